@@ -1,0 +1,85 @@
+// Package check validates inputs. Every error names the field and its bound.
+package check
+
+import (
+	"time"
+	"unicode/utf8"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// Limits that several packages share.
+const (
+	MaxNameBytes     = 128
+	MaxTextBytes     = 256
+	MaxKeyBytes      = 255
+	MinTTL           = 100 * time.Millisecond // below this, a renewal cannot be relied on to arrive
+	MaxTTL           = 24 * time.Hour
+	MaxWait          = 24 * time.Hour
+	DefaultPageItems = 100
+	MaxPageItems     = 1000
+)
+
+// DefaultNamespace is the namespace of callers that name none.
+const DefaultNamespace = "default"
+
+// Optional accepts UTF-8 of at most limit bytes with no control characters.
+// Scripts separate fields with control characters, so this is what keeps a
+// user's text from being read as structure.
+func Optional(field, text string, limit int) error {
+	if len(text) > limit {
+		return fault.Field(field, "is %d bytes long; the limit is %d", len(text), limit)
+	}
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] == 0x7f {
+			return fault.Field(field, "contains a control character")
+		}
+	}
+	if !utf8.ValidString(text) {
+		return fault.Field(field, "is not valid UTF-8")
+	}
+	return nil
+}
+
+// Text is [Optional] for text that must hold more than spaces.
+func Text(field, text string, limit int) error {
+	for i := range len(text) {
+		if text[i] != ' ' {
+			return Optional(field, text, limit)
+		}
+	}
+	return fault.Field(field, "must not be empty")
+}
+
+// Name accepts text that can also be one segment of a URL's path.
+func Name(field, name string) error {
+	if name == "." || name == ".." {
+		return fault.Field(field, "must not be %q", name)
+	}
+	return Text(field, name, MaxNameBytes)
+}
+
+// IdempotencyKey accepts an absent or well-formed key.
+func IdempotencyKey(key string) error { return Optional("Idempotency-Key", key, MaxKeyBytes) }
+
+// Range accepts low <= value <= high.
+func Range[T int | int64 | time.Duration](field string, value, low, high T) error {
+	if value < low || value > high {
+		return fault.Field(field, "must be between %v and %v, not %v", low, high, value)
+	}
+	return nil
+}
+
+// TTL accepts the length of a lease or claim.
+func TTL(ttl time.Duration) error { return Range("ttl", ttl, MinTTL, MaxTTL) }
+
+// Wait accepts the length of a wait.
+func Wait(wait time.Duration) error { return Range("wait", wait, 0, MaxWait) }
+
+// Limit returns the size of a page, where zero asks for the default.
+func Limit(limit int) (int, error) {
+	if limit == 0 {
+		return DefaultPageItems, nil
+	}
+	return limit, Range("limit", limit, 1, MaxPageItems)
+}

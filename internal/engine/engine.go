@@ -1,0 +1,116 @@
+// Package engine runs firstcome's scripts: in batches, at most once, and
+// acknowledged by replicas when asked.
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// ErrClosed is the outcome of calls on a closed store.
+var ErrClosed = fault.New(fault.Unavailable, "the store is closed")
+
+// Options configures an [Engine]. The store package validates it.
+type Options struct {
+	Prefix     string
+	Replicas   int
+	OwnsClient bool
+}
+
+// Engine is one process's link to Redis.
+type Engine struct {
+	client  redis.UniversalClient
+	options Options
+	id      string
+	hub     hub
+	nodes   sync.Map // *redis.Client → its copy with our timeouts
+
+	batches  atomic.Int64 // the last batch number, rising across all lanes
+	skew     atomic.Int64 // Redis's clock minus ours, in ms
+	observer atomic.Pointer[func(steps int)]
+
+	closing context.Context
+	close   context.CancelCauseFunc
+	callers sync.WaitGroup // those who may still have to leave a line
+	workers sync.WaitGroup
+
+	mu      sync.Mutex
+	lanes   map[laneID]*lane
+	stopped bool
+}
+
+// New returns an engine on a node, failover or cluster client.
+func New(ctx context.Context, client redis.UniversalClient, options Options) (*Engine, error) {
+	switch client.(type) {
+	case *redis.Client, *redis.ClusterClient:
+	default:
+		return nil, fault.Field("client", "must be a go-redis node, failover or cluster client, not %T", client)
+	}
+	now, err := client.Time(ctx).Result()
+	if err != nil {
+		return nil, fault.Wrap(fault.New(fault.Unavailable, "cannot reach Redis"), err)
+	}
+	e := &Engine{client: client, options: options, id: rand.Text()[:16], lanes: map[laneID]*lane{}}
+	e.skew.Store(time.Until(now).Milliseconds())
+	e.closing, e.close = context.WithCancelCause(context.Background())
+	e.hub = hub{engine: e, channel: options.Prefix + ":wake:" + e.id, ears: map[string]*Ear{}}
+	return e, nil
+}
+
+// Client returns the Redis client.
+func (e *Engine) Client() redis.UniversalClient { return e.client }
+
+// Options returns what the engine was made with.
+func (e *Engine) Options() Options { return e.options }
+
+// Closing ends when Close is called.
+func (e *Engine) Closing() context.Context { return e.closing }
+
+// Observe has the size of every later batch reported to observer.
+func (e *Engine) Observe(observer func(steps int)) { e.observer.Store(&observer) }
+
+// Ping reports whether Redis answers within the time of one attempt.
+func (e *Engine) Ping(ctx context.Context) error {
+	if e.closing.Err() != nil {
+		return ErrClosed
+	}
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	if err := e.client.Ping(ctx).Err(); err != nil {
+		return fault.Wrap(fault.Unavailable, err)
+	}
+	return nil
+}
+
+// Close sends waiters out of their lines, finishes the queued calls and stops
+// every goroutine.
+func (e *Engine) Close() error {
+	e.hub.mu.Lock() // so that no caller is counted once the wait below has begun
+	e.close(ErrClosed)
+	e.hub.mu.Unlock()
+	e.callers.Wait()
+
+	e.mu.Lock()
+	again := e.stopped
+	e.stopped = true
+	for _, l := range e.lanes {
+		l.nudge()
+	}
+	e.mu.Unlock()
+	e.workers.Wait()
+	if again || !e.options.OwnsClient {
+		return nil
+	}
+	if err := e.client.Close(); !errors.Is(err, redis.ErrClosed) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+const (
+	// BatchWeight bounds a batch, which keeps a script near a millisecond.
+	BatchWeight = 128
+	// maxQueued bounds the steps that wait for a batch in one scope.
+	maxQueued = 100_000
+	// batchWindow is how long after sending a batch may still run. The script
+	// remembers a batch for twice as long.
+	batchWindow = 30 * time.Second
+	// laneLinger is how long an idle lane keeps its goroutine.
+	laneLinger = time.Second
+)
+
+// lane is the batcher of one scope. It has one batch with Redis at a time,
+// which keeps calls in order. Whatever arrives meanwhile forms the next batch,
+// so a lone caller is sent at once and a crowd shares a script call.
+type lane struct {
+	scope Scope
+	keys  []string
+	skew  int64
+	ready chan struct{}
+	queue []*call // guarded by Engine.mu
+}
+
+type laneID struct {
+	program *Program
+	name    string
+}
+
+func (s Scope) enqueue(c *call) error {
+	e := s.engine
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.stopped {
+		return ErrClosed
+	}
+	l := e.lanes[laneID{s.program, s.name}]
+	if l == nil {
+		l = &lane{scope: s, keys: s.keys(), skew: e.skew.Load(), ready: make(chan struct{}, 1)}
+		e.lanes[laneID{s.program, s.name}] = l
+		e.workers.Go(l.run)
+	}
+	if len(l.queue) >= maxQueued && !c.step.Urgent {
+		return fault.New(fault.Overloaded, "%d calls are already waiting for Redis", maxQueued)
+	}
+	l.queue = append(l.queue, c)
+	if len(l.queue) == 1 {
+		l.nudge()
+	}
+	return nil
+}
+
+func (l *lane) nudge() {
+	select {
+	case l.ready <- struct{}{}:
+	default:
+	}
+}
+
+func (l *lane) run() {
+	linger := time.NewTicker(laneLinger)
+	defer linger.Stop()
+	var batch []*call
+	for idleTicks, open := 0, true; open; {
+		batch, open = l.next(batch[:0], idleTicks > 1)
+		if len(batch) > 0 {
+			l.send(batch)
+			clear(batch)
+			idleTicks = 0
+		} else if open {
+			select {
+			case <-l.ready:
+			case <-linger.C:
+				idleTicks++
+			}
+		}
+	}
+}
+
+// next takes the next batch. With nothing to take, it may retire the lane.
+func (l *lane) next(batch []*call, retire bool) (_ []*call, open bool) {
+	e := l.scope.engine
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	weight, used := 0, 0
+	for _, c := range l.queue {
+		own := max(c.step.Weight, 1)
+		if weight > 0 && weight+own > BatchWeight {
+			break
+		}
+		used++
+		if c.take() {
+			batch = append(batch, c)
+			weight += own
+		}
+	}
+	clear(l.queue[:used])
+	if used == len(l.queue) {
+		l.queue = l.queue[:0]
+	} else {
+		l.queue = l.queue[used:]
+	}
+	if len(batch) == 0 && (retire || e.stopped) {
+		delete(e.lanes, laneID{l.scope.program, l.scope.name})
+		return nil, false
+	}
+	return batch, true
+}
+
+func (l *lane) send(batch []*call) {
+	if observe := l.scope.engine.observer.Load(); observe != nil {
+		(*observe)(len(batch))
+	}
+	text, err := l.execute(batch)
+	if err != nil {
+		l.shed(err)
+	}
+	for _, c := range batch {
+		var own string
+		own, text, _ = strings.Cut(text, stepSeparator)
+		c.answer(own, err)
+	}
+}
+
+func (l *lane) execute(batch []*call) (string, error) {
+	e := l.scope.engine
+	size := 0
+	for _, c := range batch {
+		size += len(c.step.Args) + 1
+	}
+	x := newExchange(e, l.scope.program.write, l.keys, size)
+	x.acknowledged = e.options.Replicas > 0
+	for _, c := range batch {
+		x.add(&c.step)
+	}
+	for corrected := false; ; corrected = true {
+		notAfter := time.Now().Add(batchWindow).UnixMilli() + l.skew
+		text, err := x.run(context.Background(), strconv.FormatInt(e.batches.Add(1), 10), Int(notAfter))
+		if err == nil {
+			return text, nil
+		}
+		// A batch that is late on its only delivery shows that a clock has
+		// moved. It has not run, so it can go again under a new number.
+		var now int64
+		if _, scanErr := fmt.Sscanf(strings.TrimPrefix(err.Error(), "ERR "), "LATE %d", &now); scanErr == nil {
+			l.skew = now - time.Now().UnixMilli()
+			if !x.doubt && !corrected {
+				continue
+			}
+		}
+		return "", x.classify(err)
+	}
+}
+
+// shed refuses what is queued behind a failed batch. Otherwise each batch
+// would wait out its own timeout in turn, and the last caller all of them.
+func (l *lane) shed(cause error) {
+	refusal := fault.Wrap(fault.Unavailable, fault.From(cause).Unwrap())
+	e := l.scope.engine
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	var kept []*call
+	for _, c := range l.queue {
+		if c.step.Urgent && !e.stopped && len(kept) < maxQueued {
+			kept = append(kept, c)
+		} else if c.take() {
+			c.answer("", refusal)
+		}
+	}
+	l.queue = kept
+}

@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"context"
+	"net/url"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/lua"
+)
+
+// cancelGrace is how long a caller whose context has ended still waits for a
+// step that is already with Redis, so that it learns the true outcome.
+const cancelGrace = 500 * time.Millisecond
+
+// Program is a [lua.Program] ready to be called.
+type Program struct {
+	source      lua.Program
+	write, read script
+}
+
+type script struct{ source, hash string }
+
+// Compile prepares a program.
+func Compile(source lua.Program) *Program {
+	prepare := func(text string) script { return script{text, redis.NewScript(text).Hash()} }
+	return &Program{source, prepare(source.Write), prepare(source.Read)}
+}
+
+// Step is one call of a transition.
+type Step struct {
+	Name string
+	Args []string
+	// Weight is the step's share of a batch, in units of one plain step. Zero means one.
+	Weight int
+	// Urgent marks a step that gives something back or keeps it alive. It is
+	// never turned away because of other steps.
+	Urgent bool
+}
+
+// Scope is a program on one set of keys, all in one Cluster slot. It is a
+// plain value: scopes of the same name share their batches.
+type Scope struct {
+	engine  *Engine
+	program *Program
+	name    string
+}
+
+// Scope returns the program's scope of that name.
+func (e *Engine) Scope(program *Program, name string) Scope { return Scope{e, program, name} }
+
+// Engine returns the engine that the scope belongs to.
+func (s Scope) Engine() *Engine { return s.engine }
+
+// Name returns the namespace or sequence.
+func (s Scope) Name() string { return s.name }
+
+// keys returns KEYS. The name is escaped, as a brace in it would cut the hash tag short.
+func (s Scope) keys() []string {
+	stem := s.engine.options.Prefix + ":{" + s.program.source.Kind + ":" + url.PathEscape(s.name) + "}:"
+	keys := append(make([]string, 0, len(s.program.source.Keys)+1), stem+"batch:"+s.engine.id)
+	for _, key := range s.program.source.Keys {
+		keys = append(keys, stem+key)
+	}
+	return keys
+}
+
+// Do runs a step after every step queued before it in this scope. A refusal
+// comes back as an error. Unless that error is [fault.OutcomeUnknown], the
+// step has changed nothing.
+func (s Scope) Do(ctx context.Context, step Step) (Reply, error) {
+	if ctx.Err() != nil {
+		return Reply{}, context.Cause(ctx)
+	}
+	c := newCall(step)
+	if err := s.enqueue(c); err != nil {
+		return Reply{}, err
+	}
+	if done := ctx.Done(); done == nil {
+		<-c.done
+	} else {
+		select {
+		case <-c.done:
+		case <-done:
+			return c.interrupt(ctx)
+		}
+	}
+	return c.collect()
+}
+
+// Post queues a step and does not wait for its outcome.
+func (s Scope) Post(step Step) { _ = s.enqueue(newCall(step)) }
+
+// Read runs a step of the reading program, outside any batch.
+func (s Scope) Read(ctx context.Context, name string, args ...string) (Reply, error) {
+	return s.read(ctx, false, name, args)
+}
+
+// ReadSettled is [Scope.Read] for a result that must survive a failover: with
+// replica acks on, it waits until the replicas have everything that it saw.
+func (s Scope) ReadSettled(ctx context.Context, name string, args ...string) (Reply, error) {
+	return s.read(ctx, s.engine.options.Replicas > 0, name, args)
+}
+
+func (s Scope) read(ctx context.Context, settled bool, name string, args []string) (Reply, error) {
+	if s.engine.closing.Err() != nil {
+		return Reply{}, ErrClosed
+	}
+	mode := "read"
+	if settled {
+		mode = "settled"
+	}
+	x := newExchange(s.engine, s.program.read, s.keys(), len(args)+1)
+	x.acknowledged = settled
+	x.add(&Step{Name: name, Args: args})
+	text, err := x.run(ctx, mode, "0")
+	switch {
+	case err == nil:
+		return parseReply(text)
+	case ctx.Err() != nil:
+		return Reply{}, context.Cause(ctx)
+	case x.doubt:
+		return Reply{}, fault.Wrap(fault.Unavailable, err)
+	}
+	return Reply{}, x.classify(err)
+}

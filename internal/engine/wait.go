@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+const (
+	// Heartbeat is how long a script keeps a silent waiter: HEARTBEAT in lua/lib/call.lua.
+	Heartbeat = 2500 * time.Millisecond
+	// pollInterval is how often a waiter asks unprompted: the most that a lost
+	// message costs, and under a third of Heartbeat.
+	pollInterval = 750 * time.Millisecond
+	// movingInterval replaces it while a line has more to serve than one batch could.
+	movingInterval = 10 * time.Millisecond
+)
+
+// The phases of a step that can wait in a line.
+const (
+	Arrive  = "arrive"  // the first call
+	Poll    = "poll"    // any later one
+	Leave   = "leave"   // stop waiting, but report a turn that has already come
+	Abandon = "abandon" // the caller has gone: give back whatever can be
+)
+
+var epoch = time.Now()
+
+// Aligned shortens d by up to a quarter so that it ends on a grid shared by
+// the whole process. Timers that fire together are sent in one batch.
+func Aligned(d time.Duration) time.Duration {
+	grid := 128 * time.Millisecond
+	for grid > d/4 && grid > time.Millisecond {
+		grid /= 2
+	}
+	return d - (time.Since(epoch)+d)%grid
+}
+
+// Waiter describes a step that can wait in a line.
+type Waiter struct {
+	// ID is what the script's messages start with.
+	ID string
+	// Patience bounds the wait, as does the context. Zero means not to queue.
+	Patience time.Duration
+	// Step builds the step for a phase, given the milliseconds left to wait.
+	Step func(phase, wait string) Step
+	// Served may accept a message as the outcome, saving a round trip. It is
+	// given the latest "queued" reply and the time when its step was sent.
+	Served func(queued Reply, asked time.Time, news Fields) bool
+}
+
+// Await runs a step until it is no longer queued. It also returns when the
+// answered step was sent, which is the earliest that a lease can have begun.
+// The reply is zero if Served accepted a message.
+func (s Scope) Await(ctx context.Context, w Waiter) (reply Reply, asked time.Time, err error) {
+	asked = time.Now()
+	if deadline, ok := ctx.Deadline(); ok {
+		w.Patience = max(min(w.Patience, deadline.Sub(asked)), 0)
+	}
+	ear, err := s.engine.Listen(w.ID)
+	if err != nil {
+		return Reply{}, asked, err
+	}
+	defer ear.Close()
+	reply, err = s.Do(ctx, w.Step(Arrive, Duration(w.Patience)))
+	if err == nil && reply.Queued() {
+		ear.Subscribe()
+		reply, asked, err = s.stayInLine(ctx, w, ear, reply, asked)
+	}
+	if err != nil && errors.Is(err, fault.OutcomeUnknown) {
+		s.Post(urgent(w.Step(Abandon, "0")))
+	}
+	return reply, asked, err
+}
+
+func urgent(step Step) Step {
+	step.Urgent = true
+	return step
+}
+
+func (s Scope) stayInLine(caller context.Context, w Waiter, ear *Ear, queued Reply, asked time.Time) (Reply, time.Time, error) {
+	deadline := asked.Add(w.Patience)
+	ctx, cancel := context.WithDeadline(caller, deadline)
+	defer cancel()
+	timer := time.NewTimer(nextPoll(queued))
+	defer timer.Stop()
+	for ctx.Err() == nil && s.engine.closing.Err() == nil {
+		select {
+		case news := <-ear.C:
+			if w.Served != nil && w.Served(queued, asked, news) {
+				return Reply{}, asked, nil
+			}
+		case <-timer.C:
+		case <-ctx.Done():
+		case <-s.engine.closing.Done():
+		}
+		left := time.Until(deadline)
+		if left <= 0 || ctx.Err() != nil || s.engine.closing.Err() != nil {
+			break
+		}
+		sent := time.Now()
+		reply, err := s.Do(ctx, w.Step(Poll, Duration(left)))
+		switch {
+		case err == nil && reply.Queued():
+			queued, asked = reply, sent
+		case err == nil || !transient(ctx, err):
+			return reply, sent, err
+		}
+		timer.Reset(nextPoll(reply))
+	}
+	return s.leave(caller, w)
+}
+
+// transient reports a failure to ask, as opposed to a script's answer.
+func transient(ctx context.Context, err error) bool {
+	known, ok := errors.AsType[*fault.Error](err)
+	return !ok || known.Unwrap() != nil || errors.Is(err, fault.Overloaded) || err == context.Cause(ctx) //nolint:errorlint // the very value that Do returns
+}
+
+func nextPoll(queued Reply) time.Duration {
+	if hint := queued.Part(); hint.Text() == "moving" {
+		return movingInterval
+	}
+	return Aligned(pollInterval)
+}
+
+// leave ends a wait. The turn may have come meanwhile, and then its outcome
+// stands: "busy" is reported only when nothing was granted.
+func (s Scope) leave(caller context.Context, w Waiter) (Reply, time.Time, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(caller), doubtPatience)
+	defer cancel()
+	sent := time.Now()
+	reply, err := s.Do(ctx, urgent(w.Step(Leave, "0")))
+	cause := context.Cause(caller)
+	if deadline, ok := caller.Deadline(); ok && cause == nil && !sent.Before(deadline) {
+		cause = context.DeadlineExceeded // its timer is about to fire
+	}
+	switch {
+	case err == nil:
+	case transient(ctx, err):
+		err = fault.Wrap(fault.OutcomeUnknown, errors.Join(cause, errors.New(err.Error())))
+	case errors.Is(err, fault.Busy) && s.engine.closing.Err() != nil:
+		err = ErrClosed
+	case errors.Is(err, fault.Busy):
+		err = fault.Wrap(fault.From(err), cause)
+	}
+	return reply, sent, err
+}

@@ -1,0 +1,120 @@
+// Package fault is the one table of outcomes that Lua, Go, HTTP and the client share.
+package fault
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// Error is a refusal or failure with a stable code. Two errors match under
+// [errors.Is] when their codes are equal.
+type Error struct {
+	Code     string    // stable, such as "sold_out"
+	Message  string    // for people; it may change
+	Field    string    // the input at fault, for "invalid" and "too_large"
+	Campaign string    // the campaign that refused, if one did
+	OpensAt  time.Time // for "not_open": when the campaign opens
+	Now      time.Time // for "not_open": Redis's clock at the refusal
+	cause    error
+}
+
+type row struct {
+	sentinel *Error
+	status   int
+}
+
+var table = map[string]row{}
+
+func define(code string, status int, message string) *Error {
+	sentinel := &Error{Code: code, Message: message}
+	table[code] = row{sentinel, status}
+	return sentinel
+}
+
+// The outcomes. Those with status 429 or 503 are worth retrying unchanged.
+var (
+	Invalid         = define("invalid", http.StatusBadRequest, "the request is not valid")
+	Unauthenticated = define("unauthenticated", http.StatusUnauthorized, "a valid bearer credential is required")
+	Forbidden       = define("forbidden", http.StatusForbidden, "the credential does not allow this")
+	NotFound        = define("not_found", http.StatusNotFound, "not found")
+	CursorExpired   = define("cursor_expired", http.StatusGone, "the events after this cursor are gone")
+	TooLarge        = define("too_large", http.StatusRequestEntityTooLarge, "the request is too large")
+	SoldOut         = define("sold_out", http.StatusConflict, "sold out")
+	LimitReached    = define("limit_reached", http.StatusConflict, "the user has reached the limit")
+	NotOpen         = define("not_open", http.StatusConflict, "not open yet")
+	Paused          = define("paused", http.StatusConflict, "paused")
+	Closed          = define("closed", http.StatusConflict, "closed")
+	AlreadyRedeemed = define("already_redeemed", http.StatusConflict, "the coupon is already redeemed")
+	Revoked         = define("revoked", http.StatusConflict, "the coupon is revoked")
+	Expired         = define("expired", http.StatusConflict, "the coupon has expired")
+	Conflict        = define("conflict", http.StatusConflict, "the request conflicts with the stored state")
+	Busy            = define("busy", http.StatusConflict, "the wait ended before its turn came")
+	LockOrder       = define("lock_order", http.StatusConflict, "the keys go against the lock order")
+	LeaseLost       = define("lease_lost", http.StatusConflict, "the lease has ended")
+	KeyReused       = define("key_reused", http.StatusUnprocessableEntity, "the idempotency key was used for another request")
+	Throttled       = define("throttled", http.StatusTooManyRequests, "too many requests")
+	Internal        = define("internal", http.StatusInternalServerError, "the server failed unexpectedly")
+	Overloaded      = define("overloaded", http.StatusServiceUnavailable, "overloaded; nothing was done")
+	Unavailable     = define("unavailable", http.StatusServiceUnavailable, "Redis is unavailable; nothing was done")
+	OutcomeUnknown  = define("outcome_unknown", http.StatusServiceUnavailable, "the outcome is unknown; retry with the same idempotency key")
+)
+
+// Lookup returns the sentinel for a code, or nil.
+func Lookup(code string) *Error { return table[code].sentinel }
+
+// From returns the [Error] in err's chain, or [Internal] caused by err.
+func From(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	return Wrap(Internal, err)
+}
+
+// Status returns the HTTP status of e's code.
+func Status(e *Error) int {
+	if known, ok := table[e.Code]; ok {
+		return known.status
+	}
+	return http.StatusInternalServerError
+}
+
+// Retryable reports whether an HTTP status invites the same request again.
+func Retryable(status int) bool {
+	return status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable
+}
+
+// New returns an error of kind's code with its own message.
+func New(kind *Error, format string, args ...any) *Error {
+	return &Error{Code: kind.Code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Field returns an [Invalid] error whose message starts with the field's name.
+func Field(field, format string, args ...any) *Error {
+	return &Error{Code: Invalid.Code, Field: field, Message: field + " " + fmt.Sprintf(format, args...)}
+}
+
+// Wrap returns a copy of e that also matches cause. The cause shows in Error
+// but not in Message, so addresses and driver text stay out of HTTP replies.
+func Wrap(e *Error, cause error) *Error {
+	wrapped := *e
+	wrapped.cause = cause
+	return &wrapped
+}
+
+func (e *Error) Error() string {
+	if e.cause != nil {
+		return e.Code + ": " + e.Message + ": " + e.cause.Error()
+	}
+	return e.Code + ": " + e.Message
+}
+
+// Is reports whether target has the same code.
+func (e *Error) Is(target error) bool {
+	other, ok := target.(*Error)
+	return ok && other.Code == e.Code
+}
+
+// Unwrap returns the underlying cause, if there is one.
+func (e *Error) Unwrap() error { return e.cause }

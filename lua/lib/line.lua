@@ -1,0 +1,68 @@
+-- FIFO lines in the main hash: 'l<name>' holds a line's ends and length, and
+-- 'l<name> FIELD <position>' the id of the waiter there. Leaving leaves a hole.
+
+local LINE = { 'head', 'tail', 'length', numbers = 1 }
+local LOOK_AHEAD = 64
+
+-- How much serving is left to this batch. It is twice what a batch can admit,
+-- which is why a line drains under full load.
+local budget = 256
+
+local lines = {}
+
+local function lineOf(name)
+  local line = lines[name]
+  if not line then
+    line = decode(get(main, 'l' .. name) or '', LINE)
+    line.field = 'l' .. name
+    line.slot = line.field .. FIELD
+    lines[name] = line
+  end
+  return line
+end
+
+local function join(line, id)
+  local position = line.tail
+  put(main, line.slot .. position, id)
+  line.tail, line.length, line.changed = position + 1, line.length + 1, true
+  return position
+end
+
+local function vacate(line, position)
+  drop(main, line.slot .. position)
+  line.length, line.changed = line.length - 1, true
+  if line.length == 0 then
+    line.head = line.tail
+  elseif position == line.head then
+    line.head = position + 1
+  end
+end
+
+-- Returns the id at the front, which is at line.head; or nil if the line is
+-- empty or the budget is spent.
+local function front(line)
+  while line.length > 0 and budget > 0 do
+    local field = line.slot .. line.head
+    if main.cache[field] == nil then
+      for position = line.head + 1, math.min(line.head + LOOK_AHEAD, line.tail) - 1 do
+        want(main, line.slot .. position)
+      end
+    end
+    local id = get(main, field)
+    if id then return id end
+    line.head, line.changed, budget = line.head + 1, true, budget - 0.125
+  end
+end
+
+-- The reply to a caller that must go on waiting. 'moving' asks it to come back soon.
+local function queued()
+  return budget > 0 and 'queued' or 'queued' .. PART .. 'moving'
+end
+
+local function saveLines()
+  for _, line in pairs(lines) do
+    if line.changed then
+      if line.length > 0 then put(main, line.field, encode(line, LINE)) else drop(main, line.field) end
+    end
+  end
+end

@@ -1,0 +1,21 @@
+-- Records as separated text. A shape lists the field names; those from
+-- shape.numbers on are numbers. Absent trailing fields read as '' or 0.
+
+local function decode(text, shape)
+  local values, record = split(text, FIELD), {}
+  for i = 1, #shape do
+    record[shape[i]] = i >= shape.numbers and (tonumber(values[i] or 0) or 0) or values[i] or ''
+  end
+  return record
+end
+
+local function encode(record, shape)
+  local values = {}
+  for i = 1, #shape do values[i] = record[shape[i]] or '' end
+  return concat(values, FIELD)
+end
+
+-- Pads a number so that sorted sets order it by value.
+local function padded(number)
+  return sub('00000000000000' .. number, -14)
+end

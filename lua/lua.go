@@ -1,0 +1,61 @@
+// Package lua holds every script that firstcome runs. It is not part of the
+// compatibility promise.
+//
+// Each transition is one file that defines a step. The steps of a package are
+// joined with the helpers in lib into one writing and one reading program, so
+// that a batch can mix transitions. lib/call.lua describes the calling convention.
+package lua
+
+import (
+	"embed"
+	"io/fs"
+	"strings"
+)
+
+//go:embed lib coupon
+var files embed.FS
+
+// Program is the source of a package's scripts and the keys that they use.
+type Program struct {
+	Kind        string   // starts the hash tag of every scope
+	Keys        []string // KEYS[2] onwards
+	Write, Read string
+}
+
+// Coupon serves a namespace of campaigns.
+var Coupon = link("coupon",
+	[]string{"main", "temporary", "sweep", "coupons", "users", "receipts", "ranks", "index", "events"},
+	[]string{"record", "temporary", "line", "coupon/campaign", "coupon/coupon"},
+	[]string{"coupon/grant", "coupon/hold", "coupon/turn", "coupon/reap", "coupon/batch"})
+
+// link joins a program's files. Helpers are listed in the order of their dependencies.
+func link(kind string, keys, helpers, writeHelpers []string) Program {
+	head := library("call", "hash", "format") + library(helpers...)
+	return Program{
+		Kind:  kind,
+		Keys:  keys,
+		Write: head + library(writeHelpers...) + source(kind+"/*.lua") + library("write"),
+		Read:  head + source(kind+"/read/*.lua") + library("read"),
+	}
+}
+
+func library(names ...string) string {
+	var text strings.Builder
+	for _, name := range names {
+		text.WriteString(source("lib/" + name + ".lua"))
+	}
+	return text.String()
+}
+
+func source(pattern string) string {
+	names, _ := fs.Glob(files, pattern)
+	if len(names) == 0 {
+		panic("lua: no embedded file matches " + pattern)
+	}
+	var text strings.Builder
+	for _, name := range names {
+		content, _ := files.ReadFile(name) // Glob has just listed it
+		text.Write(content)
+	}
+	return text.String()
+}

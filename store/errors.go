@@ -1,0 +1,29 @@
+package store
+
+import "github.com/firstcome-go/firstcome/internal/fault"
+
+// Error is the type of every refusal and failure. Match one with [errors.Is]
+// and a sentinel. Use [errors.As] for its fields: Code (the stable word that
+// HTTP also gives), Message, Field (the input at fault), Campaign (the one that
+// refused) and, when a campaign is not open yet, OpensAt and Now.
+type Error = fault.Error
+
+// Errors that any call can give.
+var (
+	// ErrInvalid means that an input is malformed or out of range.
+	ErrInvalid error = fault.Invalid
+	// ErrTooLarge means that a payload or file is past its limit.
+	ErrTooLarge error = fault.TooLarge
+	// ErrNotFound means that the thing named does not exist.
+	ErrNotFound error = fault.NotFound
+	// ErrConflict means that the stored state does not allow the change.
+	ErrConflict error = fault.Conflict
+	// ErrKeyReused means that the idempotency key belongs to another request.
+	ErrKeyReused error = fault.KeyReused
+	// ErrOverloaded means that too many calls are waiting for Redis. Nothing was done.
+	ErrOverloaded error = fault.Overloaded
+	// ErrUnavailable means that Redis could not take the call. Nothing was done.
+	ErrUnavailable error = fault.Unavailable
+	// ErrOutcomeUnknown means that the call may or may not have taken effect.
+	ErrOutcomeUnknown error = fault.OutcomeUnknown
+)
