@@ -1,0 +1,207 @@
+package coupon
+
+import (
+	"context"
+	"errors"
+	"hash/maphash"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/findings"
+)
+
+const auditChunk = 256
+
+// Audit is the verdict on a campaign.
+type Audit struct {
+	OK bool
+	// Checked is how many codes were examined.
+	Checked int64
+	// Problems names ranks, never codes. It holds at most 100 and a count of the rest.
+	Problems []string
+}
+
+// Audit checks a campaign's counters, records, indexes and events against each
+// other. It reads in chunks and is exact during a live drop: each record is
+// compared with the feed as of the moment it was read, and then brought forward
+// by later events to the moment at which the counters are read.
+func (i *Issuer) Audit(ctx context.Context, id string) (Audit, error) {
+	first, err := i.snapshot(ctx, id)
+	if err != nil {
+		return Audit{}, err
+	}
+	a := &auditor{issuer: i, seed: maphash.MakeSeed(), users: map[uint64]userTally{}}
+	if err := a.readRecords(ctx, first.Campaign); err != nil {
+		return Audit{}, err
+	}
+	checked := int64(len(a.ranks))
+	last, err := i.snapshot(ctx, id)
+	if err != nil {
+		return Audit{}, err
+	}
+	if last.gen != first.gen || last.trimmed > first.lastEvent {
+		return Audit{}, errAuditOvertaken
+	}
+	if err := a.readEvents(ctx, last); err != nil {
+		return Audit{}, err
+	}
+	a.compareRecords(last)
+	a.compareCounters(last.Campaign)
+	return Audit{OK: a.found.None(), Checked: checked, Problems: a.found.List()}, nil
+}
+
+var errAuditOvertaken = fault.New(fault.Conflict, "the campaign was replaced or its events trimmed during the audit; run it again")
+
+type auditor struct {
+	issuer *Issuer
+	seed   maphash.Seed
+	found  findings.List
+	ranks  []rankTally
+	users  map[uint64]userTally
+}
+
+// rankTally is what is known of a rank. Text is kept as hashes, so that a
+// million coupons fit in little memory.
+type rankTally struct {
+	readAt          int64  // the last event when the record was read
+	record, evented uint64 // the coupon by its record and by the feed as of readAt; 0 if unsettled
+	user            uint64
+	issues          uint8
+	// The latest state, by the record or a later event.
+	settled, redeemed, revoked, restocked, restored bool
+}
+
+type userTally struct {
+	indexed, held int32
+	changed       bool // by an event after one of their records was read
+}
+
+func (a *auditor) observe(r *rankTally, c Coupon) {
+	r.user = maphash.String(a.seed, c.User)
+	r.settled = c.State != "" && c.State != Pending
+	r.redeemed, r.revoked, r.restocked, r.restored = c.State == Redeemed, c.State == Revoked, c.Restocked, c.LimitRestored
+}
+
+func (a *auditor) readRecords(ctx context.Context, c Campaign) error {
+	size := c.Issued
+	if c.Codes == Pool {
+		size = c.Stock
+	}
+	for int64(len(a.ranks)) < size && !a.found.Overwhelmed() {
+		reply, err := a.issuer.scope.Read(ctx, "examine", c.ID, c.gen, engine.Int(len(a.ranks)), engine.Int(auditChunk))
+		head := reply.Part()
+		if err != nil || !reply.More() {
+			return err
+		}
+		for readAt := head.Int(); reply.More(); {
+			f := reply.Part()
+			flaw, used, record := f.Text(), f.Int(), readCoupon(f)
+			r := rankTally{readAt: readAt}
+			if a.observe(&r, record); r.settled {
+				r.record = maphash.Comparable(a.seed, record)
+				a.users[r.user] = userTally{indexed: int32(used)}
+			}
+			if a.ranks = append(a.ranks, r); flaw != "" {
+				a.found.Add("rank %d %s", len(a.ranks), flaw)
+			}
+		}
+	}
+	return nil
+}
+
+func (a *auditor) readEvents(ctx context.Context, last snapshot) error {
+	stock := last.Stock
+	for after := max(last.firstEvent-1, last.trimmed); after < last.lastEvent; {
+		events, err := a.issuer.events(ctx, engine.Int(after), int(min(check.MaxPageItems, last.lastEvent-after)))
+		if errors.Is(err, ErrCursorExpired) {
+			if again, err := a.issuer.snapshot(ctx, last.ID); err != nil || again.trimmed > after {
+				return errors.Join(errAuditOvertaken, err)
+			}
+			a.found.Add("event %d is missing from the feed", after+1)
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		for _, event := range events {
+			after++
+			if event.Coupon != nil && event.Coupon.Campaign == last.ID {
+				a.applyEvent(after, event, last.Issued)
+			} else if event.Campaign != nil && event.Campaign.ID == last.ID {
+				stock = event.Campaign.Stock
+			}
+		}
+	}
+	if stock != last.Stock {
+		a.found.Add("the stock is %d, but the events make it %d", last.Stock, stock)
+	}
+	return nil
+}
+
+func (a *auditor) applyEvent(number int64, event Event, issued int64) {
+	c := *event.Coupon
+	if c.Rank < 1 || c.Rank > issued {
+		a.found.Add("event %d is for rank %d, but %d coupons are issued", number, c.Rank, issued)
+		return
+	}
+	for int64(len(a.ranks)) < c.Rank {
+		a.ranks = append(a.ranks, rankTally{})
+	}
+	r := &a.ranks[c.Rank-1]
+	if event.Type == CouponIssued {
+		if r.issues++; r.issues > 1 {
+			a.found.Add("rank %d was issued again by event %d", c.Rank, number)
+		}
+	}
+	if number <= r.readAt {
+		r.evented = maphash.Comparable(a.seed, c)
+		return
+	}
+	a.observe(r, c)
+	a.users[r.user] = userTally{changed: true}
+}
+
+func (a *auditor) compareRecords(last snapshot) {
+	whole := last.trimmed < last.firstEvent
+	for n, r := range a.ranks {
+		switch {
+		case r.record == r.evented:
+		case r.evented != 0:
+			a.found.Add("rank %d differs from its latest event", n+1)
+		case whole:
+			a.found.Add("rank %d has no event", n+1)
+		}
+		if r.settled && !r.restored {
+			user := a.users[r.user]
+			user.held++
+			a.users[r.user] = user
+			if last.widestLimit > 0 && int64(user.held) > last.widestLimit {
+				a.found.Add("rank %d takes its user past the limit of %d", n+1, last.widestLimit)
+			} else if !user.changed && user.held > user.indexed {
+				a.found.Add("rank %d is not counted against its user", n+1)
+			}
+		}
+	}
+}
+
+func (a *auditor) compareCounters(c Campaign) {
+	compare := func(name string, counter int64, counts func(rankTally) bool) {
+		var records int64
+		for _, r := range a.ranks {
+			if counts(r) {
+				records++
+			}
+		}
+		if records != counter {
+			a.found.Add("the campaign counts %d %s coupons, but the records show %d", counter, name, records)
+		}
+	}
+	compare("issued", c.Issued-c.Pending, func(r rankTally) bool { return r.settled })
+	compare("redeemed", c.Redeemed, func(r rankTally) bool { return r.redeemed })
+	compare("revoked", c.Revoked, func(r rankTally) bool { return r.revoked })
+	compare("restocked", c.Restocked, func(r rankTally) bool { return r.restocked })
+	if c.Remaining < 0 {
+		a.found.Add("oversold: %d issued and %d restocked from a stock of %d", c.Issued, c.Restocked, c.Stock)
+	}
+}

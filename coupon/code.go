@@ -1,0 +1,55 @@
+package coupon
+
+import (
+	"crypto/rand"
+	"encoding/binary"
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+)
+
+const (
+	// alphabet leaves out 0, 1, B, I, L, O, S, U and Z, which are easily misread.
+	alphabet = "23456789ACDEFGHJKMNPQRTVWXY"
+	// codeLength gives 66 random bits.
+	codeLength   = 14
+	maxCodeBytes = 128
+)
+
+// newCodes returns a list argument of n random codes.
+func newCodes(n int) string {
+	var text strings.Builder
+	text.Grow(n * (codeLength + 1))
+	for i := range n {
+		if i > 0 {
+			text.WriteString(engine.ListSeparator)
+		}
+		var random [16]byte
+		_, _ = rand.Read(random[:]) // never fails
+		// Seven letters use 33 of a word's 64 bits, so the remainders are as good as uniform.
+		for word := range 2 {
+			bits := binary.LittleEndian.Uint64(random[8*word:])
+			for range codeLength / 2 {
+				text.WriteByte(alphabet[bits%uint64(len(alphabet))])
+				bits /= uint64(len(alphabet))
+			}
+		}
+	}
+	return text.String()
+}
+
+// codeKey returns the form in which a code is matched.
+func codeKey(code string) (string, error) {
+	code = strings.TrimSpace(code)
+	if err := check.Text("code", code, maxCodeBytes); err != nil {
+		return "", err
+	}
+	if strings.IndexFunc(code, func(r rune) bool { return r > 0x7f }) >= 0 {
+		code = norm.NFC.String(cases.Fold().String(code))
+	}
+	return strings.ToUpper(code), nil
+}

@@ -1,0 +1,101 @@
+package coupon
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// EventType says what changed.
+type EventType string
+
+// The types of event. Later releases may add more.
+const (
+	CouponIssued     EventType = "coupon.issued"
+	CouponRedeemed   EventType = "coupon.redeemed"
+	CouponUnredeemed EventType = "coupon.unredeemed"
+	CouponRevoked    EventType = "coupon.revoked"
+	CampaignCreated  EventType = "campaign.created"
+	CampaignUpdated  EventType = "campaign.updated"
+	CampaignStocked  EventType = "campaign.stocked"
+	CampaignDeleted  EventType = "campaign.deleted"
+)
+
+// The stored kinds: lower case for a coupon, upper case for a campaign.
+var eventTypes = map[string]EventType{
+	"i": CouponIssued, "r": CouponRedeemed, "n": CouponUnredeemed, "v": CouponRevoked,
+	"C": CampaignCreated, "U": CampaignUpdated, "S": CampaignStocked, "D": CampaignDeleted,
+}
+
+// A waiting reader asks again at these intervals, doubling from the first to
+// the second. Polling holds no Redis connection, however many readers wait.
+const minEventPoll, maxEventPoll = 10 * time.Millisecond, 160 * time.Millisecond
+
+// Event is one change, written by the same script as the change itself.
+type Event struct {
+	// ID counts "1", "2", "3" through the namespace's feed.
+	ID   string
+	Type EventType
+	At   time.Time
+	// Coupon or Campaign is the thing as the change left it.
+	Coupon   *Coupon
+	Campaign *Campaign
+}
+
+// EventQuery selects a stretch of the feed.
+type EventQuery struct {
+	// After is the ID of the last event handled, or "0" for none. If later
+	// events have been trimmed, that is [ErrCursorExpired]. Empty starts at the
+	// oldest event kept.
+	After string
+	// Wait is how long to wait for an event when there is none. The default is not to.
+	Wait  time.Duration
+	Limit int // 100 by default, 1,000 at most
+}
+
+// Events returns the next events in order, or none if Wait passes first.
+func (i *Issuer) Events(ctx context.Context, q EventQuery) ([]Event, error) {
+	limit, err := check.Limit(q.Limit)
+	if err := cmp.Or(err, check.Wait(q.Wait), checkEventID("after", cmp.Or(q.After, "0"))); err != nil {
+		return nil, err
+	}
+	deadline := time.Now().Add(q.Wait)
+	for pause := minEventPoll; ; pause = min(2*pause, maxEventPoll) {
+		events, err := i.events(ctx, q.After, limit)
+		left := time.Until(deadline)
+		if err != nil || len(events) > 0 || left <= 0 {
+			return events, err
+		}
+		if !engine.Sleep(ctx, min(pause, left)) {
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+func checkEventID(field, id string) error {
+	if _, err := strconv.ParseUint(id, 10, 46); err != nil {
+		return fault.Field(field, "is not the id of an event")
+	}
+	return nil
+}
+
+func (i *Issuer) events(ctx context.Context, after string, limit int) ([]Event, error) {
+	reply, err := i.scope.ReadSettled(ctx, "events", after, engine.Int(limit))
+	head := reply.Part()
+	number := head.Int()
+	return engine.Items(reply, func(f engine.Fields) Event {
+		number++
+		event, kind := Event{ID: engine.Int(number), At: f.Time()}, f.Text()
+		if event.Type = eventTypes[kind]; kind >= "a" {
+			event.Coupon = new(readCoupon(f))
+		} else {
+			event.Campaign = new(readCampaign(f))
+		}
+		return event
+	}), err
+}

@@ -1,0 +1,94 @@
+package coupon
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+const maxCampaigns = 32
+
+// NoWait is the Wait of a request that gives [ErrBusy] rather than join a line.
+const NoWait time.Duration = -1
+
+// Request asks for one coupon from each of its campaigns: all of them or none.
+type Request struct {
+	User      string
+	Campaigns []string
+	// IdempotencyKey makes the request safe to send again, for as long as its
+	// coupons exist. It is scoped to the user.
+	IdempotencyKey string
+	// Wait bounds the time in line, as does the context. The default is 24 hours; see [NoWait].
+	Wait time.Duration
+	// PublicOnly refuses campaigns that are not public, with [ErrNotPublic].
+	PublicOnly bool
+}
+
+// Grant is the coupons of one request, in order of campaign id.
+type Grant struct {
+	Coupons []Coupon
+	// Replayed is set when an earlier request with the same key won them.
+	Replayed bool
+}
+
+// Issue decides a request. It checks, in order: the key's receipt, that the
+// campaigns exist, that they are open, the user's limit, and the stock.
+func (i *Issuer) Issue(ctx context.Context, req Request) (Grant, error) {
+	names, patience, err := req.validate()
+	if err != nil {
+		return Grant{}, err
+	}
+	receipt, codes := req.receipt(), newCodes(len(req.Campaigns))
+	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, Patience: patience, Step: func(phase, wait string) engine.Step {
+		return engine.Step{Name: "issue", Weight: len(req.Campaigns),
+			Args: []string{phase, names, req.User, receipt, codes, wait, engine.Bool(req.PublicOnly)}}
+	}})
+	return readGrant(reply), err
+}
+
+func readGrant(reply engine.Reply) Grant {
+	return Grant{Replayed: reply.Replayed(), Coupons: engine.Items(reply, readCoupon)}
+}
+
+// validate returns the campaigns in lock order, as a list argument, and the wait allowed.
+func (req *Request) validate() (names string, patience time.Duration, err error) {
+	patience, err = patienceOf(req.Wait)
+	if err := cmp.Or(checkUser(req.User), check.IdempotencyKey(req.IdempotencyKey), err); err != nil {
+		return "", 0, err
+	}
+	if len(req.Campaigns) == 0 || len(req.Campaigns) > maxCampaigns {
+		return "", 0, fault.Field("campaigns", "must name between 1 and %d campaigns", maxCampaigns)
+	}
+	sorted := req.Campaigns
+	if len(sorted) > 1 {
+		sorted = slices.Sorted(slices.Values(sorted))
+	}
+	for n, name := range sorted {
+		if err := check.Name("campaigns", name); err != nil {
+			return "", 0, err
+		}
+		if n > 0 && name == sorted[n-1] {
+			return "", 0, fault.Field("campaigns", "names %q twice", name)
+		}
+	}
+	return engine.List(sorted), patience, nil
+}
+
+func patienceOf(wait time.Duration) (time.Duration, error) {
+	if wait == NoWait {
+		return 0, nil
+	}
+	return cmp.Or(wait, check.MaxWait), check.Wait(wait)
+}
+
+func (req *Request) receipt() string {
+	if req.IdempotencyKey == "" {
+		return ""
+	}
+	return engine.Digest(req.User, req.IdempotencyKey)
+}

@@ -1,0 +1,48 @@
+package coupon
+
+import (
+	"cmp"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/lua"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+// Refusals. The errors that any call can give are in the store package.
+var (
+	ErrNotOpen       error = fault.NotOpen
+	ErrPaused        error = fault.Paused
+	ErrClosed        error = fault.Closed
+	ErrLimitReached  error = fault.LimitReached
+	ErrSoldOut       error = fault.SoldOut
+	ErrNotPublic     error = fault.Forbidden
+	ErrBusy          error = fault.Busy
+	ErrLost          error = fault.LeaseLost
+	ErrCursorExpired error = fault.CursorExpired
+)
+
+var program = engine.Compile(lua.Coupon)
+
+// Config configures an [Issuer]. The zero value works.
+type Config struct {
+	// Namespace names an independent set of campaigns, with their codes, users
+	// and events. The default is "default".
+	Namespace string
+}
+
+// Issuer runs the campaigns of one namespace. It holds no state of its own, is
+// cheap to make and is safe for concurrent use.
+type Issuer struct {
+	scope engine.Scope
+}
+
+// New returns an Issuer.
+func New(st *store.Store, config Config) (*Issuer, error) {
+	namespace := cmp.Or(config.Namespace, check.DefaultNamespace)
+	if err := check.Name("namespace", namespace); err != nil {
+		return nil, err
+	}
+	return &Issuer{(*engine.Engine)(st).Scope(program, namespace)}, nil
+}

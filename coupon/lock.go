@@ -1,0 +1,89 @@
+package coupon
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/lease"
+)
+
+const defaultTTL = 10 * time.Second
+
+// LockRequest asks for a campaign's lock.
+type LockRequest struct {
+	Campaign string
+	// TTL is how long the lock lasts after each renewal. The default is 10 s.
+	TTL time.Duration
+	// Wait bounds the time in line, as does the context. The default is 24 hours; see [NoWait].
+	Wait time.Duration
+	// Owner is a label for operators.
+	Owner          string
+	IdempotencyKey string
+}
+
+// Hold is a campaign's lock. Nothing renews it but [Issuer.Renew].
+type Hold struct {
+	// ID is a secret that renews or releases the hold, from any process.
+	ID       string
+	Campaign string
+	// Token is a fencing token: it rises with every hold on the campaign.
+	Token int64
+	// TTL is the time left.
+	TTL      time.Duration
+	Replayed bool
+}
+
+// Lock takes a campaign's lock, in the same line as requests for its coupons.
+// Until the hold ends, those requests wait in arrival order.
+func (i *Issuer) Lock(ctx context.Context, req LockRequest) (Hold, error) {
+	ttl := cmp.Or(req.TTL, defaultTTL)
+	patience, err := patienceOf(req.Wait)
+	if err := cmp.Or(check.Name("id", req.Campaign), check.TTL(ttl), err,
+		check.Optional("owner", req.Owner, check.MaxTextBytes), check.IdempotencyKey(req.IdempotencyKey)); err != nil {
+		return Hold{}, err
+	}
+	secret, millis := lease.NewSecret(), engine.Duration(ttl)
+	receipt := engine.Receipt(req.IdempotencyKey, []string{"lock"}, millis, req.Owner)
+	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: secret, Patience: patience, Step: func(phase, wait string) engine.Step {
+		return engine.Step{Name: "lock", Weight: 4, Args: []string{phase, req.Campaign, secret, millis, wait, req.Owner, receipt}}
+	}})
+	if err != nil {
+		return Hold{}, err
+	}
+	hold := i.readHold(reply.Part())
+	hold.Campaign, hold.Replayed = req.Campaign, reply.Replayed()
+	return hold, nil
+}
+
+func (i *Issuer) readHold(f engine.Fields) Hold {
+	id := lease.ID{Kind: lease.Campaign, Namespace: i.scope.Name(), Secret: f.Text()}
+	return Hold{ID: id.String(), Token: f.Int(), TTL: f.Duration()}
+}
+
+// Renew extends a hold to its full TTL. One that has ended gives [ErrLost].
+func (i *Issuer) Renew(ctx context.Context, id string) (Hold, error) {
+	reply, err := i.onHold(ctx, "renew", id)
+	if err != nil {
+		return Hold{}, err
+	}
+	hold, name := i.readHold(reply.Part()), reply.Part()
+	hold.Campaign = name.Text()
+	return hold, nil
+}
+
+// Release ends a hold and serves the line behind it. One that had lapsed gives [ErrLost].
+func (i *Issuer) Release(ctx context.Context, id string) error {
+	_, err := i.onHold(context.WithoutCancel(ctx), "unlock", id)
+	return err
+}
+
+func (i *Issuer) onHold(ctx context.Context, step, id string) (engine.Reply, error) {
+	secret, err := lease.SecretOf(id, lease.Campaign, i.scope.Name())
+	if err != nil {
+		return engine.Reply{}, err
+	}
+	return i.scope.Do(ctx, engine.Step{Name: step, Args: []string{secret}, Urgent: true})
+}

@@ -1,0 +1,192 @@
+package coupon
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+const (
+	maxStock        = 1_000_000_000_000 // far inside the 14 digits that Lua prints exactly
+	maxPerUserLimit = 1_000_000_000
+	reapChunk       = 256
+)
+
+// CampaignSpec describes a new campaign. A zero time means none.
+type CampaignSpec struct {
+	// Stock is how many coupons there are. A pool takes none: its stock is its codes.
+	Stock int64
+	// PerUserLimit is how many one user may get. The default is 1; see [Unlimited].
+	PerUserLimit int
+	// Requests are taken from OpensAt until just before ClosesAt.
+	OpensAt, ClosesAt time.Time
+	// ExpiresAt is when the coupons can no longer be redeemed.
+	ExpiresAt time.Time
+	// Codes is [Generated] by default.
+	Codes CodeSource
+	// Public lets shoppers ask for coupons with their own tokens.
+	Public bool
+}
+
+func (s CampaignSpec) validate() error {
+	switch {
+	case s.Codes != "" && s.Codes != Generated && s.Codes != Pool:
+		return fault.Field("codes", "must be %q or %q", Generated, Pool)
+	case s.Codes == Pool && s.Stock != 0:
+		return fault.Field("stock", "does not apply: a pool's stock is its codes")
+	case !s.ClosesAt.IsZero() && s.ClosesAt.UnixMilli() <= s.OpensAt.UnixMilli():
+		return fault.Field("closes_at", "must be after opens_at")
+	}
+	return cmp.Or(check.Range("stock", s.Stock, 0, maxStock), checkSettings(&s.PerUserLimit, &s.OpensAt, &s.ClosesAt, &s.ExpiresAt))
+}
+
+func checkSettings(limit *int, opens, closes, expires *time.Time) error {
+	if limit != nil && *limit != Unlimited {
+		if err := check.Range("per_user_limit", *limit, 0, maxPerUserLimit); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(checkTime("opens_at", opens), checkTime("closes_at", closes), checkTime("expires_at", expires))
+}
+
+func checkTime(field string, t *time.Time) error {
+	if t != nil && !t.IsZero() && (t.UnixMilli() <= 0 || t.UTC().Year() > 9999) {
+		return fault.Field(field, "must be after 1970-01-01T00:00:00Z and before the year 10000")
+	}
+	return nil
+}
+
+func limitArg(limit int) string { return engine.Int(max(cmp.Or(limit, 1), 0)) }
+
+// CreateCampaign makes a campaign and reports whether it is new. The same
+// specification again changes nothing; a different one is store.ErrConflict.
+func (i *Issuer) CreateCampaign(ctx context.Context, id string, spec CampaignSpec) (c Campaign, created bool, err error) {
+	if err := cmp.Or(check.Name("id", id), spec.validate()); err != nil {
+		return Campaign{}, false, err
+	}
+	settings := []string{
+		engine.Bool(spec.Codes == Pool), engine.Bool(spec.Public), limitArg(spec.PerUserLimit),
+		engine.Time(spec.OpensAt), engine.Time(spec.ClosesAt), engine.Time(spec.ExpiresAt), engine.Int(spec.Stock),
+	}
+	result, err := i.change(ctx, "create", append([]string{id, engine.Digest(settings...)}, settings...)...)
+	return result.Campaign, err == nil && !result.Replayed, err
+}
+
+// CampaignResult is a campaign after a change.
+type CampaignResult struct {
+	Campaign Campaign
+	Replayed bool
+}
+
+func (i *Issuer) change(ctx context.Context, step string, args ...string) (CampaignResult, error) {
+	reply, err := i.scope.Do(ctx, engine.Step{Name: step, Args: args, Weight: 4, Urgent: true})
+	if err != nil {
+		return CampaignResult{}, err
+	}
+	return CampaignResult{readCampaign(reply.Part()), reply.Replayed()}, nil
+}
+
+// CampaignUpdate lists the settings to change; nil keeps one. A zero time clears it.
+type CampaignUpdate struct {
+	Paused, Public               *bool
+	PerUserLimit                 *int
+	OpensAt, ClosesAt, ExpiresAt *time.Time
+}
+
+// UpdateCampaign changes settings. Requests already in line were judged on
+// arrival, so pausing or closing does not turn them away.
+func (i *Issuer) UpdateCampaign(ctx context.Context, id string, u CampaignUpdate) (Campaign, error) {
+	if err := cmp.Or(check.Name("id", id), checkSettings(u.PerUserLimit, u.OpensAt, u.ClosesAt, u.ExpiresAt)); err != nil {
+		return Campaign{}, err
+	}
+	result, err := i.change(ctx, "update", id,
+		optional(u.Paused, engine.Bool), optional(u.Public, engine.Bool), optional(u.PerUserLimit, limitArg),
+		optional(u.OpensAt, engine.Time), optional(u.ClosesAt, engine.Time), optional(u.ExpiresAt, engine.Time))
+	return result.Campaign, err
+}
+
+func optional[T any](value *T, format func(T) string) string {
+	if value == nil {
+		return ""
+	}
+	return format(*value)
+}
+
+// TopUpRequest adds stock to a campaign with generated codes.
+type TopUpRequest struct {
+	Campaign       string
+	Add            int64
+	IdempotencyKey string
+}
+
+// TopUp adds stock, which is on offer at once in every process.
+func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (CampaignResult, error) {
+	if err := cmp.Or(check.Name("id", req.Campaign), check.Range("add", req.Add, 1, maxStock), check.IdempotencyKey(req.IdempotencyKey)); err != nil {
+		return CampaignResult{}, err
+	}
+	add := engine.Int(req.Add)
+	return i.change(ctx, "topup", req.Campaign, add, engine.Int(int64(maxStock)), engine.Receipt(req.IdempotencyKey, []string{"topup"}, add))
+}
+
+// DeleteCampaign ends a campaign with its coupons; its events stay. It then
+// frees their memory in chunks, and later calls finish that if ctx ends first.
+func (i *Issuer) DeleteCampaign(ctx context.Context, id string) error {
+	if err := check.Name("id", id); err != nil {
+		return err
+	}
+	if _, err := i.change(ctx, "delete", id); err != nil {
+		return err
+	}
+	for more := true; more; {
+		reply, _ := i.scope.Do(ctx, engine.Step{Name: "reap", Args: []string{engine.Int(reapChunk)}, Weight: engine.BatchWeight})
+		left := reply.Part()
+		more = left.Bool()
+	}
+	return nil
+}
+
+// Campaign returns one campaign.
+func (i *Issuer) Campaign(ctx context.Context, id string) (Campaign, error) {
+	s, err := i.snapshot(ctx, id)
+	return s.Campaign, err
+}
+
+// snapshot is a campaign together with the state of the feed at the same moment.
+type snapshot struct {
+	Campaign
+	lastEvent, trimmed int64
+}
+
+func (i *Issuer) snapshot(ctx context.Context, id string) (snapshot, error) {
+	if err := check.Name("id", id); err != nil {
+		return snapshot{}, err
+	}
+	reply, err := i.scope.Read(ctx, "campaign", id)
+	if err != nil {
+		return snapshot{}, err
+	}
+	c, feed := readCampaign(reply.Part()), reply.Part()
+	return snapshot{c, feed.Int(), feed.Int()}, nil
+}
+
+// CampaignQuery selects a page of campaigns.
+type CampaignQuery struct {
+	Cursor string
+	Limit  int // 100 by default, 1,000 at most
+}
+
+// Campaigns lists campaigns in bytewise order of id.
+func (i *Issuer) Campaigns(ctx context.Context, q CampaignQuery) (store.Page[Campaign], error) {
+	limit, err := check.Limit(q.Limit)
+	if err := cmp.Or(err, check.Optional("cursor", q.Cursor, check.MaxNameBytes)); err != nil {
+		return store.Page[Campaign]{}, err
+	}
+	// A campaign is many times a coupon's work to read.
+	items, next, err := engine.ReadPage(ctx, i.scope, readCampaign, "campaigns", q.Cursor, engine.Int(min(limit, 250)))
+	return store.Page[Campaign]{Items: items, Next: next}, err
+}
