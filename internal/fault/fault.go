@@ -35,30 +35,31 @@ func define(code string, status int, message string) *Error {
 
 // The outcomes. Those with status 429 or 503 are worth retrying unchanged.
 var (
-	Invalid         = define("invalid", http.StatusBadRequest, "the request is not valid")
-	Unauthenticated = define("unauthenticated", http.StatusUnauthorized, "a valid bearer credential is required")
-	Forbidden       = define("forbidden", http.StatusForbidden, "the credential does not allow this")
-	NotFound        = define("not_found", http.StatusNotFound, "not found")
-	CursorExpired   = define("cursor_expired", http.StatusGone, "the events after this cursor are gone")
-	TooLarge        = define("too_large", http.StatusRequestEntityTooLarge, "the request is too large")
-	SoldOut         = define("sold_out", http.StatusConflict, "sold out")
-	LimitReached    = define("limit_reached", http.StatusConflict, "the user has reached the limit")
-	NotOpen         = define("not_open", http.StatusConflict, "not open yet")
-	Paused          = define("paused", http.StatusConflict, "paused")
-	Closed          = define("closed", http.StatusConflict, "closed")
-	AlreadyRedeemed = define("already_redeemed", http.StatusConflict, "the coupon is already redeemed")
-	Revoked         = define("revoked", http.StatusConflict, "the coupon is revoked")
-	Expired         = define("expired", http.StatusConflict, "the coupon has expired")
-	Conflict        = define("conflict", http.StatusConflict, "the request conflicts with the stored state")
-	Busy            = define("busy", http.StatusConflict, "the wait ended before its turn came")
-	LockOrder       = define("lock_order", http.StatusConflict, "the keys go against the lock order")
-	LeaseLost       = define("lease_lost", http.StatusConflict, "the lease has ended")
-	KeyReused       = define("key_reused", http.StatusUnprocessableEntity, "the idempotency key was used for another request")
-	Throttled       = define("throttled", http.StatusTooManyRequests, "too many requests")
-	Internal        = define("internal", http.StatusInternalServerError, "the server failed unexpectedly")
-	Overloaded      = define("overloaded", http.StatusServiceUnavailable, "overloaded; nothing was done")
-	Unavailable     = define("unavailable", http.StatusServiceUnavailable, "Redis is unavailable; nothing was done")
-	OutcomeUnknown  = define("outcome_unknown", http.StatusServiceUnavailable, "the outcome is unknown; retry with the same idempotency key")
+	Invalid          = define("invalid", http.StatusBadRequest, "the request is not valid")
+	Unauthenticated  = define("unauthenticated", http.StatusUnauthorized, "a valid bearer credential is required")
+	Forbidden        = define("forbidden", http.StatusForbidden, "the credential does not allow this")
+	NotFound         = define("not_found", http.StatusNotFound, "not found")
+	MethodNotAllowed = define("method_not_allowed", http.StatusMethodNotAllowed, "this path does not take this method")
+	CursorExpired    = define("cursor_expired", http.StatusGone, "the events after this cursor are gone")
+	TooLarge         = define("too_large", http.StatusRequestEntityTooLarge, "the request is too large")
+	SoldOut          = define("sold_out", http.StatusConflict, "sold out")
+	LimitReached     = define("limit_reached", http.StatusConflict, "the user has reached the limit")
+	NotOpen          = define("not_open", http.StatusConflict, "not open yet")
+	Paused           = define("paused", http.StatusConflict, "paused")
+	Closed           = define("closed", http.StatusConflict, "closed")
+	AlreadyRedeemed  = define("already_redeemed", http.StatusConflict, "the coupon is already redeemed")
+	Revoked          = define("revoked", http.StatusConflict, "the coupon is revoked")
+	Expired          = define("expired", http.StatusConflict, "the coupon has expired")
+	Conflict         = define("conflict", http.StatusConflict, "the request conflicts with the stored state")
+	Busy             = define("busy", http.StatusConflict, "the wait ended before its turn came")
+	LockOrder        = define("lock_order", http.StatusConflict, "the keys go against the lock order")
+	LeaseLost        = define("lease_lost", http.StatusConflict, "the lease has ended")
+	KeyReused        = define("key_reused", http.StatusUnprocessableEntity, "the idempotency key was used for another request")
+	Throttled        = define("throttled", http.StatusTooManyRequests, "too many requests")
+	Internal         = define("internal", http.StatusInternalServerError, "the server failed unexpectedly")
+	Overloaded       = define("overloaded", http.StatusServiceUnavailable, "overloaded; nothing was done")
+	Unavailable      = define("unavailable", http.StatusServiceUnavailable, "Redis is unavailable; nothing was done")
+	OutcomeUnknown   = define("outcome_unknown", http.StatusServiceUnavailable, "the outcome is unknown; retry with the same idempotency key")
 )
 
 // Lookup returns the sentinel for a code, or nil.
@@ -93,6 +94,11 @@ func New(kind *Error, format string, args ...any) *Error {
 // Field returns an [Invalid] error whose message starts with the field's name.
 func Field(field, format string, args ...any) *Error {
 	return &Error{Code: Invalid.Code, Field: field, Message: field + " " + fmt.Sprintf(format, args...)}
+}
+
+// Oversize returns a [TooLarge] error that names the field and its limit.
+func Oversize(field string, limitBytes int64) *Error {
+	return &Error{Code: TooLarge.Code, Field: field, Message: fmt.Sprintf("%s is larger than the limit of %d bytes", field, limitBytes)}
 }
 
 // Wrap returns a copy of e that also matches cause. The cause shows in Error

@@ -1,0 +1,120 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// maxBodyBytes bounds a JSON body. It leaves room for a ticket's largest payload.
+const maxBodyBytes = 512 << 10
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func recycle(buffer *bytes.Buffer) {
+	if buffer.Cap() <= 64<<10 {
+		buffer.Reset()
+		buffers.Put(buffer)
+	}
+}
+
+var strict = json.RejectUnknownMembers(true)
+
+// body reads the request's JSON whatever its Content-Type, as curl sends a
+// form's by default. An empty body is an empty object.
+func body[T any](x *exchange) (value T) {
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer recycle(buffer)
+	if _, err := buffer.ReadFrom(x.limitedBody(maxBodyBytes)); err != nil {
+		x.note(readError(err))
+	} else if text := bytes.TrimPrefix(buffer.Bytes(), []byte("\ufeff")); len(bytes.TrimSpace(text)) > 0 {
+		x.note(jsonError(json.Unmarshal(text, &value, strict)))
+	}
+	return value
+}
+
+type failedReader struct{ err error }
+
+func (r failedReader) Read([]byte) (int, error) { return 0, r.err }
+
+func (x *exchange) limitedBody(limit int64) io.Reader {
+	switch length := x.gin.Request.ContentLength; {
+	case length > limit:
+		return failedReader{&http.MaxBytesError{Limit: limit}}
+	case length >= 0:
+		return x.gin.Request.Body
+	}
+	return http.MaxBytesReader(x.gin.Writer, x.gin.Request.Body, limit)
+}
+
+func readError(err error) error {
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return fault.Oversize("body", tooLarge.Limit)
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return fault.Field("body", "did not arrive in time")
+	}
+	return fault.Field("body", "was cut short")
+}
+
+func jsonError(err error) error {
+	if err == nil {
+		return nil
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return fault.Field(topField(syntax.JSONPointer), "is given twice, or has a member that is")
+		}
+		return fault.Field("body", "is not valid JSON at byte %d: %v", syntax.ByteOffset, syntax.Err)
+	}
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return fault.Field("body", "is not valid JSON")
+	}
+	if errors.Is(err, json.ErrUnknownName) {
+		return fault.Field(topField(semantic.JSONPointer), "is not a known field")
+	}
+	return fault.Field(topField(semantic.JSONPointer), "has a value that is not %s", describe(semantic.GoType))
+}
+
+func topField(pointer jsontext.Pointer) string {
+	for token := range pointer.Tokens() {
+		return strings.ToValidUTF8(token[:min(len(token), 64)], "")
+	}
+	return "body"
+}
+
+func describe(t reflect.Type) string {
+	switch {
+	case t == nil:
+		return "of the right type"
+	case t == reflect.TypeFor[wire.Duration]():
+		return `a duration such as "30s"`
+	case t == reflect.TypeFor[time.Time](), t == reflect.TypeOf(wire.CampaignUpdate{}.OpensAt):
+		return `an RFC 3339 time with an offset, such as "2030-01-02T10:00:00+09:00"`
+	}
+	switch t.Kind() {
+	case reflect.Int, reflect.Int64:
+		return "a whole number in range"
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	default:
+		return "a JSON object"
+	}
+}

@@ -1,0 +1,138 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+	"time"
+
+	"github.com/oapi-codegen/nullable"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+func wireCampaign(c coupon.Campaign) wire.Campaign {
+	return wire.Campaign{
+		ID: c.ID, State: string(c.State), Codes: string(c.Codes), Public: c.Public, Paused: c.Paused,
+		PerUserLimit: max(c.PerUserLimit, 0), OpensAt: c.OpensAt, ClosesAt: c.ClosesAt, ExpiresAt: c.ExpiresAt, CreatedAt: c.CreatedAt,
+		Stock: c.Stock, Issued: c.Issued, Remaining: c.Remaining, Pending: c.Pending,
+		Redeemed: c.Redeemed, Revoked: c.Revoked, Restocked: c.Restocked, Waiting: c.Waiting,
+		Locked: c.Locked, LockOwner: c.LockOwner, AsOf: c.AsOf,
+		Refused: wire.Refusals{
+			SoldOut: c.Refused.SoldOut, LimitReached: c.Refused.LimitReached, NotOpen: c.Refused.NotOpen,
+			Paused: c.Refused.Paused, Closed: c.Refused.Closed, Busy: c.Refused.Busy,
+		},
+	}
+}
+
+// perUserLimit translates a given limit: in HTTP 0 means none, and in Go the default.
+func (x *exchange) perUserLimit(limit *int) *int {
+	if limit == nil {
+		return nil
+	}
+	if *limit < 0 {
+		x.note(fault.Field("per_user_limit", "must not be negative; 0 means none"))
+	}
+	return new(cmp.Or(*limit, coupon.Unlimited))
+}
+
+func valueOr[T any](value *T, absent T) T {
+	if value == nil {
+		return absent
+	}
+	return *value
+}
+
+func createCampaign(x *exchange) error {
+	id, in := x.param("id"), body[wire.CampaignSpec](x)
+	spec := coupon.CampaignSpec{
+		Stock: valueOr(in.Stock, 0), PerUserLimit: valueOr(x.perUserLimit(in.PerUserLimit), 0),
+		OpensAt: in.OpensAt, ClosesAt: in.ClosesAt, ExpiresAt: in.ExpiresAt, Codes: coupon.CodeSource(in.Codes), Public: in.Public,
+	}
+	if in.Stock == nil && cmp.Or(spec.Codes, coupon.Generated) == coupon.Generated {
+		x.note(fault.Field("stock", `is required, unless codes is "pool"`))
+	}
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	c, created, err := issuer.CreateCampaign(x.ctx, id, spec)
+	return reply(x, createdOrOK(created), wireCampaign(c), err)
+}
+
+func changedTime(given nullable.Nullable[time.Time]) *time.Time {
+	if !given.IsSpecified() {
+		return nil
+	}
+	t, _ := given.Get() // null gives the zero time, which clears the setting
+	return &t
+}
+
+func updateCampaign(x *exchange) error {
+	id, in := x.param("id"), body[wire.CampaignUpdate](x)
+	update := coupon.CampaignUpdate{
+		Paused: in.Paused, Public: in.Public, PerUserLimit: x.perUserLimit(in.PerUserLimit),
+		OpensAt: changedTime(in.OpensAt), ClosesAt: changedTime(in.ClosesAt), ExpiresAt: changedTime(in.ExpiresAt),
+	}
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	c, err := issuer.UpdateCampaign(x.ctx, id, update)
+	return reply(x, http.StatusOK, wireCampaign(c), err)
+}
+
+// named returns the issuer and the campaign's id, for routes with no other input.
+func (x *exchange) named() (*coupon.Issuer, string, error) {
+	id := x.param("id")
+	issuer, err := x.issuer()
+	return issuer, id, err
+}
+
+func getCampaign(x *exchange) error {
+	issuer, id, err := x.named()
+	if err != nil {
+		return err
+	}
+	c, err := issuer.Campaign(x.ctx, id)
+	return reply(x, http.StatusOK, wireCampaign(c), err)
+}
+
+func deleteCampaign(x *exchange) error {
+	issuer, id, err := x.named()
+	if err != nil {
+		return err
+	}
+	return x.noContent(issuer.DeleteCampaign(x.ctx, id))
+}
+
+func auditCampaign(x *exchange) error {
+	issuer, id, err := x.named()
+	if err != nil {
+		return err
+	}
+	audit, err := issuer.Audit(x.ctx, id)
+	return reply(x, http.StatusOK, wire.Audit{OK: audit.OK, Checked: audit.Checked, Problems: audit.Problems}, err)
+}
+
+func listCampaigns(x *exchange) error {
+	q := coupon.CampaignQuery{Cursor: x.query("cursor"), Limit: x.queryInt("limit")}
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	page, err := issuer.Campaigns(x.ctx, q)
+	return reply(x, http.StatusOK, wire.CampaignPage{Items: convert(page.Items, wireCampaign), Next: page.Next}, err)
+}
+
+func topUp(x *exchange) error {
+	req := coupon.TopUpRequest{Campaign: x.param("id"), Add: body[wire.TopUpRequest](x).Add, IdempotencyKey: x.key()}
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	result, err := issuer.TopUp(x.ctx, req)
+	x.replayed(result.Replayed)
+	return reply(x, http.StatusOK, wireCampaign(result.Campaign), err)
+}

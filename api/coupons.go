@@ -1,0 +1,72 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+func wireCoupon(c coupon.Coupon) wire.Coupon {
+	return wire.Coupon{
+		Campaign: c.Campaign, Code: c.Code, User: c.User, Rank: c.Rank, State: string(c.State), IssuedAt: c.IssuedAt,
+		Order: c.Order, RedeemedAt: c.RedeemedAt, RevokedAt: c.RevokedAt, Restocked: c.Restocked, LimitRestored: c.LimitRestored,
+	}
+}
+
+func wireCouponPage(page store.Page[coupon.Coupon]) wire.CouponPage {
+	return wire.CouponPage{Items: convert(page.Items, wireCoupon), Next: page.Next}
+}
+
+func issue(x *exchange) error {
+	in := body[wire.IssueRequest](x)
+	req := coupon.Request{
+		User: in.User, Campaigns: in.Campaigns, IdempotencyKey: x.key(),
+		Wait: cmp.Or(x.wait(valueOr(in.Wait, wire.DefaultIssueWait)), coupon.NoWait),
+	}
+	if named := x.queries("campaign"); len(named) > 0 {
+		if req.Campaigns = named; len(in.Campaigns) > 0 {
+			x.note(fault.Field("campaigns", "must be in the body or the query, not both"))
+		}
+	}
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	grant, err := issuer.Issue(x.ctx, req)
+	x.replayed(grant.Replayed)
+	return reply(x, http.StatusCreated, wire.Grant{Coupons: convert(grant.Coupons, wireCoupon)}, err)
+}
+
+func getCoupon(x *exchange) error {
+	code := x.param("code")
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	c, err := issuer.Coupon(x.ctx, code)
+	return reply(x, http.StatusOK, wireCoupon(c), err)
+}
+
+func listUserCoupons(x *exchange) error {
+	q := coupon.UserQuery{User: x.query("user"), Cursor: x.query("cursor"), Limit: x.queryInt("limit")}
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	page, err := issuer.UserCoupons(x.ctx, q)
+	return reply(x, http.StatusOK, wireCouponPage(page), err)
+}
+
+func listCoupons(x *exchange) error {
+	q := coupon.CouponQuery{Campaign: x.param("id"), State: coupon.State(x.query("state")), Cursor: x.query("cursor"), Limit: x.queryInt("limit")}
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	page, err := issuer.Coupons(x.ctx, q)
+	return reply(x, http.StatusOK, wireCouponPage(page), err)
+}

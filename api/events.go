@@ -1,0 +1,35 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/check"
+)
+
+func wireEvent(e coupon.Event) wire.Event {
+	event := wire.Event{ID: e.ID, Type: string(e.Type), At: e.At}
+	if e.Coupon != nil {
+		event.Coupon = new(wireCoupon(*e.Coupon))
+	}
+	if e.Campaign != nil {
+		event.Campaign = new(wireCampaign(*e.Campaign))
+	}
+	return event
+}
+
+func listEvents(x *exchange) error {
+	q := coupon.EventQuery{After: cmp.Or(x.query("cursor"), x.query("after")), Wait: x.wait(x.queryDuration("wait")), Limit: x.queryInt("limit")}
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	events, err := issuer.Events(x.ctx, q)
+	page := wire.EventPage{Items: convert(events, wireEvent)}
+	if err == nil && len(events) == cmp.Or(q.Limit, check.DefaultPageItems) {
+		page.Next = events[len(events)-1].ID
+	}
+	return reply(x, http.StatusOK, page, err)
+}

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// retrySpread is the most seconds that Retry-After asks for. Spreading the
+// refused over it keeps them from all returning together.
+const retrySpread = 3
+
+var (
+	jsonType    = []string{"application/json"}
+	problemType = []string{"application/problem+json"}
+)
+
+// reply sends a value, unless err is set.
+func reply[T any](x *exchange, status int, value T, err error) error {
+	if err != nil {
+		return err
+	}
+	return send(x, status, jsonType, &value)
+}
+
+func send[T any](x *exchange, status int, contentType []string, value *T) error {
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer recycle(buffer)
+	if err := json.MarshalWrite(buffer, value); err != nil {
+		return err
+	}
+	buffer.WriteByte('\n')
+	x.gin.Writer.Header()["Content-Type"] = contentType
+	x.gin.Writer.WriteHeader(status)
+	_, _ = x.gin.Writer.Write(buffer.Bytes()) // a client that has left cannot be told
+	return nil
+}
+
+func (x *exchange) noContent(err error) error {
+	if err == nil {
+		x.gin.Status(http.StatusNoContent)
+	}
+	return err
+}
+
+func (x *exchange) replayed(replayed bool) {
+	if replayed {
+		x.gin.Header("Idempotent-Replayed", "true")
+	}
+}
+
+func createdOrOK(created bool) int {
+	if created {
+		return http.StatusCreated
+	}
+	return http.StatusOK
+}
+
+func convert[From, To any](items []From, one func(From) To) []To {
+	converted := make([]To, len(items))
+	for i := range items {
+		converted[i] = one(items[i])
+	}
+	return converted
+}
+
+// refuse answers with an RFC 9457 problem.
+func (x *exchange) refuse(err error) {
+	e := fault.From(err)
+	if e.Code == fault.Internal.Code && errors.Is(err, context.Canceled) {
+		e = fault.New(fault.Unavailable, "the request was cancelled; nothing was done")
+	}
+	status := fault.Status(e)
+	if fault.Retryable(status) {
+		x.gin.Header("Retry-After", strconv.Itoa(1+rand.IntN(retrySpread)))
+	}
+	if status >= http.StatusInternalServerError && e.Unwrap() != nil {
+		// The route's pattern is logged and its path never: paths hold codes and lease ids.
+		x.server.log.Error("a request failed", "route", x.route.path, "error", e)
+	}
+	_ = send(x, status, problemType, &wire.Problem{
+		Type: "urn:firstcome:problem:" + e.Code, Title: http.StatusText(status), Status: status,
+		Code: e.Code, Detail: e.Message, Field: e.Field, Campaign: e.Campaign, OpensAt: e.OpensAt, ServerTime: e.Now,
+	})
+}

@@ -1,0 +1,29 @@
+// Package wire holds the bodies of the HTTP API. All but [Duration] are
+// generated from openapi.yaml by `make generate`.
+package wire
+
+import (
+	"errors"
+	"time"
+)
+
+// Duration is a [time.Duration] that travels as a string such as "30s".
+type Duration time.Duration
+
+// DefaultIssueWait is how long a request for coupons waits in line if it does not say.
+const DefaultIssueWait = Duration(30 * time.Second)
+
+// MarshalText implements [encoding.TextMarshaler].
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	if err != nil {
+		return errors.New(`not a duration such as "30s"`)
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+func (d Duration) String() string { return time.Duration(d).String() }

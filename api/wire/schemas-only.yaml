@@ -1,0 +1,6 @@
+overlay: 1.0.0
+info: {title: Generate the schemas and no types for parameters or responses, version: "1"}
+actions:
+  - {target: "$.paths.*", remove: true}
+  - {target: $.components.parameters, remove: true}
+  - {target: $.components.responses, remove: true}

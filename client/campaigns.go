@@ -1,0 +1,57 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"net/http"
+	"time"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+)
+
+// Ready reports whether a server can reach its Redis.
+func (c *Client) Ready(ctx context.Context) error {
+	_, err := fetch[wire.Health](ctx, c, newCall(http.MethodGet, "/readyz"))
+	return err
+}
+
+// CreateCampaign makes a campaign. The same specification again changes nothing.
+func (c *Client) CreateCampaign(ctx context.Context, id string, spec wire.CampaignSpec) (Result[wire.Campaign], error) {
+	return write[wire.Campaign](ctx, c, withJSON(newCall(http.MethodPut, "/v1/campaigns/%s", id), spec), nil)
+}
+
+// Campaign returns one campaign.
+func (c *Client) Campaign(ctx context.Context, id string) (wire.Campaign, error) {
+	return fetch[wire.Campaign](ctx, c, newCall(http.MethodGet, "/v1/campaigns/%s", id))
+}
+
+// Campaigns walks the campaigns in order of id.
+func (c *Client) Campaigns(ctx context.Context) iter.Seq2[wire.Campaign, error] {
+	return list[wire.Campaign](ctx, c, func() *call { return newCall(http.MethodGet, "/v1/campaigns") })
+}
+
+// UpdateCampaign pauses, resumes or changes a campaign.
+func (c *Client) UpdateCampaign(ctx context.Context, id string, update wire.CampaignUpdate) (wire.Campaign, error) {
+	return fetch[wire.Campaign](ctx, c, withJSON(newCall(http.MethodPatch, "/v1/campaigns/%s", id), update))
+}
+
+// DeleteCampaign deletes a campaign with its coupons.
+func (c *Client) DeleteCampaign(ctx context.Context, id string) error {
+	_, err := fetch[struct{}](ctx, c, newCall(http.MethodDelete, "/v1/campaigns/%s", id).long())
+	return err
+}
+
+// TopUp adds stock.
+func (c *Client) TopUp(ctx context.Context, id string, add int64, options ...Option) (Result[wire.Campaign], error) {
+	return write[wire.Campaign](ctx, c, withJSON(newCall(http.MethodPost, "/v1/campaigns/%s/stock", id), wire.TopUpRequest{Add: add}), options)
+}
+
+// LockCampaign takes a campaign's lock.
+func (c *Client) LockCampaign(ctx context.Context, id string, req wire.CampaignLockRequest, options ...Option) (Result[wire.Lease], error) {
+	return write[wire.Lease](ctx, c, withJSON(newCall(http.MethodPost, "/v1/campaigns/%s/lock", id), req).waiting(time.Duration(req.Wait)), options)
+}
+
+// AuditCampaign checks a campaign's counters, records and events against each other.
+func (c *Client) AuditCampaign(ctx context.Context, id string) (wire.Audit, error) {
+	return fetch[wire.Audit](ctx, c, newCall(http.MethodGet, "/v1/campaigns/%s/audit", id).long())
+}

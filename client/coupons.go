@@ -1,0 +1,71 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"net/http"
+	"time"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+)
+
+// Issue asks for one coupon from each campaign, all or nothing.
+func (c *Client) Issue(ctx context.Context, req wire.IssueRequest, options ...Option) (Result[wire.Grant], error) {
+	wait := wire.DefaultIssueWait
+	if req.Wait != nil {
+		wait = *req.Wait
+	}
+	return write[wire.Grant](ctx, c, withJSON(newCall(http.MethodPost, "/v1/coupons"), req).waiting(time.Duration(wait)), options)
+}
+
+// Coupon finds a coupon by its code.
+func (c *Client) Coupon(ctx context.Context, code string) (wire.Coupon, error) {
+	return fetch[wire.Coupon](ctx, c, newCall(http.MethodGet, "/v1/coupons/%s", code))
+}
+
+// Coupons walks a campaign's coupons in rank order: those in a state, or all if it is empty.
+func (c *Client) Coupons(ctx context.Context, campaign, state string) iter.Seq2[wire.Coupon, error] {
+	return list[wire.Coupon](ctx, c, func() *call {
+		return newCall(http.MethodGet, "/v1/campaigns/%s/coupons", campaign).with("state", state)
+	})
+}
+
+// UserCoupons walks a user's coupons.
+func (c *Client) UserCoupons(ctx context.Context, user string) iter.Seq2[wire.Coupon, error] {
+	return list[wire.Coupon](ctx, c, func() *call { return newCall(http.MethodGet, "/v1/coupons").with("user", user) })
+}
+
+// followWait is how long one long poll of the feed lasts: under the minute after which proxies commonly give up.
+const followWait = 25 * time.Second
+
+// Events walks the feed from after an event's id to its present end. With an
+// empty id it starts at the oldest event kept.
+func (c *Client) Events(ctx context.Context, after string) iter.Seq2[wire.Event, error] {
+	return c.events(ctx, after, 0)
+}
+
+// FollowEvents is [Client.Events], but waits for more until an error or the end of ctx.
+func (c *Client) FollowEvents(ctx context.Context, after string) iter.Seq2[wire.Event, error] {
+	return c.events(ctx, after, followWait)
+}
+
+func (c *Client) events(ctx context.Context, start string, wait time.Duration) iter.Seq2[wire.Event, error] {
+	return func(yield func(wire.Event, error) bool) {
+		for after := start; ; {
+			page, err := fetch[wire.EventPage](ctx, c,
+				newCall(http.MethodGet, "/v1/events").with("after", after, "limit", "500", "wait", wait.String()).waiting(wait))
+			if err != nil {
+				yield(wire.Event{}, err)
+				return
+			}
+			for _, event := range page.Items {
+				if after = event.ID; !yield(event, nil) {
+					return
+				}
+			}
+			if wait == 0 && len(page.Items) == 0 {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package apitest
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/internal/redistest"
+)
+
+var scratch string
+
+// Main runs a package's tests and removes the binary afterwards.
+func Main(m *testing.M) {
+	status := m.Run()
+	_ = os.RemoveAll(scratch)
+	os.Exit(status)
+}
+
+var build = sync.OnceValues(func() (path string, err error) {
+	if scratch, err = os.MkdirTemp("", "firstcome-test"); err != nil {
+		return "", err
+	}
+	path = filepath.Join(scratch, "firstcome")
+	cmd := exec.Command("go", "build", "-o", path, "./cmd/firstcome")
+	cmd.Dir, cmd.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w\n%s", err, output)
+	}
+	return path, nil
+})
+
+// Binary builds the firstcome command once, and returns its path.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path, err := build()
+	require.NoError(t, err)
+	return path
+}
+
+// Command prepares a program in an environment free of FIRSTCOME_ settings, plus env.
+func Command(env []string, program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "FIRSTCOME_") }), env...)
+	redistest.DieWithParent(cmd)
+	return cmd
+}
+
+// Run runs firstcome to its end, and returns what it printed and its exit status.
+func Run(t testing.TB, env []string, args ...string) (output string, status int) {
+	t.Helper()
+	p := Start(t, Command(env, Binary(t), args...))
+	status = p.Wait()
+	return p.Output(), status
+}
+
+// Process is a child that is killed, if it still runs, when the test ends.
+type Process struct {
+	Cmd *exec.Cmd
+
+	t      testing.TB
+	exited chan struct{}
+	mu     sync.Mutex
+	output bytes.Buffer
+}
+
+// Start starts a command and collects what it prints.
+func Start(t testing.TB, cmd *exec.Cmd) *Process {
+	t.Helper()
+	p := &Process{Cmd: cmd, t: t, exited: make(chan struct{})}
+	if cmd.Stderr = p; cmd.Stdout == nil {
+		cmd.Stdout = p
+	}
+	require.NoError(t, cmd.Start())
+	go func() {
+		_ = cmd.Wait()
+		close(p.exited)
+	}()
+	t.Cleanup(p.Kill)
+	return p
+}
+
+func (p *Process) Write(text []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.output.Write(text)
+}
+
+// Output returns what the process has printed so far.
+func (p *Process) Output() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.output.String()
+}
+
+// Await waits until the process has printed some text.
+func (p *Process) Await(text string) {
+	p.t.Helper()
+	redistest.Eventually(p.t, "the output "+text, func() bool {
+		select {
+		case <-p.exited:
+			require.Contains(p.t, p.Output(), text)
+		default:
+		}
+		return strings.Contains(p.Output(), text)
+	})
+}
+
+// Wait returns the exit status.
+func (p *Process) Wait() int {
+	<-p.exited
+	return p.Cmd.ProcessState.ExitCode()
+}
+
+// Signal sends the process a signal.
+func (p *Process) Signal(signal os.Signal) { _ = p.Cmd.Process.Signal(signal) }
+
+// Kill ends the process as kill -9 does.
+func (p *Process) Kill() {
+	p.Signal(os.Kill)
+	<-p.exited
+}
+
+// Server is a `firstcome serve` process.
+type Server struct {
+	*Process
+	URL       string
+	t         testing.TB
+	env, args []string
+}
+
+// Serve starts a server on a free port and waits until it serves.
+func Serve(t testing.TB, env []string, args ...string) *Server {
+	t.Helper()
+	address := redistest.Loopback(redistest.FreePort(t))
+	s := &Server{URL: "http://" + address, t: t, env: env, args: append([]string{"serve", "--listen", address}, args...)}
+	s.Restart()
+	return s
+}
+
+// Restart kills the server if it runs, and starts it on the same port.
+func (s *Server) Restart() {
+	s.t.Helper()
+	if s.Process != nil {
+		s.Kill()
+	}
+	s.Process = Start(s.t, Command(s.env, Binary(s.t), s.args...))
+	s.Await("serving")
+}
