@@ -1,0 +1,57 @@
+//go:build unix
+
+// Command firstcome serves the HTTP API and is the operator's tool for it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/redis/go-redis/v9/logging"
+)
+
+type commands struct {
+	Serve    serveCommand    `cmd:"" help:"Serve the HTTP API."`
+	Rehearse rehearseCommand `cmd:"" help:"Fire a drop over HTTP and audit it."`
+}
+
+func main() {
+	logging.Disable() // the driver's failures reach us as errors
+	parser := kong.Must(&commands{}, kong.Name("firstcome"), kong.DefaultEnvars("FIRSTCOME"),
+		kong.Description("Hands out scarce things fairly, on Redis."), kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "firstcome: %v\nAdd --help to see what the command takes.\n", err)
+		os.Exit(exitUsage)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
+	command.BindTo(ctx, (*context.Context)(nil))
+	if err := command.Run(); err != nil {
+		status := exitFailure
+		if exit, ok := errors.AsType[exitError](err); ok {
+			status = exit.status
+		}
+		fmt.Fprintln(os.Stderr, "firstcome:", err)
+		os.Exit(status)
+	}
+}
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+type exitError struct {
+	error
+	status int
+}

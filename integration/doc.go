@@ -1,0 +1,2 @@
+// Package integration tests firstcome across real processes, containers and faults.
+package integration
