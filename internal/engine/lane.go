@@ -18,6 +18,8 @@ const (
 	// batchWindow is how long after sending a batch may still run. The script
 	// remembers a batch for twice as long.
 	batchWindow = 30 * time.Second
+	// manyCalls is the size from which a batch is answered beside the next one.
+	manyCalls = 16
 	// laneLinger is how long an idle lane keeps its goroutine.
 	laneLinger = time.Second
 )
@@ -71,12 +73,10 @@ func (l *lane) nudge() {
 func (l *lane) run() {
 	linger := time.NewTicker(laneLinger)
 	defer linger.Stop()
-	var batch []*call
 	for idleTicks, open := 0, true; open; {
-		batch, open = l.next(batch[:0], idleTicks > 1)
-		if len(batch) > 0 {
+		var batch []*call
+		if batch, open = l.next(idleTicks > 1); len(batch) > 0 {
 			l.send(batch)
-			clear(batch)
 			idleTicks = 0
 		} else if open {
 			select {
@@ -89,11 +89,12 @@ func (l *lane) run() {
 }
 
 // next takes the next batch. With nothing to take, it may retire the lane.
-func (l *lane) next(batch []*call, retire bool) (_ []*call, open bool) {
+func (l *lane) next(retire bool) (batch []*call, open bool) {
 	e := l.scope.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	weight, used := 0, 0
+	batch = make([]*call, 0, min(len(l.queue), BatchWeight))
 	for _, c := range l.queue {
 		own := max(c.step.Weight, 1)
 		if weight > 0 && weight+own > BatchWeight {
@@ -126,6 +127,15 @@ func (l *lane) send(batch []*call) {
 	if err != nil {
 		l.shed(err)
 	}
+	if len(batch) < manyCalls {
+		answer(batch, text, err)
+		return
+	}
+	// Waking a crowd takes long enough that Redis would idle meanwhile.
+	l.scope.engine.workers.Go(func() { answer(batch, text, err) })
+}
+
+func answer(batch []*call, text string, err error) {
 	for _, c := range batch {
 		var own string
 		own, text, _ = strings.Cut(text, stepSeparator)
