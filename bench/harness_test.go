@@ -1,0 +1,125 @@
+package bench
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/internal/apitest"
+	"github.com/firstcome-go/firstcome/internal/redistest"
+)
+
+const callers = 256
+
+var (
+	rounds = flag.Int("rounds", 3, "runs of each rival")
+	span   = flag.Duration("span", time.Second, "length of one run")
+)
+
+func TestMain(m *testing.M) { apitest.Main(m) }
+
+// rival measures one run and returns its rate.
+type rival struct {
+	name string
+	run  func() float64
+}
+
+// race runs the rivals in turn, round after round, and prints and returns their median rates.
+func race(title string, rivals ...rival) []float64 {
+	samples := make([][]float64, len(rivals))
+	for range *rounds {
+		for i, r := range rivals {
+			runtime.GC()
+			samples[i] = append(samples[i], r.run())
+		}
+	}
+	fmt.Printf("\n%s\n", title)
+	medians := make([]float64, len(rivals))
+	for i, r := range rivals {
+		medians[i] = median(samples[i])
+		fmt.Printf("  %-52s %9.0f/s  (%.0f to %.0f)\n", r.name, medians[i], slices.Min(samples[i]), slices.Max(samples[i]))
+	}
+	return medians
+}
+
+func median[T cmp.Ordered](samples []T) T {
+	return slices.Sorted(slices.Values(samples))[len(samples)/2]
+}
+
+func atLeast(what string, value, target float64) {
+	verdict(what, value, "at least", target, value >= target)
+}
+func atMost(what string, value, target float64) {
+	verdict(what, value, "at most", target, value <= target)
+}
+
+func verdict(what string, value float64, bound string, target float64, met bool) {
+	word := "met"
+	if !met {
+		word = "MISSED"
+	}
+	fmt.Printf("  => %s: %.2f (target %s %g: %s)\n", what, value, bound, target, word)
+}
+
+// saturate has workers call work, with 1, 2, 3..., for one span. It returns the rate and the count.
+func saturate(b *testing.B, workers int, work func(worker int, n int64) error) (rate float64, count int64) {
+	var stop atomic.Bool
+	defer time.AfterFunc(*span, func() { stop.Store(true) }).Stop()
+	return drive(b, workers, func(int64) bool { return !stop.Load() }, work)
+}
+
+// repeat has workers call work with 1 to total, and returns the rate.
+func repeat(b *testing.B, workers int, total int64, work func(worker int, n int64) error) float64 {
+	rate, _ := drive(b, workers, func(n int64) bool { return n <= total }, work)
+	return rate
+}
+
+func drive(b *testing.B, workers int, more func(n int64) bool, work func(worker int, n int64) error) (float64, int64) {
+	var group sync.WaitGroup
+	var next, done atomic.Int64
+	failures := make(chan error, workers+1)
+	start := time.Now()
+	for worker := range workers {
+		group.Go(func() {
+			var own int64
+			for n := next.Add(1); more(n); n = next.Add(1) {
+				if err := work(worker, n); err != nil {
+					failures <- err
+					break
+				}
+				own++
+			}
+			done.Add(own)
+		})
+	}
+	group.Wait()
+	elapsed := time.Since(start)
+	failures <- nil
+	require.NoError(b, <-failures)
+	return float64(done.Load()) / elapsed.Seconds(), done.Load()
+}
+
+// connect returns a client with a pool of that size, or go-redis's default for 0.
+func connect(b *testing.B, server *redistest.Server, pool int) *redis.Client {
+	rdb := redis.NewClient(&redis.Options{Addr: server.Addr(), PoolSize: pool})
+	b.Cleanup(func() { _ = rdb.Close() })
+	return rdb
+}
+
+func usedMemory(b *testing.B, server *redistest.Server) float64 {
+	used, err := strconv.ParseFloat(server.Info("Memory", "used_memory"), 64)
+	require.NoError(b, err)
+	return used
+}
+
+func numbered(prefix string, n int64) string { return prefix + strconv.FormatInt(n, 10) }
