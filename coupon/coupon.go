@@ -71,8 +71,8 @@ func (i *Issuer) Coupon(ctx context.Context, code string) (Coupon, error) {
 	return readCoupon(reply.Part()), err
 }
 
-// CouponQuery selects a page of a campaign's coupons.
-type CouponQuery struct {
+// Query selects a page of a campaign's coupons.
+type Query struct {
 	Campaign string
 	// State keeps only coupons in that state. Only [Pending] is indexed; other
 	// states thin out each page.
@@ -82,7 +82,7 @@ type CouponQuery struct {
 }
 
 // Coupons lists a campaign's coupons in rank order.
-func (i *Issuer) Coupons(ctx context.Context, q CouponQuery) (store.Page[Coupon], error) {
+func (i *Issuer) Coupons(ctx context.Context, q Query) (store.Page[Coupon], error) {
 	if !slices.Contains([]State{"", Pending, Issued, Redeemed, Revoked}, q.State) {
 		return store.Page[Coupon]{}, fault.Field("state", "must be pending, issued, redeemed or revoked")
 	}

@@ -14,4 +14,5 @@
 //   - After store.ErrOutcomeUnknown, send the request again with the same key:
 //     it is issued once, or its first result is replayed.
 //   - If a process dies, its requests keep their places until their deadlines.
+//     Its coupons in [Issuer.IssueWith] stay pending.
 package coupon

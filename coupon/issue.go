@@ -9,6 +9,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/lease"
 )
 
 const maxCampaigns = 32
@@ -34,13 +35,16 @@ type Grant struct {
 	Coupons []Coupon
 	// Replayed is set when an earlier request with the same key won them.
 	Replayed bool
+	// Token is set by [Issuer.IssueWith]: a fencing token that rises with
+	// every hold on any campaign of the namespace.
+	Token int64
 }
 
 // Issue decides a request. It checks, in order: the key's receipt, that the
 // campaigns exist, that they are open, the user's limit, and the stock.
 func (i *Issuer) Issue(ctx context.Context, req Request) (Grant, error) {
 	names, patience, err := req.validate()
-	if err != nil {
+	if err := cmp.Or(err, lease.OutsideCampaigns(ctx)); err != nil {
 		return Grant{}, err
 	}
 	receipt, codes := req.receipt(), newCodes(len(req.Campaigns))

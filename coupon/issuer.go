@@ -2,10 +2,12 @@ package coupon
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/lua"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -20,6 +22,7 @@ var (
 	ErrNotPublic     error = fault.Forbidden
 	ErrBusy          error = fault.Busy
 	ErrLost          error = fault.LeaseLost
+	ErrOrder         error = fault.LockOrder
 	ErrCursorExpired error = fault.CursorExpired
 )
 
@@ -30,19 +33,23 @@ type Config struct {
 	// Namespace names an independent set of campaigns, with their codes, users
 	// and events. The default is "default".
 	Namespace string
+	// TTL is how long a campaign stays locked after its holder dies in
+	// [Issuer.IssueWith], and the default for [Issuer.Lock]. The default is 10 s.
+	TTL time.Duration
 }
 
 // Issuer runs the campaigns of one namespace. It holds no state of its own, is
 // cheap to make and is safe for concurrent use.
 type Issuer struct {
 	scope engine.Scope
+	ttl   time.Duration
 }
 
 // New returns an Issuer.
 func New(st *store.Store, config Config) (*Issuer, error) {
-	namespace := cmp.Or(config.Namespace, check.DefaultNamespace)
-	if err := check.Name("namespace", namespace); err != nil {
+	namespace, ttl := cmp.Or(config.Namespace, check.DefaultNamespace), cmp.Or(config.TTL, lease.DefaultTTL)
+	if err := cmp.Or(check.Name("namespace", namespace), check.TTL(ttl)); err != nil {
 		return nil, err
 	}
-	return &Issuer{(*engine.Engine)(st).Scope(program, namespace)}, nil
+	return &Issuer{(*engine.Engine)(st).Scope(program, namespace), ttl}, nil
 }

@@ -10,12 +10,10 @@ import (
 	"github.com/firstcome-go/firstcome/internal/lease"
 )
 
-const defaultTTL = 10 * time.Second
-
 // LockRequest asks for a campaign's lock.
 type LockRequest struct {
 	Campaign string
-	// TTL is how long the lock lasts after each renewal. The default is 10 s.
+	// TTL is how long the lock lasts after each renewal. The default is [Config.TTL].
 	TTL time.Duration
 	// Wait bounds the time in line, as does the context. The default is 24 hours; see [NoWait].
 	Wait time.Duration
@@ -39,9 +37,9 @@ type Hold struct {
 // Lock takes a campaign's lock, in the same line as requests for its coupons.
 // Until the hold ends, those requests wait in arrival order.
 func (i *Issuer) Lock(ctx context.Context, req LockRequest) (Hold, error) {
-	ttl := cmp.Or(req.TTL, defaultTTL)
+	ttl := cmp.Or(req.TTL, i.ttl)
 	patience, err := patienceOf(req.Wait)
-	if err := cmp.Or(check.Name("id", req.Campaign), check.TTL(ttl), err,
+	if err := cmp.Or(check.Name("id", req.Campaign), check.TTL(ttl), err, lease.OutsideCampaigns(ctx),
 		check.Optional("owner", req.Owner, check.MaxTextBytes), check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return Hold{}, err
 	}

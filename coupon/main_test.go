@@ -59,12 +59,12 @@ func (d *drop) win(user, key string, campaigns ...string) coupon.Coupon {
 	return grant.Coupons[0]
 }
 
-func (d *drop) refused(want error, user, key string, campaigns ...string) *store.Error {
+func (d *drop) refused(want error, user, key string, campaigns ...string) store.Error {
 	d.t.Helper()
 	_, err := d.Issue(d.t.Context(), request(user, key, campaigns...))
 	require.ErrorIs(d.t, err, want)
 	refusal, _ := errors.AsType[*store.Error](err)
-	return refusal
+	return *refusal
 }
 
 func (d *drop) campaign(id string) coupon.Campaign {

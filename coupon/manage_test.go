@@ -70,7 +70,7 @@ func TestListsPageWithoutGapsOrRepeats(t *testing.T) {
 	for n := range 70 {
 		want = append(want, d.win(fmt.Sprint(n), "", "a"))
 	}
-	for q := (coupon.CouponQuery{Campaign: "a", Limit: 10}); ; {
+	for q := (coupon.Query{Campaign: "a", Limit: 10}); ; {
 		page, err := d.Coupons(t.Context(), q)
 		require.NoError(t, err)
 		require.Len(t, page.Items, 10)
@@ -79,7 +79,7 @@ func TestListsPageWithoutGapsOrRepeats(t *testing.T) {
 		}
 	}
 	assert.Equal(t, want, got)
-	_, err = d.Coupons(t.Context(), coupon.CouponQuery{Campaign: "a", Cursor: "1.x"})
+	_, err = d.Coupons(t.Context(), coupon.Query{Campaign: "a", Cursor: "1.x"})
 	assert.ErrorIs(t, err, store.ErrInvalid)
 }
 

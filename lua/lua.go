@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-//go:embed lib coupon
+//go:embed lib coupon lock quorum
 var files embed.FS
 
 // Program is the source of a package's scripts and the keys that they use.
@@ -26,7 +26,16 @@ type Program struct {
 var Coupon = link("coupon",
 	[]string{"main", "temporary", "sweep", "coupons", "users", "receipts", "ranks", "index", "events"},
 	[]string{"record", "temporary", "line", "coupon/campaign", "coupon/coupon"},
-	[]string{"coupon/grant", "coupon/hold", "coupon/turn", "coupon/reap", "coupon/batch"})
+	[]string{"coupon/grant", "coupon/hold", "coupon/turn", "coupon/pending", "coupon/reap", "coupon/batch"})
+
+// Lock serves a namespace of locks.
+var Lock = link("lock",
+	[]string{"main", "temporary", "sweep", "queue", "deadlines"},
+	[]string{"lock/state"},
+	[]string{"temporary", "lock/handoff", "lock/nest"})
+
+// Fence is the quorum lock's one script of its own. It stands alone.
+var Fence = source("quorum/fence.lua")
 
 // link joins a program's files. Helpers are listed in the order of their dependencies.
 func link(kind string, keys, helpers, writeHelpers []string) Program {

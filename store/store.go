@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -55,12 +54,9 @@ func Open(ctx context.Context, url string, config Config) (*Store, error) {
 }
 
 func start(ctx context.Context, client redis.UniversalClient, config Config, owned bool) (*Store, error) {
-	prefix := cmp.Or(config.Prefix, "firstcome")
-	if err := cmp.Or(check.Name("prefix", prefix), check.Range("replicas", config.Replicas, 0, maxReplicas)); err != nil {
+	prefix := cmp.Or(config.Prefix, check.DefaultPrefix)
+	if err := cmp.Or(check.Prefix(prefix), check.Range("replicas", config.Replicas, 0, maxReplicas)); err != nil {
 		return nil, err
-	}
-	if strings.ContainsAny(prefix, "{}") {
-		return nil, fault.Field("prefix", "must not contain braces")
 	}
 	e, err := engine.New(ctx, client, engine.Options{Prefix: prefix, Replicas: config.Replicas, OwnsClient: owned})
 	if err != nil {

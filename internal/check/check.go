@@ -2,6 +2,7 @@
 package check
 
 import (
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -20,8 +21,11 @@ const (
 	MaxPageItems     = 1000
 )
 
-// DefaultNamespace is the namespace of callers that name none.
-const DefaultNamespace = "default"
+// What callers get if they name no other.
+const (
+	DefaultNamespace = "default"
+	DefaultPrefix    = "firstcome"
+)
 
 // Optional accepts UTF-8 of at most limit bytes with no control characters.
 // Scripts separate fields with control characters, so this is what keeps a
@@ -57,6 +61,14 @@ func Name(field, name string) error {
 		return fault.Field(field, "must not be %q", name)
 	}
 	return Text(field, name, MaxNameBytes)
+}
+
+// Prefix accepts the start of every Redis key. A brace in it would become the hash tag.
+func Prefix(prefix string) error {
+	if strings.ContainsAny(prefix, "{}") {
+		return fault.Field("prefix", "must not contain braces")
+	}
+	return Name("prefix", prefix)
 }
 
 // IdempotencyKey accepts an absent or well-formed key.

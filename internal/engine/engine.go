@@ -68,6 +68,9 @@ func New(ctx context.Context, client redis.UniversalClient, options Options) (*E
 // Client returns the Redis client.
 func (e *Engine) Client() redis.UniversalClient { return e.client }
 
+// ID is unique to this engine.
+func (e *Engine) ID() string { return e.id }
+
 // Options returns what the engine was made with.
 func (e *Engine) Options() Options { return e.options }
 

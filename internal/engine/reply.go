@@ -67,6 +67,9 @@ func (r *Reply) Part() Fields {
 // Fields reads a record from left to right. Absent fields read as zero values.
 type Fields struct{ rest string }
 
+// More reports whether any field is left.
+func (f *Fields) More() bool { return f.rest != "" }
+
 // Text consumes a field.
 func (f *Fields) Text() (text string) {
 	text, f.rest, _ = strings.Cut(f.rest, FieldSeparator)

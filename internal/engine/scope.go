@@ -57,9 +57,14 @@ func (s Scope) Engine() *Engine { return s.engine }
 // Name returns the namespace or sequence.
 func (s Scope) Name() string { return s.name }
 
-// keys returns KEYS. The name is escaped, as a brace in it would cut the hash tag short.
+// KeyStem returns what a scope's keys start with. The name is escaped, as a
+// brace in it would cut the hash tag short.
+func KeyStem(prefix, kind, name string) string {
+	return prefix + ":{" + kind + ":" + url.PathEscape(name) + "}:"
+}
+
 func (s Scope) keys() []string {
-	stem := s.engine.options.Prefix + ":{" + s.program.source.Kind + ":" + url.PathEscape(s.name) + "}:"
+	stem := KeyStem(s.engine.options.Prefix, s.program.source.Kind, s.name)
 	keys := append(make([]string, 0, len(s.program.source.Keys)+1), stem+"batch:"+s.engine.id)
 	for _, key := range s.program.source.Keys {
 		keys = append(keys, stem+key)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/upkeep"
 )
 
 const (
@@ -14,8 +15,6 @@ const (
 	// pollInterval is how often a waiter asks unprompted: the most that a lost
 	// message costs, and under a third of Heartbeat.
 	pollInterval = 750 * time.Millisecond
-	// movingInterval replaces it while a line has more to serve than one batch could.
-	movingInterval = 10 * time.Millisecond
 )
 
 // The phases of a step that can wait in a line.
@@ -26,18 +25,6 @@ const (
 	Abandon = "abandon" // the caller has gone: give back whatever can be
 )
 
-var epoch = time.Now()
-
-// Aligned shortens d by up to a quarter so that it ends on a grid shared by
-// the whole process. Timers that fire together are sent in one batch.
-func Aligned(d time.Duration) time.Duration {
-	grid := 128 * time.Millisecond
-	for grid > d/4 && grid > time.Millisecond {
-		grid /= 2
-	}
-	return d - (time.Since(epoch)+d)%grid
-}
-
 // Waiter describes a step that can wait in a line.
 type Waiter struct {
 	// ID is what the script's messages start with.
@@ -46,9 +33,11 @@ type Waiter struct {
 	Patience time.Duration
 	// Step builds the step for a phase, given the milliseconds left to wait.
 	Step func(phase, wait string) Step
-	// Served may accept a message as the outcome, saving a round trip. It is
-	// given the latest "queued" reply and the time when its step was sent.
-	Served func(queued Reply, asked time.Time, news Fields) bool
+	// Queued, if set, is shown each "queued" reply.
+	Queued func(Reply)
+	// Served, if set, may accept a message as the outcome, saving a round trip.
+	// It is told when the step behind the latest "queued" reply was sent.
+	Served func(asked time.Time, news Fields) bool
 }
 
 // Await runs a step until it is no longer queued. It also returns when the
@@ -57,7 +46,10 @@ type Waiter struct {
 func (s Scope) Await(ctx context.Context, w Waiter) (reply Reply, asked time.Time, err error) {
 	asked = time.Now()
 	if deadline, ok := ctx.Deadline(); ok {
-		w.Patience = max(min(w.Patience, deadline.Sub(asked)), 0)
+		if !deadline.After(asked) {
+			return Reply{}, asked, context.DeadlineExceeded
+		}
+		w.Patience = min(w.Patience, deadline.Sub(asked))
 	}
 	ear, err := s.engine.Listen(w.ID)
 	if err != nil {
@@ -75,6 +67,12 @@ func (s Scope) Await(ctx context.Context, w Waiter) (reply Reply, asked time.Tim
 	return reply, asked, err
 }
 
+func (w *Waiter) note(queued Reply) {
+	if w.Queued != nil {
+		w.Queued(queued)
+	}
+}
+
 func urgent(step Step) Step {
 	step.Urgent = true
 	return step
@@ -84,12 +82,13 @@ func (s Scope) stayInLine(caller context.Context, w Waiter, ear *Ear, queued Rep
 	deadline := asked.Add(w.Patience)
 	ctx, cancel := context.WithDeadline(caller, deadline)
 	defer cancel()
+	w.note(queued)
 	timer := time.NewTimer(nextPoll(queued))
 	defer timer.Stop()
 	for ctx.Err() == nil && s.engine.closing.Err() == nil {
 		select {
 		case news := <-ear.C:
-			if w.Served != nil && w.Served(queued, asked, news) {
+			if w.Served != nil && w.Served(asked, news) {
 				return Reply{}, asked, nil
 			}
 		case <-timer.C:
@@ -104,7 +103,8 @@ func (s Scope) stayInLine(caller context.Context, w Waiter, ear *Ear, queued Rep
 		reply, err := s.Do(ctx, w.Step(Poll, Duration(left)))
 		switch {
 		case err == nil && reply.Queued():
-			queued, asked = reply, sent
+			asked = sent
+			w.note(reply)
 		case err == nil || !transient(ctx, err):
 			return reply, sent, err
 		}
@@ -120,10 +120,11 @@ func transient(ctx context.Context, err error) bool {
 }
 
 func nextPoll(queued Reply) time.Duration {
-	if hint := queued.Part(); hint.Text() == "moving" {
-		return movingInterval
+	hint := queued.Part()
+	if soon := hint.Duration(); soon > 0 && soon < pollInterval {
+		return soon
 	}
-	return Aligned(pollInterval)
+	return upkeep.Aligned(pollInterval)
 }
 
 // leave ends a wait. The turn may have come meanwhile, and then its outcome

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"strings"
+	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -18,6 +19,9 @@ const (
 	Keys     Kind = "k"
 	Campaign Kind = "c"
 )
+
+// DefaultTTL is how long a lease outlives its last renewal, unless it says otherwise.
+const DefaultTTL = 10 * time.Second
 
 const secretLength = 26 // of rand.Text: 130 bits
 

@@ -13,15 +13,12 @@ define('lock', 7, function(phase, name, secret, ttl, wait, owner, receipt)
 
   if phase == 'abandon' then
     -- A hold with a receipt stays, as a retry may have collected it already.
-    local hold = first ~= secret and liveHold(secret)
-    if hold then releaseHold(hold) end
-    return keepPlace(request, phase, wait) or 'ok'
+    if first ~= secret then withdraw(request) end
+    return 'ok'
   end
-  if reused then return reused end
-  if first then
-    local spare = first ~= secret and liveHold(secret)
-    if spare then releaseHold(spare) end
-    keepPlace(request, 'leave', '0')
+  if first or reused then
+    if first ~= secret then withdraw(request) end
+    if reused then return reused end
     local hold = liveHold(first)
     return hold and not hold.broken and 'replayed' .. PART .. holdView(hold) or refuse('lease_lost')
   end

@@ -8,7 +8,8 @@
 -- ARGV[4..] steps: each a name, then that step's arguments
 --
 -- A step replies with a word, then parts. The word is 'ok', 'replayed',
--- 'queued' or an error code, which is followed by a message and a subject.
+-- 'queued' or an error code. A code is followed by a message and a subject, and
+-- 'queued' may be followed by the ms within which the caller should ask again.
 
 -- Go refuses control characters in users' text, so these never occur in it.
 local STEP, PART, LIST, FIELD = '\28', '\29', '\30', '\31'

@@ -78,6 +78,22 @@ local function callInChunks(command, key, values)
   end
 end
 
+-- Applies a table of member -> score, or false to remove it. Returns whether any was added.
+local function saveScores(key, scores)
+  local added, removed = {}, {}
+  for member, score in pairs(scores) do
+    if score then
+      local count = #added
+      added[count + 1], added[count + 2] = score, member
+    else
+      removed[#removed + 1] = member
+    end
+  end
+  callInChunks('ZADD', key, added)
+  callInChunks('ZREM', key, removed)
+  return #added > 0
+end
+
 local function commit()
   for i = 1, postponed and #postponed or 0 do call(unpack(postponed[i])) end
   for i = 1, #hashes do

@@ -54,9 +54,9 @@ local function front(line)
   end
 end
 
--- The reply to a caller that must go on waiting. 'moving' asks it to come back soon.
+-- The reply to a caller that must go on waiting. With more to serve, it asks for a prompt return.
 local function queued()
-  return budget > 0 and 'queued' or 'queued' .. PART .. 'moving'
+  return budget > 0 and 'queued' or 'queued' .. PART .. 10
 end
 
 local function saveLines()

@@ -25,18 +25,7 @@ local function sweepTemporary()
 end
 
 local function saveTemporary()
-  local added, removed = {}, {}
-  for field, till in pairs(sweepTimes) do
-    if till then
-      added[#added + 1] = till
-      added[#added + 1] = field
-    else
-      removed[#removed + 1] = field
-    end
-  end
-  callInChunks('ZADD', KEYS[4], added)
-  callInChunks('ZREM', KEYS[4], removed)
-  if #added > 0 then
+  if next(sweepTimes) and saveScores(KEYS[4], sweepTimes) then
     -- Only batches sweep, so a scope that falls out of use is left to Redis.
     call('PEXPIRE', KEYS[3], 2 * RECEIPT_LIFE)
     call('PEXPIRE', KEYS[4], 2 * RECEIPT_LIFE)

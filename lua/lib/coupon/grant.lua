@@ -32,6 +32,10 @@ local function setUsage(user, c, used, latest)
   if entry == '' then drop(users, user) else put(users, user, entry) end
 end
 
+local function unissued(c, spelling, rank)
+  return c.gen .. FIELD .. spelling .. FIELD .. FIELD .. FIELD .. 'u' .. FIELD .. rank
+end
+
 local function pendingEntry(r)
   return 'p' .. r.gen .. FIELD .. padded(r.rank)
 end
@@ -156,10 +160,11 @@ local function grant(list, user, receipt, codes, state)
   return OK .. views, keys
 end
 
--- Answers a plain request whose turn has come.
-local function serve(list, names, user, receipt, codes)
+-- Answers a request whose turn has come, as grant does.
+local function serve(list, names, user, receipt, codes, state)
   local records, reused = granted(receipt, names)
-  if not records then return reused or (grant(list, user, receipt, codes, 'i')) end
+  if reused then return reused end
+  if not records then return grant(list, user, receipt, codes, state or 'i') end
   if anyPending(records) then
     return refuse('conflict', 'the coupon of this key is pending; complete it with IssueWith or revoke it')
   end

@@ -1,8 +1,8 @@
 -- Holds on campaign locks, kept as 'h<secret>' among the temporary records.
 -- A campaign is locked while its heldUntil is in the future, by the hold that has its token.
 
--- 'fresh' lists the pending coupons that the hold may still take back.
-local HOLD = { 'gens', 'token', 'fresh', 'ttl', 'deadline', numbers = 4 }
+-- 'keys' lists the pending coupons under the hold; 'fresh' is 1 if it made them, and so may take them back.
+local HOLD = { 'gens', 'token', 'keys', 'fresh', 'ttl', 'deadline', numbers = 4 }
 
 local function extend(hold, deadline)
   hold.deadline = deadline
@@ -14,7 +14,7 @@ local function takeHold(secret, list, ttl, deadline)
   local m, gens = meta(), {}
   m.token, m.changed = digits(math.max((tonumber(m.token) or 0) + 1, micros)), true
   for i = 1, #list do gens[i], list[i].owner = list[i].gen, '' end
-  local hold = { secret = secret, campaigns = list, gens = concat(gens, LIST), token = m.token, fresh = '', ttl = ttl }
+  local hold = { secret = secret, campaigns = list, gens = concat(gens, LIST), token = m.token, keys = '', ttl = ttl }
   extend(hold, deadline)
   return hold
 end

@@ -91,7 +91,7 @@ local function serveWaiter(w, gen, todo, seen)
     takeHold(w.caller, list, w.ttl, w.deadline)
     conclude(w)
   else
-    conclude(w, serve(list, w.names, w.user, w.receipt, w.codes))
+    conclude(w, (serve(list, w.names, w.user, w.receipt, w.codes)))
   end
   return true
 end
@@ -173,6 +173,17 @@ local function takePlace(request, list, blocker, wait)
   return queued()
 end
 
+-- Gives up a caller's place and hold, if it has either.
+local function withdraw(request)
+  local w = waiter(request.id)
+  if w and w.caller == request.caller then
+    leaveLines(w)
+    advance(w.places)
+  end
+  local hold = liveHold(request.caller)
+  if hold then releaseHold(hold) end
+end
+
 -- Gets a caller the hold that it asks for, or returns nil and the reply.
 -- 'vet' may refuse a request that is about to take a lock or a place.
 local function awaitHold(request, phase, wait, vet)
@@ -181,7 +192,7 @@ local function awaitHold(request, phase, wait, vet)
   local reply = keepPlace(request, phase, wait)
   if reply then return nil, reply end
   local hold = liveHold(request.caller)
-  if hold and not hold.broken then
+  if hold and not hold.broken and phase ~= 'leave' then
     extend(hold, now + request.ttl)
     return hold
   end

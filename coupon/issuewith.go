@@ -1,0 +1,77 @@
+package coupon
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/lease"
+)
+
+// IssueWith is [Issuer.Issue] around the caller's own work, such as an SQL
+// insert. It holds the campaigns' locks while fn runs, and the coupons are
+// [Pending] until fn succeeds. A replay returns without calling fn.
+//
+// If fn fails on the first attempt with the locks still held, the stock, rank,
+// allowance and key are given back before anyone else is served. After a crash,
+// a panic, a lost lease ([ErrLost]) or a failure on a later attempt, the coupons
+// stay pending and keep their stock, until a retry with the same key runs fn
+// again or an operator revokes them. So fn must be idempotent, and its error
+// must mean that nothing committed.
+//
+// fn's context ends with ctx, or when the locks are lost. Taking any lock
+// under it, which includes issuing, is [ErrOrder].
+func (i *Issuer) IssueWith(ctx context.Context, req Request, fn func(context.Context, Grant) error) (Grant, error) {
+	names, patience, err := req.validate()
+	if err != nil {
+		return Grant{}, err
+	}
+	node, err := lease.Enter(ctx, lease.Place{Kind: lease.Campaign, Namespace: i.scope.Name()}, slices.Sorted(slices.Values(req.Campaigns)))
+	if err != nil {
+		return Grant{}, err
+	}
+	defer func() { _ = node.End(context.Canceled) }()
+
+	receipt, codes := req.receipt(), newCodes(len(req.Campaigns))
+	reply, asked, err := i.scope.Await(ctx, engine.Waiter{ID: node.Secret, Patience: patience, Step: func(phase, wait string) engine.Step {
+		return engine.Step{Name: "reserve", Weight: 4 * len(req.Campaigns),
+			Args: []string{phase, names, req.User, receipt, codes, wait, engine.Bool(req.PublicOnly), node.Secret, engine.Duration(i.ttl)}}
+	}})
+	if err != nil || reply.Replayed() {
+		return readGrant(reply), err
+	}
+	hold := i.readHold(reply.Part())
+	grant := readGrant(reply)
+	grant.Token = hold.Token
+	return i.complete(ctx, node, asked.Add(hold.TTL), grant, fn)
+}
+
+func (i *Issuer) complete(ctx context.Context, node *lease.Node, until time.Time, pending Grant, fn func(context.Context, Grant) error) (grant Grant, err error) {
+	stop := lease.Keep(i.scope, node, i.ttl, until)
+	work, cancel := node.Bounded(ctx)
+	verdict := "keep" // stands if fn panics
+	defer func() {
+		cancel()
+		stop()
+		reply, settleErr := i.scope.Do(context.WithoutCancel(ctx),
+			engine.Step{Name: "settle", Args: []string{node.Secret, verdict}, Weight: 4 * len(pending.Coupons), Urgent: true})
+		if err == nil && settleErr == nil {
+			grant = readGrant(reply)
+			grant.Token = pending.Token
+		} else if settleErr != nil && !errors.Is(err, settleErr) {
+			err = errors.Join(err, settleErr)
+		}
+	}()
+	switch err = fn(work, pending); {
+	case err == nil:
+		verdict = "confirm"
+	case node.Context().Err() == nil:
+		verdict = "undo"
+	default:
+		// fn may have failed only because its context ended, halfway through a commit.
+		err = errors.Join(err, ErrLost)
+	}
+	return Grant{}, err
+}

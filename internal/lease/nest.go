@@ -1,0 +1,171 @@
+package lease
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// Place is where a set of keys lives. Places and keys have one order across
+// all lockers: by namespace and then key, with campaigns last.
+type Place struct {
+	Kind      Kind
+	Namespace string
+	// Backend tells stores and quorums apart. Equal keys in two of them are
+	// neither held nor in order, as the two may be one Redis.
+	Backend string
+}
+
+func compare(a Place, aKey string, b Place, bKey string) int {
+	if a.Kind != b.Kind {
+		if a.Kind == Campaign {
+			return 1
+		}
+		return -1
+	}
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(aKey, bKey))
+}
+
+// Family is an outermost lease and all that are nested in it: one holder.
+type Family struct {
+	mu      sync.Mutex
+	members []*Node // acquiring or live
+}
+
+// Node is a lease's place among the leases of a context.
+type Node struct {
+	Family *Family
+	// Secret names the lease in Redis, and Parent the nearest live outer lease in the same Place, if any.
+	Secret, Parent string
+	// Reentered is how many of the keys, from the first, outer leases hold.
+	Reentered int
+
+	place  Place
+	keys   []string
+	outer  *Node
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+}
+
+type nodeKey struct{}
+
+var errInsideIssueWith = fault.New(fault.LockOrder, "campaign locks come last, so no lock can be taken inside IssueWith")
+
+func (n *Node) live() bool { return n.ctx.Err() == nil }
+
+func innermost(ctx context.Context) *Node {
+	n, _ := ctx.Value(nodeKey{}).(*Node)
+	for n != nil && !n.live() {
+		n = n.outer
+	}
+	return n
+}
+
+// OutsideCampaigns refuses a context that holds campaign locks.
+func OutsideCampaigns(ctx context.Context) error {
+	if n := innermost(ctx); n != nil && n.place.Kind == Campaign {
+		return errInsideIssueWith
+	}
+	return nil
+}
+
+// Enter checks that taking sorted keys under ctx keeps the lock order, and
+// notes the attempt. The caller ends the Node whether or not it gets the keys.
+func Enter(ctx context.Context, place Place, keys []string) (*Node, error) {
+	n := &Node{Secret: NewSecret(), place: place, keys: keys, outer: innermost(ctx)}
+	if n.Family = new(Family); n.outer != nil {
+		n.Family = n.outer.Family
+	}
+	n.Family.mu.Lock()
+	defer n.Family.mu.Unlock()
+	if err := n.checkOrder(); err != nil {
+		return nil, err
+	}
+	n.ctx, n.cancel = context.WithCancelCause(context.WithValue(context.WithoutCancel(ctx), nodeKey{}, n))
+	n.Family.members = append(n.Family.members, n)
+	return n, nil
+}
+
+func (n *Node) checkOrder() error {
+	if n.outer == nil {
+		return nil
+	}
+	if n.outer.place.Kind == Campaign {
+		return errInsideIssueWith
+	}
+	if context.Cause(n.outer.ctx) == error(fault.LeaseLost) { //nolint:errorlint // the very value that Lose gives
+		return fault.LeaseLost // lost since innermost looked, and too early for Lose to reach n
+	}
+	var held []*Node
+	for outer := n.outer; outer != nil; outer = outer.outer {
+		if outer.live() && outer.place == n.place {
+			held, n.Parent = append(held, outer), cmp.Or(n.Parent, outer.Secret)
+		}
+	}
+	for n.adds() && slices.ContainsFunc(held, func(outer *Node) bool { return slices.Contains(outer.keys, n.keys[n.Reentered]) }) {
+		n.Reentered++
+	}
+	if !n.adds() {
+		return nil
+	}
+	first := n.keys[n.Reentered]
+	for _, other := range n.Family.members {
+		if other.adds() && !n.within(other) {
+			return fault.New(fault.LockOrder, "a sibling lease is adding or holding keys")
+		}
+		if last := other.keys[len(other.keys)-1]; compare(other.place, last, n.place, first) >= 0 {
+			return fault.New(fault.LockOrder, "%q in namespace %q does not sort after %q in namespace %q, which is held",
+				first, n.place.Namespace, last, other.place.Namespace)
+		}
+	}
+	return nil
+}
+
+func (n *Node) adds() bool { return n.Reentered < len(n.keys) }
+
+func (n *Node) within(other *Node) bool {
+	for outer := n.outer; outer != nil; outer = outer.outer {
+		if outer == other {
+			return true
+		}
+	}
+	return false
+}
+
+// Context has the values of the acquiring context, and ends with the lease.
+func (n *Node) Context() context.Context { return n.ctx }
+
+// Bounded returns a context that also ends with the caller's.
+func (n *Node) Bounded(caller context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(context.WithValue(caller, nodeKey{}, n))
+	stop := context.AfterFunc(n.ctx, func() { cancel(context.Cause(n.ctx)) })
+	return ctx, func() {
+		stop()
+		cancel(context.Cause(n.ctx))
+	}
+}
+
+// End ends this lease alone, and returns the cause that came first.
+func (n *Node) End(cause error) error {
+	n.end(cause, false)
+	return context.Cause(n.ctx)
+}
+
+// Lose ends this lease, and those inside it, as lost.
+func (n *Node) Lose() { n.end(fault.LeaseLost, true) }
+
+func (n *Node) end(cause error, inner bool) {
+	n.Family.mu.Lock()
+	defer n.Family.mu.Unlock()
+	inner = inner && n.live()
+	n.Family.members = slices.DeleteFunc(n.Family.members, func(member *Node) bool {
+		ends := member == n || inner && member.within(n)
+		if ends {
+			member.cancel(cause)
+		}
+		return ends
+	})
+}

@@ -1,0 +1,129 @@
+// Package upkeep renews a lease or claim, and gives notice before it can have run out.
+package upkeep
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+var epoch = time.Now()
+
+// Aligned shortens d by up to a quarter so that it ends on a grid shared by
+// the whole process. Timers that fire together are sent in one batch.
+func Aligned(d time.Duration) time.Duration {
+	grid := 128 * time.Millisecond
+	for grid > d/4 {
+		if grid /= 2; grid < time.Millisecond {
+			return d
+		}
+	}
+	return d - (time.Since(epoch)+d)%grid
+}
+
+// Margin is how long before a lease runs out its holder is told. It covers
+// clock drift, a late timer, and the holder's own time to stop.
+func Margin(ttl time.Duration) time.Duration { return min(ttl/8, time.Second) }
+
+// Lease is what a [Keeper] keeps.
+type Lease struct {
+	TTL time.Duration
+	// Until is the earliest that it can run out: when the granting request was
+	// sent, plus the time that it granted.
+	Until time.Time
+	// Renew extends it by at least TTL. After [fault.LeaseLost] or
+	// [fault.NotFound] it is not called again; other errors are retried.
+	Renew func(context.Context) error
+	// Lost is called at most once, and not after Stop has returned. It must not call Stop.
+	Lost func()
+}
+
+// Keeper renews a lease. It has no goroutine between renewals.
+type Keeper struct {
+	mu     sync.Mutex
+	lease  Lease
+	timer  *time.Timer // to the next renewal, or during one, to the notice of loss
+	cancel context.CancelFunc
+	ended  bool
+}
+
+// Keep starts renewing.
+func Keep(lease Lease) *Keeper {
+	k := &Keeper{lease: lease}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.schedule()
+	return k
+}
+
+func (k *Keeper) safeFor() time.Duration { return time.Until(k.lease.Until) - Margin(k.lease.TTL) }
+
+func (k *Keeper) schedule() {
+	k.timer = time.AfterFunc(Aligned(min(k.safeFor(), k.lease.TTL)/3), k.renew)
+}
+
+func (k *Keeper) renew() {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	k.mu.Lock()
+	if k.ended {
+		k.mu.Unlock()
+		return
+	}
+	// The notice has its own timer, because a renewal can hang.
+	k.cancel, k.timer = cancel, time.AfterFunc(k.safeFor(), k.Lose)
+	k.mu.Unlock()
+	for ctx.Err() == nil {
+		asked := time.Now()
+		switch err := k.lease.Renew(ctx); {
+		case err == nil:
+			k.renewed(asked.Add(k.lease.TTL))
+			return
+		case errors.Is(err, fault.LeaseLost), errors.Is(err, fault.NotFound):
+			k.Lose()
+		}
+		select {
+		case <-time.After(min(k.lease.TTL/20, 250*time.Millisecond)):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (k *Keeper) renewed(until time.Time) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if !k.ended && k.timer.Stop() {
+		if until.After(k.lease.Until) {
+			k.lease.Until = until
+		}
+		k.schedule()
+	}
+}
+
+// Lose stops renewing and gives notice, unless the Keeper has ended already.
+func (k *Keeper) Lose() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.end() {
+		k.lease.Lost()
+	}
+}
+
+// Stop stops renewing.
+func (k *Keeper) Stop() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.end()
+}
+
+func (k *Keeper) end() (first bool) {
+	first, k.ended = !k.ended, true
+	k.timer.Stop()
+	if k.cancel != nil {
+		k.cancel()
+	}
+	return first
+}

@@ -1,0 +1,15 @@
+// Package lock is a distributed lock that is fair, reentrant, multi-key and fenced.
+//
+//   - Keys are taken in bytewise order, so two sets of keys never deadlock.
+//   - Each key is granted in arrival order, and a release hands it straight to the next waiter.
+//   - Acquiring with a lease's context re-enters the keys that it holds, and may add
+//     keys that sort after them. Anything else fails at once with [ErrOrder].
+//   - Every grant of a key has a higher fencing token than the last.
+//
+// What each failure does:
+//   - A holder dies: its keys are free within its TTL.
+//   - Waiters die: they all expire within 3 s.
+//   - A holder cannot renew: its context ends with [ErrLost] before anyone else is granted the key.
+//   - A holder's process is paused, Redis's clock jumps, or Redis loses writes: two holders
+//     can overlap. Have the guarded resource refuse a token lower than one it has seen.
+package lock
