@@ -62,7 +62,7 @@ func listUserCoupons(x *exchange) error {
 }
 
 func listCoupons(x *exchange) error {
-	q := coupon.CouponQuery{Campaign: x.param("id"), State: coupon.State(x.query("state")), Cursor: x.query("cursor"), Limit: x.queryInt("limit")}
+	q := coupon.Query{Campaign: x.param("id"), State: coupon.State(x.query("state")), Cursor: x.query("cursor"), Limit: x.queryInt("limit")}
 	issuer, err := x.issuer()
 	if err != nil {
 		return err

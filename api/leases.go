@@ -7,6 +7,8 @@ import (
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/lease"
+	"github.com/firstcome-go/firstcome/internal/wiring"
+	"github.com/firstcome-go/firstcome/lock"
 )
 
 func wireHold(h coupon.Hold) wire.Lease {
@@ -27,29 +29,83 @@ func lockCampaign(x *exchange) error {
 	return reply(x, http.StatusCreated, wireHold(hold), err)
 }
 
-// holder returns the issuer that the lease's id points to.
-func (x *exchange) holder() (*coupon.Issuer, string, error) {
-	id, err := lease.ParseID("id", x.param("id"))
+func wireLease(h lock.Hold) wire.Lease {
+	return wire.Lease{ID: h.ID, Tokens: h.Tokens, TTL: wire.Duration(h.TTL)}
+}
+
+// locker returns the locker of ?namespace=, or the first error of any reader.
+func (x *exchange) locker() (*lock.Locker, error) {
+	locker, err := lock.New(x.server.store, lock.Config{Namespace: x.query("namespace"), Owner: x.gin.RemoteIP()})
+	return locker, cmp.Or(x.err, err)
+}
+
+func acquireLease(x *exchange) error {
+	in := body[wire.LeaseRequest](x)
+	req := lock.HoldRequest{Keys: in.Keys, TTL: x.ttl(in.TTL), Wait: x.wait(in.Wait), Owner: in.Owner, Parent: in.Parent, IdempotencyKey: x.key()}
+	locker, err := x.locker()
 	if err != nil {
-		return nil, "", err
+		return err
 	}
-	issuer, err := coupon.New(x.server.store, coupon.Config{Namespace: id.Namespace})
-	return issuer, id.String(), err
+	hold, err := locker.Lock(x.ctx, req)
+	x.replayed(hold.Replayed)
+	return reply(x, http.StatusCreated, wireLease(hold), err)
+}
+
+// keeper returns the locker or the issuer that a lease's id points to.
+func (x *exchange) keeper(text string) (locker *lock.Locker, issuer *coupon.Issuer, err error) {
+	id, err := lease.ParseID("id", text)
+	switch {
+	case err != nil:
+	case id.Kind == lease.Campaign:
+		issuer, err = coupon.New(x.server.store, coupon.Config{Namespace: id.Namespace})
+	default:
+		locker, err = lock.New(x.server.store, lock.Config{Namespace: id.Namespace})
+	}
+	return locker, issuer, err
 }
 
 func renewLease(x *exchange) error {
-	issuer, id, err := x.holder()
+	id := x.param("id")
+	locker, issuer, err := x.keeper(id)
 	if err != nil {
 		return err
 	}
-	hold, err := issuer.Renew(x.ctx, id)
-	return reply(x, http.StatusOK, wireHold(hold), err)
+	if issuer != nil {
+		hold, err := issuer.Renew(x.ctx, id)
+		return reply(x, http.StatusOK, wireHold(hold), err)
+	}
+	hold, err := locker.Renew(x.ctx, id)
+	return reply(x, http.StatusOK, wireLease(hold), err)
 }
 
 func releaseLease(x *exchange) error {
-	issuer, id, err := x.holder()
+	id := x.param("id")
+	locker, issuer, err := x.keeper(id)
 	if err != nil {
 		return err
 	}
-	return x.noContent(issuer.Release(x.ctx, id))
+	if issuer != nil {
+		return x.noContent(issuer.Release(x.ctx, id))
+	}
+	return x.noContent(locker.Release(x.ctx, id))
+}
+
+func getLock(x *exchange) error {
+	key := x.query("key")
+	locker, err := x.locker()
+	if err != nil {
+		return err
+	}
+	status, err := locker.Inspect(x.ctx, key)
+	return reply(x, http.StatusOK, wiring.Lock(status), err)
+}
+
+func listLocks(x *exchange) error {
+	q := lock.HeldQuery{Cursor: x.query("cursor"), Limit: x.queryInt("limit")}
+	locker, err := x.locker()
+	if err != nil {
+		return err
+	}
+	page, err := locker.Held(x.ctx, q)
+	return reply(x, http.StatusOK, wire.LockPage{Items: convert(page.Items, wiring.Lock), Next: page.Next}, err)
 }

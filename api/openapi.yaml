@@ -123,6 +123,31 @@ paths:
       responses:
         "200": {description: The next events, content: {application/json: {schema: {$ref: "#/components/schemas/EventPage"}}}}
         default: {$ref: "#/components/responses/problem"}
+  /v1/locks:
+    get:
+      operationId: getLock
+      summary: Show a key's holder and up to 100 of its waiters
+      parameters: [{name: key, in: query, required: true, schema: {type: string}}, {$ref: "#/components/parameters/namespace"}]
+      responses:
+        "200": {description: "The lock, held or not", content: {application/json: {schema: {$ref: "#/components/schemas/Lock"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/locks/held:
+    get:
+      operationId: listLocks
+      summary: List the keys in use, in no order
+      parameters: [{$ref: "#/components/parameters/namespace"}, {$ref: "#/components/parameters/cursor"}, {$ref: "#/components/parameters/limit"}]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/LockPage"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/leases:
+    post:
+      operationId: acquireLease
+      summary: Take some keys, in sorted order and in turn; only the client renews
+      parameters: [{$ref: "#/components/parameters/namespace"}, {$ref: "#/components/parameters/key"}]
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/LeaseRequest"}}}}
+      responses:
+        "201": {$ref: "#/components/responses/lease"}
+        default: {$ref: "#/components/responses/problem"}
   /v1/leases/{id}:
     delete:
       operationId: releaseLease
@@ -344,3 +369,37 @@ components:
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Event"}}
         next: {type: string, description: Present when the page is full}
+    LeaseRequest:
+      type: object
+      description: By default ttl is 10s and wait is 0s.
+      additionalProperties: false
+      required: [keys]
+      properties:
+        keys: {type: array, items: {type: string}}
+        ttl: {allOf: [{$ref: "#/components/schemas/Duration"}], x-go-type-skip-optional-pointer: false}
+        wait: {$ref: "#/components/schemas/Duration"}
+        owner: {type: string, description: A label for operators; by default the caller's address}
+        parent: {type: string, description: The id of a lease to nest in}
+    Lock:
+      type: object
+      required: [key, held, waiting, queue]
+      properties:
+        key: {type: string}
+        held: {type: boolean}
+        owner: {type: string}
+        token: {type: integer, format: int64}
+        ttl: {$ref: "#/components/schemas/Duration"}
+        waiting: {type: integer, format: int64, description: The length of the queue}
+        queue: {type: array, description: The head of the queue, items: {$ref: "#/components/schemas/Waiter"}}
+    Waiter:
+      type: object
+      required: [owner, waited]
+      properties:
+        owner: {type: string}
+        waited: {$ref: "#/components/schemas/Duration"}
+    LockPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Lock"}}
+        next: {type: string}

@@ -2,10 +2,27 @@ package client
 
 import (
 	"context"
+	"iter"
 	"net/http"
+	"time"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 )
+
+// AcquireLease takes some keys. Nothing renews the lease but the caller.
+func (c *Client) AcquireLease(ctx context.Context, req wire.LeaseRequest, options ...Option) (Result[wire.Lease], error) {
+	return write[wire.Lease](ctx, c, withJSON(newCall(http.MethodPost, "/v1/leases"), req).waiting(time.Duration(req.Wait)), options)
+}
+
+// Lock shows a key's holder and queue.
+func (c *Client) Lock(ctx context.Context, key string) (wire.Lock, error) {
+	return fetch[wire.Lock](ctx, c, newCall(http.MethodGet, "/v1/locks").with("key", key))
+}
+
+// Locks walks the keys in use.
+func (c *Client) Locks(ctx context.Context) iter.Seq2[wire.Lock, error] {
+	return list[wire.Lock](ctx, c, func() *call { return newCall(http.MethodGet, "/v1/locks/held") })
+}
 
 // RenewLease extends a lease to its full ttl.
 func (c *Client) RenewLease(ctx context.Context, id string) (wire.Lease, error) {

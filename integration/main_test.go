@@ -14,7 +14,10 @@ import (
 	"github.com/firstcome-go/firstcome/internal/redistest"
 )
 
-func TestMain(m *testing.M) { apitest.Main(m) }
+func TestMain(m *testing.M) {
+	playRoleIfAsked()
+	apitest.Main(m)
+}
 
 // fleet starts n servers on one Redis, and returns a client for each.
 func fleet(t *testing.T, n int, redisURL string, args ...string) ([]*apitest.Server, []*client.Client) {

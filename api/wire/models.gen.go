@@ -173,6 +173,48 @@ type Lease struct {
 	TTL Duration `json:"ttl"`
 }
 
+// LeaseRequest By default ttl is 10s and wait is 0s.
+type LeaseRequest struct {
+	Keys []string `json:"keys"`
+
+	// Owner A label for operators; by default the caller's address
+	Owner string `json:"owner,omitempty,omitzero"`
+
+	// Parent The id of a lease to nest in
+	Parent string    `json:"parent,omitempty,omitzero"`
+	TTL    *Duration `json:"ttl,omitempty"`
+
+	// Wait A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	Wait Duration `json:"wait,omitempty,omitzero"`
+}
+
+// Lock defines model for Lock.
+type Lock struct {
+	Held  bool   `json:"held"`
+	Key   string `json:"key"`
+	Owner string `json:"owner,omitempty,omitzero"`
+
+	// Queue The head of the queue
+	Queue []Waiter `json:"queue"`
+	Token int64    `json:"token,omitempty,omitzero"`
+
+	// TTL A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	TTL Duration `json:"ttl,omitempty,omitzero"`
+
+	// Waiting The length of the queue
+	Waiting int64 `json:"waiting"`
+}
+
+// LockPage defines model for LockPage.
+type LockPage struct {
+	Items []Lock `json:"items"`
+	Next  string `json:"next,omitempty,omitzero"`
+}
+
 // Problem defines model for Problem.
 type Problem struct {
 	// Campaign The campaign that refused
@@ -208,4 +250,14 @@ type Refusals struct {
 // TopUpRequest defines model for TopUpRequest.
 type TopUpRequest struct {
 	Add int64 `json:"add"`
+}
+
+// Waiter defines model for Waiter.
+type Waiter struct {
+	Owner string `json:"owner"`
+
+	// Waited A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	Waited Duration `json:"waited"`
 }

@@ -17,6 +17,7 @@ import (
 
 type commands struct {
 	Serve    serveCommand    `cmd:"" help:"Serve the HTTP API."`
+	Lock     lockCommands    `cmd:"" help:"Run a command under a lock, or see who holds one."`
 	Rehearse rehearseCommand `cmd:"" help:"Fire a drop over HTTP and audit it."`
 }
 
@@ -41,7 +42,9 @@ func main() {
 		if exit, ok := errors.AsType[exitError](err); ok {
 			status = exit.status
 		}
-		fmt.Fprintln(os.Stderr, "firstcome:", err)
+		if err.Error() != "" {
+			fmt.Fprintln(os.Stderr, "firstcome:", err)
+		}
 		os.Exit(status)
 	}
 }
@@ -49,6 +52,8 @@ func main() {
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	exitBusy    = 75
+	exitLost    = 76
 )
 
 type exitError struct {

@@ -3,8 +3,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"iter"
 	"os"
+	"text/tabwriter"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -28,4 +31,41 @@ func printJSON[T any](value T) error {
 		_, err = fmt.Printf("%s\n", text)
 	}
 	return err
+}
+
+type jsonFlag struct {
+	JSON bool `env:"-" help:"Print JSON, one value a line."`
+}
+
+// columns lays out a table: a heading and a row, with tabs between cells.
+type columns[T any] struct {
+	heading string
+	row     func(T) string
+}
+
+// tableBlock is how many rows are aligned together, which bounds a long list's memory.
+const tableBlock = 1000
+
+func printList[T any](format jsonFlag, empty string, layout columns[T], items iter.Seq2[T, error]) error {
+	table, rows := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0), 0
+	for item, err := range items {
+		if err == nil && format.JSON {
+			err = printJSON(item)
+		} else if err == nil {
+			if rows == 0 {
+				fmt.Fprintln(table, layout.heading)
+			}
+			fmt.Fprintln(table, layout.row(item))
+			if rows++; rows%tableBlock == 0 {
+				err = table.Flush()
+			}
+		}
+		if err != nil {
+			return errors.Join(err, table.Flush())
+		}
+	}
+	if rows == 0 && !format.JSON {
+		fmt.Fprintln(os.Stderr, empty)
+	}
+	return table.Flush()
 }

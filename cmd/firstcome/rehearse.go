@@ -25,7 +25,7 @@ type rehearseCommand struct {
 	Users       int      `default:"10000" help:"How many users ask; two in five ask twice."`
 	Connections int      `default:"128" help:"How many requests are in flight."`
 	Keep        bool     `help:"Keep the campaign afterwards. One with violations is always kept."`
-	JSON        bool     `help:"Print the report as JSON."`
+	jsonFlag
 }
 
 func (r *rehearseCommand) Run(ctx context.Context) error {

@@ -1,0 +1,51 @@
+package api_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/firstcome-go/firstcome/api"
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/internal/redistest"
+)
+
+func TestLeasesWorkThroughAnyServer(t *testing.T) {
+	s := newSite(t, api.Config{})
+	other := s.another(api.Config{})
+	const acquire, ask = "POST /v1/leases?namespace=n", `{"keys":["b","a"],"ttl":"1m","owner":"first"}`
+	lease := as[wire.Lease](s.do(acquire, ask, "Idempotency-Key: k").is(201))
+	again := other.do(acquire, ask, "Idempotency-Key: k").is(201)
+	assert.True(t, again.replayed())
+	assert.Equal(t, lease.ID, as[wire.Lease](again).ID)
+	other.do(acquire, `{"keys":["c"]}`, "Idempotency-Key: k").refused(422, "key_reused")
+	other.do(acquire, `{"keys":["a"]}`).refused(409, "busy")
+	other.do(acquire, `{"keys":["0"],"parent":"`+lease.ID+`"}`).refused(409, "lock_order")
+	inner := as[wire.Lease](other.do(acquire, `{"keys":["a"],"parent":"`+lease.ID+`"}`).is(201))
+	assert.Equal(t, lease.Tokens["a"], inner.Tokens["a"])
+	s.do("DELETE /v1/leases/"+inner.ID, "").is(204)
+
+	waiting := other.later(acquire, `{"keys":["a"],"wait":"1m","owner":"second"}`)
+	var shown answer
+	redistest.Eventually(t, "the queue", func() bool {
+		shown = s.do("GET /v1/locks?namespace=n&key=a", "").is(200)
+		return as[wire.Lock](shown).Waiting == 1
+	})
+	status := as[wire.Lock](shown)
+	assert.Equal(t, "first second", status.Owner+" "+status.Queue[0].Owner)
+	assert.Equal(t, lease.Tokens["a"], status.Token)
+	assert.NotContains(t, shown.text, lease.ID[len(lease.ID)-20:])
+	assert.Len(t, as[wire.LockPage](s.do("GET /v1/locks/held?namespace=n", "").is(200)).Items, 2)
+
+	assert.Equal(t, lease.Tokens, as[wire.Lease](other.do("POST /v1/leases/"+lease.ID+"/renew", "").is(200)).Tokens)
+	other.do("DELETE /v1/leases/"+lease.ID, "").is(204)
+	s.do("DELETE /v1/leases/"+lease.ID, "").is(204)
+	assert.Greater(t, as[wire.Lease]((<-waiting).is(201)).Tokens["a"], lease.Tokens["a"])
+	s.do(acquire, ask, "Idempotency-Key: k").refused(409, "lease_lost")
+	assert.False(t, as[wire.Lock](s.do("GET /v1/locks?namespace=n&key=b", "").is(200)).Held)
+
+	s.rejects([]badRequest{
+		{acquire, `{}`, "keys"}, {acquire, `{"keys":[""]}`, "keys"}, {acquire, `{"keys":["a"],"ttl":"1ms"}`, "ttl"},
+		{acquire, `{"keys":["a"],"parent":"x"}`, "parent"}, {acquire, `{"keys":["a"],"wait":"2h"}`, "wait"}, {"GET /v1/locks", "", "key"},
+	})
+}

@@ -1,0 +1,164 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/upkeep"
+	"github.com/firstcome-go/firstcome/internal/wiring"
+	"github.com/firstcome-go/firstcome/lock"
+)
+
+type lockCommands struct {
+	Run  lockRunCommand  `cmd:"" help:"Run a command while holding keys: flock(1) across machines."`
+	Show lockShowCommand `cmd:"" help:"Show who holds keys and who waits."`
+}
+
+type lockFlags struct {
+	Redis     string `required:"" placeholder:"URL" help:"The Redis that holds the locks."`
+	Namespace string `default:"default" help:"The set of locks."`
+	storeFlags
+}
+
+func (f lockFlags) with(ctx context.Context, use func(*lock.Locker) error) error {
+	st, err := f.open(ctx, f.Redis, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = st.Close() }()
+	locker, err := lock.New(st, lock.Config{Namespace: f.Namespace})
+	if err != nil {
+		return err
+	}
+	return use(locker)
+}
+
+type lockRunCommand struct {
+	lockFlags
+	Wait    time.Duration `default:"24h" help:"How long to wait for the keys; 0 gives up at once."`
+	TTL     time.Duration `default:"10s" help:"How long the keys stay held if this process dies."`
+	Owner   string        `help:"A label for operators. The default is the host name and process id."`
+	Keys    []string      `arg:"" name:"key" help:"The keys."`
+	Command []string      `arg:"" optional:"" help:"The command, after --."`
+}
+
+func (*lockRunCommand) Help() string {
+	return `The command gets FIRSTCOME_TOKENS (KEY=TOKEN pairs in key order, separated by spaces), FIRSTCOME_TOKEN (the token of the last key) and FIRSTCOME_LEASE, by which a "lock run" inside it nests.
+
+The exit status is the command's; or 75 if the keys were busy, or 76 if they were lost, in which case the command's process group was stopped first.
+
+Example:
+
+	firstcome lock run --redis redis://127.0.0.1:6379 --wait 1m ledger -- ./append.sh`
+}
+
+func (r *lockRunCommand) Run(ctx context.Context) error {
+	if len(r.Command) == 0 {
+		return exitError{errors.New("give the keys, then -- and the command"), exitUsage}
+	}
+	if err := check.TTL(r.TTL); err != nil {
+		return err
+	}
+	return r.with(ctx, func(locker *lock.Locker) error {
+		hold, err := locker.Lock(ctx, lock.HoldRequest{Keys: r.Keys, TTL: r.TTL, Wait: r.Wait, Owner: r.Owner, Parent: os.Getenv("FIRSTCOME_LEASE")})
+		if err == nil {
+			err = r.runHolding(ctx, locker, hold)
+		}
+		if errors.Is(err, lock.ErrBusy) {
+			return exitError{err, exitBusy}
+		} else if errors.Is(err, lock.ErrLost) {
+			return exitError{err, exitLost}
+		}
+		return err
+	})
+}
+
+func (r *lockRunCommand) runHolding(ctx context.Context, locker *lock.Locker, hold lock.Hold) error {
+	renew := func(ctx context.Context) error {
+		_, err := locker.Renew(ctx, hold.ID)
+		return err
+	}
+	// The grant came at an unknown point of the wait; a renewal dates the lease.
+	asked := time.Now()
+	if err := renew(ctx); err != nil {
+		_ = locker.Release(ctx, hold.ID)
+		return err
+	}
+	lost := make(chan struct{})
+	keeper := upkeep.Keep(upkeep.Lease{TTL: r.TTL, Until: asked.Add(r.TTL), Renew: renew, Lost: func() { close(lost) }})
+	err := supervise(r.Command, leaseEnvironment(hold), lost, upkeep.Margin(r.TTL)/2)
+	keeper.Stop()
+	select {
+	case <-lost:
+		return fmt.Errorf("%w; the command was stopped", lock.ErrLost)
+	default:
+	}
+	if releaseErr := locker.Release(ctx, hold.ID); errors.Is(releaseErr, lock.ErrLost) {
+		return releaseErr
+	} else if releaseErr != nil {
+		fmt.Fprintf(os.Stderr, "firstcome: the keys stay held for up to %s: %v\n", r.TTL, releaseErr)
+	}
+	return err
+}
+
+func leaseEnvironment(hold lock.Hold) []string {
+	var pairs []string
+	var token string
+	for _, key := range slices.Sorted(maps.Keys(hold.Tokens)) {
+		token = strconv.FormatInt(hold.Tokens[key], 10)
+		pairs = append(pairs, key+"="+token)
+	}
+	return []string{"FIRSTCOME_LEASE=" + hold.ID, "FIRSTCOME_TOKENS=" + strings.Join(pairs, " "), "FIRSTCOME_TOKEN=" + token}
+}
+
+type lockShowCommand struct {
+	lockFlags
+	jsonFlag
+	Keys []string `arg:"" optional:"" name:"key" help:"The keys to show. The default is all that are in use."`
+}
+
+func (s *lockShowCommand) Run(ctx context.Context) error {
+	return s.with(ctx, func(locker *lock.Locker) error {
+		return printList(s.jsonFlag, "No key is in use.", lockColumns, func(yield func(wire.Lock, error) bool) {
+			for _, key := range s.Keys {
+				if status, err := locker.Inspect(ctx, key); !yield(wiring.Lock(status), err) {
+					return
+				}
+			}
+			for q, more := (lock.HeldQuery{}), len(s.Keys) == 0; more; more = q.Cursor != "" {
+				page, err := locker.Held(ctx, q)
+				if q.Cursor = page.Next; err != nil {
+					yield(wire.Lock{}, err)
+					return
+				}
+				for _, status := range page.Items {
+					if !yield(wiring.Lock(status), nil) {
+						return
+					}
+				}
+			}
+		})
+	})
+}
+
+var lockColumns = columns[wire.Lock]{"KEY\tOWNER\tTOKEN\tTTL\tWAITING\tQUEUE", func(l wire.Lock) string {
+	var queue []string
+	for _, waiter := range l.Queue {
+		queue = append(queue, fmt.Sprintf("%s (%s)", waiter.Owner, waiter.Waited))
+	}
+	if !l.Held {
+		return fmt.Sprintf("%s\t(free)\t\t\t%d\t%s", l.Key, l.Waiting, strings.Join(queue, ", "))
+	}
+	return fmt.Sprintf("%s\t%s\t%d\t%s\t%d\t%s", l.Key, l.Owner, l.Token, l.TTL, l.Waiting, strings.Join(queue, ", "))
+}}
