@@ -46,11 +46,12 @@ func (f lockFlags) with(ctx context.Context, use func(*lock.Locker) error) error
 
 type lockRunCommand struct {
 	lockFlags
-	Wait    time.Duration `default:"24h" help:"How long to wait for the keys; 0 gives up at once."`
-	TTL     time.Duration `default:"10s" help:"How long the keys stay held if this process dies."`
-	Owner   string        `help:"A label for operators. The default is the host name and process id."`
-	Keys    []string      `arg:"" name:"key" help:"The keys."`
-	Command []string      `arg:"" optional:"" help:"The command, after --."`
+	Wait  time.Duration `default:"24h" help:"How long to wait for the keys; 0 gives up at once."`
+	TTL   time.Duration `default:"10s" help:"How long the keys stay held if this process dies."`
+	Owner string        `help:"A label for operators. The default is the host name and process id."`
+	Keys  []string      `arg:"" name:"key" help:"The keys, then -- and the command."`
+
+	command []string
 }
 
 func (*lockRunCommand) Help() string {
@@ -64,7 +65,7 @@ Example:
 }
 
 func (r *lockRunCommand) Run(ctx context.Context) error {
-	if len(r.Command) == 0 {
+	if len(r.command) == 0 {
 		return exitError{errors.New("give the keys, then -- and the command"), exitUsage}
 	}
 	if err := check.TTL(r.TTL); err != nil {
@@ -97,7 +98,7 @@ func (r *lockRunCommand) runHolding(ctx context.Context, locker *lock.Locker, ho
 	}
 	lost := make(chan struct{})
 	keeper := upkeep.Keep(upkeep.Lease{TTL: r.TTL, Until: asked.Add(r.TTL), Renew: renew, Lost: func() { close(lost) }})
-	err := supervise(r.Command, leaseEnvironment(hold), lost, upkeep.Margin(r.TTL)/2)
+	err := supervise(r.command, leaseEnvironment(hold), lost, upkeep.Margin(r.TTL)/2)
 	keeper.Stop()
 	select {
 	case <-lost:

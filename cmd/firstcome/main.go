@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -23,11 +24,16 @@ type commands struct {
 
 func main() {
 	logging.Disable() // the driver's failures reach us as errors
-	parser := kong.Must(&commands{}, kong.Name("firstcome"), kong.DefaultEnvars("FIRSTCOME"),
+	var all commands
+	parser := kong.Must(&all, kong.Name("firstcome"), kong.DefaultEnvars("FIRSTCOME"),
 		kong.Description("Hands out scarce things fairly, on Redis."), kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}
+	}
+	// The parser cannot take two lists, so the command of "lock run" is cut off first.
+	if dash := slices.Index(args, "--"); dash > 1 && args[0] == "lock" && args[1] == "run" {
+		args, all.Lock.Run.command = args[:dash], args[dash+1:]
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
