@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -223,4 +224,48 @@ func TestClosingTheStoreEmptiesItsLine(t *testing.T) {
 	require.ErrorIs(t, (<-done).err, store.ErrUnavailable)
 	assert.Zero(t, d.campaign("a").Waiting)
 	leaving.refused(store.ErrUnavailable, "u", "", "a")
+}
+
+func TestTheEndOfARetrysWaitEndsTheKeysWait(t *testing.T) {
+	t.Parallel()
+	for _, wait := range []time.Duration{coupon.NoWait, 30 * time.Millisecond} {
+		d := newDrop(t)
+		d.create("a", coupon.CampaignSpec{Stock: 9})
+		hold, req := d.lock("a", time.Minute), request("u", "k", "a")
+		original := d.queue(t.Context(), req)
+		req.Wait = wait
+		_, err := d.Issue(t.Context(), req)
+		require.ErrorIs(t, err, coupon.ErrBusy)
+		require.NoError(t, d.Release(t.Context(), hold.ID))
+		require.ErrorIs(t, (<-original).err, coupon.ErrBusy)
+		assert.Zero(t, d.campaign("a").Issued)
+	}
+}
+
+func TestAKeyInLineCannotBeSpentElsewhere(t *testing.T) {
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{Stock: 9})
+	d.create("b", coupon.CampaignSpec{Stock: 9})
+	hold := d.lock("a", time.Minute)
+	waiting := d.queue(t.Context(), request("u", "k", "a"))
+	d.refused(store.ErrKeyReused, "u", "k", "b")
+	require.NoError(t, d.Release(t.Context(), hold.ID))
+	assert.EqualValues(t, 1, d.rank(waiting))
+}
+
+func TestClosingNeverHangsOnADeadLink(t *testing.T) {
+	t.Parallel()
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{Stock: 9})
+	d.lock("a", time.Minute)
+	patient := redis.NewClient(&redis.Options{Addr: d.proxy.Addr(), ReadTimeout: -1})
+	defer func() { _ = patient.Close() }()
+	st, err := store.New(t.Context(), patient, store.Config{})
+	require.NoError(t, err)
+	issuer, _ := coupon.New(st, coupon.Config{})
+	_, err = issuer.Issue(t.Context(), coupon.Request{User: "u", Campaigns: []string{"a"}, Wait: 100 * time.Millisecond})
+	require.ErrorIs(t, err, coupon.ErrBusy)
+	d.proxy.Freeze()
+	time.Sleep(5 * time.Second) // until the silent subscription is being replaced
+	require.NoError(t, st.Close())
 }

@@ -136,3 +136,22 @@ func TestNamespacesAreIndependent(t *testing.T) {
 	_, err = other.Issue(t.Context(), request("u", "", "a"))
 	assert.ErrorIs(t, err, store.ErrNotFound)
 }
+
+func TestTheLastAllowedTimeIsKeptExactly(t *testing.T) {
+	d := newDrop(t)
+	last := time.Date(9999, 12, 31, 23, 59, 59, 999e6, time.UTC)
+	d.create("a", coupon.CampaignSpec{Stock: 1, OpensAt: last, ExpiresAt: last})
+	assert.Equal(t, last, d.refused(coupon.ErrNotOpen, "u", "", "a").OpensAt)
+	assert.Equal(t, last, d.campaign("a").ExpiresAt)
+}
+
+func TestARetryAfterOneOfItsCampaignsIsDeletedIssuesNothing(t *testing.T) {
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{Stock: 9, PerUserLimit: 9})
+	d.create("b", coupon.CampaignSpec{Stock: 9})
+	d.win("u", "k", "a", "b")
+	require.NoError(t, d.DeleteCampaign(t.Context(), "b"))
+	d.create("b", coupon.CampaignSpec{Stock: 9})
+	assert.Equal(t, "b", d.refused(store.ErrNotFound, "u", "k", "a", "b").Campaign)
+	d.audited("a", "b")
+}

@@ -81,7 +81,12 @@ func (h *hub) run() {
 
 // receive serves one subscription until it fails or falls silent.
 func (h *hub) receive(ctx context.Context) {
-	subscription := h.engine.client.Subscribe(ctx, h.channel)
+	// On a client with no timeouts of its own, a dead link would hang even Close.
+	node, err := h.engine.primary(ctx, h.channel)
+	if err != nil {
+		return
+	}
+	subscription := node.Subscribe(ctx, h.channel)
 	end := func() { _ = subscription.Close() }
 	defer end()
 	defer context.AfterFunc(ctx, end)()

@@ -12,37 +12,47 @@
 function prefetch.issue(phase, _, user, receipt, codes)
   want(users, user)
   want(coupons, codes)
-  if receipt ~= '' then want(receipts, receipt) end
+  if receipt ~= '' then
+    want(receipts, receipt)
+    if standing() > 0 then want(temporary, 'w' .. receipt) end
+  end
   if phase ~= 'arrive' then want(temporary, 'o' .. codes) end
 end
 
-define('issue', 7, function(phase, names, user, receipt, codes, wait, publicOnly)
+local function issueInTurn(request, phase, wait, publicOnly)
+  local names, receipt = request.names, request.receipt
   local list, refusal = campaignsNamed(names)
   local blocker = list and blocked(list)
-
-  if phase ~= 'arrive' then
-    local outcome = get(temporary, 'o' .. codes)
-    if outcome then return outcome end
-  end
+  local outcome = phase ~= 'arrive' and get(temporary, 'o' .. request.caller)
+  if outcome then return outcome end
 
   local records, reused = granted(receipt, names)
-  if reused then return reused end
-  if records and not (blocker and anyPending(records)) then return serve(list, names, user, receipt, codes) end
-
-  local request
-  if blocker or phase ~= 'arrive' then
-    request = { id = receipt ~= '' and receipt or codes, caller = codes, names = names,
-      user = user, receipt = receipt, codes = codes, ttl = 0 }
-    local reply = keepPlace(request, phase, wait)
-    if reply then return reply end
-    if phase ~= 'arrive' and receipt == '' then return refuse('outcome_unknown', 'the request left its line unseen') end
-    if phase == 'leave' or phase == 'abandon' then return refusal or turnAway(blocker or list[1], 'busy') end
-    blocker = list and contended(list)
+  if reused or records and not (blocker and anyPending(records)) then
+    withdraw(request)
+    return reused or serve(list, names, request.user, receipt, request.codes)
+  end
+  local reply = keepPlace(request, phase, wait)
+  if reply then return reply end
+  if phase ~= 'arrive' then
+    if receipt == '' then return refuse('outcome_unknown', 'the request left its line unseen') end
+    outcome = get(temporary, 'o' .. receipt)
+    if outcome or phase ~= 'poll' then return outcome or refusal or turnAway(blocker or list[1], 'busy') end
   end
 
-  refusal = refusal or not records and shut(list, publicOnly == '1')
+  refusal = refusal or not records and shut(list, publicOnly)
   if refusal then return refusal end
+  blocker = contended(list)
   if blocker then return takePlace(request, list, blocker, wait) end
-  if request then return serve(list, names, user, receipt, codes) end
-  return (grant(list, user, receipt, codes, 'i'))
+  return serve(list, names, request.user, receipt, request.codes)
+end
+
+define('issue', 7, function(phase, names, user, receipt, codes, wait, publicOnly)
+  local list = campaignsNamed(names)
+  -- The fast path: a new request, and nobody to wait for.
+  if list and phase == 'arrive' and not contended(list)
+    and (receipt == '' or not get(receipts, receipt) and not (standing() > 0 and waiter(receipt))) then
+    return shut(list, publicOnly == '1') or (grant(list, user, receipt, codes, 'i'))
+  end
+  return issueInTurn({ id = receipt ~= '' and receipt or codes, caller = codes, names = names,
+    user = user, receipt = receipt, codes = codes, ttl = 0 }, phase, wait, publicOnly == '1')
 end)

@@ -8,7 +8,15 @@ local LOOK_AHEAD = 64
 -- which is why a line drains under full load.
 local budget = 256
 
-local lines = {}
+local lines, total, totalChanged = {}, nil, false
+
+want(main, 'standing')
+
+-- Returns how many places are taken in all the lines together.
+local function standing()
+  total = total or tonumber(get(main, 'standing') or 0)
+  return total
+end
 
 local function lineOf(name)
   local line = lines[name]
@@ -25,12 +33,14 @@ local function join(line, id)
   local position = line.tail
   put(main, line.slot .. position, id)
   line.tail, line.length, line.changed = position + 1, line.length + 1, true
+  total, totalChanged = standing() + 1, true
   return position
 end
 
 local function vacate(line, position)
   drop(main, line.slot .. position)
   line.length, line.changed = line.length - 1, true
+  total, totalChanged = standing() - 1, true
   if line.length == 0 then
     line.head = line.tail
   elseif position == line.head then
@@ -60,6 +70,7 @@ local function queued()
 end
 
 local function saveLines()
+  if totalChanged and total > 0 then put(main, 'standing', total) elseif totalChanged then drop(main, 'standing') end
   for _, line in pairs(lines) do
     if line.changed then
       if line.length > 0 then put(main, line.field, encode(line, LINE)) else drop(main, line.field) end

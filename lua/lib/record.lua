@@ -11,7 +11,11 @@ end
 
 local function encode(record, shape)
   local values = {}
-  for i = 1, #shape do values[i] = record[shape[i]] or '' end
+  for i = 1, #shape do
+    local value = record[shape[i]] or ''
+    -- Times late in the year range have 15 digits.
+    values[i] = value == 0 and '0' or type(value) == 'number' and digits(value) or value
+  end
   return concat(values, FIELD)
 end
 

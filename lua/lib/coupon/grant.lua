@@ -68,13 +68,19 @@ end
 local function granted(receipt, names)
   local keys = receipt ~= '' and get(receipts, receipt)
   if not keys then return end
-  local records, found = {}, {}
-  for _, key in ipairs(split(keys, LIST)) do
-    local r = coupon(key)
-    if r and r.receipt == receipt then records[#records + 1], found[#found + 1] = r, r.campaign.name end
+  keys, names = split(keys, LIST), split(names, LIST)
+  local records, same, deleted = {}, #keys == #names, nil
+  for i = 1, #keys do
+    local r = coupon(keys[i])
+    if r and r.receipt == receipt then
+      records[#records + 1], same = r, same and r.campaign.name == names[i]
+    else
+      deleted = names[i]
+    end
   end
   if #records == 0 then return end
-  if concat(found, LIST) ~= names then return nil, refuse('key_reused') end
+  if not same then return nil, refuse('key_reused') end
+  if deleted then return nil, refuse('not_found', 'deleted since this key was used', deleted) end
   return records
 end
 
@@ -97,7 +103,7 @@ local function shut(list, publicOnly)
     local c = list[i]
     if publicOnly and c.public == 0 then return refuse('forbidden', 'not public', c.name) end
     if c.closes > 0 and now >= c.closes then return turnAway(c, 'closed') end
-    if now < c.opens then return turnAway(c, 'not_open') .. PART .. c.opens .. FIELD .. nowText end
+    if now < c.opens then return turnAway(c, 'not_open') .. PART .. digits(c.opens) .. FIELD .. nowText end
     if c.paused == 1 then return turnAway(c, 'paused') end
   end
 end

@@ -6,14 +6,18 @@
 -- if it has one, so that a retry finds it. With a ttl it wants a hold and lives
 -- by heartbeat; without, it wants coupons and stays until its deadline.
 
-local WAITER = { 'caller', 'channel', 'names', 'user', 'receipt', 'codes', 'gens', 'slots', 'ttl', 'deadline', numbers = 9 }
+local WAITER = { 'caller', 'channel', 'names', 'user', 'receipt', 'codes', 'gens', 'slots',
+  'ttl', 'deadline', 'shared', numbers = 9 }
 -- How long a waiter's record outlasts its deadline, and an outcome waits to be collected.
 local OUTCOME_LIFE = 120000
 
+local decoded = {}
+
 local function waiter(id)
   local text = get(temporary, 'w' .. id)
-  if not text then return end
+  if not text or decoded[text] then return decoded[text] end
   local w = decode(text, WAITER)
+  decoded[text] = w
   w.id, w.places, w.positions = id, split(w.gens, LIST), split(w.slots, LIST)
   for i = 1, #w.positions do w.positions[i] = tonumber(w.positions[i]) end
   return w
@@ -63,6 +67,8 @@ end
 local function conclude(w, outcome)
   leaveLines(w)
   if outcome then keep('o' .. w.caller, outcome, now + OUTCOME_LIFE) end
+  -- Callers whose place was taken over share a refusal; a grant reaches them by its receipt.
+  if outcome and w.shared == 1 and sub(outcome, 1, #OK) ~= OK then keep('o' .. w.id, outcome, now + OUTCOME_LIFE) end
   wake(w.channel, w.caller)
   budget = budget - #w.places
 end
@@ -76,8 +82,10 @@ local function serveWaiter(w, gen, todo, seen)
     return true
   end
   for i = 1, #list do
+    if list[i].heldUntil > now then return false end
+  end
+  for i = 1, #list do
     local c = list[i]
-    if c.heldUntil > now then return false end
     if c.gen ~= gen then
       local ahead = firstWaiter(c.gen)
       if not ahead or ahead.id ~= w.id then
@@ -144,22 +152,27 @@ local function keepPlace(request, phase, wait)
   local list, refusal = campaignsOf(w)
   local own = w.caller == request.caller
   local leaving = phase == 'leave' or phase == 'abandon' or wait == '0'
-  if refusal or w.deadline <= now or own and leaving then
-    -- A caller that is past its heartbeat and still here just arrives again.
-    local outcome = refusal or (w.ttl == 0 or leaving) and turnAway(list[1], 'busy')
-    conclude(w, not own and w.ttl == 0 and outcome)
-    advance(w.places)
-    return own and outcome
+  if not refusal and w.deadline > now then
+    if w.names ~= request.names then return refuse('key_reused') end
+    if phase == 'arrive' then
+      -- A retry takes the place over, so the end of its wait is the end for both.
+      own, w.shared = true, 1
+      w.caller, w.channel, w.codes, w.ttl = request.caller, channel, request.codes, request.ttl
+    end
+    if leaving and not own then return refuse('outcome_unknown', 'a retry with the same key is still in line') end
+    if not leaving then
+      if phase == 'arrive' or own and w.ttl > 0 then
+        w.deadline = waitDeadline(request, wait)
+        saveWaiter(w)
+      end
+      return queued()
+    end
   end
-  if w.names ~= request.names then return refuse('key_reused') end
-  if leaving then return turnAway(list[1], 'busy') end
-  if phase == 'arrive' or own and w.ttl > 0 then
-    -- A retry takes the place over. The first caller, if it lives, is answered by the receipt.
-    w.caller, w.channel, w.ttl, w.deadline = request.caller, channel, request.ttl, waitDeadline(request, wait)
-    w.codes = request.codes
-    saveWaiter(w)
-  end
-  return queued()
+  -- A caller that is past its heartbeat and still here gets no outcome, and arrives again.
+  local outcome = refusal or (w.ttl == 0 or own and leaving) and turnAway(list[1], 'busy')
+  conclude(w, w.ttl == 0 and outcome)
+  advance(w.places)
+  return own and outcome
 end
 
 local function takePlace(request, list, blocker, wait)
