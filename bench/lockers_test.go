@@ -1,0 +1,99 @@
+package bench
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/bsm/redislock"
+	"github.com/go-redsync/redsync/v4"
+	"github.com/go-redsync/redsync/v4/redis/goredis/v9"
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/rueidis"
+	"github.com/redis/rueidis/rueidislock"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+type acquire func(ctx context.Context, key string) (release func() error, err error)
+
+// locker makes clients of one lock library.
+type locker struct {
+	name       string
+	retryTuned bool // differs from another entry only under contention
+	connect    func() (acquire, func())
+}
+
+// lockers returns firstcome, then redsync at its defaults, then the other peers.
+func lockers(b *testing.B, server *redistest.Server) []locker {
+	return []locker{
+		{"firstcome", false, func() (acquire, func()) { return ourLock(b, server) }},
+		{"redsync", false, func() (acquire, func()) { return redsyncLock(server) }},
+		{"redsync, 10 ms retry", true, func() (acquire, func()) {
+			return redsyncLock(server, redsync.WithRetryDelay(10*time.Millisecond), redsync.WithTries(1<<30))
+		}},
+		{"redislock, 100 ms retry", false, func() (acquire, func()) { return bsmLock(server, 100*time.Millisecond) }},
+		{"redislock, 10 ms retry", true, func() (acquire, func()) { return bsmLock(server, 10*time.Millisecond) }},
+		{"rueidislock", false, func() (acquire, func()) { return rueidisLock(b, server, rueidislock.LockerOption{}) }},
+		{"rueidislock, one key, no loop", false, func() (acquire, func()) {
+			return rueidisLock(b, server, rueidislock.LockerOption{KeyMajority: 1, NoLoopTracking: true})
+		}},
+	}
+}
+
+func ourLock(b *testing.B, server *redistest.Server) (acquire, func()) {
+	st, err := store.Open(background, server.URL(), store.Config{})
+	require.NoError(b, err)
+	locks, err := lock.New(st, lock.Config{})
+	require.NoError(b, err)
+	return func(ctx context.Context, key string) (func() error, error) {
+		lease, err := locks.Acquire(ctx, key)
+		return func() error { return lease.Release(background) }, err
+	}, func() { _ = st.Close() }
+}
+
+func redsyncLock(server *redistest.Server, options ...redsync.Option) (acquire, func()) {
+	rdb := redis.NewClient(&redis.Options{Addr: server.Addr()})
+	locks := redsync.New(goredis.NewPool(rdb))
+	return func(ctx context.Context, key string) (func() error, error) {
+		mutex := locks.NewMutex(key, options...)
+		return func() error {
+			_, err := mutex.Unlock()
+			return err
+		}, mutex.LockContext(ctx)
+	}, func() { _ = rdb.Close() }
+}
+
+// bsmLock needs a retry interval, as by default it does not wait at all.
+func bsmLock(server *redistest.Server, retry time.Duration) (acquire, func()) {
+	rdb := redis.NewClient(&redis.Options{Addr: server.Addr()})
+	locks := redislock.New(rdb)
+	return func(ctx context.Context, key string) (func() error, error) {
+		held, err := locks.Obtain(ctx, key, 10*time.Second, &redislock.Options{RetryStrategy: redislock.LinearBackoff(retry)})
+		return func() error { return held.Release(background) }, err
+	}, func() { _ = rdb.Close() }
+}
+
+func rueidisLock(b *testing.B, server *redistest.Server, option rueidislock.LockerOption) (acquire, func()) {
+	option.ClientOption = rueidis.ClientOption{InitAddress: []string{server.Addr()}}
+	locks, err := rueidislock.NewLocker(option)
+	require.NoError(b, err)
+	return func(ctx context.Context, key string) (func() error, error) {
+		// Its hold ends with the context, so the deadline may only apply until the grant.
+		hold, cancel := context.WithCancel(background)
+		stop := context.AfterFunc(ctx, cancel)
+		_, release, err := locks.WithContext(hold, key)
+		if !stop() && err == nil {
+			release()
+			err = ctx.Err()
+		}
+		return func() error {
+			release()
+			cancel()
+			return nil
+		}, err
+	}, locks.Close
+}
