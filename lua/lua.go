@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-//go:embed lib coupon lock quorum
+//go:embed lib coupon lock quorum ticket
 var files embed.FS
 
 // Program is the source of a package's scripts and the keys that they use.
@@ -26,13 +26,19 @@ type Program struct {
 var Coupon = link("coupon",
 	[]string{"main", "temporary", "sweep", "coupons", "users", "receipts", "ranks", "index", "events"},
 	[]string{"record", "temporary", "line", "coupon/campaign", "coupon/coupon"},
-	[]string{"coupon/grant", "coupon/hold", "coupon/turn", "coupon/pending", "coupon/reap", "coupon/batch"})
+	[]string{"receipt", "coupon/grant", "coupon/hold", "coupon/turn", "coupon/pending", "coupon/reap", "coupon/batch"})
 
 // Lock serves a namespace of locks.
 var Lock = link("lock",
 	[]string{"main", "temporary", "sweep", "queue", "deadlines"},
 	[]string{"lock/state"},
 	[]string{"temporary", "lock/handoff", "lock/nest"})
+
+// Ticket serves one sequence.
+var Ticket = link("ticket",
+	[]string{"main", "temporary", "sweep", "bodies", "states", "index", "deadlines", "receipts"},
+	[]string{"record", "line", "ticket/state"},
+	[]string{"temporary", "receipt", "ticket/move", "ticket/batch"})
 
 // Fence is the quorum lock's one script of its own. It stands alone.
 var Fence = source("quorum/fence.lua")

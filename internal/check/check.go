@@ -95,3 +95,11 @@ func Limit(limit int) (int, error) {
 	}
 	return limit, Range("limit", limit, 1, MaxPageItems)
 }
+
+// Time accepts the zero time, or one that Unix milliseconds and RFC 3339 can both hold.
+func Time(field string, t time.Time) error {
+	if !t.IsZero() && (t.UnixMilli() <= 0 || t.UTC().Year() > 9999) {
+		return fault.Field(field, "must be after 1970-01-01T00:00:00Z and before the year 10000")
+	}
+	return nil
+}

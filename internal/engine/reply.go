@@ -76,6 +76,13 @@ func (f *Fields) Text() (text string) {
 	return text
 }
 
+// Skip consumes n fields.
+func (f *Fields) Skip(n int) {
+	for range n {
+		f.Text()
+	}
+}
+
 // Int consumes a whole number.
 func (f *Fields) Int() int64 { return ParseInt(f.Text()) }
 
@@ -159,5 +166,5 @@ func Receipt(key string, path []string, request ...string) string {
 	if key == "" {
 		return ""
 	}
-	return Digest(Digest(path...), key) + FieldSeparator + Digest(request...)
+	return Digest(append(path, key)...) + FieldSeparator + Digest(request...)
 }

@@ -50,12 +50,15 @@ type Keeper struct {
 	ended  bool
 }
 
-// Keep starts renewing.
+// Keep starts renewing. If the grant took so long to arrive that it may have
+// run out already, Lost is called before Keep returns.
 func Keep(lease Lease) *Keeper {
 	k := &Keeper{lease: lease}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.schedule()
+	if k.schedule(); k.safeFor() <= 0 && k.end() {
+		lease.Lost()
+	}
 	return k
 }
 
@@ -126,4 +129,22 @@ func (k *Keeper) end() (first bool) {
 		k.cancel()
 	}
 	return first
+}
+
+// Context renews a lease until stop is called. The context that it returns also
+// ends, with the cause [fault.LeaseLost], before the lease can have run out. The
+// first renewal comes at once, as the caller cannot know when the lease began.
+func Context(ctx context.Context, ttl time.Duration, renew func(context.Context) error) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	asked := time.Now()
+	if err := renew(ctx); err != nil {
+		cancel(fault.Wrap(fault.LeaseLost, err))
+		return ctx, func() {}
+	}
+	keeper := Keep(Lease{TTL: ttl, Until: asked.Add(ttl), Renew: renew, Lost: func() { cancel(fault.LeaseLost) }})
+	context.AfterFunc(ctx, keeper.Stop)
+	return ctx, func() {
+		keeper.Stop()
+		cancel(nil)
+	}
 }

@@ -1,0 +1,113 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// maxLineBytes bounds a row, with room for a ticket's largest payload once quoted.
+const maxLineBytes = 2 << 20
+
+// The names that Windows uses, where the web's differ.
+var encodingAliases = map[string]string{"cp949": "euc-kr", "ms949": "euc-kr", "uhc": "euc-kr", "cp932": "shift_jis", "cp936": "gbk", "cp950": "big5"}
+
+// chooseEncoding returns nil for UTF-8. A byte order mark outranks a name.
+func chooseEncoding(head []byte, name string) (encoding.Encoding, error) {
+	var named encoding.Encoding
+	if name = strings.ToLower(name); name != "" {
+		var err error
+		if named, err = htmlindex.Get(cmp.Or(encodingAliases[name], name)); err != nil {
+			return nil, fault.Field("encoding", "%.40q is not known; try utf-8, cp949, shift_jis, gbk or windows-1252", name)
+		}
+	}
+	switch start := string(head[:min(len(head), 4)]); {
+	case start == "\xff\xfe\x00\x00", start == "\x00\x00\xfe\xff":
+		return utf32.UTF32(utf32.LittleEndian, utf32.ExpectBOM), nil
+	case strings.HasPrefix(start, "\xff\xfe"), strings.HasPrefix(start, "\xfe\xff"):
+		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM), nil
+	case strings.HasPrefix(start, "\xef\xbb\xbf"), named == unicode.UTF8:
+		return nil, nil
+	case named != nil && looksUTF8(head, named):
+		return nil, fault.Field("encoding", "is given as %s, but the file is UTF-8; leave it out", name)
+	case named != nil:
+		return named, nil
+	}
+	// UTF-16 with no mark shows in the zero bytes of its line ends or ASCII.
+	if zero := bytes.IndexByte(head, 0); zero >= 0 && bytes.Count(head, []byte{0}) > len(head)/8 {
+		return unicode.UTF16(unicode.Endianness(zero%2 == 1), unicode.IgnoreBOM), nil
+	}
+	return nil, nil
+}
+
+// looksUTF8 reports valid UTF-8 that a legacy decoder would garble without
+// complaint. A two-byte sequence alone proves nothing against a double-byte encoding.
+func looksUTF8(head []byte, named encoding.Encoding) bool {
+	head = head[:max(bytes.LastIndexAny(head, "\r\n"), len(head)-utf8.UTFMax, 0)]
+	_, singleByte := named.(*charmap.Charmap)
+	return utf8.Valid(head) && bytes.ContainsFunc(head, func(r rune) bool { return r > 0x7ff || singleByte && r > 0x7f })
+}
+
+// lines reads decoded lines, however they end.
+type lines struct {
+	scanner *bufio.Scanner
+	decoded bool
+	number  int
+	err     error
+}
+
+func newLines(r io.Reader, e encoding.Encoding) *lines {
+	if e != nil {
+		r = e.NewDecoder().Reader(r)
+	}
+	l := &lines{scanner: bufio.NewScanner(r), decoded: e != nil}
+	l.scanner.Buffer(make([]byte, 64<<10), maxLineBytes)
+	l.scanner.Split(splitLine)
+	return l
+}
+
+func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexAny(data, "\r\n")
+	switch {
+	case end < 0 && atEOF && len(data) > 0:
+		return len(data), data, nil
+	case end < 0, data[end] == '\r' && end == len(data)-1 && !atEOF:
+		return 0, nil, nil
+	case bytes.HasPrefix(data[end:], []byte("\r\n")):
+		return end + 2, data[:end], nil
+	}
+	return end + 1, data[:end], nil
+}
+
+func (l *lines) next() (string, bool) {
+	if l.err != nil {
+		return "", false
+	}
+	if l.number++; !l.scanner.Scan() {
+		if l.scanner.Err() != nil {
+			l.err = Problem(l.number, "is longer than %d bytes, or cannot be decoded", maxLineBytes)
+		}
+		return "", false
+	}
+	text := strings.TrimPrefix(l.scanner.Text(), "\ufeff")
+	switch {
+	case strings.ContainsRune(text, 0):
+		l.err = Problem(l.number, "holds zero bytes, so this is not a text, CSV or xlsx file")
+	case !utf8.ValidString(text):
+		l.err = Problem(l.number, "is not UTF-8; name the file's encoding, such as encoding=cp949")
+	case l.decoded && strings.ContainsRune(text, utf8.RuneError):
+		l.err = Problem(l.number, "has bytes that its encoding does not have")
+	}
+	return text, l.err == nil
+}

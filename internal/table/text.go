@@ -1,0 +1,176 @@
+package table
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// commonDelimiters are in order of preference: the rarer in plain text, the earlier.
+const commonDelimiters = "\t|;,"
+
+var delimiterNames = map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "none": ""}
+
+func parseDelimiter(name string) (string, error) {
+	if delimiter, ok := delimiterNames[name]; ok {
+		return delimiter, nil
+	}
+	if utf8.RuneCountInString(name) != 1 || strings.ContainsAny(name, "\"\r\n\ufffd") {
+		return "", fault.Field("delimiter", "must be one character, or tab, comma, semicolon, pipe or none")
+	}
+	return name, nil
+}
+
+// dialect is how a text file is divided. encoding/csv is not used, as it
+// either refuses stray spaces and the bare quotes of old ledgers, or lets one
+// open quote swallow the rest of the file without a word.
+type dialect struct {
+	file      *File
+	encoding  encoding.Encoding
+	delimiter string
+	guessed   bool
+	raw       bool
+	skip      int // lines, for Excel's "sep=" hint
+}
+
+func (f *File) openText(options Options) (err error) {
+	if options.Sheet != "" {
+		return fault.Field("sheet", "applies only to xlsx files")
+	}
+	head := make([]byte, 64<<10)
+	n, _ := f.content.ReadAt(head, 0)
+	d := dialect{file: f, raw: true}
+	if d.encoding, err = chooseEncoding(head[:n], options.Encoding); err != nil {
+		return err
+	}
+	first, err := sample(d.rows())
+	if err != nil {
+		return err
+	}
+	if len(first) > 0 {
+		line := first[0].Cells[0]
+		if f.JSONLines = options.Delimiter == "" && strings.HasPrefix(line, "{") && strings.Contains(line, `":`); f.JSONLines {
+			f.rows = d.rows()
+			return nil
+		}
+		if hint, ok := strings.CutPrefix(strings.Trim(line, `"`), "sep="); ok && len(hint) <= 1 {
+			d.skip, options.Delimiter = first[0].Line, cmp.Or(options.Delimiter, hint, "tab")
+		}
+	}
+	if d.raw = false; options.Delimiter == "" {
+		d.delimiter, d.guessed = d.sniff(options.Heading), true
+	} else if d.delimiter, err = parseDelimiter(options.Delimiter); err != nil {
+		return err
+	}
+	f.rows = d.rows()
+	return nil
+}
+
+// sniff picks the delimiter that sets off the heading, or else that divides the
+// most rows into equally many cells, if that is at least half of them.
+func (d dialect) sniff(heading string) (best string) {
+	bestScore := 0
+	for _, candidate := range commonDelimiters {
+		d.delimiter = string(candidate)
+		rows, _ := sample(d.rows())
+		widths, score, divided := map[int]int{}, 0, 0
+		for _, row := range rows {
+			if len(row.Cells) > 1 {
+				widths[len(row.Cells)]++
+				score, divided = max(score, widths[len(row.Cells)]), divided+1
+			}
+		}
+		if slices.ContainsFunc(rows, func(r Row) bool { return len(r.Cells) > 1 && r.Find(heading) >= 0 }) {
+			score += SampleRows
+		} else if 2*divided < len(rows) {
+			score = 0
+		}
+		if score > bestScore {
+			best, bestScore = d.delimiter, score
+		}
+	}
+	return best
+}
+
+func (d dialect) rows() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		source := newLines(d.file.reader(), d.encoding)
+		for text, ok := source.next(); ok; text, ok = source.next() {
+			row := Row{Line: source.number}
+			if d.raw {
+				row.Cells = []string{trim(text)}
+			} else {
+				row.Cells = d.split(text, source)
+				row.Unsplit = d.guessed && d.delimiter == "" && !strings.HasPrefix(trim(text), `"`) && strings.ContainsAny(trim(text), commonDelimiters)
+			}
+			if source.err == nil && row.Line > d.skip && !blank(row.Cells) && !yield(row, nil) {
+				return
+			}
+		}
+		if source.err != nil {
+			yield(Row{}, source.err)
+		}
+	}
+}
+
+func (d dialect) cut(text string) (cell, rest string, more bool) {
+	if d.delimiter == "" {
+		return text, "", false
+	}
+	return strings.Cut(text, d.delimiter)
+}
+
+func (d dialect) split(text string, source *lines) (cells []string) {
+	for more := true; more; {
+		var cell string
+		if opened, ok := strings.CutPrefix(strings.TrimLeft(text, " \u00a0"), `"`); ok {
+			cell, text, more = d.quoted(text, opened, source)
+		} else {
+			cell, text, more = d.cut(text)
+		}
+		if cell = trim(cell); spreadsheetOpens(d.delimiter) {
+			cell = unguard(cell)
+		}
+		cells = append(cells, cell)
+	}
+	return cells
+}
+
+// quoted reads a cell that starts with a quote. If text follows the closing
+// quote on the same line, the quotes were only part of the text.
+func (d dialect) quoted(whole, text string, source *lines) (cell, rest string, more bool) {
+	var value strings.Builder
+	for start := source.number; ; {
+		before, after, closed := strings.Cut(text, `"`)
+		value.WriteString(before)
+		switch {
+		case closed && strings.HasPrefix(after, `"`):
+			value.WriteByte('"')
+			text = after[1:]
+		case closed:
+			if stray, rest, more := d.cut(after); trim(stray) == "" {
+				return value.String(), rest, more
+			}
+			if source.number == start {
+				return d.cut(whole)
+			}
+			source.err = Problem(start, "opens a quote that is not closed properly")
+			return "", "", false
+		case d.delimiter == "|":
+			return d.cut(whole) // a ledger has one row a line, and knows nothing of quoting
+		default:
+			value.WriteByte('\n')
+			var ok bool
+			if text, ok = source.next(); !ok || value.Len() > maxLineBytes {
+				source.err = cmp.Or(source.err, Problem(start, "opens a quote that is never closed"))
+				return "", "", false
+			}
+		}
+	}
+}

@@ -1,0 +1,85 @@
+-- Moving tickets between states, with their indexes and counts.
+
+local MAX_QUEUES, MAX_NUMBER = 1000, 999999999999
+local nowText = now .. ''
+local entries, deadlines = {}, {}
+
+local function index(t, by)
+  t.suffix = t.suffix or padded(t.number)
+  local q, score = queueOf(t.queue), by > 0 and '0'
+  local suffix = t.state .. t.suffix
+  entries['s' .. suffix], entries[q.stem .. suffix] = score, score
+  q[t.state], q.changed = q[t.state] + by, true
+  if by > 0 and t.state == 'w' then
+    q.added = q.added or {}
+    q.added[#q.added + 1], q.unsorted = t, true
+  end
+end
+
+local function move(t, state)
+  index(t, -1)
+  if t.state == 'c' then t.deadline, deadlines[t.number] = '0', false end
+  t.state, t.updated, t.changed = state, nowText, true
+  index(t, 1)
+end
+
+local function setDeadline(t, deadline)
+  t.deadline, t.changed = deadline .. '', true
+  deadlines[t.number] = t.deadline
+end
+
+-- Returns a refusal if the sequence has no room for another queue.
+local function admitQueue(s, name)
+  local q = queueOf(name)
+  if q.known then return end
+  if s.queues >= MAX_QUEUES then return refuse('invalid', 'queue would be one more than the limit of ' .. MAX_QUEUES, 'queue') end
+  q.known, s.queues, s.changed, entries['Q' .. name] = true, s.queues + 1, true, '0'
+end
+
+local function insert(number, state, queue, attempts, updated, result, body, parent, labels)
+  local t = { number = number, claim = '', ended = '', ttl = '', state = state, queue = queue,
+    attempts = attempts, worker = '', deadline = '0', updated = updated, result = result, changed = true }
+  tickets[number] = t
+  put(bodies, number, body)
+  index(t, 1)
+  if parent ~= '' or labels ~= '' then
+    for _, entry in ipairs(lookUpEntries({ parent = parent, labels = labels }, t.suffix)) do entries[entry] = '0' end
+  end
+  return t
+end
+
+-- Ends a claim that did not succeed. The ticket returns to its place while it has attempts left.
+local function retry(t)
+  local most = storedMeta.attempts
+  move(t, t.ended ~= 'h' and most > 0 and tonumber(t.attempts) >= most and 'f' or 'w')
+end
+
+local function byNumberDescending(a, b)
+  return tonumber(a.number) > tonumber(b.number)
+end
+
+-- Returns a queue's lowest-numbered waiting ticket. The index is written at
+-- commit, so those that this batch has added are looked at beside it.
+local function oldestWaiting(q)
+  if q.w <= 0 then return end
+  local stored
+  while not stored and not q.exhausted do
+    if not q.read or q.at > #q.read then
+      q.read, q.at = numbersUnder(q.stem .. 'w', q.read and q.read[#q.read] or 0, q.demand or 4, {}), 1
+      q.exhausted = #q.read == 0
+      for _, number in ipairs(q.read) do
+        want(states, number)
+        want(bodies, number)
+      end
+    else
+      stored = ticketOf(q.read[q.at])
+      if not stored or stored.state ~= 'w' then stored, q.at = nil, q.at + 1 end
+    end
+  end
+  local added = q.added or {}
+  if q.unsorted then table.sort(added, byNumberDescending) end
+  q.unsorted = false
+  while #added > 0 and added[#added].state ~= 'w' do table.remove(added) end
+  local fresh = added[#added]
+  return fresh and (not stored or byNumberDescending(stored, fresh)) and fresh or stored
+end

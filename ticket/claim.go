@@ -1,0 +1,142 @@
+package ticket
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/lease"
+	"github.com/firstcome-go/firstcome/internal/upkeep"
+)
+
+// ClaimRequest asks for a queue's lowest-numbered waiting ticket.
+type ClaimRequest struct {
+	Sequence string
+	// Queue is [DefaultQueue] by default.
+	Queue string
+	// Worker is a label for operators.
+	Worker string
+	// TTL is how long the claim lasts after each extension. The default is [Config.TTL].
+	TTL time.Duration
+	// Wait is how long to wait for a ticket, behind earlier claims. The default is not to.
+	Wait time.Duration
+	// IdempotencyKey makes a retry return the same claim while it lasts, and then [ErrLost].
+	IdempotencyKey string
+}
+
+// Claim is a ticket that one worker has for a limited time.
+type Claim struct {
+	Sequence string
+	Ticket   Ticket
+	// Secret is what completes, fails, releases or extends it.
+	Secret string
+	// TTL is the time left.
+	TTL      time.Duration
+	Replayed bool
+}
+
+// Claim takes a ticket. It reports false if none came within the wait.
+func (i *Issuer) Claim(ctx context.Context, req ClaimRequest) (claim Claim, found bool, err error) {
+	queue, ttl := cmp.Or(req.Queue, DefaultQueue), cmp.Or(req.TTL, i.ttl)
+	scope, err := i.scope(req.Sequence, checkQueue(queue), check.Optional("worker", req.Worker, check.MaxTextBytes),
+		check.TTL(ttl), check.Wait(req.Wait), check.IdempotencyKey(req.IdempotencyKey))
+	if err != nil {
+		return Claim{}, false, err
+	}
+	secret, millis := lease.NewSecret(), engine.Duration(ttl)
+	receipt := engine.Receipt(req.IdempotencyKey, []string{"claim"}, queue, req.Worker, millis)
+	waiter := engine.Waiter{ID: secret, Patience: req.Wait, Step: func(phase, wait string) engine.Step {
+		return engine.Step{Name: "claim", Weight: 2, Args: []string{phase, secret, queue, req.Worker, millis, wait, receipt}}
+	}}
+	for range maxTidying {
+		reply, _, err := scope.Await(ctx, waiter)
+		if err != nil || !reply.More() {
+			return Claim{}, false, cmp.Or(err, context.Cause(ctx), context.Cause(i.engine.Closing()))
+		}
+		if head := reply.Part(); reply.More() {
+			return Claim{Sequence: req.Sequence, Secret: head.Text(), TTL: head.Duration(), Ticket: readTicket(reply.Part()), Replayed: reply.Replayed()}, true, nil
+		}
+	}
+	return Claim{}, false, fault.New(fault.Overloaded, "too many lapsed claims are still being returned")
+}
+
+// Action names a ticket, and the claim under which something is done to it.
+type Action struct {
+	Sequence, ID string
+	// Claim is the claim's secret. [Issuer.Cancel] needs none.
+	Claim string
+	// Result is any JSON, kept on the ticket. It has a payload's limits.
+	Result json.RawMessage
+	// TTL is for [Issuer.Extend]; the default is the claim's own.
+	TTL            time.Duration
+	IdempotencyKey string
+}
+
+// Action returns the Action on a claim.
+func (c Claim) Action(result json.RawMessage) Action {
+	return Action{Sequence: c.Sequence, ID: c.Ticket.ID, Claim: c.Secret, Result: result}
+}
+
+// Complete makes a claimed ticket [Done]. Repeating it changes nothing.
+func (i *Issuer) Complete(ctx context.Context, a Action) (Result, error) {
+	return i.act(ctx, "complete", a)
+}
+
+// Fail returns a claimed ticket to its place, or makes it [Failed] if its attempts are spent.
+func (i *Issuer) Fail(ctx context.Context, a Action) (Result, error) { return i.act(ctx, "fail", a) }
+
+// Release returns a claimed ticket to its place without spending an attempt, even if ctx is cancelled.
+func (i *Issuer) Release(ctx context.Context, a Action) (Result, error) {
+	return i.act(context.WithoutCancel(ctx), "release", a)
+}
+
+// Cancel ends a waiting or claimed ticket. A finished one gives store.ErrConflict.
+func (i *Issuer) Cancel(ctx context.Context, a Action) (Result, error) {
+	return i.act(ctx, "cancel", a)
+}
+
+// Extend gives a claim its full TTL again.
+func (i *Issuer) Extend(ctx context.Context, a Action) (Result, error) {
+	return i.act(ctx, "extend", a)
+}
+
+func (i *Issuer) act(ctx context.Context, verb string, a Action) (Result, error) {
+	prefix, number, err := splitID(a.ID)
+	if verb == "cancel" {
+		a.Claim = ""
+	} else {
+		err = cmp.Or(err, check.Text("claim", a.Claim, check.MaxTextBytes))
+	}
+	if a.TTL != 0 && verb != "extend" {
+		err = cmp.Or[error](err, fault.Field("ttl", "applies only to extend"))
+	} else if len(a.Result) > 0 && verb == "extend" {
+		err = cmp.Or[error](err, fault.Field("result", "does not apply to extend"))
+	}
+	scope, err := i.scope(a.Sequence, err, checkJSON("result", a.Result), check.TTL(cmp.Or(a.TTL, i.ttl)), check.IdempotencyKey(a.IdempotencyKey))
+	if err != nil {
+		return Result{}, err
+	}
+	step := engine.Step{Name: "finish", Weight: 2 + len(a.Result)/bytesPerWeight, Urgent: true, Args: []string{verb, prefix, number, a.Claim, string(a.Result), ""}}
+	if verb == "extend" {
+		step.Name, step.Args = verb, []string{prefix, number, a.Claim, engine.Duration(a.TTL)}
+	} else if a.IdempotencyKey != "" {
+		step.Args[5] = engine.Receipt(a.IdempotencyKey, []string{verb, number}, a.Claim, canonical(a.Result))
+	}
+	reply, err := scope.Do(ctx, step)
+	return Result{Ticket: readTicket(reply.Part()), Replayed: reply.Replayed()}, err
+}
+
+// Keep extends a claim until stop is called or ctx ends. The context that it
+// returns ends, with the cause [ErrLost], before the claim can have lapsed.
+func (i *Issuer) Keep(ctx context.Context, claim Claim) (_ context.Context, stop func()) {
+	extension := claim.Action(nil)
+	extension.TTL = max(claim.TTL, check.MinTTL)
+	return upkeep.Context(ctx, extension.TTL, func(ctx context.Context) error {
+		_, err := i.Extend(ctx, extension)
+		return err
+	})
+}

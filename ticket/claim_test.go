@@ -1,0 +1,165 @@
+package ticket_test
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/store"
+	"github.com/firstcome-go/firstcome/ticket"
+)
+
+func TestALapsedTicketReturnsToItsOwnPlace(t *testing.T) {
+	d := newDesk(t, ticket.SequenceSpec{MaxAttempts: 3})
+	d.next()
+	d.next()
+	old := d.claim(100 * time.Millisecond)
+	redistest.Eventually(t, "the lapse", func() bool { return d.get("T1").State == ticket.Waiting })
+	second := d.claim(0)
+	assert.Equal(t, "T1", second.Ticket.ID)
+	require.ErrorIs(t, errOf(d.Complete(t.Context(), old.Action(nil))), ticket.ErrLost)
+	require.ErrorIs(t, errOf(d.Extend(t.Context(), old.Action(nil))), ticket.ErrLost)
+
+	for range 2 {
+		assert.Equal(t, 1, ok(t)(d.Release(t.Context(), second.Action(nil))).Attempts)
+	}
+	require.ErrorIs(t, errOf(d.Complete(t.Context(), second.Action(nil))), ticket.ErrLost)
+	assert.Equal(t, ticket.Waiting, ok(t)(d.Fail(t.Context(), d.claim(0).Action(nil))).State)
+	failed := ok(t)(d.Fail(t.Context(), d.claim(0).Action([]byte(`"why"`))))
+	assert.Equal(t, `T1 failed 3 "why"`, fmt.Sprintf("%s %s %d %s", failed.ID, failed.State, failed.Attempts, failed.Result))
+
+	last := d.claim(0)
+	assert.Equal(t, ticket.Cancelled, ok(t)(d.Cancel(t.Context(), ticket.Action{Sequence: "s", ID: "T2"})).State)
+	require.ErrorIs(t, errOf(d.Complete(t.Context(), last.Action(nil))), ticket.ErrLost)
+	require.ErrorIs(t, errOf(d.Cancel(t.Context(), ticket.Action{Sequence: "s", ID: "T1"})), store.ErrConflict)
+	assert.Empty(t, d.claim(0).Secret)
+	d.audited()
+}
+
+func TestManyClaimsLapsingTogetherKeepTheOrder(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, ticket.SequenceSpec{})
+	var claims []ticket.Claim
+	for range 500 {
+		d.next()
+		claims = append(claims, d.claim(time.Minute))
+	}
+	for n := range claims { // the lowest numbers lapse last
+		d.redis.Do("zadd", "firstcome:{ticket:s}:deadlines", 1000-n, n+1)
+	}
+	assert.Equal(t, "T1", d.claim(0).Ticket.ID)
+	d.audited()
+}
+
+func TestAClaimIsSafeToRetry(t *testing.T) {
+	d := newDesk(t, ticket.SequenceSpec{})
+	d.next()
+	d.next()
+	req := ticket.ClaimRequest{Sequence: "s", IdempotencyKey: "k"}
+	first, _, err := d.Claim(t.Context(), req)
+	require.NoError(t, err)
+	again, _, err := d.Claim(t.Context(), req)
+	require.NoError(t, err)
+	assert.True(t, again.Replayed)
+	assert.Equal(t, first.Secret, again.Secret)
+
+	fail := first.Action(nil)
+	fail.IdempotencyKey = "k"
+	failed := ok(t)(d.Fail(t.Context(), fail))
+	_, _, err = d.Claim(t.Context(), req)
+	require.ErrorIs(t, err, ticket.ErrLost)
+	done := d.claim(0).Action([]byte("1"))
+	assert.Equal(t, failed, ok(t)(d.Fail(t.Context(), fail)), "a replay does not touch the new claim")
+	assert.Equal(t, ok(t)(d.Complete(t.Context(), done)), ok(t)(d.Complete(t.Context(), done)))
+}
+
+func (d *desk) wait(ctx context.Context, position int) <-chan ticket.Claim {
+	done := make(chan ticket.Claim, 1)
+	go func() {
+		claim, _, _ := d.Claim(ctx, ticket.ClaimRequest{Sequence: "s", Wait: time.Minute})
+		done <- claim
+	}()
+	redistest.Eventually(d.t, "the line", func() bool { return d.sequence().Queues[0].Workers == int64(position) })
+	return done
+}
+
+func TestWaitingClaimsAreServedInArrivalOrder(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, ticket.SequenceSpec{})
+	d.create(ticket.CreateRequest{State: ticket.Done})
+	desks, dead := []*desk{d, d.another()}, d.another()
+	ctx, cancel := context.WithCancel(t.Context())
+	leaving := d.wait(ctx, 1)
+	var line []<-chan ticket.Claim
+	for n := range 20 {
+		line = append(line, desks[n%2].wait(t.Context(), n+2))
+	}
+	cancel()
+	assert.Empty(t, (<-leaving).Secret)
+	for range line {
+		d.next()
+	}
+	for n, done := range line {
+		assert.EqualValues(t, n+2, (<-done).Ticket.Number)
+	}
+
+	ctx, cancel = context.WithCancel(t.Context())
+	gone := dead.wait(ctx, 1)
+	behind := d.wait(t.Context(), 2)
+	dead.proxy.Freeze()
+	d.next()
+	assert.Equal(t, 1, (<-behind).Ticket.Attempts, "a dead waiter spends no attempt")
+	cancel()
+	dead.proxy.Thaw()
+	assert.Empty(t, (<-gone).Secret)
+	d.audited()
+}
+
+func TestAPoolOfAccountsIsNeverDoublyAssigned(t *testing.T) {
+	d := newDesk(t, ticket.SequenceSpec{})
+	for range 5 {
+		d.next()
+	}
+	desks := []*desk{d, d.another(), d.another()}
+	var inUse [5]atomic.Bool
+	var group sync.WaitGroup
+	for job := range 100 {
+		group.Go(func() {
+			for range 10 {
+				claim, found, err := desks[job%3].Claim(t.Context(), ticket.ClaimRequest{Sequence: "s", Wait: time.Minute})
+				if !assert.NoError(t, err) || !assert.True(t, found) {
+					return
+				}
+				assert.False(t, inUse[claim.Ticket.Number-1].Swap(true))
+				time.Sleep(time.Millisecond) // the job
+				inUse[claim.Ticket.Number-1].Store(false)
+				assert.NoError(t, errOf(desks[job%3].Release(t.Context(), claim.Action(nil))))
+			}
+		})
+	}
+	group.Wait()
+	assert.Equal(t, ticket.Counts{Waiting: 5}, d.sequence().Counts)
+	assert.Zero(t, d.get("T1").Attempts)
+	d.audited()
+}
+
+func TestKeepExtendsAClaimAndTellsOfItsLoss(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, ticket.SequenceSpec{})
+	d.next()
+	claim := d.claim(time.Second)
+	work, stop := d.Keep(t.Context(), claim)
+	defer stop()
+	redistest.Eventually(t, "two TTLs more", func() bool { return d.get("T1").ClaimedUntil.Sub(claim.Ticket.ClaimedUntil) > 2*time.Second })
+	require.NoError(t, work.Err())
+	ok(t)(d.Cancel(t.Context(), claim.Action(nil)))
+	<-work.Done()
+	assert.ErrorIs(t, context.Cause(work), ticket.ErrLost)
+}

@@ -1,0 +1,105 @@
+package ticket
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+const (
+	maxLabels           = 32
+	maxFingerprintBytes = 64 << 10
+)
+
+// CreateRequest asks for a sequence's next ticket.
+type CreateRequest struct {
+	Sequence string
+	// Queue is [DefaultQueue] by default.
+	Queue string
+	// Payload is any JSON, up to 256 KiB and 64 deep. It comes back as sent.
+	Payload json.RawMessage
+	// Parent and Labels are for look-up; they never block a claim.
+	Parent string
+	Labels []string
+	// State is [Waiting] by default. A finished state records work that needs no worker.
+	State State
+	// Fingerprint means "same content, same ticket": while a ticket with this list exists, it is returned instead.
+	Fingerprint []string
+	// IdempotencyKey makes the request safe to send again, for as long as its ticket exists.
+	IdempotencyKey string
+}
+
+// Result is a ticket after a change.
+type Result struct {
+	Ticket Ticket
+	// Created is set by [Issuer.Create], unless the fingerprint was known. A replay repeats it.
+	Created  bool
+	Replayed bool
+}
+
+// normalise checks what a new ticket is given, fills in its defaults and returns its state's letter.
+func (t *Ticket) normalise() (letter string, err error) {
+	t.State, t.Queue = cmp.Or(t.State, Waiting), cmp.Or(t.Queue, DefaultQueue)
+	if letter, err = t.State.letter(); t.State == Claimed {
+		err = fault.Field("state", "cannot start as claimed")
+	}
+	if len(t.Labels) > maxLabels {
+		return "", fault.Field("labels", "has more than %d labels", maxLabels)
+	}
+	for n, label := range t.Labels {
+		if err = cmp.Or(err, check.Text("labels", label, check.MaxTextBytes)); err == nil && slices.Contains(t.Labels[:n], label) {
+			err = fault.Field("labels", "has %q twice", label)
+		}
+	}
+	return letter, cmp.Or(err, checkQueue(t.Queue), check.Optional("parent", t.Parent, check.MaxTextBytes), checkJSON("payload", t.Payload))
+}
+
+func checkQueue(queue string) error { return check.Text("queue", queue, check.MaxNameBytes) }
+
+func fingerprintOf(parts []string) (string, error) {
+	size := len(parts)
+	for _, part := range parts {
+		size += len(part)
+	}
+	if size > maxFingerprintBytes {
+		return "", fault.Oversize("fingerprint", maxFingerprintBytes)
+	}
+	if len(parts) == 0 {
+		return "", nil
+	}
+	return engine.Digest(parts...), nil
+}
+
+// Create gives the next number to a new ticket. A refused request uses up no number.
+func (i *Issuer) Create(ctx context.Context, req CreateRequest) (Result, error) {
+	t := Ticket{State: req.State, Queue: req.Queue, Parent: req.Parent, Labels: req.Labels, Payload: req.Payload}
+	letter, err := t.normalise()
+	fingerprint, fingerprintErr := fingerprintOf(req.Fingerprint)
+	scope, err := i.scope(req.Sequence, err, fingerprintErr, check.IdempotencyKey(req.IdempotencyKey))
+	if err != nil {
+		return Result{}, err
+	}
+	labels, key, request := engine.List(t.Labels), "", ""
+	if req.IdempotencyKey != "" {
+		receipt := engine.Receipt(req.IdempotencyKey, []string{"create"}, letter, t.Queue, t.Parent, labels, canonical(t.Payload), fingerprint)
+		key, request, _ = strings.Cut(receipt, engine.FieldSeparator)
+	}
+	reply, err := scope.Do(ctx, engine.Step{Name: "create", Weight: 1 + len(t.Labels)/4 + len(t.Payload)/bytesPerWeight,
+		Args: []string{letter, t.Queue, t.Parent, labels, string(t.Payload), fingerprint, key, request}})
+	if err != nil {
+		return Result{}, err
+	}
+	made := reply.Part()
+	result := Result{Ticket: readTicket(reply.Part()), Created: made.Bool(), Replayed: reply.Replayed()}
+	if stored := result.Ticket; stored.State == "" {
+		t.ID, t.Number, t.CreatedAt, t.UpdatedAt = stored.ID, stored.Number, stored.CreatedAt, stored.UpdatedAt
+		result.Ticket = t
+	}
+	return result, nil
+}

@@ -1,0 +1,193 @@
+package ticket
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/table"
+)
+
+const (
+	maxImportTickets = 5_000_000
+	maxListedGaps    = 100
+	chunkBytes       = 512 << 10
+)
+
+// ImportRequest describes a ledger: delimited text, xlsx or JSON Lines, up to 256 MiB.
+type ImportRequest struct {
+	Sequence string
+	Layout
+	// Encoding names a legacy encoding, such as cp949. Unicode is detected.
+	Encoding string
+	// Sheet is needed if several of a workbook's sheets have data.
+	Sheet string
+	// DryRun only checks the file.
+	DryRun         bool
+	IdempotencyKey string
+}
+
+// ImportResult counts what an import did.
+type ImportResult struct {
+	// Rows = Superseded + Added + Unchanged + Purged. A dry run counts only the first two.
+	Rows int64
+	// Superseded rows have a later row with the same id.
+	Superseded int64
+	Added      int64
+	// Unchanged tickets came from an earlier run of the same row.
+	Unchanged int64
+	// Purged rows are among numbers that a purge has covered, which are never used again.
+	Purged int64
+	// Gaps counts the numbers that the file skips, and GapRanges lists the first 100 runs, such as "T4-T6".
+	Gaps      int64
+	GapRanges []string
+	// Next is the number that the next ticket gets.
+	Next     int64
+	Replayed bool
+}
+
+// Import adds a ledger's tickets under their own ids. It checks the whole file
+// first, and writes nothing if a row is bad, a state is unmapped, or an id
+// belongs to another ticket. Then it sets the numbers aside and writes in
+// chunks. After an error or a crash, run it again: a rerun adds only what is missing.
+func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (ImportResult, error) {
+	scope, err := i.scope(req.Sequence, req.validate(), check.IdempotencyKey(req.IdempotencyKey))
+	if err != nil {
+		return ImportResult{}, err
+	}
+	file, err := table.Open(r, table.Options{Delimiter: req.Delimiter, Encoding: req.Encoding, Sheet: req.Sheet, Heading: "id"})
+	if err != nil {
+		return ImportResult{}, err
+	}
+	defer file.Close()
+	receipt := engine.Receipt(req.IdempotencyKey, []string{"import"}, file.Digest, fmt.Sprintf("%q", req.Layout), req.Encoding, req.Sheet, engine.Bool(req.DryRun))
+	result, replayed, err := engine.Once(ctx, scope, receipt, func() (ImportResult, error) {
+		s, err := i.Sequence(ctx, req.Sequence)
+		if err != nil {
+			return ImportResult{}, err
+		}
+		job := &importJob{scope: scope, sequence: s, latest: map[int64]rowMark{}}
+		if job.ledger, err = newLedger(file, req.Layout, s.Prefix); err == nil {
+			err = job.run(ctx, req.DryRun)
+		}
+		return job.result, err
+	})
+	result.Replayed = replayed
+	return result, err
+}
+
+type importJob struct {
+	scope    engine.Scope
+	sequence Sequence
+	ledger   *ledger
+	latest   map[int64]rowMark // the last row of each number
+	result   ImportResult
+}
+
+type rowMark struct {
+	line   int
+	digest string
+}
+
+func (j *importJob) run(ctx context.Context, dryRun bool) error {
+	j.result.Next = j.sequence.Next
+	if err := j.survey(ctx); err != nil || len(j.latest) == 0 {
+		return err
+	}
+	numbers := slices.Sorted(maps.Keys(j.latest))
+	j.noteGaps(numbers)
+	used, _ := slices.BinarySearch(numbers, j.sequence.Next)
+	if err := j.probe(ctx, numbers[:used]); err != nil || dryRun {
+		return err
+	}
+	var unused int64
+	if used < len(numbers) {
+		unused = numbers[used]
+	}
+	if _, err := j.scope.Do(ctx, engine.Step{Name: "reserve", Args: []string{engine.Int(numbers[0]), engine.Int(numbers[len(numbers)-1]), engine.Int(unused)}}); err != nil {
+		return err
+	}
+	return engine.Partly(j.write(ctx))
+}
+
+func (j *importJob) survey(ctx context.Context) error {
+	queues := map[string]bool{}
+	for _, q := range j.sequence.Queues {
+		queues[q.Name] = true
+	}
+	for e, err := range j.ledger.entries() {
+		if err != nil {
+			return err
+		}
+		j.result.Rows++
+		j.latest[e.number] = rowMark{e.line, e.digest}
+		if queues[e.queue] = true; len(queues) > maxQueues || len(j.latest) > maxImportTickets {
+			return table.Problem(e.line, "takes the sequence past %d queues, or the file past %d tickets", maxQueues, maxImportTickets)
+		}
+	}
+	j.result.Superseded = j.result.Rows - int64(len(j.latest))
+	return context.Cause(ctx)
+}
+
+func (j *importJob) noteGaps(numbers []int64) {
+	expected := min(j.sequence.Next, numbers[0])
+	for _, number := range numbers {
+		if j.result.Gaps += number - expected; number > expected && len(j.result.GapRanges) < maxListedGaps {
+			run := j.sequence.Prefix + engine.Int(expected)
+			if number-1 > expected {
+				run += "-" + j.sequence.Prefix + engine.Int(number-1)
+			}
+			j.result.GapRanges = append(j.result.GapRanges, run)
+		}
+		expected = number + 1
+	}
+	j.result.Next = max(j.sequence.Next, expected)
+}
+
+func (j *importJob) probe(ctx context.Context, numbers []int64) error {
+	for part := range slices.Chunk(numbers, chunk) {
+		var texts, digests []string
+		for _, number := range part {
+			texts, digests = append(texts, engine.Int(number)), append(digests, j.latest[number].digest)
+		}
+		reply, err := j.scope.Read(ctx, "probe", engine.List(texts), engine.List(digests))
+		if err != nil {
+			return err
+		}
+		f := reply.Part()
+		if clash := f.Int(); clash != 0 {
+			return fault.New(fault.Conflict, "file line %d: %s%d exists and did not come from this row; nothing was imported", j.latest[clash].line, j.sequence.Prefix, clash)
+		}
+	}
+	return nil
+}
+
+func (j *importJob) write(ctx context.Context) error {
+	var rows []string
+	size := 0
+	flush := func() error {
+		reply, err := j.scope.Do(ctx, engine.Step{Name: "import", Args: []string{strings.Join(rows, engine.PartSeparator)}, Weight: engine.BatchWeight})
+		f := reply.Part()
+		j.result.Added, j.result.Unchanged, j.result.Purged = j.result.Added+f.Int(), j.result.Unchanged+f.Int(), j.result.Purged+f.Int()
+		rows, size = rows[:0], 0
+		return err
+	}
+	for e, err := range j.ledger.entries() {
+		if err == nil && e.line == j.latest[e.number].line {
+			rows = append(rows, strings.Join(e.fields, engine.FieldSeparator))
+			if size += len(rows[len(rows)-1]); len(rows) == chunk || size > chunkBytes {
+				err = flush()
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return flush()
+}

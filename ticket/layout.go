@@ -1,0 +1,143 @@
+package ticket
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/pager"
+	"github.com/firstcome-go/firstcome/internal/table"
+)
+
+const skipped = "-"
+
+// ownColumns are a ticket's own fields, in the order of an export.
+var ownColumns = []string{"id", "state", "queue", "parent", "labels", "payload", "result", "attempts", "created_at", "updated_at"}
+
+// Layout maps a ledger file to tickets, for import and export alike.
+type Layout struct {
+	// Delimiter is one character, or "tab". An import detects it; an export uses a comma.
+	Delimiter string
+	// Columns names the cells of a file that has no header. "-" skips one. The
+	// names id, state, queue, parent, labels, payload, result, attempts,
+	// created_at and updated_at are a ticket's own; others are members of its payload.
+	Columns []string
+	// States maps the file's words to states. The states' own names need no entry.
+	States map[string]State
+}
+
+func (l Layout) validate() error {
+	for word, state := range l.States {
+		if _, err := state.letter(); err != nil {
+			return fault.Field("states", "maps %.40q to %.40q, which is not waiting, claimed, done, failed or cancelled", word, state)
+		}
+	}
+	if problem := checkColumns(l.Columns); len(l.Columns) > 0 && problem != "" {
+		return fault.Field("columns", "%s", problem)
+	}
+	return nil
+}
+
+func checkColumns(columns []string) (problem string) {
+	for n, name := range columns {
+		if name != skipped && name != "" && slices.ContainsFunc(columns[:n], func(other string) bool { return strings.EqualFold(other, name) }) {
+			return "has " + name + " twice"
+		}
+	}
+	if (table.Row{Cells: columns}).Find("id") < 0 {
+		return "must include id"
+	}
+	return ""
+}
+
+// ExportRequest selects tickets to write out.
+type ExportRequest struct {
+	Sequence string
+	Filter
+	// Format is "jsonl" or "csv". The default is csv if the layout has a delimiter or columns, and jsonl otherwise.
+	Format string
+	Layout
+}
+
+// Export streams tickets in number order, in a form that [Issuer.Import] reads,
+// and returns how many it wrote. Each page is read at its own moment.
+func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (int64, error) {
+	if err := req.validate(); err != nil {
+		return 0, err
+	}
+	export, columns := table.Export[Ticket]{Format: req.Format, Delimiter: req.Delimiter}, req.Columns
+	if len(columns) == 0 {
+		columns, export.Header = ownColumns, ownColumns
+	}
+	if req.Delimiter != "" || len(req.Columns) > 0 {
+		export.Format = cmp.Or(export.Format, table.CSV)
+	}
+	export.Format = cmp.Or(export.Format, table.JSONLines)
+	words := map[State]State{}
+	for _, word := range slices.Backward(slices.Sorted(maps.Keys(req.States))) {
+		words[req.States[word]] = State(word)
+	}
+	export.Cells = func(t Ticket) ([]string, error) { return cellsOf(t, columns), nil }
+	return export.Write(w, pager.Walk(func(cursor string) ([]Ticket, string, error) {
+		page, err := i.Tickets(ctx, Query{Sequence: req.Sequence, Filter: req.Filter, Cursor: cursor, Limit: maxScanned})
+		for n, t := range page.Items {
+			page.Items[n].State = cmp.Or(words[t.State], t.State)
+		}
+		return page.Items, page.Next, err
+	}))
+}
+
+func compact(value []byte) string {
+	text := jsontext.Value(slices.Clone(value))
+	_ = text.Compact()
+	return string(text)
+}
+
+func cellsOf(t Ticket, columns []string) []string {
+	var members map[string]jsontext.Value
+	cells := make([]string, len(columns))
+	for n, column := range columns {
+		switch strings.ToLower(column) {
+		case skipped:
+		case "id":
+			cells[n] = t.ID
+		case "state":
+			cells[n] = string(t.State)
+		case "queue":
+			cells[n] = t.Queue
+		case "parent":
+			cells[n] = t.Parent
+		case "labels":
+			if len(t.Labels) > 0 {
+				list, _ := json.Marshal(t.Labels)
+				cells[n] = string(list)
+			}
+		case "payload":
+			cells[n] = compact(t.Payload)
+		case "result":
+			cells[n] = compact(t.Result)
+		case "attempts":
+			cells[n] = engine.Int(t.Attempts)
+		case "created_at":
+			cells[n] = table.Time(t.CreatedAt)
+		case "updated_at":
+			cells[n] = table.Time(t.UpdatedAt)
+		default:
+			if members == nil {
+				_ = json.Unmarshal(t.Payload, &members) // a payload that is no object has no members
+			}
+			if json.Unmarshal(members[column], &cells[n]) != nil {
+				cells[n] = compact(members[column])
+			}
+		}
+	}
+	return cells
+}

@@ -1,0 +1,99 @@
+package ticket
+
+import (
+	"context"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/findings"
+)
+
+// chunk is how many tickets one step of long work handles.
+const chunk = 100
+
+// PurgeRequest selects the finished tickets to remove.
+type PurgeRequest struct {
+	Sequence string
+	// Before keeps tickets that finished at or after it. It is required.
+	Before         time.Time
+	IdempotencyKey string
+}
+
+// PurgeResult is the outcome of a purge.
+type PurgeResult struct {
+	Purged   int64
+	Replayed bool
+}
+
+// Purge removes done, failed and cancelled tickets, with their receipts and
+// fingerprints. Their numbers are never used again. It works in chunks, so an
+// error can leave it partly done; run it again.
+func (i *Issuer) Purge(ctx context.Context, req PurgeRequest) (PurgeResult, error) {
+	if req.Before.IsZero() {
+		return PurgeResult{}, fault.Field("before", "is required")
+	}
+	scope, err := i.scope(req.Sequence, check.Time("before", req.Before), check.IdempotencyKey(req.IdempotencyKey))
+	if err != nil {
+		return PurgeResult{}, err
+	}
+	before := engine.Time(req.Before)
+	purged, replayed, err := engine.Once(ctx, scope, engine.Receipt(req.IdempotencyKey, []string{"purge"}, before), func() (purged int64, _ error) {
+		for _, finished := range states[2:] {
+			for after := int64(-1); after != 0; {
+				reply, err := scope.Do(ctx, engine.Step{Name: "purge", Weight: engine.BatchWeight,
+					Args: []string{finished.letter, engine.Int(max(after, 0)), engine.Int(chunk), before}})
+				if err != nil {
+					return purged, engine.Partly(err)
+				}
+				f := reply.Part()
+				purged, after = purged+f.Int(), f.Int()
+			}
+		}
+		return purged, nil
+	})
+	return PurgeResult{purged, replayed}, err
+}
+
+// Audit is the verdict on a sequence.
+type Audit struct {
+	OK bool
+	// Checked is how many index entries were examined.
+	Checked int64
+	// Problems holds at most 100, and a count of the rest.
+	Problems []string
+}
+
+// Audit checks that no number is missing, beyond those purged or left unused by
+// an import, and that counts, indexes and tickets agree. Each check is atomic,
+// so it can run under live traffic.
+func (i *Issuer) Audit(ctx context.Context, sequence string) (Audit, error) {
+	start, err := i.Sequence(ctx, sequence)
+	if err != nil {
+		return Audit{}, err
+	}
+	scope := i.engine.Scope(program, sequence)
+	var found findings.List
+	var checked int64
+	note := func(reply engine.Reply) {
+		for reply.More() {
+			problem := reply.Part()
+			found.Add("%s", problem.Text())
+		}
+	}
+	reply, err := scope.Read(ctx, "totals")
+	note(reply)
+	for _, each := range states {
+		for after, count := int64(0), int64(1); err == nil && count > 0 && after < start.Next; checked += count {
+			reply, err = scope.Read(ctx, "examine", each.letter, engine.Int(after), engine.Int(chunk))
+			head := reply.Part()
+			count, after = head.Int(), head.Int()
+			note(reply)
+		}
+	}
+	if err != nil {
+		return Audit{}, err
+	}
+	return Audit{OK: found.None(), Checked: checked, Problems: found.List()}, nil
+}

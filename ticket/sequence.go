@@ -1,0 +1,151 @@
+package ticket
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/lua"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+const (
+	maxNumber      = 999_999_999_999 // twelve digits, so a timestamp is never taken for one
+	maxPrefixBytes = 32
+	maxAttempts    = 1_000_000
+	maxQueues      = 1000 // MAX_QUEUES in lua/lib/ticket/move.lua
+	// maxTidying bounds how many batches of lapsed claims one call returns before it answers.
+	maxTidying = 500
+)
+
+// Unlimited is the MaxAttempts that means none.
+const Unlimited = -1
+
+// ErrLost means that a claim has ended. The errors that any call can give are in the store package.
+var ErrLost error = fault.LeaseLost
+
+var program = engine.Compile(lua.Ticket)
+
+// Config configures an [Issuer]. The zero value works.
+type Config struct {
+	// TTL is how long a claim lasts unless it says otherwise. The default is 30 s.
+	TTL time.Duration
+}
+
+// Issuer runs every sequence of a store. It is cheap to make and safe for concurrent use.
+type Issuer struct {
+	engine *engine.Engine
+	ttl    time.Duration
+}
+
+// New returns an Issuer.
+func New(st *store.Store, config Config) (*Issuer, error) {
+	ttl := cmp.Or(config.TTL, 30*time.Second)
+	if err := check.TTL(ttl); err != nil {
+		return nil, err
+	}
+	return &Issuer{(*engine.Engine)(st), ttl}, nil
+}
+
+// scope returns a sequence's scope, or the first error of its name and the other checks.
+func (i *Issuer) scope(sequence string, checks ...error) (engine.Scope, error) {
+	return i.engine.Scope(program, sequence), cmp.Or(check.Name("sequence", sequence), cmp.Or(checks...))
+}
+
+// read runs a reading step, first having lapsed claims returned if it sees any.
+func read(ctx context.Context, scope engine.Scope, step string, args ...string) (engine.Reply, error) {
+	for tries, patient := 0, true; ; tries++ {
+		reply, err := scope.Read(ctx, step, append([]string{engine.Bool(patient)}, args...)...)
+		if err != nil || !reply.Queued() {
+			return reply, err
+		}
+		_, err = scope.Do(ctx, engine.Step{Name: "tidy"})
+		patient = err == nil && tries < maxTidying
+	}
+}
+
+// SequenceSpec describes a new sequence.
+type SequenceSpec struct {
+	// Prefix starts every id. The default is "T".
+	Prefix string
+	// Start is the first number. The default is 1.
+	Start int64
+	// MaxAttempts is how many claims a ticket gets before it has failed. The default is 3; see [Unlimited].
+	MaxAttempts int
+}
+
+// Counts is a number of tickets in each state.
+type Counts struct {
+	Waiting, Claimed, Done, Failed, Cancelled int64
+}
+
+// Queue is one queue's figures.
+type Queue struct {
+	Name   string
+	Counts Counts
+	// Workers is how many claims are waiting for a ticket.
+	Workers int64
+}
+
+// Sequence is a sequence's settings and counts at one moment.
+type Sequence struct {
+	ID string
+	SequenceSpec
+	CreatedAt time.Time
+	// Next is the number that the next ticket gets.
+	Next int64
+	// Gaps counts the numbers that imports have left unused.
+	Gaps, Purged int64
+	Counts       Counts
+	Queues       []Queue
+}
+
+// CreateSequence makes a sequence and reports whether it is new. The same
+// specification again changes nothing; a different one is store.ErrConflict.
+func (i *Issuer) CreateSequence(ctx context.Context, id string, spec SequenceSpec) (s Sequence, created bool, err error) {
+	prefix, start := cmp.Or(spec.Prefix, "T"), cmp.Or(spec.Start, 1)
+	if strings.TrimRight(prefix, "0123456789") != prefix || strings.TrimSpace(prefix) != prefix {
+		return s, false, fault.Field("prefix", "must not end in a digit, or have spaces around it")
+	}
+	scope, err := i.scope(id, check.Text("prefix", prefix, maxPrefixBytes), check.Range("start", start, 1, maxNumber),
+		check.Range("max_attempts", spec.MaxAttempts, Unlimited, maxAttempts))
+	if err != nil {
+		return s, false, err
+	}
+	reply, err := scope.Do(ctx, engine.Step{Name: "init", Args: []string{prefix, engine.Int(start), engine.Int(max(cmp.Or(spec.MaxAttempts, 3), 0))}})
+	if err != nil {
+		return s, false, err
+	}
+	if s, err = i.Sequence(ctx, id); err != nil {
+		err = fault.Wrap(fault.OutcomeUnknown, err)
+	}
+	return s, !reply.Replayed(), err
+}
+
+// Sequence returns a sequence, with its counts by queue and state.
+func (i *Issuer) Sequence(ctx context.Context, id string) (Sequence, error) {
+	scope, err := i.scope(id)
+	if err != nil {
+		return Sequence{}, err
+	}
+	reply, err := read(ctx, scope, "sequence")
+	if err != nil {
+		return Sequence{}, err
+	}
+	f, s := reply.Part(), Sequence{ID: id}
+	f.Skip(2) // the format and the specification
+	s.Prefix, s.Start, s.MaxAttempts, s.CreatedAt = f.Text(), f.Int(), cmp.Or(int(f.Int()), Unlimited), f.Time()
+	f.Skip(1) // the lowest number
+	s.Next, s.Gaps, s.Purged = f.Int(), f.Int(), f.Int()
+	s.Queues = engine.Items(reply, func(f engine.Fields) Queue {
+		q := Queue{Name: f.Text(), Workers: f.Int(), Counts: Counts{f.Int(), f.Int(), f.Int(), f.Int(), f.Int()}}
+		s.Counts = Counts{s.Counts.Waiting + q.Counts.Waiting, s.Counts.Claimed + q.Counts.Claimed, s.Counts.Done + q.Counts.Done,
+			s.Counts.Failed + q.Counts.Failed, s.Counts.Cancelled + q.Counts.Cancelled}
+		return q
+	})
+	return s, nil
+}
