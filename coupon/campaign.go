@@ -72,8 +72,7 @@ type Refusals struct {
 // readCampaign reads campaignView of lua/lib/coupon/campaign.lua.
 func readCampaign(f engine.Fields) Campaign {
 	c := Campaign{ID: f.Text(), AsOf: f.Time(), Waiting: f.Int(), gen: f.Text(), Codes: Generated}
-	f.Text() // the specification's digest
-	f.Text() // the lock's token
+	f.Skip(2) // the specification's digest and the lock's token
 	owner := f.Text()
 	if f.Bool() {
 		c.Codes = Pool

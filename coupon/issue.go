@@ -26,7 +26,7 @@ type Request struct {
 	IdempotencyKey string
 	// Wait bounds the time in line, as does the context. The default is 24 hours; see [NoWait].
 	Wait time.Duration
-	// PublicOnly refuses campaigns that are not public, with [ErrNotPublic].
+	// PublicOnly refuses campaigns that are not public, with [ErrForbidden].
 	PublicOnly bool
 }
 

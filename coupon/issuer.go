@@ -14,16 +14,19 @@ import (
 
 // Refusals. The errors that any call can give are in the store package.
 var (
-	ErrNotOpen       error = fault.NotOpen
-	ErrPaused        error = fault.Paused
-	ErrClosed        error = fault.Closed
-	ErrLimitReached  error = fault.LimitReached
-	ErrSoldOut       error = fault.SoldOut
-	ErrNotPublic     error = fault.Forbidden
-	ErrBusy          error = fault.Busy
-	ErrLost          error = fault.LeaseLost
-	ErrOrder         error = fault.LockOrder
-	ErrCursorExpired error = fault.CursorExpired
+	ErrNotOpen         error = fault.NotOpen
+	ErrPaused          error = fault.Paused
+	ErrClosed          error = fault.Closed
+	ErrLimitReached    error = fault.LimitReached
+	ErrSoldOut         error = fault.SoldOut
+	ErrForbidden       error = fault.Forbidden
+	ErrAlreadyRedeemed error = fault.AlreadyRedeemed
+	ErrRevoked         error = fault.Revoked
+	ErrExpired         error = fault.Expired
+	ErrBusy            error = fault.Busy
+	ErrLost            error = fault.LeaseLost
+	ErrOrder           error = fault.LockOrder
+	ErrCursorExpired   error = fault.CursorExpired
 )
 
 var program = engine.Compile(lua.Coupon)

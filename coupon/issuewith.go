@@ -59,11 +59,17 @@ func (i *Issuer) complete(ctx context.Context, node *lease.Node, until time.Time
 			engine.Step{Name: "settle", Args: []string{node.Secret, verdict}, Weight: 4 * len(pending.Coupons), Urgent: true})
 		if err == nil && settleErr == nil {
 			grant = readGrant(reply)
-			grant.Token = pending.Token
+			if grant.Token = pending.Token; slices.ContainsFunc(grant.Coupons, func(c Coupon) bool { return c.State == Revoked }) {
+				err = ErrRevoked // by an operator, while fn ran
+			}
 		} else if settleErr != nil && !errors.Is(err, settleErr) {
 			err = errors.Join(err, settleErr)
 		}
 	}()
+	if node.Context().Err() != nil {
+		verdict = "undo" // fn has not run
+		return Grant{}, ErrLost
+	}
 	switch err = fn(work, pending); {
 	case err == nil:
 		verdict = "confirm"

@@ -55,10 +55,10 @@ func checkSettings(limit *int, opens, closes, expires *time.Time) error {
 }
 
 func checkTime(field string, t *time.Time) error {
-	if t != nil && !t.IsZero() && (t.UnixMilli() <= 0 || t.UTC().Year() > 9999) {
-		return fault.Field(field, "must be after 1970-01-01T00:00:00Z and before the year 10000")
+	if t == nil {
+		return nil
 	}
-	return nil
+	return check.Time(field, *t)
 }
 
 func limitArg(limit int) string { return engine.Int(max(cmp.Or(limit, 1), 0)) }

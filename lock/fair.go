@@ -29,13 +29,14 @@ func (a *attempt) waiter(patience time.Duration) engine.Waiter {
 func weight(keys int) int { return 1 + keys/2 }
 
 func (a *attempt) step(phase, wait string) engine.Step {
+	a.deadline = "-" // this step may move it, whether or not we hear so
 	return engine.Step{Name: "acquire", Weight: weight(a.count),
 		Args: []string{phase, a.secret, a.keys, engine.Duration(a.ttl), wait, a.number, a.owner, a.parent, a.receipt}}
 }
 
 func (a *attempt) queued(reply engine.Reply) {
 	f := reply.Part()
-	f.Text() // when to poll
+	f.Skip(1) // when to poll
 	a.deadline, a.number = f.Text(), f.Text()
 }
 
@@ -68,7 +69,7 @@ func (l *Locker) acquireFair(ctx context.Context, held *Lease, patience time.Dur
 	}
 	if reply.More() {
 		f := reply.Part()
-		f.Text() // the secret
+		f.Skip(1) // the secret
 		granted, held.tokens = f.Duration(), parseTokens(f.List())
 	}
 	stop := lease.Keep(l.scope, held.node, a.ttl, asked.Add(granted))

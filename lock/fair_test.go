@@ -325,3 +325,22 @@ func TestBadInputHoldsNothing(t *testing.T) {
 	p.release(p.take(many[1:]...))
 	p.clean()
 }
+
+func TestAGrantThatArrivesAfterItsTTLIsNoGrant(t *testing.T) {
+	t.Parallel()
+	p := newProcess(t, lock.Config{})
+	slow := p.another(lock.Config{TTL: 200 * time.Millisecond})
+	slow.release(slow.take("warm"))
+	slow.proxy.Inject(func([]byte) redistest.Fault { return redistest.DropReply })
+	done := make(chan error)
+	go func() {
+		done <- slow.Do(t.Context(), []string{"k"}, func(context.Context, *lock.Lease) error { return errors.New("it ran") })
+	}()
+	redistest.Eventually(t, "the grant", func() bool { return p.status("k").Held })
+	holder := p.take("k")
+	slow.proxy.Inject(nil)
+	err := <-done
+	require.Error(t, err)
+	assert.NotContains(t, err.Error(), "it ran")
+	p.release(holder)
+}

@@ -126,7 +126,7 @@ func (l *Locker) acquire(ctx context.Context, keys []string, patience time.Durat
 		return nil, err
 	}
 	if node.Context().Err() != nil {
-		return nil, held.Release(ctx) // an outer lease was lost meanwhile
+		return nil, held.Release(ctx) // the grant came too late, or an outer lease was lost meanwhile
 	}
 	return held, nil
 }

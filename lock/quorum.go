@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -82,14 +83,14 @@ func (q *quorum) acquire(ctx context.Context, held *Lease, patience time.Duratio
 			next, err = q.await(ctx, id, deadline)
 		}
 		if err != nil {
-			_ = q.leave(ctx, shares)
+			_ = resign(ctx, q.drop(shares))
 			return err
 		}
 		shares = append(shares, next)
 		// A key lost during the wait is retaken in order, so the later ones go back first.
 		for i := held.node.Reentered; i < len(shares); i++ {
 			if shares[i].alive.Err() != nil {
-				_ = q.leave(ctx, shares[i:])
+				_ = resign(ctx, q.drop(shares[i:]))
 				shares = shares[:i]
 			}
 		}
@@ -98,11 +99,17 @@ func (q *quorum) acquire(ctx context.Context, held *Lease, patience time.Duratio
 	for i, s := range shares {
 		held.tokens, watches[i] = append(held.tokens, s.vote.token), context.AfterFunc(s.alive, held.node.Lose)
 	}
+	// A lost lease stops renewing, but its holder may still be winding down, so only Release frees its keys.
+	unused := sync.OnceValue(func() []*share { return q.drop(shares) })
+	watches = append(watches, context.AfterFunc(held.node.Context(), func() { unused() }))
 	held.free = func(ctx context.Context) error {
 		for _, stop := range watches {
 			stop()
 		}
-		return q.leave(ctx, shares)
+		return resign(ctx, unused())
+	}
+	if slices.ContainsFunc(shares, func(s *share) bool { return s.alive.Err() != nil }) {
+		held.node.Lose()
 	}
 	return nil
 }
@@ -142,20 +149,26 @@ func (q *quorum) keep(id shareID, won *vote) *share {
 	return s
 }
 
-// leave gives up a use of each share, and frees those that have no other.
-func (q *quorum) leave(ctx context.Context, shares []*share) (err error) {
+// drop gives up a use of each share. It stops renewing those that have no other, and returns them.
+func (q *quorum) drop(shares []*share) (unused []*share) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	for _, s := range shares {
-		q.mu.Lock()
-		s.users--
-		last := s.users == 0
-		if last && q.shares[s.id] == s {
+		if s.users--; s.users > 0 {
+			continue
+		}
+		if q.shares[s.id] == s {
 			delete(q.shares, s.id)
 		}
-		q.mu.Unlock()
-		if last {
-			s.keeper.Stop()
-			err = errors.Join(err, s.vote.resign(context.WithoutCancel(ctx)))
-		}
+		s.keeper.Stop()
+		unused = append(unused, s)
+	}
+	return unused
+}
+
+func resign(ctx context.Context, shares []*share) (err error) {
+	for _, s := range shares {
+		err = errors.Join(err, s.vote.resign(context.WithoutCancel(ctx)))
 	}
 	return err
 }

@@ -106,3 +106,15 @@ func TestWithoutAMajorityAQuorumSaysSo(t *testing.T) {
 		assert.ErrorIs(t, err, store.ErrInvalid)
 	}
 }
+
+func TestALostQuorumLeaseStopsRenewingItsOtherKeys(t *testing.T) {
+	t.Parallel()
+	p := newPanel(t, 3)
+	locker := p.locker(2 * time.Second)
+	lease := take(t.Context(), t, locker, "a", "b")
+	for _, node := range p.nodes {
+		node.Do("del", "firstcome:{quorum:default}:key:a")
+	}
+	lost(t, lease)
+	redistest.Eventually(t, "b to expire", func() bool { return free(t, locker, "b") })
+}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,9 +16,11 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
 	"github.com/firstcome-go/firstcome/internal/wiring"
 	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/store"
 )
 
 type lockCommands struct {
@@ -86,24 +89,18 @@ func (r *lockRunCommand) Run(ctx context.Context) error {
 }
 
 func (r *lockRunCommand) runHolding(ctx context.Context, locker *lock.Locker, hold lock.Hold) error {
-	renew := func(ctx context.Context) error {
+	// A signal ends ctx, but the command still needs its lock while it winds down.
+	held, stop := upkeep.Context(context.WithoutCancel(ctx), r.TTL, func(ctx context.Context) error {
 		_, err := locker.Renew(ctx, hold.ID)
 		return err
+	})
+	err := context.Cause(ctx)
+	if err == nil && held.Err() == nil {
+		err = supervise(r.command, leaseEnvironment(hold), held.Done(), upkeep.Margin(r.TTL)/2)
 	}
-	// The grant came at an unknown point of the wait; a renewal dates the lease.
-	asked := time.Now()
-	if err := renew(ctx); err != nil {
-		_ = locker.Release(ctx, hold.ID)
-		return err
-	}
-	lost := make(chan struct{})
-	keeper := upkeep.Keep(upkeep.Lease{TTL: r.TTL, Until: asked.Add(r.TTL), Renew: renew, Lost: func() { close(lost) }})
-	err := supervise(r.command, leaseEnvironment(hold), lost, upkeep.Margin(r.TTL)/2)
-	keeper.Stop()
-	select {
-	case <-lost:
-		return fmt.Errorf("%w; the command was stopped", lock.ErrLost)
-	default:
+	lost := context.Cause(held)
+	if stop(); lost != nil {
+		return fmt.Errorf("%w; the command was stopped", lost)
 	}
 	if releaseErr := locker.Release(ctx, hold.ID); errors.Is(releaseErr, lock.ErrLost) {
 		return releaseErr
@@ -131,25 +128,20 @@ type lockShowCommand struct {
 
 func (s *lockShowCommand) Run(ctx context.Context) error {
 	return s.with(ctx, func(locker *lock.Locker) error {
-		return printList(s.jsonFlag, "No key is in use.", lockColumns, func(yield func(wire.Lock, error) bool) {
+		return printList(s.jsonFlag, "No key is in use.", lockColumns, pager.Walk(func(cursor string) (shown []wire.Lock, next string, err error) {
+			var page store.Page[lock.Status]
+			if len(s.Keys) == 0 {
+				page, err = locker.Held(ctx, lock.HeldQuery{Cursor: cursor})
+			}
 			for _, key := range s.Keys {
-				if status, err := locker.Inspect(ctx, key); !yield(wiring.Lock(status), err) {
-					return
-				}
+				status, inspectErr := locker.Inspect(ctx, key)
+				page.Items, err = append(page.Items, status), cmp.Or(err, inspectErr)
 			}
-			for q, more := (lock.HeldQuery{}), len(s.Keys) == 0; more; more = q.Cursor != "" {
-				page, err := locker.Held(ctx, q)
-				if q.Cursor = page.Next; err != nil {
-					yield(wire.Lock{}, err)
-					return
-				}
-				for _, status := range page.Items {
-					if !yield(wiring.Lock(status), nil) {
-						return
-					}
-				}
+			for _, status := range page.Items {
+				shown = append(shown, wiring.Lock(status))
 			}
-		})
+			return shown, page.Next, err
+		}))
 	})
 }
 

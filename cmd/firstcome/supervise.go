@@ -22,6 +22,8 @@ const exitNotRunnable, exitNotFound, exitSignalled = 126, 127, 128
 func supervise(command, env []string, lost <-chan struct{}, grace time.Duration) error {
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2)
+	// A suspended supervisor could not renew, and a suspended command would hold the keys for good.
+	signal.Ignore(syscall.SIGTSTP)
 	defer signal.Stop(signals)
 
 	// The guard leads the group, and kills it if its input closes unannounced. So

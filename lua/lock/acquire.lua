@@ -36,6 +36,7 @@ local function stillQueued(l)
   local k = lockOf(l.keys[#l.tokens + 1])
   local holder = k.holders[1] and leaseOf(k.holders[1])
   local soon = math.max(holder and holder.deadline - now + 1 or 0, 5 + math.floor(k.waiting / 2))
+  if budget <= 0 then soon = 5 end -- dead waiters are still being cleared
   return 'queued' .. PART .. soon .. FIELD .. l.deadline .. FIELD .. l.number
 end
 
@@ -52,7 +53,7 @@ define('acquire', 9, function(phase, secret, keys, ttl, wait, number, owner, par
   end
 
   if l and #l.tokens < #l.keys then refresh(l.keys[#l.tokens + 1]) end
-  if l and #l.tokens == #l.keys and phase == 'poll' and not sound(secret) then l = endLease(l) end
+  if l and (find(l.marks, 'd', 1, true) or #l.tokens == #l.keys and not sound(secret)) then l = endLease(l) end
   if not l then
     l = { secret = secret, keys = split(keys, LIST), tokens = {}, ancestors = '', marks = 'a',
       channel = channel, owner = owner, number = number, ttl = tonumber(ttl), deadline = now + 1 }

@@ -202,14 +202,18 @@ end
 local function awaitHold(request, phase, wait, vet)
   local list, refusal = campaignsNamed(request.names)
   local blocker = list and blocked(list)
-  local reply = keepPlace(request, phase, wait)
-  if reply then return nil, reply end
+  -- The hold comes first: a retry may have taken a new place under the same id since it was handed over.
   local hold = liveHold(request.caller)
+  local reply = not hold and keepPlace(request, phase, wait)
+  if reply then return nil, reply end
   if hold and not hold.broken and phase ~= 'leave' then
     extend(hold, now + request.ttl)
     return hold
   end
-  if hold then releaseHold(hold) end
+  if hold then
+    releaseHold(hold)
+    if phase ~= 'leave' then return nil, refusal or refuse('not_found', 'a campaign was deleted during the wait') end
+  end
   if not list then return nil, refusal end
   if phase == 'leave' then return nil, turnAway(blocker or list[1], 'busy') end
   refusal = vet and vet(list)

@@ -1,7 +1,8 @@
 -- Nested leases. A lease and all those under it act as one holder, so between
 -- them they must take keys in order, and only one branch may be adding keys.
 
-local MAX_NESTED = 1000
+-- Ending a nested lease rewrites its family's list, so a whole family costs the square of this.
+local MAX_NESTED = 128
 
 -- Lua's own comparison follows the server's locale.
 local function sortsBefore(a, b)
