@@ -26,15 +26,15 @@ func wireCampaign(c coupon.Campaign) wire.Campaign {
 	}
 }
 
-// perUserLimit translates a given limit: in HTTP 0 means none, and in Go the default.
-func (x *exchange) perUserLimit(limit *int) *int {
+// limit translates a given limit: in HTTP 0 means none, and in Go the default.
+func (x *exchange) limit(field string, limit *int, unlimited int) *int {
 	if limit == nil {
 		return nil
 	}
 	if *limit < 0 {
-		x.note(fault.Field("per_user_limit", "must not be negative; 0 means none"))
+		x.note(fault.Field(field, "must not be negative; 0 means none"))
 	}
-	return new(cmp.Or(*limit, coupon.Unlimited))
+	return new(cmp.Or(*limit, unlimited))
 }
 
 func valueOr[T any](value *T, absent T) T {
@@ -47,7 +47,7 @@ func valueOr[T any](value *T, absent T) T {
 func createCampaign(x *exchange) error {
 	id, in := x.param("id"), body[wire.CampaignSpec](x)
 	spec := coupon.CampaignSpec{
-		Stock: valueOr(in.Stock, 0), PerUserLimit: valueOr(x.perUserLimit(in.PerUserLimit), 0),
+		Stock: valueOr(in.Stock, 0), PerUserLimit: valueOr(x.limit("per_user_limit", in.PerUserLimit, coupon.Unlimited), 0),
 		OpensAt: in.OpensAt, ClosesAt: in.ClosesAt, ExpiresAt: in.ExpiresAt, Codes: coupon.CodeSource(in.Codes), Public: in.Public,
 	}
 	if in.Stock == nil && cmp.Or(spec.Codes, coupon.Generated) == coupon.Generated {
@@ -72,7 +72,7 @@ func changedTime(given nullable.Nullable[time.Time]) *time.Time {
 func updateCampaign(x *exchange) error {
 	id, in := x.param("id"), body[wire.CampaignUpdate](x)
 	update := coupon.CampaignUpdate{
-		Paused: in.Paused, Public: in.Public, PerUserLimit: x.perUserLimit(in.PerUserLimit),
+		Paused: in.Paused, Public: in.Public, PerUserLimit: x.limit("per_user_limit", in.PerUserLimit, coupon.Unlimited),
 		OpensAt: changedTime(in.OpensAt), ClosesAt: changedTime(in.ClosesAt), ExpiresAt: changedTime(in.ExpiresAt),
 	}
 	issuer, err := x.issuer()

@@ -44,7 +44,7 @@ func (x *exchange) queries(name string) []string {
 	if raw := x.gin.Request.URL.RawQuery; x.values == nil && raw != "" {
 		var err error
 		// URL.Query drops what it cannot parse, which could drop the namespace.
-		if x.values, err = url.ParseQuery(raw); err != nil {
+		if x.values, err = url.ParseQuery(strings.ReplaceAll(raw, ";", "%3B")); err != nil {
 			x.note(fault.Field("query", "is malformed: %v", err))
 		}
 	}
@@ -68,6 +68,18 @@ func (x *exchange) queryInt(name string) int {
 		x.note(fault.Field(name, "must be a whole number"))
 	}
 	return n
+}
+
+// queryBool returns nil for an absent parameter. A bare one is true.
+func (x *exchange) queryBool(name string) *bool {
+	if x.queries(name) == nil {
+		return nil
+	}
+	value, err := strconv.ParseBool(cmp.Or(x.query(name), "true"))
+	if err != nil {
+		x.note(fault.Field(name, "must be true or false"))
+	}
+	return &value
 }
 
 func (x *exchange) queryDuration(name string) (d wire.Duration) {

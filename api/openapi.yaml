@@ -164,6 +164,174 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/lease"}
         default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}:
+    put:
+      operationId: createSequence
+      summary: Create a sequence; the same request again changes nothing
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/SequenceSpec"}}}}
+      responses:
+        "200": {description: It existed, content: {application/json: {schema: {$ref: "#/components/schemas/Sequence"}}}}
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Sequence"}}}}
+        default: {$ref: "#/components/responses/problem"}
+    get:
+      operationId: getSequence
+      summary: Read a sequence with its counts by queue and state
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+      responses:
+        "200": {description: The sequence, content: {application/json: {schema: {$ref: "#/components/schemas/Sequence"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/tickets:
+    post:
+      operationId: createTicket
+      summary: Give the next number to a new ticket
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TicketRequest"}}}}
+      responses:
+        "200": {description: The ticket that has this fingerprint, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
+        default: {$ref: "#/components/responses/problem"}
+    get:
+      operationId: listTickets
+      summary: List tickets in number order, or export them all
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+        - {name: state, in: query, description: "Only tickets with this state", schema: {type: string}}
+        - {name: queue, in: query, description: "Only tickets with this queue", schema: {type: string}}
+        - {name: parent, in: query, description: "Only tickets with this parent", schema: {type: string}}
+        - {name: label, in: query, description: "Only tickets with this label", schema: {type: string}}
+        - {$ref: "#/components/parameters/format"}
+        - {$ref: "#/components/parameters/delimiter"}
+        - {$ref: "#/components/parameters/columns"}
+        - {$ref: "#/components/parameters/states"}
+      responses:
+        "200": {description: A page or an export, content: {application/json: {schema: {$ref: "#/components/schemas/TicketPage"}}, text/csv: {}, application/jsonl: {}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/tickets/{id}:
+    get:
+      operationId: getTicket
+      summary: Read a ticket
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200": {description: The ticket, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/tickets/{id}/complete:
+    post:
+      operationId: completeTicket
+      summary: Finish a claimed ticket
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TicketAction"}}}}
+      responses:
+        "200": {description: The ticket, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/tickets/{id}/fail:
+    post:
+      operationId: failTicket
+      summary: Return a claimed ticket to its place, or fail it if its attempts are spent
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TicketAction"}}}}
+      responses:
+        "200": {description: The ticket, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/tickets/{id}/release:
+    post:
+      operationId: releaseTicket
+      summary: Return a claimed ticket without spending an attempt
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TicketAction"}}}}
+      responses:
+        "200": {description: The ticket, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/tickets/{id}/extend:
+    post:
+      operationId: extendTicket
+      summary: Give a claim its full ttl again
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TicketAction"}}}}
+      responses:
+        "200": {description: The ticket, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/tickets/{id}/cancel:
+    post:
+      operationId: cancelTicket
+      summary: End a waiting or claimed ticket
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TicketAction"}}}}
+      responses:
+        "200": {description: The ticket, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/claims:
+    post:
+      operationId: claimTicket
+      summary: Take a queue's lowest-numbered waiting ticket
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ClaimRequest"}}}}
+      responses:
+        "200": {description: The claim, content: {application/json: {schema: {$ref: "#/components/schemas/Claim"}}}}
+        "204": {description: None came within the wait}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/import:
+    post:
+      operationId: importTickets
+      summary: Check a ledger whole, then add its tickets under their own ids
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/delimiter"}
+        - {$ref: "#/components/parameters/columns"}
+        - {$ref: "#/components/parameters/states"}
+        - {$ref: "#/components/parameters/encoding"}
+        - {$ref: "#/components/parameters/sheet"}
+        - {$ref: "#/components/parameters/dry_run"}
+      requestBody: {$ref: "#/components/requestBodies/file"}
+      responses:
+        "200": {description: The counts, content: {application/json: {schema: {$ref: "#/components/schemas/TicketImport"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/purge:
+    post:
+      operationId: purgeTickets
+      summary: Remove old finished tickets; their numbers are never used again
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/PurgeRequest"}}}}
+      responses:
+        "200": {description: The count, content: {application/json: {schema: {$ref: "#/components/schemas/Purge"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/audit:
+    get:
+      operationId: auditSequence
+      summary: Check for gaps, and that counts, indexes and tickets agree
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+      responses:
+        "200": {description: The verdict, content: {application/json: {schema: {$ref: "#/components/schemas/Audit"}}}}
+        default: {$ref: "#/components/responses/problem"}
   /healthz:
     get:
       operationId: health
@@ -192,11 +360,23 @@ components:
     namespace: {name: namespace, in: query, schema: {type: string, default: default}}
     cursor: {name: cursor, in: query, description: The `next` of the previous page, schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 100}}
+    format: {name: format, in: query, description: "`csv` or `jsonl` streams everything. An export that fails partway breaks the connection; a whole one ends with the trailer Firstcome-Rows.", schema: {type: string}}
+    delimiter: {name: delimiter, in: query, description: "One character, or tab, comma, semicolon, pipe or none. An import detects it.", schema: {type: string}}
+    columns: {name: columns, in: query, description: "Names for the cells of a file with no header, separated by commas. `-` skips one; unknown names are members of `payload`.", schema: {type: string}}
+    states: {name: states, in: query, description: "The file's words for states, as word:state separated by commas", schema: {type: string}}
+    encoding: {name: encoding, in: query, description: "A legacy encoding such as cp949. Unicode is detected.", schema: {type: string}}
+    sheet: {name: sheet, in: query, description: "The sheet of an xlsx file", schema: {type: string}}
+    dry_run: {name: dry_run, in: query, description: "Only check the file", schema: {type: boolean}}
+    seq: {name: seq, in: path, required: true, schema: {type: string}}
     key:
       name: Idempotency-Key
       in: header
       description: "Up to 255 bytes, bare or quoted. A repeat gets the first result, with `Idempotent-Replayed: true`."
       schema: {type: string}
+  requestBodies:
+    file:
+      description: The file itself, or a form with one file; up to 256 MiB
+      content: {"*/*": {schema: {type: string, format: binary}}}
   responses:
     problem:
       description: A refusal or failure. 429 and 503 carry `Retry-After`.
@@ -403,3 +583,120 @@ components:
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Lock"}}
         next: {type: string}
+    JSON: {description: "Any JSON, up to 256 KiB and 64 deep", nullable: true, x-omitempty: false, x-omitzero: true}
+    SequenceSpec:
+      type: object
+      additionalProperties: false
+      properties:
+        prefix: {type: string, description: "T by default", x-go-type-skip-optional-pointer: false}
+        start: {type: integer, format: int64, description: "1 by default", x-go-type-skip-optional-pointer: false}
+        max_attempts: {type: integer, description: "3 by default; 0 means no limit", x-go-type-skip-optional-pointer: false}
+    Counts:
+      type: object
+      required: [waiting, claimed, done, failed, cancelled]
+      properties:
+        waiting: {type: integer, format: int64}
+        claimed: {type: integer, format: int64}
+        done: {type: integer, format: int64}
+        failed: {type: integer, format: int64}
+        cancelled: {type: integer, format: int64}
+    Queue:
+      type: object
+      required: [name, counts, workers]
+      properties:
+        name: {type: string}
+        counts: {$ref: "#/components/schemas/Counts"}
+        workers: {type: integer, format: int64, description: "Claims waiting for a ticket"}
+    Sequence:
+      type: object
+      required: [id, prefix, start, max_attempts, created_at, next, gaps, purged, counts, queues]
+      properties:
+        id: {type: string}
+        prefix: {type: string}
+        start: {type: integer, format: int64}
+        max_attempts: {type: integer}
+        created_at: {type: string, format: date-time}
+        next: {type: integer, format: int64, description: "The next ticket's number"}
+        gaps: {type: integer, format: int64, description: "Numbers that imports left unused"}
+        purged: {type: integer, format: int64}
+        counts: {$ref: "#/components/schemas/Counts"}
+        queues: {type: array, items: {$ref: "#/components/schemas/Queue"}}
+    TicketRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        queue: {type: string, description: "`default` by default"}
+        payload: {$ref: "#/components/schemas/JSON"}
+        parent: {type: string}
+        labels: {type: array, items: {type: string}}
+        state: {type: string, description: "`waiting` by default"}
+        fingerprint: {type: array, items: {type: string}, description: "Same content, same ticket"}
+    Ticket:
+      type: object
+      required: [id, number, state, queue, attempts, created_at, updated_at]
+      properties:
+        id: {type: string}
+        number: {type: integer, format: int64}
+        state: {type: string, description: "`waiting`, `claimed`, `done`, `failed` or `cancelled`"}
+        queue: {type: string}
+        parent: {type: string}
+        labels: {type: array, items: {type: string}}
+        payload: {$ref: "#/components/schemas/JSON"}
+        result: {$ref: "#/components/schemas/JSON"}
+        attempts: {type: integer}
+        worker: {type: string}
+        claimed_until: {type: string, format: date-time}
+        created_at: {type: string, format: date-time}
+        updated_at: {type: string, format: date-time}
+    TicketPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Ticket"}}
+        next: {type: string}
+    ClaimRequest:
+      type: object
+      description: By default ttl is 30s and wait is 0s.
+      additionalProperties: false
+      properties:
+        queue: {type: string}
+        worker: {type: string, description: "A label for operators"}
+        ttl: {allOf: [{$ref: "#/components/schemas/Duration"}], x-go-type-skip-optional-pointer: false}
+        wait: {$ref: "#/components/schemas/Duration"}
+    Claim:
+      type: object
+      required: [ticket, claim, ttl]
+      properties:
+        ticket: {$ref: "#/components/schemas/Ticket"}
+        claim: {type: string, description: "A secret that completes, fails, releases or extends it"}
+        ttl: {$ref: "#/components/schemas/Duration"}
+    TicketAction:
+      type: object
+      additionalProperties: false
+      properties:
+        claim: {type: string, description: "Not for cancel"}
+        result: {$ref: "#/components/schemas/JSON"}
+        ttl: {allOf: [{$ref: "#/components/schemas/Duration"}], description: "Only for extend", x-go-type-skip-optional-pointer: false}
+    TicketImport:
+      type: object
+      required: [rows, superseded, added, unchanged, purged, gaps, gap_ranges, next]
+      properties:
+        rows: {type: integer, format: int64}
+        superseded: {type: integer, format: int64, description: "Rows whose id has a later row"}
+        added: {type: integer, format: int64}
+        unchanged: {type: integer, format: int64}
+        purged: {type: integer, format: int64, description: "Rows among numbers that a purge has covered"}
+        gaps: {type: integer, format: int64}
+        gap_ranges: {type: array, items: {type: string}, description: "The first 100 runs of missing numbers"}
+        next: {type: integer, format: int64, description: "The next ticket's number"}
+    PurgeRequest:
+      type: object
+      additionalProperties: false
+      required: [before]
+      properties:
+        before: {type: string, format: date-time}
+    Purge:
+      type: object
+      required: [purged]
+      properties:
+        purged: {type: integer, format: int64}

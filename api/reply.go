@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -19,6 +20,7 @@ import (
 const retrySpread = 3
 
 var (
+	asSent      = jsontext.PreserveRawStrings(true)
 	jsonType    = []string{"application/json"}
 	problemType = []string{"application/problem+json"}
 )
@@ -34,7 +36,7 @@ func reply[T any](x *exchange, status int, value T, err error) error {
 func send[T any](x *exchange, status int, contentType []string, value *T) error {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer recycle(buffer)
-	if err := json.MarshalWrite(buffer, value); err != nil {
+	if err := json.MarshalWrite(buffer, value, asSent); err != nil {
 		return err
 	}
 	buffer.WriteByte('\n')

@@ -8,6 +8,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/ticket"
 )
 
 type route struct {
@@ -34,6 +35,20 @@ var routes = []route{
 	{http.MethodPost, "/v1/leases", acquireLease},
 	{http.MethodPost, "/v1/leases/:id/renew", renewLease},
 	{http.MethodDelete, "/v1/leases/:id", releaseLease},
+	{http.MethodPut, "/v1/sequences/:seq", createSequence},
+	{http.MethodGet, "/v1/sequences/:seq", getSequence},
+	{http.MethodPost, "/v1/sequences/:seq/tickets", createTicket},
+	{http.MethodGet, "/v1/sequences/:seq/tickets", listTickets},
+	{http.MethodGet, "/v1/sequences/:seq/tickets/:id", getTicket},
+	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/complete", act((*ticket.Issuer).Complete)},
+	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/fail", act((*ticket.Issuer).Fail)},
+	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/release", act((*ticket.Issuer).Release)},
+	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/extend", act((*ticket.Issuer).Extend)},
+	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/cancel", act((*ticket.Issuer).Cancel)},
+	{http.MethodPost, "/v1/sequences/:seq/claims", claimTicket},
+	{http.MethodPost, "/v1/sequences/:seq/import", importTickets},
+	{http.MethodPost, "/v1/sequences/:seq/purge", purgeTickets},
+	{http.MethodGet, "/v1/sequences/:seq/audit", auditSequence},
 	{http.MethodGet, "/healthz", health},
 	{http.MethodGet, "/readyz", ready},
 	{http.MethodGet, "/openapi.yaml", specification},
@@ -66,7 +81,9 @@ func (s *Server) adapt(r route) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		x := &exchange{server: s, route: &r, gin: c, ctx: c.Request.Context()}
 		defer func() {
-			if cause := recover(); cause != nil {
+			if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // the very value that net/http looks for
+				panic(cause)
+			} else if cause != nil {
 				s.log.Error("a handler panicked", "route", r.path, "cause", cause, "stack", string(debug.Stack()))
 				x.refuse(fault.Internal)
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/firstcome-go/firstcome/store"
+	"github.com/firstcome-go/firstcome/ticket"
 )
 
 // Config configures a [Server]. The zero value works.
@@ -23,14 +24,19 @@ type Config struct {
 
 // Server is the HTTP API on one store.
 type Server struct {
-	store  *store.Store
-	log    *slog.Logger
-	router *gin.Engine
+	store   *store.Store
+	tickets *ticket.Issuer
+	log     *slog.Logger
+	router  *gin.Engine
 }
 
 // New returns a Server. The caller closes the store once Serve has returned.
 func New(st *store.Store, config Config) (*Server, error) {
-	s := &Server{store: st, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler))}
+	tickets, err := ticket.New(st, ticket.Config{})
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{store: st, tickets: tickets, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler))}
 	s.router = s.newRouter()
 	return s, nil
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/pager"
 )
 
 const (
@@ -117,23 +118,10 @@ func list[T any](ctx context.Context, client *Client, first func() *call) iter.S
 		Items []T    `json:"items"`
 		Next  string `json:"next"`
 	}
-	return func(yield func(T, error) bool) {
-		for cursor := ""; ; {
-			p, err := fetch[page](ctx, client, first().with("cursor", cursor, "limit", "500"))
-			if err != nil {
-				yield(*new(T), err)
-				return
-			}
-			for _, item := range p.Items {
-				if !yield(item, nil) {
-					return
-				}
-			}
-			if cursor = p.Next; cursor == "" {
-				return
-			}
-		}
-	}
+	return pager.Walk(func(cursor string) ([]T, string, error) {
+		p, err := fetch[page](ctx, client, first().with("cursor", cursor, "limit", "500"))
+		return p.Items, p.Next, err
+	})
 }
 
 func (client *Client) run(ctx context.Context, c *call) error {

@@ -10,7 +10,7 @@ output-options:
   nullable-type: true
   prefer-skip-optional-pointer: true
   prefer-skip-optional-pointer-with-omitzero: true
-  exclude-schemas: [Duration]
+  exclude-schemas: [Duration, JSON]
   skip-prune: true
   overlay:
     path: schemas-only.yaml

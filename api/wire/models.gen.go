@@ -98,6 +98,41 @@ type CampaignUpdate struct {
 	Public       *bool                        `json:"public,omitempty"`
 }
 
+// Claim defines model for Claim.
+type Claim struct {
+	// Claim A secret that completes, fails, releases or extends it
+	Claim  string `json:"claim"`
+	Ticket Ticket `json:"ticket"`
+
+	// TTL A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	TTL Duration `json:"ttl"`
+}
+
+// ClaimRequest By default ttl is 30s and wait is 0s.
+type ClaimRequest struct {
+	Queue string    `json:"queue,omitempty,omitzero"`
+	TTL   *Duration `json:"ttl,omitempty"`
+
+	// Wait A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	Wait Duration `json:"wait,omitempty,omitzero"`
+
+	// Worker A label for operators
+	Worker string `json:"worker,omitempty,omitzero"`
+}
+
+// Counts defines model for Counts.
+type Counts struct {
+	Cancelled int64 `json:"cancelled"`
+	Claimed   int64 `json:"claimed"`
+	Done      int64 `json:"done"`
+	Failed    int64 `json:"failed"`
+	Waiting   int64 `json:"waiting"`
+}
+
 // Coupon defines model for Coupon.
 type Coupon struct {
 	Campaign      string    `json:"campaign"`
@@ -237,6 +272,25 @@ type Problem struct {
 	Type       string    `json:"type"`
 }
 
+// Purge defines model for Purge.
+type Purge struct {
+	Purged int64 `json:"purged"`
+}
+
+// PurgeRequest defines model for PurgeRequest.
+type PurgeRequest struct {
+	Before time.Time `json:"before"`
+}
+
+// Queue defines model for Queue.
+type Queue struct {
+	Counts Counts `json:"counts"`
+	Name   string `json:"name"`
+
+	// Workers Claims waiting for a ticket
+	Workers int64 `json:"workers"`
+}
+
 // Refusals Refused requests by code, across all servers.
 type Refusals struct {
 	Busy         int64 `json:"busy"`
@@ -245,6 +299,114 @@ type Refusals struct {
 	NotOpen      int64 `json:"not_open"`
 	Paused       int64 `json:"paused"`
 	SoldOut      int64 `json:"sold_out"`
+}
+
+// Sequence defines model for Sequence.
+type Sequence struct {
+	Counts    Counts    `json:"counts"`
+	CreatedAt time.Time `json:"created_at"`
+
+	// Gaps Numbers that imports left unused
+	Gaps        int64  `json:"gaps"`
+	ID          string `json:"id"`
+	MaxAttempts int    `json:"max_attempts"`
+
+	// Next The next ticket's number
+	Next   int64   `json:"next"`
+	Prefix string  `json:"prefix"`
+	Purged int64   `json:"purged"`
+	Queues []Queue `json:"queues"`
+	Start  int64   `json:"start"`
+}
+
+// SequenceSpec defines model for SequenceSpec.
+type SequenceSpec struct {
+	// MaxAttempts 3 by default; 0 means no limit
+	MaxAttempts *int `json:"max_attempts,omitempty"`
+
+	// Prefix T by default
+	Prefix *string `json:"prefix,omitempty"`
+
+	// Start 1 by default
+	Start *int64 `json:"start,omitempty"`
+}
+
+// Ticket defines model for Ticket.
+type Ticket struct {
+	Attempts     int       `json:"attempts"`
+	ClaimedUntil time.Time `json:"claimed_until,omitempty,omitzero"`
+	CreatedAt    time.Time `json:"created_at"`
+	ID           string    `json:"id"`
+	Labels       []string  `json:"labels,omitempty,omitzero"`
+	Number       int64     `json:"number"`
+	Parent       string    `json:"parent,omitempty,omitzero"`
+
+	// Payload Any JSON, up to 256 KiB and 64 deep
+	Payload JSON   `json:"payload,omitzero"`
+	Queue   string `json:"queue"`
+
+	// Result Any JSON, up to 256 KiB and 64 deep
+	Result JSON `json:"result,omitzero"`
+
+	// State `waiting`, `claimed`, `done`, `failed` or `cancelled`
+	State     string    `json:"state"`
+	UpdatedAt time.Time `json:"updated_at"`
+	Worker    string    `json:"worker,omitempty,omitzero"`
+}
+
+// TicketAction defines model for TicketAction.
+type TicketAction struct {
+	// Claim Not for cancel
+	Claim string `json:"claim,omitempty,omitzero"`
+
+	// Result Any JSON, up to 256 KiB and 64 deep
+	Result JSON `json:"result,omitzero"`
+
+	// TTL Only for extend
+	TTL *Duration `json:"ttl,omitempty"`
+}
+
+// TicketImport defines model for TicketImport.
+type TicketImport struct {
+	Added int64 `json:"added"`
+
+	// GapRanges The first 100 runs of missing numbers
+	GapRanges []string `json:"gap_ranges"`
+	Gaps      int64    `json:"gaps"`
+
+	// Next The next ticket's number
+	Next int64 `json:"next"`
+
+	// Purged Rows among numbers that a purge has covered
+	Purged int64 `json:"purged"`
+	Rows   int64 `json:"rows"`
+
+	// Superseded Rows whose id has a later row
+	Superseded int64 `json:"superseded"`
+	Unchanged  int64 `json:"unchanged"`
+}
+
+// TicketPage defines model for TicketPage.
+type TicketPage struct {
+	Items []Ticket `json:"items"`
+	Next  string   `json:"next,omitempty,omitzero"`
+}
+
+// TicketRequest defines model for TicketRequest.
+type TicketRequest struct {
+	// Fingerprint Same content, same ticket
+	Fingerprint []string `json:"fingerprint,omitempty,omitzero"`
+	Labels      []string `json:"labels,omitempty,omitzero"`
+	Parent      string   `json:"parent,omitempty,omitzero"`
+
+	// Payload Any JSON, up to 256 KiB and 64 deep
+	Payload JSON `json:"payload,omitzero"`
+
+	// Queue `default` by default
+	Queue string `json:"queue,omitempty,omitzero"`
+
+	// State `waiting` by default
+	State string `json:"state,omitempty,omitzero"`
 }
 
 // TopUpRequest defines model for TopUpRequest.

@@ -4,3 +4,5 @@ actions:
   - {target: "$.paths.*", remove: true}
   - {target: $.components.parameters, remove: true}
   - {target: $.components.responses, remove: true}
+  - {target: $.components.requestBodies, remove: true}
+  - {target: $.components.schemas.JSON.nullable, remove: true}

@@ -1,0 +1,108 @@
+package api
+
+import (
+	"cmp"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/table"
+	"github.com/firstcome-go/firstcome/ticket"
+)
+
+func wireCounts(c ticket.Counts) wire.Counts {
+	return wire.Counts{Waiting: c.Waiting, Claimed: c.Claimed, Done: c.Done, Failed: c.Failed, Cancelled: c.Cancelled}
+}
+
+func wireSequence(s ticket.Sequence) wire.Sequence {
+	return wire.Sequence{
+		ID: s.ID, Prefix: s.Prefix, Start: s.Start, MaxAttempts: max(s.MaxAttempts, 0), CreatedAt: s.CreatedAt,
+		Next: s.Next, Gaps: s.Gaps, Purged: s.Purged, Counts: wireCounts(s.Counts),
+		Queues: convert(s.Queues, func(q ticket.Queue) wire.Queue {
+			return wire.Queue{Name: q.Name, Counts: wireCounts(q.Counts), Workers: q.Workers}
+		}),
+	}
+}
+
+func createSequence(x *exchange) error {
+	id, in := x.param("seq"), body[wire.SequenceSpec](x)
+	spec := ticket.SequenceSpec{Prefix: valueOr(in.Prefix, ""), Start: valueOr(in.Start, 0), MaxAttempts: valueOr(x.limit("max_attempts", in.MaxAttempts, ticket.Unlimited), 0)}
+	if in.Prefix != nil && spec.Prefix == "" {
+		x.note(fault.Field("prefix", "must not be empty"))
+	}
+	if in.Start != nil && spec.Start == 0 {
+		x.note(fault.Field("start", "must be at least 1"))
+	}
+	if x.err != nil {
+		return x.err
+	}
+	s, created, err := x.server.tickets.CreateSequence(x.ctx, id, spec)
+	return reply(x, createdOrOK(created), wireSequence(s), err)
+}
+
+func getSequence(x *exchange) error {
+	s, err := x.server.tickets.Sequence(x.ctx, x.param("seq"))
+	return reply(x, http.StatusOK, wireSequence(s), err)
+}
+
+func auditSequence(x *exchange) error {
+	audit, err := x.server.tickets.Audit(x.ctx, x.param("seq"))
+	return reply(x, http.StatusOK, wire.Audit{OK: audit.OK, Checked: audit.Checked, Problems: audit.Problems}, err)
+}
+
+func purgeTickets(x *exchange) error {
+	req := ticket.PurgeRequest{Sequence: x.param("seq"), Before: body[wire.PurgeRequest](x).Before, IdempotencyKey: x.key()}
+	if x.err != nil {
+		return x.err
+	}
+	result, err := x.server.tickets.Purge(x.ctx, req)
+	x.replayed(result.Replayed)
+	return reply(x, http.StatusOK, wire.Purge{Purged: result.Purged}, err)
+}
+
+func (x *exchange) queryList(name string) []string {
+	if text := x.query(name); text != "" {
+		return convert(strings.Split(text, ","), strings.TrimSpace)
+	}
+	return nil
+}
+
+func (x *exchange) layout() ticket.Layout {
+	layout := ticket.Layout{Delimiter: x.query("delimiter"), Columns: x.queryList("columns"), States: map[string]ticket.State{}}
+	for _, pair := range x.queryList("states") {
+		colon := strings.LastIndexByte(pair, ':')
+		if colon < 0 {
+			x.note(fault.Field("states", "must be word:state pairs, separated by commas"))
+			break
+		}
+		layout.States[strings.TrimSpace(pair[:colon])] = ticket.State(strings.TrimSpace(pair[colon+1:]))
+	}
+	return layout
+}
+
+func importTickets(x *exchange) error {
+	req := ticket.ImportRequest{
+		Sequence: x.param("seq"), Layout: x.layout(), Encoding: x.query("encoding"), Sheet: x.query("sheet"),
+		DryRun: valueOr(x.queryBool("dry_run"), false), IdempotencyKey: x.key(),
+	}
+	file := x.upload("delimiter", "columns", "states", "encoding", "sheet", "dry_run")
+	if x.err != nil {
+		return x.err
+	}
+	r, err := x.server.tickets.Import(x.ctx, file, req)
+	x.replayed(r.Replayed)
+	return reply(x, http.StatusOK, wire.TicketImport{
+		Rows: r.Rows, Superseded: r.Superseded, Added: r.Added, Unchanged: r.Unchanged, Purged: r.Purged, Gaps: r.Gaps, GapRanges: r.GapRanges, Next: r.Next,
+	}, err)
+}
+
+func isExport(x *exchange) bool {
+	return x.query("format") != "" || x.query("delimiter") != "" || x.query("columns") != ""
+}
+
+func exportTickets(x *exchange, q ticket.Query) error {
+	req := ticket.ExportRequest{Sequence: q.Sequence, Filter: q.Filter, Format: cmp.Or(x.query("format"), table.CSV), Layout: x.layout()}
+	return x.export(q.Sequence, req.Format, func(w io.Writer) (int64, error) { return x.server.tickets.Export(x.ctx, w, req) })
+}

@@ -1,0 +1,77 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/ticket"
+)
+
+func wireTicket(t ticket.Ticket) wire.Ticket {
+	return wire.Ticket{
+		ID: t.ID, Number: t.Number, State: string(t.State), Queue: t.Queue, Parent: t.Parent, Labels: t.Labels, Payload: t.Payload, Result: t.Result,
+		Attempts: t.Attempts, Worker: t.Worker, ClaimedUntil: t.ClaimedUntil, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
+	}
+}
+
+func (x *exchange) ticketResult(result ticket.Result, err error) error {
+	x.replayed(result.Replayed)
+	return reply(x, createdOrOK(result.Created), wireTicket(result.Ticket), err)
+}
+
+func createTicket(x *exchange) error {
+	in := body[wire.TicketRequest](x)
+	req := ticket.CreateRequest{
+		Sequence: x.param("seq"), Queue: in.Queue, Payload: in.Payload, Parent: in.Parent, Labels: in.Labels,
+		State: ticket.State(in.State), Fingerprint: in.Fingerprint, IdempotencyKey: x.key(),
+	}
+	if x.err != nil {
+		return x.err
+	}
+	return x.ticketResult(x.server.tickets.Create(x.ctx, req))
+}
+
+func getTicket(x *exchange) error {
+	t, err := x.server.tickets.Ticket(x.ctx, x.param("seq"), x.param("id"))
+	return reply(x, http.StatusOK, wireTicket(t), err)
+}
+
+func listTickets(x *exchange) error {
+	q := ticket.Query{Sequence: x.param("seq"), Cursor: x.query("cursor"), Limit: x.queryInt("limit"), Filter: ticket.Filter{
+		State: ticket.State(x.query("state")), Queue: x.query("queue"), Parent: x.query("parent"), Label: x.query("label"),
+	}}
+	if isExport(x) {
+		return exportTickets(x, q)
+	}
+	if x.err != nil {
+		return x.err
+	}
+	page, err := x.server.tickets.Tickets(x.ctx, q)
+	return reply(x, http.StatusOK, wire.TicketPage{Items: convert(page.Items, wireTicket), Next: page.Next}, err)
+}
+
+func claimTicket(x *exchange) error {
+	in := body[wire.ClaimRequest](x)
+	req := ticket.ClaimRequest{Sequence: x.param("seq"), Queue: in.Queue, Worker: in.Worker, TTL: x.ttl(in.TTL), Wait: x.wait(in.Wait), IdempotencyKey: x.key()}
+	if x.err != nil {
+		return x.err
+	}
+	claim, found, err := x.server.tickets.Claim(x.ctx, req)
+	if !found {
+		return x.noContent(err)
+	}
+	x.replayed(claim.Replayed)
+	return reply(x, http.StatusOK, wire.Claim{Ticket: wireTicket(claim.Ticket), Claim: claim.Secret, TTL: wire.Duration(claim.TTL)}, err)
+}
+
+func act(verb func(*ticket.Issuer, context.Context, ticket.Action) (ticket.Result, error)) func(*exchange) error {
+	return func(x *exchange) error {
+		in := body[wire.TicketAction](x)
+		action := ticket.Action{Sequence: x.param("seq"), ID: x.param("id"), Claim: in.Claim, Result: in.Result, TTL: x.ttl(in.TTL), IdempotencyKey: x.key()}
+		if x.err != nil {
+			return x.err
+		}
+		return x.ticketResult(verb(x.server.tickets, x.ctx, action))
+	}
+}
