@@ -6,7 +6,7 @@ BENCH ?= .
 .PHONY: test lint generate bench
 
 test:
-	@scripts/ensure.sh redis
+	@scripts/ensure.sh redis postgres
 	go test $(TESTFLAGS) ./...
 
 lint: $(LINT)

@@ -2,6 +2,8 @@ package api
 
 import (
 	"cmp"
+	"context"
+	"io"
 	"net/http"
 
 	"github.com/firstcome-go/firstcome/api/wire"
@@ -67,6 +69,36 @@ func listCoupons(x *exchange) error {
 	if err != nil {
 		return err
 	}
+	if req := (coupon.ExportRequest{Campaign: q.Campaign, State: q.State, Format: x.query("format")}); req.Format != "" {
+		return x.export(q.Campaign, req.Format, func(w io.Writer) (int64, error) { return issuer.ExportCoupons(x.ctx, w, req) })
+	}
 	page, err := issuer.Coupons(x.ctx, q)
 	return reply(x, http.StatusOK, wireCouponPage(page), err)
+}
+
+func (x *exchange) couponResult(result coupon.Result, err error) error {
+	x.replayed(result.Replayed)
+	return reply(x, http.StatusOK, wireCoupon(result.Coupon), err)
+}
+
+func redeem(verb func(*coupon.Issuer, context.Context, coupon.RedeemRequest) (coupon.Result, error)) func(*exchange) error {
+	return func(x *exchange) error {
+		in := body[wire.RedeemRequest](x)
+		req := coupon.RedeemRequest{Code: x.param("code"), Order: in.Order, User: in.User, IdempotencyKey: x.key()}
+		issuer, err := x.issuer()
+		if err != nil {
+			return err
+		}
+		return x.couponResult(verb(issuer, x.ctx, req))
+	}
+}
+
+func revoke(x *exchange) error {
+	in := body[wire.RevokeRequest](x)
+	req := coupon.RevokeRequest{Code: x.param("code"), Restock: in.Restock, RestoreLimit: in.RestoreLimit, IdempotencyKey: x.key()}
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	return x.couponResult(issuer.Revoke(x.ctx, req))
 }

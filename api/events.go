@@ -33,3 +33,14 @@ func listEvents(x *exchange) error {
 	}
 	return reply(x, http.StatusOK, page, err)
 }
+
+func trimEvents(x *exchange) error {
+	req := coupon.TrimRequest{Through: body[wire.TrimRequest](x).Through, IdempotencyKey: x.key()}
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	result, err := issuer.TrimEvents(x.ctx, req)
+	x.replayed(result.Replayed)
+	return reply(x, http.StatusOK, wire.Trim{Trimmed: result.Trimmed}, err)
+}

@@ -53,6 +53,43 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/campaign"}
         default: {$ref: "#/components/responses/problem"}
+  /v1/campaigns/{id}/codes:
+    post:
+      operationId: importCodes
+      summary: Append a text, CSV or xlsx file's codes to a pool
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+        - {name: column, in: query, description: "A heading, a number from 1 or a letter; needed if there are several and none is headed `code`", schema: {type: string}}
+        - {name: header, in: query, description: "Whether the first row is a header; needed only when that is unclear", schema: {type: boolean}}
+        - {$ref: "#/components/parameters/sheet"}
+        - {$ref: "#/components/parameters/encoding"}
+        - {$ref: "#/components/parameters/delimiter"}
+        - {$ref: "#/components/parameters/dry_run"}
+      requestBody: {$ref: "#/components/requestBodies/file"}
+      responses:
+        "200": {description: The counts, content: {application/json: {schema: {$ref: "#/components/schemas/CodeImport"}}}}
+        default: {$ref: "#/components/responses/problem"}
+    get:
+      operationId: exportCodes
+      summary: Export a pool's unissued codes, as CSV by default
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/format"}
+      responses:
+        "200": {description: The codes, content: {text/csv: {}, application/jsonl: {}}}
+        default: {$ref: "#/components/responses/problem"}
+    delete:
+      operationId: withdrawCodes
+      summary: Withdraw a pool's unissued codes
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/namespace"}
+      responses:
+        "200": {description: The count, content: {application/json: {schema: {$ref: "#/components/schemas/Withdrawal"}}}}
+        default: {$ref: "#/components/responses/problem"}
   /v1/campaigns/{id}/lock:
     post:
       operationId: lockCampaign
@@ -65,15 +102,16 @@ paths:
   /v1/campaigns/{id}/coupons:
     get:
       operationId: listCoupons
-      summary: List a campaign's coupons in rank order
+      summary: List a campaign's coupons in rank order, or export them all
       parameters:
         - {$ref: "#/components/parameters/id"}
         - {$ref: "#/components/parameters/namespace"}
         - {$ref: "#/components/parameters/cursor"}
         - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/format"}
         - {name: state, in: query, schema: {type: string, enum: [pending, issued, redeemed, revoked]}}
       responses:
-        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/CouponPage"}}}}
+        "200": {description: A page or an export, content: {application/json: {schema: {$ref: "#/components/schemas/CouponPage"}}, text/csv: {}, application/jsonl: {}}}
         default: {$ref: "#/components/responses/problem"}
   /v1/campaigns/{id}/audit:
     get:
@@ -109,6 +147,53 @@ paths:
       parameters: [{$ref: "#/components/parameters/code"}, {$ref: "#/components/parameters/namespace"}]
       responses:
         "200": {$ref: "#/components/responses/coupon"}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/coupons/{code}/redeem:
+    post:
+      operationId: redeem
+      summary: Spend a coupon on an order; the same order again changes nothing
+      parameters:
+        - {$ref: "#/components/parameters/code"}
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/RedeemRequest"}}}}
+      responses:
+        "200": {description: The coupon, content: {application/json: {schema: {$ref: "#/components/schemas/Coupon"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/coupons/{code}/unredeem:
+    post:
+      operationId: unredeem
+      summary: Undo that order's redemption and no other
+      parameters:
+        - {$ref: "#/components/parameters/code"}
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/RedeemRequest"}}}}
+      responses:
+        "200": {description: The coupon, content: {application/json: {schema: {$ref: "#/components/schemas/Coupon"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/coupons/{code}/revoke:
+    post:
+      operationId: revoke
+      summary: End a coupon; again changes nothing
+      parameters:
+        - {$ref: "#/components/parameters/code"}
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/RevokeRequest"}}}}
+      responses:
+        "200": {description: The coupon, content: {application/json: {schema: {$ref: "#/components/schemas/Coupon"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/events/trim:
+    post:
+      operationId: trimEvents
+      summary: Drop the events up to one that every reader has handled
+      parameters:
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TrimRequest"}}}}
+      responses:
+        "200": {description: The count, content: {application/json: {schema: {$ref: "#/components/schemas/Trim"}}}}
         default: {$ref: "#/components/responses/problem"}
   /v1/events:
     get:
@@ -700,3 +785,48 @@ components:
       required: [purged]
       properties:
         purged: {type: integer, format: int64}
+    CodeImport:
+      type: object
+      required: [added, duplicates, rejected, problems]
+      properties:
+        added: {type: integer, format: int64}
+        duplicates: {type: integer, format: int64, description: "Repeated in the file, or in the namespace already"}
+        rejected: {type: integer, format: int64}
+        problems: {type: array, items: {$ref: "#/components/schemas/LineProblem"}, description: "The first 1,000"}
+        header_line: {type: integer, description: "Anything above it was taken as a title"}
+        preview: {type: array, items: {type: string}, description: "In a dry run, the first few codes"}
+    LineProblem:
+      type: object
+      required: [line, reason]
+      properties:
+        line: {type: integer}
+        reason: {type: string}
+    Withdrawal:
+      type: object
+      required: [withdrawn]
+      properties:
+        withdrawn: {type: integer, format: int64}
+    RedeemRequest:
+      type: object
+      additionalProperties: false
+      required: [order]
+      properties:
+        order: {type: string}
+        user: {type: string, description: "If given, it must be the coupon's"}
+    RevokeRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        restock: {type: boolean, description: "Put one unit back on offer, under a new code"}
+        restore_limit: {type: boolean, description: "Stop the coupon from counting against its user's limit"}
+    TrimRequest:
+      type: object
+      additionalProperties: false
+      required: [through]
+      properties:
+        through: {type: string, description: "The id of the last event to drop"}
+    Trim:
+      type: object
+      required: [trimmed]
+      properties:
+        trimmed: {type: integer, format: int64}

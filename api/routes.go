@@ -7,6 +7,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/ticket"
 )
@@ -23,13 +24,20 @@ var routes = []route{
 	{http.MethodPatch, "/v1/campaigns/:id", updateCampaign},
 	{http.MethodDelete, "/v1/campaigns/:id", deleteCampaign},
 	{http.MethodPost, "/v1/campaigns/:id/stock", topUp},
+	{http.MethodPost, "/v1/campaigns/:id/codes", importCodes},
+	{http.MethodGet, "/v1/campaigns/:id/codes", exportCodes},
+	{http.MethodDelete, "/v1/campaigns/:id/codes", withdrawCodes},
 	{http.MethodPost, "/v1/campaigns/:id/lock", lockCampaign},
 	{http.MethodGet, "/v1/campaigns/:id/coupons", listCoupons},
 	{http.MethodGet, "/v1/campaigns/:id/audit", auditCampaign},
 	{http.MethodPost, "/v1/coupons", issue},
 	{http.MethodGet, "/v1/coupons", listUserCoupons},
 	{http.MethodGet, "/v1/coupons/:code", getCoupon},
+	{http.MethodPost, "/v1/coupons/:code/redeem", redeem((*coupon.Issuer).Redeem)},
+	{http.MethodPost, "/v1/coupons/:code/unredeem", redeem((*coupon.Issuer).Unredeem)},
+	{http.MethodPost, "/v1/coupons/:code/revoke", revoke},
 	{http.MethodGet, "/v1/events", listEvents},
+	{http.MethodPost, "/v1/events/trim", trimEvents},
 	{http.MethodGet, "/v1/locks", getLock},
 	{http.MethodGet, "/v1/locks/held", listLocks},
 	{http.MethodPost, "/v1/leases", acquireLease},

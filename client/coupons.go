@@ -69,3 +69,23 @@ func (c *Client) events(ctx context.Context, start string, wait time.Duration) i
 		}
 	}
 }
+
+// TrimEvents drops the events up to one that every reader has handled.
+func (c *Client) TrimEvents(ctx context.Context, through string, options ...Option) (Result[wire.Trim], error) {
+	return write[wire.Trim](ctx, c, withJSON(newCall(http.MethodPost, "/v1/events/trim"), wire.TrimRequest{Through: through}).long(), options)
+}
+
+// Redeem spends a coupon on an order.
+func (c *Client) Redeem(ctx context.Context, code string, req wire.RedeemRequest, options ...Option) (Result[wire.Coupon], error) {
+	return write[wire.Coupon](ctx, c, withJSON(newCall(http.MethodPost, "/v1/coupons/%s/redeem", code), req), options)
+}
+
+// Unredeem undoes that order's redemption, and never another's.
+func (c *Client) Unredeem(ctx context.Context, code string, req wire.RedeemRequest, options ...Option) (Result[wire.Coupon], error) {
+	return write[wire.Coupon](ctx, c, withJSON(newCall(http.MethodPost, "/v1/coupons/%s/unredeem", code), req), options)
+}
+
+// Revoke ends a coupon.
+func (c *Client) Revoke(ctx context.Context, code string, req wire.RevokeRequest, options ...Option) (Result[wire.Coupon], error) {
+	return write[wire.Coupon](ctx, c, withJSON(newCall(http.MethodPost, "/v1/coupons/%s/revoke", code), req), options)
+}

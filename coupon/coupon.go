@@ -25,21 +25,21 @@ const (
 	Revoked  State = "revoked"
 )
 
-// Coupon is one unit of a campaign's stock, given to a user.
+// Coupon is one unit of a campaign's stock, given to a user. Its JSON is that of the HTTP API and of exports.
 type Coupon struct {
-	Campaign string
-	Code     string
-	User     string
-	Rank     int64 // 1 for the campaign's first coupon, and so on
-	State    State
-	IssuedAt time.Time
+	Campaign string    `json:"campaign"`
+	Code     string    `json:"code"`
+	User     string    `json:"user"`
+	Rank     int64     `json:"rank"` // 1 for the campaign's first coupon, and so on
+	State    State     `json:"state"`
+	IssuedAt time.Time `json:"issued_at"`
 
-	Order      string // of a redeemed coupon
-	RedeemedAt time.Time
+	Order      string    `json:"order,omitzero"` // of a redeemed coupon
+	RedeemedAt time.Time `json:"redeemed_at,omitzero"`
 
-	RevokedAt     time.Time
-	Restocked     bool
-	LimitRestored bool
+	RevokedAt     time.Time `json:"revoked_at,omitzero"`
+	Restocked     bool      `json:"restocked,omitzero"`
+	LimitRestored bool      `json:"limit_restored,omitzero"`
 }
 
 // readCoupon reads couponView of lua/lib/coupon/coupon.lua. An unissued code has no State.

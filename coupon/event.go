@@ -99,3 +99,28 @@ func (i *Issuer) events(ctx context.Context, after string, limit int) ([]Event, 
 		return event
 	}), err
 }
+
+// TrimRequest drops the start of the feed.
+type TrimRequest struct {
+	// Through is the ID of the last event to drop: one that every reader has handled.
+	Through        string
+	IdempotencyKey string
+}
+
+// TrimResult is the outcome of trimming.
+type TrimResult struct {
+	Trimmed  int64
+	Replayed bool
+}
+
+// TrimEvents frees old events. Nothing else ever drops one.
+func (i *Issuer) TrimEvents(ctx context.Context, req TrimRequest) (TrimResult, error) {
+	if err := cmp.Or(checkEventID("through", req.Through), check.IdempotencyKey(req.IdempotencyKey)); err != nil {
+		return TrimResult{}, err
+	}
+	const chunk = 50_000
+	trimmed, replayed, err := engine.Once(ctx, i.scope, engine.Receipt(req.IdempotencyKey, []string{"trim"}, req.Through), func() (int64, error) {
+		return i.repeat(ctx, "trim", req.Through, engine.Int(chunk))
+	})
+	return TrimResult{trimmed, replayed}, err
+}

@@ -16,6 +16,8 @@ import (
 
 var errWork = errors.New("the work failed")
 
+type work = func(context.Context, coupon.Grant) error
+
 func succeed(context.Context, coupon.Grant) error { return nil }
 func fail(context.Context, coupon.Grant) error    { return errWork }
 

@@ -85,7 +85,7 @@ func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (in
 	for _, word := range slices.Backward(slices.Sorted(maps.Keys(req.States))) {
 		words[req.States[word]] = State(word)
 	}
-	export.Cells = func(t Ticket) ([]string, error) { return cellsOf(t, columns), nil }
+	export.Cells = func(t Ticket) []string { return cellsOf(t, columns) }
 	return export.Write(w, pager.Walk(func(cursor string) ([]Ticket, string, error) {
 		page, err := i.Tickets(ctx, Query{Sequence: req.Sequence, Filter: req.Filter, Cursor: cursor, Limit: maxScanned})
 		for n, t := range page.Items {

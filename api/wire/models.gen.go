@@ -124,6 +124,24 @@ type ClaimRequest struct {
 	Worker string `json:"worker,omitempty,omitzero"`
 }
 
+// CodeImport defines model for CodeImport.
+type CodeImport struct {
+	Added int64 `json:"added"`
+
+	// Duplicates Repeated in the file, or in the namespace already
+	Duplicates int64 `json:"duplicates"`
+
+	// HeaderLine Anything above it was taken as a title
+	HeaderLine int `json:"header_line,omitempty,omitzero"`
+
+	// Preview In a dry run, the first few codes
+	Preview []string `json:"preview,omitempty,omitzero"`
+
+	// Problems The first 1,000
+	Problems []LineProblem `json:"problems"`
+	Rejected int64         `json:"rejected"`
+}
+
 // Counts defines model for Counts.
 type Counts struct {
 	Cancelled int64 `json:"cancelled"`
@@ -225,6 +243,12 @@ type LeaseRequest struct {
 	Wait Duration `json:"wait,omitempty,omitzero"`
 }
 
+// LineProblem defines model for LineProblem.
+type LineProblem struct {
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+}
+
 // Lock defines model for Lock.
 type Lock struct {
 	Held  bool   `json:"held"`
@@ -291,6 +315,14 @@ type Queue struct {
 	Workers int64 `json:"workers"`
 }
 
+// RedeemRequest defines model for RedeemRequest.
+type RedeemRequest struct {
+	Order string `json:"order"`
+
+	// User If given, it must be the coupon's
+	User string `json:"user,omitempty,omitzero"`
+}
+
 // Refusals Refused requests by code, across all servers.
 type Refusals struct {
 	Busy         int64 `json:"busy"`
@@ -299,6 +331,15 @@ type Refusals struct {
 	NotOpen      int64 `json:"not_open"`
 	Paused       int64 `json:"paused"`
 	SoldOut      int64 `json:"sold_out"`
+}
+
+// RevokeRequest defines model for RevokeRequest.
+type RevokeRequest struct {
+	// Restock Put one unit back on offer, under a new code
+	Restock bool `json:"restock,omitempty,omitzero"`
+
+	// RestoreLimit Stop the coupon from counting against its user's limit
+	RestoreLimit bool `json:"restore_limit,omitempty,omitzero"`
 }
 
 // Sequence defines model for Sequence.
@@ -414,6 +455,17 @@ type TopUpRequest struct {
 	Add int64 `json:"add"`
 }
 
+// Trim defines model for Trim.
+type Trim struct {
+	Trimmed int64 `json:"trimmed"`
+}
+
+// TrimRequest defines model for TrimRequest.
+type TrimRequest struct {
+	// Through The id of the last event to drop
+	Through string `json:"through"`
+}
+
 // Waiter defines model for Waiter.
 type Waiter struct {
 	Owner string `json:"owner"`
@@ -422,4 +474,9 @@ type Waiter struct {
 	//
 	// Example: 30s
 	Waited Duration `json:"waited"`
+}
+
+// Withdrawal defines model for Withdrawal.
+type Withdrawal struct {
+	Withdrawn int64 `json:"withdrawn"`
 }

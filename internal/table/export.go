@@ -26,7 +26,7 @@ type Export[T any] struct {
 	Format, Delimiter string
 	// Header is left out if empty.
 	Header []string
-	Cells  func(T) ([]string, error)
+	Cells  func(T) []string
 }
 
 // Write streams items, and returns how many it wrote. It writes nothing until
@@ -71,16 +71,13 @@ func (e Export[T]) writer(w *bufio.Writer) (func(T) error, error) {
 		_ = rows.Write(e.Header)
 	}
 	return func(item T) error {
-		cells, err := e.Cells(item)
+		cells := e.Cells(item)
 		for i, cell := range cells {
 			if rows.UseCRLF && couldBeFormula(cell) {
 				cells[i] = "'" + cell
 			} else if !rows.UseCRLF && strings.ContainsAny(cell, "\r\n") {
-				err = fault.Field("delimiter", "%q cannot carry the line break in the row of %s; use a comma or JSON Lines", delimiter, cells[0])
+				return fault.Field("delimiter", "%q cannot carry the line break in the row of %s; use a comma or JSON Lines", delimiter, cells[0])
 			}
-		}
-		if err != nil {
-			return err
 		}
 		return rows.Write(cells)
 	}, nil

@@ -14,8 +14,7 @@ define('settle', 2, function(secret, verdict)
       if r.state == 'p' then
         r.state = 'i'
         endPending(r)
-        store(r)
-        emit('i', couponView(r))
+        record('i', r)
       end
     end
     reply = hold.broken and refuse('not_found', 'a campaign was deleted meanwhile') or OK .. couponViews(records)

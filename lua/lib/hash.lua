@@ -95,7 +95,6 @@ local function saveScores(key, scores)
 end
 
 local function commit()
-  for i = 1, postponed and #postponed or 0 do call(unpack(postponed[i])) end
   for i = 1, #hashes do
     local h = hashes[i]
     if h.writes then callInChunks('HSET', h.key, h.writes) end
@@ -107,6 +106,7 @@ local function commit()
       callInChunks('HDEL', h.key, gone)
     end
   end
+  for i = 1, postponed and #postponed or 0 do call(unpack(postponed[i])) end
   if messages then
     -- An ACL user may have no channels. Waiters then fall back on polling.
     for to, list in pairs(messages) do redis.pcall('PUBLISH', to, concat(list, PART)) end

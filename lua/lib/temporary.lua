@@ -27,8 +27,8 @@ end
 local function saveTemporary()
   if next(sweepTimes) and saveScores(KEYS[4], sweepTimes) then
     -- Only batches sweep, so a scope that falls out of use is left to Redis.
-    call('PEXPIRE', KEYS[3], 2 * RECEIPT_LIFE)
-    call('PEXPIRE', KEYS[4], 2 * RECEIPT_LIFE)
+    atCommit('PEXPIRE', KEYS[3], 2 * RECEIPT_LIFE)
+    atCommit('PEXPIRE', KEYS[4], 2 * RECEIPT_LIFE)
   end
 end
 

@@ -6,6 +6,6 @@
 
 define('coupon', 1, function(key)
   local r = coupon(key)
-  if not r or r.state == 'u' then return refuse('not_found', 'no coupon has this code') end
+  if not r or r.state == 'u' then return NO_COUPON end
   return OK .. couponView(r)
 end)

@@ -10,6 +10,7 @@ local function flaw(c, rank, r)
   if r.gen ~= c.gen or tonumber(r.rank) ~= rank then return 'has a code that is recorded at another rank or campaign' end
   if (r.state == 'u') ~= (rank > c.issued) then return 'is on the wrong side of the issued count' end
   if r.state == 'u' then return '' end
+  if r.state == 'p' and not call('ZSCORE', INDEX, pendingEntry(r)) then return 'is missing from the pending list' end
   if (tonumber(select(2, usage(get(users, r.user), c)) or '') or 0) < rank then return "is missing from its user's index" end
   if r.receipt ~= '' and not find(get(receipts, r.receipt) or '', r.key, 1, true) then return 'has lost its receipt' end
   return ''

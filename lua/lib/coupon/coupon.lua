@@ -11,12 +11,14 @@ local coupons, users, receipts, ranks = hash(KEYS[5]), hash(KEYS[6]), hash(KEYS[
 
 -- The states are u(nissued), p(ending), i(ssued), r(edeemed) and v (revoked).
 -- 'returned' holds s once the stock is given back and l once the allowance is.
+-- 'undone' is the last order whose redemption was taken back.
 local COUPON = {
   'gen', 'spelling', 'previous', 'receipt',
-  'state', 'rank', 'issuedAt', 'user', 'order', 'changedAt', 'returned',
-  numbers = 12,
+  'state', 'rank', 'issuedAt', 'user', 'order', 'changedAt', 'returned', 'undone',
+  numbers = 13,
 }
 local CHUNK = 32
+local NO_COUPON = 'not_found\29no coupon has this code'
 
 -- Returns the coupon of a live campaign, issued or not, or false.
 local function coupon(key)
@@ -30,6 +32,10 @@ end
 local function couponView(r)
   return concat({ r.campaign.name, r.spelling ~= '' and r.spelling or r.key,
     r.state, r.rank, r.issuedAt, r.user, r.order, r.changedAt, r.returned }, FIELD)
+end
+
+local function pendingEntry(r)
+  return 'p' .. r.gen .. FIELD .. padded(r.rank)
 end
 
 local chunks = {}

@@ -15,9 +15,23 @@ local function announce(kind, c)
   return OK .. view
 end
 
-local function store(r)
+-- Stores a changed coupon along with its event.
+local function record(kind, r)
   put(coupons, r.key, encode(r, COUPON))
   r.campaign.changed = true
+  emit(kind, couponView(r))
+end
+
+-- Applies a change, which may return a refusal, at most once for a receipt.
+local function onceForCoupon(key, receipt, change)
+  local r = coupon(key)
+  if not r or r.state == 'u' then return NO_COUPON end
+  receipt = receipt ~= '' and r.gen .. receipt or ''
+  local first, refusal = recall(receipt)
+  refusal = refusal or not first and change(r)
+  if refusal then return refusal end
+  if not first then remember(receipt, '') end
+  return (first and 'replayed' or 'ok') .. PART .. couponView(r)
 end
 
 local function setCodeAt(c, rank, entry)
@@ -34,10 +48,6 @@ end
 
 local function unissued(c, spelling, rank)
   return c.gen .. FIELD .. spelling .. FIELD .. FIELD .. FIELD .. 'u' .. FIELD .. rank
-end
-
-local function pendingEntry(r)
-  return 'p' .. r.gen .. FIELD .. padded(r.rank)
 end
 
 -- Counts a refusal for the operator's view. It takes no memory of its own.

@@ -1,0 +1,47 @@
+package api
+
+import (
+	"cmp"
+	"io"
+	"net/http"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/table"
+)
+
+func importCodes(x *exchange) error {
+	req := coupon.ImportRequest{
+		Campaign: x.param("id"), Column: x.query("column"), Header: x.queryBool("header"), Sheet: x.query("sheet"), Encoding: x.query("encoding"),
+		Delimiter: x.query("delimiter"), DryRun: valueOr(x.queryBool("dry_run"), false), IdempotencyKey: x.key(),
+	}
+	file := x.upload("namespace", "column", "header", "sheet", "encoding", "delimiter", "dry_run")
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	r, err := issuer.ImportCodes(x.ctx, file, req)
+	x.replayed(r.Replayed)
+	return reply(x, http.StatusOK, wire.CodeImport{
+		Added: r.Added, Duplicates: r.Duplicates, Rejected: r.Rejected, HeaderLine: r.HeaderLine, Preview: r.Preview,
+		Problems: convert(r.Problems, func(p coupon.Problem) wire.LineProblem { return wire.LineProblem(p) }),
+	}, err)
+}
+
+func exportCodes(x *exchange) error {
+	req := coupon.ExportRequest{Campaign: x.param("id"), Format: cmp.Or(x.query("format"), table.CSV)}
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	return x.export(req.Campaign+"-codes", req.Format, func(w io.Writer) (int64, error) { return issuer.ExportCodes(x.ctx, w, req) })
+}
+
+func withdrawCodes(x *exchange) error {
+	issuer, id, err := x.named()
+	if err != nil {
+		return err
+	}
+	withdrawn, err := issuer.WithdrawCodes(x.ctx, id)
+	return reply(x, http.StatusOK, wire.Withdrawal{Withdrawn: withdrawn}, err)
+}

@@ -1,0 +1,45 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"strconv"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+)
+
+// CodeImport describes a file of codes. Its fields are as the query parameters of the same names.
+type CodeImport struct {
+	Column, Sheet, Encoding, Delimiter string
+	Header                             *bool
+	DryRun                             bool
+}
+
+// ImportCodes appends a text, CSV or xlsx file's codes to a pool.
+func (c *Client) ImportCodes(ctx context.Context, campaign string, file io.ReadSeeker, req CodeImport, options ...Option) (Result[wire.CodeImport], error) {
+	call := newCall(http.MethodPost, "/v1/campaigns/%s/codes", campaign).
+		with("column", req.Column, "sheet", req.Sheet, "encoding", req.Encoding, "delimiter", req.Delimiter, "dry_run", flag(req.DryRun))
+	if req.Header != nil {
+		call.with("header", strconv.FormatBool(*req.Header))
+	}
+	return write[wire.CodeImport](ctx, c, call.withFile(file), options)
+}
+
+// ExportCodes writes a pool's unissued codes, as [Client.ExportCoupons] does coupons.
+func (c *Client) ExportCodes(ctx context.Context, w io.Writer, campaign, format string) (int64, error) {
+	return c.download(ctx, newCall(http.MethodGet, "/v1/campaigns/%s/codes", campaign).with("format", format), w)
+}
+
+// ExportCoupons writes a campaign's coupons as "csv" or "jsonl": those in a
+// state, or all if it is empty. It returns how many, or -1 if a proxy hid the
+// count. An export that is cut short is an error.
+func (c *Client) ExportCoupons(ctx context.Context, w io.Writer, campaign, format, state string) (int64, error) {
+	return c.download(ctx, newCall(http.MethodGet, "/v1/campaigns/%s/coupons", campaign).with("format", cmp.Or(format, "csv"), "state", state), w)
+}
+
+// WithdrawCodes removes a pool's unissued codes.
+func (c *Client) WithdrawCodes(ctx context.Context, campaign string) (wire.Withdrawal, error) {
+	return fetch[wire.Withdrawal](ctx, c, newCall(http.MethodDelete, "/v1/campaigns/%s/codes", campaign).long())
+}

@@ -1,0 +1,56 @@
+package coupon
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/pager"
+	"github.com/firstcome-go/firstcome/internal/table"
+)
+
+// exportPage takes Redis about as long as a batch of requests.
+const exportPage = 192
+
+// ExportRequest selects what to write out.
+type ExportRequest struct {
+	Campaign string
+	// Format is "csv", the default, or "jsonl". CSV has a byte order mark for
+	// Excel, and an apostrophe before any text that could be taken for a formula.
+	Format string
+	// State, for coupons, keeps only those in that state.
+	State State
+}
+
+// ExportCoupons streams a campaign's coupons in rank order, and returns how many
+// it wrote. Each page is read at its own moment.
+func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportRequest) (int64, error) {
+	return table.Export[Coupon]{
+		Format: cmp.Or(req.Format, table.CSV),
+		Header: []string{"campaign", "code", "user", "rank", "state", "issued_at", "order", "redeemed_at", "revoked_at"},
+		Cells: func(c Coupon) []string {
+			return []string{c.Campaign, c.Code, c.User, engine.Int(c.Rank), string(c.State), table.Time(c.IssuedAt), c.Order, table.Time(c.RedeemedAt), table.Time(c.RevokedAt)}
+		},
+	}.Write(w, pager.Walk(func(cursor string) ([]Coupon, string, error) {
+		page, err := i.Coupons(ctx, Query{Campaign: req.Campaign, State: req.State, Cursor: cursor, Limit: exportPage})
+		return page.Items, page.Next, err
+	}))
+}
+
+// ExportCodes streams a pool's unissued codes, in the order in which they would
+// be issued and in a form that [Issuer.ImportCodes] reads. It returns how many it wrote.
+func (i *Issuer) ExportCodes(ctx context.Context, w io.Writer, req ExportRequest) (int64, error) {
+	c, err := i.pool(ctx, req.Campaign)
+	if err != nil {
+		return 0, err
+	}
+	type row struct {
+		Code string `json:"code"`
+	}
+	return table.Export[row]{
+		Format: cmp.Or(req.Format, table.CSV), Header: []string{codeHeading}, Cells: func(r row) []string { return []string{r.Code} },
+	}.Write(w, pager.Walk(func(cursor string) ([]row, string, error) {
+		return engine.ReadPage(ctx, i.scope, func(f engine.Fields) row { return row{f.Text()} }, "unissued", c.ID, c.gen, cmp.Or(cursor, "0"), engine.Int(4*exportPage))
+	}))
+}

@@ -1,0 +1,69 @@
+package coupon
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+)
+
+// Result is a coupon after a change. A replay shows it as it is now.
+type Result struct {
+	Coupon   Coupon
+	Replayed bool
+}
+
+// RedeemRequest ties a coupon to an order.
+type RedeemRequest struct {
+	Code, Order string
+	// User, if set, must be the coupon's, or the error is [ErrForbidden].
+	User           string
+	IdempotencyKey string
+}
+
+// Redeem spends a coupon on an order. The same order again succeeds and changes
+// nothing; another gives [ErrAlreadyRedeemed].
+func (i *Issuer) Redeem(ctx context.Context, req RedeemRequest) (Result, error) {
+	return i.redeem(ctx, "redeem", req)
+}
+
+// Unredeem undoes that order's redemption, and never another's.
+func (i *Issuer) Unredeem(ctx context.Context, req RedeemRequest) (Result, error) {
+	return i.redeem(ctx, "undo", req)
+}
+
+func (i *Issuer) redeem(ctx context.Context, verb string, req RedeemRequest) (Result, error) {
+	key, err := codeKey(req.Code)
+	if err := cmp.Or(err, check.Text("order", req.Order, check.MaxTextBytes), check.Optional("user", req.User, check.MaxTextBytes),
+		check.IdempotencyKey(req.IdempotencyKey)); err != nil {
+		return Result{}, err
+	}
+	return i.onCoupon(ctx, "redeem", verb, key, req.Order, req.User, engine.Receipt(req.IdempotencyKey, []string{verb, key}, req.Order, req.User))
+}
+
+// RevokeRequest ends a coupon.
+type RevokeRequest struct {
+	Code string
+	// Restock puts one unit back on offer, under a new code. A pool does not allow it.
+	Restock bool
+	// RestoreLimit stops the coupon from counting against its user's limit.
+	RestoreLimit   bool
+	IdempotencyKey string
+}
+
+// Revoke ends an issued or pending coupon. Revoking again changes nothing,
+// whatever it asks. A redeemed coupon gives [ErrAlreadyRedeemed].
+func (i *Issuer) Revoke(ctx context.Context, req RevokeRequest) (Result, error) {
+	key, err := codeKey(req.Code)
+	if err := cmp.Or(err, check.IdempotencyKey(req.IdempotencyKey)); err != nil {
+		return Result{}, err
+	}
+	restock, restore := engine.Bool(req.Restock), engine.Bool(req.RestoreLimit)
+	return i.onCoupon(ctx, "revoke", key, restock, restore, engine.Receipt(req.IdempotencyKey, []string{"revoke", key}, restock, restore))
+}
+
+func (i *Issuer) onCoupon(ctx context.Context, step string, args ...string) (Result, error) {
+	reply, err := i.scope.Do(ctx, engine.Step{Name: step, Args: args, Weight: 2})
+	return Result{readCoupon(reply.Part()), reply.Replayed()}, err
+}

@@ -1,0 +1,62 @@
+package table
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// Any bytes give well-formed rows in line order, or an error that blames the input.
+func FuzzAnyFile(f *testing.F) {
+	for _, seed := range []string{"code\r\nA\r\n", "a;\"b\nc\";d", "\xff\xfea\x00", "sep=|\nid|x", "{\"id\":1}", "PK\x03\x04", "\"", "=\"\""} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		file, err := Open(bytes.NewReader(content), Options{Heading: "code"})
+		if err != nil {
+			require.NotErrorIs(t, fault.From(err), fault.Internal)
+			return
+		}
+		defer file.Close()
+		line := 0
+		for row, err := range file.Rows() {
+			if err != nil {
+				require.ErrorIs(t, err, fault.Invalid)
+				return
+			}
+			require.Greater(t, row.Line, line)
+			require.False(t, blank(row.Cells))
+			require.True(t, utf8.ValidString(strings.Join(row.Cells, "")))
+			line = row.Line
+		}
+	})
+}
+
+// What an export writes, the reader gives back.
+func FuzzRoundTrip(f *testing.F) {
+	for _, seed := range []string{"=1+1", "'=x", `a,"b"`, `="007"`, "''", "a|b", `"`} {
+		f.Add(seed, uint8(len(seed)))
+	}
+	f.Fuzz(func(t *testing.T, cell string, choice uint8) {
+		if check.Optional("cell", cell, 1000) != nil || trim(cell) != cell {
+			return
+		}
+		var out bytes.Buffer
+		delimiter, cells := []string{",", ";", "tab", "|"}[choice%4], []string{"T1", cell, cell}
+		_, err := Export[int]{Format: CSV, Delimiter: delimiter, Cells: func(int) []string { return slices.Clone(cells) }}.
+			Write(&out, func(yield func(int, error) bool) { yield(0, nil) })
+		require.NoError(t, err)
+		file, err := Open(&out, Options{Delimiter: delimiter})
+		require.NoError(t, err)
+		rows, err := file.Sample()
+		require.NoError(t, err)
+		require.Equal(t, []Row{{Line: 1, Cells: cells}}, rows)
+	})
+}
