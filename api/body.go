@@ -21,6 +21,9 @@ import (
 // maxBodyBytes bounds a JSON body. It leaves room for a ticket's largest payload.
 const maxBodyBytes = 512 << 10
 
+// maxShopperBodyBytes is lower, as there can be a shopper on every connection.
+const maxShopperBodyBytes = 16 << 10
+
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 func recycle(buffer *bytes.Buffer) {
@@ -32,14 +35,27 @@ func recycle(buffer *bytes.Buffer) {
 
 var strict = json.RejectUnknownMembers(true)
 
-// body reads the request's JSON whatever its Content-Type, as curl sends a
+func (x *exchange) readBody() {
+	if x.gin.Request.ContentLength == 0 {
+		return
+	}
+	limit := int64(maxBodyBytes)
+	if x.role == shopper {
+		limit = maxShopperBodyBytes
+	}
+	x.content = buffers.Get().(*bytes.Buffer)
+	if _, err := x.content.ReadFrom(x.limitedBody(limit)); err != nil {
+		x.note(readError(err))
+	}
+}
+
+// body parses the request's JSON whatever its Content-Type, as curl sends a
 // form's by default. An empty body is an empty object.
 func body[T any](x *exchange) (value T) {
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer recycle(buffer)
-	if _, err := buffer.ReadFrom(x.limitedBody(maxBodyBytes)); err != nil {
-		x.note(readError(err))
-	} else if text := bytes.TrimPrefix(buffer.Bytes(), []byte("\ufeff")); len(bytes.TrimSpace(text)) > 0 {
+	if x.content == nil || x.err != nil {
+		return value
+	}
+	if text := bytes.TrimPrefix(x.content.Bytes(), []byte("\ufeff")); len(bytes.TrimSpace(text)) > 0 {
 		x.note(jsonError(json.Unmarshal(text, &value, strict)))
 	}
 	return value

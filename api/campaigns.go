@@ -57,7 +57,7 @@ func createCampaign(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	c, created, err := issuer.CreateCampaign(x.ctx, id, spec)
+	c, created, err := issuer.CreateCampaign(x, id, spec)
 	return reply(x, createdOrOK(created), wireCampaign(c), err)
 }
 
@@ -79,7 +79,7 @@ func updateCampaign(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	c, err := issuer.UpdateCampaign(x.ctx, id, update)
+	c, err := issuer.UpdateCampaign(x, id, update)
 	return reply(x, http.StatusOK, wireCampaign(c), err)
 }
 
@@ -95,7 +95,10 @@ func getCampaign(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	c, err := issuer.Campaign(x.ctx, id)
+	c, err := issuer.Campaign(x, id)
+	if err == nil && !x.mayRead(&c) {
+		err = fault.New(fault.Forbidden, "the campaign is not public")
+	}
 	return reply(x, http.StatusOK, wireCampaign(c), err)
 }
 
@@ -104,7 +107,7 @@ func deleteCampaign(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	return x.noContent(issuer.DeleteCampaign(x.ctx, id))
+	return x.noContent(issuer.DeleteCampaign(x, id))
 }
 
 func auditCampaign(x *exchange) error {
@@ -112,7 +115,7 @@ func auditCampaign(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	audit, err := issuer.Audit(x.ctx, id)
+	audit, err := issuer.Audit(x, id)
 	return reply(x, http.StatusOK, wire.Audit{OK: audit.OK, Checked: audit.Checked, Problems: audit.Problems}, err)
 }
 
@@ -122,8 +125,31 @@ func listCampaigns(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	page, err := issuer.Campaigns(x.ctx, q)
-	return reply(x, http.StatusOK, wire.CampaignPage{Items: convert(page.Items, wireCampaign), Next: page.Next}, err)
+	page, err := issuer.Campaigns(x, q)
+	var shown wire.CampaignPage
+	// The cursor is an id, so a shopper's page must end on a public campaign.
+	for ; err == nil; page, err = issuer.Campaigns(x, q) {
+		for _, c := range page.Items {
+			if x.mayRead(&c) {
+				shown.Items = append(shown.Items, wireCampaign(c))
+			}
+		}
+		if q.Cursor = page.Next; page.Next == "" {
+			break
+		} else if len(shown.Items) > 0 {
+			shown.Next = shown.Items[len(shown.Items)-1].ID
+			break
+		}
+	}
+	return reply(x, http.StatusOK, shown, err)
+}
+
+// mayRead reports whether the caller may see a campaign, and blanks what a shopper may not.
+func (x *exchange) mayRead(c *coupon.Campaign) bool {
+	if x.role == shopper {
+		c.LockOwner = ""
+	}
+	return x.role != shopper || c.Public
 }
 
 func topUp(x *exchange) error {
@@ -132,7 +158,7 @@ func topUp(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	result, err := issuer.TopUp(x.ctx, req)
+	result, err := issuer.TopUp(x, req)
 	x.replayed(result.Replayed)
 	return reply(x, http.StatusOK, wireCampaign(result.Campaign), err)
 }

@@ -20,7 +20,7 @@ func importCodes(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	r, err := issuer.ImportCodes(x.ctx, file, req)
+	r, err := issuer.ImportCodes(x, file, req)
 	x.replayed(r.Replayed)
 	return reply(x, http.StatusOK, wire.CodeImport{
 		Added: r.Added, Duplicates: r.Duplicates, Rejected: r.Rejected, HeaderLine: r.HeaderLine, Preview: r.Preview,
@@ -34,7 +34,7 @@ func exportCodes(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	return x.export(req.Campaign+"-codes", req.Format, func(w io.Writer) (int64, error) { return issuer.ExportCodes(x.ctx, w, req) })
+	return x.export(req.Campaign+"-codes", req.Format, func(w io.Writer) (int64, error) { return issuer.ExportCodes(x, w, req) })
 }
 
 func withdrawCodes(x *exchange) error {
@@ -42,6 +42,6 @@ func withdrawCodes(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	withdrawn, err := issuer.WithdrawCodes(x.ctx, id)
+	withdrawn, err := issuer.WithdrawCodes(x, id)
 	return reply(x, http.StatusOK, wire.Withdrawal{Withdrawn: withdrawn}, err)
 }

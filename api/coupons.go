@@ -3,11 +3,13 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -26,7 +28,7 @@ func wireCouponPage(page store.Page[coupon.Coupon]) wire.CouponPage {
 func issue(x *exchange) error {
 	in := body[wire.IssueRequest](x)
 	req := coupon.Request{
-		User: in.User, Campaigns: in.Campaigns, IdempotencyKey: x.key(),
+		User: x.ownUser(in.User), PublicOnly: x.role == shopper, Campaigns: in.Campaigns, IdempotencyKey: x.key(),
 		Wait: cmp.Or(x.wait(valueOr(in.Wait, wire.DefaultIssueWait)), coupon.NoWait),
 	}
 	if named := x.queries("campaign"); len(named) > 0 {
@@ -35,10 +37,16 @@ func issue(x *exchange) error {
 		}
 	}
 	issuer, err := x.issuer()
+	if err == nil && x.role != shopper && req.User != "" && len(req.User) <= check.MaxTextBytes {
+		err = x.admitUser(req.User)
+	}
 	if err != nil {
 		return err
 	}
-	grant, err := issuer.Issue(x.ctx, req)
+	grant, err := issuer.Issue(x, req)
+	if err == nil {
+		x.server.metrics.noteIssue(x.query("namespace"))
+	}
 	x.replayed(grant.Replayed)
 	return reply(x, http.StatusCreated, wire.Grant{Coupons: convert(grant.Coupons, wireCoupon)}, err)
 }
@@ -49,17 +57,27 @@ func getCoupon(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	c, err := issuer.Coupon(x.ctx, code)
+	c, err := issuer.Coupon(x, code)
+	if x.role == shopper {
+		var campaign coupon.Campaign
+		if err == nil && c.User == x.subject {
+			campaign, err = issuer.Campaign(x, c.Campaign)
+		}
+		// Another's code looks like none at all, so that codes cannot be probed for.
+		if !campaign.Public && (err == nil || errors.Is(err, store.ErrNotFound)) {
+			err = fault.NotFound
+		}
+	}
 	return reply(x, http.StatusOK, wireCoupon(c), err)
 }
 
 func listUserCoupons(x *exchange) error {
-	q := coupon.UserQuery{User: x.query("user"), Cursor: x.query("cursor"), Limit: x.queryInt("limit")}
+	q := coupon.UserQuery{User: x.ownUser(x.query("user")), PublicOnly: x.role == shopper, Cursor: x.query("cursor"), Limit: x.queryInt("limit")}
 	issuer, err := x.issuer()
 	if err != nil {
 		return err
 	}
-	page, err := issuer.UserCoupons(x.ctx, q)
+	page, err := issuer.UserCoupons(x, q)
 	return reply(x, http.StatusOK, wireCouponPage(page), err)
 }
 
@@ -70,9 +88,9 @@ func listCoupons(x *exchange) error {
 		return err
 	}
 	if req := (coupon.ExportRequest{Campaign: q.Campaign, State: q.State, Format: x.query("format")}); req.Format != "" {
-		return x.export(q.Campaign, req.Format, func(w io.Writer) (int64, error) { return issuer.ExportCoupons(x.ctx, w, req) })
+		return x.export(q.Campaign, req.Format, func(w io.Writer) (int64, error) { return issuer.ExportCoupons(x, w, req) })
 	}
-	page, err := issuer.Coupons(x.ctx, q)
+	page, err := issuer.Coupons(x, q)
 	return reply(x, http.StatusOK, wireCouponPage(page), err)
 }
 
@@ -89,7 +107,7 @@ func redeem(verb func(*coupon.Issuer, context.Context, coupon.RedeemRequest) (co
 		if err != nil {
 			return err
 		}
-		return x.couponResult(verb(issuer, x.ctx, req))
+		return x.couponResult(verb(issuer, x, req))
 	}
 }
 
@@ -100,5 +118,5 @@ func revoke(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	return x.couponResult(issuer.Revoke(x.ctx, req))
+	return x.couponResult(issuer.Revoke(x, req))
 }

@@ -26,7 +26,7 @@ func listEvents(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	events, err := issuer.Events(x.ctx, q)
+	events, err := issuer.Events(x, q)
 	page := wire.EventPage{Items: convert(events, wireEvent)}
 	if err == nil && len(events) == cmp.Or(q.Limit, check.DefaultPageItems) {
 		page.Next = events[len(events)-1].ID
@@ -40,7 +40,7 @@ func trimEvents(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	result, err := issuer.TrimEvents(x.ctx, req)
+	result, err := issuer.TrimEvents(x, req)
 	x.replayed(result.Replayed)
 	return reply(x, http.StatusOK, wire.Trim{Trimmed: result.Trimmed}, err)
 }

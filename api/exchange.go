@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/admission"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
@@ -19,15 +21,33 @@ import (
 // maxWait bounds how long one request may hold its connection.
 const maxWait = time.Hour
 
-// exchange is one request and its response. Its readers keep the first
-// error that they meet, so a handler reads all its inputs and checks once.
+// exchange is one request and its response, and the context of the calls made
+// for it. Its readers keep the first error that they meet, so a handler reads
+// all its inputs and checks once.
 type exchange struct {
+	context.Context
 	server *Server
+	door   *door
 	route  *route
 	gin    *gin.Context
-	ctx    context.Context
-	values url.Values
-	err    error
+
+	role    role
+	subject string // a shopper's user
+	content *bytes.Buffer
+	values  url.Values
+	err     error
+
+	gate    *admission.Gate // whose slot it holds
+	counted string          // the user that it is counted against
+	parked  time.Time
+	outcome string
+}
+
+func (x *exchange) header(name string) string {
+	if values := x.gin.Request.Header[name]; len(values) > 0 {
+		return values[0]
+	}
+	return ""
 }
 
 func (x *exchange) note(err error) { x.err = cmp.Or(x.err, err) }

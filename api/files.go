@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"mime"
@@ -67,8 +68,8 @@ var exportTypes = map[string]string{table.CSV: "text/csv; charset=utf-8", table.
 // export streams a file. If that fails after its first bytes, the connection is
 // broken, so that no client can take the part for the whole.
 func (x *exchange) export(name, format string, write func(io.Writer) (int64, error)) error {
-	if x.err != nil {
-		return x.err
+	if err := cmp.Or(x.err, x.enter(bulk)); err != nil {
+		return err
 	}
 	w := &exportWriter{x: x, name: name, format: format}
 	rows, err := write(w)
@@ -76,7 +77,8 @@ func (x *exchange) export(name, format string, write func(io.Writer) (int64, err
 	case err != nil && !w.started:
 		return err
 	case err != nil:
-		x.server.log.Warn("an export was cut short", "route", x.route.path, "error", err)
+		x.outcome = fault.From(err).Code
+		x.server.logFailure("an export was cut short", x.route, err.Error())
 		panic(http.ErrAbortHandler)
 	}
 	w.start()
@@ -103,6 +105,5 @@ func (w *exportWriter) start() {
 
 func (w *exportWriter) Write(p []byte) (int, error) {
 	w.start()
-	_ = w.x.control().SetWriteDeadline(time.Now().Add(transferStall))
 	return w.x.gin.Writer.Write(p)
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/internal/engine"
 )
 
 //go:embed openapi.yaml
@@ -13,7 +14,12 @@ var openAPI []byte
 func health(x *exchange) error { return reply(x, http.StatusOK, wire.Health{Status: "ok"}, nil) }
 
 func ready(x *exchange) error {
-	return reply(x, http.StatusOK, wire.Health{Status: "ok"}, x.server.store.Ping(x.ctx))
+	select {
+	case <-x.server.draining:
+		return engine.ErrDismissed
+	default:
+	}
+	return reply(x, http.StatusOK, wire.Health{Status: "ok"}, x.server.store.Ping(x))
 }
 
 func specification(x *exchange) error {

@@ -24,7 +24,7 @@ func lockCampaign(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	hold, err := issuer.Lock(x.ctx, req)
+	hold, err := issuer.Lock(x, req)
 	x.replayed(hold.Replayed)
 	return reply(x, http.StatusCreated, wireHold(hold), err)
 }
@@ -35,7 +35,7 @@ func wireLease(h lock.Hold) wire.Lease {
 
 // locker returns the locker of ?namespace=, or the first error of any reader.
 func (x *exchange) locker() (*lock.Locker, error) {
-	locker, err := lock.New(x.server.store, lock.Config{Namespace: x.query("namespace"), Owner: x.gin.RemoteIP()})
+	locker, err := lock.New(x.server.store, lock.Config{Namespace: x.query("namespace"), Owner: x.origin().String()})
 	return locker, cmp.Or(x.err, err)
 }
 
@@ -46,7 +46,7 @@ func acquireLease(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	hold, err := locker.Lock(x.ctx, req)
+	hold, err := locker.Lock(x, req)
 	x.replayed(hold.Replayed)
 	return reply(x, http.StatusCreated, wireLease(hold), err)
 }
@@ -71,10 +71,10 @@ func renewLease(x *exchange) error {
 		return err
 	}
 	if issuer != nil {
-		hold, err := issuer.Renew(x.ctx, id)
+		hold, err := issuer.Renew(x, id)
 		return reply(x, http.StatusOK, wireHold(hold), err)
 	}
-	hold, err := locker.Renew(x.ctx, id)
+	hold, err := locker.Renew(x, id)
 	return reply(x, http.StatusOK, wireLease(hold), err)
 }
 
@@ -85,9 +85,9 @@ func releaseLease(x *exchange) error {
 		return err
 	}
 	if issuer != nil {
-		return x.noContent(issuer.Release(x.ctx, id))
+		return x.noContent(issuer.Release(x, id))
 	}
-	return x.noContent(locker.Release(x.ctx, id))
+	return x.noContent(locker.Release(x, id))
 }
 
 func getLock(x *exchange) error {
@@ -96,7 +96,7 @@ func getLock(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	status, err := locker.Inspect(x.ctx, key)
+	status, err := locker.Inspect(x, key)
 	return reply(x, http.StatusOK, wiring.Lock(status), err)
 }
 
@@ -106,6 +106,6 @@ func listLocks(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	page, err := locker.Held(x.ctx, q)
+	page, err := locker.Held(x, q)
 	return reply(x, http.StatusOK, wire.LockPage{Items: convert(page.Items, wiring.Lock), Next: page.Next}, err)
 }

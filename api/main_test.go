@@ -23,11 +23,11 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m, redistest.DriverGoroutine
 
 // site is a server on a real socket, with its own Redis.
 type site struct {
-	t     *testing.T
-	url   string
-	redis *redistest.Server
-	http  *http.Client
-	stop  func()
+	t             *testing.T
+	url, adminURL string
+	redis         *redistest.Server
+	http          *http.Client
+	stop          func()
 }
 
 func newSite(t *testing.T, config api.Config) *site {
@@ -42,18 +42,20 @@ func (s *site) another(config api.Config) *site {
 	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
+	admin, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan struct{})
 	go func() {
 		defer close(served)
-		assert.NoError(t, server.Serve(ctx, listener))
+		assert.NoError(t, server.Serve(ctx, listener, admin))
 	}()
 	stop := func() {
 		cancel()
 		<-served
 	}
 	t.Cleanup(stop)
-	return &site{t: t, url: "http://" + listener.Addr().String(), redis: s.redis, http: apitest.HTTPClient(t), stop: stop}
+	return &site{t: t, url: "http://" + listener.Addr().String(), adminURL: "http://" + admin.Addr().String(), redis: s.redis, http: apitest.HTTPClient(t), stop: stop}
 }
 
 type answer struct {

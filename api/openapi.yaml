@@ -6,6 +6,7 @@ info:
     Hands out scarce things fairly. Times are RFC 3339 with an offset, and durations are strings such as "30s".
     Errors are RFC 9457 problems with a stable `code`. Clients must tolerate new fields, states and codes.
   license: {name: MIT}
+security: [{bearer: []}, {}]
 paths:
   /v1/campaigns:
     get:
@@ -431,6 +432,13 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/health"}
         default: {$ref: "#/components/responses/problem"}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Prometheus metrics; the admin listener asks no key for them
+      responses:
+        "200": {description: The metrics, content: {text/plain: {}}}
+        default: {$ref: "#/components/responses/problem"}
   /openapi.yaml:
     get:
       operationId: specification
@@ -439,6 +447,8 @@ paths:
         "200": {description: This document, content: {application/yaml: {}}}
         default: {$ref: "#/components/responses/problem"}
 components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, description: "An admin key, a service key or a shopper's JWT. A server with none configured is open."}
   parameters:
     id: {name: id, in: path, required: true, schema: {type: string}}
     code: {name: code, in: path, required: true, description: Percent-encoded; case and surrounding space are ignored, schema: {type: string}}

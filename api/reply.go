@@ -55,6 +55,7 @@ func (x *exchange) noContent(err error) error {
 
 func (x *exchange) replayed(replayed bool) {
 	if replayed {
+		x.outcome = "replayed"
 		x.gin.Header("Idempotent-Replayed", "true")
 	}
 }
@@ -80,16 +81,22 @@ func (x *exchange) refuse(err error) {
 	if e.Code == fault.Internal.Code && errors.Is(err, context.Canceled) {
 		e = fault.New(fault.Unavailable, "the request was cancelled; nothing was done")
 	}
+	problem := problemOf(e)
+	if x.outcome = e.Code; fault.Retryable(problem.Status) {
+		x.gin.Header("Retry-After", retryAfter())
+	}
+	if problem.Status >= http.StatusInternalServerError && e.Unwrap() != nil {
+		x.server.logFailure("a request failed", x.route, e.Error())
+	}
+	_ = send(x, problem.Status, problemType, problem)
+}
+
+func retryAfter() string { return strconv.Itoa(1 + rand.IntN(retrySpread)) }
+
+func problemOf(e *fault.Error) *wire.Problem {
 	status := fault.Status(e)
-	if fault.Retryable(status) {
-		x.gin.Header("Retry-After", strconv.Itoa(1+rand.IntN(retrySpread)))
-	}
-	if status >= http.StatusInternalServerError && e.Unwrap() != nil {
-		// The route's pattern is logged and its path never: paths hold codes and lease ids.
-		x.server.log.Error("a request failed", "route", x.route.path, "error", e)
-	}
-	_ = send(x, status, problemType, &wire.Problem{
+	return &wire.Problem{
 		Type: "urn:firstcome:problem:" + e.Code, Title: http.StatusText(status), Status: status,
 		Code: e.Code, Detail: e.Message, Field: e.Field, Campaign: e.Campaign, OpensAt: e.OpensAt, ServerTime: e.Now,
-	})
+	}
 }

@@ -1,9 +1,13 @@
 package api
 
 import (
+	"cmp"
+	"fmt"
 	"net/http"
 	"os"
 	"runtime/debug"
+	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -14,52 +18,57 @@ import (
 
 type route struct {
 	method, path string
+	access       role
+	class        class
 	handle       func(*exchange) error
 }
 
+func (r *route) name() string { return cmp.Or(strings.TrimSpace(r.method+" "+r.path), "unknown") }
+
 var routes = []route{
-	{http.MethodGet, "/v1/campaigns", listCampaigns},
-	{http.MethodPut, "/v1/campaigns/:id", createCampaign},
-	{http.MethodGet, "/v1/campaigns/:id", getCampaign},
-	{http.MethodPatch, "/v1/campaigns/:id", updateCampaign},
-	{http.MethodDelete, "/v1/campaigns/:id", deleteCampaign},
-	{http.MethodPost, "/v1/campaigns/:id/stock", topUp},
-	{http.MethodPost, "/v1/campaigns/:id/codes", importCodes},
-	{http.MethodGet, "/v1/campaigns/:id/codes", exportCodes},
-	{http.MethodDelete, "/v1/campaigns/:id/codes", withdrawCodes},
-	{http.MethodPost, "/v1/campaigns/:id/lock", lockCampaign},
-	{http.MethodGet, "/v1/campaigns/:id/coupons", listCoupons},
-	{http.MethodGet, "/v1/campaigns/:id/audit", auditCampaign},
-	{http.MethodPost, "/v1/coupons", issue},
-	{http.MethodGet, "/v1/coupons", listUserCoupons},
-	{http.MethodGet, "/v1/coupons/:code", getCoupon},
-	{http.MethodPost, "/v1/coupons/:code/redeem", redeem((*coupon.Issuer).Redeem)},
-	{http.MethodPost, "/v1/coupons/:code/unredeem", redeem((*coupon.Issuer).Unredeem)},
-	{http.MethodPost, "/v1/coupons/:code/revoke", revoke},
-	{http.MethodGet, "/v1/events", listEvents},
-	{http.MethodPost, "/v1/events/trim", trimEvents},
-	{http.MethodGet, "/v1/locks", getLock},
-	{http.MethodGet, "/v1/locks/held", listLocks},
-	{http.MethodPost, "/v1/leases", acquireLease},
-	{http.MethodPost, "/v1/leases/:id/renew", renewLease},
-	{http.MethodDelete, "/v1/leases/:id", releaseLease},
-	{http.MethodPut, "/v1/sequences/:seq", createSequence},
-	{http.MethodGet, "/v1/sequences/:seq", getSequence},
-	{http.MethodPost, "/v1/sequences/:seq/tickets", createTicket},
-	{http.MethodGet, "/v1/sequences/:seq/tickets", listTickets},
-	{http.MethodGet, "/v1/sequences/:seq/tickets/:id", getTicket},
-	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/complete", act((*ticket.Issuer).Complete)},
-	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/fail", act((*ticket.Issuer).Fail)},
-	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/release", act((*ticket.Issuer).Release)},
-	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/extend", act((*ticket.Issuer).Extend)},
-	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/cancel", act((*ticket.Issuer).Cancel)},
-	{http.MethodPost, "/v1/sequences/:seq/claims", claimTicket},
-	{http.MethodPost, "/v1/sequences/:seq/import", importTickets},
-	{http.MethodPost, "/v1/sequences/:seq/purge", purgeTickets},
-	{http.MethodGet, "/v1/sequences/:seq/audit", auditSequence},
-	{http.MethodGet, "/healthz", health},
-	{http.MethodGet, "/readyz", ready},
-	{http.MethodGet, "/openapi.yaml", specification},
+	{http.MethodGet, "/v1/campaigns", shopper, work, listCampaigns},
+	{http.MethodPut, "/v1/campaigns/:id", admin, work, createCampaign},
+	{http.MethodGet, "/v1/campaigns/:id", shopper, work, getCampaign},
+	{http.MethodPatch, "/v1/campaigns/:id", admin, work, updateCampaign},
+	{http.MethodDelete, "/v1/campaigns/:id", admin, bulk, deleteCampaign},
+	{http.MethodPost, "/v1/campaigns/:id/stock", admin, work, topUp},
+	{http.MethodPost, "/v1/campaigns/:id/codes", admin, upload, importCodes},
+	{http.MethodGet, "/v1/campaigns/:id/codes", admin, bulk, exportCodes},
+	{http.MethodDelete, "/v1/campaigns/:id/codes", admin, bulk, withdrawCodes},
+	{http.MethodPost, "/v1/campaigns/:id/lock", admin, work, lockCampaign},
+	{http.MethodGet, "/v1/campaigns/:id/coupons", admin, work, listCoupons},
+	{http.MethodGet, "/v1/campaigns/:id/audit", admin, bulk, auditCampaign},
+	{http.MethodPost, "/v1/coupons", shopper, work, issue},
+	{http.MethodGet, "/v1/coupons", shopper, work, listUserCoupons},
+	{http.MethodGet, "/v1/coupons/:code", shopper, work, getCoupon},
+	{http.MethodPost, "/v1/coupons/:code/redeem", service, work, redeem((*coupon.Issuer).Redeem)},
+	{http.MethodPost, "/v1/coupons/:code/unredeem", service, work, redeem((*coupon.Issuer).Unredeem)},
+	{http.MethodPost, "/v1/coupons/:code/revoke", admin, work, revoke},
+	{http.MethodGet, "/v1/events", service, work, listEvents},
+	{http.MethodPost, "/v1/events/trim", admin, bulk, trimEvents},
+	{http.MethodGet, "/v1/locks", service, work, getLock},
+	{http.MethodGet, "/v1/locks/held", service, work, listLocks},
+	{http.MethodPost, "/v1/leases", service, work, acquireLease},
+	{http.MethodPost, "/v1/leases/:id/renew", service, upkeep, renewLease},
+	{http.MethodDelete, "/v1/leases/:id", service, upkeep, releaseLease},
+	{http.MethodPut, "/v1/sequences/:seq", service, work, createSequence},
+	{http.MethodGet, "/v1/sequences/:seq", service, work, getSequence},
+	{http.MethodPost, "/v1/sequences/:seq/tickets", service, work, createTicket},
+	{http.MethodGet, "/v1/sequences/:seq/tickets", service, work, listTickets},
+	{http.MethodGet, "/v1/sequences/:seq/tickets/:id", service, work, getTicket},
+	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/complete", service, upkeep, act((*ticket.Issuer).Complete)},
+	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/fail", service, upkeep, act((*ticket.Issuer).Fail)},
+	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/release", service, upkeep, act((*ticket.Issuer).Release)},
+	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/extend", service, upkeep, act((*ticket.Issuer).Extend)},
+	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/cancel", service, upkeep, act((*ticket.Issuer).Cancel)},
+	{http.MethodPost, "/v1/sequences/:seq/claims", service, work, claimTicket},
+	{http.MethodPost, "/v1/sequences/:seq/import", admin, upload, importTickets},
+	{http.MethodPost, "/v1/sequences/:seq/purge", admin, bulk, purgeTickets},
+	{http.MethodGet, "/v1/sequences/:seq/audit", admin, bulk, auditSequence},
+	{http.MethodGet, "/healthz", anyone, probe, health},
+	{http.MethodGet, "/readyz", anyone, upkeep, ready},
+	{http.MethodGet, metricsPath, admin, probe, serveMetrics},
+	{http.MethodGet, "/openapi.yaml", anyone, probe, specification},
 }
 
 func init() {
@@ -69,34 +78,43 @@ func init() {
 	}
 }
 
-func (s *Server) newRouter() *gin.Engine {
+func (s *Server) newRouter(d *door) *gin.Engine {
 	router := gin.New()
 	// Names and codes may hold an escaped slash, and gin's own unescaping turns + into a space.
 	router.UseEscapedPath, router.UnescapePathValues = true, false
 	router.RedirectTrailingSlash, router.HandleMethodNotAllowed = false, true
 	for _, r := range routes {
-		router.Handle(r.method, r.path, s.adapt(r))
+		router.Handle(r.method, r.path, s.adapt(d, r))
 	}
-	router.NoRoute(s.adapt(route{handle: func(*exchange) error {
+	router.NoRoute(s.adapt(d, route{class: probe, handle: func(*exchange) error {
 		return fault.New(fault.NotFound, "no such route; see /openapi.yaml")
 	}}))
-	router.NoMethod(s.adapt(route{handle: func(*exchange) error { return fault.MethodNotAllowed }}))
+	router.NoMethod(s.adapt(d, route{class: probe, handle: otherMethod}))
 	return router
 }
 
-// adapt turns a route into a gin handler that reports errors and panics as problems.
-func (s *Server) adapt(r route) gin.HandlerFunc {
+// adapt turns a route into a gin handler that admits it, and reports errors and panics as problems.
+func (s *Server) adapt(d *door, r route) gin.HandlerFunc {
+	name := r.name()
 	return func(c *gin.Context) {
-		x := &exchange{server: s, route: &r, gin: c, ctx: c.Request.Context()}
+		start, x := time.Now(), &exchange{Context: c.Request.Context(), server: s, door: d, route: &r, gin: c, outcome: "ok"}
 		defer func() {
-			if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // the very value that net/http looks for
-				panic(cause)
-			} else if cause != nil {
-				s.log.Error("a handler panicked", "route", r.path, "cause", cause, "stack", string(debug.Stack()))
+			x.leave()
+			cause := recover()
+			aborted := cause == http.ErrAbortHandler //nolint:errorlint // the very value that net/http looks for
+			if cause != nil && !aborted {
+				s.logFailure("a handler panicked", &r, fmt.Sprint(cause, "\n", string(debug.Stack())))
 				x.refuse(fault.Internal)
 			}
+			if s.metrics.record(x, name, start); aborted {
+				panic(cause)
+			}
 		}()
-		if err := r.handle(x); err != nil {
+		err := x.admit()
+		if err == nil {
+			err = r.handle(x)
+		}
+		if err != nil {
 			x.refuse(err)
 		}
 	}

@@ -38,17 +38,17 @@ func createSequence(x *exchange) error {
 	if x.err != nil {
 		return x.err
 	}
-	s, created, err := x.server.tickets.CreateSequence(x.ctx, id, spec)
+	s, created, err := x.server.tickets.CreateSequence(x, id, spec)
 	return reply(x, createdOrOK(created), wireSequence(s), err)
 }
 
 func getSequence(x *exchange) error {
-	s, err := x.server.tickets.Sequence(x.ctx, x.param("seq"))
+	s, err := x.server.tickets.Sequence(x, x.param("seq"))
 	return reply(x, http.StatusOK, wireSequence(s), err)
 }
 
 func auditSequence(x *exchange) error {
-	audit, err := x.server.tickets.Audit(x.ctx, x.param("seq"))
+	audit, err := x.server.tickets.Audit(x, x.param("seq"))
 	return reply(x, http.StatusOK, wire.Audit{OK: audit.OK, Checked: audit.Checked, Problems: audit.Problems}, err)
 }
 
@@ -57,7 +57,7 @@ func purgeTickets(x *exchange) error {
 	if x.err != nil {
 		return x.err
 	}
-	result, err := x.server.tickets.Purge(x.ctx, req)
+	result, err := x.server.tickets.Purge(x, req)
 	x.replayed(result.Replayed)
 	return reply(x, http.StatusOK, wire.Purge{Purged: result.Purged}, err)
 }
@@ -91,7 +91,7 @@ func importTickets(x *exchange) error {
 	if x.err != nil {
 		return x.err
 	}
-	r, err := x.server.tickets.Import(x.ctx, file, req)
+	r, err := x.server.tickets.Import(x, file, req)
 	x.replayed(r.Replayed)
 	return reply(x, http.StatusOK, wire.TicketImport{
 		Rows: r.Rows, Superseded: r.Superseded, Added: r.Added, Unchanged: r.Unchanged, Purged: r.Purged, Gaps: r.Gaps, GapRanges: r.GapRanges, Next: r.Next,
@@ -104,5 +104,5 @@ func isExport(x *exchange) bool {
 
 func exportTickets(x *exchange, q ticket.Query) error {
 	req := ticket.ExportRequest{Sequence: q.Sequence, Filter: q.Filter, Format: cmp.Or(x.query("format"), table.CSV), Layout: x.layout()}
-	return x.export(q.Sequence, req.Format, func(w io.Writer) (int64, error) { return x.server.tickets.Export(x.ctx, w, req) })
+	return x.export(q.Sequence, req.Format, func(w io.Writer) (int64, error) { return x.server.tickets.Export(x, w, req) })
 }

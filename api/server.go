@@ -4,55 +4,139 @@ package api
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
-	"github.com/gin-gonic/gin"
+	"golang.org/x/time/rate"
 
+	"github.com/firstcome-go/firstcome/internal/admission"
 	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
 )
 
-// Config configures a [Server]. The zero value works.
-type Config struct {
-	// Logger receives failures. The default discards them.
-	Logger *slog.Logger
-}
+const (
+	headerTimeout  = 10 * time.Second
+	requestTimeout = 20 * time.Second // for the headers and a JSON body together
+	idleTimeout    = 75 * time.Second // past the minute for which load balancers keep connections
+	maxHeaderBytes = 16 << 10
+	// shutdownTimeout is under the 30 s after which orchestrators kill.
+	shutdownTimeout = 25 * time.Second
+)
 
 // Server is the HTTP API on one store.
 type Server struct {
-	store   *store.Store
-	tickets *ticket.Issuer
-	log     *slog.Logger
-	router  *gin.Engine
+	config        Config
+	room          descriptors
+	store         *store.Store
+	tickets       *ticket.Issuer
+	keys          keyring
+	clients       clientLimits
+	metrics       *metrics
+	public, admin *door
+	draining      chan struct{}
+	drain         sync.Once
+	logLimit      *rate.Limiter
 }
 
 // New returns a Server. The caller closes the store once Serve has returned.
 func New(st *store.Store, config Config) (*Server, error) {
-	tickets, err := ticket.New(st, ticket.Config{})
-	if err != nil {
+	room, err := config.settle()
+	tickets, ticketsErr := ticket.New(st, ticket.Config{})
+	if err := cmp.Or(err, ticketsErr); err != nil {
 		return nil, err
 	}
-	s := &Server{store: st, tickets: tickets, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler))}
-	s.router = s.newRouter()
+	s := &Server{
+		config: config, room: room, store: st, tickets: tickets, keys: newKeyring(config), clients: newClientLimits(config.Limits),
+		draining: make(chan struct{}), logLimit: rate.NewLimiter(2, 20),
+	}
+	s.public, s.admin = s.newDoor("public", cmp.Or(config.Limits.MaxInflight, 1024), config.Limits.MaxConns), s.newDoor("admin", room.admin, room.admin)
+	s.metrics = newMetrics(s)
 	return s, nil
 }
 
-// ServeHTTP implements [http.Handler].
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
+// ServeHTTP implements [http.Handler]. Connection limits and timeouts come only with [Server.Serve].
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.public.router.ServeHTTP(w, r) }
 
-// Serve answers on a listener until ctx ends.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{Handler: s, ReadHeaderTimeout: 5 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+// Serve answers on a listener, and on an admin listener unless that is nil,
+// until ctx ends. The admin listener has limits of its own, so it stays
+// reachable under overload. It takes only admin keys, and none for /metrics.
+//
+// When ctx ends, Serve stops accepting, sends waiting requests out of their
+// lines with a 503, and gives the rest 25 s to finish. It closes the listeners.
+func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error {
+	var servers []*http.Server
+	failed := make(chan error, 2)
+	for d, l := range map[*door]net.Listener{s.public: listener, s.admin: admin} {
+		if l == nil {
+			continue
+		}
+		defer func() { _ = l.Close() }()
+		if address, ok := l.Addr().(*net.TCPAddr); ok && s.config.open() && !address.IP.IsLoopback() {
+			failed <- errors.New("with no credentials the server binds only to loopback; set FIRSTCOME_ADMIN_KEY to serve on " + address.String())
+			continue
+		}
+		server := s.newHTTPServer(d)
+		servers = append(servers, server)
+		go func() { failed <- server.Serve(s.guard(d, l)) }()
+	}
+	var err error
 	select {
-	case err := <-failed:
-		return errors.Join(err, server.Close())
+	case err = <-failed:
 	case <-ctx.Done():
-		return server.Shutdown(context.WithoutCancel(ctx))
+	}
+	s.drain.Do(func() { close(s.draining) })
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	var group sync.WaitGroup
+	for _, server := range servers {
+		group.Go(func() {
+			if server.Shutdown(ctx) != nil {
+				s.config.Logger.Warn("some requests did not finish in time and were cut off")
+				_ = server.Close()
+			}
+		})
+	}
+	group.Wait()
+	return err
+}
+
+func (s *Server) newHTTPServer(d *door) *http.Server {
+	return &http.Server{
+		Handler: d.router, ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
+		ErrorLog: slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelDebug), // failed handshakes, which anyone can cause
+		ConnState: func(conn net.Conn, state http.ConnState) {
+			if secure, ok := conn.(*tls.Conn); ok {
+				conn = secure.NetConn()
+			}
+			conn.(*admission.Conn).SetIdle(state != http.StateActive)
+		},
+	}
+}
+
+func (s *Server) guard(d *door, inner net.Listener) net.Listener {
+	config := admission.ListenerConfig{
+		Max: s.config.Limits.MaxConns, MaxPerIP: s.config.Limits.MaxConnsPerIP, Refusers: s.room.refusers,
+		Proxies: s.config.TrustedProxies, Refusal: s.refuseConnection, Logger: s.config.Logger,
+	}
+	if d == s.admin {
+		config.Max, config.MaxPerIP, config.Refusers = s.room.admin, Unlimited, 0
+	}
+	listener := admission.NewListener(inner, config)
+	if d.listener.Store(listener); s.config.TLS != nil {
+		return tls.NewListener(listener, s.config.TLS)
+	}
+	return listener
+}
+
+// logFailure drops lines rather than flood the log in an outage. It logs a
+// route's pattern and never its path: paths hold codes and lease ids.
+func (s *Server) logFailure(message string, r *route, cause string) {
+	if s.logLimit.Allow() {
+		s.config.Logger.Error(message, "route", r.name(), "cause", cause)
 	}
 }

@@ -29,11 +29,11 @@ func createTicket(x *exchange) error {
 	if x.err != nil {
 		return x.err
 	}
-	return x.ticketResult(x.server.tickets.Create(x.ctx, req))
+	return x.ticketResult(x.server.tickets.Create(x, req))
 }
 
 func getTicket(x *exchange) error {
-	t, err := x.server.tickets.Ticket(x.ctx, x.param("seq"), x.param("id"))
+	t, err := x.server.tickets.Ticket(x, x.param("seq"), x.param("id"))
 	return reply(x, http.StatusOK, wireTicket(t), err)
 }
 
@@ -47,7 +47,7 @@ func listTickets(x *exchange) error {
 	if x.err != nil {
 		return x.err
 	}
-	page, err := x.server.tickets.Tickets(x.ctx, q)
+	page, err := x.server.tickets.Tickets(x, q)
 	return reply(x, http.StatusOK, wire.TicketPage{Items: convert(page.Items, wireTicket), Next: page.Next}, err)
 }
 
@@ -57,7 +57,7 @@ func claimTicket(x *exchange) error {
 	if x.err != nil {
 		return x.err
 	}
-	claim, found, err := x.server.tickets.Claim(x.ctx, req)
+	claim, found, err := x.server.tickets.Claim(x, req)
 	if !found {
 		return x.noContent(err)
 	}
@@ -72,6 +72,6 @@ func act(verb func(*ticket.Issuer, context.Context, ticket.Action) (ticket.Resul
 		if x.err != nil {
 			return x.err
 		}
-		return x.ticketResult(verb(x.server.tickets, x.ctx, action))
+		return x.ticketResult(verb(x.server.tickets, x, action))
 	}
 }

@@ -65,13 +65,23 @@ func (i *Issuer) Events(ctx context.Context, q EventQuery) ([]Event, error) {
 		return nil, err
 	}
 	deadline := time.Now().Add(q.Wait)
+	var dismissed <-chan struct{}
 	for pause := minEventPoll; ; pause = min(2*pause, maxEventPoll) {
 		events, err := i.events(ctx, q.After, limit)
 		left := time.Until(deadline)
 		if err != nil || len(events) > 0 || left <= 0 {
 			return events, err
 		}
-		if !engine.Sleep(ctx, min(pause, left)) {
+		if pause == minEventPoll {
+			if dismissed, err = engine.Park(ctx); err != nil {
+				return nil, err
+			}
+		}
+		select {
+		case <-time.After(min(pause, left)):
+		case <-dismissed:
+			return nil, nil
+		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}
 	}

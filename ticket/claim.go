@@ -55,7 +55,7 @@ func (i *Issuer) Claim(ctx context.Context, req ClaimRequest) (claim Claim, foun
 	for range maxTidying {
 		reply, _, err := scope.Await(ctx, waiter)
 		if err != nil || !reply.More() {
-			return Claim{}, false, cmp.Or(err, context.Cause(ctx), context.Cause(i.engine.Closing()))
+			return Claim{}, false, cmp.Or(err, context.Cause(ctx))
 		}
 		if head := reply.Part(); reply.More() {
 			return Claim{Sequence: req.Sequence, Secret: head.Text(), TTL: head.Duration(), Ticket: readTicket(reply.Part()), Replayed: reply.Replayed()}, true, nil

@@ -14,6 +14,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/firstcome-go/firstcome/api"
 	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/internal/rehearse"
 )
@@ -49,7 +50,7 @@ func (r *rehearseCommand) Run(ctx context.Context) error {
 	served := make(chan error, 1)
 	go func() {
 		log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-		served <- (&serveCommand{DataDir: dir}).serve(serving, listener, log)
+		served <- (&serveCommand{DataDir: dir}).serve(serving, listener, nil, api.Config{Logger: log})
 	}()
 	err = r.rehearse(ctx, []string{"http://" + listener.Addr().String()}, plan)
 	stop()
@@ -58,7 +59,7 @@ func (r *rehearseCommand) Run(ctx context.Context) error {
 
 func (r *rehearseCommand) rehearse(ctx context.Context, servers []string, plan rehearse.Plan) error {
 	c, err := client.New(client.Config{
-		Servers: servers, Namespace: r.Namespace, Credential: os.Getenv("FIRSTCOME_ADMIN_KEY"), Retries: 5,
+		Servers: servers, Namespace: r.Namespace, Credential: credential(), Retries: 5,
 		HTTPClient: &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: r.Connections}},
 	})
 	if err != nil {

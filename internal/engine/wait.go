@@ -85,7 +85,8 @@ func (s Scope) stayInLine(caller context.Context, w Waiter, ear *Ear, queued Rep
 	w.note(queued)
 	timer := time.NewTimer(nextPoll(queued))
 	defer timer.Stop()
-	for ctx.Err() == nil && s.engine.closing.Err() == nil {
+	dismissed, sentAway := Park(caller)
+	for sentAway == nil {
 		select {
 		case news := <-ear.C:
 			if w.Served != nil && w.Served(asked, news) {
@@ -93,10 +94,13 @@ func (s Scope) stayInLine(caller context.Context, w Waiter, ear *Ear, queued Rep
 			}
 		case <-timer.C:
 		case <-ctx.Done():
+		case <-dismissed:
+			sentAway = ErrDismissed
 		case <-s.engine.closing.Done():
+			sentAway = ErrClosed
 		}
 		left := time.Until(deadline)
-		if left <= 0 || ctx.Err() != nil || s.engine.closing.Err() != nil {
+		if left <= 0 || ctx.Err() != nil || sentAway != nil {
 			break
 		}
 		sent := time.Now()
@@ -110,7 +114,7 @@ func (s Scope) stayInLine(caller context.Context, w Waiter, ear *Ear, queued Rep
 		}
 		timer.Reset(nextPoll(reply))
 	}
-	return s.leave(caller, w)
+	return s.leave(caller, w, sentAway)
 }
 
 // transient reports a failure to ask, as opposed to a script's answer.
@@ -129,7 +133,7 @@ func nextPoll(queued Reply) time.Duration {
 
 // leave ends a wait. The turn may have come meanwhile, and then its outcome
 // stands: "busy" is reported only when nothing was granted.
-func (s Scope) leave(caller context.Context, w Waiter) (Reply, time.Time, error) {
+func (s Scope) leave(caller context.Context, w Waiter, sentAway error) (Reply, time.Time, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(caller), doubtPatience)
 	defer cancel()
 	sent := time.Now()
@@ -139,11 +143,11 @@ func (s Scope) leave(caller context.Context, w Waiter) (Reply, time.Time, error)
 		cause = context.DeadlineExceeded // its timer is about to fire
 	}
 	switch {
+	case sentAway != nil && (err == nil && !reply.More() || errors.Is(err, fault.Busy)):
+		err = sentAway
 	case err == nil:
 	case transient(ctx, err):
 		err = fault.Wrap(fault.OutcomeUnknown, errors.Join(cause, errors.New(err.Error())))
-	case errors.Is(err, fault.Busy) && s.engine.closing.Err() != nil:
-		err = ErrClosed
 	case errors.Is(err, fault.Busy):
 		err = fault.Wrap(fault.From(err), cause)
 	}

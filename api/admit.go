@@ -1,0 +1,193 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"net/http"
+	"net/netip"
+	"sync/atomic"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+
+	"github.com/firstcome-go/firstcome/internal/admission"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+const (
+	queueFactor   = 8
+	queuePatience = 2 * time.Second
+	// maxBulk bounds exports and audits, and half of it imports: each takes time and memory.
+	maxBulk      = 8
+	bulkPatience = 15 * time.Second
+)
+
+// class is the kind of work that a request is. Each has its own slots, so that none can crowd out another.
+type class int
+
+const (
+	work   class = iota
+	upkeep       // renewing and giving back; never throttled
+	bulk
+	upload  // bulk work whose body is a file
+	waiting // in a line or a long poll, having started as work
+	probe   // needs no slot
+)
+
+var classNames = [probe]string{"work", "upkeep", "bulk", "upload", "waiting"}
+
+// door is a listener's share of the server.
+type door struct {
+	name     string
+	router   *gin.Engine
+	gates    [probe]*admission.Gate
+	listener atomic.Pointer[admission.Listener]
+}
+
+func (s *Server) newDoor(name string, inflight, conns int) *door {
+	d := &door{name: name, gates: [probe]*admission.Gate{
+		work:   admission.NewGate(inflight, queueFactor*inflight, queuePatience),
+		upkeep: admission.NewGate(inflight, conns, queuePatience),
+		bulk:   admission.NewGate(maxBulk, queueFactor*maxBulk, bulkPatience),
+		upload: admission.NewGate(maxBulk/2, queueFactor*maxBulk, bulkPatience),
+		// Waiters leave some connections for the releases that they wait for.
+		waiting: admission.NewGate(max(conns*3/4, 1), 0, 0),
+	}}
+	d.router = s.newRouter(d)
+	return d
+}
+
+type clientLimits struct {
+	byAddress *admission.Buckets[netip.Addr]
+	byUser    *admission.Buckets[string]
+	inflight  *admission.Tally
+}
+
+func newClientLimits(l Limits) clientLimits {
+	return clientLimits{
+		admission.NewBuckets[netip.Addr](cmp.Or(l.IPRate, 2000)), admission.NewBuckets[string](cmp.Or(l.UserRate, 10)),
+		&admission.Tally{Max: cmp.Or(l.MaxInflightPerUser, 8)},
+	}
+}
+
+// limited reports whether a limit on clients applies to this request.
+func (x *exchange) limited(set bool) bool {
+	if x.door == x.server.admin || x.route.class == upkeep || x.route.class == probe {
+		return false
+	}
+	return x.role <= shopper || set && (x.role == service || x.server.config.open())
+}
+
+func (x *exchange) turnAway(kind *fault.Error, reason, message string) error {
+	x.server.metrics.refusals.WithLabelValues(reason).Inc()
+	return &fault.Error{Code: kind.Code, Message: message}
+}
+
+func (x *exchange) origin() netip.Addr {
+	return admission.Proxies(x.server.config.TrustedProxies).Origin(x.gin.Request)
+}
+
+// admit applies the layers from the cheapest to the dearest. What it takes, leave returns.
+func (x *exchange) admit() error {
+	if err := x.checkBrowser(); err != nil {
+		return err
+	}
+	config, unidentified := &x.server.config, x.authenticate()
+	if x.limited(config.Limits.IPRate != 0) {
+		if origin := x.origin(); !admission.Proxies(config.TrustedProxies).Trusts(origin) && !x.server.clients.byAddress.Allow(admission.Client(origin)) {
+			return x.turnAway(fault.Throttled, "ip_rate", "too many requests from this address")
+		}
+	}
+	if err := x.authorise(unidentified); err != nil {
+		return err
+	}
+	if x.role == shopper {
+		if err := x.admitUser(x.subject); err != nil {
+			return err
+		}
+	}
+	if x.route.class == probe {
+		return nil
+	}
+	// The body comes first, so that a slow client holds no slot.
+	if x.route.class != upload {
+		x.readBody()
+	}
+	return x.enter(x.route.class)
+}
+
+func (x *exchange) admitUser(user string) error {
+	limits, clients := &x.server.config.Limits, &x.server.clients
+	if x.limited(limits.UserRate != 0) && !clients.byUser.Allow(user) {
+		return x.turnAway(fault.Throttled, "user_rate", "too many requests for this user")
+	}
+	if x.limited(limits.MaxInflightPerUser != 0) {
+		if !clients.inflight.Enter(user) {
+			return x.turnAway(fault.Throttled, "inflight_per_user", "too many requests in progress for this user")
+		}
+		x.counted = user
+	}
+	return nil
+}
+
+// enter trades the slot that the request holds, if any, for one of another class.
+func (x *exchange) enter(c class) error {
+	x.leaveGate()
+	if !x.door.gates[c].Enter(x.Context) {
+		return x.turnAway(fault.Overloaded, classNames[c]+"_full", fault.Overloaded.Message)
+	}
+	x.gate = x.door.gates[c]
+	return nil
+}
+
+func (x *exchange) leaveGate() {
+	if x.gate != nil {
+		x.gate.Leave()
+		x.gate = nil
+	}
+}
+
+// leave runs once for every request, however it ends.
+func (x *exchange) leave() {
+	if x.leaveGate(); x.counted != "" {
+		x.server.clients.inflight.Leave(x.counted)
+	}
+	if x.content != nil {
+		recycle(x.content)
+	}
+}
+
+// Value makes the exchange the [engine.Parker] of the calls made under it.
+func (x *exchange) Value(key any) any {
+	if key == (engine.ParkerKey{}) {
+		return engine.Parker(x)
+	}
+	return x.Context.Value(key)
+}
+
+// Park implements [engine.Parker].
+func (x *exchange) Park() (<-chan struct{}, error) {
+	x.parked = time.Now()
+	return x.server.draining, x.enter(waiting)
+}
+
+// refuseConnection returns a whole response for a connection that is over a limit.
+func (s *Server) refuseConnection(reason string) []byte {
+	if s.metrics.refusals.WithLabelValues(reason).Inc(); s.config.TLS != nil {
+		return nil // a handshake is too dear to spend on a refusal
+	}
+	refusal := fault.New(fault.Overloaded, "too many connections")
+	if reason == admission.ConnectionsPerIP {
+		refusal = fault.New(fault.Throttled, "too many connections from this address")
+	}
+	body, _ := json.Marshal(problemOf(refusal))
+	var raw bytes.Buffer
+	_ = (&http.Response{
+		ProtoMajor: 1, ProtoMinor: 1, StatusCode: fault.Status(refusal), Close: true, ContentLength: int64(len(body)), Body: io.NopCloser(bytes.NewReader(body)),
+		Header: http.Header{"Content-Type": problemType, "Retry-After": {retryAfter()}, "Access-Control-Allow-Origin": {"*"}, "Access-Control-Expose-Headers": {"Retry-After"}},
+	}).Write(&raw)
+	return raw.Bytes()
+}

@@ -1,0 +1,95 @@
+package api
+
+import (
+	"cmp"
+	"crypto/tls"
+	"log/slog"
+	"net/netip"
+	"net/url"
+	"slices"
+
+	"github.com/firstcome-go/firstcome/internal/admission"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// Unlimited turns a limit off.
+const Unlimited = -1
+
+// Config configures a [Server]. The zero value is an open server, which
+// serves only on loopback and refuses foreign Host and Origin headers.
+type Config struct {
+	// Every key or secret in a list is valid, which allows rotation. An admin may
+	// do anything. A service may issue, redeem, look up, and use events, tickets
+	// and leases. A shopper's token is an HS256 JWT with sub and exp.
+	AdminKeys, ServiceKeys, JWTSecrets []string
+	// CORSOrigins may call from a browser. "*" allows all, but not on an open server.
+	CORSOrigins []string
+	// TrustedProxies are believed about X-Forwarded-For, and exempt from limits by address.
+	TrustedProxies []netip.Prefix
+	Limits         Limits
+	// TLS, if set, applies to both listeners.
+	TLS *tls.Config
+	// Logger receives failures. The default discards them.
+	Logger *slog.Logger
+}
+
+// Limits are for one server. Zero is the default; see [Unlimited].
+//
+// IPRate, UserRate and MaxInflightPerUser apply by default only to shoppers
+// and strangers, so a backend can send everything from one address. Once set,
+// they apply to services and to an open server too.
+type Limits struct {
+	// MaxConns is by default what the descriptor limit allows, up to 50,000, and never more than it allows.
+	MaxConns int
+	// MaxConnsPerIP is by default half of MaxConns.
+	MaxConnsPerIP int
+	// MaxInflight bounds requests at work; 1,024 by default. Eight times as many may queue, for 2 s.
+	MaxInflight int
+	// MaxInflightPerUser is 8 by default.
+	MaxInflightPerUser int
+	// IPRate and UserRate are requests a second: 2,000 and 10 by default.
+	IPRate, UserRate float64
+}
+
+// descriptors divides the descriptor limit, keeping room for Redis and files.
+type descriptors struct{ public, admin, refusers int }
+
+func divideDescriptors(limit int) descriptors {
+	d := descriptors{admin: min(max(limit/16, 4), 128), refusers: min(max(limit/32, 2), 64)}
+	d.public = max(limit-d.admin-d.refusers-min(max(limit/4, 48), 512), 1)
+	return d
+}
+
+func (c *Config) open() bool { return len(c.AdminKeys)+len(c.ServiceKeys)+len(c.JWTSecrets) == 0 }
+
+// settle checks the configuration and fills in the connection limits.
+func (c *Config) settle() (descriptors, error) {
+	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	room, limits := divideDescriptors(admission.Descriptors()), &c.Limits
+	if min(limits.MaxConns, limits.MaxConnsPerIP, limits.MaxInflight, limits.MaxInflightPerUser) < Unlimited || !(min(limits.IPRate, limits.UserRate) >= Unlimited) {
+		return room, fault.Field("limits", "must not be negative")
+	}
+	if limits.MaxConns > room.public {
+		c.Logger.Warn("the descriptor limit allows fewer connections than were asked for; raise it with ulimit -n", "allowed", room.public)
+	}
+	if limits.MaxConns = min(cmp.Or(limits.MaxConns, 50_000), room.public); limits.MaxConns < 0 {
+		limits.MaxConns = room.public
+	}
+	limits.MaxConnsPerIP = cmp.Or(limits.MaxConnsPerIP, (limits.MaxConns+1)/2)
+
+	secrets := slices.Concat(c.AdminKeys, c.ServiceKeys, c.JWTSecrets)
+	for n, secret := range secrets {
+		if secret == "" || slices.Contains(secrets[:n], secret) {
+			return room, fault.Field("keys", "and secrets must all differ, and none may be empty")
+		}
+	}
+	if slices.ContainsFunc(secrets, func(secret string) bool { return len(secret) < 16 }) {
+		c.Logger.Warn("a key or secret is under 16 bytes long, and could be guessed")
+	}
+	for _, origin := range c.CORSOrigins {
+		if u, err := url.Parse(origin); origin == "*" && c.open() || origin != "*" && (err != nil || origin != u.Scheme+"://"+u.Host) {
+			return room, fault.Field("cors-origins", "must be origins such as https://shop.example; * needs credentials to be configured")
+		}
+	}
+	return room, nil
+}

@@ -1,0 +1,110 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
+)
+
+const (
+	metricsPath = "/metrics"
+	// Campaign gauges cover the default namespace and those most recently
+	// issued from, and each one's first page of campaigns.
+	maxMeteredNamespaces = 8
+	scrapeTimeout        = 2 * time.Second
+)
+
+// metrics labels come from fixed lists, but for the bounded campaign gauges.
+type metrics struct {
+	server            *Server
+	registry          *prometheus.Registry
+	requests          *prometheus.CounterVec
+	refusals          *prometheus.CounterVec
+	durations, waits  *prometheus.HistogramVec
+	recentlyIssuedFor *lru.Cache[string, struct{}]
+}
+
+func gauge(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("firstcome_"+name, help, labels, nil)
+}
+
+var (
+	connectionsGauge = gauge("connections", "Open connections.", "listener")
+	inflightGauge    = gauge("inflight", "Requests that hold a slot.", "listener", "class")
+	queuedGauge      = gauge("queued", "Requests queued for a slot.", "listener", "class")
+	usersGauge       = gauge("users_inflight", "Users with requests counted against them.")
+	remainingGauge   = gauge("campaign_remaining", "Stock left.", "namespace", "campaign")
+	lineGauge        = gauge("campaign_waiting", "Requests in the campaign's line, across all servers.", "namespace", "campaign")
+)
+
+func newMetrics(s *Server) *metrics {
+	m := &metrics{server: s, registry: prometheus.NewRegistry()}
+	m.recentlyIssuedFor, _ = lru.New[string, struct{}](maxMeteredNamespaces)
+	with, seconds := promauto.With(m.registry), prometheus.ExponentialBuckets(0.0005, 3, 11)
+	m.requests = with.NewCounterVec(prometheus.CounterOpts{Name: "firstcome_requests_total", Help: "Requests, by ok, replayed or error code."}, []string{"route", "outcome"})
+	m.refusals = with.NewCounterVec(prometheus.CounterOpts{Name: "firstcome_refusals_total", Help: "Connections and requests turned away by a limit."}, []string{"reason"})
+	m.durations = with.NewHistogramVec(prometheus.HistogramOpts{Name: "firstcome_request_seconds", Help: "Time to answer.", Buckets: seconds}, []string{"route"})
+	m.waits = with.NewHistogramVec(prometheus.HistogramOpts{Name: "firstcome_wait_seconds", Help: "Time spent waiting for a lock, a ticket or an event.", Buckets: seconds}, []string{"route"})
+	batches := with.NewHistogram(prometheus.HistogramOpts{Name: "firstcome_batch_size", Help: "Calls that shared one script call.", Buckets: prometheus.ExponentialBuckets(1, 2, 8)})
+	(*engine.Engine)(s.store).Observe(func(steps int) { batches.Observe(float64(steps)) })
+	m.registry.MustRegister(m, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return m
+}
+
+func (m *metrics) record(x *exchange, route string, start time.Time) {
+	m.requests.WithLabelValues(route, x.outcome).Inc()
+	m.durations.WithLabelValues(route).Observe(time.Since(start).Seconds())
+	if !x.parked.IsZero() {
+		m.waits.WithLabelValues(route).Observe(time.Since(x.parked).Seconds())
+	}
+}
+
+func (m *metrics) noteIssue(namespace string) {
+	if namespace != "" && namespace != check.DefaultNamespace {
+		m.recentlyIssuedFor.Add(namespace, struct{}{})
+	}
+}
+
+// Describe is empty, so that registering does not call Redis.
+func (*metrics) Describe(chan<- *prometheus.Desc) {}
+
+func (m *metrics) Collect(out chan<- prometheus.Metric) {
+	set := func(desc *prometheus.Desc, value int64, labels ...string) {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
+	}
+	set(usersGauge, int64(m.server.clients.inflight.Users()))
+	for _, d := range []*door{m.server.public, m.server.admin} {
+		if listener := d.listener.Load(); listener != nil {
+			set(connectionsGauge, int64(listener.Open()), d.name)
+		}
+		for c, gate := range d.gates {
+			inside, queued := gate.Load()
+			set(inflightGauge, inside, d.name, classNames[c])
+			set(queuedGauge, queued, d.name, classNames[c])
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
+	defer cancel()
+	for _, namespace := range append(m.recentlyIssuedFor.Keys(), check.DefaultNamespace) {
+		issuer, _ := coupon.New(m.server.store, coupon.Config{Namespace: namespace}) // it has been used, so it is valid
+		page, _ := issuer.Campaigns(ctx, coupon.CampaignQuery{})                     // without Redis, the other metrics still matter
+		for _, c := range page.Items {
+			set(remainingGauge, c.Remaining, namespace, c.ID)
+			set(lineGauge, c.Waiting, namespace, c.ID)
+		}
+	}
+}
+
+func serveMetrics(x *exchange) error {
+	promhttp.HandlerFor(x.server.metrics.registry, promhttp.HandlerOpts{}).ServeHTTP(x.gin.Writer, x.gin.Request)
+	return nil
+}

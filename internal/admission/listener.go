@@ -1,0 +1,247 @@
+// Package admission decides which connections and requests a server takes on.
+package admission
+
+import (
+	"errors"
+	"log/slog"
+	"net"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	minBackoff, maxBackoff = 5 * time.Millisecond, time.Second
+	// refusalTime is the longest that a refused connection is kept, and
+	// refusalRest the pause after it, which bounds what refusing can cost.
+	refusalTime, refusalRest = time.Second, 50 * time.Millisecond
+	// idleGrace is how long a connection may send no request before a full server closes it.
+	idleGrace = time.Second
+	// writeStall is how long a client may leave a response unread.
+	writeStall = 30 * time.Second
+)
+
+// Reasons for refusing a connection.
+const (
+	Connections      = "connections"
+	ConnectionsPerIP = "connections_per_ip"
+)
+
+// ListenerConfig configures a [Listener].
+type ListenerConfig struct {
+	// MaxPerIP is no limit if it is not positive. Refusers is how many connections may be in the middle of a refusal.
+	Max, MaxPerIP, Refusers int
+	Proxies                 Proxies
+	// Refusal notes a refusal, and returns the bytes to answer with, if any.
+	Refusal func(reason string) []byte
+	Logger  *slog.Logger
+}
+
+// Listener caps connections. Its Accept does nothing that waits on a client,
+// and when it can neither take nor refuse one it sleeps, leaving the rest to
+// the kernel's backlog.
+type Listener struct {
+	net.Listener
+	config    ListenerConfig
+	freed     chan struct{}
+	closed    chan struct{}
+	close     sync.Once
+	complain  rate.Sometimes
+	evictedAt time.Time
+	refusing  atomic.Int64
+
+	mu    sync.Mutex
+	conns map[*Conn]struct{}
+	perIP map[netip.Addr]int
+}
+
+// NewListener wraps a listener.
+func NewListener(inner net.Listener, config ListenerConfig) *Listener {
+	return &Listener{
+		Listener: inner, config: config, freed: make(chan struct{}, 1), closed: make(chan struct{}),
+		complain: rate.Sometimes{Interval: 10 * time.Second}, conns: map[*Conn]struct{}{}, perIP: map[netip.Addr]int{},
+	}
+}
+
+// Open returns how many connections are admitted.
+func (l *Listener) Open() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.conns)
+}
+
+// Close implements [net.Listener].
+func (l *Listener) Close() error {
+	l.close.Do(func() { close(l.closed) })
+	return l.Listener.Close()
+}
+
+// Accept implements [net.Listener]. It fails only when the listener is closed.
+func (l *Listener) Accept() (net.Conn, error) {
+	for backoff := minBackoff; l.awaitRoom(); {
+		raw, err := l.Listener.Accept()
+		switch {
+		case err == nil:
+			if conn := l.admit(raw); conn != nil {
+				return conn, nil
+			}
+			backoff = minBackoff
+		case errors.Is(err, net.ErrClosed):
+			return nil, err
+		case errors.Is(err, syscall.ECONNABORTED), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPROTO):
+			// That client has gone; the next may be waiting.
+		default:
+			// Descriptors or buffers have run out. Trying again at once would spin.
+			l.complain.Do(func() { l.config.Logger.Warn("cannot accept connections; backing off", "error", err) })
+			l.sleep(backoff, nil)
+			backoff = min(2*backoff, maxBackoff)
+		}
+	}
+	return nil, net.ErrClosed
+}
+
+func (l *Listener) sleep(d time.Duration, wake <-chan struct{}) {
+	select {
+	case <-time.After(d):
+	case <-wake:
+	case <-l.closed:
+	}
+}
+
+func (l *Listener) awaitRoom() (open bool) {
+	for {
+		select {
+		case <-l.closed:
+			return false
+		default:
+		}
+		if l.refusing.Load() < int64(l.config.Refusers) || !l.full() {
+			return true
+		}
+		l.sleep(idleGrace/4, l.freed)
+	}
+}
+
+// full first makes what room it can, by closing connections that are not asking for anything.
+func (l *Listener) full() bool {
+	if l.Open() < l.config.Max {
+		return false
+	}
+	if now := time.Now(); now.Sub(l.evictedAt) >= idleGrace/4 {
+		l.evictedAt = now
+		var idle []*Conn
+		l.mu.Lock()
+		for conn := range l.conns {
+			if since := conn.idleSince.Load(); since != 0 && now.UnixNano()-since > int64(idleGrace) && len(idle) <= l.config.Max/4 {
+				idle = append(idle, conn)
+			}
+		}
+		l.mu.Unlock()
+		for _, conn := range idle {
+			_ = conn.Close()
+		}
+	}
+	return l.Open() >= l.config.Max
+}
+
+func (l *Listener) admit(raw net.Conn) *Conn {
+	peer := parseAddress(raw.RemoteAddr().String())
+	conn, reason := &Conn{Conn: raw, listener: l, client: Client(peer)}, ""
+	full := l.full()
+	l.mu.Lock()
+	switch {
+	case l.config.MaxPerIP > 0 && l.perIP[conn.client] >= l.config.MaxPerIP && !l.config.Proxies.Trusts(peer):
+		reason = ConnectionsPerIP
+	case full:
+		reason = Connections
+	default:
+		l.conns[conn] = struct{}{}
+		l.perIP[conn.client]++
+	}
+	l.mu.Unlock()
+	if reason == "" {
+		conn.SetIdle(true)
+		return conn
+	}
+	if answer := l.config.Refusal(reason); answer == nil || l.refusing.Load() >= int64(l.config.Refusers) {
+		_ = raw.Close()
+	} else {
+		l.refusing.Add(1)
+		go l.refuse(raw, answer)
+	}
+	return nil
+}
+
+// refuse waits for the request before it answers, and for the client to hang
+// up before it closes: otherwise a reset could overtake the answer.
+func (l *Listener) refuse(conn net.Conn, answer []byte) {
+	_ = conn.SetDeadline(time.Now().Add(refusalTime))
+	buffer := make([]byte, 4096)
+	_, err := conn.Read(buffer)
+	if err == nil {
+		_, err = conn.Write(answer)
+	}
+	for reads := 0; err == nil && reads < 256; reads++ {
+		_, err = conn.Read(buffer)
+	}
+	_ = conn.Close()
+	l.sleep(refusalRest, nil)
+	l.refusing.Add(-1)
+	l.nudge()
+}
+
+func (l *Listener) nudge() {
+	select {
+	case l.freed <- struct{}{}:
+	default:
+	}
+}
+
+// Conn is an admitted connection. Closing it returns its slot, once.
+type Conn struct {
+	net.Conn
+	listener  *Listener
+	client    netip.Addr
+	idleSince atomic.Int64
+}
+
+// SetIdle says whether the connection is between requests, or has yet to finish its first.
+func (c *Conn) SetIdle(idle bool) {
+	if idle {
+		c.idleSince.Store(time.Now().UnixNano())
+	} else {
+		c.idleSince.Store(0)
+	}
+}
+
+func (c *Conn) Write(p []byte) (int, error) {
+	_ = c.SetWriteDeadline(time.Now().Add(writeStall))
+	return c.Conn.Write(p)
+}
+
+// CloseWrite lets net/http deliver an error to a client that is still sending.
+func (c *Conn) CloseWrite() error {
+	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok {
+		return half.CloseWrite()
+	}
+	return nil
+}
+
+// Close implements [net.Conn].
+func (c *Conn) Close() error {
+	err, l := c.Conn.Close(), c.listener
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if _, open := l.conns[c]; open {
+		delete(l.conns, c)
+		if l.perIP[c.client]--; l.perIP[c.client] == 0 {
+			delete(l.perIP, c.client)
+		}
+		l.nudge()
+	}
+	return err
+}
