@@ -780,7 +780,7 @@ components:
         superseded: {type: integer, format: int64, description: "Rows whose id has a later row"}
         added: {type: integer, format: int64}
         unchanged: {type: integer, format: int64}
-        purged: {type: integer, format: int64, description: "Rows among numbers that a purge has covered"}
+        purged: {type: integer, format: int64, description: "Rows whose numbers were purged"}
         gaps: {type: integer, format: int64}
         gap_ranges: {type: array, items: {type: string}, description: "The first 100 runs of missing numbers"}
         next: {type: integer, format: int64, description: "The next ticket's number"}

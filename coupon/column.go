@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
@@ -118,8 +119,8 @@ func (c codeColumn) read(row table.Row) (code, key, reason string) {
 		reason = "the row has more cells than the header, so its columns may have shifted"
 	case strings.EqualFold(code, c.heading):
 		reason = "the header is repeated"
-	case code == "." || code == "..":
-		reason = "a URL cannot carry this code"
+	case !strings.ContainsFunc(code, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
+		reason = strconv.Quote(code) + " has no letter or digit"
 	case strings.ContainsAny(code, ".,+") && mangledNumber.MatchString(code):
 		reason = strconv.Quote(code) + " is a number that a spreadsheet has reformatted; format the column as text and paste the codes again"
 	case len(code) <= 10 && strings.ContainsAny(code, "-/#") && (mangledDate.MatchString(code) || errorValue.MatchString(code)):

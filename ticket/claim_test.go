@@ -3,6 +3,7 @@ package ticket_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -162,4 +163,20 @@ func TestKeepExtendsAClaimAndTellsOfItsLoss(t *testing.T) {
 	ok(t)(d.Cancel(t.Context(), claim.Action(nil)))
 	<-work.Done()
 	assert.ErrorIs(t, context.Cause(work), ticket.ErrLost)
+}
+
+func TestLargePayloadsSplitABatchOfClaims(t *testing.T) {
+	d := newDesk(t, ticket.SequenceSpec{})
+	for range 24 {
+		d.create(ticket.CreateRequest{Payload: []byte(`"` + strings.Repeat("x", 200<<10) + `"`)})
+	}
+	before := d.proxy.Scripts.Load()
+	var group sync.WaitGroup
+	var sum atomic.Int64
+	for range 24 {
+		group.Go(func() { sum.Add(d.claim(0).Ticket.Number) })
+	}
+	group.Wait()
+	assert.EqualValues(t, 24*25/2, sum.Load())
+	assert.GreaterOrEqual(t, d.proxy.Scripts.Load()-before, int64(8))
 }

@@ -42,7 +42,7 @@ type ImportResult struct {
 	Added      int64
 	// Unchanged tickets came from an earlier run of the same row.
 	Unchanged int64
-	// Purged rows are among numbers that a purge has covered, which are never used again.
+	// Purged rows have numbers that were purged, which are never used again.
 	Purged int64
 	// Gaps counts the numbers that the file skips, and GapRanges lists the first 100 runs, such as "T4-T6".
 	Gaps      int64
@@ -87,6 +87,7 @@ type importJob struct {
 	sequence Sequence
 	ledger   *ledger
 	latest   map[int64]rowMark // the last row of each number
+	widest   int               // the largest payload, in bytes
 	result   ImportResult
 }
 
@@ -126,6 +127,7 @@ func (j *importJob) survey(ctx context.Context) error {
 			return err
 		}
 		j.result.Rows++
+		j.widest = max(j.widest, len(e.fields[len(e.fields)-1])+1)
 		j.latest[e.number] = rowMark{e.line, e.digest}
 		if queues[e.queue] = true; len(queues) > maxQueues || len(j.latest) > maxImportTickets {
 			return table.Problem(e.line, "takes the sequence past %d queues, or the file past %d tickets", maxQueues, maxImportTickets)
@@ -151,7 +153,7 @@ func (j *importJob) noteGaps(numbers []int64) {
 }
 
 func (j *importJob) probe(ctx context.Context, numbers []int64) error {
-	for part := range slices.Chunk(numbers, chunk) {
+	for part := range slices.Chunk(numbers, max(min(chunk, chunkBytes/j.widest), 1)) {
 		var texts, digests []string
 		for _, number := range part {
 			texts, digests = append(texts, engine.Int(number)), append(digests, j.latest[number].digest)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -133,4 +134,14 @@ func TestAnExportImportsAsTheSameTickets(t *testing.T) {
 		assert.EqualValues(t, 8, result.Next)
 		assert.Equal(t, d.list("s", ticket.Filter{}), d.list(name, ticket.Filter{}), name)
 	}
+}
+
+func TestAPurgeDoesNotSwallowAnUnfinishedImport(t *testing.T) {
+	d := newDesk(t, ticket.SequenceSpec{})
+	d.load("id,state\nT1,done\nT600,done", ticket.Layout{})
+	_, err := d.Purge(t.Context(), ticket.PurgeRequest{Sequence: "s", Before: time.Now().Add(time.Hour)})
+	require.NoError(t, err)
+	d.load("id\nT1\nT2\nT599\nT600", ticket.Layout{})
+	assert.Equal(t, "T2T599", d.ids(ticket.Filter{}))
+	d.audited()
 }

@@ -38,8 +38,8 @@ type entry struct {
 	fields []string // as lua/ticket/import.lua takes them
 }
 
-// stateWord ignores case, and the way in which macOS divides Korean syllables.
-func stateWord(word string) string { return strings.ToLower(norm.NFC.String(word)) }
+// stateWord ignores case, width, and the way in which macOS divides Korean syllables.
+func stateWord(word string) string { return strings.ToLower(norm.NFKC.String(strings.TrimSpace(word))) }
 
 func newLedger(file *table.File, layout Layout, prefix string) (*ledger, error) {
 	l := &ledger{file: file, prefix: prefix, columns: layout.Columns, states: map[string]State{"": Waiting}}
@@ -50,7 +50,10 @@ func newLedger(file *table.File, layout Layout, prefix string) (*ledger, error) 
 		l.states[stateWord(word)] = state
 	}
 	first, err := file.Sample()
-	if err != nil || file.JSONLines || len(first) == 0 {
+	if err == nil && len(first) == 0 {
+		err = fault.Field("file", "is empty")
+	}
+	if err != nil || file.JSONLines {
 		return l, err
 	}
 	header := slices.IndexFunc(first, func(r table.Row) bool { return r.Find("id") >= 0 })

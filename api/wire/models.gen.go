@@ -418,7 +418,7 @@ type TicketImport struct {
 	// Next The next ticket's number
 	Next int64 `json:"next"`
 
-	// Purged Rows among numbers that a purge has covered
+	// Purged Rows whose numbers were purged
 	Purged int64 `json:"purged"`
 	Rows   int64 `json:"rows"`
 

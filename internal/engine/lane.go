@@ -126,6 +126,9 @@ func (l *lane) send(batch []*call) {
 	text, err := l.execute(batch)
 	if err != nil {
 		l.shed(err)
+	} else if ran := strings.Count(text, stepSeparator) + 1; ran < len(batch) {
+		defer l.send(batch[ran:]) // the script stopped at its bound on a reply's size
+		batch = batch[:ran]
 	}
 	if len(batch) < manyCalls {
 		answer(batch, text, err)

@@ -10,6 +10,7 @@ define('recall', 1, function(receipt)
 end)
 
 define('remember', 2, function(receipt, result)
-  remember(receipt, result)
+  local first, reused = recall(receipt)
+  if not first and not reused then remember(receipt, result) end
   return 'ok'
 end)

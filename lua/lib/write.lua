@@ -9,6 +9,9 @@
 -- Twice the time within which a batch may run, so a repeat always finds its record.
 local RECORD_LIFE = '60000'
 
+-- Steps past this much reply do not run, and get no reply; the caller sends them again.
+local REPLY_BYTES = 524288
+
 local record, number = KEYS[1], ARGV[1]
 
 -- Redis refuses a script for memory only at its first write. That write is
@@ -46,14 +49,14 @@ local refusal = laterFormat()
 if refusal then return refusal end
 
 begin()
-local replies, done = {}, 0
+local replies, done, bytes = {}, 0, 0
 at = 4
-while at <= count do
+while at <= count and bytes < REPLY_BYTES do
   local name = ARGV[at]
   local last = at + arities[name]
   done = done + 1
   replies[done] = steps[name](unpack(ARGV, at + 1, last))
-  at = last + 1
+  at, bytes = last + 1, bytes + #replies[done]
 end
 finish()
 commit()

@@ -17,7 +17,7 @@ end
 
 local function under(secret, number)
   local t = number and ticketOf(number)
-  return t and t.state == 'c' and t.claim == secret and t
+  return t and t.state == 'c' and t.claim == secret and tonumber(t.deadline) > now and t
 end
 
 local function leaveLine(line, secret)
@@ -58,9 +58,9 @@ define('claim', 7, function(phase, secret, queue, worker, ttl, wait, receipt)
     if full then return FULL end
     move(t, 'c')
     t.claim, t.ended = secret, 'h'
-    -- A poll may be sent again after its reply is lost.
-    if phase == 'poll' then keep('o' .. secret, t.number, now + HEARTBEAT) end
   end
+  -- If this reply is lost, the next poll must find the same ticket.
+  if phase == 'poll' then keep('o' .. secret, t.number, now + ttl) end
   if t.ended == 'h' then t.attempts = (t.attempts + 1) .. '' end
   t.ended, t.worker, t.ttl = '', worker, ttl
   setDeadline(t, now + ttl)

@@ -5,11 +5,6 @@
 -- Replies    ok or replayed, then the ticket
 --            | not_found | invalid | key_reused | lease_lost | conflict (cancelling a finished ticket)
 
-function prefetch.finish(_, _, number)
-  want(states, number)
-  want(bodies, number)
-end
-
 -- Returns a refusal, or makes the change unless it has just been made.
 local function conclude(t, verb, claim, result)
   if verb == 'cancel' then

@@ -10,7 +10,7 @@ define('import', 1, function(text)
   local s = sequence()
   if not s then return NO_SEQUENCE end
   if full then return FULL end
-  local rows, added, same, purged = split(text, PART), 0, 0, 0
+  local rows, added, same, gone = split(text, PART), 0, 0, 0
   for i = 1, #rows do
     rows[i] = split(rows[i], FIELD)
     want(bodies, rows[i][1])
@@ -19,11 +19,11 @@ define('import', 1, function(text)
     local number, state, queue, attempts, updated, result, digest, created, parent, labels, payload = unpack(row)
     local body, value = get(bodies, number), tonumber(number)
     if body and sub(body, 1, #digest) ~= digest or value < s.first or value >= s.next then
-      return refuse('conflict', s.prefix .. number .. ' was changed by something else during the import')
+      return refuse('conflict', s.prefix .. number .. ' was written by another import meanwhile; earlier rows of this file are imported')
     elseif body then
       same = same + 1
-    elseif value >= s.purgedFrom and value <= s.purgedTo then
-      purged = purged + 1
+    elseif purged(value) then
+      gone = gone + 1
     else
       local refusal = admitQueue(s, queue)
       if refusal then return refusal end
@@ -32,5 +32,5 @@ define('import', 1, function(text)
       added, s.gaps, s.changed = added + 1, s.gaps - 1, true
     end
   end
-  return OK .. added .. FIELD .. same .. FIELD .. purged
+  return OK .. added .. FIELD .. same .. FIELD .. gone
 end)

@@ -48,6 +48,16 @@ local function insert(number, state, queue, attempts, updated, result, body, par
   return t
 end
 
+-- An import must not bring a purged number back. With 'mark', the number becomes purged.
+local function purged(number, mark)
+  local place = number % 256 + 1
+  local field = 'P' .. math.floor(number / 256)
+  local block = get(main, field) or string.rep('0', 256)
+  if not mark then return block == '*' or sub(block, place, place) == '1' end
+  block = sub(block, 1, place - 1) .. '1' .. sub(block, place + 1)
+  put(main, field, find(block, '0', 1, true) and block or '*')
+end
+
 -- Ends a claim that did not succeed. The ticket returns to its place while it has attempts left.
 local function retry(t)
   local most = storedMeta.attempts
@@ -67,10 +77,6 @@ local function oldestWaiting(q)
     if not q.read or q.at > #q.read then
       q.read, q.at = numbersUnder(q.stem .. 'w', q.read and q.read[#q.read] or 0, q.demand or 4, {}), 1
       q.exhausted = #q.read == 0
-      for _, number in ipairs(q.read) do
-        want(states, number)
-        want(bodies, number)
-      end
     else
       stored = ticketOf(q.read[q.at])
       if not stored or stored.state ~= 'w' then stored, q.at = nil, q.at + 1 end

@@ -1,6 +1,7 @@
 -- One sequence and its tickets.
 --
--- KEYS[2] hash: 'meta'; 'q<queue>' its counts by state; the lines of waiting claims
+-- KEYS[2] hash: 'meta'; 'q<queue>' its counts by state; the lines of waiting claims;
+--         'P<block>' a 1 for each purged number in a block of 256, or * once they all are
 -- KEYS[5] hash: number -> what never changes, the payload last
 -- KEYS[6] hash: number -> its state and claim
 -- KEYS[7] sorted set, by text: 'Q<queue>'; and with the padded number appended,
@@ -14,7 +15,7 @@ local bodies, states, receipts = hash(KEYS[5]), hash(KEYS[6]), hash(KEYS[9])
 local INDEX, DEADLINES = KEYS[7], KEYS[8]
 
 local META = { 'format', 'spec', 'prefix',
-  'start', 'attempts', 'created', 'first', 'next', 'gaps', 'purged', 'purgedFrom', 'purgedTo', 'queues', numbers = 4 }
+  'start', 'attempts', 'created', 'first', 'next', 'gaps', 'purged', 'queues', numbers = 4 }
 local BODY = { 'origin', 'key', 'fingerprint', 'createdAt', 'parent', 'labels', 'payload', numbers = 8 }
 -- The states: w(aiting), c(laimed), d(one), f(ailed) and x (cancelled).
 local COUNTS = { 'w', 'c', 'd', 'f', 'x', numbers = 1 }

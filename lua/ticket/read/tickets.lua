@@ -28,6 +28,7 @@ define('tickets', 7, function(patient, after, limit, state, queue, parent, label
       break
     end
     local t = ticketOf(number)
+    bytes = bytes + (t and #t.result or 0)
     if t and (state == '' or t.state == state) and (queue == '' or t.queue == queue) then
       local view = ticketView(t)
       bytes = bytes + #view
