@@ -1,13 +1,20 @@
 TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
 CODEGEN := $(TOOLS)/oapi-codegen-v2.9.0/oapi-codegen
+PACKAGES ?= ./...
 BENCH ?= .
+FAULTS ?= 102
+SEED ?= $(shell date +%s)
 
-.PHONY: test lint generate bench
+.PHONY: test soak lint generate bench
 
 test:
 	@scripts/ensure.sh redis postgres
-	go test $(TESTFLAGS) ./...
+	go test -timeout 15m $(TESTFLAGS) $(PACKAGES)
+
+soak:
+	@scripts/ensure.sh redis
+	go test ./integration -run TestHistories -v -timeout 2h -parallel 3 -soak $(FAULTS) -seed $(SEED)
 
 lint: $(LINT)
 	go vet ./...

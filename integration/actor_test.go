@@ -47,7 +47,13 @@ func playRoleIfAsked() {
 
 func play(t *testing.T, redisURL, role string, args ...string) *apitest.Process {
 	t.Helper()
-	return apitest.Start(t, apitest.Command([]string{"ACTOR_ROLE=" + role, "ACTOR_REDIS=" + redisURL}, os.Args[0], args...))
+	return playWithAcks(t, redisURL, 0, role, args...)
+}
+
+func playWithAcks(t *testing.T, redisURL string, replicas int, role string, args ...string) *apitest.Process {
+	t.Helper()
+	env := []string{"ACTOR_ROLE=" + role, "ACTOR_REDIS=" + redisURL, "ACTOR_REPLICAS=" + strconv.Itoa(replicas)}
+	return apitest.Start(t, apitest.Command(env, os.Args[0], args...))
 }
 
 func finish(t *testing.T, actors ...*apitest.Process) {

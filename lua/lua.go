@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-//go:embed lib coupon lock quorum ticket
+//go:embed lib coupon lock quorum ticket doctor
 var files embed.FS
 
 // Program is the source of a package's scripts and the keys that they use.
@@ -42,6 +42,9 @@ var Ticket = link("ticket",
 
 // Fence is the quorum lock's one script of its own. It stands alone.
 var Fence = source("quorum/fence.lua")
+
+// Permissions lists the commands that the user is denied. It stands alone.
+var Permissions = source("doctor/permissions.lua")
 
 // link joins a program's files. Helpers are listed in the order of their dependencies.
 func link(kind string, keys, helpers, writeHelpers []string) Program {

@@ -19,6 +19,8 @@ import (
 type commands struct {
 	Serve    serveCommand    `cmd:"" help:"Serve the HTTP API."`
 	Lock     lockCommands    `cmd:"" help:"Run a command under a lock, or see who holds one."`
+	Doctor   doctorCommand   `cmd:"" help:"Check a Redis, and say what a crash or failover could lose."`
+	Ready    readyCommand    `cmd:"" help:"Exit with 0 if a server can reach its Redis; for health checks."`
 	Rehearse rehearseCommand `cmd:"" help:"Fire a drop over HTTP and audit it."`
 }
 

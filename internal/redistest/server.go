@@ -4,12 +4,15 @@ package redistest
 
 import (
 	"context"
+	"crypto/tls"
+	"fmt"
 	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
+	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -37,13 +40,16 @@ func Binary(t testing.TB) string {
 	return ""
 }
 
+var portsGiven sync.Map
+
 // FreePort returns an unused loopback port. It comes from below the ephemeral
 // range, where no outgoing connection can take it while its server restarts,
 // and it leaves room for a Cluster bus 10,000 above.
 func FreePort(t testing.TB) int {
 	t.Helper()
 	for range 100 {
-		if port := 10_000 + rand.IntN(10_000); unused(port) && unused(port+10_000) {
+		port := 10_000 + rand.IntN(10_000)
+		if _, given := portsGiven.LoadOrStore(port, true); !given && unused(port) && unused(port+10_000) {
 			return port
 		}
 	}
@@ -59,34 +65,52 @@ func unused(port int) bool {
 // Loopback returns the address of a port.
 func Loopback(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }
 
-// Server is one Redis process.
-type Server struct {
-	Port   int
-	Dir    string
-	Client *redis.Client
-
-	t       testing.TB
-	command []string
-	process *exec.Cmd
+// Process is a Redis that can be started again after it is killed, with its files intact.
+type Process interface {
+	Start()
+	Kill()
+	Signal(syscall.Signal)
 }
 
-// Start runs a Redis that persists nothing, unless args say otherwise, until the test ends.
+// Launcher prepares a Process from the text of its configuration file.
+type Launcher func(t testing.TB, config string, args []string) Process
+
+// Options says how to run a [Server]. The zero value is a local process with Redis's defaults.
+type Options struct {
+	Launcher Launcher
+	Config   string
+	Args     []string
+	// TLS, if set, is how to reach the server, which then has no plain port.
+	TLS *tls.Config
+}
+
+// Server is one Redis on a loopback port.
+type Server struct {
+	Process
+	Port   int
+	Client *redis.Client
+	t      testing.TB
+}
+
+// Start runs a local Redis that persists nothing, unless args say otherwise, until the test ends.
 func Start(t testing.TB, args ...string) *Server {
 	t.Helper()
-	return StartWith(t, "", append([]string{"--save", ""}, args...)...)
+	return StartWith(t, Options{Args: append([]string{"--save", ""}, args...)})
 }
 
-// StartWith is [Start] with a configuration file and no defaults.
-func StartWith(t testing.TB, config string, args ...string) *Server {
+// StartWith runs a Redis until the test ends.
+func StartWith(t testing.TB, o Options) *Server {
 	t.Helper()
-	s := &Server{t: t, command: []string{Binary(t)}, Port: FreePort(t), Dir: t.TempDir()}
-	file := filepath.Join(s.Dir, "redis.conf")
-	if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
-		t.Fatal(err)
+	s := &Server{t: t, Port: FreePort(t)}
+	listen := fmt.Sprintf("bind 127.0.0.1\nport %d\n", s.Port)
+	if o.TLS != nil {
+		listen = fmt.Sprintf("bind 127.0.0.1\nport 0\ntls-port %d\n", s.Port)
 	}
-	s.command = append(s.command, file, "--bind", "127.0.0.1", "--port", strconv.Itoa(s.Port), "--dir", s.Dir, "--logfile", "redis.log")
-	s.command = append(s.command, args...)
-	s.Client = redis.NewClient(&redis.Options{Addr: s.Addr(), DialerRetries: 1, MinRetryBackoff: time.Millisecond})
+	if o.Launcher == nil {
+		o.Launcher = Local
+	}
+	s.Process = o.Launcher(t, listen+o.Config, o.Args)
+	s.Client = redis.NewClient(&redis.Options{Addr: s.Addr(), TLSConfig: o.TLS, DialerRetries: 1, MinRetryBackoff: time.Millisecond})
 	t.Cleanup(func() {
 		_ = s.Client.Close()
 		s.Kill()
@@ -101,37 +125,15 @@ func (s *Server) Addr() string { return Loopback(s.Port) }
 // URL returns the server's URL.
 func (s *Server) URL() string { return "redis://" + s.Addr() }
 
-// Signal sends the process a signal.
-func (s *Server) Signal(signal os.Signal) { _ = s.process.Process.Signal(signal) }
-
-// Kill ends the process as kill -9 does.
-func (s *Server) Kill() {
-	if s.process != nil {
-		_ = s.process.Process.Kill()
-		_ = s.process.Wait()
-		s.process = nil
-	}
-}
-
-// Restart kills the process if it runs, starts it on the same port and
-// directory, and waits until it has loaded.
+// Restart kills the server if it runs, starts it again, and waits until it has loaded.
 func (s *Server) Restart() {
 	s.t.Helper()
 	s.Kill()
-	s.process = exec.Command(s.command[0], s.command[1:]...)
-	DieWithParent(s.process)
-	if err := s.process.Start(); err != nil {
-		s.t.Fatal(err)
-	}
+	s.Start()
 	Eventually(s.t, "Redis to start", func() bool {
-		probe := redis.NewClient(&redis.Options{Addr: s.Addr(), DialerRetries: 1, DialerRetryTimeout: time.Millisecond, MaxRetries: -1})
-		defer func() { _ = probe.Close() }()
-		err := probe.Ping(context.Background()).Err()
-		return err == nil || redis.IsAuthError(err)
-	})
-	Eventually(s.t, "the client to notice", func() bool {
-		err := s.Client.Ping(context.Background()).Err()
-		return err == nil || redis.IsAuthError(err)
+		// A plain dial comes first, as go-redis rests for a second after failed ones.
+		conn, err := net.Dial("tcp", s.Addr())
+		return err == nil && conn.Close() == nil && s.Client.Ping(context.Background()).Err() == nil
 	})
 }
 

@@ -1,0 +1,58 @@
+//go:build unix
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/redisinfo"
+	"github.com/firstcome-go/firstcome/internal/redisurl"
+)
+
+const doctorTimeout = 15 * time.Second
+
+type doctorCommand struct {
+	Redis string `required:"" placeholder:"URL" help:"The Redis to check."`
+	storeFlags
+}
+
+func (*doctorCommand) Help() string {
+	return `It writes nothing. The exit status is 1 if anything is UNSAFE or a WARNING.
+
+Example:
+
+	firstcome doctor --redis 'redis+sentinel://127.0.0.1:26379?master_name=main' --replicas 1`
+}
+
+func (d *doctorCommand) Run(ctx context.Context) error {
+	client, err := redisurl.Client(d.Redis)
+	if err := cmp.Or(check.Prefix(d.Prefix), err); err != nil {
+		return err
+	}
+	defer func() { _ = client.Close() }()
+	ctx, cancel := context.WithTimeout(ctx, doctorTimeout)
+	defer cancel()
+	if err := client.Ping(ctx).Err(); err != nil {
+		return fmt.Errorf("cannot reach Redis: %w; check the address and the credentials in --redis", err)
+	}
+	worst, node := redisinfo.Fine, ""
+	for _, f := range append(redisinfo.Survey(ctx, client, d.Replicas), redisinfo.Permissions(ctx, client, d.Prefix)) {
+		if worst = max(worst, f.Level); f.Node != node && f.Node != "" {
+			node = f.Node
+			fmt.Println("Redis at " + node)
+		}
+		fmt.Printf("  %-8s %-12s %s\n", [...]string{"ok", "note", "WARNING", "UNSAFE"}[f.Level], f.Topic, f.Fact)
+		if f.Fix != "" {
+			fmt.Printf("%24s%s\n", "", f.Fix)
+		}
+	}
+	if worst >= redisinfo.Warning {
+		return errors.New("this Redis is not ready for things that must not be lost")
+	}
+	return nil
+}

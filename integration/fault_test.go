@@ -1,0 +1,146 @@
+package integration
+
+import (
+	"flag"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/firstcome-go/firstcome/internal/redistest"
+)
+
+var (
+	soak = flag.Int("soak", 0, "run this many faults at random, in place of each once")
+	seed = flag.Uint64("seed", 1, "the seed of the faults")
+)
+
+var mainKeys = []string{"firstcome:{ticket:s}:main", "firstcome:{coupon:default}:main", "firstcome:{lock:default}:main"}
+
+type faults map[string]func(h *history, random *rand.Rand)
+
+func anyKey(random *rand.Rand) string { return mainKeys[random.IntN(len(mainKeys))] }
+
+func commonFaults() faults {
+	return faults{
+		"kill -9 of a process": func(h *history, random *rand.Rand) {
+			n := random.IntN(len(h.actors))
+			h.actors[n].Kill()
+			h.actors[n] = h.newActor()
+		},
+		"a paused process": func(h *history, random *rand.Rand) {
+			actor, from := h.actors[random.IntN(len(h.actors))], now()
+			actor.Signal(syscall.SIGSTOP)
+			time.Sleep(3 * time.Second) // past its TTL and its heartbeat
+			actor.Signal(syscall.SIGCONT)
+			h.pauses = append(h.pauses, [2]int64{from, now()})
+		},
+		"SCRIPT FLUSH": func(h *history, random *rand.Rand) { h.primary(anyKey(random)).Do("script", "flush") },
+		"memory full": func(h *history, random *rand.Rand) {
+			primary := h.primary(anyKey(random))
+			primary.Do("config", "set", "maxmemory", 1)
+			time.Sleep(300 * time.Millisecond)
+			primary.Do("config", "set", "maxmemory", 0)
+		},
+	}
+}
+
+func killPrimary(h *history, random *rand.Rand) {
+	primary := h.primary(anyKey(random))
+	// Writes that reach only the primary are what a failover would lose.
+	stallReplication(primary)
+	time.Sleep(200 * time.Millisecond)
+	h.failOver(primary)
+}
+
+// endure runs each fault once, or its share of a soak, and checks the history.
+func endure(h *history, own faults) {
+	random, all := rand.New(rand.NewPCG(*seed, uint64(len(h.nodes)))), own
+	if *soak > 0 || len(h.nodes) == 1 {
+		maps.Copy(all, commonFaults())
+	}
+	names := slices.Sorted(maps.Keys(all))
+	plan := names
+	if *soak > 0 {
+		plan = make([]string, (*soak+2)/3)
+		for n := range plan {
+			plan[n] = names[random.IntN(len(names))]
+		}
+	}
+	for n, name := range plan {
+		h.t.Logf("fault %d of %d, seed %d: %s", n+1, len(plan), *seed, name)
+		all[name](h, random)
+		h.settle()
+		h.awaitProgress()
+	}
+	assert.Empty(h.t, h.violations())
+}
+
+func TestHistoriesOnOneNode(t *testing.T) {
+	t.Parallel()
+	d := &deployment{t: t}
+	d.nodes = d.start(redistest.Options{Launcher: launcher(t)}, 1, baseConfig+"appendfsync always\n")
+	proxy := redistest.NewProxy(t, d.nodes[0].Addr())
+	d.url = "redis://app:secret@" + proxy.Addr()
+	network := func(fault redistest.Fault) func(*history, *rand.Rand) {
+		return func(h *history, random *rand.Rand) {
+			random = rand.New(rand.NewPCG(random.Uint64(), 0))
+			proxy.Inject(func([]byte) redistest.Fault {
+				return []redistest.Fault{fault, redistest.Pass, redistest.Pass}[random.IntN(3)]
+			})
+			h.awaitProgress()
+			proxy.Inject(nil)
+			proxy.DeliverWithheld()
+		}
+	}
+	endure(newHistory(d, 0), faults{
+		"kill -9 of Redis": func(h *history, _ *rand.Rand) { h.nodes[0].Restart() },
+		"dropped replies":  network(redistest.DropReply), "delayed replies": network(redistest.Delay),
+		"duplicated calls": network(redistest.Duplicate), "late calls": network(redistest.Withhold),
+	})
+}
+
+func TestHistoriesOnSentinel(t *testing.T) {
+	t.Parallel()
+	endure(newHistory(newSentinel(t, redistest.Options{Launcher: launcher(t)}), 1), faults{
+		"kill -9 of the primary": killPrimary,
+		"a partitioned primary": func(h *history, _ *rand.Rand) {
+			primary := h.primary(mainKeys[0])
+			replicas := h.replicasOf(primary)
+			defer cutOff(primary)()
+			h.awaitPromotion(replicas)
+			h.awaitProgress()
+		},
+	})
+}
+
+func TestHistoriesOnCluster(t *testing.T) {
+	t.Parallel()
+	endure(newHistory(newCluster(t, redistest.Options{Launcher: launcher(t)}, 1), 1), faults{
+		"kill -9 of a primary": killPrimary,
+		"slot migration": func(h *history, _ *rand.Rand) {
+			for _, key := range mainKeys {
+				h.migrate(key)
+			}
+		},
+	})
+}
+
+func TestWithAcksOffTheSameFailoverLosesWrites(t *testing.T) {
+	t.Parallel()
+	h := newHistory(newSentinel(t, redistest.Options{Launcher: launcher(t)}), 0)
+	primary := h.primary(mainKeys[0])
+	stallReplication(primary)
+	h.awaitProgress()
+	h.failOver(primary)
+	h.settle()
+	h.awaitProgress()
+	found := strings.Join(h.violations(), "\n")
+	assert.Regexp(t, `ticket \d+ was given twice`, found)
+	assert.Regexp(t, `plenty \d+ was acknowledged and then lost`, found)
+}

@@ -1,0 +1,133 @@
+package integration
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/client"
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/apitest"
+	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
+	t.Parallel()
+	d := &deployment{t: t}
+	primary := d.start(redistest.Options{}, 1, baseConfig)[0]
+	d.start(redistest.Options{}, 1, fmt.Sprintf("replicaof 127.0.0.1 %d\n", primary.Port))
+	d.awaitReplicas(primary, 1)
+	st, unsafe := redistest.Open(t, primary.URL(), store.Config{Replicas: 1}), primary.Store()
+	locker, issuer, ctx := must(lock.New(st, lock.Config{})), must(coupon.New(st, coupon.Config{})), t.Context()
+	hold := must(locker.Lock(ctx, lock.HoldRequest{Keys: []string{"held"}}))
+	_, _, err := issuer.CreateCampaign(ctx, "a", coupon.CampaignSpec{Stock: 1})
+	require.NoError(t, err)
+
+	resume := stallReplication(primary)
+	req := coupon.Request{User: "u", Campaigns: []string{"a"}, IdempotencyKey: "k"}
+	must(must(coupon.New(unsafe, coupon.Config{})).Issue(ctx, req))
+	_, renewal := locker.Renew(ctx, hold.ID)
+	_, replay := issuer.Issue(ctx, req)
+	_, refusal := issuer.Issue(ctx, coupon.Request{User: "v", Campaigns: []string{"a"}})
+	for _, err := range []error{renewal, replay, refusal} {
+		require.ErrorIs(t, err, store.ErrOutcomeUnknown)
+	}
+	_, err = issuer.Events(ctx, coupon.EventQuery{})
+	require.ErrorIs(t, err, store.ErrUnavailable)
+	for range 5 {
+		_, err := locker.Acquire(ctx, "k")
+		require.Error(t, err)
+	}
+	resume()
+	d.awaitReplicas(primary, 1)
+	redistest.Eventually(t, "acks", func() bool {
+		_, err := issuer.Issue(ctx, req)
+		return err == nil
+	})
+	require.NoError(t, must(locker.TryAcquire(ctx, "k")).Release(ctx), "nothing is held afterwards")
+}
+
+func TestBracesInNamesSurviveClusterMigration(t *testing.T) {
+	t.Parallel()
+	d := newCluster(t, redistest.Options{}, 0)
+	st, names, shards := redistest.Open(t, d.url, store.Config{}), []string{"a{b", "{}", "}x", "a", "%7B%7D"}, map[int]bool{}
+	for _, name := range names {
+		locker := must(lock.New(st, lock.Config{Namespace: name}))
+		lease := must(locker.TryAcquire(t.Context(), names...))
+		key := "firstcome:{lock:" + url.PathEscape(name) + "}:main"
+		shards[d.primary(key).Port] = true
+		moved := make(chan struct{})
+		go func() {
+			defer close(moved)
+			d.migrate(key)
+		}()
+		for moving := true; moving; {
+			select {
+			case <-moved:
+				moving = false
+			default:
+			}
+			_, err := locker.TryAcquire(t.Context(), name)
+			require.ErrorIs(t, err, lock.ErrBusy)
+		}
+		defer func() { assert.NoError(t, lease.Release(t.Context())) }()
+	}
+	assert.Greater(t, len(shards), 1, "namespaces spread over the shards")
+}
+
+// certificate writes out the test certificate of net/http, which is valid for 127.0.0.1.
+func certificate(t *testing.T) (certFile, keyFile string, config *tls.Config) {
+	server := httptest.NewTLSServer(nil)
+	server.Close()
+	pair := server.TLS.Certificates[0]
+	certFile, keyFile = filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
+	check(os.WriteFile(certFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}), 0o600))
+	check(os.WriteFile(keyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}), 0o600))
+	return certFile, keyFile, server.Client().Transport.(*http.Transport).TLSClientConfig
+}
+
+func TestEverythingWorksOverTLSWithAnACLUser(t *testing.T) {
+	if runtime.GOOS == "darwin" {
+		t.Skip("macOS ignores SSL_CERT_FILE")
+	}
+	t.Parallel()
+	cert, key, trust := certificate(t)
+	o := redistest.Options{TLS: trust, Config: fmt.Sprintf(
+		"tls-cert-file %s\ntls-key-file %s\ntls-ca-cert-file %[1]s\ntls-auth-clients no\ntls-replication yes\ntls-cluster yes\n", cert, key)}
+	for _, d := range []*deployment{newSentinel(t, o), newCluster(t, o, 1)} {
+		env := []string{"SSL_CERT_FILE=" + cert, "FIRSTCOME_REDIS=" + d.url, "FIRSTCOME_REPLICAS=1"}
+		server := apitest.Serve(t, env, "--tls-cert", cert, "--tls-key", key)
+		assert.NotContains(t, server.Output(), "secret")
+		c := must(client.New(client.Config{Servers: []string{"https" + server.URL[len("http"):]}, HTTPClient: &http.Client{Transport: &http.Transport{TLSClientConfig: trust}}}))
+		createCampaign(t, c, "a", 1)
+		must(c.Issue(t.Context(), ask("u", "a")))
+		must(c.AcquireLease(t.Context(), wire.LeaseRequest{Keys: []string{"k"}}))
+		must(c.CreateSequence(t.Context(), "s", wire.SequenceSpec{}))
+		assert.Equal(t, "T1", must(c.CreateTicket(t.Context(), "s", wire.TicketRequest{})).Value.ID)
+		output, status := apitest.Run(t, env, "doctor")
+		assert.Zero(t, status, output)
+	}
+}
+
+func TestDoctorSaysWhatCouldBeLost(t *testing.T) {
+	server := redistest.Start(t, "--maxmemory-policy", "volatile-lru")
+	server.Do("acl", "setuser", "narrow", "on", ">hunter2", "~*", "+@all", "-xadd")
+	output, status := apitest.Run(t, nil, "doctor", "--redis", "redis://narrow:hunter2@"+server.Addr(), "--replicas", "1")
+	assert.Equal(t, 1, status)
+	assert.Regexp(t, `(?s)ok +version.*UNSAFE +eviction.*noeviction.*persists nothing.*0 replicas.*denied PUBLISH, SUBSCRIBE, XADD`, output)
+	assert.NotContains(t, output, "hunter2")
+}

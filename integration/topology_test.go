@@ -1,0 +1,187 @@
+package integration
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/internal/redisinfo"
+	"github.com/firstcome-go/firstcome/internal/redistest"
+)
+
+// Programs under test connect as "app", with the documented rules and no more.
+// Replicas, Sentinels and the test itself connect as "default".
+var baseConfig = "save \"\"\nappendonly yes\nrepl-diskless-sync-delay 0\nuser operator on nopass ~* &* +@all\n" +
+	"user app on >secret " + redisinfo.ACL("firstcome") + "\n"
+
+// deployment is a Redis topology.
+type deployment struct {
+	t                *testing.T
+	url              string
+	nodes, sentinels []*redistest.Server
+}
+
+func (d *deployment) start(o redistest.Options, n int, config string) (started []*redistest.Server) {
+	o.Config += config
+	for range n {
+		started = append(started, redistest.StartWith(d.t, o))
+	}
+	return started
+}
+
+func scheme(o redistest.Options) string {
+	if o.TLS != nil {
+		return "rediss"
+	}
+	return "redis"
+}
+
+func newSentinel(t *testing.T, o redistest.Options) *deployment {
+	d := &deployment{t: t}
+	d.nodes = d.start(o, 1, baseConfig)
+	d.nodes = append(d.nodes, d.start(o, 2, baseConfig+fmt.Sprintf("replicaof 127.0.0.1 %d\n", d.nodes[0].Port))...)
+	d.awaitReplicas(d.nodes[0], 2)
+	o.Args = []string{"--sentinel"}
+	d.sentinels = d.start(o, 3, fmt.Sprintf(
+		"sentinel monitor main 127.0.0.1 %d 2\nsentinel down-after-milliseconds main 1000\nsentinel failover-timeout main 2000\n", d.nodes[0].Port))
+	d.url = fmt.Sprintf("%s+sentinel://%s?master_name=main&addr=%s&addr=%s&username=app&password=secret", scheme(o), d.sentinels[0].Addr(), d.sentinels[1].Addr(), d.sentinels[2].Addr())
+	d.settle()
+	return d
+}
+
+// newCluster starts three shards, each with that many replicas.
+func newCluster(t *testing.T, o redistest.Options, replicas int) *deployment {
+	d := &deployment{t: t}
+	d.nodes = d.start(o, 3*(1+replicas), baseConfig+"cluster-enabled yes\ncluster-node-timeout 1000\ncluster-replica-validity-factor 0\ncluster-allow-replica-migration no\n")
+	for n, node := range d.nodes {
+		if node.Do("cluster", "set-config-epoch", n+1); n < 3 {
+			node.Do("cluster", "addslotsrange", n*16384/3, (n+1)*16384/3-1)
+		}
+	}
+	for _, node := range d.nodes[1:] {
+		node.Do("cluster", "meet", "127.0.0.1", d.nodes[0].Port)
+	}
+	for n, node := range d.nodes[3:] {
+		redistest.Eventually(t, "the nodes to meet", func() bool { return node.Client.ClusterReplicate(t.Context(), idOf(d.nodes[n%3])).Err() == nil })
+	}
+	d.url = fmt.Sprintf("%s+cluster://app:secret@%s?addr=%s&addr=%s", scheme(o), d.nodes[0].Addr(), d.nodes[1].Addr(), d.nodes[2].Addr())
+	d.settle()
+	return d
+}
+
+func idOf(node *redistest.Server) string { return node.Do("cluster", "myid").Val().(string) }
+
+func (d *deployment) awaitReplicas(primary *redistest.Server, n int) {
+	redistest.Eventually(d.t, "the replicas", func() bool {
+		return strings.Count(primary.Client.Info(d.t.Context(), "replication").Val(), "state=online") == n
+	})
+}
+
+// settle waits until every node is back and every observer agrees, as it must be before the next fault.
+func (d *deployment) settle() {
+	if d.sentinels == nil && len(d.nodes) == 1 {
+		return
+	}
+	redistest.Eventually(d.t, "the topology to settle", func() bool {
+		primaries := 0
+		for _, node := range d.nodes {
+			if node.Info("Replication", "role") == "master" {
+				primaries++
+			} else if node.Info("Replication", "master_link_status") != "up" {
+				return false
+			}
+			if d.sentinels == nil && !d.clusterIsWhole(node) {
+				return false
+			}
+		}
+		return !slices.ContainsFunc(d.sentinels, d.sentinelIsUnsure) && (d.sentinels == nil || primaries == 1)
+	})
+}
+
+func (d *deployment) clusterIsWhole(node *redistest.Server) bool {
+	view := node.Client.ClusterNodes(d.t.Context()).Val()
+	return strings.Contains(node.Client.ClusterInfo(d.t.Context()).Val(), "cluster_state:ok") &&
+		!strings.Contains(view, "fail") && strings.Count(view, "slave") == len(d.nodes)-3 && strings.Count(view, " connected") == len(d.nodes)
+}
+
+func (d *deployment) sentinelIsUnsure(sentinel *redistest.Server) bool {
+	c := redis.NewSentinelClient(sentinel.Client.Options())
+	defer func() { _ = c.Close() }()
+	view, replicas := c.Master(d.t.Context(), "main").Val(), c.Replicas(d.t.Context(), "main").Val()
+	return view["flags"] != "master" || view["num-other-sentinels"] != "2" || len(replicas) != 2 || d.node(view["port"]).Info("Replication", "role") != "master" ||
+		slices.ContainsFunc(replicas, func(r map[string]string) bool { return r["flags"] != "slave" })
+}
+
+func (d *deployment) node(port string) *redistest.Server {
+	return d.nodes[slices.IndexFunc(d.nodes, func(n *redistest.Server) bool { return strconv.Itoa(n.Port) == port })]
+}
+
+// primary returns the primary that holds a key.
+func (d *deployment) primary(key string) *redistest.Server {
+	return d.nodes[slices.IndexFunc(d.nodes, func(n *redistest.Server) bool {
+		return n.Client.Exists(d.t.Context(), key).Val() == 1 && n.Info("Replication", "role") == "master"
+	})]
+}
+
+// awaitPromotion waits until one of these replicas is a primary.
+func (d *deployment) awaitPromotion(replicas []*redistest.Server) {
+	redistest.Eventually(d.t, "a failover", func() bool {
+		return slices.ContainsFunc(replicas, func(n *redistest.Server) bool { return n.Info("Replication", "role") == "master" })
+	})
+}
+
+func (d *deployment) replicasOf(primary *redistest.Server) []*redistest.Server {
+	return slices.DeleteFunc(slices.Clone(d.nodes), func(n *redistest.Server) bool {
+		return n.Info("Replication", "master_port") != strconv.Itoa(primary.Port)
+	})
+}
+
+// failOver kills a key's primary, waits for its successor and brings it back as a replica.
+func (d *deployment) failOver(primary *redistest.Server) {
+	replicas := d.replicasOf(primary)
+	primary.Kill()
+	d.awaitPromotion(replicas)
+	primary.Restart()
+}
+
+// cutOff keeps a primary's replicas and Sentinels from it while programs still
+// reach it, which is a partition as far as any of them can tell.
+func cutOff(primary *redistest.Server) (heal func()) {
+	operator := redis.NewClient(&redis.Options{Addr: primary.Addr(), Username: "operator", Password: "any"})
+	ctx := context.Background()
+	check(operator.ACLSetUser(ctx, "default", "off").Err())
+	check(operator.ClientKillByFilter(ctx, "user", "default").Err())
+	return func() {
+		check(operator.ACLSetUser(ctx, "default", "on").Err())
+		check(operator.ClientKillByFilter(ctx, "user", "default").Err())
+		check(operator.Close())
+	}
+}
+
+func stallReplication(primary *redistest.Server) (resume func()) {
+	primary.Do("acl", "setuser", "default", "-psync", "-sync")
+	primary.Do("client", "kill", "type", "replica")
+	return func() { primary.Do("acl", "setuser", "default", "+psync", "+sync") }
+}
+
+// migrate moves a key's slot to another shard, one key at a time.
+func (d *deployment) migrate(key string) {
+	from, ctx := d.primary(key), d.t.Context()
+	primaries := slices.DeleteFunc(slices.Clone(d.nodes), func(n *redistest.Server) bool { return n == from || n.Info("Replication", "role") != "master" })
+	to, slot := primaries[0], int(from.Client.ClusterKeySlot(ctx, key).Val())
+	to.Do("cluster", "setslot", slot, "importing", idOf(from))
+	from.Do("cluster", "setslot", slot, "migrating", idOf(to))
+	for keys := []string{""}; len(keys) > 0; {
+		if keys = from.Client.ClusterGetKeysInSlot(ctx, slot, 1).Val(); len(keys) > 0 {
+			from.Do("migrate", "127.0.0.1", to.Port, keys[0], 0, 5000)
+		}
+	}
+	for _, node := range append(primaries, from) {
+		node.Do("cluster", "setslot", slot, "node", idOf(to))
+	}
+}

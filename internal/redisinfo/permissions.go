@@ -1,0 +1,32 @@
+package redisinfo
+
+import (
+	"context"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/lua"
+)
+
+// ACL returns the rules that a user needs, for keys and channels under a prefix.
+func ACL(prefix string) string {
+	return "~" + prefix + ":* &" + prefix + ":* +@read +@write +@scripting +@pubsub +@connection -@dangerous +time +wait +info +config|get +cluster|slots +cluster|shards"
+}
+
+// Permissions judges what the client's user may do under a prefix.
+func Permissions(ctx context.Context, client redis.UniversalClient, prefix string) Finding {
+	f := Finding{Topic: "permissions", Level: Unsafe, Fix: "Give the user these ACL rules: " + ACL(prefix)}
+	denied, err := client.Eval(ctx, lua.Permissions, []string{prefix + ":{doctor}"}, prefix+":wake:doctor").StringSlice()
+	switch names := strings.Join(denied, ", "); {
+	case err != nil:
+		f.Fact = "the user cannot run scripts on firstcome's keys: " + err.Error() + "."
+	case names == "":
+		f.Level, f.Fact, f.Fix = Fine, "the user may do all that firstcome needs.", ""
+	case names == "PUBLISH, SUBSCRIBE":
+		f.Level, f.Fact = Warning, "the user has no channels, so waiters poll and each hand-off takes up to a second."
+	default:
+		f.Fact = "the user is denied " + names + "."
+	}
+	return f
+}

@@ -1,0 +1,48 @@
+package redistest
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+type local struct {
+	t       testing.TB
+	dir     string
+	command []string
+	running *exec.Cmd
+}
+
+// Local is the [Launcher] of processes on this machine.
+func Local(t testing.TB, config string, args []string) Process {
+	t.Helper()
+	l := &local{t: t, command: []string{Binary(t)}, dir: t.TempDir()}
+	file := filepath.Join(l.dir, "redis.conf")
+	if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	l.command = append(append(l.command, file), args...)
+	return l
+}
+
+func (l *local) Start() {
+	l.running = exec.Command(l.command[0], l.command[1:]...)
+	l.running.Dir = l.dir
+	DieWithParent(l.running)
+	if err := l.running.Start(); err != nil {
+		l.running = nil
+		l.t.Fatal(err)
+	}
+}
+
+func (l *local) Kill() {
+	if l.running != nil {
+		_ = l.running.Process.Kill()
+		_ = l.running.Wait()
+		l.running = nil
+	}
+}
+
+func (l *local) Signal(signal syscall.Signal) { _ = l.running.Process.Signal(signal) }
