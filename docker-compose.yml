@@ -1,0 +1,55 @@
+# A persistent Redis and two servers behind http://127.0.0.1:8080. See docs/deployment.md.
+version: "2.4"
+
+x-server: &server
+  image: ${FIRSTCOME_IMAGE:-firstcome}
+  build: .
+  restart: unless-stopped
+  stop_grace_period: 30s
+  environment:
+    FIRSTCOME_REDIS: redis://redis:6379
+    FIRSTCOME_TRUSTED_PROXIES: ${FIRSTCOME_NET:-172.28.77}.2
+    FIRSTCOME_ADMIN_KEY: ${FIRSTCOME_ADMIN_KEY:?set FIRSTCOME_ADMIN_KEY to a long random value}
+    FIRSTCOME_SERVICE_KEY: ${FIRSTCOME_SERVICE_KEY:-}
+    FIRSTCOME_JWT_SECRET: ${FIRSTCOME_JWT_SECRET:-}
+  depends_on:
+    redis: {condition: service_healthy}
+
+services:
+  redis:
+    image: ${REDIS_IMAGE:-redis:7.4}
+    command: redis-server --dir /data --appendonly yes --appendfsync always --maxmemory-policy noeviction --protected-mode no
+    restart: unless-stopped
+    volumes: [redis:/data]
+    networks:
+      default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.10"}
+    healthcheck: {test: [CMD, redis-cli, -e, ping], interval: 1s, retries: 60}
+  server1:
+    <<: *server
+    networks:
+      default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.3"}
+  server2:
+    <<: *server
+    networks:
+      default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.4"}
+  proxy:
+    image: ${NGINX_IMAGE:-nginx:1.28-alpine}
+    command: [nginx, -g, "daemon off;"]
+    restart: unless-stopped
+    ports: ["${FIRSTCOME_PUBLISH:-127.0.0.1:8080}:8080"]
+    volumes: ["./deploy/nginx.conf:/etc/nginx/nginx.conf:ro"]
+    networks:
+      default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.2"}
+    healthcheck: {test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/readyz"], interval: 2s}
+    depends_on:
+      server1: {condition: service_healthy}
+      server2: {condition: service_healthy}
+
+# Addresses are fixed because nginx and Sentinel both remember them.
+networks:
+  default:
+    ipam:
+      config: [{subnet: "${FIRSTCOME_NET:-172.28.77}.0/24"}]
+
+volumes:
+  redis:
