@@ -21,6 +21,11 @@ func (c *Client) Sequence(ctx context.Context, id string) (wire.Sequence, error)
 	return fetch[wire.Sequence](ctx, c, newCall(http.MethodGet, "/v1/sequences/%s", id))
 }
 
+// Sequences walks the sequences in order of id.
+func (c *Client) Sequences(ctx context.Context) iter.Seq2[wire.Sequence, error] {
+	return list[wire.Sequence](ctx, c, func() *call { return newCall(http.MethodGet, "/v1/sequences") })
+}
+
 // AuditSequence checks for gaps, and that counts, indexes and tickets agree.
 func (c *Client) AuditSequence(ctx context.Context, id string) (wire.Audit, error) {
 	return fetch[wire.Audit](ctx, c, newCall(http.MethodGet, "/v1/sequences/%s/audit", id).long())

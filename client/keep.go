@@ -1,0 +1,43 @@
+package client
+
+import (
+	"context"
+	"time"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/upkeep"
+)
+
+// KeepLease renews a lease until stop is called or ctx ends. The context that it
+// returns ends, with the cause [ErrLost], before the lease can have run out.
+// Stopping does not release the lease.
+func (c *Client) KeepLease(ctx context.Context, lease wire.Lease) (_ context.Context, stop func()) {
+	return c.keep(ctx, time.Duration(lease.TTL), func(ctx context.Context) error {
+		_, err := c.RenewLease(ctx, lease.ID)
+		return err
+	})
+}
+
+// KeepClaim is [Client.KeepLease] for a ticket's claim.
+func (c *Client) KeepClaim(ctx context.Context, sequence string, claim wire.Claim) (_ context.Context, stop func()) {
+	return c.keep(ctx, time.Duration(claim.TTL), func(ctx context.Context) error {
+		_, err := c.ExtendTicket(ctx, sequence, claim.Ticket.ID, wire.TicketAction{Claim: claim.Claim})
+		return err
+	})
+}
+
+func (c *Client) keep(ctx context.Context, ttl time.Duration, renew func(context.Context) error) (context.Context, func()) {
+	ttl = max(ttl, check.MinTTL) // every renewal grants at least this
+	return upkeep.Context(ctx, ttl, func(ctx context.Context) error {
+		// A server that hangs must leave time to try another.
+		attempt, cancel := context.WithTimeout(ctx, max(ttl/4, check.MinTTL))
+		defer cancel()
+		turn := c.current.Load()
+		err := renew(attempt)
+		if attempt.Err() != nil && ctx.Err() == nil {
+			c.current.CompareAndSwap(turn, turn+1)
+		}
+		return err
+	})
+}

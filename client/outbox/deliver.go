@@ -1,0 +1,102 @@
+package outbox
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/client"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+const minPause, maxPause = 200 * time.Millisecond, 15 * time.Second
+
+// Report tells of one attempt at a write. After a crash, a write may be reported twice.
+type Report struct {
+	Entry Entry
+	// Ticket or Grant is the result of a delivered write.
+	Ticket wire.Ticket
+	Grant  wire.Grant
+	// Err is why it was not delivered. It will be sent again unless Entry.Refusal is set.
+	Err error
+}
+
+// Run delivers writes as they are added, until ctx ends or the file fails. report may be nil.
+func (o *Outbox) Run(ctx context.Context, c *client.Client, report func(Report)) error {
+	for {
+		if err := o.Flush(ctx, c, report); err != nil {
+			return err
+		}
+		select {
+		case <-o.added:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// Flush is [Outbox.Run], but returns once nothing is pending.
+func (o *Outbox) Flush(ctx context.Context, c *client.Client, report func(Report)) error {
+	select {
+	case o.delivering <- struct{}{}:
+		defer func() { <-o.delivering }()
+	case <-ctx.Done():
+	}
+	for pause := minPause; ctx.Err() == nil; {
+		next, err := o.list(pendingBucket, 0, 1)
+		if err != nil || len(next) == 0 {
+			return err
+		}
+		r := send(ctx, c, next[0])
+		if report != nil {
+			report(r)
+		}
+		if r.Err == nil || r.Entry.Refusal != nil {
+			if pause, err = minPause, o.settle(r.Entry); err != nil {
+				return err
+			}
+			continue
+		}
+		select {
+		case <-time.After(pause/2 + rand.N(pause/2)):
+		case <-ctx.Done():
+		}
+		pause = min(2*pause, maxPause)
+	}
+	return context.Cause(ctx)
+}
+
+// passing lists the errors that say nothing about the write itself. A bad
+// credential is among them, or it would empty the whole outbox into the refusals.
+var passing = []*fault.Error{
+	fault.Unauthenticated, fault.Forbidden, fault.Busy, fault.Throttled, fault.Overloaded, fault.Unavailable, fault.OutcomeUnknown, fault.Internal,
+}
+
+func send(ctx context.Context, c *client.Client, e Entry) Report {
+	r := Report{Entry: e}
+	if e.Ticket != nil {
+		result, err := c.CreateTicket(ctx, e.Sequence, *e.Ticket, client.WithKey(e.Key))
+		r.Ticket, r.Err = result.Value, err
+	} else {
+		result, err := c.Issue(ctx, *e.Issue, client.WithKey(e.Key))
+		r.Grant, r.Err = result.Value, err
+	}
+	if refusal, ok := errors.AsType[*client.Error](r.Err); ok && !slices.Contains(passing, fault.Lookup(refusal.Code)) {
+		r.Entry.Refusal = &refusal.Problem
+	}
+	return r
+}
+
+func (o *Outbox) settle(e Entry) error {
+	return o.db.Update(func(tx *bbolt.Tx) error {
+		if err := tx.Bucket(pendingBucket).Delete(keyOf(e.ID)); err != nil || e.Refusal == nil {
+			return err
+		}
+		return put(tx.Bucket(refusedBucket), e)
+	})
+}
