@@ -9,7 +9,7 @@ SEED ?= $(shell date +%s)
 .PHONY: test soak lint generate bench
 
 test:
-	@scripts/ensure.sh redis postgres
+	@scripts/ensure.sh redis postgres chromium
 	go test -timeout 15m $(TESTFLAGS) $(PACKAGES)
 
 soak:

@@ -38,9 +38,9 @@ func asShopper(user string) string {
 func TestEveryRouteAgainstEveryCredential(t *testing.T) {
 	least := map[string]int{}
 	for level, operations := range []string{
-		"health ready specification",
+		"health ready specification console consoleFile",
 		"listCampaigns getCampaign issue listUserCoupons getCoupon",
-		"redeem unredeem listEvents getLock listLocks acquireLease renewLease releaseLease createSequence getSequence createTicket " +
+		"redeem unredeem listEvents getLock listLocks acquireLease renewLease releaseLease listSequences createSequence getSequence createTicket " +
 			"listTickets getTicket claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket",
 		"createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes exportCodes withdrawCodes listCoupons auditCampaign " +
 			"revoke trimEvents importTickets purgeTickets auditSequence metrics",

@@ -250,6 +250,16 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/lease"}
         default: {$ref: "#/components/responses/problem"}
+  /v1/sequences:
+    get:
+      operationId: listSequences
+      summary: List sequences by id
+      parameters:
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/SequencePage"}}}}
+        default: {$ref: "#/components/responses/problem"}
   /v1/sequences/{seq}:
     put:
       operationId: createSequence
@@ -438,6 +448,22 @@ paths:
       summary: Prometheus metrics; the admin listener asks no key for them
       responses:
         "200": {description: The metrics, content: {text/plain: {}}}
+        default: {$ref: "#/components/responses/problem"}
+  /console:
+    get:
+      operationId: console
+      summary: The operator's page
+      responses:
+        "200": {description: The page, content: {text/html: {}}}
+        default: {$ref: "#/components/responses/problem"}
+  /console/{file}:
+    get:
+      operationId: consoleFile
+      summary: A file of that page
+      parameters:
+        - {name: file, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: The file, content: {text/css: {}, text/javascript: {}, image/svg+xml: {}}}
         default: {$ref: "#/components/responses/problem"}
   /openapi.yaml:
     get:
@@ -840,3 +866,9 @@ components:
       required: [trimmed]
       properties:
         trimmed: {type: integer, format: int64}
+    SequencePage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Sequence"}}
+        next: {type: string}

@@ -51,6 +51,7 @@ var routes = []route{
 	{http.MethodPost, "/v1/leases", service, work, acquireLease},
 	{http.MethodPost, "/v1/leases/:id/renew", service, upkeep, renewLease},
 	{http.MethodDelete, "/v1/leases/:id", service, upkeep, releaseLease},
+	{http.MethodGet, "/v1/sequences", service, work, listSequences},
 	{http.MethodPut, "/v1/sequences/:seq", service, work, createSequence},
 	{http.MethodGet, "/v1/sequences/:seq", service, work, getSequence},
 	{http.MethodPost, "/v1/sequences/:seq/tickets", service, work, createTicket},
@@ -68,6 +69,8 @@ var routes = []route{
 	{http.MethodGet, "/healthz", anyone, probe, health},
 	{http.MethodGet, "/readyz", anyone, upkeep, ready},
 	{http.MethodGet, metricsPath, admin, probe, serveMetrics},
+	{http.MethodGet, "/console", anyone, probe, console},
+	{http.MethodGet, "/console/:file", anyone, probe, console},
 	{http.MethodGet, "/openapi.yaml", anyone, probe, specification},
 }
 

@@ -47,6 +47,15 @@ func getSequence(x *exchange) error {
 	return reply(x, http.StatusOK, wireSequence(s), err)
 }
 
+func listSequences(x *exchange) error {
+	q := ticket.SequenceQuery{Cursor: x.query("cursor"), Limit: x.queryInt("limit")}
+	if x.err != nil {
+		return x.err
+	}
+	page, err := x.server.tickets.Sequences(x, q)
+	return reply(x, http.StatusOK, wire.SequencePage{Items: convert(page.Items, wireSequence), Next: page.Next}, err)
+}
+
 func auditSequence(x *exchange) error {
 	audit, err := x.server.tickets.Audit(x, x.param("seq"))
 	return reply(x, http.StatusOK, wire.Audit{OK: audit.OK, Checked: audit.Checked, Problems: audit.Problems}, err)

@@ -132,6 +132,7 @@ func TestTheFixtureOfFormat1Opens(t *testing.T) {
 	again := must(tickets.Import(ctx, strings.NewReader(fixtureLedger+"\nT2,done"), ticket.ImportRequest{Sequence: "s"}))
 	assert.Equal(t, []int64{0, 3, 1, 10}, []int64{again.Added, again.Unchanged, again.Purged, again.Next})
 	assert.Empty(t, must(tickets.Audit(ctx, "s")).Problems)
+	assert.Equal(t, "s", must(tickets.Sequences(ctx, ticket.SequenceQuery{})).Items[0].ID)
 
 	lease := must(must(lock.New(st, lock.Config{})).TryAcquire(ctx, "k", "l"))
 	require.NoError(t, lease.Release(ctx))

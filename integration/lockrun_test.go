@@ -42,7 +42,7 @@ func TestLockRunNestsAndReportsStatuses(t *testing.T) {
 		`echo "$FIRSTCOME_TOKENS"; exit 7`: {7, `^b=\d{16} c=\d{16}\n$`},
 		`kill -9 $$`:                       {137, `^$`},
 		`"$FIRSTCOME" lock run c -- sh -c 'test "$FIRSTCOME_TOKEN" = "$0"' "$FIRSTCOME_TOKEN"`: {0, `^$`},
-		`"$FIRSTCOME" lock run a -- true`:                           {1, `lock_order`},
+		`"$FIRSTCOME" lock run a -- true`:                           {3, `lock_order`},
 		`FIRSTCOME_LEASE= "$FIRSTCOME" lock run --wait 0 c -- true`: {75, `busy`},
 		`"$FIRSTCOME" lock run d -- /nonexistent`:                   {127, `nonexistent`},
 		`"$FIRSTCOME" lock run d true`:                              {2, `then --`},

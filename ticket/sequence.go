@@ -3,6 +3,7 @@ package ticket
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -120,10 +121,35 @@ func (i *Issuer) CreateSequence(ctx context.Context, id string, spec SequenceSpe
 	if err != nil {
 		return s, false, err
 	}
-	if s, err = i.Sequence(ctx, id); err != nil {
-		err = fault.Wrap(fault.OutcomeUnknown, err)
+	if _, err = i.engine.Scope(program, "").Do(ctx, engine.Step{Name: "register", Args: []string{id}}); err == nil {
+		s, err = i.Sequence(ctx, id)
 	}
-	return s, !reply.Replayed(), err
+	return s, !reply.Replayed(), engine.Partly(err)
+}
+
+// SequenceQuery selects a page of sequences.
+type SequenceQuery struct {
+	Cursor string
+	Limit  int // 100 by default, and a page never holds more
+}
+
+// Sequences lists sequences in bytewise order of id.
+func (i *Issuer) Sequences(ctx context.Context, q SequenceQuery) (page store.Page[Sequence], err error) {
+	limit, err := check.Limit(q.Limit)
+	if err := cmp.Or(err, check.Optional("cursor", q.Cursor, check.MaxNameBytes)); err != nil {
+		return page, err
+	}
+	ids, next, err := engine.ReadPage(ctx, i.engine.Scope(program, ""), func(f engine.Fields) string { return f.Text() },
+		"registered", q.Cursor, engine.Int(min(limit, check.DefaultPageItems)))
+	for _, id := range ids {
+		if s, err := i.Sequence(ctx, id); err == nil {
+			page.Items = append(page.Items, s)
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return store.Page[Sequence]{}, err
+		}
+	}
+	page.Next = next
+	return page, err
 }
 
 // Sequence returns a sequence, with its counts by queue and state.

@@ -360,6 +360,12 @@ type Sequence struct {
 	Start  int64   `json:"start"`
 }
 
+// SequencePage defines model for SequencePage.
+type SequencePage struct {
+	Items []Sequence `json:"items"`
+	Next  string     `json:"next,omitempty,omitzero"`
+}
+
 // SequenceSpec defines model for SequenceSpec.
 type SequenceSpec struct {
 	// MaxAttempts 3 by default; 0 means no limit

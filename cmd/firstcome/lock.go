@@ -79,11 +79,6 @@ func (r *lockRunCommand) Run(ctx context.Context) error {
 		if err == nil {
 			err = r.runHolding(ctx, locker, hold)
 		}
-		if errors.Is(err, lock.ErrBusy) {
-			return exitError{err, exitBusy}
-		} else if errors.Is(err, lock.ErrLost) {
-			return exitError{err, exitLost}
-		}
 		return err
 	})
 }

@@ -5,11 +5,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -17,18 +17,24 @@ import (
 )
 
 type commands struct {
-	Serve    serveCommand    `cmd:"" help:"Serve the HTTP API."`
-	Lock     lockCommands    `cmd:"" help:"Run a command under a lock, or see who holds one."`
-	Doctor   doctorCommand   `cmd:"" help:"Check a Redis, and say what a crash or failover could lose."`
-	Ready    readyCommand    `cmd:"" help:"Exit with 0 if a server can reach its Redis; for health checks."`
-	Rehearse rehearseCommand `cmd:"" help:"Fire a drop over HTTP and audit it."`
+	Serve    serveCommand     `cmd:"" help:"Serve the HTTP API."`
+	Campaign campaignCommands `cmd:"" help:"Create, watch and change campaigns."`
+	Coupon   couponCommands   `cmd:"" help:"Issue, find, redeem and revoke coupons."`
+	Events   eventsCommand    `cmd:"" help:"Print the feed of changes."`
+	Ticket   ticketCommands   `cmd:"" help:"Create, claim and finish numbered tickets."`
+	Lock     lockCommands     `cmd:"" help:"Run a command under a lock, or see who holds one."`
+	Doctor   doctorCommand    `cmd:"" help:"Check a Redis, and say what a crash or failover could lose."`
+	Ready    readyCommand     `cmd:"" help:"Exit with 0 if a server can reach its Redis; for health checks."`
+	Rehearse rehearseCommand  `cmd:"" help:"Fire a drop over HTTP and audit it."`
+	Version  versionCommand   `cmd:"" help:"Print the version."`
 }
 
 func main() {
 	logging.Disable() // the driver's failures reach us as errors
 	var all commands
+	var remote session
 	parser := kong.Must(&all, kong.Name("firstcome"), kong.DefaultEnvars("FIRSTCOME"),
-		kong.Description("Hands out scarce things fairly, on Redis."), kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+		kong.Description("Hands out scarce things fairly, on Redis.\n\n"+exitHelp), kong.Bind(&remote), kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}
@@ -44,27 +50,13 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
+	remote.Context = ctx
 	command.BindTo(ctx, (*context.Context)(nil))
 	if err := command.Run(); err != nil {
-		status := exitFailure
-		if exit, ok := errors.AsType[exitError](err); ok {
-			status = exit.status
-		}
+		status, advice := judge(err)
 		if err.Error() != "" {
-			fmt.Fprintln(os.Stderr, "firstcome:", err)
+			fmt.Fprintln(os.Stderr, strings.TrimSpace("firstcome: "+err.Error()+"\n"+advice))
 		}
 		os.Exit(status)
 	}
-}
-
-const (
-	exitFailure = 1
-	exitUsage   = 2
-	exitBusy    = 75
-	exitLost    = 76
-)
-
-type exitError struct {
-	error
-	status int
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 )
@@ -26,7 +27,7 @@ func newProgress(what string, total int64, inBytes bool) *progressbar.ProgressBa
 
 // printJSON writes a value as one line.
 func printJSON[T any](value T) error {
-	text, err := json.Marshal(value, json.Deterministic(true))
+	text, err := json.Marshal(value, json.Deterministic(true), jsontext.PreserveRawStrings(true))
 	if err == nil {
 		_, err = fmt.Printf("%s\n", text)
 	}
@@ -52,7 +53,7 @@ func printList[T any](format jsonFlag, empty string, layout columns[T], items it
 		if err == nil && format.JSON {
 			err = printJSON(item)
 		} else if err == nil {
-			if rows == 0 {
+			if rows == 0 && layout.heading != "" {
 				fmt.Fprintln(table, layout.heading)
 			}
 			fmt.Fprintln(table, layout.row(item))
@@ -69,3 +70,10 @@ func printList[T any](format jsonFlag, empty string, layout columns[T], items it
 	}
 	return table.Flush()
 }
+
+// printOne prints a value, unless err is set.
+func printOne[T any](format jsonFlag, layout columns[T], value T, err error) error {
+	return printList(format, "", layout, func(yield func(T, error) bool) { yield(value, err) })
+}
+
+func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05 MST") }

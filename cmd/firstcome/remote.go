@@ -3,22 +3,149 @@
 package main
 
 import (
+	"bufio"
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
 
+	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
 )
 
-// serverFlags say which server a command calls. The credential comes from the environment.
-type serverFlags struct {
-	Server []string `default:"http://127.0.0.1:8080" placeholder:"URL" help:"The server to call; several are tried in turn."`
+// remote holds the flags of every command that calls a server. The credential comes from the environment.
+type remote struct {
+	Server    []string `default:"http://127.0.0.1:8080" placeholder:"URL" help:"The server to call; several are tried in turn."`
+	Namespace string   `help:"The set of campaigns."`
+	jsonFlag
 }
 
-type readyCommand struct{ serverFlags }
+// session is what those commands run with.
+type session struct {
+	context.Context
+	*client.Client
+	jsonFlag
+}
 
-func (r *readyCommand) Run(ctx context.Context) error {
-	c, err := client.New(client.Config{Servers: r.Server, Retries: client.NoRetries})
+// AfterApply is called by the parser for the chosen command's group alone.
+func (r *remote) AfterApply(s *session) (err error) {
+	s.jsonFlag = r.jsonFlag
+	s.Client, err = client.New(client.Config{Servers: r.Server, Namespace: r.Namespace, Credential: credential()})
+	return err
+}
+
+type keyFlag struct {
+	Key string `env:"-" help:"An idempotency key, so that the command is safe to repeat."`
+}
+
+func (k keyFlag) option() client.Option { return client.WithKey(k.Key) }
+
+type readyCommand struct{ remote }
+
+func (*readyCommand) Run(s *session) error { return s.Ready(s) }
+
+// version is set when a release is built.
+var version string
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	info, _ := debug.ReadBuildInfo()
+	fmt.Println("firstcome", strings.Fields(version + " " + info.Main.Version)[0], info.GoVersion)
+	return nil
+}
+
+type yesFlag struct {
+	Yes bool `short:"y" env:"-" help:"Do not ask first."`
+}
+
+// confirm has the operator type a name. With no terminal to ask on, it needs --yes.
+func (y yesFlag) confirm(warning, name string) error {
+	if y.Yes {
+		return nil
+	}
+	if !isTerminal(os.Stdin) {
+		return exitError{errors.New(warning + " Add --yes to go ahead."), exitUsage}
+	}
+	fmt.Fprintf(os.Stderr, "%s Type %s to go ahead: ", warning, name)
+	if typed, _ := bufio.NewReader(os.Stdin).ReadString('\n'); strings.TrimSpace(typed) != name {
+		return errors.New("nothing was changed")
+	}
+	return nil
+}
+
+// upload opens a file, or a copy of standard input for "-", behind a progress bar.
+func upload(path string, send func(io.ReadSeeker) error) error {
+	file, err := os.Stdin, error(nil)
+	if path != "-" {
+		if file, err = os.Open(path); err != nil {
+			return err
+		}
+	}
+	info, err := file.Stat()
 	if err != nil {
 		return err
 	}
-	return c.Ready(ctx)
+	size := info.Size()
+	if source := file; !info.Mode().IsRegular() {
+		if file, err = os.CreateTemp("", "firstcome"); err != nil {
+			return err
+		}
+		_ = os.Remove(file.Name())
+		if size, err = io.Copy(file, source); err != nil {
+			return err
+		}
+	}
+	defer func() { _ = file.Close() }()
+	bar := newProgress("importing", size+1, true) // it stays until the server has answered
+	defer func() { _ = bar.Close() }()
+	whole := io.NewSectionReader(file, 0, size)
+	return send(struct {
+		io.Reader
+		io.Seeker
+	}{io.TeeReader(whole, lenient{bar}), whole})
+}
+
+// lenient ignores a progress bar's complaint at a file being sent twice.
+type lenient struct{ io.Writer }
+
+func (l lenient) Write(p []byte) (int, error) {
+	_, _ = l.Writer.Write(p)
+	return len(p), nil
+}
+
+type outputFlag struct {
+	Output string `short:"o" env:"-" placeholder:"FILE" help:"Where to write; the file appears only once it is whole. The default is standard output."`
+}
+
+func (o outputFlag) download(fetch func(io.Writer) (int64, error)) error {
+	if o.Output == "" {
+		_, err := fetch(os.Stdout)
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(o.Output), ".firstcome")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(file.Name()) }()
+	bar := newProgress("exporting", -1, true)
+	_, err = fetch(io.MultiWriter(file, lenient{bar}))
+	if err := errors.Join(err, bar.Close(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), o.Output)
+}
+
+func (s *session) printAudit(audit wire.Audit, err error) error {
+	err = printOne(s.jsonFlag, columns[wire.Audit]{"", func(a wire.Audit) string {
+		return strings.Join(append(a.Problems, fmt.Sprintf("%d checked, ok: %t", a.Checked, a.OK)), "\n")
+	}}, audit, err)
+	if err == nil && !audit.OK {
+		return errors.New("the audit found problems")
+	}
+	return err
 }

@@ -1,0 +1,193 @@
+//go:build unix
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/client"
+)
+
+type campaignCommands struct {
+	remote
+	Create   campaignCreate   `cmd:"" help:"Create a campaign."`
+	List     campaignList     `cmd:"" help:"List campaigns."`
+	Show     campaignShow     `cmd:"" help:"Show a campaign."`
+	Pause    campaignPause    `cmd:"" help:"Stop issuing for now."`
+	Resume   campaignResume   `cmd:"" help:"Issue again."`
+	TopUp    campaignTopUp    `cmd:"" help:"Add stock."`
+	Import   campaignImport   `cmd:"" help:"Add a text, CSV or xlsx file's codes to a pool."`
+	Export   campaignExport   `cmd:"" help:"Write out the coupons, or the unissued codes."`
+	Withdraw campaignWithdraw `cmd:"" help:"Remove a pool's unissued codes."`
+	Audit    campaignAudit    `cmd:"" help:"Check counters, records and events against each other."`
+	Delete   campaignDelete   `cmd:"" help:"Delete a campaign with its coupons."`
+}
+
+func (*campaignCommands) Help() string {
+	return `Examples:
+
+	firstcome campaign create spring --stock 1000 --opens-at 2030-03-01T10:00:00+09:00
+	firstcome campaign create partner --pool
+	firstcome campaign import partner codes.xlsx --dry-run
+	firstcome campaign export spring -o winners.csv`
+}
+
+var campaignColumns = columns[wire.Campaign]{"CAMPAIGN\tSTATE\tSTOCK\tISSUED\tREMAINING\tREDEEMED\tREVOKED\tPENDING\tWAITING", func(c wire.Campaign) string {
+	state := c.State
+	if state == "scheduled" {
+		state = "opens " + localTime(c.OpensAt)
+	}
+	return fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d", c.ID, state, c.Stock, c.Issued, c.Remaining, c.Redeemed, c.Revoked, c.Pending, c.Waiting)
+}}
+
+func (s *session) printCampaign(c wire.Campaign, err error) error {
+	return printOne(s.jsonFlag, campaignColumns, c, err)
+}
+
+type campaignArg struct {
+	Campaign string `arg:"" help:"The campaign's id."`
+}
+
+type campaignCreate struct {
+	campaignArg
+	Stock        *int64    `env:"-" xor:"codes" required:"" help:"How many coupons to generate."`
+	Pool         bool      `env:"-" xor:"codes" required:"" help:"Hand out imported codes instead."`
+	PerUserLimit int       `env:"-" default:"1" help:"How many one user may get; 0 means no limit."`
+	OpensAt      time.Time `env:"-" placeholder:"TIME" help:"RFC 3339, with an offset."`
+	ClosesAt     time.Time `env:"-" placeholder:"TIME" help:"When issuing ends."`
+	ExpiresAt    time.Time `env:"-" placeholder:"TIME" help:"When redeeming ends."`
+	Public       bool      `env:"-" help:"Let shoppers ask with their own tokens."`
+}
+
+func (c *campaignCreate) Run(s *session) error {
+	spec := wire.CampaignSpec{Stock: c.Stock, PerUserLimit: &c.PerUserLimit, OpensAt: c.OpensAt, ClosesAt: c.ClosesAt, ExpiresAt: c.ExpiresAt, Public: c.Public}
+	if c.Pool {
+		spec.Codes = "pool"
+	}
+	return s.printCampaign(valueOf(s.CreateCampaign(s, c.Campaign, spec)))
+}
+
+func valueOf[T any](result client.Result[T], err error) (T, error) { return result.Value, err }
+
+type (
+	campaignList   struct{}
+	campaignShow   struct{ campaignArg }
+	campaignPause  struct{ campaignArg }
+	campaignResume struct{ campaignArg }
+	campaignAudit  struct{ campaignArg }
+)
+
+func (campaignList) Run(s *session) error {
+	return printList(s.jsonFlag, "No campaigns yet. Make one with: firstcome campaign create ID --stock N", campaignColumns, s.Campaigns(s))
+}
+
+func (c *campaignShow) Run(s *session) error { return s.printCampaign(s.Campaign(s, c.Campaign)) }
+
+func (c *campaignPause) Run(s *session) error {
+	return s.printCampaign(s.UpdateCampaign(s, c.Campaign, wire.CampaignUpdate{Paused: new(true)}))
+}
+
+func (c *campaignResume) Run(s *session) error {
+	return s.printCampaign(s.UpdateCampaign(s, c.Campaign, wire.CampaignUpdate{Paused: new(false)}))
+}
+
+func (c *campaignAudit) Run(s *session) error { return s.printAudit(s.AuditCampaign(s, c.Campaign)) }
+
+type campaignTopUp struct {
+	campaignArg
+	Add int64 `arg:"" help:"How many to add."`
+	keyFlag
+}
+
+func (c *campaignTopUp) Run(s *session) error {
+	return s.printCampaign(valueOf(s.TopUp(s, c.Campaign, c.Add, c.option())))
+}
+
+type fileFlags struct {
+	File     string `arg:"" help:"The file, or - for standard input."`
+	Sheet    string `env:"-" help:"The sheet of an xlsx file."`
+	Encoding string `env:"-" help:"A legacy encoding, such as cp949."`
+	DryRun   bool   `env:"-" help:"Only report what would happen."`
+	keyFlag
+}
+
+type campaignImport struct {
+	campaignArg
+	fileFlags
+	Column    string `env:"-" help:"The heading, number or letter of the codes' column."`
+	Header    *bool  `env:"-" negatable:"" help:"Whether the first row is a header."`
+	Delimiter string `env:"-" help:"One character, tab or none. It is detected by default."`
+}
+
+func (c *campaignImport) Run(s *session) error {
+	var report wire.CodeImport
+	err := upload(c.File, func(file io.ReadSeeker) (err error) {
+		report, err = valueOf(s.ImportCodes(s, c.Campaign, file,
+			client.CodeImport{Column: c.Column, Header: c.Header, Sheet: c.Sheet, Encoding: c.Encoding, Delimiter: c.Delimiter, DryRun: c.DryRun}, c.option()))
+		return err
+	})
+	err = printOne(s.jsonFlag, columns[wire.CodeImport]{"", func(r wire.CodeImport) (text string) {
+		for _, problem := range r.Problems {
+			text += fmt.Sprintf("line %d: %s\n", problem.Line, problem.Reason)
+		}
+		if c.DryRun {
+			text += fmt.Sprintf("dry run, starting with %s: ", strings.Join(r.Preview, ", "))
+		}
+		return text + fmt.Sprintf("%d added, %d duplicates, %d rejected", r.Added, r.Duplicates, r.Rejected)
+	}}, report, err)
+	if err == nil && report.Rejected > 0 {
+		return exitError{errors.New("some rows were rejected; mend them and import the file again"), exitRefused}
+	}
+	return err
+}
+
+type campaignExport struct {
+	campaignArg
+	outputFlag
+	Format   string `env:"-" enum:"csv,jsonl" default:"csv" help:"csv or jsonl."`
+	State    string `env:"-" xor:"what" help:"Only coupons in this state."`
+	Unissued bool   `env:"-" xor:"what" help:"A pool's unissued codes instead."`
+}
+
+func (c *campaignExport) Run(s *session) error {
+	return c.download(func(w io.Writer) (int64, error) {
+		if c.Unissued {
+			return s.ExportCodes(s, w, c.Campaign, c.Format)
+		}
+		return s.ExportCoupons(s, w, c.Campaign, c.Format, c.State)
+	})
+}
+
+type campaignWithdraw struct {
+	campaignArg
+	yesFlag
+}
+
+func (c *campaignWithdraw) Run(s *session) error {
+	if err := c.confirm("This removes every unissued code of "+c.Campaign+".", c.Campaign); err != nil {
+		return err
+	}
+	result, err := s.WithdrawCodes(s, c.Campaign)
+	return printOne(s.jsonFlag, columns[wire.Withdrawal]{"", func(w wire.Withdrawal) string { return fmt.Sprint(w.Withdrawn, " withdrawn") }}, result, err)
+}
+
+type campaignDelete struct {
+	campaignArg
+	yesFlag
+}
+
+func (c *campaignDelete) Run(s *session) error {
+	campaign, err := s.Campaign(s, c.Campaign)
+	if err == nil {
+		err = c.confirm(fmt.Sprintf("This deletes %s and its %d coupons for good.", c.Campaign, campaign.Issued), c.Campaign)
+	}
+	if err != nil {
+		return err
+	}
+	return s.DeleteCampaign(s, c.Campaign)
+}

@@ -1,0 +1,52 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+)
+
+type eventsCommand struct {
+	remote
+	After       string `env:"-" placeholder:"ID" help:"Start after this event."`
+	Follow      bool   `short:"f" env:"-" xor:"mode" help:"Wait for more."`
+	TrimThrough string `env:"-" xor:"mode" placeholder:"ID" help:"Drop the events up to this one instead."`
+	yesFlag
+	keyFlag
+}
+
+func (*eventsCommand) Help() string {
+	return "Example:\n\n\tfirstcome events --follow --json --after 500"
+}
+
+var eventLine = columns[wire.Event]{"", func(e wire.Event) string {
+	text := fmt.Sprintf("%-6s %s  %-17s ", e.ID, localTime(e.At), e.Type)
+	if e.Coupon != nil {
+		return text + fmt.Sprintf("%s #%d %s", e.Coupon.Campaign, e.Coupon.Rank, e.Coupon.User)
+	} else if e.Campaign != nil {
+		text += e.Campaign.ID
+	}
+	return text
+}}
+
+func (e *eventsCommand) Run(s *session) error {
+	if e.TrimThrough != "" {
+		if err := e.confirm("This drops the events up to "+e.TrimThrough+" for good.", e.TrimThrough); err != nil {
+			return err
+		}
+		result, err := s.TrimEvents(s, e.TrimThrough, e.option())
+		return printOne(s.jsonFlag, columns[wire.Trim]{"", func(t wire.Trim) string { return fmt.Sprint(t.Trimmed, " trimmed") }}, result.Value, err)
+	}
+	events := s.Events(s, e.After)
+	if e.Follow {
+		events = s.FollowEvents(s, e.After)
+	}
+	for event, err := range events {
+		if err := printOne(s.jsonFlag, eventLine, event, err); err != nil && s.Err() == nil {
+			return err
+		}
+	}
+	return nil
+}

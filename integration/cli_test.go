@@ -1,0 +1,75 @@
+package integration
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/internal/apitest"
+	"github.com/firstcome-go/firstcome/internal/redistest"
+)
+
+// shell returns a way to run scripts in a new directory, with firstcome on PATH and a new server to call.
+func shell(t *testing.T) func(script string) *apitest.Process {
+	redis, dir := redistest.Start(t, "--appendonly", "yes"), t.TempDir()
+	env := []string{"FIRSTCOME_ADMIN_KEY=an-admin-key-for-tests", "FIRSTCOME_REDIS=" + redis.URL(), "PATH=" + filepath.Dir(apitest.Binary(t)) + ":" + os.Getenv("PATH")}
+	env = append(env, "FIRSTCOME_SERVER="+apitest.Serve(t, env).URL)
+	return func(script string) *apitest.Process {
+		cmd := apitest.Command(env, "sh", "-ec", script)
+		cmd.Dir = dir
+		return apitest.Start(t, cmd)
+	}
+}
+
+func TestTheRunningADropPageCanBeFollowed(t *testing.T) {
+	run := shell(t)
+	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(must(os.ReadFile("../docs/running-a-drop.md")), -1)
+	require.Greater(t, len(blocks), 3)
+	for _, block := range blocks {
+		finish(t, run(string(block[1])))
+	}
+}
+
+func TestTheCommandLineReportsAndAdvises(t *testing.T) {
+	run := shell(t)
+	for _, step := range []struct {
+		script string
+		status int
+		output string
+	}{
+		{`firstcome version`, 0, `^firstcome \S+ go1`},
+		{`firstcome campaign list`, 0, `No campaigns yet`},
+		{`firstcome campaign create a`, 2, `--stock`},
+		{`firstcome campaign create a --stock 1 --json`, 0, `^\{.*"remaining":1`},
+		{`firstcome coupon issue a --user u; firstcome coupon issue a --user v`, 3, `(?s)a +1 +\w{14} +u +issued.*sold_out`},
+		{`firstcome campaign show a --namespace other`, 4, `--namespace`},
+		{`FIRSTCOME_ADMIN_KEY=wrong firstcome campaign list`, 5, `Set FIRSTCOME_ADMIN_KEY`},
+		{`firstcome campaign list --server http://` + redistest.Loopback(redistest.FreePort(t)), 69, `firstcome serve`},
+		{`firstcome campaign delete a`, 2, `its 1 coupons.*--yes`},
+		{`firstcome campaign export none -o out.csv || ls -A`, 0, `namespace\.\n$`},
+		{`firstcome campaign create p --pool; printf 'A\n1.5E+12\n' | firstcome campaign import p -`, 3, `(?s)line 2: .*1 added, 0 duplicates, 1 rejected`},
+		{`firstcome ticket init s; firstcome ticket claim s`, 4, `(?s)next ticket is T1.*--wait`},
+		{`firstcome ticket create s --payload oops`, 2, `must be JSON`},
+		{`for n in 1 2 2 3; do firstcome ticket create s --payload $n --fingerprint $n >/dev/null; done; firstcome ticket list s`, 0, `(?s)T1.*T2.*\nT3[^\n]*3\n$`},
+		{`firstcome ticket fail s $(firstcome ticket claim s | awk 'NR == 2 { print $1, "--claim", $2 }')`, 0, `T1 +waiting +default +1`},
+		{`firstcome ticket complete s $(firstcome ticket claim s | awk 'NR == 2 { print $1, "--claim", $2 }')`, 0, `T1 +done`},
+		{`firstcome ticket complete s T2 --claim stale`, 76, `lease_lost`},
+		{`firstcome ticket cancel s T2; firstcome ticket show s T2`, 0, `T2 +cancelled`},
+		{`firstcome ticket export s -o t.csv; firstcome ticket init c; firstcome ticket import c t.csv; firstcome ticket show c`, 0, `(?s)\n3 +3 .*default +1 +0 +1 +0 +1.*T4`},
+		{`firstcome ticket purge c --older-than=-1h --yes; firstcome ticket audit c`, 0, `2 purged\n1 checked, ok: true`},
+	} {
+		p := run(step.script)
+		assert.Equal(t, step.status, p.Wait(), step.script)
+		assert.Regexp(t, step.output, p.Output(), step.script)
+	}
+	follower := run(`exec firstcome events --follow`)
+	finish(t, run(`firstcome campaign delete a --yes`))
+	follower.Await("campaign.deleted")
+	follower.Signal(syscall.SIGINT)
+	finish(t, follower)
+}
