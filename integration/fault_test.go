@@ -119,6 +119,20 @@ func TestHistoriesOnSentinel(t *testing.T) {
 	})
 }
 
+// With one ack of two, this loses writes: the replica that has not been told yet acknowledges for the old primary.
+func TestAcksFromEveryReplicaSurviveAPrimaryThatReturnsMidFailover(t *testing.T) {
+	t.Parallel()
+	h := newHistory(newSentinel(t, redistest.Options{Launcher: launcher(t)}), 2)
+	primary := h.primary(mainKeys[0])
+	replicas := h.replicasOf(primary)
+	primary.Kill()
+	h.awaitPromotion(replicas)
+	primary.Restart()
+	h.settle()
+	h.awaitProgress()
+	assert.Empty(t, h.violations())
+}
+
 func TestHistoriesOnCluster(t *testing.T) {
 	t.Parallel()
 	endure(newHistory(newCluster(t, redistest.Options{Launcher: launcher(t)}, 1), 1), faults{

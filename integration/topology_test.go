@@ -137,15 +137,15 @@ func (d *deployment) awaitPromotion(replicas []*redistest.Server) {
 
 func (d *deployment) replicasOf(primary *redistest.Server) []*redistest.Server {
 	return slices.DeleteFunc(slices.Clone(d.nodes), func(n *redistest.Server) bool {
-		return n.Info("Replication", "master_port") != strconv.Itoa(primary.Port)
+		return n == primary || n.Info("Replication", "master_port") != strconv.Itoa(primary.Port)
 	})
 }
 
-// failOver kills a key's primary, waits for its successor and brings it back as a replica.
+// failOver kills a primary, and brings it back once the failover is complete. Any
+// sooner, a replica that still follows it could acknowledge writes that are then lost.
 func (d *deployment) failOver(primary *redistest.Server) {
-	replicas := d.replicasOf(primary)
 	primary.Kill()
-	d.awaitPromotion(replicas)
+	redistest.Eventually(d.t, "its replicas to leave it", func() bool { return len(d.replicasOf(primary)) == 0 })
 	primary.Restart()
 }
 

@@ -160,7 +160,7 @@ func (n node) replication() Finding {
 		f.Fact = "writes do not wait for its replicas, so a failover can oversell, repeat a ticket number or give a lock two holders."
 	case n.acks < replicas:
 		f.Level, f.Fix = Note, fmt.Sprintf("Give the replicas equal priority; set --replicas %d to survive more.", replicas)
-		f.Fact = fmt.Sprintf("writes wait for %d of %d replicas, which survives the loss of the primary alone.", n.acks, replicas)
+		f.Fact = fmt.Sprintf("writes wait for %d of %d replicas, which survives the loss of the primary alone, provided that it does not return in mid-failover.", n.acks, replicas)
 	default:
 		f.Fact = "writes wait for every replica, so a failover loses nothing that was acknowledged."
 	}
