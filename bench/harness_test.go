@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"strconv"
@@ -26,7 +27,12 @@ var (
 	span   = flag.Duration("span", time.Second, "length of one run")
 )
 
-func TestMain(m *testing.M) { apitest.Main(m) }
+func TestMain(m *testing.M) {
+	if address := os.Getenv("BASELINE"); address != "" {
+		serveBaseline(address, os.Getenv("BASELINE_REDIS"))
+	}
+	apitest.Main(m)
+}
 
 // rival measures one run and returns its rate.
 type rival struct {

@@ -1,0 +1,182 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+
+	"github.com/firstcome-go/firstcome/api"
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/apitest"
+	"github.com/firstcome-go/firstcome/internal/redistest"
+)
+
+const serviceKey = "a-service-key-for-the-benchmark"
+
+var withKey = []string{"FIRSTCOME_SERVICE_KEY=" + serviceKey}
+
+// serveBaseline is the whole life of this binary when it is run as a baseline:
+// a gin handler that runs one script a request, or with no Redis only parses and answers.
+func serveBaseline(address, redisAddress string) {
+	gin.SetMode(gin.ReleaseMode)
+	rdb, router := redis.NewClient(&redis.Options{Addr: redisAddress, PoolSize: callers}), gin.New()
+	router.POST("/v1/coupons", func(c *gin.Context) {
+		var in struct {
+			User      string   `json:"user"`
+			Campaigns []string `json:"campaigns"`
+		}
+		reply, err := []string{"ok", "ACDEFGHJKMNPQR"}, c.ShouldBindJSON(&in)
+		if err == nil && redisAddress != "" {
+			reply, err = issueSingle(c.Request.Context(), rdb, in.User, c.GetHeader("Idempotency-Key"))
+		}
+		if err != nil {
+			c.Status(http.StatusInternalServerError)
+			return
+		}
+		c.JSON(http.StatusCreated, struct {
+			Coupons []coupon.Coupon `json:"coupons"`
+		}{[]coupon.Coupon{{Campaign: in.Campaigns[0], Code: reply[1], User: in.User, Rank: 1, State: coupon.Issued, IssuedAt: time.Now()}}})
+	})
+	listener, err := net.Listen("tcp", address)
+	fmt.Println("serving", err)
+	panic(http.Serve(listener, router))
+}
+
+func baseline(b *testing.B, redisAddress string) string {
+	address := redistest.Loopback(redistest.FreePort(b))
+	apitest.Start(b, apitest.Command([]string{"BASELINE=" + address, "BASELINE_REDIS=" + redisAddress}, os.Args[0])).Await("serving <nil>")
+	return "http://" + address
+}
+
+// served measures a firstcome server on a new drop, which is sold out from the start if stock is 0.
+func served(b *testing.B, server *redistest.Server, url string, stock int64, connections int, after func(int)) func() float64 {
+	st := server.Store()
+	return func() float64 {
+		issuer := newDrop(b, server, st, coupon.CampaignSpec{Stock: stock})
+		rate, count := hammer(b, url, connections, map[bool]int{true: 201, false: 409}[stock > 0], after)
+		audited(b, issuer, min(count, stock))
+		return rate
+	}
+}
+
+func BenchmarkHTTP(b *testing.B) {
+	for _, c := range []struct {
+		title  string
+		args   []string
+		target float64
+	}{{"in memory", nil, 1.4}, {"with appendfsync always", []string{"--appendonly", "yes", "--appendfsync", "always"}, 1.8}} {
+		server := redistest.Start(b, c.args...)
+		ours, single, bare := apitest.Serve(b, withKey, "--redis", server.URL()).URL, baseline(b, server.Addr()), baseline(b, "")
+		rates := race("Issuing over HTTP, 256 connections, "+c.title,
+			rival{"firstcome", served(b, server, ours, plenty, callers, nil)}, rival{"firstcome, sold out", served(b, server, ours, 0, callers, nil)},
+			rival{"gin, one script a request", func() float64 {
+				resetSingle(server)
+				rate, count := hammer(b, single, callers, 201, nil)
+				require.Equal(b, count, server.Client.LLen(background, "ranks").Val())
+				return rate
+			}},
+			rival{"gin, only parsing and answering", func() float64 {
+				rate, _ := hammer(b, bare, callers, 201, nil)
+				return rate
+			}})
+		if atLeast("against one script a request", rates[0]/rates[2], c.target); c.args == nil {
+			atLeast("against only parsing and answering", rates[0]/rates[3], 0.6)
+			atLeast("sold out, against the same", rates[1]/rates[3], 0.7)
+		}
+	}
+}
+
+func BenchmarkAdmission(b *testing.B) {
+	server := redistest.Start(b)
+	serve := func(env []string, flags string) string {
+		return apitest.Serve(b, env, append(strings.Fields(flags), "--redis", server.URL())...).URL
+	}
+	rates := race("The cost of admission and key checks",
+		rival{"a service key and every limit, set high", served(b, server, serve(withKey, "--ip-rate 1e9 --user-rate 1e9 --max-inflight-per-user 8"), plenty, callers, nil)},
+		rival{"a service key and the defaults", served(b, server, serve(withKey, ""), plenty, callers, nil)},
+		rival{"open, every limit off", served(b, server, serve(nil, "--max-inflight 0 --max-conns-per-ip 0"), plenty, callers, nil)})
+	atLeast("throughput kept by default", rates[1]/rates[2], 0.9)
+	atLeast("throughput kept with every limit", rates[0]/rates[2], 0.9)
+
+	// This server holds 128 requests at work and 1,024 in its queue.
+	const capacity = 1152
+	small, comeBack := serve(withKey, "--max-inflight 128"), func(int) { time.Sleep(*span / 4) }
+	rates = race("Successful answers under overload; the refused return after a quarter of the run",
+		rival{"256 connections", served(b, server, small, plenty, callers, nil)}, rival{"at capacity", served(b, server, small, plenty, capacity, comeBack)},
+		rival{"3 times capacity", served(b, server, small, plenty, 3*capacity, comeBack)})
+	atLeast("against the peak", rates[2]/slices.Max(rates), 0.8)
+}
+
+func cpuSeconds(b *testing.B, p *apitest.Process) float64 {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.Cmd.Process.Pid))
+	require.NoError(b, err)
+	fields := strings.Fields(string(stat))
+	user, _ := strconv.ParseFloat(fields[13], 64)
+	system, _ := strconv.ParseFloat(fields[14], 64)
+	return (user + system) / 100
+}
+
+func BenchmarkStorm(b *testing.B) {
+	redis := redistest.Start(b)
+	server := apitest.Serve(b, withKey, "--redis", redis.URL(), "--max-conns-per-ip", "0")
+	fmt.Println("\nStorms")
+	served(b, redis, server.URL, plenty, 10_000, func(int) { time.Sleep(*span) })()
+	atMost("peak MB with 10,000 connections asking", peakMegabytes(b, server.Process), 500)
+
+	address := redistest.Loopback(redistest.FreePort(b))
+	full := apitest.Start(b, apitest.Command(withKey, "sh", "-c", `ulimit -n 256 && exec "$@"`, "sh", apitest.Binary(b), "serve", "--redis", redis.URL(), "--listen", address, "--max-conns-per-ip", "0"))
+	full.Await("serving")
+	for range 3000 {
+		conn := dial(b, address)
+		defer func() { _ = conn.Close() }()
+	}
+	before := cpuSeconds(b, full)
+	time.Sleep(3 * time.Second)
+	atMost("share of a core, with 256 descriptors and 3,000 connections outside", (cpuSeconds(b, full)-before)/3, 0.05)
+}
+
+func BenchmarkAcceptors(b *testing.B) {
+	redis := redistest.Start(b)
+	st := redis.Store()
+	shared := net.ListenConfig{Control: func(_, _ string, raw syscall.RawConn) error {
+		return raw.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_REUSEPORT, 1) })
+	}}
+	with := func(acceptors int) rival {
+		return rival{fmt.Sprint(acceptors, " on SO_REUSEPORT"), func() float64 {
+			newDrop(b, redis, st, coupon.CampaignSpec{})
+			ctx, cancel := context.WithCancel(background)
+			var group sync.WaitGroup
+			defer group.Wait()
+			defer cancel()
+			address := redistest.Loopback(redistest.FreePort(b))
+			server, err := api.New(st, api.Config{})
+			require.NoError(b, err)
+			for range acceptors {
+				listener, err := shared.Listen(ctx, "tcp", address)
+				require.NoError(b, err)
+				group.Go(func() { _ = server.Serve(ctx, listener, nil) })
+			}
+			return repeat(b, callers, 6000, func(int, int64) error {
+				conn := dial(b, address)
+				defer func() { _ = conn.Close() }()
+				_, err := conn.issue()
+				return err
+			})
+		}}
+	}
+	race("Acceptors, with a new connection for each request", with(1), with(2), with(4))
+}

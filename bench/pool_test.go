@@ -1,0 +1,133 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/client"
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/apitest"
+	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+func codeFile(n int) *bytes.Reader {
+	file := []byte("code,note\n")
+	for i := range n {
+		file = fmt.Appendf(file, "P%013X,spring\n", uint64(i)*2654435761)
+	}
+	return bytes.NewReader(file)
+}
+
+// peakMegabytes is a process's highest resident memory, on Linux.
+func peakMegabytes(b *testing.B, p *apitest.Process) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Cmd.Process.Pid))
+	require.NoError(b, err)
+	kilobytes, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s+(\d+)`).FindSubmatch(status)[1]), 64)
+	return kilobytes / 1024
+}
+
+func BenchmarkPoolFiles(b *testing.B) {
+	redis := redistest.Start(b)
+	server, st := apitest.Serve(b, nil, "--redis", redis.URL()), redis.Store()
+	c, err := client.New(client.Config{Servers: []string{server.URL}})
+	require.NoError(b, err)
+	reset := func() *coupon.Issuer {
+		issuer := newDrop(b, redis, st, coupon.CampaignSpec{Stock: plenty, PerUserLimit: coupon.Unlimited})
+		_, err := c.CreateCampaign(background, "pool", wire.CampaignSpec{Codes: "pool"})
+		require.NoError(b, err)
+		return issuer
+	}
+	var imports, exports []float64
+	fmt.Println("\nImporting and exporting CSV through the server")
+	for _, size := range []int{100_000, 1_000_000} {
+		var in, out []float64
+		for range *rounds {
+			reset()
+			file, start := codeFile(size), time.Now()
+			result, err := c.ImportCodes(background, "pool", file, client.CodeImport{})
+			in, start = append(in, time.Since(start).Seconds()), time.Now()
+			require.EqualValues(b, size, result.Value.Added, err)
+			rows, err := c.ExportCodes(background, io.Discard, "pool", "csv")
+			out = append(out, time.Since(start).Seconds())
+			require.EqualValues(b, size, rows, err)
+		}
+		imports, exports = append(imports, median(in)), append(exports, median(out))
+		fmt.Printf("  %9d codes: import %.2f s, export %.2f s\n", size, median(in), median(out))
+	}
+	atMost("importing ten times the codes", imports[1]/imports[0], 12)
+	atMost("exporting ten times the codes", exports[1]/exports[0], 12)
+
+	beside := func(load func(context.Context)) func() float64 {
+		return func() float64 {
+			issuer := reset()
+			ctx, cancel := context.WithCancel(background)
+			defer cancel()
+			load(ctx)
+			rate, _ := saturate(b, callers, issueTo(issuer))
+			return rate
+		}
+	}
+	file := codeFile(1_000_000)
+	rates := race("A drop on another campaign", rival{"alone", beside(func(context.Context) {})},
+		rival{"beside an import", beside(func(ctx context.Context) {
+			go func() {
+				_, _ = c.ImportCodes(ctx, "pool", io.NewSectionReader(file, 0, file.Size()), client.CodeImport{})
+			}()
+			redistest.Eventually(b, "the first codes", func() bool {
+				pool, _ := c.Campaign(ctx, "pool")
+				return pool.Stock > 0
+			})
+		})},
+		rival{"beside exports", beside(func(ctx context.Context) {
+			_, err := c.ImportCodes(ctx, "pool", codeFile(100_000), client.CodeImport{})
+			require.NoError(b, err)
+			go func() {
+				for ctx.Err() == nil {
+					_, _ = c.ExportCodes(ctx, io.Discard, "pool", "csv")
+				}
+			}()
+		})})
+	atLeast("rate kept beside an import", rates[1]/rates[0], 0.5)
+	atLeast("rate kept beside exports", rates[2]/rates[0], 0.5)
+	atMost("the server's peak memory in MB", peakMegabytes(b, server.Process), 200)
+}
+
+func BenchmarkPoolIssue(b *testing.B) {
+	const stock = 100_000
+	server := redistest.Start(b)
+	st := server.Store()
+	from := func(spec coupon.CampaignSpec) func() float64 {
+		return func() float64 {
+			issuer := newDrop(b, server, st, spec)
+			if spec.Codes == coupon.Pool {
+				_, err := issuer.ImportCodes(background, codeFile(stock), coupon.ImportRequest{Campaign: drop[0]})
+				require.NoError(b, err)
+			}
+			defer audited(b, issuer, stock)
+			return repeat(b, callers, stock, issueTo(issuer))
+		}
+	}
+	rates := race("Issuing 100,000 coupons", rival{"generated", from(coupon.CampaignSpec{Stock: stock})}, rival{"from a pool", from(coupon.CampaignSpec{Codes: coupon.Pool})})
+	atLeast("a pool against generated codes", rates[1]/rates[0], 0.8)
+}
+
+func BenchmarkDurability(b *testing.B) {
+	plain, synced, primary := redistest.Start(b), redistest.Start(b, "--appendonly", "yes", "--appendfsync", "always"), redistest.Start(b, "--repl-diskless-sync-delay", "0")
+	replica := redistest.Start(b, "--replicaof", "127.0.0.1", strconv.Itoa(primary.Port))
+	redistest.Eventually(b, "the replica", func() bool { return replica.Info("Replication", "master_link_status") == "up" })
+	rates := race("Issuing through the library, by durability", issueRival(b, "in memory", plain, plain.Store()), issueRival(b, "appendfsync always", synced, synced.Store()),
+		issueRival(b, "one replica ack", primary, redistest.Open(b, primary.URL(), store.Config{Replicas: 1})))
+	atLeast("rate kept with appendfsync always", rates[1]/rates[0], 0.5)
+	atLeast("rate kept with one replica ack", rates[2]/rates[0], 0.5)
+}
