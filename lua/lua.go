@@ -48,12 +48,15 @@ var Permissions = source("doctor/permissions.lua")
 
 // link joins a program's files. Helpers are listed in the order of their dependencies.
 func link(kind string, keys, helpers, writeHelpers []string) Program {
-	head := library("call", "hash", "format") + library(helpers...)
+	head, guard := library("hash", "format")+library(helpers...), library("call", "guard")
+	if kind == "lock" {
+		guard += library("lock/shortcut")
+	}
 	return Program{
 		Kind:  kind,
 		Keys:  keys,
-		Write: head + library(writeHelpers...) + source(kind+"/*.lua") + library("write"),
-		Read:  head + source(kind+"/read/*.lua") + library("read"),
+		Write: guard + head + library(writeHelpers...) + source(kind+"/*.lua") + library("write"),
+		Read:  library("call") + head + source(kind+"/read/*.lua") + library("read"),
 	}
 }
 

@@ -32,7 +32,10 @@ type lane struct {
 	keys  []string
 	skew  int64
 	ready chan struct{}
-	queue []*call // guarded by Engine.mu
+	// Guarded by Engine.mu.
+	queue []*call
+	busy  bool // a batch is with Redis
+	used  bool // since the last tick
 }
 
 type laneID struct {
@@ -40,12 +43,14 @@ type laneID struct {
 	name    string
 }
 
-func (s Scope) enqueue(c *call) error {
+// enqueue queues a call. If the caller offers to, and the lane is idle, it
+// instead returns the lane for the caller to use, which saves two goroutine switches.
+func (s Scope) enqueue(c *call, offer bool) (lent *lane, _ error) {
 	e := s.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.stopped {
-		return ErrClosed
+		return nil, ErrClosed
 	}
 	l := e.lanes[laneID{s.program, s.name}]
 	if l == nil {
@@ -54,13 +59,29 @@ func (s Scope) enqueue(c *call) error {
 		e.workers.Go(l.run)
 	}
 	if len(l.queue) >= maxQueued && !c.step.Urgent {
-		return fault.New(fault.Overloaded, "%d calls are already waiting for Redis", maxQueued)
+		return nil, fault.New(fault.Overloaded, "%d calls are already waiting for Redis", maxQueued)
 	}
-	l.queue = append(l.queue, c)
-	if len(l.queue) == 1 {
+	if l.used = true; offer && !l.busy && len(l.queue) == 0 {
+		l.busy = true
+		return l, nil
+	}
+	if l.queue = append(l.queue, c); len(l.queue) == 1 && !l.busy {
 		l.nudge()
 	}
-	return nil
+	return nil, nil
+}
+
+// sendAlone runs one call on a lane that enqueue has lent, and gives the lane back.
+func (l *lane) sendAlone(c *call) {
+	defer func() {
+		e := l.scope.engine
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		if l.busy = false; len(l.queue) > 0 || e.stopped {
+			l.nudge()
+		}
+	}()
+	l.send([]*call{c})
 }
 
 func (l *lane) nudge() {
@@ -73,26 +94,31 @@ func (l *lane) nudge() {
 func (l *lane) run() {
 	linger := time.NewTicker(laneLinger)
 	defer linger.Stop()
-	for idleTicks, open := 0, true; open; {
-		var batch []*call
-		if batch, open = l.next(idleTicks > 1); len(batch) > 0 {
+	var batch []*call
+	for ticked, open := false, true; open; {
+		batch, open = l.next(len(batch) > 0, ticked)
+		if ticked = false; len(batch) > 0 {
 			l.send(batch)
-			idleTicks = 0
 		} else if open {
 			select {
 			case <-l.ready:
 			case <-linger.C:
-				idleTicks++
+				ticked = true
 			}
 		}
 	}
 }
 
 // next takes the next batch. With nothing to take, it may retire the lane.
-func (l *lane) next(retire bool) (batch []*call, open bool) {
+func (l *lane) next(owned, ticked bool) (batch []*call, open bool) {
 	e := l.scope.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if l.busy && !owned {
+		return nil, true
+	}
+	retire := ticked && !l.used
+	l.used = l.used && !ticked
 	weight, used := 0, 0
 	batch = make([]*call, 0, min(len(l.queue), BatchWeight))
 	for _, c := range l.queue {
@@ -112,7 +138,7 @@ func (l *lane) next(retire bool) (batch []*call, open bool) {
 	} else {
 		l.queue = l.queue[used:]
 	}
-	if len(batch) == 0 && (retire || e.stopped) {
+	if l.busy = len(batch) > 0; !l.busy && (retire || e.stopped) {
 		delete(e.lanes, laneID{l.scope.program, l.scope.name})
 		return nil, false
 	}

@@ -80,10 +80,15 @@ func (s Scope) Do(ctx context.Context, step Step) (Reply, error) {
 		return Reply{}, context.Cause(ctx)
 	}
 	c := newCall(step)
-	if err := s.enqueue(c); err != nil {
+	done := ctx.Done() // a caller that can be cancelled must not be the one blocked on Redis
+	lent, err := s.enqueue(c, done == nil)
+	if err != nil {
 		return Reply{}, err
 	}
-	if done := ctx.Done(); done == nil {
+	if lent != nil {
+		lent.sendAlone(c)
+	}
+	if done == nil {
 		<-c.done
 	} else {
 		select {
@@ -96,7 +101,7 @@ func (s Scope) Do(ctx context.Context, step Step) (Reply, error) {
 }
 
 // Post queues a step and does not wait for its outcome.
-func (s Scope) Post(step Step) { _ = s.enqueue(newCall(step)) }
+func (s Scope) Post(step Step) { _, _ = s.enqueue(newCall(step), false) }
 
 // Read runs a step of the reading program, outside any batch.
 func (s Scope) Read(ctx context.Context, name string, args ...string) (Reply, error) {
