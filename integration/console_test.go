@@ -143,8 +143,8 @@ func TestAnOperatorRunsADropFromTheConsole(t *testing.T) {
 	apitest.Start(t, apitest.Command(env, apitest.Binary(t), "rehearse", "--server", other.URL, "--namespace", "default", "--keep", "--stock", strconv.Itoa(users), "--users", strconv.Itoa(users)))
 	redistest.Eventually(t, "the chart", func() bool { return b.holds(`/peak [1-9]/.test(document.body.innerText)`) })
 	if *screenshots != "" {
-		b.do(chromedp.Evaluate[chromedp.Void](`document.querySelector('#found').replaceChildren(); document.querySelector('#find').reset()`))
-		time.Sleep(25 * time.Second) // for the chart to fill
+		b.do(chromedp.Evaluate[chromedp.Void](`document.querySelector('#found').replaceChildren(); document.querySelector('#find').reset(); document.activeElement.blur()`))
+		time.Sleep(45 * time.Second) // for the chart to fill
 	}
 	b.shoot("console", 1280, 720)
 	b.shoot("phone", 375, 700)
