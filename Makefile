@@ -6,7 +6,7 @@ BENCH ?= .
 FAULTS ?= 102
 SEED ?= $(shell date +%s)
 
-.PHONY: test soak lint generate bench
+.PHONY: test soak dist lint generate bench
 
 test:
 	@scripts/ensure.sh redis postgres chromium
@@ -25,8 +25,11 @@ generate: $(CODEGEN)
 	cd api/wire && $(CODEGEN) -config codegen.yaml ../openapi.yaml
 
 bench:
-	@scripts/ensure.sh redis
+	@scripts/ensure.sh redis etcd
 	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m $(BENCHFLAGS)
+
+dist:
+	scripts/dist.sh
 
 $(LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst golangci-lint-,,$(notdir $(@D)))

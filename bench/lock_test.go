@@ -109,6 +109,9 @@ func BenchmarkLockContended(b *testing.B) {
 			fmt.Printf("  %-36s wait p50 %7.1f ms  p99 %7.1f ms  max %7.1f ms  timeouts %d\n", peer.name,
 				millis(typical[i].percentile(50)), millis(p99s[i]), millis(typical[i].percentile(100)), typical[i].timeouts)
 		}
+		if contenders == 64 {
+			writeChart(b, peers, typical)
+		}
 		atMost("timeouts in the worst run", float64(slices.MaxFunc(runs[0], func(a, b waiting) int { return cmp.Compare(a.timeouts, b.timeouts) }).timeouts), 0)
 		atMost("p99 against the best peer's", float64(p99s[0])/float64(slices.Min(p99s[1:])), 0.25)
 		atLeast("rate against the best peer's", rates[0]/slices.Max(rates[1:]), 1)

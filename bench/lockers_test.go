@@ -29,6 +29,7 @@ type locker struct {
 
 // lockers returns firstcome, then redsync at its defaults, then the other peers.
 func lockers(b *testing.B, server *redistest.Server) []locker {
+	etcd := startEtcd(b)
 	return []locker{
 		{"firstcome", false, func() (acquire, func()) { return ourLock(b, server) }},
 		{"redsync", false, func() (acquire, func()) { return redsyncLock(server) }},
@@ -41,6 +42,7 @@ func lockers(b *testing.B, server *redistest.Server) []locker {
 		{"rueidislock, one key, no loop", false, func() (acquire, func()) {
 			return rueidisLock(b, server, rueidislock.LockerOption{KeyMajority: 1, NoLoopTracking: true})
 		}},
+		{"etcd mutex", false, func() (acquire, func()) { return etcdLock(b, etcd) }},
 	}
 }
 
