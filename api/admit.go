@@ -96,7 +96,7 @@ func (x *exchange) admit() error {
 		return err
 	}
 	config, unidentified := &x.server.config, x.authenticate()
-	if x.limited(config.Limits.IPRate != 0) {
+	if x.limited(config.Limits.IPRate != 0) || x.door != x.server.admin && x.role < x.route.access {
 		if origin := x.origin(); !admission.Proxies(config.TrustedProxies).Trusts(origin) && !x.server.clients.byAddress.Allow(admission.Client(origin)) {
 			return x.turnAway(fault.Throttled, "ip_rate", "too many requests from this address")
 		}
@@ -154,6 +154,9 @@ func (x *exchange) leaveGate() {
 func (x *exchange) leave() {
 	if x.leaveGate(); x.counted != "" {
 		x.server.clients.inflight.Leave(x.counted)
+	}
+	if x.route.class == upload && x.outcome != "ok" {
+		_ = x.control().SetReadDeadline(time.Now().Add(transferStall)) // net/http drains what is left of the file
 	}
 	if x.content != nil {
 		recycle(x.content)

@@ -40,7 +40,7 @@ func (x *exchange) readBody() {
 		return
 	}
 	limit := int64(maxBodyBytes)
-	if x.role == shopper {
+	if x.role <= shopper {
 		limit = maxShopperBodyBytes
 	}
 	x.content = buffers.Get().(*bytes.Buffer)
@@ -80,9 +80,9 @@ func readError(err error) error {
 		return fault.Oversize("body", tooLarge.Limit)
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return fault.Field("body", "did not arrive in time")
+		return fault.New(fault.Unavailable, "the body did not arrive in time; nothing was done")
 	}
-	return fault.Field("body", "was cut short")
+	return fault.New(fault.Unavailable, "the body was cut short; nothing was done")
 }
 
 func jsonError(err error) error {

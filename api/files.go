@@ -52,7 +52,9 @@ func (r uploadReader) Read(p []byte) (int, error) {
 	_ = r.x.control().SetReadDeadline(time.Now().Add(transferStall))
 	n, err := r.Reader.Read(p)
 	// Left in place, the deadline would cancel the request during the work that follows.
-	_ = r.x.control().SetReadDeadline(time.Time{})
+	if err == nil || errors.Is(err, io.EOF) {
+		_ = r.x.control().SetReadDeadline(time.Time{})
+	}
 	if _, known := errors.AsType[*fault.Error](err); err != nil && !known && !errors.Is(err, io.EOF) {
 		err = readError(err)
 	}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	_ "embed"
 	"net/http"
 
@@ -19,7 +20,9 @@ func ready(x *exchange) error {
 		return engine.ErrDismissed
 	default:
 	}
-	return reply(x, http.StatusOK, wire.Health{Status: "ok"}, x.server.store.Ping(x))
+	// Anyone may ask, so concurrent checks share one ping.
+	_, err, _ := x.server.pings.Do("", func() (any, error) { return nil, x.server.store.Ping(context.WithoutCancel(x)) })
+	return reply(x, http.StatusOK, wire.Health{Status: "ok"}, err)
 }
 
 func specification(x *exchange) error {

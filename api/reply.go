@@ -96,7 +96,7 @@ func retryAfter() string { return strconv.Itoa(1 + rand.IntN(retrySpread)) }
 func problemOf(e *fault.Error) *wire.Problem {
 	status := fault.Status(e)
 	return &wire.Problem{
-		Type: "urn:firstcome:problem:" + e.Code, Title: http.StatusText(status), Status: status,
+		Type: fault.TypePrefix + e.Code, Title: http.StatusText(status), Status: status,
 		Code: e.Code, Detail: e.Message, Field: e.Field, Campaign: e.Campaign, OpensAt: e.OpensAt, ServerTime: e.Now,
 	}
 }

@@ -67,7 +67,7 @@ var routes = []route{
 	{http.MethodPost, "/v1/sequences/:seq/purge", admin, bulk, purgeTickets},
 	{http.MethodGet, "/v1/sequences/:seq/audit", admin, bulk, auditSequence},
 	{http.MethodGet, "/healthz", anyone, probe, health},
-	{http.MethodGet, "/readyz", anyone, upkeep, ready},
+	{http.MethodGet, "/readyz", anyone, probe, ready},
 	{http.MethodGet, metricsPath, admin, probe, serveMetrics},
 	{http.MethodGet, "/console", anyone, probe, console},
 	{http.MethodGet, "/console/:file", anyone, probe, console},

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 
 	"github.com/firstcome-go/firstcome/internal/admission"
@@ -41,6 +42,7 @@ type Server struct {
 	draining      chan struct{}
 	drain         sync.Once
 	logLimit      *rate.Limiter
+	pings         singleflight.Group
 }
 
 // New returns a Server. The caller closes the store once Serve has returned.

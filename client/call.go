@@ -37,6 +37,7 @@ type call struct {
 	key          string
 	body         func() (io.Reader, error)
 	bodyType     string
+	file         *sending
 	wait         time.Duration
 	unbounded    bool
 	// consume reads a successful response. Unless it returns an *Error, its failure is retried.
@@ -128,6 +129,7 @@ func (client *Client) run(ctx context.Context, c *call) error {
 	if err := cmp.Or(c.err, check.IdempotencyKey(c.key)); err != nil {
 		return err
 	}
+	defer func() { c.file.stop() }()
 	if c.method == http.MethodPost && c.key == "" {
 		c.key = rand.Text()
 	}
@@ -191,16 +193,18 @@ func (client *Client) attempt(ctx context.Context, c *call, server string) *Erro
 		ctx, cancel = context.WithTimeout(ctx, client.config.Timeout+c.wait)
 		defer cancel()
 	}
-	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	var connections atomic.Int64
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connections.Add(1) }})
 	request, err := client.request(ctx, c, server)
 	if err != nil {
 		return final(failure(fault.Invalid, "the request cannot be made", err))
 	}
 	response, err := client.config.HTTPClient.Do(request)
+	// net/http resends by itself when a reused connection dies, perhaps after the server has acted.
+	c.doubt = c.doubt || c.method != http.MethodGet && connections.Load() > 1
 	if err != nil {
 		err = cmp.Or(errors.Unwrap(err), err) // url.Error quotes the path, which may hold a code or a lease id
-		if op, ok := errors.AsType[*net.OpError](err); !connected.Load() && (ok && op.Op == "dial" || client.tracesConnections()) {
+		if op, ok := errors.AsType[*net.OpError](err); connections.Load() == 0 && (ok && op.Op == "dial" || client.tracesConnections()) {
 			return failure(fault.Unavailable, "cannot reach "+server, err)
 		}
 		return failure(fault.OutcomeUnknown, "no answer from "+server, err)

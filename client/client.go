@@ -74,6 +74,9 @@ func New(config Config) (*Client, error) {
 			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 256, IdleConnTimeout: 20 * time.Second,
 		}}
 	}
+	// A redirected write is sent on as a GET, whose success would pass for the write's.
+	config.HTTPClient = new(*config.HTTPClient)
+	config.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Client{config: config}, nil
 }
 

@@ -41,6 +41,10 @@ func newFlaky(t *testing.T) (*flaky, *client.Client) {
 		case "lose":
 			server.ServeHTTP(httptest.NewRecorder(), r)
 			panic(http.ErrAbortHandler)
+		case "redirect":
+			http.Redirect(w, r, r.URL.Path, http.StatusMovedPermanently)
+		case "gateway":
+			http.Error(w, `{"code":"gateway_timeout"}`, http.StatusGatewayTimeout)
 		case "throttle":
 			w.Header().Set("Retry-After", "1")
 			w.WriteHeader(http.StatusTooManyRequests)
@@ -127,5 +131,14 @@ func TestKeepersRenewAndTellOfLoss(t *testing.T) {
 	for _, kept := range []context.Context{held, claimed} {
 		<-kept.Done()
 		assert.ErrorIs(t, context.Cause(kept), client.ErrLost)
+	}
+}
+
+func TestAProxysAnswerIsNeverTakenForTheServers(t *testing.T) {
+	f, c := newFlaky(t)
+	for step, want := range map[string]error{"redirect": client.ErrUnavailable, "gateway": client.ErrOutcomeUnknown} {
+		f.play(step, step, step)
+		_, err := c.CreateTicket(t.Context(), "s/1", wire.TicketRequest{})
+		assert.ErrorIs(t, err, want)
 	}
 }

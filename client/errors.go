@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -76,7 +77,7 @@ func failure(kind *fault.Error, detail string, cause error) *Error {
 func readProblem(response *http.Response) *Error {
 	e := &Error{}
 	text, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20))
-	if json.Unmarshal(text, &e.Problem) != nil || e.Code == "" {
+	if json.Unmarshal(text, &e.Problem) != nil || !strings.HasPrefix(e.Type, fault.TypePrefix) {
 		kind := fault.OutcomeUnknown
 		if response.StatusCode == http.StatusTooManyRequests {
 			kind = fault.Throttled

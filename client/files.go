@@ -16,27 +16,37 @@ func (c *call) withFile(file io.ReadSeeker) *call {
 	if err != nil {
 		c.err = failure(fault.Invalid, "the file must allow seeking, so that it can be sent again", err)
 	}
-	var previous *sending
 	c.bodyType, c.body = "application/octet-stream", func() (io.Reader, error) {
-		if previous != nil {
-			<-previous.closed // the transport may read on after a call has returned
-		}
-		previous = &sending{Reader: file, closed: make(chan struct{})}
+		c.file.stop()
+		c.file = &sending{file: file}
 		_, err := file.Seek(start, io.SeekStart)
-		return previous, err
+		return c.file, err
 	}
 	return c.long()
 }
 
+// sending is one attempt's view of a file. The transport may read on after its
+// attempt is over, and must not take bytes from whoever uses the file next.
 type sending struct {
-	io.Reader
-	once   sync.Once
-	closed chan struct{}
+	mu   sync.Mutex
+	file io.Reader
 }
 
-func (s *sending) Close() error {
-	s.once.Do(func() { close(s.closed) })
-	return nil
+func (s *sending) Read(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.file == nil {
+		return 0, io.ErrClosedPipe
+	}
+	return s.file.Read(p)
+}
+
+func (s *sending) stop() {
+	if s != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.file = nil
+	}
 }
 
 // download copies an export and returns its number of rows. It is not retried once it has begun.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"time"
 
@@ -11,7 +12,6 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
-	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
 const minPause, maxPause = 200 * time.Millisecond, 15 * time.Second
@@ -71,10 +71,12 @@ func (o *Outbox) Flush(ctx context.Context, c *client.Client, report func(Report
 	return context.Cause(ctx)
 }
 
-// passing lists the errors that say nothing about the write itself. A bad
-// credential is among them, or it would empty the whole outbox into the refusals.
-var passing = []*fault.Error{
-	fault.Unauthenticated, fault.Forbidden, fault.Busy, fault.Throttled, fault.Overloaded, fault.Unavailable, fault.OutcomeUnknown, fault.Internal,
+// refuses reports whether an error is about the write itself. A bad credential
+// is not, or it would empty the whole outbox into the refusals.
+func refuses(e *client.Error) bool {
+	return e.Status >= http.StatusBadRequest && e.Status < http.StatusInternalServerError && !slices.ContainsFunc([]error{
+		client.ErrUnauthenticated, client.ErrForbidden, client.ErrBusy, client.ErrUnavailable, client.ErrOutcomeUnknown,
+	}, func(passing error) bool { return errors.Is(e, passing) }) && e.Status != http.StatusTooManyRequests
 }
 
 func send(ctx context.Context, c *client.Client, e Entry) Report {
@@ -86,7 +88,7 @@ func send(ctx context.Context, c *client.Client, e Entry) Report {
 		result, err := c.Issue(ctx, *e.Issue, client.WithKey(e.Key))
 		r.Grant, r.Err = result.Value, err
 	}
-	if refusal, ok := errors.AsType[*client.Error](r.Err); ok && !slices.Contains(passing, fault.Lookup(refusal.Code)) {
+	if refusal, ok := errors.AsType[*client.Error](r.Err); ok && refuses(refusal) {
 		r.Entry.Refusal = &refusal.Problem
 	}
 	return r

@@ -20,6 +20,9 @@ type Error struct {
 	cause    error
 }
 
+// TypePrefix and a code make the type of an HTTP problem.
+const TypePrefix = "urn:firstcome:problem:"
+
 type row struct {
 	sentinel *Error
 	status   int

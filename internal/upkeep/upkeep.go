@@ -85,15 +85,19 @@ func (k *Keeper) renew() {
 		case err == nil:
 			k.renewed(asked.Add(k.lease.TTL))
 			return
-		case errors.Is(err, fault.LeaseLost), errors.Is(err, fault.NotFound):
+		case ended(err):
 			k.Lose()
 		}
 		select {
-		case <-time.After(min(k.lease.TTL/20, 250*time.Millisecond)):
+		case <-time.After(retryPause(k.lease.TTL)):
 		case <-ctx.Done():
 		}
 	}
 }
+
+func ended(err error) bool { return errors.Is(err, fault.LeaseLost) || errors.Is(err, fault.NotFound) }
+
+func retryPause(ttl time.Duration) time.Duration { return min(ttl/20, 250*time.Millisecond) }
 
 func (k *Keeper) renewed(until time.Time) {
 	k.mu.Lock()
@@ -137,9 +141,16 @@ func (k *Keeper) end() (first bool) {
 func Context(ctx context.Context, ttl time.Duration, renew func(context.Context) error) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	asked := time.Now()
-	if err := renew(ctx); err != nil {
-		cancel(fault.Wrap(fault.LeaseLost, err))
-		return ctx, func() {}
+	for giveUp := asked.Add(min(ttl, 10*time.Second)); ; asked = time.Now() {
+		err := renew(ctx)
+		if err == nil {
+			break
+		}
+		if ended(err) || ctx.Err() != nil || time.Now().After(giveUp) {
+			cancel(fault.Wrap(fault.LeaseLost, err))
+			return ctx, func() {}
+		}
+		time.Sleep(retryPause(ttl))
 	}
 	keeper := Keep(Lease{TTL: ttl, Until: asked.Add(ttl), Renew: renew, Lost: func() { cancel(fault.LeaseLost) }})
 	context.AfterFunc(ctx, keeper.Stop)
