@@ -67,7 +67,8 @@ func (s *stormed) ask(conn net.Conn, user string) int {
 }
 
 func (s *stormed) metrics() string {
-	response := must(apitest.HTTPClient(s.t).Do(must(http.NewRequest(http.MethodGet, s.adminURL+"/metrics", nil))))
+	response, err := apitest.HTTPClient(s.t).Get(s.adminURL + "/metrics")
+	require.NoError(s.t, err)
 	defer func() { _ = response.Body.Close() }()
 	return string(must(io.ReadAll(response.Body)))
 }

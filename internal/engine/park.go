@@ -9,8 +9,8 @@ import (
 // ErrDismissed is the outcome of a wait that its [Parker] ended.
 var ErrDismissed = fault.New(fault.Unavailable, "the server is shutting down; nothing was done")
 
-// Parker, found in a context under [ParkerKey], is told when a call stops
-// working and starts waiting, so that a server can count the two apart.
+// Parker is told when a call stops working and starts waiting, so that a server
+// can count the two apart. It is found in a context under [ParkerKey].
 type Parker interface {
 	// Park may refuse the wait. Otherwise, closing the channel ends it.
 	Park() (dismissed <-chan struct{}, err error)

@@ -83,7 +83,10 @@ func (e Export[T]) writer(w *bufio.Writer) (func(T) error, error) {
 	}, nil
 }
 
-func spreadsheetOpens(delimiter string) bool { return strings.Contains(",;\t", delimiter) }
+// spreadsheetOpens also holds for a file of one column, which has no delimiter.
+func spreadsheetOpens(delimiter string) bool {
+	return delimiter == "" || strings.ContainsAny(delimiter, ",;\t")
+}
 
 // couldBeFormula also holds for text that is already behind apostrophes, so
 // that adding one more is always undone exactly by unguard.
