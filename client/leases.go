@@ -14,13 +14,13 @@ func (c *Client) AcquireLease(ctx context.Context, req wire.LeaseRequest, option
 	return write[wire.Lease](ctx, c, withJSON(newCall(http.MethodPost, "/v1/leases"), req).waiting(time.Duration(req.Wait)), options)
 }
 
-// Lock shows a key's holder and queue.
-func (c *Client) Lock(ctx context.Context, key string) (wire.Lock, error) {
+// InspectLock shows a key's holder and queue.
+func (c *Client) InspectLock(ctx context.Context, key string) (wire.Lock, error) {
 	return fetch[wire.Lock](ctx, c, newCall(http.MethodGet, "/v1/locks").with("key", key))
 }
 
-// Locks walks the keys in use.
-func (c *Client) Locks(ctx context.Context) iter.Seq2[wire.Lock, error] {
+// HeldLocks walks the keys in use.
+func (c *Client) HeldLocks(ctx context.Context) iter.Seq2[wire.Lock, error] {
 	return list[wire.Lock](ctx, c, func() *call { return newCall(http.MethodGet, "/v1/locks/held") })
 }
 
