@@ -21,5 +21,6 @@ end
 
 -- Pads a number so that sorted sets order it by value.
 local function padded(number)
-  return sub('00000000000000' .. number, -14)
+  number = number .. ''
+  return sub('00000000000000', #number + 1) .. number
 end

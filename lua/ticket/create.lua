@@ -38,7 +38,7 @@ define('create', 8, function(state, queue, parent, labels, payload, fingerprint,
   local refusal = full and FULL or admitQueue(s, queue)
   if refusal then return refusal end
 
-  local number = s.next .. ''
+  local number = digits(s.next)
   s.next, s.changed = s.next + 1, true
   if key ~= '' then put(receipts, key, request .. number) end
   if fingerprint ~= '' then put(receipts, 'f' .. fingerprint, number) end

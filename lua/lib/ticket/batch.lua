@@ -67,6 +67,7 @@ local function finish()
   for number, t in pairs(tickets) do
     if t and t.changed then put(states, number, t.claim .. FIELD .. t.ended .. FIELD .. t.ttl .. FIELD .. publicState(t)) end
   end
+  callInChunks('ZADD', INDEX, fresh)
   saveScores(INDEX, entries)
   saveScores(DEADLINES, deadlines)
   saveLines()

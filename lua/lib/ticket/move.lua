@@ -3,6 +3,13 @@
 local MAX_QUEUES, MAX_NUMBER = 1000, 999999999999
 local nowText = now .. ''
 local entries, deadlines = {}, {}
+-- The scores and entries of new tickets, which are written before 'entries' is applied.
+local fresh, freshCount = {}, 0
+
+local function noteWaiting(q, number)
+  local added = q.added
+  if added then added[#added + 1], q.unsorted = number, true else q.added = { number } end
+end
 
 local function index(t, by)
   t.suffix = t.suffix or padded(t.number)
@@ -10,10 +17,7 @@ local function index(t, by)
   local suffix = t.state .. t.suffix
   entries['s' .. suffix], entries[q.stem .. suffix] = score, score
   q[t.state], q.changed = q[t.state] + by, true
-  if by > 0 and t.state == 'w' then
-    q.added = q.added or {}
-    q.added[#q.added + 1], q.unsorted = t, true
-  end
+  if by > 0 and t.state == 'w' then noteWaiting(q, t.number) end
 end
 
 local function move(t, state)
@@ -37,15 +41,16 @@ local function admitQueue(s, name)
 end
 
 local function insert(number, state, queue, attempts, updated, result, body, parent, labels)
-  local t = { number = number, claim = '', ended = '', ttl = '', state = state, queue = queue,
-    attempts = attempts, worker = '', deadline = '0', updated = updated, result = result, changed = true }
-  tickets[number] = t
+  local q, suffix, n = queueOf(queue), padded(number), freshCount
   put(bodies, number, body)
-  index(t, 1)
+  -- As readState reads it, with no claim, worker or deadline.
+  put(states, number, '\31\31\31' .. state .. FIELD .. queue .. FIELD .. attempts .. '\31\0310\31' .. updated .. FIELD .. result)
+  fresh[n + 1], fresh[n + 2], fresh[n + 3], fresh[n + 4] = '0', 's' .. state .. suffix, '0', q.stem .. state .. suffix
+  q[state], q.changed, freshCount = q[state] + 1, true, n + 4
+  if state == 'w' then noteWaiting(q, number) end
   if parent ~= '' or labels ~= '' then
-    for _, entry in ipairs(lookUpEntries({ parent = parent, labels = labels }, t.suffix)) do entries[entry] = '0' end
+    for _, entry in ipairs(lookUpEntries({ parent = parent, labels = labels }, suffix)) do entries[entry] = '0' end
   end
-  return t
 end
 
 -- An import must not bring a purged number back. With 'mark', the number becomes purged.
@@ -65,7 +70,7 @@ local function retry(t)
 end
 
 local function byNumberDescending(a, b)
-  return tonumber(a.number) > tonumber(b.number)
+  return tonumber(a) > tonumber(b)
 end
 
 -- Returns a queue's lowest-numbered waiting ticket. The index is written at
@@ -85,7 +90,7 @@ local function oldestWaiting(q)
   local added = q.added or {}
   if q.unsorted then table.sort(added, byNumberDescending) end
   q.unsorted = false
-  while #added > 0 and added[#added].state ~= 'w' do table.remove(added) end
-  local fresh = added[#added]
-  return fresh and (not stored or byNumberDescending(stored, fresh)) and fresh or stored
+  while #added > 0 and ticketOf(added[#added]).state ~= 'w' do table.remove(added) end
+  local lowest = added[#added]
+  return lowest and (not stored or byNumberDescending(stored.number, lowest)) and ticketOf(lowest) or stored
 end
