@@ -49,9 +49,15 @@ func (i *Issuer) Issue(ctx context.Context, req Request) (Grant, error) {
 	}
 	receipt, codes := req.receipt(), newCodes(len(req.Campaigns))
 	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, Patience: patience, Step: func(phase, wait string) engine.Step {
-		return engine.Step{Name: "issue", Weight: len(req.Campaigns),
-			Args: []string{phase, names, req.User, receipt, codes, wait, engine.Bool(req.PublicOnly)}}
+		return engine.Step{Name: "issue", Weight: len(req.Campaigns), Shared: 4,
+			Args: []string{phase, names, wait, engine.Bool(req.PublicOnly), req.User, receipt, codes}}
 	}})
+	if short := reply; short.More() {
+		// The reply of lua/lib/coupon/rush.lua starts with no campaign.
+		if f := short.Part(); f.Text() == "" {
+			return Grant{Coupons: []Coupon{{Campaign: names, User: req.User, State: Issued, Rank: f.Int(), IssuedAt: f.Time(), Code: f.Text()}}}, nil
+		}
+	}
 	return readGrant(reply), err
 }
 

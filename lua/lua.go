@@ -26,7 +26,7 @@ type Program struct {
 var Coupon = link("coupon",
 	[]string{"main", "temporary", "sweep", "coupons", "users", "receipts", "ranks", "index", "events"},
 	[]string{"record", "temporary", "line", "coupon/campaign", "coupon/coupon"},
-	[]string{"receipt", "coupon/grant", "coupon/hold", "coupon/turn", "coupon/pending", "coupon/reap", "coupon/batch"})
+	[]string{"receipt", "coupon/grant", "coupon/hold", "coupon/turn", "coupon/pending", "coupon/reap", "coupon/rush", "coupon/batch"})
 
 // Lock serves a namespace of locks.
 var Lock = link("lock",

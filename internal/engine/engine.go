@@ -61,7 +61,7 @@ func New(ctx context.Context, client redis.UniversalClient, options Options) (*E
 	e := &Engine{client: client, options: options, id: rand.Text()[:16], lanes: map[laneID]*lane{}}
 	e.skew.Store(time.Until(now).Milliseconds())
 	e.closing, e.close = context.WithCancelCause(context.Background())
-	e.hub = hub{engine: e, channel: options.Prefix + ":wake:" + e.id, ears: map[string]*Ear{}}
+	e.hub = hub{engine: e, channel: options.Prefix + ":wake:" + e.id, ears: map[string]ear{}}
 	return e, nil
 }
 

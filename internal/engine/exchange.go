@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,8 @@ const (
 	// while its slot moves.
 	doubtPatience = 3 * time.Second
 	retryPause    = 25 * time.Millisecond
+	// minRun is the length from which a run saves more than it costs to set up.
+	minRun = 8
 )
 
 var errUnacknowledged = errors.New("too few replicas acknowledged in time")
@@ -73,6 +76,42 @@ func (x *exchange) add(step *Step) {
 	x.args = append(x.args, &step.Name)
 	for i := range step.Args {
 		x.args = append(x.args, &step.Args[i])
+	}
+}
+
+// addAll appends a batch, with like neighbours as runs.
+func (x *exchange) addAll(batch []*call) {
+	for len(batch) > 0 {
+		first, like := &batch[0].step, 1
+		for first.Shared > 0 && like < len(batch) && first.runsWith(&batch[like].step) {
+			like++
+		}
+		if like >= minRun {
+			x.addRun(batch[:like])
+		} else {
+			for _, c := range batch[:like] {
+				x.add(&c.step)
+			}
+		}
+		batch = batch[like:]
+	}
+}
+
+func (s *Step) runsWith(next *Step) bool {
+	return s.Name == next.Name && slices.Equal(s.Args[:s.Shared], next.Args[:s.Shared])
+}
+
+func (x *exchange) addRun(run []*call) {
+	first := &run[0].step
+	x.args = append(x.args, "*", &first.Name, len(run))
+	for i := range first.Args {
+		if i < first.Shared {
+			x.args = append(x.args, &first.Args[i])
+			continue
+		}
+		for _, c := range run {
+			x.args = append(x.args, &c.step.Args[i])
+		}
 	}
 }
 

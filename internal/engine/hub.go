@@ -26,48 +26,45 @@ type hub struct {
 	start   sync.Once
 
 	mu   sync.Mutex
-	ears map[string]*Ear
+	ears map[string]ear
 }
 
-// Ear receives the messages for one caller.
-type Ear struct {
-	// C carries the fields after the caller's id. They are empty when the
-	// caller should just ask again.
-	C   chan Fields
-	hub *hub
-	id  string
-}
+// ear receives the messages for one caller: the fields after its id. They are
+// empty when the caller should just ask again.
+type ear chan Fields
 
-// Listen registers a caller before its first step, so that no message can
-// come too early. [Engine.Close] waits until the Ear is closed.
-func (e *Engine) Listen(id string) (*Ear, error) {
-	ear := &Ear{C: make(chan Fields, 1), hub: &e.hub, id: id}
-	e.hub.mu.Lock()
-	defer e.hub.mu.Unlock()
-	if e.closing.Err() != nil {
+var spareEars = sync.Pool{New: func() any { return make(ear, 1) }}
+
+// listen registers a caller before its first step, so that no message can
+// come too early. [Engine.Close] waits until it has been forgotten.
+func (h *hub) listen(id string) (ear, error) {
+	news := spareEars.Get().(ear)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.engine.closing.Err() != nil {
 		return nil, ErrClosed
 	}
-	e.callers.Add(1)
-	e.hub.ears[id] = ear
-	return ear, nil
+	h.engine.callers.Add(1)
+	h.ears[id] = news
+	return news, nil
 }
 
-// Subscribe starts the subscription if this is the engine's first wait.
-func (ear *Ear) Subscribe() {
-	ear.hub.start.Do(func() { ear.hub.engine.workers.Go(ear.hub.run) })
+// subscribe starts the subscription if this is the engine's first wait.
+func (h *hub) subscribe() { h.start.Do(func() { h.engine.workers.Go(h.run) }) }
+
+func (h *hub) forget(id string, news ear) {
+	h.mu.Lock()
+	delete(h.ears, id)
+	h.mu.Unlock()
+	h.engine.callers.Done()
+	if len(news) == 0 { // messages are told under mu, so none can follow
+		spareEars.Put(news)
+	}
 }
 
-// Close ends the registration.
-func (ear *Ear) Close() {
-	ear.hub.mu.Lock()
-	delete(ear.hub.ears, ear.id)
-	ear.hub.mu.Unlock()
-	ear.hub.engine.callers.Done()
-}
-
-func (ear *Ear) tell(news Fields) {
+func (e ear) tell(news Fields) {
 	select {
-	case ear.C <- news:
+	case e <- news:
 	default:
 	}
 }

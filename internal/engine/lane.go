@@ -180,9 +180,7 @@ func (l *lane) execute(batch []*call) (string, error) {
 	}
 	x := newExchange(e, l.scope.program.write, l.keys, size)
 	x.acknowledged = e.options.Replicas > 0
-	for _, c := range batch {
-		x.add(&c.step)
-	}
+	x.addAll(batch)
 	for corrected := false; ; corrected = true {
 		notAfter := time.Now().Add(batchWindow).UnixMilli() + l.skew
 		text, err := x.run(context.Background(), strconv.FormatInt(e.batches.Add(1), 10), Int(notAfter))

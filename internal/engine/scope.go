@@ -35,6 +35,9 @@ type Step struct {
 	Args []string
 	// Weight is the step's share of a batch, in units of one plain step. Zero means one.
 	Weight int
+	// Shared, if set, lets neighbouring steps that agree in that many leading
+	// arguments be sent as one run. See lua/lib/write.lua.
+	Shared int
 	// Urgent marks a step that gives something back or keeps it alive. It is
 	// never turned away because of other steps.
 	Urgent bool
@@ -100,8 +103,8 @@ func (s Scope) Do(ctx context.Context, step Step) (Reply, error) {
 	return c.collect()
 }
 
-// Post queues a step and does not wait for its outcome.
-func (s Scope) Post(step Step) { _, _ = s.enqueue(newCall(step), false) }
+// post queues a step and does not wait for its outcome.
+func (s Scope) post(step Step) { _, _ = s.enqueue(newCall(step), false) }
 
 // Read runs a step of the reading program, outside any batch.
 func (s Scope) Read(ctx context.Context, name string, args ...string) (Reply, error) {

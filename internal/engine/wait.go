@@ -51,18 +51,18 @@ func (s Scope) Await(ctx context.Context, w Waiter) (reply Reply, asked time.Tim
 		}
 		w.Patience = min(w.Patience, deadline.Sub(asked))
 	}
-	ear, err := s.engine.Listen(w.ID)
+	ear, err := s.engine.hub.listen(w.ID)
 	if err != nil {
 		return Reply{}, asked, err
 	}
-	defer ear.Close()
+	defer s.engine.hub.forget(w.ID, ear)
 	reply, err = s.Do(ctx, w.Step(Arrive, Duration(w.Patience)))
 	if err == nil && reply.Queued() {
-		ear.Subscribe()
+		s.engine.hub.subscribe()
 		reply, asked, err = s.stayInLine(ctx, w, ear, reply, asked)
 	}
 	if err != nil && errors.Is(err, fault.OutcomeUnknown) {
-		s.Post(urgent(w.Step(Abandon, "0")))
+		s.post(urgent(w.Step(Abandon, "0")))
 	}
 	return reply, asked, err
 }
@@ -78,7 +78,7 @@ func urgent(step Step) Step {
 	return step
 }
 
-func (s Scope) stayInLine(caller context.Context, w Waiter, ear *Ear, queued Reply, asked time.Time) (Reply, time.Time, error) {
+func (s Scope) stayInLine(caller context.Context, w Waiter, ear ear, queued Reply, asked time.Time) (Reply, time.Time, error) {
 	deadline := asked.Add(w.Patience)
 	ctx, cancel := context.WithDeadline(caller, deadline)
 	defer cancel()
@@ -88,7 +88,7 @@ func (s Scope) stayInLine(caller context.Context, w Waiter, ear *Ear, queued Rep
 	dismissed, sentAway := Park(caller)
 	for sentAway == nil {
 		select {
-		case news := <-ear.C:
+		case news := <-ear:
 			if w.Served != nil && w.Served(asked, news) {
 				return Reply{}, asked, nil
 			}

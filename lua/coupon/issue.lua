@@ -1,15 +1,16 @@
 -- issue: gives a user one coupon from each campaign, or none, waiting its turn if it must.
 --
 -- Keys       see lib/coupon/campaign.lua and coupon.lua
--- Arguments  phase; campaign names, sorted; user; receipt or ''; a fresh code for each
---            campaign; ms left to wait; 1 to allow public campaigns only
+-- Arguments  phase; campaign names, sorted; ms left to wait; 1 to allow public campaigns only;
+--            user; receipt or ''; a fresh code for each campaign
 -- Replies    ok or replayed, then a coupon for each campaign | queued
 --            | key_reused | not_found | forbidden | closed | not_open | paused | limit_reached
 --            | sold_out | busy | conflict (pending) | unavailable (memory) | outcome_unknown
 --
 -- The fresh codes are unique to a call, so they also identify the caller.
+-- A run of these steps takes a quicker way: lib/coupon/rush.lua.
 
-function prefetch.issue(phase, _, user, receipt, codes)
+function prefetch.issue(phase, _, _, _, user, receipt, codes)
   want(users, user)
   want(coupons, codes)
   if receipt ~= '' then
@@ -46,7 +47,7 @@ local function issueInTurn(request, phase, wait, publicOnly)
   return serve(list, names, request.user, receipt, request.codes)
 end
 
-define('issue', 7, function(phase, names, user, receipt, codes, wait, publicOnly)
+define('issue', 7, function(phase, names, wait, publicOnly, user, receipt, codes)
   local list = campaignsNamed(names)
   -- The fast path: a new request, and nobody to wait for.
   if list and phase == 'arrive' and not contended(list)

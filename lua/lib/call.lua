@@ -5,7 +5,7 @@
 -- ARGV[1]   the batch number; for a read, 'read' or 'settled'
 -- ARGV[2]   the time in ms after which the batch must not run
 -- ARGV[3]   the channel on which the calling store listens
--- ARGV[4..] steps: each a name, then that step's arguments
+-- ARGV[4..] steps: each a name, then that step's arguments; or runs, see write.lua
 --
 -- A step replies with a word, then parts. The word is 'ok', 'replayed',
 -- 'queued' or an error code. A code is followed by a message and a subject, and
@@ -19,7 +19,8 @@ local FULL = 'unavailable\29Redis is out of memory; nothing was done'
 -- A waiter that does not ask again within this many ms counts as dead.
 local HEARTBEAT = 2500
 
-local call, concat, find, sub, tonumber, unpack = redis.call, table.concat, string.find, string.sub, tonumber, unpack
+local call, concat, find, format, sub = redis.call, table.concat, string.find, string.format, string.sub
+local tonumber, unpack = tonumber, unpack
 
 local clock = call('TIME')
 local micros = clock[1] * 1000000 + clock[2]
@@ -29,9 +30,13 @@ local channel = ARGV[3]
 -- Set when Redis is at maxmemory. Steps that add lasting data then reply FULL.
 local full = false
 
-local steps, arities = {}, {}
+local steps, arities, runs = {}, {}, {}
 local function define(name, arity, step)
   steps[name], arities[name] = step, arity
+end
+
+local function defineRun(name, shared, start)
+  runs[name] = { shared = shared, start = start }
 end
 
 local function split(text, separator)
@@ -49,9 +54,9 @@ local function split(text, separator)
   end
 end
 
--- Concatenation keeps only 14 digits, too few for microseconds.
+-- Concatenation keeps only 14 digits, too few for microseconds. %d is much faster, but may have only 32 bits.
 local function digits(number)
-  return string.format('%.0f', number)
+  return format(number < 2147483648 and '%d' or '%.0f', number)
 end
 
 local function refuse(code, message, subject)

@@ -107,14 +107,20 @@ local function couponViews(records)
   return concat(views, PART)
 end
 
+-- Returns the code of what keeps a campaign from taking a request now, if anything does.
+local function barrier(c, publicOnly)
+  return publicOnly and c.public == 0 and 'forbidden' or c.closes > 0 and now >= c.closes and 'closed'
+    or now < c.opens and 'not_open' or c.paused == 1 and 'paused'
+end
+
 -- Returns a refusal unless every campaign is taking requests now.
 local function shut(list, publicOnly)
   for i = 1, #list do
     local c = list[i]
-    if publicOnly and c.public == 0 then return refuse('forbidden', 'not public', c.name) end
-    if c.closes > 0 and now >= c.closes then return turnAway(c, 'closed') end
-    if now < c.opens then return turnAway(c, 'not_open') .. PART .. digits(c.opens) .. FIELD .. nowText end
-    if c.paused == 1 then return turnAway(c, 'paused') end
+    local code = barrier(c, publicOnly)
+    if code == 'forbidden' then return refuse(code, 'not public', c.name) end
+    if code == 'not_open' then return turnAway(c, code) .. PART .. digits(c.opens) .. FIELD .. nowText end
+    if code then return turnAway(c, code) end
   end
 end
 
@@ -128,7 +134,7 @@ local function mint(c, user, receipt, key, state)
     setCodeAt(c, rank, key)
   end
   c.issued, c.changed = rank, true
-  rank = rank .. ''
+  rank = digits(rank)
 
   local entry, previous = get(users, user), ''
   if entry then

@@ -15,7 +15,6 @@ local function shortcut()
   local last = meta and string.match(meta, '^1\31(%d+)$')
   if not last then return end
   local token, waiting, holder = string.match(lock or '', '^(%d+)\31(%d+)\31(%w+)$')
-  local format = string.format
   -- A single key, no ancestors, and the mark a. The captures are tokens, channel, owner, number, ttl, deadline.
   local PLAIN = '^[^\30\31]+\31(%d*)\31\31a\31([^\31]*)\31([^\31]*)\31(%d*)\31(%d+)\31(%d+)$'
 
