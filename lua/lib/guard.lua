@@ -35,3 +35,6 @@ local function answer(reply)
   call('SET', batchRecord, batchNumber .. STEP .. reply, 'PX', RECORD_LIFE)
   return reply
 end
+
+-- The replies so far, and where in ARGV the steps that have none begin.
+local replies, resumeAt = {}, 4

@@ -12,7 +12,7 @@
 local REPLY_BYTES = 524288
 
 local ARGV, count = ARGV, #ARGV
-local replies, done, bytes = {}, 0, 0
+local done, bytes = #replies, 0
 
 local function lastOfRun(at)
   local name = ARGV[at + 1]
@@ -38,7 +38,7 @@ local function doRun(at)
   end
 end
 
-local at = 4
+local at = resumeAt
 while at <= count do
   local name = ARGV[at]
   local last, ahead = name == '*' and lastOfRun(at) or at + arities[name], prefetch[name]
@@ -50,7 +50,7 @@ local refusal = laterFormat()
 if refusal then return refusal end
 
 begin()
-at = 4
+at = resumeAt
 while at <= count and bytes < REPLY_BYTES do
   local name = ARGV[at]
   if name == '*' then

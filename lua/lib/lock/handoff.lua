@@ -1,7 +1,8 @@
 -- Taking keys in order, and handing each to the head of its queue.
 
--- How many dead leases one batch may clear away. Waiters' polls carry on from there.
-local budget = 200
+-- How many keys of dead leases one batch may clear away: as many as it can take.
+-- Waiters' polls carry on from there.
+local budget = 256
 local lastToken, freed, deadlines = nil, {}, {}
 
 -- Tokens follow the clock, so they keep rising even if the counter is lost.
@@ -150,7 +151,7 @@ end
 local prefetch = {}
 
 local function begin()
-  for _, secret in ipairs(call('ZRANGEBYSCORE', DEADLINES, '-inf', now, 'LIMIT', 0, 64)) do
+  for _, secret in ipairs(call('ZRANGEBYSCORE', DEADLINES, '-inf', now, 'LIMIT', 0, budget)) do
     if budget > 0 and not live(secret) then deadlines[secret] = false end
   end
   handOff()
