@@ -34,10 +34,11 @@ const (
 	bulk
 	upload  // bulk work whose body is a file
 	waiting // in a line or a long poll, having started as work
+	refused // turned away, and waiting to be told
 	probe   // needs no slot
 )
 
-var classNames = [probe]string{"work", "upkeep", "bulk", "upload", "waiting"}
+var classNames = [probe]string{"work", "upkeep", "bulk", "upload", "waiting", "refused"}
 
 // door is a listener's share of the server.
 type door struct {
@@ -49,16 +50,19 @@ type door struct {
 
 func (s *Server) newDoor(name string, inflight, conns int) *door {
 	d := &door{name: name, gates: [probe]*admission.Gate{
-		work:   admission.NewGate(inflight, queueFactor*inflight, queuePatience),
-		upkeep: admission.NewGate(inflight, conns, queuePatience),
-		bulk:   admission.NewGate(maxBulk, queueFactor*maxBulk, bulkPatience),
-		upload: admission.NewGate(maxBulk/2, queueFactor*maxBulk, bulkPatience),
-		// Waiters leave some connections for the releases that they wait for.
-		waiting: admission.NewGate(max(conns*3/4, 1), 0, 0),
+		work:    admission.NewGate(inflight, queueFactor*inflight, queuePatience),
+		upkeep:  admission.NewGate(inflight, conns, queuePatience),
+		bulk:    admission.NewGate(maxBulk, queueFactor*maxBulk, bulkPatience),
+		upload:  admission.NewGate(maxBulk/2, queueFactor*maxBulk, bulkPatience),
+		waiting: admission.NewGate(idleShare(conns), 0, 0),
+		refused: admission.NewGate(idleShare(conns), 0, 0),
 	}}
 	d.router = s.newRouter(d)
 	return d
 }
+
+// idleShare is how many connections may be kept waiting. The rest are left for the releases that they wait for.
+func idleShare(conns int) int { return max(conns*3/4, 1) }
 
 type clientLimits struct {
 	byAddress *admission.Buckets[netip.Addr]
@@ -83,7 +87,28 @@ func (x *exchange) limited(set bool) bool {
 
 func (x *exchange) turnAway(kind *fault.Error, reason, message string) error {
 	x.server.metrics.refusals.WithLabelValues(reason).Inc()
+	x.turnedAway = true
 	return &fault.Error{Code: kind.Code, Message: message}
+}
+
+// promptRefusals is how many requests a second are turned away at once, with bursts of five times that.
+var promptRefusals = 1000
+
+// paceRefusal holds back the refusals beyond that rate. A refusal costs nearly as much as an
+// answer, so clients that ignore Retry-After would otherwise take all of the server's time.
+func (x *exchange) paceRefusal() {
+	s, listener := x.server, x.door.listener.Load()
+	if x.door != s.public || x.route.class == upkeep || s.refusalPace.Allow() || listener != nil && listener.Open() > idleShare(s.config.Limits.MaxConns) {
+		return
+	}
+	if x.leave(); x.door.gates[refused].Enter(x.Context) {
+		x.gate = x.door.gates[refused]
+		select {
+		case <-time.After(queuePatience):
+		case <-x.Done():
+		case <-s.draining:
+		}
+	}
 }
 
 func (x *exchange) origin() netip.Addr {
@@ -150,16 +175,18 @@ func (x *exchange) leaveGate() {
 	}
 }
 
-// leave runs once for every request, however it ends.
+// leave returns whatever the request holds. It runs for every request, however that ends.
 func (x *exchange) leave() {
 	if x.leaveGate(); x.counted != "" {
 		x.server.clients.inflight.Leave(x.counted)
+		x.counted = ""
 	}
 	if x.route.class == upload && x.outcome != "ok" {
 		_ = x.control().SetReadDeadline(time.Now().Add(transferStall)) // net/http drains what is left of the file
 	}
 	if x.content != nil {
 		recycle(x.content)
+		x.content = nil
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 
@@ -121,4 +122,19 @@ func TestShutdownLeavesNothingInALine(t *testing.T) {
 	}
 	assert.Zero(t, as[wire.Campaign](s.do("GET /v1/campaigns/a", "")).Waiting)
 	assert.Zero(t, as[wire.Lock](s.do("GET /v1/locks?key=k", "")).Waiting)
+}
+
+func TestAFloodOfRefusalsIsHeldBackAndHoldsNoSlot(t *testing.T) {
+	defer api.WithNoPromptRefusals()()
+	s := newSite(t, api.Config{Limits: api.Limits{MaxInflight: 1, UserRate: 0.001}})
+	s.do("PUT /v1/campaigns/a", `{"stock":9}`).is(201)
+	s.do("POST /v1/coupons?campaign=a", `{"user":"bot"}`).is(201)
+	held := s.later("POST /v1/coupons?campaign=a", `{"user":"bot"}`)
+	redistest.Eventually(t, "the refusal to be held", func() bool {
+		metrics := s.admin().do("GET /metrics", "").text
+		return strings.Contains(metrics, `inflight{class="refused",listener="public"} 1`) && strings.Contains(metrics, `inflight{class="work",listener="public"} 0`)
+	})
+	s.do("POST /v1/coupons?campaign=a", `{"user":"shopper"}`).is(201)
+	(<-held).refused(429, "throttled")
+	s.awaitIdle()
 }

@@ -37,10 +37,11 @@ type exchange struct {
 	values  url.Values
 	err     error
 
-	gate    *admission.Gate // whose slot it holds
-	counted string          // the user that it is counted against
-	parked  time.Time
-	outcome string
+	gate       *admission.Gate // whose slot it holds
+	counted    string          // the user that it is counted against
+	parked     time.Time
+	turnedAway bool
+	outcome    string
 }
 
 func (x *exchange) header(name string) string {

@@ -117,6 +117,9 @@ func (s *Server) adapt(d *door, r route) gin.HandlerFunc {
 		if err == nil {
 			err = r.handle(x)
 		}
+		if err != nil && x.turnedAway {
+			x.paceRefusal()
+		}
 		if err != nil {
 			x.refuse(err)
 		}

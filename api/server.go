@@ -42,6 +42,7 @@ type Server struct {
 	draining      chan struct{}
 	drain         sync.Once
 	logLimit      *rate.Limiter
+	refusalPace   *rate.Limiter
 	pings         singleflight.Group
 }
 
@@ -54,7 +55,7 @@ func New(st *store.Store, config Config) (*Server, error) {
 	}
 	s := &Server{
 		config: config, room: room, store: st, tickets: tickets, keys: newKeyring(config), clients: newClientLimits(config.Limits),
-		draining: make(chan struct{}), logLimit: rate.NewLimiter(2, 20),
+		draining: make(chan struct{}), logLimit: rate.NewLimiter(2, 20), refusalPace: rate.NewLimiter(rate.Limit(promptRefusals), 5*promptRefusals),
 	}
 	s.public, s.admin = s.newDoor("public", cmp.Or(config.Limits.MaxInflight, 1024), config.Limits.MaxConns), s.newDoor("admin", room.admin, room.admin)
 	s.metrics = newMetrics(s)
