@@ -124,6 +124,7 @@ func (s *serveCommand) Run(ctx context.Context) error {
 			return fmt.Errorf("%w; choose another --admin-listen", err)
 		}
 	}
+	paceCollector()
 	return s.serve(ctx, listener, admin, config)
 }
 
