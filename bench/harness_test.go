@@ -23,8 +23,8 @@ import (
 const callers = 256
 
 var (
-	rounds = flag.Int("rounds", 3, "runs of each rival")
-	span   = flag.Duration("span", time.Second, "length of one run")
+	rounds = flag.Int("rounds", 7, "runs of each rival; long runs get half as many")
+	span   = flag.Duration("span", 500*time.Millisecond, "length of one run")
 )
 
 func TestMain(m *testing.M) {
@@ -41,9 +41,13 @@ type rival struct {
 }
 
 // race runs the rivals in turn, round after round, and prints and returns their median rates.
-func race(title string, rivals ...rival) []float64 {
+func race(title string, rivals ...rival) []float64 { return raceOver(*rounds, title, rivals...) }
+
+func longRounds() int { return max(*rounds/2, 1) }
+
+func raceOver(rounds int, title string, rivals ...rival) []float64 {
 	samples := make([][]float64, len(rivals))
-	for range *rounds {
+	for range rounds {
 		for i, r := range rivals {
 			runtime.GC()
 			samples[i] = append(samples[i], r.run())

@@ -56,18 +56,19 @@ func serveBaseline(address, redisAddress string) {
 	panic(http.Serve(listener, router))
 }
 
+// baseline starts one with its collector spaced out, as firstcome's is.
 func baseline(b *testing.B, redisAddress string) string {
 	address := redistest.Loopback(redistest.FreePort(b))
-	apitest.Start(b, apitest.Command([]string{"BASELINE=" + address, "BASELINE_REDIS=" + redisAddress}, os.Args[0])).Await("serving <nil>")
+	apitest.Start(b, apitest.Command([]string{"BASELINE=" + address, "BASELINE_REDIS=" + redisAddress, "GOGC=800"}, os.Args[0])).Await("serving <nil>")
 	return "http://" + address
 }
 
 // served measures a firstcome server on a new drop, which is sold out from the start if stock is 0.
-func served(b *testing.B, server *redistest.Server, url string, stock int64, connections int, after func(int)) func() float64 {
+func served(b *testing.B, server *redistest.Server, url string, stock int64, crowd load) func() float64 {
 	st := server.Store()
 	return func() float64 {
 		issuer := newDrop(b, server, st, coupon.CampaignSpec{Stock: stock})
-		rate, count := hammer(b, url, connections, map[bool]int{true: 201, false: 409}[stock > 0], after)
+		rate, count := crowd.hammer(b, url, map[bool]int{true: 201, false: 409}[stock > 0])
 		audited(b, issuer, min(count, stock))
 		return rate
 	}
@@ -82,15 +83,15 @@ func BenchmarkHTTP(b *testing.B) {
 		server := redistest.Start(b, c.args...)
 		ours, single, bare := apitest.Serve(b, withKey, "--redis", server.URL()).URL, baseline(b, server.Addr()), baseline(b, "")
 		rates := race("Issuing over HTTP, 256 connections, "+c.title,
-			rival{"firstcome", served(b, server, ours, plenty, callers, nil)}, rival{"firstcome, sold out", served(b, server, ours, 0, callers, nil)},
+			rival{"firstcome", served(b, server, ours, plenty, steady)}, rival{"firstcome, sold out", served(b, server, ours, 0, steady)},
 			rival{"gin, one script a request", func() float64 {
 				resetSingle(server)
-				rate, count := hammer(b, single, callers, 201, nil)
+				rate, count := steady.hammer(b, single, 201)
 				require.Equal(b, count, server.Client.LLen(background, "ranks").Val())
 				return rate
 			}},
 			rival{"gin, only parsing and answering", func() float64 {
-				rate, _ := hammer(b, bare, callers, 201, nil)
+				rate, _ := steady.hammer(b, bare, 201)
 				return rate
 			}})
 		if atLeast("against one script a request", rates[0]/rates[2], c.target); c.args == nil {
@@ -106,19 +107,22 @@ func BenchmarkAdmission(b *testing.B) {
 		return apitest.Serve(b, env, append(strings.Fields(flags), "--redis", server.URL())...).URL
 	}
 	rates := race("The cost of admission and key checks",
-		rival{"a service key and every limit, set high", served(b, server, serve(withKey, "--ip-rate 1e9 --user-rate 1e9 --max-inflight-per-user 8"), plenty, callers, nil)},
-		rival{"a service key and the defaults", served(b, server, serve(withKey, ""), plenty, callers, nil)},
-		rival{"open, every limit off", served(b, server, serve(nil, "--max-inflight 0 --max-conns-per-ip 0"), plenty, callers, nil)})
+		rival{"a service key and every limit, set high", served(b, server, serve(withKey, "--ip-rate 1e9 --user-rate 1e9 --max-inflight-per-user 8"), plenty, steady)},
+		rival{"a service key and the defaults", served(b, server, serve(withKey, ""), plenty, steady)},
+		rival{"open, every limit off", served(b, server, serve(nil, "--max-inflight 0 --max-conns-per-ip 0"), plenty, steady)})
 	atLeast("throughput kept by default", rates[1]/rates[2], 0.9)
 	atLeast("throughput kept with every limit", rates[0]/rates[2], 0.9)
 
-	// This server holds 128 requests at work and 1,024 in its queue.
-	const capacity = 1152
-	small, comeBack := serve(withKey, "--max-inflight 128"), func(int) { time.Sleep(*span / 4) }
-	rates = race("Successful answers under overload; the refused return after a quarter of the run",
-		rival{"256 connections", served(b, server, small, plenty, callers, nil)}, rival{"at capacity", served(b, server, small, plenty, capacity, comeBack)},
-		rival{"3 times capacity", served(b, server, small, plenty, 3*capacity, comeBack)})
-	atLeast("against the peak", rates[2]/slices.Max(rates), 0.8)
+	// This server holds 256 requests at work and eight times as many in its queue.
+	const capacity, spans = 9 * callers, 10
+	small := serve(withKey, fmt.Sprint("--max-inflight ", callers))
+	under := func(name string, crowd load) rival { return rival{name, served(b, server, small, plenty, crowd)} }
+	rates = raceOver(longRounds(), "Successful answers under overload",
+		under("256 connections", load{callers, spans, nil}), under("at capacity", load{capacity, spans, asTold}),
+		under("3 times capacity, honouring Retry-After", load{3 * capacity, spans, asTold}),
+		under("3 times capacity, asking again at once", load{3 * capacity, spans, func(time.Duration) time.Duration { return 0 }}))
+	atLeast("against the peak, honouring Retry-After", rates[2]/slices.Max(rates), 0.8)
+	atLeast("against the peak, asking again at once", rates[3]/slices.Max(rates), 0.8)
 }
 
 func cpuSeconds(b *testing.B, p *apitest.Process) float64 {
@@ -134,7 +138,7 @@ func BenchmarkStorm(b *testing.B) {
 	redis := redistest.Start(b)
 	server := apitest.Serve(b, withKey, "--redis", redis.URL(), "--max-conns-per-ip", "0")
 	fmt.Println("\nStorms")
-	served(b, redis, server.URL, plenty, 10_000, func(int) { time.Sleep(*span) })()
+	served(b, redis, server.URL, plenty, load{10_000, 8, asTold})()
 	atMost("peak MB with 10,000 connections asking", peakMegabytes(b, server.Process), 500)
 
 	address := redistest.Loopback(redistest.FreePort(b))

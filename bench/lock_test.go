@@ -33,6 +33,9 @@ func (w waiting) percentile(p float64) time.Duration {
 	return w.waits[int(float64(len(w.waits)-1)*p/100)]
 }
 
+func hotKey(int) string        { return "hot" }
+func ownKey(worker int) string { return numbered("key-", int64(worker)) }
+
 // contend has callers add one to a counter, by GET and SET, under the key's lock.
 func contend(b *testing.B, server *redistest.Server, peer locker, contenders int, keyOf func(worker int) string) waiting {
 	server.Do("flushall")
@@ -52,7 +55,10 @@ func contend(b *testing.B, server *redistest.Server, peer locker, contenders int
 		mu           sync.Mutex
 		held, inSpan atomic.Int64
 	)
-	end := time.Now().Add(*span * time.Duration(1+min(contenders/32, 2)))
+	end := time.Now().Add(*span)
+	if keyOf(0) == keyOf(1) {
+		end = time.Now().Add(lockDeadline) // so that a starved waiter can time out
+	}
 	start := time.Now()
 	drive(b, contenders, func(int64) bool { return time.Now().Before(end) }, func(worker int, _ int64) error {
 		ctx, cancel := context.WithTimeout(background, lockDeadline)
@@ -96,11 +102,11 @@ func BenchmarkLockContended(b *testing.B) {
 		rivals := make([]rival, len(peers))
 		for i, peer := range peers {
 			rivals[i] = rival{peer.name, func() float64 {
-				runs[i] = append(runs[i], contend(b, server, peer, contenders, func(int) string { return "hot" }))
+				runs[i] = append(runs[i], contend(b, server, peer, contenders, hotKey))
 				return runs[i][len(runs[i])-1].rate
 			}}
 		}
-		rates := race(fmt.Sprintf("%d contenders on one key", contenders), rivals...)
+		rates := raceOver(longRounds(), fmt.Sprintf("%d contenders on one key", contenders), rivals...)
 		typical, p99s := make([]waiting, len(peers)), make([]time.Duration, len(peers))
 		for i, peer := range peers {
 			slices.SortFunc(runs[i], func(a, b waiting) int { return cmp.Compare(a.percentile(99), b.percentile(99)) })
@@ -115,6 +121,16 @@ func BenchmarkLockContended(b *testing.B) {
 		atMost("timeouts in the worst run", float64(slices.MaxFunc(runs[0], func(a, b waiting) int { return cmp.Compare(a.timeouts, b.timeouts) }).timeouts), 0)
 		atMost("p99 against the best peer's", float64(p99s[0])/float64(slices.Min(p99s[1:])), 0.25)
 		atLeast("rate against the best peer's", rates[0]/slices.Max(rates[1:]), 1)
+		// A peer that starves its waiters for the whole run records few waits, and mostly short ones.
+		var served []time.Duration
+		for i := 1; i < len(peers); i++ {
+			if typical[i].timeouts == 0 {
+				served = append(served, p99s[i])
+			}
+		}
+		if len(served) > 0 {
+			atMost("p99 against the best peer that timed nobody out", float64(p99s[0])/float64(slices.Min(served)), 0.25)
+		}
 	}
 }
 
@@ -130,7 +146,7 @@ func BenchmarkLockFree(b *testing.B) {
 		var rivals []rival
 		for _, peer := range peers {
 			rivals = append(rivals, rival{peer.name, func() float64 {
-				return contend(b, server, peer, c.contenders, func(worker int) string { return numbered("key-", int64(worker)) }).rate
+				return contend(b, server, peer, c.contenders, ownKey).rate
 			}})
 		}
 		rates := race(fmt.Sprintf("%d callers, each on its own key", c.contenders), rivals...)

@@ -52,7 +52,7 @@ func BenchmarkPoolFiles(b *testing.B) {
 	fmt.Println("\nImporting and exporting CSV through the server")
 	for _, size := range []int{100_000, 1_000_000} {
 		var in, out []float64
-		for range *rounds {
+		for range longRounds() {
 			reset()
 			file, start := codeFile(size), time.Now()
 			result, err := c.ImportCodes(background, "pool", file, client.CodeImport{})
@@ -79,7 +79,7 @@ func BenchmarkPoolFiles(b *testing.B) {
 		}
 	}
 	file := codeFile(1_000_000)
-	rates := race("A drop on another campaign", rival{"alone", beside(func(context.Context) {})},
+	rates := raceOver(longRounds(), "A drop on another campaign", rival{"alone", beside(func(context.Context) {})},
 		rival{"beside an import", beside(func(ctx context.Context) {
 			go func() {
 				_, _ = c.ImportCodes(ctx, "pool", io.NewSectionReader(file, 0, file.Size()), client.CodeImport{})
@@ -118,7 +118,7 @@ func BenchmarkPoolIssue(b *testing.B) {
 			return repeat(b, callers, stock, issueTo(issuer))
 		}
 	}
-	rates := race("Issuing 100,000 coupons", rival{"generated", from(coupon.CampaignSpec{Stock: stock})}, rival{"from a pool", from(coupon.CampaignSpec{Codes: coupon.Pool})})
+	rates := raceOver(longRounds(), "Issuing 100,000 coupons", rival{"generated", from(coupon.CampaignSpec{Stock: stock})}, rival{"from a pool", from(coupon.CampaignSpec{Codes: coupon.Pool})})
 	atLeast("a pool against generated codes", rates[1]/rates[0], 0.8)
 }
 

@@ -126,7 +126,7 @@ func BenchmarkTicketScale(b *testing.B) {
 		{"claim and complete", func(d desk) float64 { return repeat(b, callers, 4000, d.process) }},
 		{"a filtered page", page},
 	} {
-		rates := race(fmt.Sprintf("Tickets stored: %s", c.name),
+		rates := raceOver(longRounds(), fmt.Sprintf("Tickets stored: %s", c.name),
 			rival{"ten thousand", func() float64 { return c.run(small) }}, rival{"a million", func() float64 { return c.run(large) }})
 		atMost("cost with a million", rates[0]/rates[1], 1.5)
 	}

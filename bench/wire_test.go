@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -18,6 +19,8 @@ type line struct {
 	net.Conn
 	reader  *bufio.Reader
 	request []byte
+	// retryAfter is that of the latest answer.
+	retryAfter time.Duration
 }
 
 func dial(b *testing.B, url string) *line {
@@ -35,6 +38,7 @@ func (l *line) issue() (status int, err error) {
 	l.request = fmt.Appendf(l.request[:0], "POST /v1/coupons HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nIdempotency-Key: key-%d\r\n"+
 		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n{\"user\":\"user-%09d\",\"campaigns\":[\"drop\"]}", serviceKey, n, len(body), n)
 	_, err = l.Write(l.request)
+	l.retryAfter = 0
 	for length := 0; err == nil; {
 		var text []byte
 		switch text, err = l.reader.ReadSlice('\n'); {
@@ -46,31 +50,48 @@ func (l *line) issue() (status int, err error) {
 			return status, err
 		case bytes.HasPrefix(text, []byte("Content-Length: ")):
 			length, err = strconv.Atoi(string(bytes.TrimSpace(text[16:])))
+		case bytes.HasPrefix(text, []byte("Retry-After: ")):
+			l.retryAfter, err = time.ParseDuration(string(bytes.TrimSpace(text[13:])) + "s")
 		}
 	}
 	return 0, err
 }
 
-// hammer keeps connections busy for one span, and returns the rate and count of answers with the wanted status.
-// after, if set, is shown any other status.
-func hammer(b *testing.B, url string, connections, wanted int, after func(status int)) (float64, int64) {
-	lines := make([]*line, connections)
+// load is a crowd that asks again as soon as it is answered.
+type load struct {
+	connections int
+	spans       int // how long it lasts; zero is one
+	// pause says how long a refused client stays away. Without it, a refusal fails the run.
+	pause func(retryAfter time.Duration) time.Duration
+}
+
+var steady = load{connections: callers}
+
+func asTold(retryAfter time.Duration) time.Duration { return retryAfter }
+
+// hammer returns the rate of answers with the wanted status while the load lasts, and their count, stragglers included.
+func (l load) hammer(b *testing.B, url string, wanted int) (float64, int64) {
+	lines := make([]*line, l.connections)
 	for i := range lines {
 		lines[i] = dial(b, url)
 		defer func() { _ = lines[i].Close() }()
 	}
-	var good atomic.Int64
-	rate, count := saturate(b, connections, func(worker int, _ int64) error {
+	var good, inTime atomic.Int64
+	length := *span * time.Duration(max(l.spans, 1))
+	end := time.Now().Add(length)
+	drive(b, l.connections, func(int64) bool { return time.Now().Before(end) }, func(worker int, _ int64) error {
 		status, err := lines[worker].issue()
 		switch {
 		case status == wanted:
-			good.Add(1)
-		case err == nil && after == nil:
+			if good.Add(1); time.Now().Before(end) {
+				inTime.Add(1)
+			}
+		case err == nil && (l.pause == nil || lines[worker].retryAfter == 0):
 			err = fmt.Errorf("status %d", status)
 		case err == nil:
-			after(status)
+			time.Sleep(min(l.pause(lines[worker].retryAfter), time.Until(end)))
 		}
 		return err
 	})
-	return rate * float64(good.Load()) / float64(count), good.Load()
+	return float64(inTime.Load()) / length.Seconds(), good.Load()
 }
