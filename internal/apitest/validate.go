@@ -53,6 +53,15 @@ var router = sync.OnceValue(func() routers.Router {
 	return r
 })
 
+// Operation returns the method and documented path of a request, or "" if it has none.
+func Operation(request *http.Request) string {
+	route, _, err := router().FindRoute(request)
+	if err != nil {
+		return ""
+	}
+	return route.Method + " " + route.Path
+}
+
 type validator struct {
 	t    testing.TB
 	next *http.Transport

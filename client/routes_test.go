@@ -1,0 +1,114 @@
+package client_test
+
+import (
+	"io"
+	"iter"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/api"
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/client"
+	"github.com/firstcome-go/firstcome/internal/apitest"
+	"github.com/firstcome-go/firstcome/internal/redistest"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func all[T any](items iter.Seq2[T, error]) (list []T) {
+	for item, err := range items {
+		list = append(list, must(item, err))
+	}
+	return list
+}
+
+func TestEveryOperationHasACall(t *testing.T) {
+	server, called := must(api.New(redistest.Start(t).Store(), api.Config{})), make(chan string, 1000)
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		called <- apitest.Operation(r)
+		server.ServeHTTP(w, r)
+	}))
+	defer front.Close()
+	c := apitest.Client(t, client.Config{Servers: []string{front.URL}})
+	useCoupons(t, c)
+	useLocks(t, c)
+	useTickets(t, c)
+
+	seen := map[string]bool{}
+	for len(called) > 0 {
+		seen[<-called] = true
+	}
+	for path, item := range apitest.Specification().Paths.Map() {
+		for method := range item.Operations() {
+			assert.True(t, seen[method+" "+path] || !strings.HasPrefix(path, "/v1/"), "%s %s", method, path)
+		}
+	}
+}
+
+func useCoupons(t *testing.T, c *client.Client) {
+	ctx := t.Context()
+	must(c.CreateCampaign(ctx, "a", wire.CampaignSpec{Stock: new(int64(1))}))
+	assert.EqualValues(t, 3, must(c.TopUp(ctx, "a", 2)).Value.Stock)
+	assert.Equal(t, "paused", must(c.UpdateCampaign(ctx, "a", wire.CampaignUpdate{Paused: new(true)})).State)
+	require.NoError(t, c.ReleaseLease(ctx, must(c.LockCampaign(ctx, "a", wire.CampaignLockRequest{})).Value.ID))
+	require.NoError(t, c.DeleteCampaign(ctx, "a"))
+
+	must(c.CreateCampaign(ctx, "p", wire.CampaignSpec{Codes: "pool"}))
+	assert.EqualValues(t, 2, must(c.ImportCodes(ctx, "p", strings.NewReader("code\nA/1\nB+2\n"), client.CodeImport{})).Value.Added)
+	code := must(c.Issue(ctx, wire.IssueRequest{User: "u", Campaigns: []string{"p"}})).Value.Coupons[0].Code
+	assert.Equal(t, "redeemed", must(c.Redeem(ctx, code, wire.RedeemRequest{Order: "o"})).Value.State)
+	assert.Equal(t, "issued", must(c.Unredeem(ctx, code, wire.RedeemRequest{Order: "o"})).Value.State)
+	revoked := must(c.Revoke(ctx, code, wire.RevokeRequest{})).Value
+	assert.Equal(t, revoked, must(c.Coupon(ctx, code)))
+	assert.Equal(t, []wire.Coupon{revoked}, all(c.Coupons(ctx, "p", "")))
+	assert.Equal(t, []wire.Coupon{revoked}, all(c.UserCoupons(ctx, "u")))
+	assert.EqualValues(t, 1, must(c.ExportCoupons(ctx, io.Discard, "p", "", "")))
+	assert.EqualValues(t, 1, must(c.ExportCodes(ctx, io.Discard, "p", "")))
+	assert.EqualValues(t, 1, must(c.WithdrawCodes(ctx, "p")).Withdrawn)
+	assert.Equal(t, []wire.Campaign{must(c.Campaign(ctx, "p"))}, all(c.Campaigns(ctx)))
+	assert.True(t, must(c.AuditCampaign(ctx, "p")).OK)
+	assert.EqualValues(t, 1, must(c.TrimEvents(ctx, all(c.Events(ctx, ""))[0].ID)).Value.Trimmed)
+}
+
+func useLocks(t *testing.T, c *client.Client) {
+	ctx := t.Context()
+	lease := must(c.AcquireLease(ctx, wire.LeaseRequest{Keys: []string{"k"}})).Value
+	assert.Equal(t, lease.Tokens, must(c.RenewLease(ctx, lease.ID)).Tokens)
+	assert.Equal(t, lease.Tokens["k"], must(c.InspectLock(ctx, "k")).Token)
+	assert.Len(t, all(c.HeldLocks(ctx)), 1)
+	require.NoError(t, c.ReleaseLease(ctx, lease.ID))
+	assert.Empty(t, all(c.HeldLocks(ctx)))
+}
+
+func useTickets(t *testing.T, c *client.Client) {
+	ctx := t.Context()
+	must(c.CreateSequence(ctx, "s", wire.SequenceSpec{}))
+	assert.EqualValues(t, 1, must(c.ImportTickets(ctx, "s", strings.NewReader("id,state\nT1,waiting\n"), client.TicketImport{})).Value.Added)
+	claim := func() wire.TicketAction {
+		return wire.TicketAction{Claim: must(c.Claim(ctx, "s", wire.ClaimRequest{})).Value.Claim}
+	}
+	held := claim()
+	assert.Equal(t, "claimed", must(c.ExtendTicket(ctx, "s", "T1", held)).Value.State)
+	assert.Zero(t, must(c.ReleaseTicket(ctx, "s", "T1", held)).Value.Attempts)
+	assert.EqualValues(t, 1, must(c.FailTicket(ctx, "s", "T1", claim())).Value.Attempts)
+	done := must(c.CompleteTicket(ctx, "s", "T1", claim())).Value
+	assert.Equal(t, done, must(c.Ticket(ctx, "s", "T1")))
+	second := must(c.CreateTicket(ctx, "s", wire.TicketRequest{})).Value
+	assert.Equal(t, "cancelled", must(c.CancelTicket(ctx, "s", second.ID, wire.TicketAction{})).Value.State)
+	assert.Equal(t, []wire.Ticket{done}, all(c.Tickets(ctx, "s", client.Filter{State: "done"})))
+	assert.EqualValues(t, 2, must(c.ExportTickets(ctx, io.Discard, "s", "", client.Filter{}, client.Layout{})))
+	assert.EqualValues(t, 2, must(c.PurgeTickets(ctx, "s", time.Now().Add(time.Hour))).Value.Purged)
+	assert.Equal(t, []wire.Sequence{must(c.Sequence(ctx, "s"))}, all(c.Sequences(ctx)))
+	assert.True(t, must(c.AuditSequence(ctx, "s")).OK)
+}
