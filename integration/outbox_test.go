@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -87,4 +88,22 @@ func TestTheOutboxSetsRefusalsAside(t *testing.T) {
 	require.NoError(t, box.Flush(t.Context(), c, nil))
 	assert.Empty(t, append(must(box.Refused(0)), must(box.Pending(0))...))
 	assert.EqualValues(t, 2, must(c.Campaign(t.Context(), "a")).Issued)
+}
+
+func TestARunningOutboxDeliversWhatIsAdded(t *testing.T) {
+	_, clients := fleet(t, 1, redistest.Start(t).URL())
+	createCampaign(t, clients[0], "a", 1)
+	box := must(outbox.Open(filepath.Join(t.TempDir(), "outbox")))
+	defer func() { _ = box.Close() }()
+	ctx, stop := context.WithCancel(t.Context())
+	reports, ended := make(chan outbox.Report), make(chan error)
+	go func() { ended <- box.Run(ctx, clients[0], func(r outbox.Report) { reports <- r }) }()
+	must(box.AddIssue(ask("first", "a"), ""))
+	assert.EqualValues(t, 1, (<-reports).Grant.Coupons[0].Rank)
+	must(box.AddIssue(ask("second", "a"), ""))
+	require.ErrorIs(t, (<-reports).Err, client.ErrSoldOut)
+	stop()
+	require.ErrorIs(t, <-ended, context.Canceled)
+	require.NoError(t, box.Dismiss(must(box.Refused(0))[0]))
+	assert.Empty(t, must(box.Refused(0)))
 }
