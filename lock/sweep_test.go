@@ -1,6 +1,7 @@
 package lock_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -23,4 +24,31 @@ func TestLapsedHoldsAreSweptFasterThanTheyAreLeft(t *testing.T) {
 		p.release(p.take("other"))
 	}
 	p.clean()
+}
+
+func TestAKeyWithOnlyDeadWaitersIsFreeHoweverManyOthersHaveDied(t *testing.T) {
+	p := newProcess(t, lock.Config{})
+	dead := p.another(lock.Config{TTL: time.Second})
+	for n := range 300 {
+		dead.take(fmt.Sprint("other", n))
+	}
+	dead.take("k")
+	var waiters []<-chan outcome
+	ctx, cancel := context.WithCancel(t.Context())
+	for range 5 {
+		waiters = append(waiters, dead.queue(ctx, "k"))
+	}
+	dead.proxy.Freeze()
+	redistest.Eventually(t, "every lease to lapse", func() bool {
+		now := p.redis.Client.Time(t.Context()).Val().UnixMilli()
+		return p.redis.Client.ZCount(t.Context(), "firstcome:{lock:default}:deadlines", fmt.Sprint(now), "+inf").Val() == 0
+	})
+	lease, err := p.TryAcquire(t.Context(), "k")
+	require.NoError(t, err)
+	cancel()
+	dead.proxy.Thaw()
+	for _, done := range waiters {
+		require.Error(t, (<-done).err)
+	}
+	p.release(lease)
 }

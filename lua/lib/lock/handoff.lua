@@ -155,6 +155,7 @@ local function begin()
     if budget > 0 and not live(secret) then deadlines[secret] = false end
   end
   handOff()
+  budget = math.max(budget, 128) -- for the dead that stand in the way of this batch's own steps
 end
 
 local function finish()
