@@ -97,8 +97,8 @@ var promptRefusals = 1000
 // paceRefusal holds back the refusals beyond that rate. A refusal costs nearly as much as an
 // answer, so clients that ignore Retry-After would otherwise take all of the server's time.
 func (x *exchange) paceRefusal() {
-	s, listener := x.server, x.door.listener.Load()
-	if x.door != s.public || x.route.class == upkeep || s.refusalPace.Allow() || listener != nil && listener.Open() > idleShare(s.config.Limits.MaxConns) {
+	s := x.server
+	if x.door != s.public || x.route.class == upkeep || s.refusalPace.Allow() || x.shortOfConnections() {
 		return
 	}
 	if x.leave(); x.door.gates[refused].Enter(x.Context) {
@@ -109,6 +109,13 @@ func (x *exchange) paceRefusal() {
 		case <-s.draining:
 		}
 	}
+}
+
+// shortOfConnections reports whether keeping this one idle could keep out a renewal, which only a key can send.
+func (x *exchange) shortOfConnections() bool {
+	listener, limits := x.door.listener.Load(), &x.server.config.Limits
+	return listener != nil && (listener.Open() > idleShare(limits.MaxConns) ||
+		x.role >= service && listener.OpenFrom(x.gin.Request.RemoteAddr) > idleShare(limits.MaxConnsPerIP))
 }
 
 func (x *exchange) origin() netip.Addr {

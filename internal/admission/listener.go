@@ -74,6 +74,17 @@ func (l *Listener) Open() int {
 	return len(l.conns)
 }
 
+// OpenFrom returns how many connections count against the limit of a peer's address.
+func (l *Listener) OpenFrom(remote string) int {
+	peer := parseAddress(remote)
+	if l.config.MaxPerIP <= 0 || l.config.Proxies.Trusts(peer) {
+		return 0
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.perIP[Client(peer)]
+}
+
 // Close implements [net.Listener].
 func (l *Listener) Close() error {
 	l.close.Do(func() { close(l.closed) })
