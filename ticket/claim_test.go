@@ -105,7 +105,7 @@ func TestWaitingClaimsAreServedInArrivalOrder(t *testing.T) {
 	cancel()
 	assert.Empty(t, (<-leaving).Secret)
 	for range line {
-		d.next()
+		assert.Equal(t, ticket.Claimed, d.get(d.next()).State, "creating hands the ticket over, with no poll")
 	}
 	for n, done := range line {
 		assert.EqualValues(t, n+2, (<-done).Ticket.Number)
