@@ -14,7 +14,7 @@ func writeChart(b *testing.B, peers []locker, runs []waiting) {
 	const left, decade, row, top = 220, 110, 28, 64
 	x := func(ms float64) float64 { return left + decade*(math.Log10(max(ms, 0.1))+1) }
 	bottom := top + row*len(peers)
-	svg := fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 790 %d" font-family="sans-serif" font-size="13">
+	svg := fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 815 %d" font-family="sans-serif" font-size="13">
 <rect width="100%%" height="100%%" fill="#fff"/>
 <text x="12" y="24" font-weight="bold">Wait for one key among 64 contenders: from the median, through p99 (the dot), to the longest</text>
 `, bottom+10)

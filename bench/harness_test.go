@@ -40,26 +40,35 @@ type rival struct {
 	run  func() float64
 }
 
-// race runs the rivals in turn, round after round, and prints and returns their median rates.
+// race runs the rivals in turn, round after round, and prints their median rates. It returns
+// each one's rate against the first's in the same round, as the median over the rounds:
+// a shared machine's speed drifts too much to compare runs that are far apart.
 func race(title string, rivals ...rival) []float64 { return raceOver(*rounds, title, rivals...) }
 
 func longRounds() int { return max(*rounds/2, 1) }
 
 func raceOver(rounds int, title string, rivals ...rival) []float64 {
 	samples := make([][]float64, len(rivals))
-	for range rounds {
-		for i, r := range rivals {
+	for round := range rounds {
+		for i := range rivals {
+			if round%2 == 1 {
+				i = len(rivals) - 1 - i // so that none always follows the same rival
+			}
 			runtime.GC()
-			samples[i] = append(samples[i], r.run())
+			samples[i] = append(samples[i], rivals[i].run())
 		}
 	}
 	fmt.Printf("\n%s\n", title)
-	medians := make([]float64, len(rivals))
+	relative := make([]float64, len(rivals))
 	for i, r := range rivals {
-		medians[i] = median(samples[i])
-		fmt.Printf("  %-52s %9.0f/s  (%.0f to %.0f)\n", r.name, medians[i], slices.Min(samples[i]), slices.Max(samples[i]))
+		fmt.Printf("  %-52s %9.0f/s  (%.0f to %.0f)\n", r.name, median(samples[i]), slices.Min(samples[i]), slices.Max(samples[i]))
+		ratios := make([]float64, rounds)
+		for round := range ratios {
+			ratios[round] = samples[i][round] / samples[0][round]
+		}
+		relative[i] = median(ratios)
 	}
-	return medians
+	return relative
 }
 
 func median[T cmp.Ordered](samples []T) T {

@@ -106,7 +106,7 @@ func BenchmarkAdmission(b *testing.B) {
 	serve := func(env []string, flags string) string {
 		return apitest.Serve(b, env, append(strings.Fields(flags), "--redis", server.URL())...).URL
 	}
-	rates := race("The cost of admission and key checks",
+	rates := raceOver(3**rounds, "The cost of admission and key checks", // a difference smaller than the noise of one round
 		rival{"a service key and every limit, set high", served(b, server, serve(withKey, "--ip-rate 1e9 --user-rate 1e9 --max-inflight-per-user 8"), plenty, steady)},
 		rival{"a service key and the defaults", served(b, server, serve(withKey, ""), plenty, steady)},
 		rival{"open, every limit off", served(b, server, serve(nil, "--max-inflight 0 --max-conns-per-ip 0"), plenty, steady)})

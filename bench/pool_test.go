@@ -118,7 +118,7 @@ func BenchmarkPoolIssue(b *testing.B) {
 			return repeat(b, callers, stock, issueTo(issuer))
 		}
 	}
-	rates := raceOver(longRounds(), "Issuing 100,000 coupons", rival{"generated", from(coupon.CampaignSpec{Stock: stock})}, rival{"from a pool", from(coupon.CampaignSpec{Codes: coupon.Pool})})
+	rates := race("Issuing 100,000 coupons", rival{"generated", from(coupon.CampaignSpec{Stock: stock})}, rival{"from a pool", from(coupon.CampaignSpec{Codes: coupon.Pool})})
 	atLeast("a pool against generated codes", rates[1]/rates[0], 0.8)
 }
 

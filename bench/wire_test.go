@@ -71,12 +71,17 @@ func asTold(retryAfter time.Duration) time.Duration { return retryAfter }
 
 // hammer returns the rate of answers with the wanted status while the load lasts, and their count, stragglers included.
 func (l load) hammer(b *testing.B, url string, wanted int) (float64, int64) {
+	var good, inTime atomic.Int64
 	lines := make([]*line, l.connections)
 	for i := range lines {
 		lines[i] = dial(b, url)
 		defer func() { _ = lines[i].Close() }()
+		if l.pause == nil { // a steady load is measured on connections that have been used
+			status, err := lines[i].issue()
+			require.Equal(b, wanted, status, err)
+			good.Add(1)
+		}
 	}
-	var good, inTime atomic.Int64
 	length := *span * time.Duration(max(l.spans, 1))
 	end := time.Now().Add(length)
 	drive(b, l.connections, func(int64) bool { return time.Now().Before(end) }, func(worker int, _ int64) error {
