@@ -28,7 +28,7 @@ func TestLapsedHoldsAreSweptFasterThanTheyAreLeft(t *testing.T) {
 
 func TestAKeyWithOnlyDeadWaitersIsFreeHoweverManyOthersHaveDied(t *testing.T) {
 	p := newProcess(t, lock.Config{})
-	dead := p.another(lock.Config{TTL: time.Second})
+	dead := p.another(lock.Config{TTL: 2 * time.Second})
 	for n := range 300 {
 		dead.take(fmt.Sprint("other", n))
 	}
