@@ -106,7 +106,18 @@ func (d *deployment) settle() {
 func (d *deployment) clusterIsWhole(node *redistest.Server) bool {
 	view := node.Client.ClusterNodes(d.t.Context()).Val()
 	return strings.Contains(node.Client.ClusterInfo(d.t.Context()).Val(), "cluster_state:ok") &&
-		!strings.Contains(view, "fail") && strings.Count(view, "slave") == len(d.nodes)-3 && strings.Count(view, " connected") == len(d.nodes)
+		!strings.Contains(view, "fail") && strings.Count(view, "slave") == len(d.nodes)-3 && strings.Count(view, " connected") == len(d.nodes) &&
+		slices.Equal(slotOwners(view), slotOwners(d.nodes[0].Client.ClusterNodes(d.t.Context()).Val()))
+}
+
+// slotOwners returns each primary's id, epoch and slots, as one node sees them.
+func slotOwners(view string) (owners []string) {
+	for line := range strings.Lines(view) {
+		if fields := strings.Fields(line); strings.Contains(fields[2], "master") {
+			owners = append(owners, fmt.Sprint(fields[0], fields[6:]))
+		}
+	}
+	return slices.Sorted(slices.Values(owners))
 }
 
 func (d *deployment) sentinelIsUnsure(sentinel *redistest.Server) bool {
@@ -184,4 +195,7 @@ func (d *deployment) migrate(key string) {
 	for _, node := range append(primaries, from) {
 		node.Do("cluster", "setslot", slot, "node", idOf(to))
 	}
+	// If the old owner gained a slot, and so a higher epoch, while its claim to this
+	// one was still being gossiped, Redis would make the new owner drop the keys.
+	d.settle()
 }
