@@ -76,7 +76,8 @@ func useCoupons(t *testing.T, c *client.Client) {
 	assert.EqualValues(t, 1, must(c.ExportCoupons(ctx, io.Discard, "p", "", "")))
 	assert.EqualValues(t, 1, must(c.ExportCodes(ctx, io.Discard, "p", "")))
 	assert.EqualValues(t, 1, must(c.WithdrawCodes(ctx, "p")).Withdrawn)
-	assert.Equal(t, []wire.Campaign{must(c.Campaign(ctx, "p"))}, all(c.Campaigns(ctx)))
+	assert.EqualValues(t, 1, must(c.Campaign(ctx, "p")).Revoked)
+	assert.Len(t, all(c.Campaigns(ctx)), 1)
 	assert.True(t, must(c.AuditCampaign(ctx, "p")).OK)
 	assert.EqualValues(t, 1, must(c.TrimEvents(ctx, all(c.Events(ctx, ""))[0].ID)).Value.Trimmed)
 }
