@@ -61,14 +61,26 @@ func (b browser) awaitText(selector, text string) {
 	b.t.Helper()
 	redistest.Eventually(b.t, selector+" to show "+text, func() bool {
 		time.Sleep(30 * time.Millisecond)
-		return b.holds(fmt.Sprintf(`!!document.querySelector(%q)?.innerText.includes(%q)`, selector, text))
+		// A hidden element has an innerText too.
+		return b.holds(fmt.Sprintf(`(e => !!e?.checkVisibility() && e.innerText.includes(%q))(document.querySelector(%q))`, text, selector))
+	})
+}
+
+// focus waits until an element can take the focus, which it cannot while a dialog covers it.
+func (b browser) focus(selector string) {
+	b.t.Helper()
+	redistest.Eventually(b.t, selector+" to take the focus", func() bool {
+		return b.holds(fmt.Sprintf(`(e => (e?.focus(), e === document.activeElement))(document.querySelector(%q))`, selector))
 	})
 }
 
 // press focuses an element and presses Enter; everything here is done by keyboard.
 func (b browser) press(selector string) {
-	b.do(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent("\r"))
+	b.t.Helper()
+	b.focus(selector)
+	b.typed("\r")
 }
+
 func (b browser) typed(keys string) { b.do(chromedp.KeyEvent(keys)) }
 
 func (b browser) shoot(name string, width, height int64) {
@@ -105,7 +117,7 @@ func TestAnOperatorRunsADropFromTheConsole(t *testing.T) {
 	b.typed("5\r")
 	b.awaitText("article [data-figure=remaining]", "6")
 
-	b.do(chromedp.Focus(chromedp.CSS("#find input")))
+	b.focus("#find input")
 	b.typed(hostile + "\r")
 	b.awaitText("#found", hostile)
 	b.press("#found button")
