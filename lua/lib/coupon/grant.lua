@@ -124,6 +124,10 @@ local function shut(list, publicOnly)
   end
 end
 
+local function soldOut(c)
+  return c.issued - c.restocked >= c.stock
+end
+
 -- Gives a user the campaign's next rank. Returns the coupon's key and view.
 local function mint(c, user, receipt, key, state)
   local rank, spelling = c.issued + 1, ''
@@ -166,7 +170,7 @@ local function grant(list, user, receipt, codes, state)
   end
   for i = 1, #list do
     local c = list[i]
-    if c.issued - c.restocked >= c.stock then return turnAway(c, 'sold_out') end
+    if soldOut(c) then return turnAway(c, 'sold_out') end
   end
   if full then return FULL end
 

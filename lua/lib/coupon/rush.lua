@@ -14,9 +14,8 @@ defineRun('issue', 4, function(count, at, phase, names, _, publicOnly)
   if not c or phase ~= 'arrive' or full or standing() > 0 or contended(list) or barrier(c, publicOnly == '1') then return end
 
   local ARGV, receiptsAt, codesAt = ARGV, at + count, at + 2 * count
-  local soldOut = c.issued - c.restocked >= c.stock
   local storedUsers, storedReceipts = fetchColumn(users, at, count), fetchColumn(receipts, receiptsAt, count)
-  local storedCodes = c.pool == 0 and not soldOut and fetchColumn(coupons, codesAt, count) or {}
+  local storedCodes = c.pool == 0 and not soldOut(c) and fetchColumn(coupons, codesAt, count) or {}
   local knownUsers, knownReceipts, knownCodes = users.cache, receipts.cache, coupons.cache
   local section, named, when = c.section .. '1:', 'i' .. FIELD .. c.name .. FIELD, FIELD .. nowText .. FIELD
   local plain, issued, short = c.gen .. FIELD .. FIELD .. FIELD, FIELD .. 'i' .. FIELD, OK .. FIELD
@@ -29,7 +28,7 @@ defineRun('issue', 4, function(count, at, phase, names, _, publicOnly)
       if knownCodes[key] == nil then knownCodes[key] = storedCodes[i] end
       return
     end
-    if c.issued - c.restocked >= c.stock then return turnAway(c, 'sold_out') end
+    if soldOut(c) then return turnAway(c, 'sold_out') end
 
     local number, head, code = c.issued + 1, plain, key
     if c.pool == 0 then
