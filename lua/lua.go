@@ -32,7 +32,8 @@ var Coupon = link("coupon",
 var Lock = link("lock",
 	[]string{"main", "temporary", "sweep", "queue", "deadlines"},
 	[]string{"lock/state"},
-	[]string{"temporary", "lock/handoff", "lock/nest"})
+	[]string{"temporary", "lock/handoff", "lock/nest"},
+	"lock/shortcut")
 
 // Ticket serves one sequence.
 var Ticket = link("ticket",
@@ -47,11 +48,9 @@ var Fence = source("quorum/fence.lua")
 var Permissions = source("doctor/permissions.lua")
 
 // link joins a program's files. Helpers are listed in the order of their dependencies.
-func link(kind string, keys, helpers, writeHelpers []string) Program {
-	head, guard := library("hash", "format")+library(helpers...), library("call", "guard")
-	if kind == "lock" {
-		guard += library("lock/shortcut")
-	}
+// Shortcuts run before the helpers are set up.
+func link(kind string, keys, helpers, writeHelpers []string, shortcuts ...string) Program {
+	head, guard := library("hash", "format")+library(helpers...), library("call", "guard")+library(shortcuts...)
 	return Program{
 		Kind:  kind,
 		Keys:  keys,
