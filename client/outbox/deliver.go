@@ -74,9 +74,11 @@ func (o *Outbox) Flush(ctx context.Context, c *client.Client, report func(Report
 // refuses reports whether an error is about the write itself. A bad credential
 // is not, or it would empty the whole outbox into the refusals.
 func refuses(e *client.Error) bool {
-	return e.Status >= http.StatusBadRequest && e.Status < http.StatusInternalServerError && !slices.ContainsFunc([]error{
-		client.ErrUnauthenticated, client.ErrForbidden, client.ErrBusy, client.ErrUnavailable, client.ErrOutcomeUnknown,
-	}, func(passing error) bool { return errors.Is(e, passing) }) && e.Status != http.StatusTooManyRequests
+	if e.Status < http.StatusBadRequest || e.Status >= http.StatusInternalServerError || e.Status == http.StatusTooManyRequests {
+		return false
+	}
+	passing := []error{client.ErrUnauthenticated, client.ErrForbidden, client.ErrBusy, client.ErrUnavailable, client.ErrOutcomeUnknown}
+	return !slices.ContainsFunc(passing, func(kind error) bool { return errors.Is(e, kind) })
 }
 
 func send(ctx context.Context, c *client.Client, e Entry) Report {
