@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -60,9 +61,10 @@ func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
 	resume()
 	d.awaitReplicas(primary, 1)
 	redistest.Eventually(t, "acks", func() bool {
-		_, err := issuer.Issue(ctx, req)
-		return err == nil
+		_, err = issuer.Issue(ctx, req)
+		return !errors.Is(err, store.ErrOutcomeUnknown)
 	})
+	require.NoError(t, err)
 	require.NoError(t, must(locker.TryAcquire(ctx, "k")).Release(ctx), "nothing is held afterwards")
 }
 

@@ -15,8 +15,10 @@ import (
 )
 
 // Programs under test connect as "app", with the documented rules and no more.
-// Replicas, Sentinels and the test itself connect as "default".
-var baseConfig = "save \"\"\nappendonly yes\nrepl-diskless-sync-delay 0\nuser operator on nopass ~* &* +@all\n" +
+// Replicas, Sentinels and the test itself connect as "default". It may never SYNC:
+// a replica that is refused PSYNC tries that next, and then never acknowledges.
+var baseConfig = "save \"\"\nappendonly yes\nrepl-diskless-sync-delay 0\n" +
+	"user default on nopass ~* &* +@all -sync\nuser operator on nopass ~* &* +@all\n" +
 	"user app on >secret " + redisinfo.ACL("firstcome") + "\n"
 
 // deployment is a Redis topology.
@@ -175,9 +177,9 @@ func cutOff(primary *redistest.Server) (heal func()) {
 }
 
 func stallReplication(primary *redistest.Server) (resume func()) {
-	primary.Do("acl", "setuser", "default", "-psync", "-sync")
+	primary.Do("acl", "setuser", "default", "-psync")
 	primary.Do("client", "kill", "type", "replica")
-	return func() { primary.Do("acl", "setuser", "default", "+psync", "+sync") }
+	return func() { primary.Do("acl", "setuser", "default", "+psync") }
 }
 
 // migrate moves a key's slot to another shard, one key at a time.
