@@ -123,6 +123,32 @@ func TestWaitingClaimsAreServedInArrivalOrder(t *testing.T) {
 	d.audited()
 }
 
+func TestAWaiterWhoseTicketIsCancelledBeforeItCollectsStaysFirst(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, ticket.SequenceSpec{})
+	d.create(ticket.CreateRequest{State: ticket.Done})
+	slow := d.another()
+	first := slow.wait(t.Context(), 1)
+	var second <-chan ticket.Claim
+	cancelled := make(chan struct{})
+	handAndCancel := sync.OnceFunc(func() {
+		defer close(cancelled)
+		assert.NoError(t, errOf(d.Create(t.Context(), ticket.CreateRequest{Sequence: "s"})))
+		second = d.wait(t.Context(), 1) // in a new line, so the place before it is below zero
+		assert.NoError(t, errOf(d.Cancel(t.Context(), ticket.Action{Sequence: "s", ID: "T2"})))
+	})
+	slow.proxy.Inject(func([]byte) redistest.Fault { // holds its next poll back meanwhile
+		handAndCancel()
+		return redistest.Pass
+	})
+	<-cancelled
+	redistest.Eventually(t, "its return", func() bool { return d.sequence().Queues[0].Workers == 2 })
+	d.next()
+	d.next()
+	assert.Equal(t, "T3 T4", (<-first).Ticket.ID+" "+(<-second).Ticket.ID)
+	d.audited()
+}
+
 func TestAPoolOfAccountsIsNeverDoublyAssigned(t *testing.T) {
 	d := newDesk(t, ticket.SequenceSpec{})
 	for range 5 {

@@ -29,10 +29,12 @@ local function lineOf(name)
   return line
 end
 
-local function join(line, id)
-  local position = line.tail
+-- Adds a waiter at the back, or at the front, where its position may be negative.
+local function join(line, id, atFront)
+  local position = atFront and line.head - 1 or line.tail
+  if atFront then line.head = position else line.tail = position + 1 end
   put(main, line.slot .. position, id)
-  line.tail, line.length, line.changed = position + 1, line.length + 1, true
+  line.length, line.changed = line.length + 1, true
   total, totalChanged = standing() + 1, true
   return position
 end

@@ -30,7 +30,8 @@ end
 local function waitInLine(line, secret)
   local text = get(temporary, 'w' .. secret)
   if full and not text then return FULL end
-  local w = text and decode(text, WAITER) or { channel = channel, position = join(line, secret) }
+  -- One whose ticket was cancelled before it could collect it came before all who are in line.
+  local w = text and decode(text, WAITER) or { channel = channel, position = join(line, secret, get(temporary, 'o' .. secret)) }
   w.deadline = now + HEARTBEAT
   keep('w' .. secret, encode(w, WAITER), w.deadline)
   return backlog and 'queued' .. PART .. 10 or queued()
