@@ -56,6 +56,7 @@ type ImportResult struct {
 // first, and writes nothing if a row is bad, a state is unmapped, or an id
 // belongs to another ticket. Then it sets the numbers aside and writes in
 // chunks. After an error or a crash, run it again: a rerun adds only what is missing.
+// Meanwhile, another file for the same sequence is refused as a conflict.
 func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (ImportResult, error) {
 	scope, err := i.scope(req.Sequence, req.validate(), check.IdempotencyKey(req.IdempotencyKey))
 	if err != nil {
@@ -66,15 +67,16 @@ func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (Im
 		return ImportResult{}, err
 	}
 	defer file.Close()
-	receipt := engine.Receipt(req.IdempotencyKey, []string{"import"}, file.Digest, fmt.Sprintf("%q", req.Layout), req.Encoding, req.Sheet, engine.Bool(req.DryRun))
+	content := engine.Digest(file.Digest, fmt.Sprintf("%q", req.Layout), req.Encoding, req.Sheet)
+	receipt := engine.Receipt(req.IdempotencyKey, []string{"import"}, content, engine.Bool(req.DryRun))
 	result, replayed, err := engine.Once(ctx, scope, receipt, func() (ImportResult, error) {
 		s, err := i.Sequence(ctx, req.Sequence)
 		if err != nil {
 			return ImportResult{}, err
 		}
-		job := &importJob{scope: scope, sequence: s, latest: map[int64]rowMark{}}
+		job := &importJob{scope: scope, sequence: s, dryRun: req.DryRun, turn: turn{scope: scope, file: content}, latest: map[int64]rowMark{}}
 		if job.ledger, err = newLedger(file, req.Layout, s.Prefix); err == nil {
-			err = job.run(ctx, req.DryRun)
+			err = job.run(ctx)
 		}
 		return job.result, err
 	})
@@ -85,6 +87,8 @@ func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (Im
 type importJob struct {
 	scope    engine.Scope
 	sequence Sequence
+	dryRun   bool
+	turn     turn
 	ledger   *ledger
 	latest   map[int64]rowMark // the last row of each number
 	widest   int               // the largest payload, in bytes
@@ -96,7 +100,7 @@ type rowMark struct {
 	digest string
 }
 
-func (j *importJob) run(ctx context.Context, dryRun bool) error {
+func (j *importJob) run(ctx context.Context) error {
 	j.result.Next = j.sequence.Next
 	if err := j.survey(ctx); err != nil || len(j.latest) == 0 {
 		return err
@@ -104,7 +108,11 @@ func (j *importJob) run(ctx context.Context, dryRun bool) error {
 	numbers := slices.Sorted(maps.Keys(j.latest))
 	j.noteGaps(numbers)
 	used, _ := slices.BinarySearch(numbers, j.sequence.Next)
-	if err := j.probe(ctx, numbers[:used]); err != nil || dryRun {
+	defer j.turn.end(ctx)
+	if err := j.probe(ctx, numbers[:used]); err != nil || j.dryRun {
+		return err
+	}
+	if err := j.turn.hold(ctx); err != nil {
 		return err
 	}
 	var unused int64
@@ -154,6 +162,11 @@ func (j *importJob) noteGaps(numbers []int64) {
 
 func (j *importJob) probe(ctx context.Context, numbers []int64) error {
 	for part := range slices.Chunk(numbers, max(min(chunk, chunkBytes/j.widest), 1)) {
+		if !j.dryRun {
+			if err := j.turn.hold(ctx); err != nil {
+				return err
+			}
+		}
 		var texts, digests []string
 		for _, number := range part {
 			texts, digests = append(texts, engine.Int(number)), append(digests, j.latest[number].digest)
@@ -181,6 +194,7 @@ func (j *importJob) write(ctx context.Context) error {
 		return err
 	}
 	for e, err := range j.ledger.entries() {
+		_ = j.turn.hold(ctx) // with the turn lost, going on is still best: the script refuses any clash
 		if err == nil && e.line == j.latest[e.number].line {
 			rows = append(rows, strings.Join(e.fields, engine.FieldSeparator))
 			if size += len(rows[len(rows)-1]); len(rows) == chunk || size > chunkBytes {

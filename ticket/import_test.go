@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -77,22 +78,24 @@ func TestABadLedgerWritesNothing(t *testing.T) {
 	assert.Equal(t, "T1T2", d.ids(ticket.Filter{}))
 }
 
+// ledgerFrom returns 450 tickets, which is three chunks.
+func ledgerFrom(first int) (text string) {
+	for n := range 450 {
+		text += fmt.Sprintf("{\"id\":\"T%d\",\"note\":%d}\n", first+n, n)
+	}
+	return text
+}
+
 func TestAnImportNeverClashesAndCanBeRerun(t *testing.T) {
 	d := newDesk(t, ticket.SequenceSpec{})
 	other := d.another()
-	file := func(from int) (text string) {
-		for n := range 450 {
-			text += fmt.Sprintf("{\"id\":\"T%d\",\"note\":%d}\n", from+n, n)
-		}
-		return text
-	}
 	d.proxy.Inject(func(call []byte) redistest.Fault {
 		if redistest.HasStep(call, "reserve") {
 			assert.NoError(t, errOf(other.Create(t.Context(), ticket.CreateRequest{Sequence: "s"})))
 		}
 		return redistest.Pass
 	})
-	_, err := d.tryLoad(file(1), ticket.Layout{})
+	_, err := d.tryLoad(ledgerFrom(1), ticket.Layout{})
 	require.ErrorIs(t, err, store.ErrConflict)
 
 	chunks := 0
@@ -104,13 +107,54 @@ func TestAnImportNeverClashesAndCanBeRerun(t *testing.T) {
 		}
 		return redistest.Pass
 	})
-	_, err = d.tryLoad(file(2), ticket.Layout{})
+	_, err = d.tryLoad(ledgerFrom(2), ticket.Layout{})
 	require.ErrorIs(t, err, store.ErrOutcomeUnknown)
 	assert.Equal(t, "T452", other.next())
-	assert.Equal(t, ticket.ImportResult{Rows: 450, Added: 250, Unchanged: 200, Next: 453}, other.load(file(2), ticket.Layout{}))
+	assert.Equal(t, ticket.ImportResult{Rows: 450, Added: 250, Unchanged: 200, Next: 453}, other.load(ledgerFrom(2), ticket.Layout{}))
 	assert.JSONEq(t, `{"note":449}`, string(d.get("T451").Payload))
 	assert.Zero(t, d.sequence().Gaps)
 	d.audited()
+}
+
+func TestASecondFileCannotStopAnImportPartway(t *testing.T) {
+	d := newDesk(t, ticket.SequenceSpec{})
+	other := d.another()
+	refusals := make(chan error, 1)
+	rival := sync.OnceFunc(func() {
+		_, err := other.tryLoad("id\nT450", ticket.Layout{})
+		refusals <- err
+	})
+	d.proxy.Inject(func(call []byte) redistest.Fault {
+		if redistest.HasStep(call, "import") {
+			rival()
+		}
+		return redistest.Pass
+	})
+	assert.EqualValues(t, 450, d.load(ledgerFrom(1), ticket.Layout{}).Added)
+	require.ErrorContains(t, <-refusals, "another file is being imported")
+	assert.EqualValues(t, 1, other.load("id\nT451", ticket.Layout{}).Added, "the turn ends with the import")
+	d.audited()
+}
+
+func TestACrashedImportHoldsUpOnlyOtherFilesAndNotForLong(t *testing.T) {
+	d := newDesk(t, ticket.SequenceSpec{})
+	crash := func(file string) {
+		d.proxy.Inject(func(call []byte) redistest.Fault {
+			if redistest.HasStep(call, "vacate") {
+				return redistest.DropCall
+			}
+			return redistest.Pass
+		})
+		d.load(file, ticket.Layout{})
+		d.proxy.Inject(nil)
+	}
+	crash("id\nT1")
+	assert.EqualValues(t, 1, d.load("id\nT1", ticket.Layout{}).Unchanged)
+	crash("id\nT2")
+	_, err := d.tryLoad("id\nT3", ticket.Layout{})
+	require.ErrorIs(t, err, store.ErrConflict)
+	d.redis.Do("zadd", "firstcome:{ticket:s}:sweep", "xx", 1, "i") // as if its time were up
+	assert.EqualValues(t, 1, d.load("id\nT3", ticket.Layout{}).Added)
 }
 
 func TestAnExportImportsAsTheSameTickets(t *testing.T) {

@@ -1,4 +1,4 @@
--- Records that end by themselves: waiters, holds and 24-hour receipts.
+-- Records that end by themselves: waiters, holds, turns and 24-hour receipts.
 --
 -- KEYS[3] hash of the records
 -- KEYS[4] sorted set of their fields, scored by when each may be swept

@@ -4,7 +4,8 @@
 -- Arguments  rows, as parts: number, state, queue, attempts, updated, result, digest, created,
 --            parent, labels, payload
 -- Replies    ok, then how many were added, already there, and purged since
---            | conflict (another import wrote one) | invalid (too many queues) | not_found | unavailable
+--            | conflict (the turn lapsed and another import wrote one) | invalid (too many queues)
+--            | not_found | unavailable
 
 define('import', 1, function(text)
   local s = sequence()

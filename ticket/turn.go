@@ -1,0 +1,35 @@
+package ticket
+
+import (
+	"context"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/engine"
+)
+
+// turnTTL is how long a crashed import keeps other files out of its sequence.
+const turnTTL = 15 * time.Second
+
+// turn is one file's sole right to be imported into a sequence.
+type turn struct {
+	scope   engine.Scope
+	file    string
+	renewed time.Time
+}
+
+// hold takes the turn, or renews it if that is due. It is cheap enough to call for every row.
+func (t *turn) hold(ctx context.Context) error {
+	if time.Since(t.renewed) < turnTTL/3 {
+		return nil
+	}
+	t.renewed = time.Now()
+	_, err := t.scope.Do(ctx, engine.Step{Name: "occupy", Args: []string{t.file, engine.Duration(turnTTL)}})
+	return err
+}
+
+// end gives up the turn if it was asked for. Should that fail, the turn lapses.
+func (t *turn) end(ctx context.Context) {
+	if !t.renewed.IsZero() {
+		_, _ = t.scope.Do(context.WithoutCancel(ctx), engine.Step{Name: "vacate", Args: []string{t.file}})
+	}
+}
