@@ -3,9 +3,11 @@ package coupon_test
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/redistest"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -92,6 +95,33 @@ func workbook(t *testing.T, fill func(*excelize.File)) string {
 	buffer, err := book.WriteToBuffer()
 	require.NoError(t, err)
 	return buffer.String()
+}
+
+func TestCodesTakenOverFromAHalfDeletedPoolLeaveNothingOfIt(t *testing.T) {
+	d := newDrop(t)
+	other := d.another()
+	d.create("old", pool)
+	d.create("new", pool)
+	var file strings.Builder
+	for n := range 5000 { // the first is reaped last
+		fmt.Fprintf(&file, "C%d\n", n)
+	}
+	d.load("old", "code\n"+file.String())
+	d.win("u", "k", "old")
+	takeOver := sync.OnceFunc(func() {
+		_, err := other.ImportCodes(t.Context(), strings.NewReader("code\nC0"), coupon.ImportRequest{Campaign: "new"})
+		assert.NoError(t, err)
+	})
+	d.proxy.Inject(func(call []byte) redistest.Fault {
+		if redistest.HasStep(call, "reap") {
+			takeOver()
+		}
+		return redistest.Pass
+	})
+	require.NoError(t, d.DeleteCampaign(t.Context(), "old"))
+	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("users"), key("receipts")).Val())
+	assert.Equal(t, "C0", d.win("v", "", "new").Code)
+	d.audited("new")
 }
 
 func TestFilesAsPeopleSaveThemGiveTheSameCodes(t *testing.T) {

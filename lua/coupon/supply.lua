@@ -22,6 +22,8 @@ define('supply', 4, function(name, gen, list, dryRun)
       c.stock = c.stock + 1
       setCodeAt(c, c.stock, entries[i])
       put(coupons, keys[i], unissued(c, sub(entries[i], #keys[i] + 2), c.stock))
+      -- The code was a deleted campaign's, whose reaping will no longer find its record.
+      if text then unindex(decode(text, COUPON)) end
     end
   end
   if c.stock > before then announce('S', c) end

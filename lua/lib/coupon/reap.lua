@@ -1,6 +1,10 @@
 -- Removing what deleted campaigns leave behind, a little in each batch.
 -- meta.trash lists them as '<gen>:<codes left>'.
 
+local function deadCampaign(gen)
+  return { gen = gen, pattern = ',' .. gen .. ':(%d+):(%d+)' }
+end
+
 local function reapCode(dead, rank)
   local key = codeAt(dead, rank)
   setCodeAt(dead, rank, nil)
@@ -12,9 +16,9 @@ local function reapCode(dead, rank)
   return r
 end
 
-local function unindex(r, dead)
+local function unindex(r)
   if r.state == 'u' then return end
-  setUsage(r.user, dead, 0, '')
+  setUsage(r.user, deadCampaign(r.gen), 0, '')
   if r.state == 'p' then atCommit('ZREM', INDEX, pendingEntry(r)) end
   local keys = r.receipt ~= '' and get(receipts, r.receipt)
   if not keys then return end
@@ -23,10 +27,6 @@ local function unindex(r, dead)
     if other and other.receipt == r.receipt then return end
   end
   drop(receipts, r.receipt)
-end
-
-local function deadCampaign(gen)
-  return { gen = gen, pattern = ',' .. gen .. ':(%d+):(%d+)' }
 end
 
 -- Removes up to 'limit' codes. Returns whether anything is left.
@@ -41,7 +41,7 @@ local function reap(limit)
   for rank = left, stop + 1, -1 do want(coupons, (codeAt(dead, rank))) end
   for rank = left, stop + 1, -1 do
     local r = reapCode(dead, rank)
-    if r then unindex(r, dead) end
+    if r then unindex(r) end
   end
   advance({ gen })
   if stop == 0 and lineOf(gen).length == 0 then table.remove(trash, 1) else trash[1] = gen .. ':' .. stop end
