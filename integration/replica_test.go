@@ -16,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 	"testing"
 	"time"
 
@@ -141,4 +142,24 @@ func TestDoctorSaysWhatCouldBeLost(t *testing.T) {
 	assert.Equal(t, 1, status)
 	assert.Regexp(t, `(?s)ok +version.*UNSAFE +eviction.*noeviction.*persists nothing.*0 replicas.*denied PUBLISH, SUBSCRIBE, XADD`, output)
 	assert.NotContains(t, output, "hunter2")
+}
+
+func TestDoctorDoesNotCountAReplicaThatHasStoppedAcknowledging(t *testing.T) {
+	t.Parallel()
+	d := &deployment{t: t}
+	primary := d.start(redistest.Options{}, 1, baseConfig+"appendfsync always\n")[0]
+	replica := d.start(redistest.Options{}, 1, fmt.Sprintf("replicaof 127.0.0.1 %d\n", primary.Port))[0]
+	d.awaitReplicas(primary, 1)
+	diagnosis := func(want int) (output string) {
+		redistest.Eventually(t, fmt.Sprint("exit status ", want), func() bool {
+			time.Sleep(200 * time.Millisecond) // each look is a process
+			var status int
+			output, status = apitest.Run(t, nil, "doctor", "--redis", primary.URL(), "--replicas", "1")
+			return status == want
+		})
+		return output
+	}
+	diagnosis(0)
+	replica.Signal(syscall.SIGSTOP)
+	assert.Contains(t, diagnosis(1), "1 of its 1 replicas are not acknowledging")
 }

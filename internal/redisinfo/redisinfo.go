@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -153,6 +154,9 @@ func (n node) replication() Finding {
 	case n.acks > replicas:
 		f.Level, f.Fix = Warning, "Add replicas or lower --replicas."
 		f.Fact = fmt.Sprintf("it has %d replicas and writes wait for %d, so every write ends as outcome_unknown.", replicas, n.acks)
+	case n.acks > replicas-n.silentReplicas():
+		f.Level, f.Fix = Warning, "Wait for them to finish syncing, or see why they have stalled."
+		f.Fact = fmt.Sprintf("%d of its %d replicas are not acknowledging and writes wait for %d, so every write ends as outcome_unknown.", n.silentReplicas(), replicas, n.acks)
 	case replicas == 0:
 		f.Level, f.Fact, f.Fix = Note, "it has no replica, so losing its disk loses everything.", "Keep backups, or add replicas and set --replicas."
 	case n.acks == 0:
@@ -165,4 +169,21 @@ func (n node) replication() Finding {
 		f.Fact = "writes wait for every replica, so a failover loses nothing that was acknowledged."
 	}
 	return f
+}
+
+// silentLag is how many seconds without an acknowledgement mark a stalled replica. A healthy one sends one each second.
+const silentLag = 3
+
+// silentReplicas counts those that are connected but still syncing, or stalled.
+func (n node) silentReplicas() (silent int) {
+	for i := 0; ; i++ {
+		replica, listed := n.info["slave"+strconv.Itoa(i)]
+		if !listed {
+			return silent
+		}
+		fields, _ := url.ParseQuery(strings.ReplaceAll(replica, ",", "&"))
+		if lag, _ := strconv.Atoi(fields.Get("lag")); lag >= silentLag || fields.Has("state") && fields.Get("state") != "online" {
+			silent++
+		}
+	}
 }
