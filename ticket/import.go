@@ -2,6 +2,7 @@ package ticket
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"maps"
@@ -74,9 +75,11 @@ func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (Im
 		if err != nil {
 			return ImportResult{}, err
 		}
-		job := &importJob{scope: scope, sequence: s, dryRun: req.DryRun, turn: turn{scope: scope, file: content}, latest: map[int64]rowMark{}}
+		job := &importJob{scope: scope, sequence: s, dryRun: req.DryRun, latest: map[int64]rowMark{}}
+		job.turn = turn{scope: scope, file: content, run: rand.Text()}
 		if job.ledger, err = newLedger(file, req.Layout, s.Prefix); err == nil {
 			err = job.run(ctx)
+			job.turn.end(ctx, err == nil)
 		}
 		return job.result, err
 	})
@@ -108,7 +111,6 @@ func (j *importJob) run(ctx context.Context) error {
 	numbers := slices.Sorted(maps.Keys(j.latest))
 	j.noteGaps(numbers)
 	used, _ := slices.BinarySearch(numbers, j.sequence.Next)
-	defer j.turn.end(ctx)
 	if err := j.probe(ctx, numbers[:used]); err != nil || j.dryRun {
 		return err
 	}

@@ -2,6 +2,7 @@ package ticket_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -121,7 +122,18 @@ func TestASecondFileCannotStopAnImportPartway(t *testing.T) {
 	other := d.another()
 	refusals := make(chan error, 1)
 	rival := sync.OnceFunc(func() {
-		_, err := other.tryLoad("id\nT450", ticket.Layout{})
+		// A second run of the same file shares the turn. Its failure must not end it.
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		other.proxy.Inject(func(call []byte) redistest.Fault {
+			if redistest.HasStep(call, "probe") {
+				cancel()
+			}
+			return redistest.Pass
+		})
+		_, err := other.Import(ctx, strings.NewReader(ledgerFrom(1)), ticket.ImportRequest{Sequence: "s"})
+		assert.ErrorIs(t, err, context.Canceled)
+		_, err = other.tryLoad("id\nT450", ticket.Layout{})
 		refusals <- err
 	})
 	d.proxy.Inject(func(call []byte) redistest.Fault {
@@ -132,7 +144,9 @@ func TestASecondFileCannotStopAnImportPartway(t *testing.T) {
 	})
 	assert.EqualValues(t, 450, d.load(ledgerFrom(1), ticket.Layout{}).Added)
 	require.ErrorContains(t, <-refusals, "another file is being imported")
-	assert.EqualValues(t, 1, other.load("id\nT451", ticket.Layout{}).Added, "the turn ends with the import")
+	_, err := other.tryLoad("id\nT450", ticket.Layout{})
+	require.ErrorContains(t, err, "T450 exists", "the turn ends with the import")
+	assert.EqualValues(t, 1, other.load("id\nT451", ticket.Layout{}).Added, "and with a refusal")
 	d.audited()
 }
 

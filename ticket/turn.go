@@ -12,9 +12,9 @@ const turnTTL = 15 * time.Second
 
 // turn is one file's sole right to be imported into a sequence.
 type turn struct {
-	scope   engine.Scope
-	file    string
-	renewed time.Time
+	scope     engine.Scope
+	file, run string
+	renewed   time.Time
 }
 
 // hold takes the turn, or renews it if that is due. It is cheap enough to call for every row.
@@ -23,13 +23,13 @@ func (t *turn) hold(ctx context.Context) error {
 		return nil
 	}
 	t.renewed = time.Now()
-	_, err := t.scope.Do(ctx, engine.Step{Name: "occupy", Args: []string{t.file, engine.Duration(turnTTL)}})
+	_, err := t.scope.Do(ctx, engine.Step{Name: "occupy", Args: []string{t.file, t.run, engine.Duration(turnTTL)}})
 	return err
 }
 
 // end gives up the turn if it was asked for. Should that fail, the turn lapses.
-func (t *turn) end(ctx context.Context) {
+func (t *turn) end(ctx context.Context, imported bool) {
 	if !t.renewed.IsZero() {
-		_, _ = t.scope.Do(context.WithoutCancel(ctx), engine.Step{Name: "vacate", Args: []string{t.file}})
+		_, _ = t.scope.Do(context.WithoutCancel(ctx), engine.Step{Name: "vacate", Args: []string{t.file, t.run, engine.Bool(imported)}})
 	}
 }
