@@ -30,7 +30,7 @@ end
 local function waitInLine(line, secret)
   local text = get(temporary, 'w' .. secret)
   if full and not text then return FULL end
-  -- One whose ticket was cancelled before it could collect it came before all who are in line.
+  -- One whose ticket was cancelled before it could collect it has had its turn, and goes to the front.
   local w = text and decode(text, WAITER) or { channel = channel, position = join(line, secret, get(temporary, 'o' .. secret)) }
   w.deadline = now + HEARTBEAT
   keep('w' .. secret, encode(w, WAITER), w.deadline)
