@@ -44,17 +44,27 @@ var portsGiven sync.Map
 
 // FreePort returns an unused loopback port. It comes from below the ephemeral
 // range, where no outgoing connection can take it while its server restarts,
-// and it leaves room for a Cluster bus 10,000 above.
+// and it leaves room for a Cluster bus 10,000 above. It is the test's own until
+// the test ends, against the tests of other packages too.
 func FreePort(t testing.TB) int {
 	t.Helper()
 	for range 100 {
 		port := 10_000 + rand.IntN(10_000)
-		if _, given := portsGiven.LoadOrStore(port, true); !given && unused(port) && unused(port+10_000) {
+		if _, given := portsGiven.LoadOrStore(port, true); !given && reserve(t, port) && unused(port) && unused(port+10_000) {
 			return port
 		}
 	}
 	t.Fatal("no free port")
 	return 0
+}
+
+// reserve takes the UDP port of the same number, which other processes can see and no server needs.
+func reserve(t testing.TB, port int) bool {
+	marker, err := net.ListenPacket("udp", Loopback(port))
+	if err == nil {
+		t.Cleanup(func() { _ = marker.Close() })
+	}
+	return err == nil
 }
 
 func unused(port int) bool {
