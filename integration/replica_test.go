@@ -40,7 +40,7 @@ func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
 	d.awaitReplicas(primary, 1)
 	st, unsafe := redistest.Open(t, primary.URL(), store.Config{Replicas: 1}), primary.Store()
 	locker, issuer, ctx := must(lock.New(st, lock.Config{})), must(coupon.New(st, coupon.Config{})), t.Context()
-	hold := must(locker.Lock(ctx, lock.HoldRequest{Keys: []string{"held"}}))
+	hold := must(locker.Lock(ctx, lock.HoldRequest{Keys: []string{"held"}, TTL: time.Hour}))
 	_, _, err := issuer.CreateCampaign(ctx, "a", coupon.CampaignSpec{Stock: 1})
 	require.NoError(t, err)
 
@@ -49,7 +49,9 @@ func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
 	must(must(coupon.New(unsafe, coupon.Config{})).Issue(ctx, req))
 	_, renewal := locker.Renew(ctx, hold.ID)
 	_, replay := issuer.Issue(ctx, req)
-	_, refusal := issuer.Issue(ctx, coupon.Request{User: "v", Campaigns: []string{"a"}})
+	// On the same store, it could queue behind the replay's clean-up and be refused unsent.
+	bystander := must(coupon.New(redistest.Open(t, primary.URL(), store.Config{Replicas: 1}), coupon.Config{}))
+	_, refusal := bystander.Issue(ctx, coupon.Request{User: "v", Campaigns: []string{"a"}})
 	for _, err := range []error{renewal, replay, refusal} {
 		require.ErrorIs(t, err, store.ErrOutcomeUnknown)
 	}
@@ -63,7 +65,7 @@ func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
 	d.awaitReplicas(primary, 1)
 	redistest.Eventually(t, "acks", func() bool {
 		_, err = issuer.Issue(ctx, req)
-		return !errors.Is(err, store.ErrOutcomeUnknown)
+		return !errors.Is(err, store.ErrOutcomeUnknown) && !errors.Is(err, store.ErrUnavailable)
 	})
 	require.NoError(t, err)
 	require.NoError(t, must(locker.TryAcquire(ctx, "k")).Release(ctx), "nothing is held afterwards")
@@ -71,7 +73,7 @@ func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
 
 func TestBracesInNamesSurviveClusterMigration(t *testing.T) {
 	t.Parallel()
-	d := newCluster(t, redistest.Options{}, 0)
+	d := newCluster(t, redistest.Options{}, 0).expectNoFaults()
 	st, names, shards := redistest.Open(t, d.url, store.Config{}), []string{"a{b", "{}", "}x", "a", "%7B%7D"}, map[int]bool{}
 	for _, name := range names {
 		locker := must(lock.New(st, lock.Config{Namespace: name}))
@@ -120,7 +122,7 @@ func TestEverythingWorksOverTLSWithAnACLUser(t *testing.T) {
 	cert, key, trust := certificate(t)
 	o := redistest.Options{TLS: trust, Config: fmt.Sprintf(
 		"tls-cert-file %s\ntls-key-file %s\ntls-ca-cert-file %[1]s\ntls-auth-clients no\ntls-replication yes\ntls-cluster yes\n", cert, key)}
-	for _, d := range []*deployment{newSentinel(t, o), newCluster(t, o, 1)} {
+	for _, d := range []*deployment{newSentinel(t, o).expectNoFaults(), newCluster(t, o, 1).expectNoFaults()} {
 		env := []string{"SSL_CERT_FILE=" + cert, "FIRSTCOME_REDIS=" + d.url, "FIRSTCOME_REPLICAS=1"}
 		server := apitest.Serve(t, env, "--tls-cert", cert, "--tls-key", key)
 		assert.NotContains(t, server.Output(), "secret")

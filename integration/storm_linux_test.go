@@ -112,10 +112,10 @@ func TestAFullServerStillReachesRedisAndRecovers(t *testing.T) {
 	for i := range 1500 {
 		conns = append(conns, s.dial(1+i%50))
 	}
+	redistest.Eventually(t, "the cap", func() bool { return strings.Contains(s.metrics(), `firstcome_refusals_total{reason="connections"}`) })
 	s.redis.Do("client", "kill", "type", "normal")
 	require.NoError(t, s.admin.Ready(t.Context()))
 	must(s.admin.Issue(t.Context(), ask("during", "a")))
-	assert.Contains(t, s.metrics(), `firstcome_refusals_total{reason="connections"}`)
 	for _, conn := range conns {
 		_ = conn.Close()
 	}

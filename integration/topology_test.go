@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -66,7 +67,14 @@ func newCluster(t *testing.T, o redistest.Options, replicas int) *deployment {
 		}
 	}
 	for _, node := range d.nodes[1:] {
-		node.Do("cluster", "meet", "127.0.0.1", d.nodes[0].Port)
+		var asked time.Time
+		redistest.Eventually(t, "a handshake", func() bool {
+			if time.Since(asked) > 2*time.Second { // one that times out is forgotten
+				asked = time.Now()
+				node.Do("cluster", "meet", "127.0.0.1", d.nodes[0].Port)
+			}
+			return strings.Contains(node.Client.ClusterNodes(t.Context()).Val(), idOf(d.nodes[0]))
+		})
 	}
 	for n, node := range d.nodes[3:] {
 		redistest.Eventually(t, "the nodes to meet", func() bool { return node.Client.ClusterReplicate(t.Context(), idOf(d.nodes[n%3])).Err() == nil })
@@ -79,9 +87,29 @@ func newCluster(t *testing.T, o redistest.Options, replicas int) *deployment {
 func idOf(node *redistest.Server) string { return node.Do("cluster", "myid").Val().(string) }
 
 func (d *deployment) awaitReplicas(primary *redistest.Server, n int) {
-	redistest.Eventually(d.t, "the replicas", func() bool {
-		return strings.Count(primary.Client.Info(d.t.Context(), "replication").Val(), "state=online") == n
-	})
+	redistest.Eventually(d.t, "the replicas", func() bool { return d.acknowledged(primary, n) })
+}
+
+// acknowledged reports whether n replicas confirm a write, which can be a second after they show as online.
+func (d *deployment) acknowledged(primary *redistest.Server, n int) bool {
+	ctx, pipe := d.t.Context(), primary.Client.Pipeline()
+	pipe.Publish(ctx, "probe", "") // is replicated, and leaves no key
+	acks := pipe.Do(ctx, "wait", n, 100)
+	_, _ = pipe.Exec(ctx) // a failure leaves no count
+	got, err := acks.Int()
+	return err == nil && got >= n
+}
+
+// expectNoFaults keeps a busy machine's stalls from being taken for failures.
+func (d *deployment) expectNoFaults() *deployment {
+	for _, sentinel := range d.sentinels {
+		sentinel.Do("sentinel", "set", "main", "down-after-milliseconds", 6000)
+	}
+	for _, node := range d.nodes {
+		node.Do("config", "set", "cluster-node-timeout", 6000)
+	}
+	d.settle()
+	return d
 }
 
 // settle waits until every node is back and every observer agrees, as it must be before the next fault.
@@ -93,7 +121,9 @@ func (d *deployment) settle() {
 		primaries := 0
 		for _, node := range d.nodes {
 			if node.Info("Replication", "role") == "master" {
-				primaries++
+				if primaries++; !d.acknowledged(node, len(d.replicasOf(node))) {
+					return false
+				}
 			} else if node.Info("Replication", "master_link_status") != "up" {
 				return false
 			}
@@ -136,9 +166,14 @@ func (d *deployment) node(port string) *redistest.Server {
 
 // primary returns the primary that holds a key.
 func (d *deployment) primary(key string) *redistest.Server {
-	return d.nodes[slices.IndexFunc(d.nodes, func(n *redistest.Server) bool {
-		return n.Client.Exists(d.t.Context(), key).Val() == 1 && n.Info("Replication", "role") == "master"
-	})]
+	var found int
+	redistest.Eventually(d.t, "a primary for "+key, func() bool {
+		found = slices.IndexFunc(d.nodes, func(n *redistest.Server) bool {
+			return n.Client.Exists(d.t.Context(), key).Val() == 1 && n.Info("Replication", "role") == "master"
+		})
+		return found >= 0
+	})
+	return d.nodes[found]
 }
 
 // awaitPromotion waits until one of these replicas is a primary.
