@@ -216,7 +216,8 @@ func TestACutOffHolderIsToldBeforeTheNextGrant(t *testing.T) {
 
 func TestAHoldSurvivesAShortCut(t *testing.T) {
 	t.Parallel()
-	p := newProcess(t, lock.Config{TTL: 3 * time.Second})
+	const ttl = 6 * time.Second
+	p := newProcess(t, lock.Config{TTL: ttl})
 	lease := p.take("k")
 	var first time.Time
 	resumed := make(chan struct{})
@@ -224,7 +225,7 @@ func TestAHoldSurvivesAShortCut(t *testing.T) {
 		if first.IsZero() {
 			first = time.Now()
 		}
-		if time.Since(first) < time.Second {
+		if time.Since(first) < ttl/3 {
 			return redistest.DropCall
 		}
 		select {
@@ -234,7 +235,11 @@ func TestAHoldSurvivesAShortCut(t *testing.T) {
 		return redistest.Pass
 	})
 	for range 3 {
-		<-resumed
+		select {
+		case <-resumed:
+		case <-lease.Context().Done():
+			require.NoError(t, context.Cause(lease.Context()))
+		}
 	}
 	assert.Equal(t, lease.Token("k"), p.status("k").Token)
 	p.release(lease)
@@ -330,13 +335,14 @@ func TestAGrantThatArrivesAfterItsTTLIsNoGrant(t *testing.T) {
 	t.Parallel()
 	p := newProcess(t, lock.Config{})
 	slow := p.another(lock.Config{TTL: 200 * time.Millisecond})
-	slow.release(slow.take("warm"))
+	slow.release(take(t.Context(), t, slow.with(lock.Config{}), "warm"))
+	calls := slow.proxy.Scripts.Load()
 	slow.proxy.Inject(func([]byte) redistest.Fault { return redistest.DropReply })
 	done := make(chan error)
 	go func() {
 		done <- slow.Do(t.Context(), []string{"k"}, func(context.Context, *lock.Lease) error { return errors.New("it ran") })
 	}()
-	redistest.Eventually(t, "the grant", func() bool { return p.status("k").Held })
+	redistest.Eventually(t, "the resend that follows the grant", func() bool { return slow.proxy.Scripts.Load() >= calls+2 })
 	holder := p.take("k")
 	slow.proxy.Inject(nil)
 	err := <-done

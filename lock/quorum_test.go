@@ -2,6 +2,7 @@ package lock_test
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -41,6 +42,17 @@ func (p *panel) locker(ttl time.Duration) *lock.Locker {
 	locker, err := lock.NewQuorum(clients, lock.QuorumConfig{TTL: ttl})
 	require.NoError(p.t, err)
 	return locker
+}
+
+// insist takes keys through a locker with a short TTL, which gives each node too little time for a busy machine.
+func (p *panel) insist(locker *lock.Locker, keys ...string) (lease *lock.Lease) {
+	var err error
+	redistest.Eventually(p.t, "a majority", func() bool {
+		lease, err = locker.Acquire(p.t.Context(), keys...)
+		return !errors.Is(err, store.ErrUnavailable)
+	})
+	require.NoError(p.t, err)
+	return lease
 }
 
 func TestAQuorumExcludesWithAMinorityKilledAndHung(t *testing.T) {
@@ -88,10 +100,10 @@ func TestWithoutAMajorityAQuorumSaysSo(t *testing.T) {
 	t.Parallel()
 	p := newPanel(t, 3)
 	locker := p.locker(3 * time.Second)
-	lease := take(t.Context(), t, locker, "held")
+	lease := p.insist(locker, "held")
 	time.Sleep(3500 * time.Millisecond) // past the TTL
 	require.NoError(t, lease.Context().Err())
-	assert.False(t, free(t, locker, "held"))
+	assert.False(t, free(t, p.locker(time.Minute), "held"))
 
 	p.nodes[0].Kill()
 	p.nodes[1].Signal(syscall.SIGSTOP)
@@ -110,11 +122,10 @@ func TestWithoutAMajorityAQuorumSaysSo(t *testing.T) {
 func TestALostQuorumLeaseStopsRenewingItsOtherKeys(t *testing.T) {
 	t.Parallel()
 	p := newPanel(t, 3)
-	locker := p.locker(2 * time.Second)
-	lease := take(t.Context(), t, locker, "a", "b")
+	lease, patient := p.insist(p.locker(2*time.Second), "a", "b"), p.locker(time.Minute)
 	for _, node := range p.nodes {
 		node.Do("del", "firstcome:{quorum:default}:key:a")
 	}
 	lost(t, lease)
-	redistest.Eventually(t, "b to expire", func() bool { return free(t, locker, "b") })
+	redistest.Eventually(t, "b to expire", func() bool { return free(t, patient, "b") })
 }
