@@ -31,7 +31,7 @@ linters:
           deny:
             - {pkg: github.com/firstcome-go/firstcome/api, desc: api sits above the libraries}
             - {pkg: github.com/firstcome-go/firstcome/client, desc: client sits above the libraries}
-            - {pkg: github.com/firstcome-go/firstcome/internal/embedded, desc: only the binary embeds Redis}
+            - {pkg: github.com/firstcome-go/firstcome/cmd/firstcome/internal/embedded, desc: only the binary embeds Redis}
             - {pkg: github.com/jackc, desc: pgx belongs to the examples}
         client-has-no-driver:
           files: ["**/client/**", "**/api/wire/**", "**/internal/fault/**", "**/internal/check/**", "!$test"]

@@ -13,7 +13,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api"
 	"github.com/firstcome-go/firstcome/api/wire"
-	"github.com/firstcome-go/firstcome/internal/apitest"
+	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 )
 
 const asAdmin, asService = "Authorization: Bearer new-admin", "Authorization: bearer service"

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/firstcome-go/firstcome/internal/admission"
+	"github.com/firstcome-go/firstcome/api/internal/admission"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api"
 	"github.com/firstcome-go/firstcome/api/wire"
-	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
 func TestLeasesWorkThroughAnyServer(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"go.etcd.io/etcd/client/v3/concurrency"
 	"go.uber.org/zap"
 
-	"github.com/firstcome-go/firstcome/internal/apitest"
-	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
 // startEtcd runs one member. It syncs every write, which the Redis beside it does not.

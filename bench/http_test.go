@@ -21,8 +21,8 @@ import (
 
 	"github.com/firstcome-go/firstcome/api"
 	"github.com/firstcome-go/firstcome/coupon"
-	"github.com/firstcome-go/firstcome/internal/apitest"
-	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
 const serviceKey = "a-service-key-for-the-benchmark"

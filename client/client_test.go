@@ -16,7 +16,7 @@ import (
 	"github.com/firstcome-go/firstcome/api"
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
-	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
 // flaky is a real server whose next answers can be lost or replaced.

@@ -11,8 +11,8 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"github.com/firstcome-go/firstcome/internal/apitest"
-	"github.com/firstcome-go/firstcome/internal/redisurl"
+	"github.com/firstcome-go/firstcome/internal/redisenv"
+	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/lock"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -37,7 +37,7 @@ func playRoleIfAsked() {
 	a := &actor{ctx: ctx, args: os.Args[1:]}
 	if url := os.Getenv("ACTOR_REDIS"); url != "" {
 		replicas, _ := strconv.Atoi(os.Getenv("ACTOR_REPLICAS"))
-		a.redis = must(redisurl.Client(url))
+		a.redis = must(redisenv.Client(url))
 		a.store = must(store.New(ctx, a.redis, store.Config{Replicas: replicas}))
 	}
 	role(a)

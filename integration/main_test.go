@@ -10,8 +10,8 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
-	"github.com/firstcome-go/firstcome/internal/apitest"
-	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
 func TestMain(m *testing.M) {

@@ -19,7 +19,7 @@ import (
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/client/outbox"
-	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
 func init() {

@@ -21,9 +21,8 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
-	"github.com/firstcome-go/firstcome/internal/admission"
-	"github.com/firstcome-go/firstcome/internal/apitest"
-	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
 // stormed is a server with credentials, an admin listener and a public campaign.
@@ -82,7 +81,9 @@ func (s *stormed) awaitZeroCounters() {
 
 func TestTenThousandConnectionsAtOnceAreAllAnswered(t *testing.T) {
 	const crowd = 10_000
-	if admission.Descriptors() < crowd+2000 {
+	var descriptors syscall.Rlimit
+	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &descriptors))
+	if descriptors.Cur < crowd+2000 {
 		t.Skip("needs ulimit -Hn of 12000 or more")
 	}
 	s := newStormed(t, crowd+2000)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/firstcome-go/firstcome/internal/redisinfo"
-	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/internal/redisenv"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
 // Programs under test connect as "app", with the documented rules and no more.
@@ -20,7 +20,7 @@ import (
 // a replica that is refused PSYNC tries that next, and then never acknowledges.
 var baseConfig = "save \"\"\nappendonly yes\nrepl-diskless-sync-delay 0\n" +
 	"user default on nopass ~* &* +@all -sync\nuser operator on nopass ~* &* +@all\n" +
-	"user app on >secret " + redisinfo.ACL("firstcome") + "\n"
+	"user app on >secret " + redisenv.ACL("firstcome") + "\n"
 
 // deployment is a Redis topology.
 type deployment struct {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/firstcome-go/firstcome/internal/redistest"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
 )
 

@@ -11,8 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
-	"github.com/firstcome-go/firstcome/internal/redisinfo"
-	"github.com/firstcome-go/firstcome/internal/redisurl"
+	"github.com/firstcome-go/firstcome/internal/redisenv"
 )
 
 const maxReplicas = 16
@@ -42,7 +41,7 @@ func New(ctx context.Context, client redis.UniversalClient, config Config) (*Sto
 // unix, redis+sentinel, rediss+sentinel, redis+cluster or rediss+cluster; the
 // rest is as go-redis reads it.
 func Open(ctx context.Context, url string, config Config) (*Store, error) {
-	client, err := redisurl.Client(url)
+	client, err := redisenv.Client(url)
 	if err != nil {
 		return nil, err
 	}
@@ -62,11 +61,11 @@ func start(ctx context.Context, client redis.UniversalClient, config Config, own
 	if err != nil {
 		return nil, err
 	}
-	for _, finding := range redisinfo.Survey(ctx, client, config.Replicas) {
+	for _, finding := range redisenv.Survey(ctx, client, config.Replicas) {
 		switch {
-		case finding.Level == redisinfo.Unsafe:
+		case finding.Level == redisenv.Unsafe:
 			return nil, fault.New(fault.Unavailable, "%s", finding)
-		case finding.Level == redisinfo.Warning && config.Logger != nil:
+		case finding.Level == redisenv.Warning && config.Logger != nil:
 			config.Logger.Warn(finding.String())
 		}
 	}

@@ -10,8 +10,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
-	"github.com/firstcome-go/firstcome/internal/redisinfo"
-	"github.com/firstcome-go/firstcome/internal/redisurl"
+	"github.com/firstcome-go/firstcome/internal/redisenv"
 )
 
 const doctorTimeout = 15 * time.Second
@@ -30,7 +29,7 @@ Example:
 }
 
 func (d *doctorCommand) Run(ctx context.Context) error {
-	client, err := redisurl.Client(d.Redis)
+	client, err := redisenv.Client(d.Redis)
 	if err := cmp.Or(check.Prefix(d.Prefix), err); err != nil {
 		return err
 	}
@@ -40,8 +39,8 @@ func (d *doctorCommand) Run(ctx context.Context) error {
 	if err := client.Ping(ctx).Err(); err != nil {
 		return fmt.Errorf("cannot reach Redis: %w; check the address and the credentials in --redis", err)
 	}
-	worst, node := redisinfo.Fine, ""
-	for _, f := range append(redisinfo.Survey(ctx, client, d.Replicas), redisinfo.Permissions(ctx, client, d.Prefix)) {
+	worst, node := redisenv.Fine, ""
+	for _, f := range append(redisenv.Survey(ctx, client, d.Replicas), redisenv.Permissions(ctx, client, d.Prefix)) {
 		if worst = max(worst, f.Level); f.Node != node && f.Node != "" {
 			node = f.Node
 			fmt.Println("Redis at " + node)
@@ -51,7 +50,7 @@ func (d *doctorCommand) Run(ctx context.Context) error {
 			fmt.Printf("%24s%s\n", "", f.Fix)
 		}
 	}
-	if worst >= redisinfo.Warning {
+	if worst >= redisenv.Warning {
 		return errors.New("this Redis is not ready for things that must not be lost")
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api"
 	"github.com/firstcome-go/firstcome/client"
-	"github.com/firstcome-go/firstcome/internal/rehearse"
+	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/rehearse"
 )
 
 type rehearseCommand struct {

@@ -17,7 +17,7 @@ import (
 	"unicode"
 
 	"github.com/firstcome-go/firstcome/api"
-	"github.com/firstcome-go/firstcome/internal/embedded"
+	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/embedded"
 	"github.com/firstcome-go/firstcome/store"
 )
 

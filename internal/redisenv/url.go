@@ -1,5 +1,4 @@
-// Package redisurl turns a node, Sentinel or Cluster URL into a client.
-package redisurl
+package redisenv
 
 import (
 	"cmp"

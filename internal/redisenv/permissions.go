@@ -1,4 +1,4 @@
-package redisinfo
+package redisenv
 
 import (
 	"context"

@@ -24,7 +24,7 @@ import (
 // Root returns the directory of the checkout.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
 // Specification returns openapi.yaml, checked. Its objects are closed here,

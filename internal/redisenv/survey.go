@@ -1,5 +1,5 @@
-// Package redisinfo judges a Redis's settings by what they could lose.
-package redisinfo
+// Package redisenv connects to the Redis that a user brings, and judges its settings by what they could lose.
+package redisenv
 
 import (
 	"cmp"
