@@ -197,16 +197,16 @@ func (x *exchange) leave() {
 	}
 }
 
-// Value makes the exchange the [engine.Parker] of the calls made under it.
+// Value makes the exchange the [engine.WaitGate] of the calls made under it.
 func (x *exchange) Value(key any) any {
-	if key == (engine.ParkerKey{}) {
-		return engine.Parker(x)
+	if key == (engine.WaitGateKey{}) {
+		return engine.WaitGate(x)
 	}
 	return x.Context.Value(key)
 }
 
-// Park implements [engine.Parker].
-func (x *exchange) Park() (<-chan struct{}, error) {
+// BeginWait implements [engine.WaitGate].
+func (x *exchange) BeginWait() (<-chan struct{}, error) {
 	x.parked = time.Now()
 	return x.server.draining, x.enter(waiting)
 }

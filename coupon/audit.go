@@ -6,7 +6,7 @@ import (
 	"hash/maphash"
 
 	"github.com/firstcome-go/firstcome/internal/check"
-	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/findings"
 )
@@ -89,7 +89,7 @@ func (a *auditor) readRecords(ctx context.Context, c Campaign) error {
 		size = c.Stock
 	}
 	for int64(len(a.ranks)) < size && !a.found.Overwhelmed() {
-		reply, err := a.issuer.scope.Read(ctx, "examine", c.ID, c.gen, engine.Int(len(a.ranks)), engine.Int(auditChunk))
+		reply, err := a.issuer.scope.Read(ctx, "examine", c.ID, c.gen, codec.Int(len(a.ranks)), codec.Int(auditChunk))
 		head := reply.Part()
 		if err != nil || !reply.More() {
 			return err
@@ -113,7 +113,7 @@ func (a *auditor) readRecords(ctx context.Context, c Campaign) error {
 func (a *auditor) readEvents(ctx context.Context, last snapshot) error {
 	stock := last.Stock
 	for after := max(last.firstEvent-1, last.trimmed); after < last.lastEvent; {
-		events, err := a.issuer.events(ctx, engine.Int(after), int(min(check.MaxPageItems, last.lastEvent-after)))
+		events, err := a.issuer.events(ctx, codec.Int(after), int(min(check.MaxPageItems, last.lastEvent-after)))
 		if errors.Is(err, ErrCursorExpired) {
 			if again, err := a.issuer.snapshot(ctx, last.ID); err != nil || again.trimmed > after {
 				return errors.Join(errAuditOvertaken, err)

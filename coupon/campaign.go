@@ -3,7 +3,7 @@ package coupon
 import (
 	"time"
 
-	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/codec"
 )
 
 // CampaignState says whether a campaign is issuing.
@@ -70,7 +70,7 @@ type Refusals struct {
 }
 
 // readCampaign reads campaignView of lua/lib/coupon/campaign.lua.
-func readCampaign(f engine.Fields) Campaign {
+func readCampaign(f codec.Fields) Campaign {
 	c := Campaign{ID: f.Text(), AsOf: f.Time(), Waiting: f.Int(), gen: f.Text(), Codes: Generated}
 	f.Skip(2) // the specification's digest and the lock's token
 	owner := f.Text()

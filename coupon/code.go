@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/firstcome-go/firstcome/internal/check"
-	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/codec"
 )
 
 const (
@@ -26,7 +26,7 @@ func newCodes(n int) string {
 	text.Grow(n * (codeLength + 1))
 	for i := range n {
 		if i > 0 {
-			text.WriteString(engine.ListSeparator)
+			text.WriteString(codec.ListSeparator)
 		}
 		var random [16]byte
 		_, _ = rand.Read(random[:]) // never fails

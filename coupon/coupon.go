@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/store"
@@ -43,7 +44,7 @@ type Coupon struct {
 }
 
 // readCoupon reads couponView of lua/lib/coupon/coupon.lua. An unissued code has no State.
-func readCoupon(f engine.Fields) Coupon {
+func readCoupon(f codec.Fields) Coupon {
 	c := Coupon{Campaign: f.Text(), Code: f.Text()}
 	state := f.Text()
 	c.Rank, c.IssuedAt, c.User, c.Order = f.Int(), f.Time(), f.Text(), f.Text()
@@ -112,7 +113,7 @@ func (i *Issuer) couponPage(ctx context.Context, invalid error, step, subject, c
 	if err := cmp.Or(invalid, limitErr, cursorErr); err != nil {
 		return store.Page[Coupon]{}, err
 	}
-	items, next, err := engine.ReadPage(ctx, i.scope, readCoupon, step, subject, gen, rank, engine.Int(limit), engine.Bool(only))
+	items, next, err := engine.ReadPage(ctx, i.scope, readCoupon, step, subject, gen, rank, codec.Int(limit), codec.Bool(only))
 	return store.Page[Coupon]{Items: items, Next: next}, err
 }
 

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
@@ -73,7 +75,7 @@ func (i *Issuer) Events(ctx context.Context, q EventQuery) ([]Event, error) {
 			return events, err
 		}
 		if pause == minEventPoll {
-			if dismissed, err = engine.Park(ctx); err != nil {
+			if dismissed, err = engine.BeginWait(ctx); err != nil {
 				return nil, err
 			}
 		}
@@ -95,12 +97,12 @@ func checkEventID(field, id string) error {
 }
 
 func (i *Issuer) events(ctx context.Context, after string, limit int) ([]Event, error) {
-	reply, err := i.scope.ReadSettled(ctx, "events", after, engine.Int(limit))
+	reply, err := i.scope.ReadSettled(ctx, "events", after, codec.Int(limit))
 	head := reply.Part()
 	number := head.Int()
-	return engine.Items(reply, func(f engine.Fields) Event {
+	return codec.Items(reply, func(f codec.Fields) Event {
 		number++
-		event, kind := Event{ID: engine.Int(number), At: f.Time()}, f.Text()
+		event, kind := Event{ID: codec.Int(number), At: f.Time()}, f.Text()
 		if event.Type = eventTypes[kind]; kind >= "a" {
 			event.Coupon = new(readCoupon(f))
 		} else {
@@ -129,8 +131,8 @@ func (i *Issuer) TrimEvents(ctx context.Context, req TrimRequest) (TrimResult, e
 		return TrimResult{}, err
 	}
 	const chunk = 50_000
-	trimmed, replayed, err := engine.Once(ctx, i.scope, engine.Receipt(req.IdempotencyKey, []string{"trim"}, req.Through), func() (int64, error) {
-		return i.repeat(ctx, "trim", req.Through, engine.Int(chunk))
+	trimmed, replayed, err := engine.Once(ctx, i.scope, digest.Receipt(req.IdempotencyKey, []string{"trim"}, req.Through), func() (int64, error) {
+		return i.repeat(ctx, "trim", req.Through, codec.Int(chunk))
 	})
 	return TrimResult{trimmed, replayed}, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/internal/table"
@@ -30,7 +31,7 @@ func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportReque
 		Format: cmp.Or(req.Format, table.CSV),
 		Header: []string{"campaign", "code", "user", "rank", "state", "issued_at", "order", "redeemed_at", "revoked_at"},
 		Cells: func(c Coupon) []string {
-			return []string{c.Campaign, c.Code, c.User, engine.Int(c.Rank), string(c.State), table.Time(c.IssuedAt), c.Order, table.Time(c.RedeemedAt), table.Time(c.RevokedAt)}
+			return []string{c.Campaign, c.Code, c.User, codec.Int(c.Rank), string(c.State), table.Time(c.IssuedAt), c.Order, table.Time(c.RedeemedAt), table.Time(c.RevokedAt)}
 		},
 	}.Write(w, pager.Walk(func(cursor string) ([]Coupon, string, error) {
 		page, err := i.Coupons(ctx, Query{Campaign: req.Campaign, State: req.State, Cursor: cursor, Limit: exportPage})
@@ -51,6 +52,6 @@ func (i *Issuer) ExportCodes(ctx context.Context, w io.Writer, req ExportRequest
 	return table.Export[row]{
 		Format: cmp.Or(req.Format, table.CSV), Header: []string{codeHeading}, Cells: func(r row) []string { return []string{r.Code} },
 	}.Write(w, pager.Walk(func(cursor string) ([]row, string, error) {
-		return engine.ReadPage(ctx, i.scope, func(f engine.Fields) row { return row{f.Text()} }, "unissued", c.ID, c.gen, cmp.Or(cursor, "0"), engine.Int(4*exportPage))
+		return engine.ReadPage(ctx, i.scope, func(f codec.Fields) row { return row{f.Text()} }, "unissued", c.ID, c.gen, cmp.Or(cursor, "0"), codec.Int(4*exportPage))
 	}))
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
@@ -48,9 +50,9 @@ func (i *Issuer) Issue(ctx context.Context, req Request) (Grant, error) {
 		return Grant{}, err
 	}
 	receipt, codes := req.receipt(), newCodes(len(req.Campaigns))
-	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, Patience: patience, Step: func(phase, wait string) engine.Step {
-		return engine.Step{Name: "issue", Weight: len(req.Campaigns), Shared: 4,
-			Args: []string{phase, names, wait, engine.Bool(req.PublicOnly), req.User, receipt, codes}}
+	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, MaxWait: patience, Step: func(phase, wait string) codec.Step {
+		return codec.Step{Name: "issue", Weight: len(req.Campaigns), Shared: 4,
+			Args: []string{phase, names, wait, codec.Bool(req.PublicOnly), req.User, receipt, codes}}
 	}})
 	if short := reply; short.More() {
 		// The reply of lua/lib/coupon/rush.lua starts with no campaign.
@@ -61,8 +63,8 @@ func (i *Issuer) Issue(ctx context.Context, req Request) (Grant, error) {
 	return readGrant(reply), err
 }
 
-func readGrant(reply engine.Reply) Grant {
-	return Grant{Replayed: reply.Replayed(), Coupons: engine.Items(reply, readCoupon)}
+func readGrant(reply codec.Reply) Grant {
+	return Grant{Replayed: reply.Replayed(), Coupons: codec.Items(reply, readCoupon)}
 }
 
 // validate returns the campaigns in lock order, as a list argument, and the wait allowed.
@@ -86,7 +88,7 @@ func (req *Request) validate() (names string, patience time.Duration, err error)
 			return "", 0, fault.Field("campaigns", "names %q twice", name)
 		}
 	}
-	return engine.List(sorted), patience, nil
+	return codec.List(sorted), patience, nil
 }
 
 func patienceOf(wait time.Duration) (time.Duration, error) {
@@ -100,5 +102,5 @@ func (req *Request) receipt() string {
 	if req.IdempotencyKey == "" {
 		return ""
 	}
-	return engine.Digest(req.User, req.IdempotencyKey)
+	return digest.Of(req.User, req.IdempotencyKey)
 }

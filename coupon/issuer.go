@@ -54,5 +54,5 @@ func New(st *store.Store, config Config) (*Issuer, error) {
 	if err := cmp.Or(check.Name("namespace", namespace), check.TTL(ttl)); err != nil {
 		return nil, err
 	}
-	return &Issuer{(*engine.Engine)(st).Scope(program, namespace), ttl}, nil
+	return &Issuer{engine.Of(st).Scope(program, namespace), ttl}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/lease"
 )
@@ -35,9 +36,9 @@ func (i *Issuer) IssueWith(ctx context.Context, req Request, fn func(context.Con
 	defer func() { _ = node.End(context.Canceled) }()
 
 	receipt, codes := req.receipt(), newCodes(len(req.Campaigns))
-	reply, asked, err := i.scope.Await(ctx, engine.Waiter{ID: node.Secret, Patience: patience, Step: func(phase, wait string) engine.Step {
-		return engine.Step{Name: "reserve", Weight: 4 * len(req.Campaigns),
-			Args: []string{phase, names, req.User, receipt, codes, wait, engine.Bool(req.PublicOnly), node.Secret, engine.Duration(i.ttl)}}
+	reply, asked, err := i.scope.Await(ctx, engine.Waiter{ID: node.Secret, MaxWait: patience, Step: func(phase, wait string) codec.Step {
+		return codec.Step{Name: "reserve", Weight: 4 * len(req.Campaigns),
+			Args: []string{phase, names, req.User, receipt, codes, wait, codec.Bool(req.PublicOnly), node.Secret, codec.Duration(i.ttl)}}
 	}})
 	if err != nil || reply.Replayed() {
 		return readGrant(reply), err
@@ -56,7 +57,7 @@ func (i *Issuer) complete(ctx context.Context, node *lease.Node, until time.Time
 		cancel()
 		stop()
 		reply, settleErr := i.scope.Do(context.WithoutCancel(ctx),
-			engine.Step{Name: "settle", Args: []string{node.Secret, verdict}, Weight: 4 * len(pending.Coupons), Urgent: true})
+			codec.Step{Name: "settle", Args: []string{node.Secret, verdict}, Weight: 4 * len(pending.Coupons), Urgent: true})
 		if err == nil && settleErr == nil {
 			grant = readGrant(reply)
 			if grant.Token = pending.Token; slices.ContainsFunc(grant.Coupons, func(c Coupon) bool { return c.State == Revoked }) {

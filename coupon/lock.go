@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/lease"
 )
@@ -43,10 +45,10 @@ func (i *Issuer) Lock(ctx context.Context, req LockRequest) (Hold, error) {
 		check.Optional("owner", req.Owner, check.MaxTextBytes), check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return Hold{}, err
 	}
-	secret, millis := lease.NewSecret(), engine.Duration(ttl)
-	receipt := engine.Receipt(req.IdempotencyKey, []string{"lock"}, millis, req.Owner)
-	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: secret, Patience: patience, Step: func(phase, wait string) engine.Step {
-		return engine.Step{Name: "lock", Weight: 4, Args: []string{phase, req.Campaign, secret, millis, wait, req.Owner, receipt}}
+	secret, millis := lease.NewSecret(), codec.Duration(ttl)
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"lock"}, millis, req.Owner)
+	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: secret, MaxWait: patience, Step: func(phase, wait string) codec.Step {
+		return codec.Step{Name: "lock", Weight: 4, Args: []string{phase, req.Campaign, secret, millis, wait, req.Owner, receipt}}
 	}})
 	if err != nil {
 		return Hold{}, err
@@ -56,7 +58,7 @@ func (i *Issuer) Lock(ctx context.Context, req LockRequest) (Hold, error) {
 	return hold, nil
 }
 
-func (i *Issuer) readHold(f engine.Fields) Hold {
+func (i *Issuer) readHold(f codec.Fields) Hold {
 	id := lease.ID{Kind: lease.Campaign, Namespace: i.scope.Name(), Secret: f.Text()}
 	return Hold{ID: id.String(), Token: f.Int(), TTL: f.Duration()}
 }
@@ -78,10 +80,10 @@ func (i *Issuer) Release(ctx context.Context, id string) error {
 	return err
 }
 
-func (i *Issuer) onHold(ctx context.Context, step, id string) (engine.Reply, error) {
+func (i *Issuer) onHold(ctx context.Context, step, id string) (codec.Reply, error) {
 	secret, err := lease.SecretOf(id, lease.Campaign, i.scope.Name())
 	if err != nil {
-		return engine.Reply{}, err
+		return codec.Reply{}, err
 	}
-	return i.scope.Do(ctx, engine.Step{Name: step, Args: []string{secret}, Urgent: true})
+	return i.scope.Do(ctx, codec.Step{Name: step, Args: []string{secret}, Urgent: true})
 }

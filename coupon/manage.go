@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/store"
@@ -61,7 +63,7 @@ func checkTime(field string, t *time.Time) error {
 	return check.Time(field, *t)
 }
 
-func limitArg(limit int) string { return engine.Int(max(cmp.Or(limit, 1), 0)) }
+func limitArg(limit int) string { return codec.Int(max(cmp.Or(limit, 1), 0)) }
 
 // CreateCampaign makes a campaign and reports whether it is new. The same
 // specification again changes nothing; a different one is store.ErrConflict.
@@ -70,10 +72,10 @@ func (i *Issuer) CreateCampaign(ctx context.Context, id string, spec CampaignSpe
 		return Campaign{}, false, err
 	}
 	settings := []string{
-		engine.Bool(spec.Codes == Pool), engine.Bool(spec.Public), limitArg(spec.PerUserLimit),
-		engine.Time(spec.OpensAt), engine.Time(spec.ClosesAt), engine.Time(spec.ExpiresAt), engine.Int(spec.Stock),
+		codec.Bool(spec.Codes == Pool), codec.Bool(spec.Public), limitArg(spec.PerUserLimit),
+		codec.Time(spec.OpensAt), codec.Time(spec.ClosesAt), codec.Time(spec.ExpiresAt), codec.Int(spec.Stock),
 	}
-	result, err := i.change(ctx, "create", append([]string{id, engine.Digest(settings...)}, settings...)...)
+	result, err := i.change(ctx, "create", append([]string{id, digest.Of(settings...)}, settings...)...)
 	return result.Campaign, err == nil && !result.Replayed, err
 }
 
@@ -84,7 +86,7 @@ type CampaignResult struct {
 }
 
 func (i *Issuer) change(ctx context.Context, step string, args ...string) (CampaignResult, error) {
-	reply, err := i.scope.Do(ctx, engine.Step{Name: step, Args: args, Weight: 4, Urgent: true})
+	reply, err := i.scope.Do(ctx, codec.Step{Name: step, Args: args, Weight: 4, Urgent: true})
 	if err != nil {
 		return CampaignResult{}, err
 	}
@@ -105,8 +107,8 @@ func (i *Issuer) UpdateCampaign(ctx context.Context, id string, u CampaignUpdate
 		return Campaign{}, err
 	}
 	result, err := i.change(ctx, "update", id,
-		optional(u.Paused, engine.Bool), optional(u.Public, engine.Bool), optional(u.PerUserLimit, limitArg),
-		optional(u.OpensAt, engine.Time), optional(u.ClosesAt, engine.Time), optional(u.ExpiresAt, engine.Time))
+		optional(u.Paused, codec.Bool), optional(u.Public, codec.Bool), optional(u.PerUserLimit, limitArg),
+		optional(u.OpensAt, codec.Time), optional(u.ClosesAt, codec.Time), optional(u.ExpiresAt, codec.Time))
 	return result.Campaign, err
 }
 
@@ -129,8 +131,8 @@ func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (CampaignResult, e
 	if err := cmp.Or(check.Name("id", req.Campaign), check.Range("add", req.Add, 1, maxStock), check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return CampaignResult{}, err
 	}
-	add := engine.Int(req.Add)
-	return i.change(ctx, "topup", req.Campaign, add, engine.Int(int64(maxStock)), engine.Receipt(req.IdempotencyKey, []string{"topup"}, add))
+	add := codec.Int(req.Add)
+	return i.change(ctx, "topup", req.Campaign, add, codec.Int(int64(maxStock)), digest.Receipt(req.IdempotencyKey, []string{"topup"}, add))
 }
 
 // DeleteCampaign ends a campaign with its coupons; its events stay. It then
@@ -143,7 +145,7 @@ func (i *Issuer) DeleteCampaign(ctx context.Context, id string) error {
 		return err
 	}
 	for more := true; more; {
-		reply, _ := i.scope.Do(ctx, engine.Step{Name: "reap", Args: []string{engine.Int(reapChunk)}, Weight: engine.BatchWeight})
+		reply, _ := i.scope.Do(ctx, codec.Step{Name: "reap", Args: []string{codec.Int(reapChunk)}, Weight: codec.BatchWeight})
 		left := reply.Part()
 		more = left.Bool()
 	}
@@ -187,6 +189,6 @@ func (i *Issuer) Campaigns(ctx context.Context, q CampaignQuery) (store.Page[Cam
 		return store.Page[Campaign]{}, err
 	}
 	// A campaign is many times a coupon's work to read.
-	items, next, err := engine.ReadPage(ctx, i.scope, readCampaign, "campaigns", q.Cursor, engine.Int(min(limit, 250)))
+	items, next, err := engine.ReadPage(ctx, i.scope, readCampaign, "campaigns", q.Cursor, codec.Int(min(limit, 250)))
 	return store.Page[Campaign]{Items: items, Next: next}, err
 }

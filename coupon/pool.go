@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
@@ -89,8 +91,8 @@ func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest
 		return ImportResult{}, err
 	}
 	defer file.Close()
-	receipt := engine.Receipt(req.IdempotencyKey, []string{"import", c.gen},
-		file.Digest, req.Column, optional(req.Header, engine.Bool), req.Sheet, req.Encoding, req.Delimiter, engine.Bool(req.DryRun))
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"import", c.gen},
+		file.Digest, req.Column, optional(req.Header, codec.Bool), req.Sheet, req.Encoding, req.Delimiter, codec.Bool(req.DryRun))
 	result, replayed, err := engine.Once(ctx, i.scope, receipt, func() (ImportResult, error) {
 		column, err := findColumn(file, req.Column, req.Header)
 		if err := cmp.Or(err, readable(file)); err != nil {
@@ -155,7 +157,7 @@ func (s *supply) run(ctx context.Context, file *table.File, column codeColumn) e
 			}
 		}
 		if key != code {
-			key += engine.FieldSeparator + code
+			key += codec.FieldSeparator + code
 		}
 		if s.entries, s.lines = append(s.entries, key), append(s.lines, row.Line); len(s.entries) == poolChunk {
 			if err := s.flush(ctx); err != nil {
@@ -169,8 +171,8 @@ func (s *supply) run(ctx context.Context, file *table.File, column codeColumn) e
 }
 
 func (s *supply) flush(ctx context.Context) error {
-	reply, err := s.issuer.scope.Do(ctx, engine.Step{Name: "supply", Weight: engine.BatchWeight,
-		Args: []string{s.campaign.ID, s.campaign.gen, engine.List(s.entries), engine.Bool(s.dryRun)}})
+	reply, err := s.issuer.scope.Do(ctx, codec.Step{Name: "supply", Weight: codec.BatchWeight,
+		Args: []string{s.campaign.ID, s.campaign.gen, codec.List(s.entries), codec.Bool(s.dryRun)}})
 	marks := reply.Part()
 	for n, mark := range marks.Text() {
 		if mark == '+' {
@@ -191,13 +193,13 @@ func (i *Issuer) WithdrawCodes(ctx context.Context, campaign string) (withdrawn 
 	if err != nil {
 		return 0, err
 	}
-	return i.repeat(ctx, "withdraw", c.ID, c.gen, engine.Int(poolChunk))
+	return i.repeat(ctx, "withdraw", c.ID, c.gen, codec.Int(poolChunk))
 }
 
 // repeat runs a step until it reports that it did nothing, and adds up what it did.
 func (i *Issuer) repeat(ctx context.Context, step string, args ...string) (total int64, _ error) {
 	for {
-		reply, err := i.scope.Do(ctx, engine.Step{Name: step, Args: args, Weight: engine.BatchWeight})
+		reply, err := i.scope.Do(ctx, codec.Step{Name: step, Args: args, Weight: codec.BatchWeight})
 		f := reply.Part()
 		count := f.Int()
 		if total += count; count == 0 && total == 0 {

@@ -5,7 +5,8 @@ import (
 	"context"
 
 	"github.com/firstcome-go/firstcome/internal/check"
-	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 )
 
 // Result is a coupon after a change. A replay shows it as it is now.
@@ -39,7 +40,7 @@ func (i *Issuer) redeem(ctx context.Context, verb string, req RedeemRequest) (Re
 		check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return Result{}, err
 	}
-	return i.onCoupon(ctx, "redeem", verb, key, req.Order, req.User, engine.Receipt(req.IdempotencyKey, []string{verb, key}, req.Order, req.User))
+	return i.onCoupon(ctx, "redeem", verb, key, req.Order, req.User, digest.Receipt(req.IdempotencyKey, []string{verb, key}, req.Order, req.User))
 }
 
 // RevokeRequest ends a coupon.
@@ -59,11 +60,11 @@ func (i *Issuer) Revoke(ctx context.Context, req RevokeRequest) (Result, error) 
 	if err := cmp.Or(err, check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return Result{}, err
 	}
-	restock, restore := engine.Bool(req.Restock), engine.Bool(req.RestoreLimit)
-	return i.onCoupon(ctx, "revoke", key, restock, restore, engine.Receipt(req.IdempotencyKey, []string{"revoke", key}, restock, restore))
+	restock, restore := codec.Bool(req.Restock), codec.Bool(req.RestoreLimit)
+	return i.onCoupon(ctx, "revoke", key, restock, restore, digest.Receipt(req.IdempotencyKey, []string{"revoke", key}, restock, restore))
 }
 
 func (i *Issuer) onCoupon(ctx context.Context, step string, args ...string) (Result, error) {
-	reply, err := i.scope.Do(ctx, engine.Step{Name: step, Args: args, Weight: 2})
+	reply, err := i.scope.Do(ctx, codec.Step{Name: step, Args: args, Weight: 2})
 	return Result{readCoupon(reply.Part()), reply.Replayed()}, err
 }

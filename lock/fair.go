@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
@@ -23,18 +24,18 @@ type attempt struct {
 }
 
 func (a *attempt) waiter(patience time.Duration) engine.Waiter {
-	return engine.Waiter{ID: a.secret, Patience: patience, Step: a.step, Queued: a.queued}
+	return engine.Waiter{ID: a.secret, MaxWait: patience, Step: a.step, Queued: a.queued}
 }
 
 func weight(keys int) int { return 1 + keys/2 }
 
-func (a *attempt) step(phase, wait string) engine.Step {
+func (a *attempt) step(phase, wait string) codec.Step {
 	a.deadline = "-" // this step may move it, whether or not we hear so
-	return engine.Step{Name: "acquire", Weight: weight(a.count),
-		Args: []string{phase, a.secret, a.keys, engine.Duration(a.ttl), wait, a.number, a.owner, a.parent, a.receipt}}
+	return codec.Step{Name: "acquire", Weight: weight(a.count),
+		Args: []string{phase, a.secret, a.keys, codec.Duration(a.ttl), wait, a.number, a.owner, a.parent, a.receipt}}
 }
 
-func (a *attempt) queued(reply engine.Reply) {
+func (a *attempt) queued(reply codec.Reply) {
 	f := reply.Part()
 	f.Skip(1) // when to poll
 	a.deadline, a.number = f.Text(), f.Text()
@@ -43,17 +44,17 @@ func (a *attempt) queued(reply engine.Reply) {
 func parseTokens(texts []string) []int64 {
 	tokens := make([]int64, len(texts))
 	for i, text := range texts {
-		tokens[i] = engine.ParseInt(text)
+		tokens[i] = codec.ParseInt(text)
 	}
 	return tokens
 }
 
 func (l *Locker) acquireFair(ctx context.Context, held *Lease, patience time.Duration) error {
-	a := &attempt{secret: held.node.Secret, parent: held.node.Parent, keys: engine.List(held.keys), count: len(held.keys), owner: l.config.Owner, ttl: l.config.TTL}
+	a := &attempt{secret: held.node.Secret, parent: held.node.Parent, keys: codec.List(held.keys), count: len(held.keys), owner: l.config.Owner, ttl: l.config.TTL}
 	waiter, granted := a.waiter(patience), engine.Heartbeat
 	// A message proves nothing about replicas, so with acks on the waiter has to ask.
 	if l.scope.Engine().Options().Replicas == 0 {
-		waiter.Served = func(asked time.Time, news engine.Fields) bool {
+		waiter.Served = func(asked time.Time, news codec.Fields) bool {
 			// The deadline ties the message to the heartbeat that we timed. One about an
 			// entry that expired while this process was paused has an older deadline.
 			if news.Text() != a.deadline || time.Until(asked.Add(engine.Heartbeat))-upkeep.Margin(a.ttl) < minHandedTime {
@@ -75,7 +76,7 @@ func (l *Locker) acquireFair(ctx context.Context, held *Lease, patience time.Dur
 	stop := lease.Keep(l.scope, held.node, a.ttl, asked.Add(granted))
 	held.free = func(ctx context.Context) error {
 		stop()
-		_, err := l.scope.Do(ctx, engine.Step{Name: "release", Args: []string{a.secret, a.keys}, Weight: weight(a.count), Urgent: true})
+		_, err := l.scope.Do(ctx, codec.Step{Name: "release", Args: []string{a.secret, a.keys}, Weight: weight(a.count), Urgent: true})
 		return err
 	}
 	return nil

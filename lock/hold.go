@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
-	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
 )
@@ -43,7 +44,7 @@ func (l *Locker) Lock(ctx context.Context, req HoldRequest) (Hold, error) {
 		return Hold{}, errNeedsFair
 	}
 	keys, err := inOrder(req.Keys)
-	a := &attempt{secret: lease.NewSecret(), keys: engine.List(keys), count: len(keys), owner: cmp.Or(req.Owner, l.config.Owner), ttl: cmp.Or(req.TTL, l.config.TTL)}
+	a := &attempt{secret: lease.NewSecret(), keys: codec.List(keys), count: len(keys), owner: cmp.Or(req.Owner, l.config.Owner), ttl: cmp.Or(req.TTL, l.config.TTL)}
 	err = cmp.Or(err, check.TTL(a.ttl), check.Wait(req.Wait), checkOwner(a.owner), check.IdempotencyKey(req.IdempotencyKey), lease.OutsideCampaigns(ctx))
 	if err == nil && req.Parent != "" {
 		a.parent, err = l.parentSecret(ctx, req.Parent)
@@ -51,7 +52,7 @@ func (l *Locker) Lock(ctx context.Context, req HoldRequest) (Hold, error) {
 	if err != nil {
 		return Hold{}, err
 	}
-	a.receipt = engine.Receipt(req.IdempotencyKey, []string{"lock"}, a.keys, engine.Duration(a.ttl), req.Owner, req.Parent)
+	a.receipt = digest.Receipt(req.IdempotencyKey, []string{"lock"}, a.keys, codec.Duration(a.ttl), req.Owner, req.Parent)
 	reply, _, err := l.scope.Await(ctx, a.waiter(req.Wait))
 	return l.readHold(reply, err)
 }
@@ -74,7 +75,7 @@ func (l *Locker) parentSecret(ctx context.Context, text string) (string, error) 
 	return "", err
 }
 
-func (l *Locker) readHold(reply engine.Reply, err error) (Hold, error) {
+func (l *Locker) readHold(reply codec.Reply, err error) (Hold, error) {
 	if err != nil {
 		return Hold{}, err
 	}
@@ -99,13 +100,13 @@ func (l *Locker) Release(ctx context.Context, id string) error {
 	return err
 }
 
-func (l *Locker) onHold(ctx context.Context, step, id string, more ...string) (engine.Reply, error) {
+func (l *Locker) onHold(ctx context.Context, step, id string, more ...string) (codec.Reply, error) {
 	if l.quorum != nil {
-		return engine.Reply{}, errNeedsFair
+		return codec.Reply{}, errNeedsFair
 	}
 	secret, err := lease.SecretOf(id, lease.Keys, l.config.Namespace)
 	if err != nil {
-		return engine.Reply{}, err
+		return codec.Reply{}, err
 	}
-	return l.scope.Do(ctx, engine.Step{Name: step, Args: append([]string{secret}, more...), Weight: 2, Urgent: true})
+	return l.scope.Do(ctx, codec.Step{Name: step, Args: append([]string{secret}, more...), Weight: 2, Urgent: true})
 }

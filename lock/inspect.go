@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/store"
@@ -31,7 +32,7 @@ type Waiter struct {
 	Waited time.Duration
 }
 
-func readStatus(f engine.Fields) Status {
+func readStatus(f codec.Fields) Status {
 	s := Status{Key: f.Text(), Token: f.Int(), TTL: f.Duration(), Owner: f.Text(), Waiting: f.Int()}
 	for s.Held = s.Token > 0; f.More(); {
 		s.Queue = append(s.Queue, Waiter{f.Text(), f.Duration()})
@@ -71,6 +72,6 @@ func (l *Locker) Held(ctx context.Context, q HeldQuery) (store.Page[Status], err
 		return store.Page[Status]{}, err
 	}
 	// About every other field is a key, and 400 is what a script can visit quickly.
-	items, next, err := engine.ReadPage(ctx, l.scope, readStatus, "held", cursor, engine.Int(min(2*limit, 400)))
+	items, next, err := engine.ReadPage(ctx, l.scope, readStatus, "held", cursor, codec.Int(min(2*limit, 400)))
 	return store.Page[Status]{Items: items, Next: next}, err
 }

@@ -72,7 +72,7 @@ func New(st *store.Store, config Config) (*Locker, error) {
 	if err := config.settle(); err != nil {
 		return nil, err
 	}
-	e := (*engine.Engine)(st)
+	e := engine.Of(st)
 	return &Locker{config: config, scope: e.Scope(program, config.Namespace), place: lease.Place{Kind: lease.Keys, Namespace: config.Namespace, Backend: e.ID()}}, nil
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/firstcome-go/firstcome/internal/backoff"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -134,7 +135,7 @@ func (q *quorum) await(ctx context.Context, id shareID, deadline time.Time) (*sh
 		if !errors.Is(err, ErrBusy) || !time.Now().Before(deadline) {
 			return nil, err
 		}
-		engine.Sleep(ctx, rand.N(pause))
+		backoff.Sleep(ctx, rand.N(pause))
 	}
 	return nil, fault.Wrap(fault.Busy, context.Cause(ctx))
 }

@@ -27,7 +27,7 @@ type Config struct {
 }
 
 // Store is a link to one Redis deployment. It is safe for concurrent use.
-type Store engine.Engine
+type Store engine.Handle
 
 // New returns a Store on a go-redis node, failover or cluster client. The
 // caller still owns the client, and closes it after the Store.
@@ -69,12 +69,12 @@ func start(ctx context.Context, client redis.UniversalClient, config Config, own
 			config.Logger.Warn(finding.String())
 		}
 	}
-	return (*Store)(e), nil
+	return (*Store)(e.Handle()), nil
 }
 
 // Ping reports whether Redis answers.
-func (s *Store) Ping(ctx context.Context) error { return (*engine.Engine)(s).Ping(ctx) }
+func (s *Store) Ping(ctx context.Context) error { return engine.Of(s).Ping(ctx) }
 
 // Close ends the waits and leases that use the Store and stops its goroutines.
 // Waiters leave their lines. Locks that are still held expire by their TTL.
-func (s *Store) Close() error { return (*engine.Engine)(s).Close() }
+func (s *Store) Close() error { return engine.Of(s).Close() }

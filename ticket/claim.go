@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
@@ -47,10 +49,10 @@ func (i *Issuer) Claim(ctx context.Context, req ClaimRequest) (claim Claim, foun
 	if err != nil {
 		return Claim{}, false, err
 	}
-	secret, millis := lease.NewSecret(), engine.Duration(ttl)
-	receipt := engine.Receipt(req.IdempotencyKey, []string{"claim"}, queue, req.Worker, millis)
-	waiter := engine.Waiter{ID: secret, Patience: req.Wait, Step: func(phase, wait string) engine.Step {
-		return engine.Step{Name: "claim", Weight: 2, Args: []string{phase, secret, queue, req.Worker, millis, wait, receipt}}
+	secret, millis := lease.NewSecret(), codec.Duration(ttl)
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"claim"}, queue, req.Worker, millis)
+	waiter := engine.Waiter{ID: secret, MaxWait: req.Wait, Step: func(phase, wait string) codec.Step {
+		return codec.Step{Name: "claim", Weight: 2, Args: []string{phase, secret, queue, req.Worker, millis, wait, receipt}}
 	}}
 	for range maxTidying {
 		reply, _, err := scope.Await(ctx, waiter)
@@ -120,11 +122,11 @@ func (i *Issuer) act(ctx context.Context, verb string, a Action) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	step := engine.Step{Name: "finish", Weight: 2 + len(a.Result)/bytesPerWeight, Urgent: true, Args: []string{verb, prefix, number, a.Claim, string(a.Result), ""}}
+	step := codec.Step{Name: "finish", Weight: 2 + len(a.Result)/bytesPerWeight, Urgent: true, Args: []string{verb, prefix, number, a.Claim, string(a.Result), ""}}
 	if verb == "extend" {
-		step.Name, step.Args = verb, []string{prefix, number, a.Claim, engine.Duration(a.TTL)}
+		step.Name, step.Args = verb, []string{prefix, number, a.Claim, codec.Duration(a.TTL)}
 	} else if a.IdempotencyKey != "" {
-		step.Args[5] = engine.Receipt(a.IdempotencyKey, []string{verb, number}, a.Claim, canonical(a.Result))
+		step.Args[5] = digest.Receipt(a.IdempotencyKey, []string{verb, number}, a.Claim, canonical(a.Result))
 	}
 	reply, err := scope.Do(ctx, step)
 	return Result{Ticket: readTicket(reply.Part()), Replayed: reply.Replayed()}, err

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/firstcome-go/firstcome/internal/check"
-	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
@@ -73,7 +74,7 @@ func fingerprintOf(parts []string) (string, error) {
 	if len(parts) == 0 {
 		return "", nil
 	}
-	return engine.Digest(parts...), nil
+	return digest.Of(parts...), nil
 }
 
 // Create gives the next number to a new ticket. A refused request uses up no number.
@@ -85,12 +86,12 @@ func (i *Issuer) Create(ctx context.Context, req CreateRequest) (Result, error) 
 	if err != nil {
 		return Result{}, err
 	}
-	labels, key, request := engine.List(t.Labels), "", ""
+	labels, key, request := codec.List(t.Labels), "", ""
 	if req.IdempotencyKey != "" {
-		receipt := engine.Receipt(req.IdempotencyKey, []string{"create"}, letter, t.Queue, t.Parent, labels, canonical(t.Payload), fingerprint)
-		key, request, _ = strings.Cut(receipt, engine.FieldSeparator)
+		receipt := digest.Receipt(req.IdempotencyKey, []string{"create"}, letter, t.Queue, t.Parent, labels, canonical(t.Payload), fingerprint)
+		key, request, _ = strings.Cut(receipt, codec.FieldSeparator)
 	}
-	reply, err := scope.Do(ctx, engine.Step{Name: "create", Weight: 1 + len(t.Labels)/4 + len(t.Payload)/bytesPerWeight,
+	reply, err := scope.Do(ctx, codec.Step{Name: "create", Weight: 1 + len(t.Labels)/4 + len(t.Payload)/bytesPerWeight,
 		Args: []string{letter, t.Queue, t.Parent, labels, string(t.Payload), fingerprint, key, request}})
 	if err != nil {
 		return Result{}, err

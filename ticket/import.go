@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
@@ -68,8 +70,8 @@ func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (Im
 		return ImportResult{}, err
 	}
 	defer file.Close()
-	content := engine.Digest(file.Digest, fmt.Sprintf("%q", req.Layout), req.Encoding, req.Sheet)
-	receipt := engine.Receipt(req.IdempotencyKey, []string{"import"}, content, engine.Bool(req.DryRun))
+	content := digest.Of(file.Digest, fmt.Sprintf("%q", req.Layout), req.Encoding, req.Sheet)
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"import"}, content, codec.Bool(req.DryRun))
 	result, replayed, err := engine.Once(ctx, scope, receipt, func() (ImportResult, error) {
 		s, err := i.Sequence(ctx, req.Sequence)
 		if err != nil {
@@ -121,7 +123,7 @@ func (j *importJob) run(ctx context.Context) error {
 	if used < len(numbers) {
 		unused = numbers[used]
 	}
-	if _, err := j.scope.Do(ctx, engine.Step{Name: "reserve", Args: []string{engine.Int(numbers[0]), engine.Int(numbers[len(numbers)-1]), engine.Int(unused)}}); err != nil {
+	if _, err := j.scope.Do(ctx, codec.Step{Name: "reserve", Args: []string{codec.Int(numbers[0]), codec.Int(numbers[len(numbers)-1]), codec.Int(unused)}}); err != nil {
 		return err
 	}
 	return engine.Partly(j.write(ctx))
@@ -151,9 +153,9 @@ func (j *importJob) noteGaps(numbers []int64) {
 	expected := min(j.sequence.Next, numbers[0])
 	for _, number := range numbers {
 		if j.result.Gaps += number - expected; number > expected && len(j.result.GapRanges) < maxListedGaps {
-			run := j.sequence.Prefix + engine.Int(expected)
+			run := j.sequence.Prefix + codec.Int(expected)
 			if number-1 > expected {
-				run += "-" + j.sequence.Prefix + engine.Int(number-1)
+				run += "-" + j.sequence.Prefix + codec.Int(number-1)
 			}
 			j.result.GapRanges = append(j.result.GapRanges, run)
 		}
@@ -171,9 +173,9 @@ func (j *importJob) probe(ctx context.Context, numbers []int64) error {
 		}
 		var texts, digests []string
 		for _, number := range part {
-			texts, digests = append(texts, engine.Int(number)), append(digests, j.latest[number].digest)
+			texts, digests = append(texts, codec.Int(number)), append(digests, j.latest[number].digest)
 		}
-		reply, err := j.scope.Read(ctx, "probe", engine.List(texts), engine.List(digests))
+		reply, err := j.scope.Read(ctx, "probe", codec.List(texts), codec.List(digests))
 		if err != nil {
 			return err
 		}
@@ -189,7 +191,7 @@ func (j *importJob) write(ctx context.Context) error {
 	var rows []string
 	size := 0
 	flush := func() error {
-		reply, err := j.scope.Do(ctx, engine.Step{Name: "import", Args: []string{strings.Join(rows, engine.PartSeparator)}, Weight: engine.BatchWeight})
+		reply, err := j.scope.Do(ctx, codec.Step{Name: "import", Args: []string{strings.Join(rows, codec.PartSeparator)}, Weight: codec.BatchWeight})
 		f := reply.Part()
 		j.result.Added, j.result.Unchanged, j.result.Purged = j.result.Added+f.Int(), j.result.Unchanged+f.Int(), j.result.Purged+f.Int()
 		rows, size = rows[:0], 0
@@ -198,7 +200,7 @@ func (j *importJob) write(ctx context.Context) error {
 	for e, err := range j.ledger.entries() {
 		_ = j.turn.hold(ctx) // with the turn lost, going on is still best: the script refuses any clash
 		if err == nil && e.line == j.latest[e.number].line {
-			rows = append(rows, strings.Join(e.fields, engine.FieldSeparator))
+			rows = append(rows, strings.Join(e.fields, codec.FieldSeparator))
 			if size += len(rows[len(rows)-1]); len(rows) == chunk || size > chunkBytes {
 				err = flush()
 			}

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/internal/table"
@@ -125,7 +125,7 @@ func cellsOf(t Ticket, columns []string) []string {
 		case "result":
 			cells[n] = compact(t.Result)
 		case "attempts":
-			cells[n] = engine.Int(t.Attempts)
+			cells[n] = codec.Int(t.Attempts)
 		case "created_at":
 			cells[n] = table.Time(t.CreatedAt)
 		case "updated_at":

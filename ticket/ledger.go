@@ -15,7 +15,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/firstcome-go/firstcome/internal/check"
-	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
@@ -127,10 +128,10 @@ func (l *ledger) read(row table.Row) (entry, error) {
 		check.Time("created_at", r.CreatedAt), check.Time("updated_at", r.UpdatedAt)); err != nil {
 		return entry{}, err
 	}
-	fields := []string{number, letter, r.Queue, engine.Int(r.Attempts), engine.Time(r.UpdatedAt), string(r.Result), "",
-		engine.Time(r.CreatedAt), r.Parent, engine.List(r.Labels), string(r.Payload)}
-	fields[6] = engine.Digest(fields...)
-	return entry{line: row.Line, number: engine.ParseInt(number), queue: r.Queue, digest: fields[6], fields: fields}, nil
+	fields := []string{number, letter, r.Queue, codec.Int(r.Attempts), codec.Time(r.UpdatedAt), string(r.Result), "",
+		codec.Time(r.CreatedAt), r.Parent, codec.List(r.Labels), string(r.Payload)}
+	fields[6] = digest.Of(fields...)
+	return entry{line: row.Line, number: codec.ParseInt(number), queue: r.Queue, digest: fields[6], fields: fields}, nil
 }
 
 // foldOthers makes the fields that a ticket does not have into members of its payload.

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/findings"
@@ -38,12 +40,12 @@ func (i *Issuer) Purge(ctx context.Context, req PurgeRequest) (PurgeResult, erro
 	if err != nil {
 		return PurgeResult{}, err
 	}
-	before := engine.Time(req.Before)
-	purged, replayed, err := engine.Once(ctx, scope, engine.Receipt(req.IdempotencyKey, []string{"purge"}, before), func() (purged int64, _ error) {
+	before := codec.Time(req.Before)
+	purged, replayed, err := engine.Once(ctx, scope, digest.Receipt(req.IdempotencyKey, []string{"purge"}, before), func() (purged int64, _ error) {
 		for _, finished := range states[2:] {
 			for after := int64(-1); after != 0; {
-				reply, err := scope.Do(ctx, engine.Step{Name: "purge", Weight: engine.BatchWeight,
-					Args: []string{finished.letter, engine.Int(max(after, 0)), engine.Int(chunk), before}})
+				reply, err := scope.Do(ctx, codec.Step{Name: "purge", Weight: codec.BatchWeight,
+					Args: []string{finished.letter, codec.Int(max(after, 0)), codec.Int(chunk), before}})
 				if err != nil {
 					return purged, engine.Partly(err)
 				}
@@ -76,7 +78,7 @@ func (i *Issuer) Audit(ctx context.Context, sequence string) (Audit, error) {
 	scope := i.engine.Scope(program, sequence)
 	var found findings.List
 	var checked int64
-	note := func(reply engine.Reply) {
+	note := func(reply codec.Reply) {
 		for reply.More() {
 			problem := reply.Part()
 			found.Add("%s", problem.Text())
@@ -86,7 +88,7 @@ func (i *Issuer) Audit(ctx context.Context, sequence string) (Audit, error) {
 	note(reply)
 	for _, each := range states {
 		for after, count := int64(0), int64(1); err == nil && count > 0 && after < start.Next; checked += count {
-			reply, err = scope.Read(ctx, "examine", each.letter, engine.Int(after), engine.Int(chunk))
+			reply, err = scope.Read(ctx, "examine", each.letter, codec.Int(after), codec.Int(chunk))
 			head := reply.Part()
 			count, after = head.Int(), head.Int()
 			note(reply)

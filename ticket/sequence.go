@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/lua"
@@ -49,7 +50,7 @@ func New(st *store.Store, config Config) (*Issuer, error) {
 	if err := check.TTL(ttl); err != nil {
 		return nil, err
 	}
-	return &Issuer{(*engine.Engine)(st), ttl}, nil
+	return &Issuer{engine.Of(st), ttl}, nil
 }
 
 // scope returns a sequence's scope, or the first error of its name and the other checks.
@@ -58,13 +59,13 @@ func (i *Issuer) scope(sequence string, checks ...error) (engine.Scope, error) {
 }
 
 // read runs a reading step, first having lapsed claims returned if it sees any.
-func read(ctx context.Context, scope engine.Scope, step string, args ...string) (engine.Reply, error) {
+func read(ctx context.Context, scope engine.Scope, step string, args ...string) (codec.Reply, error) {
 	for tries, patient := 0, true; ; tries++ {
-		reply, err := scope.Read(ctx, step, append([]string{engine.Bool(patient)}, args...)...)
+		reply, err := scope.Read(ctx, step, append([]string{codec.Bool(patient)}, args...)...)
 		if err != nil || !reply.Queued() {
 			return reply, err
 		}
-		_, err = scope.Do(ctx, engine.Step{Name: "tidy"})
+		_, err = scope.Do(ctx, codec.Step{Name: "tidy"})
 		patient = err == nil && tries < maxTidying
 	}
 }
@@ -117,11 +118,11 @@ func (i *Issuer) CreateSequence(ctx context.Context, id string, spec SequenceSpe
 	if err != nil {
 		return s, false, err
 	}
-	reply, err := scope.Do(ctx, engine.Step{Name: "init", Args: []string{prefix, engine.Int(start), engine.Int(max(cmp.Or(spec.MaxAttempts, 3), 0))}})
+	reply, err := scope.Do(ctx, codec.Step{Name: "init", Args: []string{prefix, codec.Int(start), codec.Int(max(cmp.Or(spec.MaxAttempts, 3), 0))}})
 	if err != nil {
 		return s, false, err
 	}
-	if _, err = i.engine.Scope(program, "").Do(ctx, engine.Step{Name: "register", Args: []string{id}}); err == nil {
+	if _, err = i.engine.Scope(program, "").Do(ctx, codec.Step{Name: "register", Args: []string{id}}); err == nil {
 		s, err = i.Sequence(ctx, id)
 	}
 	return s, !reply.Replayed(), engine.Partly(err)
@@ -139,8 +140,8 @@ func (i *Issuer) Sequences(ctx context.Context, q SequenceQuery) (page store.Pag
 	if err := cmp.Or(err, check.Optional("cursor", q.Cursor, check.MaxNameBytes)); err != nil {
 		return page, err
 	}
-	ids, next, err := engine.ReadPage(ctx, i.engine.Scope(program, ""), func(f engine.Fields) string { return f.Text() },
-		"registered", q.Cursor, engine.Int(min(limit, check.DefaultPageItems)))
+	ids, next, err := engine.ReadPage(ctx, i.engine.Scope(program, ""), func(f codec.Fields) string { return f.Text() },
+		"registered", q.Cursor, codec.Int(min(limit, check.DefaultPageItems)))
 	for _, id := range ids {
 		if s, err := i.Sequence(ctx, id); err == nil {
 			page.Items = append(page.Items, s)
@@ -167,7 +168,7 @@ func (i *Issuer) Sequence(ctx context.Context, id string) (Sequence, error) {
 	s.Prefix, s.Start, s.MaxAttempts, s.CreatedAt = f.Text(), f.Int(), cmp.Or(int(f.Int()), Unlimited), f.Time()
 	f.Skip(1) // the lowest number
 	s.Next, s.Gaps, s.Purged = f.Int(), f.Int(), f.Int()
-	s.Queues = engine.Items(reply, func(f engine.Fields) Queue {
+	s.Queues = codec.Items(reply, func(f codec.Fields) Queue {
 		q := Queue{Name: f.Text(), Workers: f.Int(), Counts: Counts{f.Int(), f.Int(), f.Int(), f.Int(), f.Int()}}
 		s.Counts = Counts{s.Counts.Waiting + q.Counts.Waiting, s.Counts.Claimed + q.Counts.Claimed, s.Counts.Done + q.Counts.Done,
 			s.Counts.Failed + q.Counts.Failed, s.Counts.Cancelled + q.Counts.Cancelled}

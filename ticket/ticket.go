@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
-	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -74,9 +74,9 @@ func raw(text string) json.RawMessage {
 }
 
 // readTicket reads ticketView of lua/lib/ticket/state.lua. With no state, it is the short reply of create.
-func readTicket(f engine.Fields) Ticket {
+func readTicket(f codec.Fields) Ticket {
 	prefix, number, letter := f.Text(), f.Text(), f.Text()
-	t := Ticket{ID: prefix + number, Number: engine.ParseInt(number)}
+	t := Ticket{ID: prefix + number, Number: codec.ParseInt(number)}
 	if letter == "" {
 		t.CreatedAt = f.Time()
 		t.UpdatedAt = t.CreatedAt
@@ -142,7 +142,7 @@ func (i *Issuer) Tickets(ctx context.Context, q Query) (store.Page[Ticket], erro
 	if err != nil {
 		return store.Page[Ticket]{}, err
 	}
-	reply, err := read(ctx, scope, "tickets", after, engine.Int(min(limit, maxScanned)), letter, q.Queue, q.Parent, q.Label)
+	reply, err := read(ctx, scope, "tickets", after, codec.Int(min(limit, maxScanned)), letter, q.Queue, q.Parent, q.Label)
 	next := reply.Part()
-	return store.Page[Ticket]{Next: next.Text(), Items: engine.Items(reply, readTicket)}, err
+	return store.Page[Ticket]{Next: next.Text(), Items: codec.Items(reply, readTicket)}, err
 }

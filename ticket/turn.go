@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 )
 
@@ -23,13 +24,13 @@ func (t *turn) hold(ctx context.Context) error {
 		return nil
 	}
 	t.renewed = time.Now()
-	_, err := t.scope.Do(ctx, engine.Step{Name: "occupy", Args: []string{t.file, t.run, engine.Duration(turnTTL)}})
+	_, err := t.scope.Do(ctx, codec.Step{Name: "occupy", Args: []string{t.file, t.run, codec.Duration(turnTTL)}})
 	return err
 }
 
 // end gives up the turn if it was asked for. Should that fail, the turn lapses.
 func (t *turn) end(ctx context.Context, imported bool) {
 	if !t.renewed.IsZero() {
-		_, _ = t.scope.Do(context.WithoutCancel(ctx), engine.Step{Name: "vacate", Args: []string{t.file, t.run, engine.Bool(imported)}})
+		_, _ = t.scope.Do(context.WithoutCancel(ctx), codec.Step{Name: "vacate", Args: []string{t.file, t.run, codec.Bool(imported)}})
 	}
 }

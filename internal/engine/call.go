@@ -6,12 +6,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
 // call is a step on its way through a lane.
 type call struct {
-	step Step
+	step codec.Step
 	// taken is won by either the lane, which then answers on done, or by a
 	// caller that gives up first.
 	taken atomic.Bool
@@ -22,7 +23,7 @@ type call struct {
 
 var calls = sync.Pool{New: func() any { return &call{done: make(chan struct{}, 1)} }}
 
-func newCall(step Step) *call {
+func newCall(step codec.Step) *call {
 	c := calls.Get().(*call)
 	c.step = step
 	return c
@@ -37,21 +38,21 @@ func (c *call) answer(text string, err error) {
 }
 
 // collect is the caller's last use of an answered call.
-func (c *call) collect() (Reply, error) {
+func (c *call) collect() (codec.Reply, error) {
 	text, err := c.text, c.err
-	c.step, c.text, c.err = Step{}, "", nil
+	c.step, c.text, c.err = codec.Step{}, "", nil
 	c.taken.Store(false)
 	calls.Put(c)
 	if err != nil {
-		return Reply{}, err
+		return codec.Reply{}, err
 	}
-	return parseReply(text)
+	return codec.ParseReply(text)
 }
 
 // interrupt handles the end of the caller's context.
-func (c *call) interrupt(ctx context.Context) (Reply, error) {
+func (c *call) interrupt(ctx context.Context) (codec.Reply, error) {
 	if c.take() {
-		return Reply{}, context.Cause(ctx)
+		return codec.Reply{}, context.Cause(ctx)
 	}
 	grace := time.NewTimer(cancelGrace)
 	defer grace.Stop()
@@ -59,6 +60,6 @@ func (c *call) interrupt(ctx context.Context) (Reply, error) {
 	case <-c.done:
 		return c.collect()
 	case <-grace.C:
-		return Reply{}, fault.Wrap(fault.OutcomeUnknown, context.Cause(ctx))
+		return codec.Reply{}, fault.Wrap(fault.OutcomeUnknown, context.Cause(ctx))
 	}
 }

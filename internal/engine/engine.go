@@ -65,6 +65,15 @@ func New(ctx context.Context, client redis.UniversalClient, options Options) (*E
 	return e, nil
 }
 
+// Handle is what a store is made of. It hides the engine from everyone who cannot import this package.
+type Handle struct{ engine *Engine }
+
+// Handle returns a new handle on the engine.
+func (e *Engine) Handle() *Handle { return &Handle{e} }
+
+// Of returns a store's engine. It is generic because the store package sits above this one.
+func Of[Store ~struct{ engine *Engine }](store *Store) *Engine { return Handle(*store).engine }
+
 // Client returns the Redis client.
 func (e *Engine) Client() redis.UniversalClient { return e.client }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
@@ -72,7 +73,7 @@ func newExchange(e *Engine, s script, keys []string, size int) *exchange {
 }
 
 // add appends a step. Pointers go into an interface without allocating.
-func (x *exchange) add(step *Step) {
+func (x *exchange) add(step *codec.Step) {
 	x.args = append(x.args, &step.Name)
 	for i := range step.Args {
 		x.args = append(x.args, &step.Args[i])
@@ -83,7 +84,7 @@ func (x *exchange) add(step *Step) {
 func (x *exchange) addAll(batch []*call) {
 	for len(batch) > 0 {
 		first, like := &batch[0].step, 1
-		for first.Shared > 0 && like < len(batch) && first.runsWith(&batch[like].step) {
+		for first.Shared > 0 && like < len(batch) && runsWith(first, &batch[like].step) {
 			like++
 		}
 		if like >= minRun {
@@ -97,7 +98,7 @@ func (x *exchange) addAll(batch []*call) {
 	}
 }
 
-func (s *Step) runsWith(next *Step) bool {
+func runsWith(s, next *codec.Step) bool {
 	return s.Name == next.Name && slices.Equal(s.Args[:s.Shared], next.Args[:s.Shared])
 }
 

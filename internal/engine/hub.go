@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/internal/backoff"
+	"github.com/firstcome-go/firstcome/internal/codec"
 )
 
 const (
@@ -31,7 +34,7 @@ type hub struct {
 
 // ear receives the messages for one caller: the fields after its id. They are
 // empty when the caller should just ask again.
-type ear chan Fields
+type ear chan codec.Fields
 
 var spareEars = sync.Pool{New: func() any { return make(ear, 1) }}
 
@@ -62,7 +65,7 @@ func (h *hub) forget(id string, news ear) {
 	}
 }
 
-func (e ear) tell(news Fields) {
+func (e ear) tell(news codec.Fields) {
 	select {
 	case e <- news:
 	default:
@@ -72,7 +75,7 @@ func (e ear) tell(news Fields) {
 func (h *hub) run() {
 	for ctx := h.engine.closing; ctx.Err() == nil; {
 		h.receive(ctx)
-		Sleep(ctx, hubRetryWait)
+		backoff.Sleep(ctx, hubRetryWait)
 	}
 }
 
@@ -105,8 +108,8 @@ func (h *hub) receive(ctx context.Context) {
 func (h *hub) deliver(payload string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for message := range strings.SplitSeq(payload, PartSeparator) {
-		news := Fields{message}
+	for message := range strings.SplitSeq(payload, codec.PartSeparator) {
+		news := codec.FieldsOf(message)
 		if ear := h.ears[news.Text()]; ear != nil {
 			ear.tell(news)
 		}
@@ -117,17 +120,6 @@ func (h *hub) wakeAll() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, ear := range h.ears {
-		ear.tell(Fields{})
+		ear.tell(codec.Fields{})
 	}
-}
-
-// Sleep waits for d and reports whether ctx is still live.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

@@ -7,12 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
 const (
-	// BatchWeight bounds a batch, which keeps a script near a millisecond.
-	BatchWeight = 128
 	// maxQueued bounds the steps that wait for a batch in one scope.
 	maxQueued = 100_000
 	// batchWindow is how long after sending a batch may still run. The script
@@ -120,10 +119,10 @@ func (l *lane) next(owned, ticked bool) (batch []*call, open bool) {
 	retire := ticked && !l.used
 	l.used = l.used && !ticked
 	weight, used := 0, 0
-	batch = make([]*call, 0, min(len(l.queue), BatchWeight))
+	batch = make([]*call, 0, min(len(l.queue), codec.BatchWeight))
 	for _, c := range l.queue {
 		own := max(c.step.Weight, 1)
-		if weight > 0 && weight+own > BatchWeight {
+		if weight > 0 && weight+own > codec.BatchWeight {
 			break
 		}
 		used++
@@ -152,7 +151,7 @@ func (l *lane) send(batch []*call) {
 	text, err := l.execute(batch)
 	if err != nil {
 		l.shed(err)
-	} else if ran := strings.Count(text, stepSeparator) + 1; ran < len(batch) {
+	} else if ran := strings.Count(text, codec.StepSeparator) + 1; ran < len(batch) {
 		defer l.send(batch[ran:]) // the script stopped at its bound on a reply's size
 		batch = batch[:ran]
 	}
@@ -167,7 +166,7 @@ func (l *lane) send(batch []*call) {
 func answer(batch []*call, text string, err error) {
 	for _, c := range batch {
 		var own string
-		own, text, _ = strings.Cut(text, stepSeparator)
+		own, text, _ = strings.Cut(text, codec.StepSeparator)
 		c.answer(own, err)
 	}
 }
@@ -183,7 +182,7 @@ func (l *lane) execute(batch []*call) (string, error) {
 	x.addAll(batch)
 	for corrected := false; ; corrected = true {
 		notAfter := time.Now().Add(batchWindow).UnixMilli() + l.skew
-		text, err := x.run(context.Background(), strconv.FormatInt(e.batches.Add(1), 10), Int(notAfter))
+		text, err := x.run(context.Background(), strconv.FormatInt(e.batches.Add(1), 10), codec.Int(notAfter))
 		if err == nil {
 			return text, nil
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
@@ -16,19 +17,19 @@ func Once[T any](ctx context.Context, s Scope, receipt string, work func() (T, e
 		result, err = work()
 		return result, false, err
 	}
-	reply, err := s.Do(ctx, Step{Name: "recall", Args: []string{receipt}})
+	reply, err := s.Do(ctx, codec.Step{Name: "recall", Args: []string{receipt}})
 	if err != nil {
 		return result, false, err
 	}
 	if reply.Replayed() {
-		return result, true, json.Unmarshal([]byte(reply.rest), &result)
+		return result, true, json.Unmarshal([]byte(reply.Text()), &result)
 	}
 	if result, err = work(); err != nil {
 		return result, false, err
 	}
 	text, err := json.Marshal(result)
 	if err == nil {
-		_, _ = s.Do(ctx, Step{Name: "remember", Args: []string{receipt, string(text)}}) // the work stands either way
+		_, _ = s.Do(ctx, codec.Step{Name: "remember", Args: []string{receipt, string(text)}}) // the work stands either way
 	}
 	return result, false, err
 }

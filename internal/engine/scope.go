@@ -7,6 +7,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/lua"
 )
@@ -27,20 +28,6 @@ type script struct{ source, hash string }
 func Compile(source lua.Program) *Program {
 	prepare := func(text string) script { return script{text, redis.NewScript(text).Hash()} }
 	return &Program{source, prepare(source.Write), prepare(source.Read)}
-}
-
-// Step is one call of a transition.
-type Step struct {
-	Name string
-	Args []string
-	// Weight is the step's share of a batch, in units of one plain step. Zero means one.
-	Weight int
-	// Shared, if set, lets neighbouring steps that agree in that many leading
-	// arguments be sent as one run. See lua/lib/write.lua.
-	Shared int
-	// Urgent marks a step that gives something back or keeps it alive. It is
-	// never turned away because of other steps.
-	Urgent bool
 }
 
 // Scope is a program on one set of keys, all in one Cluster slot. It is a
@@ -78,15 +65,15 @@ func (s Scope) keys() []string {
 // Do runs a step after every step queued before it in this scope. A refusal
 // comes back as an error. Unless that error is [fault.OutcomeUnknown], the
 // step has changed nothing.
-func (s Scope) Do(ctx context.Context, step Step) (Reply, error) {
+func (s Scope) Do(ctx context.Context, step codec.Step) (codec.Reply, error) {
 	if ctx.Err() != nil {
-		return Reply{}, context.Cause(ctx)
+		return codec.Reply{}, context.Cause(ctx)
 	}
 	c := newCall(step)
 	done := ctx.Done() // a caller that can be cancelled must not be the one blocked on Redis
 	lent, err := s.enqueue(c, done == nil)
 	if err != nil {
-		return Reply{}, err
+		return codec.Reply{}, err
 	}
 	if lent != nil {
 		lent.sendAlone(c)
@@ -104,22 +91,22 @@ func (s Scope) Do(ctx context.Context, step Step) (Reply, error) {
 }
 
 // post queues a step and does not wait for its outcome.
-func (s Scope) post(step Step) { _, _ = s.enqueue(newCall(step), false) }
+func (s Scope) post(step codec.Step) { _, _ = s.enqueue(newCall(step), false) }
 
 // Read runs a step of the reading program, outside any batch.
-func (s Scope) Read(ctx context.Context, name string, args ...string) (Reply, error) {
+func (s Scope) Read(ctx context.Context, name string, args ...string) (codec.Reply, error) {
 	return s.read(ctx, false, name, args)
 }
 
 // ReadSettled is [Scope.Read] for a result that must survive a failover: with
 // replica acks on, it waits until the replicas have everything that it saw.
-func (s Scope) ReadSettled(ctx context.Context, name string, args ...string) (Reply, error) {
+func (s Scope) ReadSettled(ctx context.Context, name string, args ...string) (codec.Reply, error) {
 	return s.read(ctx, s.engine.options.Replicas > 0, name, args)
 }
 
-func (s Scope) read(ctx context.Context, settled bool, name string, args []string) (Reply, error) {
+func (s Scope) read(ctx context.Context, settled bool, name string, args []string) (codec.Reply, error) {
 	if s.engine.closing.Err() != nil {
-		return Reply{}, ErrClosed
+		return codec.Reply{}, ErrClosed
 	}
 	mode := "read"
 	if settled {
@@ -127,15 +114,15 @@ func (s Scope) read(ctx context.Context, settled bool, name string, args []strin
 	}
 	x := newExchange(s.engine, s.program.read, s.keys(), len(args)+1)
 	x.acknowledged = settled
-	x.add(&Step{Name: name, Args: args})
+	x.add(&codec.Step{Name: name, Args: args})
 	text, err := x.run(ctx, mode, "0")
 	switch {
 	case err == nil:
-		return parseReply(text)
+		return codec.ParseReply(text)
 	case ctx.Err() != nil:
-		return Reply{}, context.Cause(ctx)
+		return codec.Reply{}, context.Cause(ctx)
 	case x.doubt:
-		return Reply{}, fault.Wrap(fault.Unavailable, err)
+		return codec.Reply{}, fault.Wrap(fault.Unavailable, err)
 	}
-	return Reply{}, x.classify(err)
+	return codec.Reply{}, x.classify(err)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
 )
@@ -29,34 +30,34 @@ const (
 type Waiter struct {
 	// ID is what the script's messages start with.
 	ID string
-	// Patience bounds the wait, as does the context. Zero means not to queue.
-	Patience time.Duration
+	// MaxWait bounds the wait, as does the context. Zero means not to queue.
+	MaxWait time.Duration
 	// Step builds the step for a phase, given the milliseconds left to wait.
-	Step func(phase, wait string) Step
+	Step func(phase, wait string) codec.Step
 	// Queued, if set, is shown each "queued" reply.
-	Queued func(Reply)
+	Queued func(codec.Reply)
 	// Served, if set, may accept a message as the outcome, saving a round trip.
 	// It is told when the step behind the latest "queued" reply was sent.
-	Served func(asked time.Time, news Fields) bool
+	Served func(asked time.Time, news codec.Fields) bool
 }
 
 // Await runs a step until it is no longer queued. It also returns when the
 // answered step was sent, which is the earliest that a lease can have begun.
 // The reply is zero if Served accepted a message.
-func (s Scope) Await(ctx context.Context, w Waiter) (reply Reply, asked time.Time, err error) {
+func (s Scope) Await(ctx context.Context, w Waiter) (reply codec.Reply, asked time.Time, err error) {
 	asked = time.Now()
 	if deadline, ok := ctx.Deadline(); ok {
 		if !deadline.After(asked) {
-			return Reply{}, asked, context.DeadlineExceeded
+			return codec.Reply{}, asked, context.DeadlineExceeded
 		}
-		w.Patience = min(w.Patience, deadline.Sub(asked))
+		w.MaxWait = min(w.MaxWait, deadline.Sub(asked))
 	}
 	ear, err := s.engine.hub.listen(w.ID)
 	if err != nil {
-		return Reply{}, asked, err
+		return codec.Reply{}, asked, err
 	}
 	defer s.engine.hub.forget(w.ID, ear)
-	reply, err = s.Do(ctx, w.Step(Arrive, Duration(w.Patience)))
+	reply, err = s.Do(ctx, w.Step(Arrive, codec.Duration(w.MaxWait)))
 	if err == nil && reply.Queued() {
 		s.engine.hub.subscribe()
 		reply, asked, err = s.stayInLine(ctx, w, ear, reply, asked)
@@ -67,30 +68,30 @@ func (s Scope) Await(ctx context.Context, w Waiter) (reply Reply, asked time.Tim
 	return reply, asked, err
 }
 
-func (w *Waiter) note(queued Reply) {
+func (w *Waiter) note(queued codec.Reply) {
 	if w.Queued != nil {
 		w.Queued(queued)
 	}
 }
 
-func urgent(step Step) Step {
+func urgent(step codec.Step) codec.Step {
 	step.Urgent = true
 	return step
 }
 
-func (s Scope) stayInLine(caller context.Context, w Waiter, ear ear, queued Reply, asked time.Time) (Reply, time.Time, error) {
-	deadline := asked.Add(w.Patience)
+func (s Scope) stayInLine(caller context.Context, w Waiter, ear ear, queued codec.Reply, asked time.Time) (codec.Reply, time.Time, error) {
+	deadline := asked.Add(w.MaxWait)
 	ctx, cancel := context.WithDeadline(caller, deadline)
 	defer cancel()
 	w.note(queued)
 	timer := time.NewTimer(nextPoll(queued))
 	defer timer.Stop()
-	dismissed, sentAway := Park(caller)
+	dismissed, sentAway := BeginWait(caller)
 	for sentAway == nil {
 		select {
 		case news := <-ear:
 			if w.Served != nil && w.Served(asked, news) {
-				return Reply{}, asked, nil
+				return codec.Reply{}, asked, nil
 			}
 		case <-timer.C:
 		case <-ctx.Done():
@@ -104,7 +105,7 @@ func (s Scope) stayInLine(caller context.Context, w Waiter, ear ear, queued Repl
 			break
 		}
 		sent := time.Now()
-		reply, err := s.Do(ctx, w.Step(Poll, Duration(left)))
+		reply, err := s.Do(ctx, w.Step(Poll, codec.Duration(left)))
 		switch {
 		case err == nil && reply.Queued():
 			asked = sent
@@ -123,7 +124,7 @@ func transient(ctx context.Context, err error) bool {
 	return !ok || known.Unwrap() != nil || errors.Is(err, fault.Overloaded) || err == context.Cause(ctx) //nolint:errorlint // the very value that Do returns
 }
 
-func nextPoll(queued Reply) time.Duration {
+func nextPoll(queued codec.Reply) time.Duration {
 	hint := queued.Part()
 	if soon := hint.Duration(); soon > 0 && soon < pollInterval {
 		return soon
@@ -133,7 +134,7 @@ func nextPoll(queued Reply) time.Duration {
 
 // leave ends a wait. The turn may have come meanwhile, and then its outcome
 // stands: "busy" is reported only when nothing was granted.
-func (s Scope) leave(caller context.Context, w Waiter, sentAway error) (Reply, time.Time, error) {
+func (s Scope) leave(caller context.Context, w Waiter, sentAway error) (codec.Reply, time.Time, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(caller), doubtPatience)
 	defer cancel()
 	sent := time.Now()

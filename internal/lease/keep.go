@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
@@ -16,7 +17,7 @@ func Keep(scope engine.Scope, n *Node, ttl time.Duration, until time.Time) (stop
 		if !n.live() {
 			return fault.LeaseLost
 		}
-		_, err := scope.Do(ctx, engine.Step{Name: "renew", Args: []string{n.Secret}, Urgent: true})
+		_, err := scope.Do(ctx, codec.Step{Name: "renew", Args: []string{n.Secret}, Urgent: true})
 		return err
 	}})
 	unwatch := context.AfterFunc(scope.Engine().Closing(), keeper.Lose)

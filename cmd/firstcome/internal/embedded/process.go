@@ -18,7 +18,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/backoff"
 )
 
 const (
@@ -82,7 +82,7 @@ func (p *process) awaitOrphan(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, orphanWait)
 	defer cancel()
 	for syscall.Flock(int(p.inUse.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
-		if !engine.Sleep(ctx, 20*time.Millisecond) {
+		if !backoff.Sleep(ctx, 20*time.Millisecond) {
 			return fmt.Errorf("the Redis of an earlier server still runs in %s; stop it and try again", p.dir)
 		}
 	}
@@ -188,7 +188,7 @@ func (p *process) supervise(ctx context.Context) {
 		p.log.Error("the private Redis stopped; starting it again")
 		if err := p.open(ctx); err != nil {
 			p.log.Error("cannot start the private Redis", "error", err)
-			engine.Sleep(ctx, 5*time.Second)
+			backoff.Sleep(ctx, 5*time.Second)
 		}
 	}
 }
