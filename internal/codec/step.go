@@ -61,3 +61,11 @@ func Time(t time.Time) string {
 
 // List formats an argument.
 func List(items []string) string { return strings.Join(items, ListSeparator) }
+
+// Nullable formats an argument that may be absent.
+func Nullable[T any](value *T, format func(T) string) string {
+	if value == nil {
+		return ""
+	}
+	return format(*value)
+}

@@ -1,0 +1,213 @@
+package schema
+
+import "slices"
+
+var coupon = Program{
+	Kind:    "coupon",
+	Format:  1,
+	Keys:    []string{"coupons", "users", "receipts", "ranks", "index", "events"},
+	Layouts: slices.Concat(couponRecords, couponViews),
+	Writes:  couponWrites,
+	Reads:   couponReads,
+}
+
+// campaignFields are those that a campaign's record and its view both have in format 1.
+// A new field goes after them, in whichever of the two needs it.
+var campaignFields = []Field{
+	text("gen"),   // a number that no other campaign of the namespace ever has
+	text("spec"),  // the digest of the settings that it was created with
+	text("token"), // of the latest hold on its lock
+	text("owner"), // of that hold
+	flag("pool"),
+	flag("public"),
+	flag("paused"),
+	integer("limit"),       // for each user; 0 is none
+	integer("widestLimit"), // that it has ever had, for the audit
+	instant("opensAt"),
+	instant("closesAt"),
+	instant("expiresAt"),
+	instant("createdAt").verbatim(),
+	integer("firstEvent").verbatim(),
+	integer("stock"),
+	integer("issued"),
+	integer("restocked"),
+	integer("redeemed"),
+	integer("revoked"),
+	integer("pending"),
+	instant("heldUntil"),
+	integer("refusedSoldOut"),
+	integer("refusedLimitReached"),
+	integer("refusedNotOpen"),
+	integer("refusedPaused"),
+	integer("refusedClosed"),
+	integer("refusedBusy"),
+}
+
+var couponRecords = []Layout{
+	{
+		Name: "meta", Role: Record, Doc: "the namespace's format and counters",
+		Fields: []Field{
+			integer("format"),
+			text("token"), // the last one given to a hold
+			text("trash"), // the deleted campaigns that still have records: see lua/coupon/reaper.lua
+			integer("gens"),
+			integer("events"),
+			integer("trimmed"),
+		},
+	},
+	{Name: "campaign", Role: Record, Doc: "a campaign's settings and counts", Fields: campaignFields},
+	{
+		Name: "coupon", Role: Record, Doc: "a coupon, or an unissued code of a pool",
+		Fields: []Field{
+			text("gen"),
+			text("spelling"), // of its code, if that differs from the key
+			text("previous"), // the rank of its user's previous coupon in the campaign
+			text("receipt"),
+			text("state"), // u(nissued), p(ending), i(ssued), r(edeemed) or v (revoked)
+			integer("rank").verbatim(),
+			instant("issuedAt").verbatim(),
+			text("user"),
+			text("order"),
+			instant("changedAt").verbatim(),
+			text("returned"), // has s once its stock is given back, and l once its user's allowance is
+			text("undone"),   // the last order whose redemption was taken back
+		},
+		Optional: 11, // so that the audit can say what is wrong with a damaged one
+		Forms: []Form{
+			{"unissued", []string{"gen", "spelling", "state", "rank"}},
+			{"granted", []string{"gen", "spelling", "previous", "receipt", "state", "rank", "issuedAt", "user"}},
+		},
+	},
+	{
+		Name: "hold", Role: Record, Doc: "a hold on the locks of some campaigns",
+		Fields: []Field{
+			list("gens"),
+			text("token"),
+			list("keys"),  // of the pending coupons under it
+			flag("fresh"), // it granted those coupons itself, and so may take them back
+			duration("ttl"),
+			instant("deadline"),
+		},
+	},
+	{
+		Name: "waiter", Role: Record, Doc: "a request that waits in the lines of its campaigns",
+		Fields: []Field{
+			text("caller"),
+			text("channel"),
+			list("names").verbatim(),
+			text("user"),
+			text("receipt"),
+			list("codes").verbatim(),
+			list("gens"),
+			list("positions"), // in the line of each gen
+			duration("ttl"),   // of the hold that it wants; 0 if it wants coupons
+			instant("deadline"),
+			flag("takenOver"), // by a retry with the same idempotency key
+		},
+	},
+}
+
+// grantedFields are all that there is to show of a coupon that has just been granted.
+var grantedFields = []Field{
+	text("campaign").given(),
+	text("code").given(),
+	text("state"),
+	integer("rank").verbatim(),
+	instant("issuedAt").verbatim(),
+	text("user"),
+}
+
+// Events and uncollected outcomes store the first four of these, so those too only gain fields at the end.
+var couponViews = []Layout{
+	{
+		Name: "campaign", Role: View, From: "campaign", Doc: "a campaign at one moment",
+		Fields: slices.Concat(
+			[]Field{text("name"), instant("asOf").verbatim().given(), integer("waiting").given()},
+			campaignFields,
+		),
+	},
+	{
+		Name: "coupon", Role: View, From: "coupon", Doc: "a coupon",
+		Fields: slices.Concat(grantedFields, []Field{text("order"), instant("changedAt").verbatim(), text("returned")}),
+		Forms:  []Form{{"granted", []string{"campaign", "code", "state", "rank", "issuedAt", "user"}}},
+	},
+	{
+		Name: "event", Role: View, Doc: "an event, whose subject is a coupon view or a campaign view",
+		Fields: []Field{text("kind"), nested("subject", "")},
+	},
+	{
+		Name: "issued", Role: View, Prefix: "i\x1f", Doc: "the event of a new coupon, made in one piece",
+		Fields: grantedFields,
+	},
+	{
+		Name: "brief", Role: View, Prefix: "brief\x1d", Doc: "a new coupon, less what its request says",
+		Fields: []Field{integer("rank").verbatim(), instant("issuedAt").verbatim(), text("code")},
+	},
+	{
+		Name: "hold", Role: View, Doc: "a hold on campaign locks",
+		Fields: []Field{text("secret"), integer("token").verbatim(), duration("left")},
+	},
+	{
+		Name: "feed", Role: View, Doc: "a stretch of the feed: the events after one number, up to another",
+		Fields: []Field{integer("after"), integer("last")},
+	},
+	{
+		Name: "timed", Role: View, Doc: "an event and its time",
+		Fields: []Field{instant("at").verbatim(), nested("event", "event")},
+	},
+	{
+		Name: "examined", Role: View, Doc: "a coupon, what is wrong with it, and the allowance its user has used",
+		Fields: []Field{text("flaw"), integer("used"), nested("coupon", "coupon")},
+	},
+}
+
+// issueArgs start with the four that a run of requests shares.
+var issueArgs = []Field{
+	text("phase"),
+	list("names").verbatim(),
+	duration("wait"),
+	flag("publicOnly"),
+	text("user"),
+	text("receipt"),
+	text("codes"),
+}
+
+var couponWrites = []Step{
+	{Name: "issue", Shared: 4, Args: issueArgs},
+	{Name: "prepare", Args: slices.Concat(issueArgs, []Field{text("secret"), duration("ttl")})},
+	{Name: "conclude", Urgent: true, Args: []Field{text("secret"), text("verdict")}},
+	{Name: "redeem", Weight: 2, Args: []Field{flag("undo"), text("key"), text("order"), text("user"), text("receipt")}},
+	{Name: "revoke", Weight: 2, Args: []Field{text("key"), flag("restock"), flag("restoreLimit"), text("receipt")}},
+	{Name: "lock", Weight: 4, Args: []Field{
+		text("phase"), text("name"), text("secret"), duration("ttl"), duration("wait"), text("owner"), text("receipt"),
+	}},
+	{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
+	{Name: "unlock", Urgent: true, Args: []Field{text("secret")}},
+	{Name: "create", Weight: 4, Urgent: true, Args: []Field{
+		text("name"), text("spec"), flag("pool"), flag("public"), integer("limit"),
+		instant("opensAt"), instant("closesAt"), instant("expiresAt"), integer("stock"),
+	}},
+	{Name: "update", Weight: 4, Urgent: true, Args: []Field{
+		text("name"), flag("paused").nullable(), flag("public").nullable(), integer("limit").nullable(),
+		instant("opensAt").nullable(), instant("closesAt").nullable(), instant("expiresAt").nullable(),
+	}},
+	{Name: "topup", Weight: 4, Urgent: true, Args: []Field{
+		text("name"), integer("add"), integer("maxStock"), text("receipt"),
+	}},
+	{Name: "delete", Weight: 4, Urgent: true, Args: []Field{text("name")}},
+	{Name: "reap", Weight: wholeBatch, Args: []Field{integer("limit")}},
+	{Name: "supply", Weight: wholeBatch, Args: []Field{text("name"), text("gen"), list("entries"), flag("dryRun")}},
+	{Name: "withdraw", Weight: wholeBatch, Args: []Field{text("name"), text("gen"), integer("limit")}},
+	{Name: "trim", Weight: wholeBatch, Args: []Field{integer("through"), integer("limit")}},
+}
+
+var couponReads = []Step{
+	{Name: "campaign", Args: []Field{text("name")}},
+	{Name: "campaigns", Args: []Field{text("after"), integer("limit")}},
+	{Name: "coupon", Args: []Field{text("key")}},
+	{Name: "events", Args: []Field{integer("after").nullable(), integer("limit")}},
+	{Name: "examine", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit")}},
+	{Name: "owned", Args: []Field{text("user"), text("gen"), integer("rank"), integer("limit"), flag("publicOnly")}},
+	{Name: "ranked", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit"), flag("pendingOnly")}},
+	{Name: "unissued", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit")}},
+}

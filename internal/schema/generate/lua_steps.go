@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/firstcome-go/firstcome/internal/schema"
+)
+
+func luaKeys(program schema.Program) string {
+	first := 1
+	if program.Kind != schema.Core.Kind {
+		first += len(schema.Core.Keys)
+	}
+	var s source
+	s.line("-- %s\n\nreturn {", notice)
+	for i, key := range program.Keys {
+		s.line("  %s = KEYS[%d],", key, first+i)
+	}
+	s.line("}")
+	return s.String()
+}
+
+// luaSteps writes what core/batch.lua and core/read.lua need to know of a program's steps or reads.
+func luaSteps(program schema.Program, folder string, own, shared []schema.Step) string {
+	var body source
+	body.line("-- Returns a step's module.\nlocal function load(name)")
+	for _, step := range own {
+		body.line("  if name == '%s' then return require '%s.%s.%[1]s' end", step.Name, program.Kind, folder)
+	}
+	for _, step := range shared {
+		body.line("  if name == '%s' then return require 'core.%s.%[1]s' end", step.Name, folder)
+	}
+	body.line("end\n")
+	body.line("-- Returns the call that starts at ARGV[at], and where the next one starts.")
+	body.line("local function readCall(at)\n  local ARGV = ARGV\n  local name = ARGV[at]")
+	for _, step := range slices.Concat(own, shared) {
+		luaCall(&body, step)
+		if step.Shared > 0 {
+			luaRun(&body, step)
+		}
+	}
+	body.line("  error('there is no step ' .. name)\nend\n")
+	body.line("return { FORMAT = %d, load = load, readCall = readCall }", program.Format)
+
+	var file source
+	file.line("-- %s\n", notice)
+	if strings.Contains(body.String(), "split(") {
+		file.line("local split = require('core.text').split\n")
+	}
+	return file.String() + body.String()
+}
+
+func luaArgument(s *source, indent string, field schema.Field, position string) {
+	text := "ARGV[" + position + "]"
+	value := parsed(field, text)
+	switch {
+	case field.Nullable && field.Type == schema.Bool:
+		value = fmt.Sprintf("({ ['0'] = false, ['1'] = true })[%s]", text)
+	case field.Nullable:
+		value = "tonumber(" + text + ")"
+	case luaType(field) == schema.Int:
+		value = text + " + 0"
+	}
+	s.line("%s%s = %s,", indent, field.Name, value)
+}
+
+func luaCall(s *source, step schema.Step) {
+	s.line("  if name == '%s' then\n    return {\n      step = name,", step.Name)
+	for i, field := range step.Args {
+		luaArgument(s, "      ", field, fmt.Sprint("at + ", i+1))
+	}
+	s.line("    }, at + %d\n  end", len(step.Args)+1)
+}
+
+// luaRun reads a run: '*', the name, the count, the shared arguments, and then a column for each other argument.
+func luaRun(s *source, step schema.Step) {
+	shared, columns := step.Args[:step.Shared], step.Args[step.Shared:]
+	s.line("  if name == '*' and ARGV[at + 1] == '%s' then", step.Name)
+	s.line("    local size = ARGV[at + 2] + 0\n    local columns = {")
+	for i, field := range columns {
+		s.line("      %s = at + %d + %d * size,", field.Name, 2+len(shared), i)
+	}
+	s.line("    }\n    local function member(i)\n      return {\n        step = '%s',", step.Name)
+	for i, field := range shared {
+		luaArgument(s, "        ", field, fmt.Sprint("at + ", i+3))
+	}
+	for _, field := range columns {
+		luaArgument(s, "        ", field, "columns."+field.Name+" + i")
+	}
+	s.line("      }\n    end")
+	s.line("    local run = { step = '%s', size = size, columns = columns, member = member }", step.Name)
+	s.line("    return run, at + %d + %d * size\n  end", 3+len(shared), len(columns))
+}

@@ -1,0 +1,67 @@
+package schema
+
+var lock = Program{
+	Kind:   "lock",
+	Format: 1,
+	Keys:   []string{"queue", "deadlines"},
+	Layouts: []Layout{
+		{
+			Name: "meta", Role: Record, Flat: true, Doc: "the namespace's format, and the last token that it gave",
+			Fields: []Field{integer("format"), integer("token").verbatim()},
+		},
+		{
+			Name: "lock", Role: Record, Flat: true, Doc: "a key that is held or has a queue",
+			Fields: []Field{
+				integer("token").verbatim(),
+				integer("waiting"),
+				list("holders"), // secrets; there are several only when one lease re-enters another's key
+			},
+		},
+		{
+			Name: "lease", Role: Record, Flat: true, Doc: "a lease, granted or still waiting",
+			Fields: []Field{
+				list("keys"),
+				list("tokens"),               // one for each key that it holds so far
+				list("ancestors").verbatim(), // the secrets of the leases that it is nested in, outermost first
+				text("marks"),                // has a if it adds keys of its own, and d once it is orphaned
+				text("channel"),
+				text("owner"),
+				text("number"), // of its arrival, once it has had to queue
+				duration("ttl").verbatim(),
+				instant("deadline").verbatim(),
+			},
+		},
+		{
+			Name: "lease", Role: View, Flat: true, Doc: "a granted lease",
+			Fields: []Field{text("secret"), duration("left"), list("tokens"), list("keys")},
+		},
+		{
+			Name: "queued", Role: View, Flat: true, Prefix: "queued\x1d", Doc: "a waiter's place",
+			Fields: []Field{duration("pollIn"), text("deadline"), text("number")},
+		},
+		{
+			Name: "granted", Role: View, Flat: true, Doc: "the message to a waiter that now holds all its keys",
+			Fields: []Field{text("deadline"), list("tokens")},
+		},
+		{
+			Name: "status", Role: View, Doc: "a key's holder, the length of its queue, and its first waiters",
+			Fields: []Field{
+				text("key"), integer("token").verbatim(), duration("left"), text("owner"), integer("waiting"),
+				list("waiterOwners"), list("waiterMillis"), // for how long each has waited
+			},
+		},
+	},
+	Writes: []Step{
+		{Name: "acquire", Flat: true, Args: []Field{
+			text("phase"), text("secret"), list("keys").verbatim(), duration("ttl").verbatim(), duration("wait").verbatim(),
+			text("number"), text("owner"), text("parent"), text("receipt"),
+		}},
+		{Name: "release", Flat: true, Urgent: true, Args: []Field{text("secret"), list("keys").verbatim()}},
+		{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
+	},
+	Reads: []Step{
+		{Name: "alive", Args: []Field{text("secret")}},
+		{Name: "inspect", Args: []Field{text("key")}},
+		{Name: "held", Args: []Field{text("cursor"), integer("fields").verbatim()}},
+	},
+}

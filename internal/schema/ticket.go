@@ -1,0 +1,163 @@
+package schema
+
+import "slices"
+
+var ticket = Program{
+	Kind:    "ticket",
+	Format:  1,
+	Keys:    []string{"bodies", "states", "index", "deadlines", "receipts"},
+	Layouts: slices.Concat(ticketRecords, ticketViews),
+	Writes:  ticketWrites,
+	Reads:   ticketReads,
+}
+
+// progressFields are what changes in a ticket and anyone may see, in format 1.
+// A new field goes after them, in each layout that needs it.
+var progressFields = []Field{
+	text("state"), // w(aiting), c(laimed), d(one), f(ailed) or x (cancelled)
+	text("queue"),
+	integer("attempts").verbatim(),
+	text("worker"),
+	instant("deadline").verbatim(),
+	instant("updatedAt").verbatim(),
+	text("result").large(),
+}
+
+// countFields are named by the letters of the states.
+var countFields = []Field{integer("w"), integer("c"), integer("d"), integer("f"), integer("x")}
+
+var ticketRecords = []Layout{
+	{
+		Name: "meta", Role: Record, Doc: "the sequence's format, settings and counters",
+		Fields: []Field{
+			integer("format"),
+			text("spec"), // the settings that it was created with
+			text("prefix"),
+			integer("start").verbatim(),
+			integer("maxAttempts"), // 0 is no limit
+			instant("createdAt").verbatim(),
+			integer("first"), // the lowest number given out, which an import can lower
+			integer("next"),
+			integer("gaps"),
+			integer("purged"),
+			integer("queues"),
+		},
+		Optional: 3,
+	},
+	{Name: "queue", Role: Record, Doc: "how many of a queue's tickets are in each state", Fields: countFields},
+	{
+		Name: "body", Role: Record, Doc: "what never changes in a ticket",
+		Fields: []Field{
+			text("origin"), // the digest of the row that it was imported from
+			text("key"),    // the digest of its idempotency key
+			text("fingerprint"),
+			instant("createdAt").verbatim(),
+			text("parent"),
+			list("labels").verbatim(),
+			text("payload").large(),
+		},
+		Forms: []Form{{"new", []string{"origin", "key", "fingerprint", "createdAt", "parent", "labels", "payload"}}},
+	},
+	{
+		Name: "state", Role: Record, Doc: "a ticket's claim and progress",
+		Fields: slices.Concat([]Field{
+			// The first two outlive a claim, so that ending it the same way again is harmless.
+			text("claim"), // its secret
+			text("ended"), // the verb that ended it; or h while it is handed to a waiter that has not collected it
+			duration("ttl").verbatim(),
+		}, progressFields),
+		Forms: []Form{{"new", []string{"state", "queue", "attempts", "deadline", "updatedAt", "result"}}},
+	},
+	{Name: "progress", Role: Record, Doc: "a ticket as a step left it, for that step's receipt", Fields: progressFields},
+	{
+		Name: "claim", Role: Record, Doc: "the claim that a request got, for its receipt",
+		Fields: []Field{text("secret"), text("number")},
+	},
+	{
+		Name: "waiter", Role: Record, Doc: "a claim that waits for a ticket",
+		Fields: []Field{text("channel"), integer("position"), instant("deadline")},
+	},
+	{
+		Name: "row", Role: Input, Doc: "one ticket of an imported ledger",
+		Fields: []Field{
+			integer("number").verbatim(), text("state"), text("queue"), integer("attempts").verbatim(),
+			instant("updatedAt").verbatim(), text("result").large(), text("digest"), instant("createdAt").verbatim(),
+			text("parent"), list("labels").verbatim(), text("payload").large(),
+		},
+	},
+}
+
+var ticketViews = []Layout{
+	{
+		Name: "ticket", Role: View, From: "progress", Doc: "a ticket",
+		Fields: slices.Concat(
+			[]Field{text("prefix").given(), text("number").given()},
+			progressFields,
+			[]Field{nested("body", "body").given()},
+		),
+	},
+	{
+		Name: "brief", Role: View, Prefix: "brief\x1d", Doc: "a new ticket, less what its request says",
+		Fields: []Field{text("prefix"), text("number"), instant("createdAt").verbatim()},
+	},
+	{Name: "claim", Role: View, Doc: "a claim", Fields: []Field{text("secret"), duration("left")}},
+	{
+		Name: "sequence", Role: View, From: "sequence", Doc: "a sequence's settings and counters",
+		Fields: []Field{
+			text("prefix"), integer("start").verbatim(), integer("maxAttempts"), instant("createdAt").verbatim(),
+			integer("next"), integer("gaps"), integer("purged"),
+		},
+	},
+	{
+		Name: "queue", Role: View, From: "queue", Doc: "a queue's waiting claims, and its tickets in each state",
+		Fields: slices.Concat([]Field{text("name"), integer("workers").given()}, countFields),
+	},
+	{
+		Name: "imported", Role: View, Doc: "what became of some rows of a ledger",
+		Fields: []Field{integer("added"), integer("unchanged"), integer("purged")},
+	},
+	{
+		Name: "stretch", Role: View, Doc: "how many tickets a step of long work handled, and the last that it looked at",
+		Fields: []Field{integer("count"), integer("last").verbatim()},
+	},
+}
+
+var ticketWrites = []Step{
+	{Name: "create", Args: []Field{
+		text("state"), text("queue"), text("parent"), list("labels").verbatim(), text("payload"), text("fingerprint"),
+		text("key"), text("request"),
+	}},
+	{Name: "claim", Weight: 2, Args: []Field{
+		text("phase"), text("secret"), text("queue"), text("worker"), duration("ttl").verbatim(), duration("wait"),
+		text("receipt"),
+	}},
+	{Name: "finish", Urgent: true, Args: []Field{
+		text("verb"), text("prefix"), text("number"), text("claim"), text("result"), text("receipt"),
+	}},
+	{Name: "extend", Weight: 2, Urgent: true, Args: []Field{
+		text("prefix"), text("number"), text("claim"), duration("ttl").verbatim(),
+	}},
+	{Name: "tidy"},
+	{Name: "init", Args: []Field{text("prefix"), integer("start"), integer("maxAttempts")}},
+	{Name: "register", Args: []Field{text("name")}},
+	{Name: "occupy", Args: []Field{text("file"), text("run"), duration("ttl")}},
+	{Name: "vacate", Args: []Field{text("file"), text("run"), flag("complete")}},
+	{Name: "allot", Args: []Field{integer("lowest"), integer("highest"), integer("unused")}},
+	{Name: "import", Weight: wholeBatch, Args: []Field{text("rows")}},
+	{Name: "purge", Weight: wholeBatch, Args: []Field{
+		text("state"), integer("after").verbatim(), integer("limit"), instant("before"),
+	}},
+}
+
+var ticketReads = []Step{
+	{Name: "sequence", Args: []Field{flag("tidyFirst")}},
+	{Name: "ticket", Args: []Field{flag("tidyFirst"), text("prefix"), text("number")}},
+	{Name: "tickets", Args: []Field{
+		flag("tidyFirst"), integer("after").verbatim(), integer("limit"),
+		text("state"), text("queue"), text("parent"), text("label"),
+	}},
+	{Name: "registered", Args: []Field{text("after"), integer("limit")}},
+	{Name: "probe", Args: []Field{list("numbers"), list("digests")}},
+	{Name: "totals"},
+	{Name: "examine", Args: []Field{text("state"), integer("after").verbatim(), integer("limit")}},
+}

@@ -1,0 +1,724 @@
+// Code generated from internal/schema. DO NOT EDIT.
+
+// Package couponscript builds the steps of lua/coupon, and reads their replies.
+package couponscript
+
+import (
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/codec"
+)
+
+// Issue holds the arguments of lua/coupon/steps/issue.lua.
+type Issue struct {
+	Phase      string
+	Names      []string
+	Wait       time.Duration
+	PublicOnly bool
+	User       string
+	Receipt    string
+	Codes      string
+}
+
+// Step encodes the call.
+func (v Issue) Step() codec.Step {
+	return codec.Step{
+		Name:   "issue",
+		Shared: 4,
+		Args: []string{
+			v.Phase,
+			codec.List(v.Names),
+			codec.Duration(v.Wait),
+			codec.Bool(v.PublicOnly),
+			v.User,
+			v.Receipt,
+			v.Codes,
+		},
+	}
+}
+
+// Prepare holds the arguments of lua/coupon/steps/prepare.lua.
+type Prepare struct {
+	Phase      string
+	Names      []string
+	Wait       time.Duration
+	PublicOnly bool
+	User       string
+	Receipt    string
+	Codes      string
+	Secret     string
+	TTL        time.Duration
+}
+
+// Step encodes the call.
+func (v Prepare) Step() codec.Step {
+	return codec.Step{
+		Name: "prepare",
+		Args: []string{
+			v.Phase,
+			codec.List(v.Names),
+			codec.Duration(v.Wait),
+			codec.Bool(v.PublicOnly),
+			v.User,
+			v.Receipt,
+			v.Codes,
+			v.Secret,
+			codec.Duration(v.TTL),
+		},
+	}
+}
+
+// Conclude holds the arguments of lua/coupon/steps/conclude.lua.
+type Conclude struct {
+	Secret  string
+	Verdict string
+}
+
+// Step encodes the call.
+func (v Conclude) Step() codec.Step {
+	return codec.Step{
+		Name:   "conclude",
+		Urgent: true,
+		Args: []string{
+			v.Secret,
+			v.Verdict,
+		},
+	}
+}
+
+// Redeem holds the arguments of lua/coupon/steps/redeem.lua.
+type Redeem struct {
+	Undo    bool
+	Key     string
+	Order   string
+	User    string
+	Receipt string
+}
+
+// Step encodes the call.
+func (v Redeem) Step() codec.Step {
+	return codec.Step{
+		Name:   "redeem",
+		Weight: 2,
+		Args: []string{
+			codec.Bool(v.Undo),
+			v.Key,
+			v.Order,
+			v.User,
+			v.Receipt,
+		},
+	}
+}
+
+// Revoke holds the arguments of lua/coupon/steps/revoke.lua.
+type Revoke struct {
+	Key          string
+	Restock      bool
+	RestoreLimit bool
+	Receipt      string
+}
+
+// Step encodes the call.
+func (v Revoke) Step() codec.Step {
+	return codec.Step{
+		Name:   "revoke",
+		Weight: 2,
+		Args: []string{
+			v.Key,
+			codec.Bool(v.Restock),
+			codec.Bool(v.RestoreLimit),
+			v.Receipt,
+		},
+	}
+}
+
+// Lock holds the arguments of lua/coupon/steps/lock.lua.
+type Lock struct {
+	Phase   string
+	Name    string
+	Secret  string
+	TTL     time.Duration
+	Wait    time.Duration
+	Owner   string
+	Receipt string
+}
+
+// Step encodes the call.
+func (v Lock) Step() codec.Step {
+	return codec.Step{
+		Name:   "lock",
+		Weight: 4,
+		Args: []string{
+			v.Phase,
+			v.Name,
+			v.Secret,
+			codec.Duration(v.TTL),
+			codec.Duration(v.Wait),
+			v.Owner,
+			v.Receipt,
+		},
+	}
+}
+
+// Renew holds the arguments of lua/coupon/steps/renew.lua.
+type Renew struct {
+	Secret string
+}
+
+// Step encodes the call.
+func (v Renew) Step() codec.Step {
+	return codec.Step{
+		Name:   "renew",
+		Urgent: true,
+		Args: []string{
+			v.Secret,
+		},
+	}
+}
+
+// Unlock holds the arguments of lua/coupon/steps/unlock.lua.
+type Unlock struct {
+	Secret string
+}
+
+// Step encodes the call.
+func (v Unlock) Step() codec.Step {
+	return codec.Step{
+		Name:   "unlock",
+		Urgent: true,
+		Args: []string{
+			v.Secret,
+		},
+	}
+}
+
+// Create holds the arguments of lua/coupon/steps/create.lua.
+type Create struct {
+	Name      string
+	Spec      string
+	Pool      bool
+	Public    bool
+	Limit     int64
+	OpensAt   time.Time
+	ClosesAt  time.Time
+	ExpiresAt time.Time
+	Stock     int64
+}
+
+// Step encodes the call.
+func (v Create) Step() codec.Step {
+	return codec.Step{
+		Name:   "create",
+		Weight: 4,
+		Urgent: true,
+		Args: []string{
+			v.Name,
+			v.Spec,
+			codec.Bool(v.Pool),
+			codec.Bool(v.Public),
+			codec.Int(v.Limit),
+			codec.Time(v.OpensAt),
+			codec.Time(v.ClosesAt),
+			codec.Time(v.ExpiresAt),
+			codec.Int(v.Stock),
+		},
+	}
+}
+
+// Update holds the arguments of lua/coupon/steps/update.lua.
+type Update struct {
+	Name      string
+	Paused    *bool
+	Public    *bool
+	Limit     *int64
+	OpensAt   *time.Time
+	ClosesAt  *time.Time
+	ExpiresAt *time.Time
+}
+
+// Step encodes the call.
+func (v Update) Step() codec.Step {
+	return codec.Step{
+		Name:   "update",
+		Weight: 4,
+		Urgent: true,
+		Args: []string{
+			v.Name,
+			codec.Nullable(v.Paused, codec.Bool),
+			codec.Nullable(v.Public, codec.Bool),
+			codec.Nullable(v.Limit, codec.Int),
+			codec.Nullable(v.OpensAt, codec.Time),
+			codec.Nullable(v.ClosesAt, codec.Time),
+			codec.Nullable(v.ExpiresAt, codec.Time),
+		},
+	}
+}
+
+// Topup holds the arguments of lua/coupon/steps/topup.lua.
+type Topup struct {
+	Name     string
+	Add      int64
+	MaxStock int64
+	Receipt  string
+}
+
+// Step encodes the call.
+func (v Topup) Step() codec.Step {
+	return codec.Step{
+		Name:   "topup",
+		Weight: 4,
+		Urgent: true,
+		Args: []string{
+			v.Name,
+			codec.Int(v.Add),
+			codec.Int(v.MaxStock),
+			v.Receipt,
+		},
+	}
+}
+
+// Delete holds the arguments of lua/coupon/steps/delete.lua.
+type Delete struct {
+	Name string
+}
+
+// Step encodes the call.
+func (v Delete) Step() codec.Step {
+	return codec.Step{
+		Name:   "delete",
+		Weight: 4,
+		Urgent: true,
+		Args: []string{
+			v.Name,
+		},
+	}
+}
+
+// Reap holds the arguments of lua/coupon/steps/reap.lua.
+type Reap struct {
+	Limit int64
+}
+
+// Step encodes the call.
+func (v Reap) Step() codec.Step {
+	return codec.Step{
+		Name:   "reap",
+		Weight: codec.BatchWeight,
+		Args: []string{
+			codec.Int(v.Limit),
+		},
+	}
+}
+
+// Supply holds the arguments of lua/coupon/steps/supply.lua.
+type Supply struct {
+	Name    string
+	Gen     string
+	Entries []string
+	DryRun  bool
+}
+
+// Step encodes the call.
+func (v Supply) Step() codec.Step {
+	return codec.Step{
+		Name:   "supply",
+		Weight: codec.BatchWeight,
+		Args: []string{
+			v.Name,
+			v.Gen,
+			codec.List(v.Entries),
+			codec.Bool(v.DryRun),
+		},
+	}
+}
+
+// Withdraw holds the arguments of lua/coupon/steps/withdraw.lua.
+type Withdraw struct {
+	Name  string
+	Gen   string
+	Limit int64
+}
+
+// Step encodes the call.
+func (v Withdraw) Step() codec.Step {
+	return codec.Step{
+		Name:   "withdraw",
+		Weight: codec.BatchWeight,
+		Args: []string{
+			v.Name,
+			v.Gen,
+			codec.Int(v.Limit),
+		},
+	}
+}
+
+// Trim holds the arguments of lua/coupon/steps/trim.lua.
+type Trim struct {
+	Through int64
+	Limit   int64
+}
+
+// Step encodes the call.
+func (v Trim) Step() codec.Step {
+	return codec.Step{
+		Name:   "trim",
+		Weight: codec.BatchWeight,
+		Args: []string{
+			codec.Int(v.Through),
+			codec.Int(v.Limit),
+		},
+	}
+}
+
+// Campaign holds the arguments of lua/coupon/reads/campaign.lua.
+type Campaign struct {
+	Name string
+}
+
+// Step encodes the call.
+func (v Campaign) Step() codec.Step {
+	return codec.Step{
+		Name: "campaign",
+		Args: []string{
+			v.Name,
+		},
+	}
+}
+
+// Campaigns holds the arguments of lua/coupon/reads/campaigns.lua.
+type Campaigns struct {
+	After string
+	Limit int64
+}
+
+// Step encodes the call.
+func (v Campaigns) Step() codec.Step {
+	return codec.Step{
+		Name: "campaigns",
+		Args: []string{
+			v.After,
+			codec.Int(v.Limit),
+		},
+	}
+}
+
+// Coupon holds the arguments of lua/coupon/reads/coupon.lua.
+type Coupon struct {
+	Key string
+}
+
+// Step encodes the call.
+func (v Coupon) Step() codec.Step {
+	return codec.Step{
+		Name: "coupon",
+		Args: []string{
+			v.Key,
+		},
+	}
+}
+
+// Events holds the arguments of lua/coupon/reads/events.lua.
+type Events struct {
+	After *int64
+	Limit int64
+}
+
+// Step encodes the call.
+func (v Events) Step() codec.Step {
+	return codec.Step{
+		Name: "events",
+		Args: []string{
+			codec.Nullable(v.After, codec.Int),
+			codec.Int(v.Limit),
+		},
+	}
+}
+
+// Examine holds the arguments of lua/coupon/reads/examine.lua.
+type Examine struct {
+	Name  string
+	Gen   string
+	After int64
+	Limit int64
+}
+
+// Step encodes the call.
+func (v Examine) Step() codec.Step {
+	return codec.Step{
+		Name: "examine",
+		Args: []string{
+			v.Name,
+			v.Gen,
+			codec.Int(v.After),
+			codec.Int(v.Limit),
+		},
+	}
+}
+
+// Owned holds the arguments of lua/coupon/reads/owned.lua.
+type Owned struct {
+	User       string
+	Gen        string
+	Rank       int64
+	Limit      int64
+	PublicOnly bool
+}
+
+// Step encodes the call.
+func (v Owned) Step() codec.Step {
+	return codec.Step{
+		Name: "owned",
+		Args: []string{
+			v.User,
+			v.Gen,
+			codec.Int(v.Rank),
+			codec.Int(v.Limit),
+			codec.Bool(v.PublicOnly),
+		},
+	}
+}
+
+// Ranked holds the arguments of lua/coupon/reads/ranked.lua.
+type Ranked struct {
+	Name        string
+	Gen         string
+	After       int64
+	Limit       int64
+	PendingOnly bool
+}
+
+// Step encodes the call.
+func (v Ranked) Step() codec.Step {
+	return codec.Step{
+		Name: "ranked",
+		Args: []string{
+			v.Name,
+			v.Gen,
+			codec.Int(v.After),
+			codec.Int(v.Limit),
+			codec.Bool(v.PendingOnly),
+		},
+	}
+}
+
+// Unissued holds the arguments of lua/coupon/reads/unissued.lua.
+type Unissued struct {
+	Name  string
+	Gen   string
+	After int64
+	Limit int64
+}
+
+// Step encodes the call.
+func (v Unissued) Step() codec.Step {
+	return codec.Step{
+		Name: "unissued",
+		Args: []string{
+			v.Name,
+			v.Gen,
+			codec.Int(v.After),
+			codec.Int(v.Limit),
+		},
+	}
+}
+
+// CampaignView is a campaign at one moment.
+type CampaignView struct {
+	Name                string
+	AsOf                time.Time
+	Waiting             int64
+	Gen                 string
+	Spec                string
+	Token               string
+	Owner               string
+	Pool                bool
+	Public              bool
+	Paused              bool
+	Limit               int64
+	WidestLimit         int64
+	OpensAt             time.Time
+	ClosesAt            time.Time
+	ExpiresAt           time.Time
+	CreatedAt           time.Time
+	FirstEvent          int64
+	Stock               int64
+	Issued              int64
+	Restocked           int64
+	Redeemed            int64
+	Revoked             int64
+	Pending             int64
+	HeldUntil           time.Time
+	RefusedSoldOut      int64
+	RefusedLimitReached int64
+	RefusedNotOpen      int64
+	RefusedPaused       int64
+	RefusedClosed       int64
+	RefusedBusy         int64
+}
+
+// ReadCampaignView reads a CampaignView.
+func ReadCampaignView(f codec.Fields) (v CampaignView) {
+	v.Name = f.Text()
+	v.AsOf = f.Time()
+	v.Waiting = f.Int()
+	v.Gen = f.Text()
+	v.Spec = f.Text()
+	v.Token = f.Text()
+	v.Owner = f.Text()
+	v.Pool = f.Bool()
+	v.Public = f.Bool()
+	v.Paused = f.Bool()
+	v.Limit = f.Int()
+	v.WidestLimit = f.Int()
+	v.OpensAt = f.Time()
+	v.ClosesAt = f.Time()
+	v.ExpiresAt = f.Time()
+	v.CreatedAt = f.Time()
+	v.FirstEvent = f.Int()
+	v.Stock = f.Int()
+	v.Issued = f.Int()
+	v.Restocked = f.Int()
+	v.Redeemed = f.Int()
+	v.Revoked = f.Int()
+	v.Pending = f.Int()
+	v.HeldUntil = f.Time()
+	v.RefusedSoldOut = f.Int()
+	v.RefusedLimitReached = f.Int()
+	v.RefusedNotOpen = f.Int()
+	v.RefusedPaused = f.Int()
+	v.RefusedClosed = f.Int()
+	v.RefusedBusy = f.Int()
+	return v
+}
+
+// CouponView is a coupon.
+type CouponView struct {
+	Campaign  string
+	Code      string
+	State     string
+	Rank      int64
+	IssuedAt  time.Time
+	User      string
+	Order     string
+	ChangedAt time.Time
+	Returned  string
+}
+
+// ReadCouponView reads a CouponView.
+func ReadCouponView(f codec.Fields) (v CouponView) {
+	v.Campaign = f.Text()
+	v.Code = f.Text()
+	v.State = f.Text()
+	v.Rank = f.Int()
+	v.IssuedAt = f.Time()
+	v.User = f.Text()
+	v.Order = f.Text()
+	v.ChangedAt = f.Time()
+	v.Returned = f.Text()
+	return v
+}
+
+// EventView is an event, whose subject is a coupon view or a campaign view.
+type EventView struct {
+	Kind    string
+	Subject codec.Fields
+}
+
+// ReadEventView reads a EventView.
+func ReadEventView(f codec.Fields) (v EventView) {
+	v.Kind = f.Text()
+	v.Subject = f
+	return v
+}
+
+// IssuedView is the event of a new coupon, made in one piece.
+type IssuedView struct {
+	Campaign string
+	Code     string
+	State    string
+	Rank     int64
+	IssuedAt time.Time
+	User     string
+}
+
+// ReadIssuedView reads a IssuedView.
+func ReadIssuedView(f codec.Fields) (v IssuedView) {
+	v.Campaign = f.Text()
+	v.Code = f.Text()
+	v.State = f.Text()
+	v.Rank = f.Int()
+	v.IssuedAt = f.Time()
+	v.User = f.Text()
+	return v
+}
+
+// BriefView is a new coupon, less what its request says.
+type BriefView struct {
+	Rank     int64
+	IssuedAt time.Time
+	Code     string
+}
+
+// ReadBriefView reads a BriefView.
+func ReadBriefView(f codec.Fields) (v BriefView) {
+	v.Rank = f.Int()
+	v.IssuedAt = f.Time()
+	v.Code = f.Text()
+	return v
+}
+
+// HoldView is a hold on campaign locks.
+type HoldView struct {
+	Secret string
+	Token  int64
+	Left   time.Duration
+}
+
+// ReadHoldView reads a HoldView.
+func ReadHoldView(f codec.Fields) (v HoldView) {
+	v.Secret = f.Text()
+	v.Token = f.Int()
+	v.Left = f.Duration()
+	return v
+}
+
+// FeedView is a stretch of the feed: the events after one number, up to another.
+type FeedView struct {
+	After int64
+	Last  int64
+}
+
+// ReadFeedView reads a FeedView.
+func ReadFeedView(f codec.Fields) (v FeedView) {
+	v.After = f.Int()
+	v.Last = f.Int()
+	return v
+}
+
+// TimedView is an event and its time.
+type TimedView struct {
+	At    time.Time
+	Event EventView
+}
+
+// ReadTimedView reads a TimedView.
+func ReadTimedView(f codec.Fields) (v TimedView) {
+	v.At = f.Time()
+	v.Event = ReadEventView(f)
+	return v
+}
+
+// ExaminedView is a coupon, what is wrong with it, and the allowance its user has used.
+type ExaminedView struct {
+	Flaw   string
+	Used   int64
+	Coupon CouponView
+}
+
+// ReadExaminedView reads a ExaminedView.
+func ReadExaminedView(f codec.Fields) (v ExaminedView) {
+	v.Flaw = f.Text()
+	v.Used = f.Int()
+	v.Coupon = ReadCouponView(f)
+	return v
+}

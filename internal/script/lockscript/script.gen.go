@@ -1,0 +1,190 @@
+// Code generated from internal/schema. DO NOT EDIT.
+
+// Package lockscript builds the steps of lua/lock, and reads their replies.
+package lockscript
+
+import (
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/codec"
+)
+
+// Acquire holds the arguments of lua/lock/steps/acquire.lua.
+type Acquire struct {
+	Phase   string
+	Secret  string
+	Keys    []string
+	TTL     time.Duration
+	Wait    time.Duration
+	Number  string
+	Owner   string
+	Parent  string
+	Receipt string
+}
+
+// Step encodes the call.
+func (v Acquire) Step() codec.Step {
+	return codec.Step{
+		Name: "acquire",
+		Args: []string{
+			v.Phase,
+			v.Secret,
+			codec.List(v.Keys),
+			codec.Duration(v.TTL),
+			codec.Duration(v.Wait),
+			v.Number,
+			v.Owner,
+			v.Parent,
+			v.Receipt,
+		},
+	}
+}
+
+// Release holds the arguments of lua/lock/steps/release.lua.
+type Release struct {
+	Secret string
+	Keys   []string
+}
+
+// Step encodes the call.
+func (v Release) Step() codec.Step {
+	return codec.Step{
+		Name:   "release",
+		Urgent: true,
+		Args: []string{
+			v.Secret,
+			codec.List(v.Keys),
+		},
+	}
+}
+
+// Renew holds the arguments of lua/lock/steps/renew.lua.
+type Renew struct {
+	Secret string
+}
+
+// Step encodes the call.
+func (v Renew) Step() codec.Step {
+	return codec.Step{
+		Name:   "renew",
+		Urgent: true,
+		Args: []string{
+			v.Secret,
+		},
+	}
+}
+
+// Alive holds the arguments of lua/lock/reads/alive.lua.
+type Alive struct {
+	Secret string
+}
+
+// Step encodes the call.
+func (v Alive) Step() codec.Step {
+	return codec.Step{
+		Name: "alive",
+		Args: []string{
+			v.Secret,
+		},
+	}
+}
+
+// Inspect holds the arguments of lua/lock/reads/inspect.lua.
+type Inspect struct {
+	Key string
+}
+
+// Step encodes the call.
+func (v Inspect) Step() codec.Step {
+	return codec.Step{
+		Name: "inspect",
+		Args: []string{
+			v.Key,
+		},
+	}
+}
+
+// Held holds the arguments of lua/lock/reads/held.lua.
+type Held struct {
+	Cursor string
+	Fields int64
+}
+
+// Step encodes the call.
+func (v Held) Step() codec.Step {
+	return codec.Step{
+		Name: "held",
+		Args: []string{
+			v.Cursor,
+			codec.Int(v.Fields),
+		},
+	}
+}
+
+// LeaseView is a granted lease.
+type LeaseView struct {
+	Secret string
+	Left   time.Duration
+	Tokens []string
+	Keys   []string
+}
+
+// ReadLeaseView reads a LeaseView.
+func ReadLeaseView(f codec.Fields) (v LeaseView) {
+	v.Secret = f.Text()
+	v.Left = f.Duration()
+	v.Tokens = f.List()
+	v.Keys = f.List()
+	return v
+}
+
+// QueuedView is a waiter's place.
+type QueuedView struct {
+	PollIn   time.Duration
+	Deadline string
+	Number   string
+}
+
+// ReadQueuedView reads a QueuedView.
+func ReadQueuedView(f codec.Fields) (v QueuedView) {
+	v.PollIn = f.Duration()
+	v.Deadline = f.Text()
+	v.Number = f.Text()
+	return v
+}
+
+// GrantedView is the message to a waiter that now holds all its keys.
+type GrantedView struct {
+	Deadline string
+	Tokens   []string
+}
+
+// ReadGrantedView reads a GrantedView.
+func ReadGrantedView(f codec.Fields) (v GrantedView) {
+	v.Deadline = f.Text()
+	v.Tokens = f.List()
+	return v
+}
+
+// StatusView is a key's holder, the length of its queue, and its first waiters.
+type StatusView struct {
+	Key          string
+	Token        int64
+	Left         time.Duration
+	Owner        string
+	Waiting      int64
+	WaiterOwners []string
+	WaiterMillis []string
+}
+
+// ReadStatusView reads a StatusView.
+func ReadStatusView(f codec.Fields) (v StatusView) {
+	v.Key = f.Text()
+	v.Token = f.Int()
+	v.Left = f.Duration()
+	v.Owner = f.Text()
+	v.Waiting = f.Int()
+	v.WaiterOwners = f.List()
+	v.WaiterMillis = f.List()
+	return v
+}
