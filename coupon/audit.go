@@ -6,9 +6,9 @@ import (
 	"hash/maphash"
 
 	"github.com/firstcome-go/firstcome/internal/check"
-	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/findings"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
 
 const auditChunk = 256
@@ -89,21 +89,23 @@ func (a *auditor) readRecords(ctx context.Context, c Campaign) error {
 		size = c.Stock
 	}
 	for int64(len(a.ranks)) < size && !a.found.Overwhelmed() {
-		reply, err := a.issuer.scope.Read(ctx, "examine", c.ID, c.gen, codec.Int(len(a.ranks)), codec.Int(auditChunk))
-		head := reply.Part()
+		read := couponscript.Examine{Name: c.ID, Gen: c.gen, After: int64(len(a.ranks)), Limit: auditChunk}
+		reply, err := a.issuer.scope.Read(ctx, read.Step())
+		readAt := reply.Int()
 		if err != nil || !reply.More() {
 			return err
 		}
-		for readAt := head.Int(); reply.More(); {
-			f := reply.Part()
-			flaw, used, record := f.Text(), f.Int(), readCoupon(f)
+		for reply.More() {
+			examined := couponscript.ReadExaminedView(reply.Part())
+			record := couponOf(examined.Coupon)
 			r := rankTally{readAt: readAt}
 			if a.observe(&r, record); r.settled {
 				r.record = maphash.Comparable(a.seed, record)
-				a.users[r.user] = userTally{indexed: int32(used)}
+				a.users[r.user] = userTally{indexed: int32(examined.Used)}
 			}
-			if a.ranks = append(a.ranks, r); flaw != "" {
-				a.found.Add("rank %d %s", len(a.ranks), flaw)
+			a.ranks = append(a.ranks, r)
+			if examined.Flaw != "" {
+				a.found.Add("rank %d %s", len(a.ranks), examined.Flaw)
 			}
 		}
 	}
@@ -113,7 +115,7 @@ func (a *auditor) readRecords(ctx context.Context, c Campaign) error {
 func (a *auditor) readEvents(ctx context.Context, last snapshot) error {
 	stock := last.Stock
 	for after := max(last.firstEvent-1, last.trimmed); after < last.lastEvent; {
-		events, err := a.issuer.events(ctx, codec.Int(after), int(min(check.MaxPageItems, last.lastEvent-after)))
+		events, err := a.issuer.events(ctx, &after, int(min(check.MaxPageItems, last.lastEvent-after)))
 		if errors.Is(err, ErrCursorExpired) {
 			if again, err := a.issuer.snapshot(ctx, last.ID); err != nil || again.trimmed > after {
 				return errors.Join(errAuditOvertaken, err)

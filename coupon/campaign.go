@@ -1,9 +1,11 @@
 package coupon
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
 
 // CampaignState says whether a campaign is issuing.
@@ -69,27 +71,46 @@ type Refusals struct {
 	SoldOut, LimitReached, NotOpen, Paused, Closed, Busy int64
 }
 
-// readCampaign reads campaignView of lua/lib/coupon/campaign.lua.
 func readCampaign(f codec.Fields) Campaign {
-	c := Campaign{ID: f.Text(), AsOf: f.Time(), Waiting: f.Int(), gen: f.Text(), Codes: Generated}
-	f.Skip(2) // the specification's digest and the lock's token
-	owner := f.Text()
-	if f.Bool() {
+	v := couponscript.ReadCampaignView(f)
+	c := Campaign{
+		ID:           v.Name,
+		Codes:        Generated,
+		Public:       v.Public,
+		Paused:       v.Paused,
+		PerUserLimit: cmp.Or(int(v.Limit), Unlimited),
+		OpensAt:      v.OpensAt,
+		ClosesAt:     v.ClosesAt,
+		ExpiresAt:    v.ExpiresAt,
+		CreatedAt:    v.CreatedAt,
+		Stock:        v.Stock,
+		Issued:       v.Issued,
+		Remaining:    v.Stock - v.Issued + v.Restocked,
+		Pending:      v.Pending,
+		Redeemed:     v.Redeemed,
+		Revoked:      v.Revoked,
+		Restocked:    v.Restocked,
+		Waiting:      v.Waiting,
+		Refused: Refusals{
+			SoldOut:      v.RefusedSoldOut,
+			LimitReached: v.RefusedLimitReached,
+			NotOpen:      v.RefusedNotOpen,
+			Paused:       v.RefusedPaused,
+			Closed:       v.RefusedClosed,
+			Busy:         v.RefusedBusy,
+		},
+		Locked:      v.HeldUntil.After(v.AsOf),
+		AsOf:        v.AsOf,
+		gen:         v.Gen,
+		widestLimit: v.WidestLimit,
+		firstEvent:  v.FirstEvent,
+	}
+	if v.Pool {
 		c.Codes = Pool
 	}
-	c.Public, c.Paused = f.Bool(), f.Bool()
-	if c.PerUserLimit = int(f.Int()); c.PerUserLimit == 0 {
-		c.PerUserLimit = Unlimited
+	if c.Locked {
+		c.LockOwner = v.Owner
 	}
-	c.widestLimit = f.Int()
-	c.OpensAt, c.ClosesAt, c.ExpiresAt, c.CreatedAt = f.Time(), f.Time(), f.Time(), f.Time()
-	c.firstEvent = f.Int()
-	c.Stock, c.Issued, c.Restocked, c.Redeemed, c.Revoked, c.Pending = f.Int(), f.Int(), f.Int(), f.Int(), f.Int(), f.Int()
-	if c.Locked = f.Time().After(c.AsOf); c.Locked {
-		c.LockOwner = owner
-	}
-	c.Refused = Refusals{f.Int(), f.Int(), f.Int(), f.Int(), f.Int(), f.Int()}
-	c.Remaining = c.Stock - c.Issued + c.Restocked
 	c.State = c.state()
 	return c
 }

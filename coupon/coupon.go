@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -43,21 +44,24 @@ type Coupon struct {
 	LimitRestored bool      `json:"limit_restored,omitzero"`
 }
 
-// readCoupon reads couponView of lua/lib/coupon/coupon.lua. An unissued code has no State.
-func readCoupon(f codec.Fields) Coupon {
-	c := Coupon{Campaign: f.Text(), Code: f.Text()}
-	state := f.Text()
-	c.Rank, c.IssuedAt, c.User, c.Order = f.Int(), f.Time(), f.Text(), f.Text()
-	switch changedAt, returned := f.Time(), f.Text(); state {
+func readCoupon(f codec.Fields) Coupon { return couponOf(couponscript.ReadCouponView(f)) }
+
+// couponOf gives an unissued code no State.
+func couponOf(v couponscript.CouponView) Coupon {
+	c := Coupon{Campaign: v.Campaign, Code: v.Code, Rank: v.Rank, IssuedAt: v.IssuedAt, User: v.User, Order: v.Order}
+	switch v.State {
 	case "p":
 		c.State = Pending
 	case "i":
 		c.State = Issued
 	case "r":
-		c.State, c.RedeemedAt = Redeemed, changedAt
+		c.State = Redeemed
+		c.RedeemedAt = v.ChangedAt
 	case "v":
-		c.State, c.RevokedAt = Revoked, changedAt
-		c.Restocked, c.LimitRestored = strings.Contains(returned, "s"), strings.Contains(returned, "l")
+		c.State = Revoked
+		c.RevokedAt = v.ChangedAt
+		c.Restocked = strings.Contains(v.Returned, "s")
+		c.LimitRestored = strings.Contains(v.Returned, "l")
 	}
 	return c
 }
@@ -68,7 +72,7 @@ func (i *Issuer) Coupon(ctx context.Context, code string) (Coupon, error) {
 	if err != nil {
 		return Coupon{}, err
 	}
-	reply, err := i.scope.Read(ctx, "coupon", key)
+	reply, err := i.scope.Read(ctx, couponscript.Coupon{Key: key}.Step())
 	return readCoupon(reply.Part()), err
 }
 
@@ -87,7 +91,14 @@ func (i *Issuer) Coupons(ctx context.Context, q Query) (store.Page[Coupon], erro
 	if !slices.Contains([]State{"", Pending, Issued, Redeemed, Revoked}, q.State) {
 		return store.Page[Coupon]{}, fault.Field("state", "must be pending, issued, redeemed or revoked")
 	}
-	page, err := i.couponPage(ctx, check.Name("id", q.Campaign), "ranked", q.Campaign, q.Cursor, q.Limit, q.State == Pending)
+	at, err := parsePage(q.Cursor, q.Limit)
+	if err := cmp.Or(check.Name("id", q.Campaign), err); err != nil {
+		return store.Page[Coupon]{}, err
+	}
+	read := couponscript.Ranked{
+		Name: q.Campaign, Gen: at.gen, After: at.rank, Limit: at.limit, PendingOnly: q.State == Pending,
+	}
+	page, err := i.couponPage(ctx, read.Step())
 	if q.State != "" {
 		page.Items = slices.DeleteFunc(page.Items, func(c Coupon) bool { return c.State != q.State })
 	}
@@ -104,30 +115,37 @@ type UserQuery struct {
 
 // UserCoupons lists a user's coupons: the newest campaign first, and the newest coupon first within it.
 func (i *Issuer) UserCoupons(ctx context.Context, q UserQuery) (store.Page[Coupon], error) {
-	return i.couponPage(ctx, checkUser(q.User), "owned", q.User, q.Cursor, q.Limit, q.PublicOnly)
-}
-
-func (i *Issuer) couponPage(ctx context.Context, invalid error, step, subject, cursor string, limit int, only bool) (store.Page[Coupon], error) {
-	limit, limitErr := check.Limit(limit)
-	gen, rank, cursorErr := parseCursor(cursor)
-	if err := cmp.Or(invalid, limitErr, cursorErr); err != nil {
+	at, err := parsePage(q.Cursor, q.Limit)
+	if err := cmp.Or(checkUser(q.User), err); err != nil {
 		return store.Page[Coupon]{}, err
 	}
-	items, next, err := engine.ReadPage(ctx, i.scope, readCoupon, step, subject, gen, rank, codec.Int(limit), codec.Bool(only))
+	read := couponscript.Owned{User: q.User, Gen: at.gen, Rank: at.rank, Limit: at.limit, PublicOnly: q.PublicOnly}
+	return i.couponPage(ctx, read.Step())
+}
+
+func (i *Issuer) couponPage(ctx context.Context, read codec.Step) (store.Page[Coupon], error) {
+	items, next, err := engine.ReadPage(ctx, i.scope, readCoupon, read)
 	return store.Page[Coupon]{Items: items, Next: next}, err
 }
 
-func parseCursor(cursor string) (gen, rank string, err error) {
-	if cursor == "" {
-		return "", "0", nil
+// pageStart is where a page of coupons starts, and its size.
+type pageStart struct {
+	gen         string
+	rank, limit int64
+}
+
+func parsePage(cursor string, limit int) (pageStart, error) {
+	limit, err := check.Limit(limit)
+	if err != nil || cursor == "" {
+		return pageStart{limit: int64(limit)}, err
 	}
-	gen, rank, _ = strings.Cut(cursor, ".")
+	gen, rank, _ := strings.Cut(cursor, ".")
 	for _, part := range []string{gen, rank} {
 		if n, err := strconv.ParseUint(part, 10, 44); err != nil || n == 0 || part[0] == '0' {
-			return "", "", fault.Field("cursor", "did not come from this list")
+			return pageStart{}, fault.Field("cursor", "did not come from this list")
 		}
 	}
-	return gen, rank, nil
+	return pageStart{gen, codec.ParseInt(rank), int64(limit)}, nil
 }
 
 func checkUser(user string) error { return check.Text("user", user, check.MaxTextBytes) }

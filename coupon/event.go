@@ -11,6 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
 
 // EventType says what changed.
@@ -66,10 +67,14 @@ func (i *Issuer) Events(ctx context.Context, q EventQuery) ([]Event, error) {
 	if err := cmp.Or(err, check.Wait(q.Wait), checkEventID("after", cmp.Or(q.After, "0"))); err != nil {
 		return nil, err
 	}
+	var after *int64
+	if q.After != "" {
+		after = new(codec.ParseInt(q.After))
+	}
 	deadline := time.Now().Add(q.Wait)
 	var dismissed <-chan struct{}
 	for pause := minEventPoll; ; pause = min(2*pause, maxEventPoll) {
-		events, err := i.events(ctx, q.After, limit)
+		events, err := i.events(ctx, after, limit)
 		left := time.Until(deadline)
 		if err != nil || len(events) > 0 || left <= 0 {
 			return events, err
@@ -96,17 +101,18 @@ func checkEventID(field, id string) error {
 	return nil
 }
 
-func (i *Issuer) events(ctx context.Context, after string, limit int) ([]Event, error) {
-	reply, err := i.scope.ReadSettled(ctx, "events", after, codec.Int(limit))
-	head := reply.Part()
-	number := head.Int()
+// events reads those after a number, or with nil from the oldest that is kept.
+func (i *Issuer) events(ctx context.Context, after *int64, limit int) ([]Event, error) {
+	reply, err := i.scope.ReadAcknowledged(ctx, couponscript.Events{After: after, Limit: int64(limit)}.Step())
+	number := couponscript.ReadFeedView(reply.Part()).After
 	return codec.Items(reply, func(f codec.Fields) Event {
 		number++
-		event, kind := Event{ID: codec.Int(number), At: f.Time()}, f.Text()
-		if event.Type = eventTypes[kind]; kind >= "a" {
-			event.Coupon = new(readCoupon(f))
+		timed := couponscript.ReadTimedView(f)
+		event := Event{ID: codec.Int(number), At: timed.At, Type: eventTypes[timed.Event.Kind]}
+		if timed.Event.Kind >= "a" {
+			event.Coupon = new(readCoupon(timed.Event.Subject))
 		} else {
-			event.Campaign = new(readCampaign(f))
+			event.Campaign = new(readCampaign(timed.Event.Subject))
 		}
 		return event
 	}), err
@@ -131,8 +137,9 @@ func (i *Issuer) TrimEvents(ctx context.Context, req TrimRequest) (TrimResult, e
 		return TrimResult{}, err
 	}
 	const chunk = 50_000
-	trimmed, replayed, err := engine.Once(ctx, i.scope, digest.Receipt(req.IdempotencyKey, []string{"trim"}, req.Through), func() (int64, error) {
-		return i.repeat(ctx, "trim", req.Through, codec.Int(chunk))
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"trim"}, req.Through)
+	trimmed, replayed, err := engine.Once(ctx, i.scope, receipt, func() (int64, error) {
+		return i.repeat(ctx, couponscript.Trim{Through: codec.ParseInt(req.Through), Limit: chunk}.Step())
 	})
 	return TrimResult{trimmed, replayed}, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/pager"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
 
@@ -52,6 +53,7 @@ func (i *Issuer) ExportCodes(ctx context.Context, w io.Writer, req ExportRequest
 	return table.Export[row]{
 		Format: cmp.Or(req.Format, table.CSV), Header: []string{codeHeading}, Cells: func(r row) []string { return []string{r.Code} },
 	}.Write(w, pager.Walk(func(cursor string) ([]row, string, error) {
-		return engine.ReadPage(ctx, i.scope, func(f codec.Fields) row { return row{f.Text()} }, "unissued", c.ID, c.gen, cmp.Or(cursor, "0"), codec.Int(4*exportPage))
+		read := couponscript.Unissued{Name: c.ID, Gen: c.gen, After: codec.ParseInt(cursor), Limit: 4 * exportPage}
+		return engine.ReadPage(ctx, i.scope, func(f codec.Fields) row { return row{f.Text()} }, read.Step())
 	}))
 }

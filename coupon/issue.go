@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
 
 const maxCampaigns = 32
@@ -45,36 +46,38 @@ type Grant struct {
 // Issue decides a request. It checks, in order: the key's receipt, that the
 // campaigns exist, that they are open, the user's limit, and the stock.
 func (i *Issuer) Issue(ctx context.Context, req Request) (Grant, error) {
-	names, patience, err := req.validate()
+	names, maxWait, err := req.validate()
 	if err := cmp.Or(err, lease.OutsideCampaigns(ctx)); err != nil {
 		return Grant{}, err
 	}
-	receipt, codes := req.receipt(), newCodes(len(req.Campaigns))
-	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, MaxWait: patience, Step: func(phase, wait string) codec.Step {
-		return codec.Step{Name: "issue", Weight: len(req.Campaigns), Shared: 4,
-			Args: []string{phase, names, wait, codec.Bool(req.PublicOnly), req.User, receipt, codes}}
-	}})
-	if short := reply; short.More() {
-		// The reply of lua/lib/coupon/rush.lua starts with no campaign.
-		if f := short.Part(); f.Text() == "" {
-			return Grant{Coupons: []Coupon{{Campaign: names, User: req.User, State: Issued, Rank: f.Int(), IssuedAt: f.Time(), Code: f.Text()}}}, nil
-		}
+	receipt, codes := req.receipt(), newCodes(len(names))
+	step := func(phase string, wait time.Duration) codec.Step {
+		return couponscript.Issue{
+			Phase: phase, Names: names, Wait: wait, PublicOnly: req.PublicOnly,
+			User: req.User, Receipt: receipt, Codes: codes,
+		}.Step().WithWeight(len(names))
 	}
-	return readGrant(reply), err
+	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, MaxWait: maxWait, Step: step})
+	if reply.Kind != codec.Brief {
+		return readGrant(reply), err
+	}
+	v := couponscript.ReadBriefView(reply.Part())
+	issued := Coupon{Campaign: names[0], Code: v.Code, User: req.User, Rank: v.Rank, State: Issued, IssuedAt: v.IssuedAt}
+	return Grant{Coupons: []Coupon{issued}}, nil
 }
 
 func readGrant(reply codec.Reply) Grant {
 	return Grant{Replayed: reply.Replayed(), Coupons: codec.Items(reply, readCoupon)}
 }
 
-// validate returns the campaigns in lock order, as a list argument, and the wait allowed.
-func (req *Request) validate() (names string, patience time.Duration, err error) {
-	patience, err = patienceOf(req.Wait)
+// validate returns the campaigns in lock order, and the wait allowed.
+func (req *Request) validate() (names []string, maxWait time.Duration, err error) {
+	maxWait, err = maxWaitOf(req.Wait)
 	if err := cmp.Or(checkUser(req.User), check.IdempotencyKey(req.IdempotencyKey), err); err != nil {
-		return "", 0, err
+		return nil, 0, err
 	}
 	if len(req.Campaigns) == 0 || len(req.Campaigns) > maxCampaigns {
-		return "", 0, fault.Field("campaigns", "must name between 1 and %d campaigns", maxCampaigns)
+		return nil, 0, fault.Field("campaigns", "must name between 1 and %d campaigns", maxCampaigns)
 	}
 	sorted := req.Campaigns
 	if len(sorted) > 1 {
@@ -82,16 +85,16 @@ func (req *Request) validate() (names string, patience time.Duration, err error)
 	}
 	for n, name := range sorted {
 		if err := check.Name("campaigns", name); err != nil {
-			return "", 0, err
+			return nil, 0, err
 		}
 		if n > 0 && name == sorted[n-1] {
-			return "", 0, fault.Field("campaigns", "names %q twice", name)
+			return nil, 0, fault.Field("campaigns", "names %q twice", name)
 		}
 	}
-	return codec.List(sorted), patience, nil
+	return sorted, maxWait, nil
 }
 
-func patienceOf(wait time.Duration) (time.Duration, error) {
+func maxWaitOf(wait time.Duration) (time.Duration, error) {
 	if wait == NoWait {
 		return 0, nil
 	}

@@ -9,7 +9,11 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/lease"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
+
+// holdWeight is the share of a batch that a step on a hold takes, for each of its campaigns.
+const holdWeight = 4
 
 // IssueWith is [Issuer.Issue] around the caller's own work, such as an SQL
 // insert. It holds the campaigns' locks while fn runs, and the coupons are
@@ -25,21 +29,24 @@ import (
 // fn's context ends with ctx, or when the locks are lost. Taking any lock
 // under it, which includes issuing, is [ErrOrder].
 func (i *Issuer) IssueWith(ctx context.Context, req Request, fn func(context.Context, Grant) error) (Grant, error) {
-	names, patience, err := req.validate()
+	names, maxWait, err := req.validate()
 	if err != nil {
 		return Grant{}, err
 	}
-	node, err := lease.Enter(ctx, lease.Place{Kind: lease.Campaign, Namespace: i.scope.Name()}, slices.Sorted(slices.Values(req.Campaigns)))
+	node, err := lease.Enter(ctx, lease.Place{Kind: lease.Campaign, Namespace: i.scope.Name()}, slices.Clone(names))
 	if err != nil {
 		return Grant{}, err
 	}
 	defer func() { _ = node.End(context.Canceled) }()
 
 	receipt, codes := req.receipt(), newCodes(len(req.Campaigns))
-	reply, asked, err := i.scope.Await(ctx, engine.Waiter{ID: node.Secret, MaxWait: patience, Step: func(phase, wait string) codec.Step {
-		return codec.Step{Name: "reserve", Weight: 4 * len(req.Campaigns),
-			Args: []string{phase, names, req.User, receipt, codes, wait, codec.Bool(req.PublicOnly), node.Secret, codec.Duration(i.ttl)}}
-	}})
+	step := func(phase string, wait time.Duration) codec.Step {
+		return couponscript.Prepare{
+			Phase: phase, Names: names, Wait: wait, PublicOnly: req.PublicOnly,
+			User: req.User, Receipt: receipt, Codes: codes, Secret: node.Secret, TTL: i.ttl,
+		}.Step().WithWeight(holdWeight * len(names))
+	}
+	reply, asked, err := i.scope.Await(ctx, engine.Waiter{ID: node.Secret, MaxWait: maxWait, Step: step})
 	if err != nil || reply.Replayed() {
 		return readGrant(reply), err
 	}
@@ -56,15 +63,15 @@ func (i *Issuer) complete(ctx context.Context, node *lease.Node, until time.Time
 	defer func() {
 		cancel()
 		stop()
-		reply, settleErr := i.scope.Do(context.WithoutCancel(ctx),
-			codec.Step{Name: "settle", Args: []string{node.Secret, verdict}, Weight: 4 * len(pending.Coupons), Urgent: true})
-		if err == nil && settleErr == nil {
+		step := couponscript.Conclude{Secret: node.Secret, Verdict: verdict}.Step()
+		reply, concludeErr := i.scope.Do(context.WithoutCancel(ctx), step.WithWeight(holdWeight*len(pending.Coupons)))
+		if err == nil && concludeErr == nil {
 			grant = readGrant(reply)
 			if grant.Token = pending.Token; slices.ContainsFunc(grant.Coupons, func(c Coupon) bool { return c.State == Revoked }) {
 				err = ErrRevoked // by an operator, while fn ran
 			}
-		} else if settleErr != nil && !errors.Is(err, settleErr) {
-			err = errors.Join(err, settleErr)
+		} else if concludeErr != nil && !errors.Is(err, concludeErr) {
+			err = errors.Join(err, concludeErr)
 		}
 	}()
 	if node.Context().Err() != nil {

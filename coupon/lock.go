@@ -10,6 +10,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/lease"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
 
 // LockRequest asks for a campaign's lock.
@@ -40,16 +41,19 @@ type Hold struct {
 // Until the hold ends, those requests wait in arrival order.
 func (i *Issuer) Lock(ctx context.Context, req LockRequest) (Hold, error) {
 	ttl := cmp.Or(req.TTL, i.ttl)
-	patience, err := patienceOf(req.Wait)
+	maxWait, err := maxWaitOf(req.Wait)
 	if err := cmp.Or(check.Name("id", req.Campaign), check.TTL(ttl), err, lease.OutsideCampaigns(ctx),
 		check.Optional("owner", req.Owner, check.MaxTextBytes), check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return Hold{}, err
 	}
-	secret, millis := lease.NewSecret(), codec.Duration(ttl)
-	receipt := digest.Receipt(req.IdempotencyKey, []string{"lock"}, millis, req.Owner)
-	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: secret, MaxWait: patience, Step: func(phase, wait string) codec.Step {
-		return codec.Step{Name: "lock", Weight: 4, Args: []string{phase, req.Campaign, secret, millis, wait, req.Owner, receipt}}
-	}})
+	secret := lease.NewSecret()
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"lock"}, codec.Duration(ttl), req.Owner)
+	step := func(phase string, wait time.Duration) codec.Step {
+		return couponscript.Lock{
+			Phase: phase, Name: req.Campaign, Secret: secret, TTL: ttl, Wait: wait, Owner: req.Owner, Receipt: receipt,
+		}.Step()
+	}
+	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: secret, MaxWait: maxWait, Step: step})
 	if err != nil {
 		return Hold{}, err
 	}
@@ -59,31 +63,32 @@ func (i *Issuer) Lock(ctx context.Context, req LockRequest) (Hold, error) {
 }
 
 func (i *Issuer) readHold(f codec.Fields) Hold {
-	id := lease.ID{Kind: lease.Campaign, Namespace: i.scope.Name(), Secret: f.Text()}
-	return Hold{ID: id.String(), Token: f.Int(), TTL: f.Duration()}
+	v := couponscript.ReadHoldView(f)
+	id := lease.ID{Kind: lease.Campaign, Namespace: i.scope.Name(), Secret: v.Secret}
+	return Hold{ID: id.String(), Token: v.Token, TTL: v.Left}
 }
 
 // Renew extends a hold to its full TTL. One that has ended gives [ErrLost].
 func (i *Issuer) Renew(ctx context.Context, id string) (Hold, error) {
-	reply, err := i.onHold(ctx, "renew", id)
+	secret, err := lease.SecretOf(id, lease.Campaign, i.scope.Name())
 	if err != nil {
 		return Hold{}, err
 	}
-	hold, name := i.readHold(reply.Part()), reply.Part()
-	hold.Campaign = name.Text()
+	reply, err := i.scope.Do(ctx, couponscript.Renew{Secret: secret}.Step())
+	if err != nil {
+		return Hold{}, err
+	}
+	hold := i.readHold(reply.Part())
+	hold.Campaign = reply.Text()
 	return hold, nil
 }
 
 // Release ends a hold and serves the line behind it. One that had lapsed gives [ErrLost].
 func (i *Issuer) Release(ctx context.Context, id string) error {
-	_, err := i.onHold(context.WithoutCancel(ctx), "unlock", id)
-	return err
-}
-
-func (i *Issuer) onHold(ctx context.Context, step, id string) (codec.Reply, error) {
 	secret, err := lease.SecretOf(id, lease.Campaign, i.scope.Name())
 	if err != nil {
-		return codec.Reply{}, err
+		return err
 	}
-	return i.scope.Do(ctx, codec.Step{Name: step, Args: []string{secret}, Urgent: true})
+	_, err = i.scope.Do(context.WithoutCancel(ctx), couponscript.Unlock{Secret: secret}.Step())
+	return err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -63,7 +64,8 @@ func checkTime(field string, t *time.Time) error {
 	return check.Time(field, *t)
 }
 
-func limitArg(limit int) string { return codec.Int(max(cmp.Or(limit, 1), 0)) }
+// storedLimit turns the default into 1, and no limit into 0.
+func storedLimit(limit int) int64 { return int64(max(cmp.Or(limit, 1), 0)) }
 
 // CreateCampaign makes a campaign and reports whether it is new. The same
 // specification again changes nothing; a different one is store.ErrConflict.
@@ -71,11 +73,16 @@ func (i *Issuer) CreateCampaign(ctx context.Context, id string, spec CampaignSpe
 	if err := cmp.Or(check.Name("id", id), spec.validate()); err != nil {
 		return Campaign{}, false, err
 	}
-	settings := []string{
-		codec.Bool(spec.Codes == Pool), codec.Bool(spec.Public), limitArg(spec.PerUserLimit),
-		codec.Time(spec.OpensAt), codec.Time(spec.ClosesAt), codec.Time(spec.ExpiresAt), codec.Int(spec.Stock),
+	create := couponscript.Create{
+		Name: id, Pool: spec.Codes == Pool, Public: spec.Public, Limit: storedLimit(spec.PerUserLimit),
+		OpensAt: spec.OpensAt, ClosesAt: spec.ClosesAt, ExpiresAt: spec.ExpiresAt, Stock: spec.Stock,
 	}
-	result, err := i.change(ctx, "create", append([]string{id, digest.Of(settings...)}, settings...)...)
+	// The digest is stored, so a later setting may join it only when it is set.
+	create.Spec = digest.Of(
+		codec.Bool(create.Pool), codec.Bool(create.Public), codec.Int(create.Limit),
+		codec.Time(create.OpensAt), codec.Time(create.ClosesAt), codec.Time(create.ExpiresAt), codec.Int(create.Stock),
+	)
+	result, err := i.change(ctx, create.Step())
 	return result.Campaign, err == nil && !result.Replayed, err
 }
 
@@ -85,8 +92,8 @@ type CampaignResult struct {
 	Replayed bool
 }
 
-func (i *Issuer) change(ctx context.Context, step string, args ...string) (CampaignResult, error) {
-	reply, err := i.scope.Do(ctx, codec.Step{Name: step, Args: args, Weight: 4, Urgent: true})
+func (i *Issuer) change(ctx context.Context, step codec.Step) (CampaignResult, error) {
+	reply, err := i.scope.Do(ctx, step)
 	if err != nil {
 		return CampaignResult{}, err
 	}
@@ -106,17 +113,14 @@ func (i *Issuer) UpdateCampaign(ctx context.Context, id string, u CampaignUpdate
 	if err := cmp.Or(check.Name("id", id), checkSettings(u.PerUserLimit, u.OpensAt, u.ClosesAt, u.ExpiresAt)); err != nil {
 		return Campaign{}, err
 	}
-	result, err := i.change(ctx, "update", id,
-		optional(u.Paused, codec.Bool), optional(u.Public, codec.Bool), optional(u.PerUserLimit, limitArg),
-		optional(u.OpensAt, codec.Time), optional(u.ClosesAt, codec.Time), optional(u.ExpiresAt, codec.Time))
-	return result.Campaign, err
-}
-
-func optional[T any](value *T, format func(T) string) string {
-	if value == nil {
-		return ""
+	update := couponscript.Update{
+		Name: id, Paused: u.Paused, Public: u.Public, OpensAt: u.OpensAt, ClosesAt: u.ClosesAt, ExpiresAt: u.ExpiresAt,
 	}
-	return format(*value)
+	if u.PerUserLimit != nil {
+		update.Limit = new(storedLimit(*u.PerUserLimit))
+	}
+	result, err := i.change(ctx, update.Step())
+	return result.Campaign, err
 }
 
 // TopUpRequest adds stock to a campaign with generated codes.
@@ -131,8 +135,8 @@ func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (CampaignResult, e
 	if err := cmp.Or(check.Name("id", req.Campaign), check.Range("add", req.Add, 1, maxStock), check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return CampaignResult{}, err
 	}
-	add := codec.Int(req.Add)
-	return i.change(ctx, "topup", req.Campaign, add, codec.Int(int64(maxStock)), digest.Receipt(req.IdempotencyKey, []string{"topup"}, add))
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"topup"}, codec.Int(req.Add))
+	return i.change(ctx, couponscript.Topup{Name: req.Campaign, Add: req.Add, MaxStock: maxStock, Receipt: receipt}.Step())
 }
 
 // DeleteCampaign ends a campaign with its coupons; its events stay. It then
@@ -141,13 +145,12 @@ func (i *Issuer) DeleteCampaign(ctx context.Context, id string) error {
 	if err := check.Name("id", id); err != nil {
 		return err
 	}
-	if _, err := i.change(ctx, "delete", id); err != nil {
+	if _, err := i.change(ctx, couponscript.Delete{Name: id}.Step()); err != nil {
 		return err
 	}
 	for more := true; more; {
-		reply, _ := i.scope.Do(ctx, codec.Step{Name: "reap", Args: []string{codec.Int(reapChunk)}, Weight: codec.BatchWeight})
-		left := reply.Part()
-		more = left.Bool()
+		reply, _ := i.scope.Do(ctx, couponscript.Reap{Limit: reapChunk}.Step())
+		more = reply.Kind == codec.Again
 	}
 	return nil
 }
@@ -168,12 +171,13 @@ func (i *Issuer) snapshot(ctx context.Context, id string) (snapshot, error) {
 	if err := check.Name("id", id); err != nil {
 		return snapshot{}, err
 	}
-	reply, err := i.scope.Read(ctx, "campaign", id)
+	reply, err := i.scope.Read(ctx, couponscript.Campaign{Name: id}.Step())
 	if err != nil {
 		return snapshot{}, err
 	}
-	c, feed := readCampaign(reply.Part()), reply.Part()
-	return snapshot{c, feed.Int(), feed.Int()}, nil
+	c := readCampaign(reply.Part())
+	kept := couponscript.ReadFeedView(reply.Part())
+	return snapshot{Campaign: c, lastEvent: kept.Last, trimmed: kept.After}, nil
 }
 
 // CampaignQuery selects a page of campaigns.
@@ -189,6 +193,7 @@ func (i *Issuer) Campaigns(ctx context.Context, q CampaignQuery) (store.Page[Cam
 		return store.Page[Campaign]{}, err
 	}
 	// A campaign is many times a coupon's work to read.
-	items, next, err := engine.ReadPage(ctx, i.scope, readCampaign, "campaigns", q.Cursor, codec.Int(min(limit, 250)))
+	read := couponscript.Campaigns{After: q.Cursor, Limit: int64(min(limit, 250))}
+	items, next, err := engine.ReadPage(ctx, i.scope, readCampaign, read.Step())
 	return store.Page[Campaign]{Items: items, Next: next}, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
 
@@ -92,7 +93,8 @@ func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest
 	}
 	defer file.Close()
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"import", c.gen},
-		file.Digest, req.Column, optional(req.Header, codec.Bool), req.Sheet, req.Encoding, req.Delimiter, codec.Bool(req.DryRun))
+		file.Digest, req.Column, codec.Nullable(req.Header, codec.Bool),
+		req.Sheet, req.Encoding, req.Delimiter, codec.Bool(req.DryRun))
 	result, replayed, err := engine.Once(ctx, i.scope, receipt, func() (ImportResult, error) {
 		column, err := findColumn(file, req.Column, req.Header)
 		if err := cmp.Or(err, readable(file)); err != nil {
@@ -171,10 +173,9 @@ func (s *supply) run(ctx context.Context, file *table.File, column codeColumn) e
 }
 
 func (s *supply) flush(ctx context.Context) error {
-	reply, err := s.issuer.scope.Do(ctx, codec.Step{Name: "supply", Weight: codec.BatchWeight,
-		Args: []string{s.campaign.ID, s.campaign.gen, codec.List(s.entries), codec.Bool(s.dryRun)}})
-	marks := reply.Part()
-	for n, mark := range marks.Text() {
+	step := couponscript.Supply{Name: s.campaign.ID, Gen: s.campaign.gen, Entries: s.entries, DryRun: s.dryRun}.Step()
+	reply, err := s.issuer.scope.Do(ctx, step)
+	for n, mark := range reply.Text() {
 		if mark == '+' {
 			s.result.Added++
 			continue
@@ -193,18 +194,19 @@ func (i *Issuer) WithdrawCodes(ctx context.Context, campaign string) (withdrawn 
 	if err != nil {
 		return 0, err
 	}
-	return i.repeat(ctx, "withdraw", c.ID, c.gen, codec.Int(poolChunk))
+	return i.repeat(ctx, couponscript.Withdraw{Name: c.ID, Gen: c.gen, Limit: poolChunk}.Step())
 }
 
 // repeat runs a step until it reports that it did nothing, and adds up what it did.
-func (i *Issuer) repeat(ctx context.Context, step string, args ...string) (total int64, _ error) {
+func (i *Issuer) repeat(ctx context.Context, step codec.Step) (total int64, _ error) {
 	for {
-		reply, err := i.scope.Do(ctx, codec.Step{Name: step, Args: args, Weight: codec.BatchWeight})
-		f := reply.Part()
-		count := f.Int()
-		if total += count; count == 0 && total == 0 {
+		reply, err := i.scope.Do(ctx, step)
+		count := reply.Int()
+		total += count
+		if total == 0 {
 			return 0, err
-		} else if count == 0 {
+		}
+		if count == 0 {
 			return total, engine.Partly(err)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
 
 // Result is a coupon after a change. A replay shows it as it is now.
@@ -40,7 +41,9 @@ func (i *Issuer) redeem(ctx context.Context, verb string, req RedeemRequest) (Re
 		check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return Result{}, err
 	}
-	return i.onCoupon(ctx, "redeem", verb, key, req.Order, req.User, digest.Receipt(req.IdempotencyKey, []string{verb, key}, req.Order, req.User))
+	receipt := digest.Receipt(req.IdempotencyKey, []string{verb, key}, req.Order, req.User)
+	redeem := couponscript.Redeem{Undo: verb == "undo", Key: key, Order: req.Order, User: req.User, Receipt: receipt}
+	return i.onCoupon(ctx, redeem.Step())
 }
 
 // RevokeRequest ends a coupon.
@@ -61,10 +64,12 @@ func (i *Issuer) Revoke(ctx context.Context, req RevokeRequest) (Result, error) 
 		return Result{}, err
 	}
 	restock, restore := codec.Bool(req.Restock), codec.Bool(req.RestoreLimit)
-	return i.onCoupon(ctx, "revoke", key, restock, restore, digest.Receipt(req.IdempotencyKey, []string{"revoke", key}, restock, restore))
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"revoke", key}, restock, restore)
+	revoke := couponscript.Revoke{Key: key, Restock: req.Restock, RestoreLimit: req.RestoreLimit, Receipt: receipt}
+	return i.onCoupon(ctx, revoke.Step())
 }
 
-func (i *Issuer) onCoupon(ctx context.Context, step string, args ...string) (Result, error) {
-	reply, err := i.scope.Do(ctx, codec.Step{Name: step, Args: args, Weight: 2})
+func (i *Issuer) onCoupon(ctx context.Context, step codec.Step) (Result, error) {
+	reply, err := i.scope.Do(ctx, step)
 	return Result{readCoupon(reply.Part()), reply.Replayed()}, err
 }

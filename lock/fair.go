@@ -29,10 +29,10 @@ func (a *attempt) waiter(patience time.Duration) engine.Waiter {
 
 func weight(keys int) int { return 1 + keys/2 }
 
-func (a *attempt) step(phase, wait string) codec.Step {
+func (a *attempt) step(phase string, wait time.Duration) codec.Step {
 	a.deadline = "-" // this step may move it, whether or not we hear so
 	return codec.Step{Name: "acquire", Weight: weight(a.count),
-		Args: []string{phase, a.secret, a.keys, codec.Duration(a.ttl), wait, a.number, a.owner, a.parent, a.receipt}}
+		Args: []string{phase, a.secret, a.keys, codec.Duration(a.ttl), codec.Duration(wait), a.number, a.owner, a.parent, a.receipt}}
 }
 
 func (a *attempt) queued(reply codec.Reply) {

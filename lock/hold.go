@@ -10,6 +10,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
+	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 )
 
 var errNeedsFair = fault.New(fault.Invalid, "a quorum locker has only Acquire, TryAcquire and Do")
@@ -71,7 +72,7 @@ func (l *Locker) parentSecret(ctx context.Context, text string) (string, error) 
 	case parent.Namespace == l.config.Namespace:
 		return parent.Secret, nil
 	}
-	_, err = l.scope.Engine().Scope(program, parent.Namespace).Read(ctx, "alive", parent.Secret)
+	_, err = l.scope.Engine().Scope(program, parent.Namespace).Read(ctx, lockscript.Alive{Secret: parent.Secret}.Step())
 	return "", err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -33,9 +34,11 @@ type Waiter struct {
 }
 
 func readStatus(f codec.Fields) Status {
-	s := Status{Key: f.Text(), Token: f.Int(), TTL: f.Duration(), Owner: f.Text(), Waiting: f.Int()}
-	for s.Held = s.Token > 0; f.More(); {
-		s.Queue = append(s.Queue, Waiter{f.Text(), f.Duration()})
+	v := lockscript.ReadStatusView(f)
+	s := Status{Key: v.Key, Held: v.Token > 0, Owner: v.Owner, Token: v.Token, TTL: v.Left, Waiting: v.Waiting}
+	for i, owner := range v.WaiterOwners {
+		waited := time.Duration(codec.ParseInt(v.WaiterMillis[i])) * time.Millisecond
+		s.Queue = append(s.Queue, Waiter{Owner: owner, Waited: waited})
 	}
 	return s
 }
@@ -48,7 +51,7 @@ func (l *Locker) Inspect(ctx context.Context, key string) (Status, error) {
 	if err := check.Text("key", key, maxKeyBytes); err != nil {
 		return Status{}, err
 	}
-	reply, err := l.scope.Read(ctx, "inspect", key)
+	reply, err := l.scope.Read(ctx, lockscript.Inspect{Key: key}.Step())
 	return readStatus(reply.Part()), err
 }
 
@@ -72,6 +75,6 @@ func (l *Locker) Held(ctx context.Context, q HeldQuery) (store.Page[Status], err
 		return store.Page[Status]{}, err
 	}
 	// About every other field is a key, and 400 is what a script can visit quickly.
-	items, next, err := engine.ReadPage(ctx, l.scope, readStatus, "held", cursor, codec.Int(min(2*limit, 400)))
+	items, next, err := engine.ReadPage(ctx, l.scope, readStatus, lockscript.Held{Cursor: cursor, Fields: int64(min(2*limit, 400))}.Step())
 	return store.Page[Status]{Items: items, Next: next}, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
+	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
 )
 
@@ -49,19 +50,25 @@ func (i *Issuer) Claim(ctx context.Context, req ClaimRequest) (claim Claim, foun
 	if err != nil {
 		return Claim{}, false, err
 	}
-	secret, millis := lease.NewSecret(), codec.Duration(ttl)
-	receipt := digest.Receipt(req.IdempotencyKey, []string{"claim"}, queue, req.Worker, millis)
-	waiter := engine.Waiter{ID: secret, MaxWait: req.Wait, Step: func(phase, wait string) codec.Step {
-		return codec.Step{Name: "claim", Weight: 2, Args: []string{phase, secret, queue, req.Worker, millis, wait, receipt}}
-	}}
+	secret := lease.NewSecret()
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"claim"}, queue, req.Worker, codec.Duration(ttl))
+	step := func(phase string, wait time.Duration) codec.Step {
+		return ticketscript.Claim{
+			Phase: phase, Secret: secret, Queue: queue, Worker: req.Worker, TTL: ttl, Wait: wait, Receipt: receipt,
+		}.Step()
+	}
 	for range maxTidying {
-		reply, _, err := scope.Await(ctx, waiter)
+		reply, _, err := scope.Await(ctx, engine.Waiter{ID: secret, MaxWait: req.Wait, Step: step})
+		if reply.Kind == codec.Again {
+			continue
+		}
 		if err != nil || !reply.More() {
 			return Claim{}, false, cmp.Or(err, context.Cause(ctx))
 		}
-		if head := reply.Part(); reply.More() {
-			return Claim{Sequence: req.Sequence, Secret: head.Text(), TTL: head.Duration(), Ticket: readTicket(reply.Part()), Replayed: reply.Replayed()}, true, nil
-		}
+		v := ticketscript.ReadClaimView(reply.Part())
+		claim = Claim{Sequence: req.Sequence, Secret: v.Secret, TTL: v.Left, Replayed: reply.Replayed()}
+		claim.Ticket = readTicket(reply.Part())
+		return claim, true, nil
 	}
 	return Claim{}, false, fault.New(fault.Overloaded, "too many lapsed claims are still being returned")
 }
@@ -122,14 +129,22 @@ func (i *Issuer) act(ctx context.Context, verb string, a Action) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	step := codec.Step{Name: "finish", Weight: 2 + len(a.Result)/bytesPerWeight, Urgent: true, Args: []string{verb, prefix, number, a.Claim, string(a.Result), ""}}
-	if verb == "extend" {
-		step.Name, step.Args = verb, []string{prefix, number, a.Claim, codec.Duration(a.TTL)}
-	} else if a.IdempotencyKey != "" {
-		step.Args[5] = digest.Receipt(a.IdempotencyKey, []string{verb, number}, a.Claim, canonical(a.Result))
+	reply, err := scope.Do(ctx, a.step(verb, prefix, number))
+	if err != nil {
+		return Result{}, err
 	}
-	reply, err := scope.Do(ctx, step)
-	return Result{Ticket: readTicket(reply.Part()), Replayed: reply.Replayed()}, err
+	return Result{Ticket: readTicket(reply.Part()), Replayed: reply.Replayed()}, nil
+}
+
+func (a *Action) step(verb, prefix, number string) codec.Step {
+	if verb == "extend" {
+		return ticketscript.Extend{Prefix: prefix, Number: number, Claim: a.Claim, TTL: a.TTL}.Step()
+	}
+	finish := ticketscript.Finish{Verb: verb, Prefix: prefix, Number: number, Claim: a.Claim, Result: string(a.Result)}
+	if a.IdempotencyKey != "" {
+		finish.Receipt = digest.Receipt(a.IdempotencyKey, []string{verb, number}, a.Claim, canonical(a.Result))
+	}
+	return finish.Step().WithWeight(2 + len(a.Result)/bytesPerWeight)
 }
 
 // Keep extends a claim until stop is called or ctx ends. The context that it

@@ -5,12 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 )
 
 const (
@@ -86,21 +86,26 @@ func (i *Issuer) Create(ctx context.Context, req CreateRequest) (Result, error) 
 	if err != nil {
 		return Result{}, err
 	}
-	labels, key, request := codec.List(t.Labels), "", ""
-	if req.IdempotencyKey != "" {
-		receipt := digest.Receipt(req.IdempotencyKey, []string{"create"}, letter, t.Queue, t.Parent, labels, canonical(t.Payload), fingerprint)
-		key, request, _ = strings.Cut(receipt, codec.FieldSeparator)
+	create := ticketscript.Create{
+		State: letter, Queue: t.Queue, Parent: t.Parent, Labels: t.Labels, Payload: string(t.Payload),
+		Fingerprint: fingerprint,
 	}
-	reply, err := scope.Do(ctx, codec.Step{Name: "create", Weight: 1 + len(t.Labels)/4 + len(t.Payload)/bytesPerWeight,
-		Args: []string{letter, t.Queue, t.Parent, labels, string(t.Payload), fingerprint, key, request}})
+	if req.IdempotencyKey != "" {
+		create.Key = digest.Of("create", req.IdempotencyKey)
+		create.Request = digest.Of(letter, t.Queue, t.Parent, codec.List(t.Labels), canonical(t.Payload), fingerprint)
+	}
+	reply, err := scope.Do(ctx, create.Step().WithWeight(1+len(t.Labels)/4+len(t.Payload)/bytesPerWeight))
 	if err != nil {
 		return Result{}, err
 	}
-	made := reply.Part()
-	result := Result{Ticket: readTicket(reply.Part()), Created: made.Bool(), Replayed: reply.Replayed()}
-	if stored := result.Ticket; stored.State == "" {
-		t.ID, t.Number, t.CreatedAt, t.UpdatedAt = stored.ID, stored.Number, stored.CreatedAt, stored.UpdatedAt
-		result.Ticket = t
+	if reply.Kind != codec.Brief {
+		made := reply.Int() == 1
+		return Result{Ticket: readTicket(reply.Part()), Created: made, Replayed: reply.Replayed()}, nil
 	}
-	return result, nil
+	v := ticketscript.ReadBriefView(reply.Part())
+	t.ID = v.Prefix + v.Number
+	t.Number = codec.ParseInt(v.Number)
+	t.CreatedAt = v.CreatedAt
+	t.UpdatedAt = v.CreatedAt
+	return Result{Ticket: t, Created: true}, nil
 }

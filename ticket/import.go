@@ -14,6 +14,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
 
@@ -123,7 +124,8 @@ func (j *importJob) run(ctx context.Context) error {
 	if used < len(numbers) {
 		unused = numbers[used]
 	}
-	if _, err := j.scope.Do(ctx, codec.Step{Name: "reserve", Args: []string{codec.Int(numbers[0]), codec.Int(numbers[len(numbers)-1]), codec.Int(unused)}}); err != nil {
+	allot := ticketscript.Allot{Lowest: numbers[0], Highest: numbers[len(numbers)-1], Unused: unused}
+	if _, err := j.scope.Do(ctx, allot.Step()); err != nil {
 		return err
 	}
 	return engine.Partly(j.write(ctx))
@@ -139,9 +141,9 @@ func (j *importJob) survey(ctx context.Context) error {
 			return err
 		}
 		j.result.Rows++
-		j.widest = max(j.widest, len(e.fields[len(e.fields)-1])+1)
-		j.latest[e.number] = rowMark{e.line, e.digest}
-		if queues[e.queue] = true; len(queues) > maxQueues || len(j.latest) > maxImportTickets {
+		j.widest = max(j.widest, len(e.row.Payload)+1)
+		j.latest[e.row.Number] = rowMark{e.line, e.row.Digest}
+		if queues[e.row.Queue] = true; len(queues) > maxQueues || len(j.latest) > maxImportTickets {
 			return table.Problem(e.line, "takes the sequence past %d queues, or the file past %d tickets", maxQueues, maxImportTickets)
 		}
 	}
@@ -175,12 +177,11 @@ func (j *importJob) probe(ctx context.Context, numbers []int64) error {
 		for _, number := range part {
 			texts, digests = append(texts, codec.Int(number)), append(digests, j.latest[number].digest)
 		}
-		reply, err := j.scope.Read(ctx, "probe", codec.List(texts), codec.List(digests))
+		reply, err := j.scope.Read(ctx, ticketscript.Probe{Numbers: texts, Digests: digests}.Step())
 		if err != nil {
 			return err
 		}
-		f := reply.Part()
-		if clash := f.Int(); clash != 0 {
+		if clash := reply.Int(); clash != 0 {
 			return fault.New(fault.Conflict, "file line %d: %s%d exists and did not come from this row; nothing was imported", j.latest[clash].line, j.sequence.Prefix, clash)
 		}
 	}
@@ -191,16 +192,18 @@ func (j *importJob) write(ctx context.Context) error {
 	var rows []string
 	size := 0
 	flush := func() error {
-		reply, err := j.scope.Do(ctx, codec.Step{Name: "import", Args: []string{strings.Join(rows, codec.PartSeparator)}, Weight: codec.BatchWeight})
-		f := reply.Part()
-		j.result.Added, j.result.Unchanged, j.result.Purged = j.result.Added+f.Int(), j.result.Unchanged+f.Int(), j.result.Purged+f.Int()
+		reply, err := j.scope.Do(ctx, ticketscript.Import{Rows: strings.Join(rows, codec.PartSeparator)}.Step())
+		imported := ticketscript.ReadImportedView(reply.Part())
+		j.result.Added += imported.Added
+		j.result.Unchanged += imported.Unchanged
+		j.result.Purged += imported.Purged
 		rows, size = rows[:0], 0
 		return err
 	}
 	for e, err := range j.ledger.entries() {
 		_ = j.turn.hold(ctx) // with the turn lost, going on is still best: the script refuses any clash
-		if err == nil && e.line == j.latest[e.number].line {
-			rows = append(rows, strings.Join(e.fields, codec.FieldSeparator))
+		if err == nil && e.line == j.latest[e.row.Number].line {
+			rows = append(rows, strings.Join(e.row.Fields(), codec.FieldSeparator))
 			if size += len(rows[len(rows)-1]); len(rows) == chunk || size > chunkBytes {
 				err = flush()
 			}

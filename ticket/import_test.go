@@ -91,7 +91,7 @@ func TestAnImportNeverClashesAndCanBeRerun(t *testing.T) {
 	d := newDesk(t, ticket.SequenceSpec{})
 	other := d.another()
 	d.proxy.Inject(func(call []byte) redistest.Fault {
-		if redistest.HasStep(call, "reserve") {
+		if redistest.HasStep(call, "allot") {
 			assert.NoError(t, errOf(other.Create(t.Context(), ticket.CreateRequest{Sequence: "s"})))
 		}
 		return redistest.Pass

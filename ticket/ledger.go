@@ -18,6 +18,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
 
@@ -32,11 +33,8 @@ type ledger struct {
 
 // entry is a checked row.
 type entry struct {
-	line   int
-	number int64
-	queue  string
-	digest string
-	fields []string // as lua/ticket/import.lua takes them
+	line int
+	row  ticketscript.RowInput
 }
 
 // stateWord ignores case, width, and the way in which macOS divides Korean syllables.
@@ -128,10 +126,14 @@ func (l *ledger) read(row table.Row) (entry, error) {
 		check.Time("created_at", r.CreatedAt), check.Time("updated_at", r.UpdatedAt)); err != nil {
 		return entry{}, err
 	}
-	fields := []string{number, letter, r.Queue, codec.Int(r.Attempts), codec.Time(r.UpdatedAt), string(r.Result), "",
-		codec.Time(r.CreatedAt), r.Parent, codec.List(r.Labels), string(r.Payload)}
-	fields[6] = digest.Of(fields...)
-	return entry{line: row.Line, number: codec.ParseInt(number), queue: r.Queue, digest: fields[6], fields: fields}, nil
+	input := ticketscript.RowInput{
+		Number: codec.ParseInt(number), State: letter, Queue: r.Queue, Attempts: int64(r.Attempts),
+		UpdatedAt: r.UpdatedAt, Result: string(r.Result), CreatedAt: r.CreatedAt,
+		Parent: r.Parent, Labels: r.Labels, Payload: string(r.Payload),
+	}
+	// The digest is stored, so a later field may join it only when it is set.
+	input.Digest = digest.Of(input.Fields()...)
+	return entry{line: row.Line, row: input}, nil
 }
 
 // foldOthers makes the fields that a ticket does not have into members of its payload.

@@ -10,6 +10,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/findings"
+	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 )
 
 // chunk is how many tickets one step of long work handles.
@@ -40,17 +41,18 @@ func (i *Issuer) Purge(ctx context.Context, req PurgeRequest) (PurgeResult, erro
 	if err != nil {
 		return PurgeResult{}, err
 	}
-	before := codec.Time(req.Before)
-	purged, replayed, err := engine.Once(ctx, scope, digest.Receipt(req.IdempotencyKey, []string{"purge"}, before), func() (purged int64, _ error) {
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"purge"}, codec.Time(req.Before))
+	purged, replayed, err := engine.Once(ctx, scope, receipt, func() (purged int64, _ error) {
 		for _, finished := range states[2:] {
-			for after := int64(-1); after != 0; {
-				reply, err := scope.Do(ctx, codec.Step{Name: "purge", Weight: codec.BatchWeight,
-					Args: []string{finished.letter, codec.Int(max(after, 0)), codec.Int(chunk), before}})
+			purge := ticketscript.Purge{State: finished.letter, Limit: chunk, Before: req.Before}
+			for more := true; more; more = purge.After != 0 {
+				reply, err := scope.Do(ctx, purge.Step())
 				if err != nil {
 					return purged, engine.Partly(err)
 				}
-				f := reply.Part()
-				purged, after = purged+f.Int(), f.Int()
+				stretch := ticketscript.ReadStretchView(reply.Part())
+				purged += stretch.Count
+				purge.After = stretch.Last
 			}
 		}
 		return purged, nil
@@ -80,17 +82,16 @@ func (i *Issuer) Audit(ctx context.Context, sequence string) (Audit, error) {
 	var checked int64
 	note := func(reply codec.Reply) {
 		for reply.More() {
-			problem := reply.Part()
-			found.Add("%s", problem.Text())
+			found.Add("%s", reply.Text())
 		}
 	}
-	reply, err := scope.Read(ctx, "totals")
+	reply, err := scope.Read(ctx, ticketscript.Totals{}.Step())
 	note(reply)
 	for _, each := range states {
 		for after, count := int64(0), int64(1); err == nil && count > 0 && after < start.Next; checked += count {
-			reply, err = scope.Read(ctx, "examine", each.letter, codec.Int(after), codec.Int(chunk))
-			head := reply.Part()
-			count, after = head.Int(), head.Int()
+			reply, err = scope.Read(ctx, ticketscript.Examine{State: each.letter, After: after, Limit: chunk}.Step())
+			stretch := ticketscript.ReadStretchView(reply.Part())
+			count, after = stretch.Count, stretch.Last
 			note(reply)
 		}
 	}

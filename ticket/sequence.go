@@ -11,6 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/lua"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -19,7 +20,7 @@ const (
 	maxNumber      = 999_999_999_999 // twelve digits, so a timestamp is never taken for one
 	maxPrefixBytes = 32
 	maxAttempts    = 1_000_000
-	maxQueues      = 1000 // MAX_QUEUES in lua/lib/ticket/move.lua
+	maxQueues      = 1000 // MAX_QUEUES in lua/ticket/queues.lua
 	// maxTidying bounds how many batches of lapsed claims one call returns before it answers.
 	maxTidying = 500
 )
@@ -59,14 +60,14 @@ func (i *Issuer) scope(sequence string, checks ...error) (engine.Scope, error) {
 }
 
 // read runs a reading step, first having lapsed claims returned if it sees any.
-func read(ctx context.Context, scope engine.Scope, step string, args ...string) (codec.Reply, error) {
-	for tries, patient := 0, true; ; tries++ {
-		reply, err := scope.Read(ctx, step, append([]string{codec.Bool(patient)}, args...)...)
-		if err != nil || !reply.Queued() {
+func read(ctx context.Context, scope engine.Scope, step func(tidyFirst bool) codec.Step) (codec.Reply, error) {
+	for tries, tidyFirst := 0, true; ; tries++ {
+		reply, err := scope.Read(ctx, step(tidyFirst))
+		if reply.Kind != codec.Again {
 			return reply, err
 		}
-		_, err = scope.Do(ctx, codec.Step{Name: "tidy"})
-		patient = err == nil && tries < maxTidying
+		_, err = scope.Do(ctx, ticketscript.Tidy{}.Step())
+		tidyFirst = err == nil && tries < maxTidying
 	}
 }
 
@@ -118,11 +119,12 @@ func (i *Issuer) CreateSequence(ctx context.Context, id string, spec SequenceSpe
 	if err != nil {
 		return s, false, err
 	}
-	reply, err := scope.Do(ctx, codec.Step{Name: "init", Args: []string{prefix, codec.Int(start), codec.Int(max(cmp.Or(spec.MaxAttempts, 3), 0))}})
+	attempts := int64(max(cmp.Or(spec.MaxAttempts, 3), 0))
+	reply, err := scope.Do(ctx, ticketscript.Init{Prefix: prefix, Start: start, MaxAttempts: attempts}.Step())
 	if err != nil {
 		return s, false, err
 	}
-	if _, err = i.engine.Scope(program, "").Do(ctx, codec.Step{Name: "register", Args: []string{id}}); err == nil {
+	if _, err = i.engine.Scope(program, "").Do(ctx, ticketscript.Register{Name: id}.Step()); err == nil {
 		s, err = i.Sequence(ctx, id)
 	}
 	return s, !reply.Replayed(), engine.Partly(err)
@@ -141,7 +143,7 @@ func (i *Issuer) Sequences(ctx context.Context, q SequenceQuery) (page store.Pag
 		return page, err
 	}
 	ids, next, err := engine.ReadPage(ctx, i.engine.Scope(program, ""), func(f codec.Fields) string { return f.Text() },
-		"registered", q.Cursor, codec.Int(min(limit, check.DefaultPageItems)))
+		ticketscript.Registered{After: q.Cursor, Limit: int64(min(limit, check.DefaultPageItems))}.Step())
 	for _, id := range ids {
 		if s, err := i.Sequence(ctx, id); err == nil {
 			page.Items = append(page.Items, s)
@@ -159,20 +161,28 @@ func (i *Issuer) Sequence(ctx context.Context, id string) (Sequence, error) {
 	if err != nil {
 		return Sequence{}, err
 	}
-	reply, err := read(ctx, scope, "sequence")
+	reply, err := read(ctx, scope, func(tidyFirst bool) codec.Step {
+		return ticketscript.Sequence{TidyFirst: tidyFirst}.Step()
+	})
 	if err != nil {
 		return Sequence{}, err
 	}
-	f, s := reply.Part(), Sequence{ID: id}
-	f.Skip(2) // the format and the specification
-	s.Prefix, s.Start, s.MaxAttempts, s.CreatedAt = f.Text(), f.Int(), cmp.Or(int(f.Int()), Unlimited), f.Time()
-	f.Skip(1) // the lowest number
-	s.Next, s.Gaps, s.Purged = f.Int(), f.Int(), f.Int()
-	s.Queues = codec.Items(reply, func(f codec.Fields) Queue {
-		q := Queue{Name: f.Text(), Workers: f.Int(), Counts: Counts{f.Int(), f.Int(), f.Int(), f.Int(), f.Int()}}
-		s.Counts = Counts{s.Counts.Waiting + q.Counts.Waiting, s.Counts.Claimed + q.Counts.Claimed, s.Counts.Done + q.Counts.Done,
-			s.Counts.Failed + q.Counts.Failed, s.Counts.Cancelled + q.Counts.Cancelled}
-		return q
-	})
+	v := ticketscript.ReadSequenceView(reply.Part())
+	s := Sequence{ID: id, CreatedAt: v.CreatedAt, Next: v.Next, Gaps: v.Gaps, Purged: v.Purged}
+	s.SequenceSpec = SequenceSpec{Prefix: v.Prefix, Start: v.Start, MaxAttempts: cmp.Or(int(v.MaxAttempts), Unlimited)}
+	s.Queues = codec.Items(reply, readQueue)
+	for _, q := range s.Queues {
+		s.Counts.Waiting += q.Counts.Waiting
+		s.Counts.Claimed += q.Counts.Claimed
+		s.Counts.Done += q.Counts.Done
+		s.Counts.Failed += q.Counts.Failed
+		s.Counts.Cancelled += q.Counts.Cancelled
+	}
 	return s, nil
+}
+
+func readQueue(f codec.Fields) Queue {
+	v := ticketscript.ReadQueueView(f)
+	counts := Counts{Waiting: v.W, Claimed: v.C, Done: v.D, Failed: v.F, Cancelled: v.X}
+	return Queue{Name: v.Name, Workers: v.Workers, Counts: counts}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -73,23 +74,27 @@ func raw(text string) json.RawMessage {
 	return json.RawMessage(text)
 }
 
-// readTicket reads ticketView of lua/lib/ticket/state.lua. With no state, it is the short reply of create.
 func readTicket(f codec.Fields) Ticket {
-	prefix, number, letter := f.Text(), f.Text(), f.Text()
-	t := Ticket{ID: prefix + number, Number: codec.ParseInt(number)}
-	if letter == "" {
-		t.CreatedAt = f.Time()
-		t.UpdatedAt = t.CreatedAt
-		return t
+	v := ticketscript.ReadTicketView(f)
+	t := Ticket{
+		ID:           v.Prefix + v.Number,
+		Number:       codec.ParseInt(v.Number),
+		Queue:        v.Queue,
+		Parent:       v.Body.Parent,
+		Labels:       v.Body.Labels,
+		Payload:      raw(v.Body.Payload),
+		Result:       raw(v.Result),
+		Attempts:     int(v.Attempts),
+		Worker:       v.Worker,
+		ClaimedUntil: v.Deadline,
+		CreatedAt:    v.Body.CreatedAt,
+		UpdatedAt:    v.UpdatedAt,
 	}
 	for _, pair := range states {
-		if pair.letter == letter {
+		if pair.letter == v.State {
 			t.State = pair.state
 		}
 	}
-	t.Queue, t.Attempts, t.Worker, t.ClaimedUntil, t.UpdatedAt, t.Result = f.Text(), int(f.Int()), f.Text(), f.Time(), f.Time(), raw(f.Text())
-	f.Skip(3) // the digests of its imported row, key and fingerprint
-	t.CreatedAt, t.Parent, t.Labels, t.Payload = f.Time(), f.Text(), f.List(), raw(f.Text())
 	return t
 }
 
@@ -109,7 +114,9 @@ func (i *Issuer) Ticket(ctx context.Context, sequence, id string) (Ticket, error
 	if err != nil {
 		return Ticket{}, err
 	}
-	reply, err := read(ctx, scope, "ticket", prefix, number)
+	reply, err := read(ctx, scope, func(tidyFirst bool) codec.Step {
+		return ticketscript.Ticket{TidyFirst: tidyFirst, Prefix: prefix, Number: number}.Step()
+	})
 	return readTicket(reply.Part()), err
 }
 
@@ -142,7 +149,12 @@ func (i *Issuer) Tickets(ctx context.Context, q Query) (store.Page[Ticket], erro
 	if err != nil {
 		return store.Page[Ticket]{}, err
 	}
-	reply, err := read(ctx, scope, "tickets", after, codec.Int(min(limit, maxScanned)), letter, q.Queue, q.Parent, q.Label)
-	next := reply.Part()
-	return store.Page[Ticket]{Next: next.Text(), Items: codec.Items(reply, readTicket)}, err
+	reply, err := read(ctx, scope, func(tidyFirst bool) codec.Step {
+		return ticketscript.Tickets{
+			TidyFirst: tidyFirst, After: codec.ParseInt(after), Limit: int64(min(limit, maxScanned)),
+			State: letter, Queue: q.Queue, Parent: q.Parent, Label: q.Label,
+		}.Step()
+	})
+	next := reply.Text()
+	return store.Page[Ticket]{Next: next, Items: codec.Items(reply, readTicket)}, err
 }

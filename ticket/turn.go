@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 )
 
 // turnTTL is how long a crashed import keeps other files out of its sequence.
@@ -24,13 +24,14 @@ func (t *turn) hold(ctx context.Context) error {
 		return nil
 	}
 	t.renewed = time.Now()
-	_, err := t.scope.Do(ctx, codec.Step{Name: "occupy", Args: []string{t.file, t.run, codec.Duration(turnTTL)}})
+	_, err := t.scope.Do(ctx, ticketscript.Occupy{File: t.file, Run: t.run, TTL: turnTTL}.Step())
 	return err
 }
 
 // end gives up the turn if it was asked for. Should that fail, the turn lapses.
 func (t *turn) end(ctx context.Context, imported bool) {
 	if !t.renewed.IsZero() {
-		_, _ = t.scope.Do(context.WithoutCancel(ctx), codec.Step{Name: "vacate", Args: []string{t.file, t.run, codec.Bool(imported)}})
+		vacate := ticketscript.Vacate{File: t.file, Run: t.run, Complete: imported}
+		_, _ = t.scope.Do(context.WithoutCancel(ctx), vacate.Step())
 	}
 }

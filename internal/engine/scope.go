@@ -27,7 +27,7 @@ type script struct{ source, hash string }
 // Compile prepares a program.
 func Compile(source lua.Program) *Program {
 	prepare := func(text string) script { return script{text, redis.NewScript(text).Hash()} }
-	return &Program{source, prepare(source.Write), prepare(source.Read)}
+	return &Program{source, prepare(source.Write.Source), prepare(source.Read.Source)}
 }
 
 // Scope is a program on one set of keys, all in one Cluster slot. It is a
@@ -94,27 +94,27 @@ func (s Scope) Do(ctx context.Context, step codec.Step) (codec.Reply, error) {
 func (s Scope) post(step codec.Step) { _, _ = s.enqueue(newCall(step), false) }
 
 // Read runs a step of the reading program, outside any batch.
-func (s Scope) Read(ctx context.Context, name string, args ...string) (codec.Reply, error) {
-	return s.read(ctx, false, name, args)
+func (s Scope) Read(ctx context.Context, step codec.Step) (codec.Reply, error) {
+	return s.read(ctx, false, step)
 }
 
-// ReadSettled is [Scope.Read] for a result that must survive a failover: with
+// ReadAcknowledged is [Scope.Read] for a result that must survive a failover: with
 // replica acks on, it waits until the replicas have everything that it saw.
-func (s Scope) ReadSettled(ctx context.Context, name string, args ...string) (codec.Reply, error) {
-	return s.read(ctx, s.engine.options.Replicas > 0, name, args)
+func (s Scope) ReadAcknowledged(ctx context.Context, step codec.Step) (codec.Reply, error) {
+	return s.read(ctx, s.engine.options.Replicas > 0, step)
 }
 
-func (s Scope) read(ctx context.Context, settled bool, name string, args []string) (codec.Reply, error) {
+func (s Scope) read(ctx context.Context, settled bool, step codec.Step) (codec.Reply, error) {
 	if s.engine.closing.Err() != nil {
 		return codec.Reply{}, ErrClosed
 	}
 	mode := "read"
 	if settled {
-		mode = "settled"
+		mode = "acknowledged"
 	}
-	x := newExchange(s.engine, s.program.read, s.keys(), len(args)+1)
+	x := newExchange(s.engine, s.program.read, s.keys(), len(step.Args)+1)
 	x.acknowledged = settled
-	x.add(&codec.Step{Name: name, Args: args})
+	x.add(&step)
 	text, err := x.run(ctx, mode, "0")
 	switch {
 	case err == nil:

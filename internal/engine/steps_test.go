@@ -1,22 +1,25 @@
 package engine_test
 
-import "github.com/firstcome-go/firstcome/internal/codec"
+import (
+	"time"
 
-func initSequence() codec.Step { return codec.Step{Name: "init", Args: []string{"T", "1", "0"}} }
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/script/lockscript"
+	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
+)
+
+func initSequence() codec.Step { return ticketscript.Init{Prefix: "T", Start: 1}.Step() }
 
 func create(payload string) codec.Step {
-	return codec.Step{Name: "create", Args: []string{"w", "q", "", "", payload, "", "", ""}}
+	return ticketscript.Create{State: "w", Queue: "q", Payload: payload}.Step()
 }
 
 func createdNumber(reply codec.Reply) int64 {
-	reply.Part()
-	ticket := reply.Part()
-	ticket.Text()
-	return ticket.Int()
+	return codec.ParseInt(ticketscript.ReadBriefView(reply.Part()).Number)
 }
 
-func acquireStep(secret string) func(phase, wait string) codec.Step {
-	return func(phase, wait string) codec.Step {
-		return codec.Step{Name: "acquire", Args: []string{phase, secret, "k", "3600000", wait, "", "o", "", ""}}
+func acquireStep(secret string) func(string, time.Duration) codec.Step {
+	return func(phase string, wait time.Duration) codec.Step {
+		return lockscript.Acquire{Phase: phase, Secret: secret, Keys: []string{"k"}, TTL: time.Hour, Wait: wait}.Step()
 	}
 }

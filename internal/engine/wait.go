@@ -33,7 +33,7 @@ type Waiter struct {
 	// MaxWait bounds the wait, as does the context. Zero means not to queue.
 	MaxWait time.Duration
 	// Step builds the step for a phase, given the milliseconds left to wait.
-	Step func(phase, wait string) codec.Step
+	Step func(phase string, wait time.Duration) codec.Step
 	// Queued, if set, is shown each "queued" reply.
 	Queued func(codec.Reply)
 	// Served, if set, may accept a message as the outcome, saving a round trip.
@@ -57,13 +57,13 @@ func (s Scope) Await(ctx context.Context, w Waiter) (reply codec.Reply, asked ti
 		return codec.Reply{}, asked, err
 	}
 	defer s.engine.hub.forget(w.ID, ear)
-	reply, err = s.Do(ctx, w.Step(Arrive, codec.Duration(w.MaxWait)))
+	reply, err = s.Do(ctx, w.Step(Arrive, w.MaxWait))
 	if err == nil && reply.Queued() {
 		s.engine.hub.subscribe()
 		reply, asked, err = s.stayInLine(ctx, w, ear, reply, asked)
 	}
 	if err != nil && errors.Is(err, fault.OutcomeUnknown) {
-		s.post(urgent(w.Step(Abandon, "0")))
+		s.post(urgent(w.Step(Abandon, 0)))
 	}
 	return reply, asked, err
 }
@@ -105,7 +105,7 @@ func (s Scope) stayInLine(caller context.Context, w Waiter, ear ear, queued code
 			break
 		}
 		sent := time.Now()
-		reply, err := s.Do(ctx, w.Step(Poll, codec.Duration(left)))
+		reply, err := s.Do(ctx, w.Step(Poll, left))
 		switch {
 		case err == nil && reply.Queued():
 			asked = sent
@@ -138,7 +138,7 @@ func (s Scope) leave(caller context.Context, w Waiter, sentAway error) (codec.Re
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(caller), doubtPatience)
 	defer cancel()
 	sent := time.Now()
-	reply, err := s.Do(ctx, urgent(w.Step(Leave, "0")))
+	reply, err := s.Do(ctx, urgent(w.Step(Leave, 0)))
 	cause := context.Cause(caller)
 	if deadline, ok := caller.Deadline(); ok && cause == nil && !sent.Before(deadline) {
 		cause = context.DeadlineExceeded // its timer is about to fire

@@ -6,9 +6,11 @@
 
 local key, denied = KEYS[1], {}
 for _, command in ipairs({
-  { 'EVALSHA', 'x', 1, key }, { 'PING' }, { 'INFO' }, { 'TIME' }, { 'WAIT', 0, 0 }, { 'PUBLISH', ARGV[1], 'x' }, { 'SUBSCRIBE', ARGV[1] },
+  { 'EVALSHA', 'x', 1, key }, { 'PING' }, { 'INFO' }, { 'TIME' }, { 'WAIT', 0, 0 },
+  { 'PUBLISH', ARGV[1], 'x' }, { 'SUBSCRIBE', ARGV[1] },
   { 'GET', key }, { 'SET', key, 'x' }, { 'PEXPIRE', key, 1 },
-  { 'HGET', key, 'x' }, { 'HMGET', key, 'x' }, { 'HSET', key, 'x', 'x' }, { 'HDEL', key, 'x' }, { 'HLEN', key }, { 'HSCAN', key, 0 },
+  { 'HGET', key, 'x' }, { 'HMGET', key, 'x' }, { 'HSET', key, 'x', 'x' }, { 'HDEL', key, 'x' },
+  { 'HLEN', key }, { 'HSCAN', key, 0 },
   { 'ZADD', key, 0, 'x' }, { 'ZREM', key, 'x' }, { 'ZCARD', key }, { 'ZSCORE', key, 'x' },
   { 'ZLEXCOUNT', key, '-', '+' }, { 'ZRANGEBYLEX', key, '-', '+' }, { 'ZRANGEBYSCORE', key, 0, 0 },
   { 'XADD', key, '*', 'x', 'x' }, { 'XRANGE', key, '-', '+' }, { 'XTRIM', key, 'MINID', 0 },

@@ -1,0 +1,6 @@
+std = 'lua51'
+read_globals = { 'redis', 'KEYS', 'ARGV' }
+max_line_length = 120
+
+-- A generated decoder has its pattern on one line, and matches a long record in stretches that each set 'at' and 'stop'.
+files['lua/*/gen/*.lua'] = { max_line_length = false, ignore = { '411/at', '411/stop' } }

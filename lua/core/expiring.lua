@@ -1,0 +1,50 @@
+-- Fields that end by themselves: waiters, holds, outcomes and receipts. They are in the hash
+-- 'temporary', and the sorted set 'sweep' has the time from which each may be swept away.
+
+local buffer = require 'core.buffer'
+local commit = require 'core.commit'
+local hash = require 'core.hash'
+local keys = require 'core.gen.keys'
+local sorted_set = require 'core.sorted_set'
+local text = require 'core.text'
+
+-- Only batches sweep, so a scope that falls out of use is left to Redis. This is twice the longest life of a field.
+local KEY_LIFE = '172800000'
+
+local fields = hash.new(keys.temporary)
+local sweepTimes = sorted_set.new(keys.sweep)
+local anyPut = false
+
+local function prolongKeys()
+  if not anyPut then return end
+  buffer.add({ 'PEXPIRE', keys.temporary, KEY_LIFE })
+  buffer.add({ 'PEXPIRE', keys.sweep, KEY_LIFE })
+end
+
+commit.register({ stage = commit.FINISH, save = prolongKeys })
+
+local function want(field)
+  hash.want(fields, field)
+end
+
+local function get(field)
+  return hash.get(fields, field)
+end
+
+local function put(field, value, sweepAt)
+  hash.put(fields, field, value)
+  sorted_set.put(sweepTimes, field, text.digits(sweepAt))
+  anyPut = true
+end
+
+local function drop(field)
+  hash.drop(fields, field)
+  sorted_set.remove(sweepTimes, field)
+end
+
+-- The sweep reads its times from Redis, where a field that this batch has put again still looks due.
+local function dropUnlessRenewed(field)
+  if not sweepTimes.scores[field] then drop(field) end
+end
+
+return { want = want, get = get, put = put, drop = drop, dropUnlessRenewed = dropUnlessRenewed }

@@ -1,0 +1,8 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+
+return {
+  batch = KEYS[1],
+  main = KEYS[2],
+  temporary = KEYS[3],
+  sweep = KEYS[4],
+}

@@ -1,0 +1,54 @@
+-- Makes a step that raises an error fail alone.
+--
+-- The failed attempt has written nothing, and all that it changed is in the state of modules.
+-- Unloading them undoes it. Each call then gets an attempt and a commit of its own, which
+-- costs more than a shared one, but only while something is wrong.
+
+local failure = require 'core.failure'
+
+-- These describe the script call, not the data.
+local LASTING = { ['core.context'] = true, ['core.guard'] = true }
+
+-- These bound the work of the whole script call, so attempts share them, once the first one's work is forgotten.
+local BOUNDS = { ['core.budget'] = true, ['core.sweep'] = true }
+
+local function unload(keepBounds)
+  for name in pairs(package.loaded) do
+    local kept = LASTING[name] or keepBounds and BOUNDS[name]
+    if not kept then package.loaded[name] = nil end
+  end
+end
+
+local function singleCalls(calls)
+  local singles = {}
+  for _, call in ipairs(calls) do
+    if call.member then
+      for i = 1, call.size do singles[#singles + 1] = call.member(i) end
+    else
+      singles[#singles + 1] = call
+    end
+  end
+  return singles
+end
+
+-- Returns the replies. 'attempt' is that of core/batch.lua, and 'room' bounds the bytes of the replies.
+return function(attempt, program, calls, room)
+  -- If the housekeeping is what fails, the calls go on without it. Those that need the damaged record report it.
+  unload(false)
+  if pcall(attempt, program, {}, true, room) then require('core.buffer').send() end
+
+  local replies = {}
+  for i, call in ipairs(singleCalls(calls)) do
+    if room <= 0 then break end
+    unload(true)
+    local ran, result = pcall(attempt, program, { call }, false, room)
+    if ran then
+      require('core.buffer').send()
+      replies[i] = result[1]
+    else
+      replies[i] = failure(result)
+    end
+    room = room - #replies[i]
+  end
+  return replies
+end

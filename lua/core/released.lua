@@ -1,0 +1,22 @@
+-- For a minute, a release that is sent again succeeds instead of reporting a loss.
+-- The expiring field 'x<secret>' says that the lease was released.
+
+local context = require 'core.context'
+local expiring = require 'core.expiring'
+local reply = require 'core.reply'
+local sweep = require 'core.sweep'
+
+local LIFE = 60000
+
+local function note(secret)
+  sweep()
+  expiring.put('x' .. secret, '1', context.now + LIFE)
+end
+
+-- Returns the reply to the release of a lease that has already ended.
+local function replyForEnded(secret)
+  if expiring.get('x' .. secret) then return 'ok' end
+  return reply.refuse('lease_lost')
+end
+
+return { note = note, replyForEnded = replyForEnded }

@@ -1,0 +1,26 @@
+-- A step replies with a word, and then parts. The word is a kind of internal/codec, or an
+-- error code of internal/fault.
+
+local PART = require('core.text').PART
+
+-- The subject is the campaign that refuses or, for 'invalid', the field at fault.
+local function refuse(code, message, subject)
+  return code .. PART .. (message or '') .. PART .. (subject or '')
+end
+
+-- Returns what follows the word if a reply is 'ok', and otherwise nil.
+local function okParts(reply)
+  return string.match(reply, '^ok\29(.*)')
+end
+
+return {
+  OK = 'ok\29',
+  REPLAYED = 'replayed\29',
+  AGAIN = 'again',
+  -- A waiter goes on waiting. With the second, it asks again after 10 ms instead of at its usual time.
+  QUEUED = 'queued',
+  QUEUED_BRIEFLY = 'queued\02910',
+  FULL = 'unavailable\29Redis is out of memory; nothing was done',
+  refuse = refuse,
+  okParts = okParts,
+}

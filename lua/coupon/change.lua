@@ -1,0 +1,18 @@
+-- Changes a granted coupon, at most once for a receipt, and returns the reply. 'apply' is given the
+-- coupon, and may return a refusal, which does not spend the receipt.
+
+local coupons = require 'coupon.coupons'
+local receipts = require 'core.receipts'
+local reply = require 'core.reply'
+
+return function(key, receipt, apply)
+  local coupon, notFound = coupons.findGranted(key)
+  if not coupon then return notFound end
+  receipt = receipts.scoped(coupon.gen, receipt)
+  local earlier, reused = receipts.recall(receipt)
+  if earlier then return reply.REPLAYED .. coupons.view(coupon) end
+  local refusal = reused or apply(coupon)
+  if refusal then return refusal end
+  receipts.remember(receipt, '')
+  return reply.OK .. coupons.view(coupon)
+end

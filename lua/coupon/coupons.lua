@@ -1,0 +1,46 @@
+-- Finding, showing and changing stored coupons.
+
+local campaigns = require 'coupon.campaigns'
+local codec = require 'coupon.gen.coupon_record'
+local hash = require 'core.hash'
+local hashes = require 'coupon.hashes'
+local text = require 'core.text'
+local view_codec = require 'coupon.gen.coupon_view'
+
+-- Returns the coupon or unissued code of a live campaign, or nil.
+local function find(key)
+  local stored = hash.get(hashes.coupons, key)
+  if not stored then return nil end
+  local coupon = codec.decode(stored)
+  coupon.key = key
+  coupon.campaign = campaigns.ofGen(coupon.gen)
+  return coupon.campaign and coupon
+end
+
+-- Returns a coupon that has been granted, or nil and a refusal.
+local function findGranted(key)
+  local coupon = find(key)
+  if not coupon or coupon.state == 'u' then return nil, 'not_found\29no coupon has this code' end
+  return coupon
+end
+
+local function view(coupon)
+  local code = coupon.spelling ~= '' and coupon.spelling or coupon.key
+  return view_codec.encode(coupon, coupon.campaign.name, code)
+end
+
+-- Returns the views of some coupons, as parts of a reply.
+local function views(list)
+  local parts = {}
+  for i = 1, #list do parts[i] = view(list[i]) end
+  return table.concat(parts, text.PART)
+end
+
+-- Stores a changed coupon and its campaign's counts, along with an event of that kind.
+local function save(coupon, kind)
+  hash.put(hashes.coupons, coupon.key, codec.encode(coupon))
+  coupon.campaign.changed = true
+  require('coupon.events').emit(kind, view(coupon))
+end
+
+return { find = find, findGranted = findGranted, view = view, views = views, save = save }

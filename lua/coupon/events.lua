@@ -1,0 +1,42 @@
+-- The feed. Events are numbered 1, 2, 3. One entry of the stream 'events' holds all those of a
+-- commit, as parts, and its id is the last one's number.
+--
+-- The kinds are i(ssued), r(edeemed), n (unredeemed) and v (revoked) for a coupon, and
+-- C(reated), U(pdated), S(tocked) and D(eleted) for a campaign.
+
+local buffer = require 'core.buffer'
+local commit = require 'core.commit'
+local context = require 'core.context'
+local keys = require 'coupon.gen.keys'
+local meta = require 'coupon.meta'
+local text = require 'core.text'
+
+local emitted, count = {}, 0
+
+local function append()
+  if count == 0 then return end
+  local counters = meta()
+  counters.events = counters.events + count
+  counters.changed = true
+  local id = text.digits(counters.events) .. '-0'
+  local events = table.concat(emitted, text.PART)
+  buffer.add({ 'XADD', keys.events, id, 'at', context.nowText, 'events', events })
+end
+
+commit.register({ stage = commit.COUNT, save = append })
+
+-- Adds an event that is already encoded.
+local function add(event)
+  count = count + 1
+  emitted[count] = event
+end
+
+local function emit(kind, view)
+  add(require('coupon.gen.event_view').encode(kind, view))
+end
+
+local function nextNumber()
+  return meta().events + count + 1
+end
+
+return { add = add, emit = emit, nextNumber = nextNumber }

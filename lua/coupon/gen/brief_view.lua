@@ -1,0 +1,8 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The brief view: a new coupon, less what its request says.
+
+local function encode(rank, issuedAt, code)
+  return 'brief\029' .. rank .. '\031' .. issuedAt .. '\031' .. code
+end
+
+return { encode = encode }

@@ -1,0 +1,70 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The campaign record: a campaign's settings and counts.
+
+local digits = require('core.text').digits
+local flag = require('core.text').flag
+
+local function decode(text)
+  local gen, spec, token, owner, pool, public, paused, limit, widestLimit, opensAt, closesAt, expiresAt,
+    createdAt, firstEvent, stock, issued, restocked, redeemed, revoked, pending, heldUntil, refusedSoldOut,
+    refusedLimitReached, refusedNotOpen, refusedPaused, refusedClosed, refusedBusy, at =
+    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
+  if not at then error('a campaign record is damaged') end
+  return {
+    gen = gen,
+    spec = spec,
+    token = token,
+    owner = owner,
+    pool = pool == '1',
+    public = public == '1',
+    paused = paused == '1',
+    limit = limit == '0' and 0 or limit + 0,
+    widestLimit = widestLimit == '0' and 0 or widestLimit + 0,
+    opensAt = opensAt == '0' and 0 or opensAt + 0,
+    closesAt = closesAt == '0' and 0 or closesAt + 0,
+    expiresAt = expiresAt == '0' and 0 or expiresAt + 0,
+    createdAt = createdAt,
+    firstEvent = firstEvent,
+    stock = stock == '0' and 0 or stock + 0,
+    issued = issued == '0' and 0 or issued + 0,
+    restocked = restocked == '0' and 0 or restocked + 0,
+    redeemed = redeemed == '0' and 0 or redeemed + 0,
+    revoked = revoked == '0' and 0 or revoked + 0,
+    pending = pending == '0' and 0 or pending + 0,
+    heldUntil = heldUntil == '0' and 0 or heldUntil + 0,
+    refusedSoldOut = refusedSoldOut == '0' and 0 or refusedSoldOut + 0,
+    refusedLimitReached = refusedLimitReached == '0' and 0 or refusedLimitReached + 0,
+    refusedNotOpen = refusedNotOpen == '0' and 0 or refusedNotOpen + 0,
+    refusedPaused = refusedPaused == '0' and 0 or refusedPaused + 0,
+    refusedClosed = refusedClosed == '0' and 0 or refusedClosed + 0,
+    refusedBusy = refusedBusy == '0' and 0 or refusedBusy + 0,
+    unknown = at <= #text and string.sub(text, at) or nil,
+  }
+end
+
+-- self is the record.
+local function encode(self)
+  return self.gen .. '\031' .. self.spec .. '\031' .. self.token .. '\031' .. self.owner ..
+    '\031' .. flag(self.pool) .. '\031' .. flag(self.public) .. '\031' .. flag(self.paused) ..
+    '\031' .. (self.limit == 0 and '0' or digits(self.limit)) ..
+    '\031' .. (self.widestLimit == 0 and '0' or digits(self.widestLimit)) ..
+    '\031' .. (self.opensAt == 0 and '0' or digits(self.opensAt)) ..
+    '\031' .. (self.closesAt == 0 and '0' or digits(self.closesAt)) ..
+    '\031' .. (self.expiresAt == 0 and '0' or digits(self.expiresAt)) .. '\031' .. self.createdAt ..
+    '\031' .. self.firstEvent .. '\031' .. (self.stock == 0 and '0' or digits(self.stock)) ..
+    '\031' .. (self.issued == 0 and '0' or digits(self.issued)) ..
+    '\031' .. (self.restocked == 0 and '0' or digits(self.restocked)) ..
+    '\031' .. (self.redeemed == 0 and '0' or digits(self.redeemed)) ..
+    '\031' .. (self.revoked == 0 and '0' or digits(self.revoked)) ..
+    '\031' .. (self.pending == 0 and '0' or digits(self.pending)) ..
+    '\031' .. (self.heldUntil == 0 and '0' or digits(self.heldUntil)) ..
+    '\031' .. (self.refusedSoldOut == 0 and '0' or digits(self.refusedSoldOut)) ..
+    '\031' .. (self.refusedLimitReached == 0 and '0' or digits(self.refusedLimitReached)) ..
+    '\031' .. (self.refusedNotOpen == 0 and '0' or digits(self.refusedNotOpen)) ..
+    '\031' .. (self.refusedPaused == 0 and '0' or digits(self.refusedPaused)) ..
+    '\031' .. (self.refusedClosed == 0 and '0' or digits(self.refusedClosed)) ..
+    '\031' .. (self.refusedBusy == 0 and '0' or digits(self.refusedBusy)) .. (self.unknown or '')
+end
+
+return { decode = decode, encode = encode,
+  BLANK = '\031\031\031\031\031\031\0310\0310\0310\0310\0310\031\031\0310\0310\0310\0310\0310\0310\0310\0310\0310\0310\0310\0310\0310' }

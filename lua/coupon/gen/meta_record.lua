@@ -1,0 +1,29 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The meta record: the namespace's format and counters.
+
+local digits = require('core.text').digits
+
+local function decode(text)
+  local format, token, trash, gens, events, trimmed, at =
+    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
+  if not at then error('a meta record is damaged') end
+  return {
+    format = format == '0' and 0 or format + 0,
+    token = token,
+    trash = trash,
+    gens = gens == '0' and 0 or gens + 0,
+    events = events == '0' and 0 or events + 0,
+    trimmed = trimmed == '0' and 0 or trimmed + 0,
+    unknown = at <= #text and string.sub(text, at) or nil,
+  }
+end
+
+-- self is the record.
+local function encode(self)
+  return (self.format == 0 and '0' or digits(self.format)) .. '\031' .. self.token .. '\031' .. self.trash ..
+    '\031' .. (self.gens == 0 and '0' or digits(self.gens)) ..
+    '\031' .. (self.events == 0 and '0' or digits(self.events)) ..
+    '\031' .. (self.trimmed == 0 and '0' or digits(self.trimmed)) .. (self.unknown or '')
+end
+
+return { decode = decode, encode = encode, BLANK = '0\031\031\0310\0310\0310' }

@@ -1,0 +1,86 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+
+-- Returns a step's module.
+local function load(name)
+  if name == 'campaign' then return require 'coupon.reads.campaign' end
+  if name == 'campaigns' then return require 'coupon.reads.campaigns' end
+  if name == 'coupon' then return require 'coupon.reads.coupon' end
+  if name == 'events' then return require 'coupon.reads.events' end
+  if name == 'examine' then return require 'coupon.reads.examine' end
+  if name == 'owned' then return require 'coupon.reads.owned' end
+  if name == 'ranked' then return require 'coupon.reads.ranked' end
+  if name == 'unissued' then return require 'coupon.reads.unissued' end
+end
+
+-- Returns the call that starts at ARGV[at], and where the next one starts.
+local function readCall(at)
+  local ARGV = ARGV
+  local name = ARGV[at]
+  if name == 'campaign' then
+    return {
+      step = name,
+      name = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'campaigns' then
+    return {
+      step = name,
+      after = ARGV[at + 1],
+      limit = ARGV[at + 2] + 0,
+    }, at + 3
+  end
+  if name == 'coupon' then
+    return {
+      step = name,
+      key = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'events' then
+    return {
+      step = name,
+      after = tonumber(ARGV[at + 1]),
+      limit = ARGV[at + 2] + 0,
+    }, at + 3
+  end
+  if name == 'examine' then
+    return {
+      step = name,
+      name = ARGV[at + 1],
+      gen = ARGV[at + 2],
+      after = ARGV[at + 3] + 0,
+      limit = ARGV[at + 4] + 0,
+    }, at + 5
+  end
+  if name == 'owned' then
+    return {
+      step = name,
+      user = ARGV[at + 1],
+      gen = ARGV[at + 2],
+      rank = ARGV[at + 3] + 0,
+      limit = ARGV[at + 4] + 0,
+      publicOnly = ARGV[at + 5] == '1',
+    }, at + 6
+  end
+  if name == 'ranked' then
+    return {
+      step = name,
+      name = ARGV[at + 1],
+      gen = ARGV[at + 2],
+      after = ARGV[at + 3] + 0,
+      limit = ARGV[at + 4] + 0,
+      pendingOnly = ARGV[at + 5] == '1',
+    }, at + 6
+  end
+  if name == 'unissued' then
+    return {
+      step = name,
+      name = ARGV[at + 1],
+      gen = ARGV[at + 2],
+      after = ARGV[at + 3] + 0,
+      limit = ARGV[at + 4] + 0,
+    }, at + 5
+  end
+  error('there is no step ' .. name)
+end
+
+return { FORMAT = 1, load = load, readCall = readCall }

@@ -1,0 +1,216 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+
+local split = require('core.text').split
+
+-- Returns a step's module.
+local function load(name)
+  if name == 'issue' then return require 'coupon.steps.issue' end
+  if name == 'prepare' then return require 'coupon.steps.prepare' end
+  if name == 'conclude' then return require 'coupon.steps.conclude' end
+  if name == 'redeem' then return require 'coupon.steps.redeem' end
+  if name == 'revoke' then return require 'coupon.steps.revoke' end
+  if name == 'lock' then return require 'coupon.steps.lock' end
+  if name == 'renew' then return require 'coupon.steps.renew' end
+  if name == 'unlock' then return require 'coupon.steps.unlock' end
+  if name == 'create' then return require 'coupon.steps.create' end
+  if name == 'update' then return require 'coupon.steps.update' end
+  if name == 'topup' then return require 'coupon.steps.topup' end
+  if name == 'delete' then return require 'coupon.steps.delete' end
+  if name == 'reap' then return require 'coupon.steps.reap' end
+  if name == 'supply' then return require 'coupon.steps.supply' end
+  if name == 'withdraw' then return require 'coupon.steps.withdraw' end
+  if name == 'trim' then return require 'coupon.steps.trim' end
+  if name == 'recall' then return require 'core.steps.recall' end
+  if name == 'remember' then return require 'core.steps.remember' end
+end
+
+-- Returns the call that starts at ARGV[at], and where the next one starts.
+local function readCall(at)
+  local ARGV = ARGV
+  local name = ARGV[at]
+  if name == 'issue' then
+    return {
+      step = name,
+      phase = ARGV[at + 1],
+      names = ARGV[at + 2],
+      wait = ARGV[at + 3] + 0,
+      publicOnly = ARGV[at + 4] == '1',
+      user = ARGV[at + 5],
+      receipt = ARGV[at + 6],
+      codes = ARGV[at + 7],
+    }, at + 8
+  end
+  if name == '*' and ARGV[at + 1] == 'issue' then
+    local size = ARGV[at + 2] + 0
+    local columns = {
+      user = at + 6 + 0 * size,
+      receipt = at + 6 + 1 * size,
+      codes = at + 6 + 2 * size,
+    }
+    local function member(i)
+      return {
+        step = 'issue',
+        phase = ARGV[at + 3],
+        names = ARGV[at + 4],
+        wait = ARGV[at + 5] + 0,
+        publicOnly = ARGV[at + 6] == '1',
+        user = ARGV[columns.user + i],
+        receipt = ARGV[columns.receipt + i],
+        codes = ARGV[columns.codes + i],
+      }
+    end
+    local run = { step = 'issue', size = size, columns = columns, member = member }
+    return run, at + 7 + 3 * size
+  end
+  if name == 'prepare' then
+    return {
+      step = name,
+      phase = ARGV[at + 1],
+      names = ARGV[at + 2],
+      wait = ARGV[at + 3] + 0,
+      publicOnly = ARGV[at + 4] == '1',
+      user = ARGV[at + 5],
+      receipt = ARGV[at + 6],
+      codes = ARGV[at + 7],
+      secret = ARGV[at + 8],
+      ttl = ARGV[at + 9] + 0,
+    }, at + 10
+  end
+  if name == 'conclude' then
+    return {
+      step = name,
+      secret = ARGV[at + 1],
+      verdict = ARGV[at + 2],
+    }, at + 3
+  end
+  if name == 'redeem' then
+    return {
+      step = name,
+      undo = ARGV[at + 1] == '1',
+      key = ARGV[at + 2],
+      order = ARGV[at + 3],
+      user = ARGV[at + 4],
+      receipt = ARGV[at + 5],
+    }, at + 6
+  end
+  if name == 'revoke' then
+    return {
+      step = name,
+      key = ARGV[at + 1],
+      restock = ARGV[at + 2] == '1',
+      restoreLimit = ARGV[at + 3] == '1',
+      receipt = ARGV[at + 4],
+    }, at + 5
+  end
+  if name == 'lock' then
+    return {
+      step = name,
+      phase = ARGV[at + 1],
+      name = ARGV[at + 2],
+      secret = ARGV[at + 3],
+      ttl = ARGV[at + 4] + 0,
+      wait = ARGV[at + 5] + 0,
+      owner = ARGV[at + 6],
+      receipt = ARGV[at + 7],
+    }, at + 8
+  end
+  if name == 'renew' then
+    return {
+      step = name,
+      secret = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'unlock' then
+    return {
+      step = name,
+      secret = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'create' then
+    return {
+      step = name,
+      name = ARGV[at + 1],
+      spec = ARGV[at + 2],
+      pool = ARGV[at + 3] == '1',
+      public = ARGV[at + 4] == '1',
+      limit = ARGV[at + 5] + 0,
+      opensAt = ARGV[at + 6] + 0,
+      closesAt = ARGV[at + 7] + 0,
+      expiresAt = ARGV[at + 8] + 0,
+      stock = ARGV[at + 9] + 0,
+    }, at + 10
+  end
+  if name == 'update' then
+    return {
+      step = name,
+      name = ARGV[at + 1],
+      paused = ({ ['0'] = false, ['1'] = true })[ARGV[at + 2]],
+      public = ({ ['0'] = false, ['1'] = true })[ARGV[at + 3]],
+      limit = tonumber(ARGV[at + 4]),
+      opensAt = tonumber(ARGV[at + 5]),
+      closesAt = tonumber(ARGV[at + 6]),
+      expiresAt = tonumber(ARGV[at + 7]),
+    }, at + 8
+  end
+  if name == 'topup' then
+    return {
+      step = name,
+      name = ARGV[at + 1],
+      add = ARGV[at + 2] + 0,
+      maxStock = ARGV[at + 3] + 0,
+      receipt = ARGV[at + 4],
+    }, at + 5
+  end
+  if name == 'delete' then
+    return {
+      step = name,
+      name = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'reap' then
+    return {
+      step = name,
+      limit = ARGV[at + 1] + 0,
+    }, at + 2
+  end
+  if name == 'supply' then
+    return {
+      step = name,
+      name = ARGV[at + 1],
+      gen = ARGV[at + 2],
+      entries = split(ARGV[at + 3], '\030'),
+      dryRun = ARGV[at + 4] == '1',
+    }, at + 5
+  end
+  if name == 'withdraw' then
+    return {
+      step = name,
+      name = ARGV[at + 1],
+      gen = ARGV[at + 2],
+      limit = ARGV[at + 3] + 0,
+    }, at + 4
+  end
+  if name == 'trim' then
+    return {
+      step = name,
+      through = ARGV[at + 1] + 0,
+      limit = ARGV[at + 2] + 0,
+    }, at + 3
+  end
+  if name == 'recall' then
+    return {
+      step = name,
+      receipt = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'remember' then
+    return {
+      step = name,
+      receipt = ARGV[at + 1],
+      result = ARGV[at + 2],
+    }, at + 3
+  end
+  error('there is no step ' .. name)
+end
+
+return { FORMAT = 1, load = load, readCall = readCall }

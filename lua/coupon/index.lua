@@ -1,0 +1,56 @@
+-- The sorted set 'index', ordered by its members: 'c<name>' for each campaign, and
+-- 'p<gen> FIELD <padded rank>' for each pending coupon.
+
+local keys = require 'coupon.gen.keys'
+local sorted_set = require 'core.sorted_set'
+local text = require 'core.text'
+
+local set = sorted_set.new(keys.index)
+
+local function pendingStem(gen)
+  return 'p' .. gen .. text.FIELD
+end
+
+local function pendingEntry(gen, rank)
+  return pendingStem(gen) .. text.padded(rank)
+end
+
+local index = {}
+
+function index.addCampaign(name)
+  sorted_set.put(set, 'c' .. name, '0')
+end
+
+function index.removeCampaign(name)
+  sorted_set.remove(set, 'c' .. name)
+end
+
+function index.addPending(gen, rank)
+  sorted_set.put(set, pendingEntry(gen, rank), '0')
+end
+
+function index.removePending(gen, rank)
+  sorted_set.remove(set, pendingEntry(gen, rank))
+end
+
+-- The rest are for reads, so they do not look in the buffer.
+
+function index.namesAfter(name, limit)
+  local names = redis.call('ZRANGEBYLEX', keys.index, '(c' .. name, '(d', 'LIMIT', '0', limit)
+  for i = 1, #names do names[i] = string.sub(names[i], 2) end
+  return names
+end
+
+function index.pendingRanksAfter(gen, rank, limit)
+  local stem = pendingStem(gen)
+  local from = '(' .. pendingEntry(gen, text.digits(rank))
+  local ranks = redis.call('ZRANGEBYLEX', keys.index, from, '(' .. stem .. ':', 'LIMIT', '0', limit)
+  for i = 1, #ranks do ranks[i] = tonumber(string.match(ranks[i], '[1-9]%d*$', #stem + 1)) end
+  return ranks
+end
+
+function index.hasPending(gen, rank)
+  return redis.call('ZSCORE', keys.index, pendingEntry(gen, rank)) ~= false
+end
+
+return index

@@ -1,0 +1,55 @@
+-- Pending coupons: those whose caller is still doing its own work under a hold.
+
+local codec = require 'coupon.gen.coupon_record'
+local coupons = require 'coupon.coupons'
+local hash = require 'core.hash'
+local hashes = require 'coupon.hashes'
+local index = require 'coupon.index'
+local ranks = require 'coupon.ranks'
+local users = require 'coupon.users'
+
+-- Returns the coupons that a hold lists and that still exist, whatever their state.
+local function under(hold)
+  local list = {}
+  for _, key in ipairs(hold.keys) do list[#list + 1] = coupons.find(key) end
+  return list
+end
+
+-- Stops counting a coupon as pending. The caller gives it its new state.
+local function clear(coupon)
+  coupon.campaign.pending = coupon.campaign.pending - 1
+  coupon.campaign.changed = true
+  index.removePending(coupon.gen, coupon.rank)
+end
+
+-- Undoes rules.mint for the coupon that has its campaign's top rank.
+local function unmint(coupon)
+  local campaign = coupon.campaign
+  clear(coupon)
+  users.setUsage(coupon.user, coupon.gen, users.usage(coupon.user, coupon.gen) - 1, coupon.previous)
+  if campaign.pool then
+    hash.put(hashes.coupons, coupon.key, codec.unissued(coupon.gen, coupon.spelling, 'u', coupon.rank))
+  else
+    hash.drop(hashes.coupons, coupon.key)
+    ranks.removeLast(campaign, campaign.issued)
+  end
+  campaign.issued = campaign.issued - 1
+end
+
+-- Gives back the stock, rank, allowance and idempotency key of the coupons that a hold granted
+-- itself. The hold has kept everyone else out, so each still has its campaign's top rank.
+local function takeBack(hold)
+  if not hold.fresh then return end
+  local receipt, keptAny = '', false
+  for _, coupon in ipairs(under(hold)) do
+    receipt = coupon.receipt
+    if coupon.state == 'p' and tonumber(coupon.rank) == coupon.campaign.issued then
+      unmint(coupon)
+    else
+      keptAny = true
+    end
+  end
+  if receipt ~= '' and not keptAny then hash.drop(hashes.receipts, receipt) end
+end
+
+return { under = under, clear = clear, takeBack = takeBack }

@@ -1,0 +1,101 @@
+-- Taking, keeping and giving up a place in the lines of campaigns.
+--
+-- A request has the fields of a waiter record that its caller chooses: caller, names, user,
+-- receipt, codes and ttl. It also has its id, and the call's phase and wait.
+
+local budget = require 'core.budget'
+local context = require 'core.context'
+local guard = require 'core.guard'
+local holds = require 'coupon.holds'
+local reply = require 'core.reply'
+local rules = require 'coupon.rules'
+local serving = require 'coupon.serving'
+local waiters = require 'coupon.waiters'
+
+-- Returns the request of a call with the issue step's arguments.
+local function requestOf(args, caller, ttl)
+  return {
+    id = args.receipt ~= '' and args.receipt or caller,
+    caller = caller,
+    names = args.names,
+    user = args.user,
+    receipt = args.receipt,
+    codes = args.codes,
+    ttl = ttl,
+    phase = args.phase,
+    wait = args.wait,
+  }
+end
+
+local function queued()
+  return budget.remains() and reply.QUEUED or reply.QUEUED_BRIEFLY
+end
+
+local function deadlineOf(request)
+  if request.ttl > 0 then return context.now + context.HEARTBEAT end
+  return context.now + request.wait
+end
+
+-- Puts a request at the back of its lines, unless it will not wait. Returns the reply.
+local function take(request, list, blocker)
+  if request.wait == 0 then return rules.refuseBusy(blocker) end
+  if guard.full then return reply.FULL end
+  request.channel = context.channel
+  request.deadline = deadlineOf(request)
+  waiters.add(request, list)
+  return queued()
+end
+
+-- A retry with the same idempotency key replaces the first caller in the line, and sets a new
+-- deadline. If that passes, both get 'busy'.
+local function takeOver(waiter, request)
+  waiter.takenOver = true
+  waiter.caller = request.caller
+  waiter.channel = context.channel
+  waiter.codes = request.codes
+  waiter.ttl = request.ttl
+end
+
+-- Answers a request that already has a place. Returns nil if it has none, or has just lost it
+-- without an outcome, in which case it arrives again.
+local function keep(request)
+  local waiter = waiters.find(request.id)
+  if not waiter then return nil end
+  local list, refusal = serving.campaignsOf(waiter)
+  local arriving = request.phase == 'arrive'
+  local leaving = request.phase == 'leave' or request.phase == 'abandon' or request.wait == 0
+
+  if not refusal and waiter.deadline > context.now then
+    if waiter.names ~= request.names then return reply.refuse('key_reused') end
+    if arriving then takeOver(waiter, request) end
+    local own = waiter.caller == request.caller
+    if not leaving then
+      if arriving or own and waiter.ttl > 0 then
+        waiter.deadline = deadlineOf(request)
+        waiters.save(waiter)
+      end
+      return queued()
+    end
+    if not own then return reply.refuse('outcome_unknown', 'a retry with the same key is still in line') end
+  end
+
+  local own, wantsHold = waiter.caller == request.caller, waiter.ttl > 0
+  local outcome = refusal
+  if not outcome and (not wantsHold or own and leaving) then outcome = rules.refuseBusy(list[1]) end
+  waiters.dismiss(waiter, not wantsHold and outcome)
+  serving.advance(waiter.gens)
+  return own and outcome or nil
+end
+
+-- Gives up a caller's place and its hold, if it has either.
+local function giveUp(request)
+  local waiter = waiters.find(request.id)
+  if waiter and waiter.caller == request.caller then
+    waiters.remove(waiter)
+    serving.advance(waiter.gens)
+  end
+  local hold = holds.findLive(request.caller)
+  if hold then serving.release(hold) end
+end
+
+return { requestOf = requestOf, take = take, keep = keep, giveUp = giveUp }

@@ -1,0 +1,77 @@
+-- The calls that may have to wait their turn: for coupons, or for a hold.
+
+local campaigns = require 'coupon.campaigns'
+local context = require 'core.context'
+local guard = require 'core.guard'
+local holds = require 'coupon.holds'
+local places = require 'coupon.places'
+local replay = require 'coupon.replay'
+local reply = require 'core.reply'
+local rules = require 'coupon.rules'
+local serving = require 'coupon.serving'
+local waiters = require 'coupon.waiters'
+
+-- Answers a call of the issue step, in any phase and whatever is in its way.
+local function issue(args)
+  local request = places.requestOf(args, args.codes, 0)
+  local arriving = request.phase == 'arrive'
+  local list, notFound = campaigns.findAll(request.names)
+  local blocker = list and serving.catchUp(list)
+  local outcome = not arriving and waiters.outcomeFor(request.caller)
+  if outcome then return outcome end
+
+  -- A retry of a pending coupon waits for the hold that it is pending under.
+  local earlier, reused = replay.won(request.receipt, request.names)
+  if reused or earlier and not (blocker and replay.anyPending(earlier)) then
+    places.giveUp(request)
+    return reused or (replay.replayOrGrant(list, request, 'i'))
+  end
+
+  outcome = places.keep(request)
+  if outcome then return outcome end
+  if not arriving then
+    if request.receipt == '' then return reply.refuse('outcome_unknown', 'the request left its line unseen') end
+    outcome = waiters.outcomeFor(request.receipt)
+    if outcome then return outcome end
+    if request.phase ~= 'poll' then return notFound or rules.refuseBusy(blocker or list[1]) end
+  end
+
+  if notFound then return notFound end
+  local closed = not earlier and rules.refusalIfClosed(list, args.publicOnly)
+  if closed then return closed end
+  blocker = campaigns.firstContended(list)
+  if blocker then return places.take(request, list, blocker) end
+  return (replay.replayOrGrant(list, request, 'i'))
+end
+
+-- Returns the hold that a request asks for, or nil and the reply. 'vet', if given, is shown the
+-- campaigns of a request that is about to take a hold or a place, and may return a refusal.
+local function awaitHold(request, vet)
+  local leaving = request.phase == 'leave'
+  local list, notFound = campaigns.findAll(request.names)
+  local blocker = list and serving.catchUp(list)
+
+  -- The hold comes first: since it was handed over, a retry may have taken a new place under the same id.
+  local hold = holds.findLive(request.caller)
+  if not hold then
+    local outcome = places.keep(request)
+    if outcome then return nil, outcome end
+  elseif hold.broken or leaving then
+    serving.release(hold)
+    if not leaving then return nil, notFound or reply.refuse('not_found', 'a campaign was deleted during the wait') end
+  else
+    holds.save(hold, context.now + request.ttl)
+    return hold
+  end
+
+  if notFound then return nil, notFound end
+  if leaving then return nil, rules.refuseBusy(blocker or list[1]) end
+  local refusal = vet and vet(list)
+  if refusal then return nil, refusal end
+  blocker = campaigns.firstContended(list)
+  if blocker then return nil, places.take(request, list, blocker) end
+  if guard.full then return nil, reply.FULL end
+  return holds.take(request.caller, list, request.ttl, context.now + request.ttl)
+end
+
+return { issue = issue, awaitHold = awaitHold }

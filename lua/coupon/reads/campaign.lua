@@ -1,0 +1,18 @@
+-- campaign: reads one campaign, and the feed's extent at the same moment.
+--
+-- Arguments  name
+-- Replies    ok, then the campaign, then the stretch of the feed that is kept | not_found
+
+local campaigns = require 'coupon.campaigns'
+local feed_view = require 'coupon.gen.feed_view'
+local meta = require 'coupon.meta'
+local reply = require 'core.reply'
+local text = require 'core.text'
+
+local function run(args)
+  local campaign = campaigns.find(args.name)
+  if not campaign then return campaigns.notFound(args.name) end
+  return reply.OK .. campaigns.view(campaign) .. text.PART .. feed_view.encode(meta().trimmed, meta().events)
+end
+
+return { run = run }

@@ -1,0 +1,50 @@
+-- events: reads the feed. coupon/events.lua describes the stream.
+--
+-- Arguments  after, the number to start after, or nil for the oldest event kept; limit
+-- Replies    ok, then the stretch of the feed from there on, then each timed event | cursor_expired
+
+local feed_view = require 'coupon.gen.feed_view'
+local keys = require 'coupon.gen.keys'
+local meta = require 'coupon.meta'
+local reply = require 'core.reply'
+local text = require 'core.text'
+local timed_view = require 'coupon.gen.timed_view'
+
+-- Returns the events of the entry that has the one after a number, the number before the entry's
+-- first, and the entry's time. Returns nil if that event is missing.
+local function entryAfter(number)
+  local entry = redis.call('XRANGE', keys.events, text.digits(number + 1) .. '-0', '+', 'COUNT', '1')[1]
+  if not entry then return nil end
+  local id, values = entry[1], entry[2]
+  local events = text.split(values[4], text.PART)
+  local base = tonumber(string.match(id, '%d+')) - #events
+  if base > number then return nil end
+  return events, base, values[2]
+end
+
+local function run(args)
+  local counters = meta()
+  local after = args.after or counters.trimmed
+  if after < counters.trimmed then
+    return reply.refuse('cursor_expired', 'events up to ' .. counters.trimmed .. ' have been trimmed')
+  end
+  if after > counters.events then
+    local message = 'the feed ends at ' .. counters.events .. ', before this cursor; Redis may have lost data'
+    return reply.refuse('cursor_expired', message)
+  end
+
+  local parts = { feed_view.encode(after, counters.events) }
+  local last = math.min(after + args.limit, counters.events)
+  while after < last do
+    local events, base, at = entryAfter(after)
+    if not events then
+      if #parts > 1 then break end
+      return reply.refuse('cursor_expired', 'event ' .. (after + 1) .. ' is missing from the feed')
+    end
+    for i = after - base + 1, math.min(#events, last - base) do parts[#parts + 1] = timed_view.encode(at, events[i]) end
+    after = base + #events
+  end
+  return reply.OK .. table.concat(parts, text.PART)
+end
+
+return { run = run }

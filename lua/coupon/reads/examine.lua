@@ -1,0 +1,61 @@
+-- examine: reads a stretch of a campaign's codes for the audit, checking each against its indexes.
+--
+-- Arguments  name; gen; after, the rank to start after; limit
+-- Replies    ok, then the last event's number, then an examined view for each rank | not_found
+
+local campaigns = require 'coupon.campaigns'
+local coupons = require 'coupon.coupons'
+local examined_view = require 'coupon.gen.examined_view'
+local hash = require 'core.hash'
+local hashes = require 'coupon.hashes'
+local index = require 'coupon.index'
+local meta = require 'coupon.meta'
+local ranks = require 'coupon.ranks'
+local reply = require 'core.reply'
+local text = require 'core.text'
+local users = require 'coupon.users'
+
+local function flawOf(campaign, rank, coupon, latest)
+  if coupon.gen ~= campaign.gen or tonumber(coupon.rank) ~= rank then
+    return 'has a code that is recorded at another rank or campaign'
+  end
+  if (coupon.state == 'u') ~= (rank > campaign.issued) then return 'is on the wrong side of the issued count' end
+  if coupon.state == 'u' then return '' end
+  if coupon.state == 'p' and not index.hasPending(coupon.gen, coupon.rank) then
+    return 'is missing from the pending list'
+  end
+  if (tonumber(latest) or 0) < rank then return "is missing from its user's index" end
+  if coupon.receipt ~= '' and not string.find(hash.get(hashes.receipts, coupon.receipt) or '', coupon.key, 1, true) then
+    return 'has lost its receipt'
+  end
+  return ''
+end
+
+local function examine(campaign, rank, coupon)
+  if not coupon then return examined_view.encode('has no record', 0, '') end
+  local used, latest = users.usage(coupon.user, campaign.gen)
+  return examined_view.encode(flawOf(campaign, rank, coupon, latest), used, coupons.view(coupon))
+end
+
+local function run(args)
+  local campaign = campaigns.find(args.name)
+  if not campaign or campaign.gen ~= args.gen then return campaigns.notFound(args.name) end
+  local first = args.after + 1
+  local last = math.min(args.after + args.limit, campaign.pool and campaign.stock or campaign.issued)
+  for rank = first, last do hash.want(hashes.coupons, (ranks.codeAt(campaign, rank))) end
+
+  local byRank = {}
+  for rank = first, last do
+    local coupon = coupons.find((ranks.codeAt(campaign, rank)))
+    if coupon then
+      byRank[rank] = coupon
+      hash.want(hashes.users, coupon.user)
+      hash.want(hashes.receipts, coupon.receipt)
+    end
+  end
+  local parts = { text.digits(meta().events) }
+  for rank = first, last do parts[#parts + 1] = examine(campaign, rank, byRank[rank]) end
+  return reply.OK .. table.concat(parts, text.PART)
+end
+
+return { run = run }

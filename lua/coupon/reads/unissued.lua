@@ -1,0 +1,24 @@
+-- unissued: lists a pool's codes in the order in which they will be issued.
+--
+-- Arguments  name; gen; after, the rank to start after; limit
+-- Replies    ok, then the next cursor or '', then each code | not_found
+
+local campaigns = require 'coupon.campaigns'
+local ranks = require 'coupon.ranks'
+local reply = require 'core.reply'
+local text = require 'core.text'
+
+local function run(args)
+  local campaign = campaigns.find(args.name)
+  if not campaign or campaign.gen ~= args.gen then return campaigns.notFound(args.name) end
+  local after = math.max(args.after, campaign.issued)
+  local last = math.min(after + args.limit, campaign.stock)
+  local parts = { last < campaign.stock and text.digits(last) or '' }
+  for rank = after + 1, last do
+    local key, spelling = ranks.codeAt(campaign, rank)
+    parts[#parts + 1] = spelling ~= '' and spelling or key
+  end
+  return reply.OK .. table.concat(parts, text.PART)
+end
+
+return { run = run }

@@ -1,0 +1,81 @@
+-- Removes what deleted campaigns leave behind, a little in each batch.
+-- meta.trash lists those campaigns as '<gen>:<codes left>'.
+
+local codec = require 'coupon.gen.coupon_record'
+local coupons = require 'coupon.coupons'
+local hash = require 'core.hash'
+local hashes = require 'coupon.hashes'
+local index = require 'coupon.index'
+local line = require 'core.line'
+local meta = require 'coupon.meta'
+local ranks = require 'coupon.ranks'
+local serving = require 'coupon.serving'
+local text = require 'core.text'
+local users = require 'coupon.users'
+
+local function trashEntry(gen, codes)
+  return gen .. ':' .. text.digits(codes)
+end
+
+local function saveTrash(trash)
+  meta().trash = table.concat(trash, text.LIST)
+  meta().changed = true
+end
+
+-- Notes a campaign that has just been deleted.
+local function discard(campaign)
+  local trash = text.split(meta().trash, text.LIST)
+  trash[#trash + 1] = trashEntry(campaign.gen, campaign.pool and campaign.stock or campaign.issued)
+  saveTrash(trash)
+end
+
+-- Removes what refers to a deleted campaign's coupon. Its receipt stays while it leads to a live coupon.
+local function unindex(coupon)
+  if coupon.state == 'u' then return end
+  users.setUsage(coupon.user, coupon.gen, 0, '')
+  if coupon.state == 'p' then index.removePending(coupon.gen, coupon.rank) end
+  local keys = coupon.receipt ~= '' and hash.get(hashes.receipts, coupon.receipt)
+  if not keys then return end
+  for _, key in ipairs(text.split(keys, text.LIST)) do
+    local other = coupons.find(key)
+    if other and other.receipt == coupon.receipt then return end
+  end
+  hash.drop(hashes.receipts, coupon.receipt)
+end
+
+local function removeLastCode(deleted, rank)
+  local key = ranks.codeAt(deleted, rank)
+  ranks.removeLast(deleted, rank)
+  local stored = hash.get(hashes.coupons, key)
+  local coupon = stored and codec.decode(stored)
+  -- A live campaign may have imported the code since.
+  if not coupon or coupon.gen ~= deleted.gen then return end
+  hash.drop(hashes.coupons, key)
+  unindex(coupon)
+end
+
+-- Removes up to 'limit' codes. Returns whether anything is left.
+local function reap(limit)
+  local trash = text.split(meta().trash, text.LIST)
+  if #trash == 0 then return false end
+  local gen, count = string.match(trash[1], '(%d+):(%d+)')
+  local deleted, top = { gen = gen }, tonumber(count)
+  local left = math.max(top - limit, 0)
+  for rank = top, left + 1, -1 do hash.want(hashes.coupons, (ranks.codeAt(deleted, rank))) end
+  for rank = top, left + 1, -1 do removeLastCode(deleted, rank) end
+
+  serving.advance({ gen })
+  if left == 0 and line.named(gen).length == 0 then
+    table.remove(trash, 1)
+  else
+    trash[1] = trashEntry(gen, left)
+  end
+  saveTrash(trash)
+  return #trash > 0
+end
+
+local function reapChunk()
+  reap(ranks.CHUNK)
+end
+
+return { discard = discard, unindex = unindex, reap = reap, reapChunk = reapChunk }

@@ -1,0 +1,39 @@
+-- conclude: the second half of IssueWith. It ends the hold that prepare took.
+--
+-- Arguments  secret, of the hold; verdict: 'confirm' issues the coupons, 'undo' takes them back
+--            if this hold granted them, and 'keep' leaves them pending
+-- Replies    ok, then each coupon if confirmed | lease_lost (they stay pending) | not_found
+
+local coupons = require 'coupon.coupons'
+local holds = require 'coupon.holds'
+local pending = require 'coupon.pending'
+local reply = require 'core.reply'
+local serving = require 'coupon.serving'
+
+local function confirm(hold)
+  local list = pending.under(hold)
+  for _, coupon in ipairs(list) do
+    if coupon.state == 'p' then
+      pending.clear(coupon)
+      coupon.state = 'i'
+      coupons.save(coupon, 'i')
+    end
+  end
+  if hold.broken then return reply.refuse('not_found', 'a campaign was deleted meanwhile') end
+  return reply.OK .. coupons.views(list)
+end
+
+local function run(args)
+  local hold = holds.findLive(args.secret)
+  if not hold then return reply.refuse('lease_lost') end
+  local outcome = 'ok'
+  if args.verdict == 'confirm' then
+    outcome = confirm(hold)
+  elseif args.verdict == 'undo' then
+    pending.takeBack(hold)
+  end
+  serving.release(hold)
+  return outcome
+end
+
+return { run = run }

@@ -1,0 +1,36 @@
+-- create: makes a campaign, unless the same one exists.
+--
+-- Arguments  name; spec, the digest of the rest; pool; public; limit; opensAt; closesAt; expiresAt; stock
+-- Replies    ok (made) or replayed (the same again), then the campaign | conflict | unavailable
+
+local announce = require 'coupon.announce'
+local campaigns = require 'coupon.campaigns'
+local context = require 'core.context'
+local events = require 'coupon.events'
+local guard = require 'core.guard'
+local index = require 'coupon.index'
+local meta = require 'coupon.meta'
+local reply = require 'core.reply'
+local text = require 'core.text'
+
+local SETTINGS = { 'spec', 'pool', 'public', 'limit', 'opensAt', 'closesAt', 'expiresAt', 'stock' }
+
+local function run(args)
+  local existing = campaigns.find(args.name)
+  if existing and existing.spec == args.spec then return reply.REPLAYED .. campaigns.view(existing) end
+  if existing then return reply.refuse('conflict', 'it exists with other settings', args.name) end
+  if guard.full then return reply.FULL end
+
+  local counters = meta()
+  counters.gens = counters.gens + 1
+  counters.changed = true
+  local campaign = campaigns.add(args.name, text.digits(counters.gens))
+  for _, setting in ipairs(SETTINGS) do campaign[setting] = args[setting] end
+  campaign.widestLimit = args.limit
+  campaign.createdAt = context.nowText
+  campaign.firstEvent = text.digits(events.nextNumber())
+  index.addCampaign(args.name)
+  return announce(campaign, 'C')
+end
+
+return { run = run }

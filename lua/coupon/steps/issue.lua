@@ -1,0 +1,62 @@
+-- issue: gives a user one coupon of each campaign, or none, waiting its turn if it must.
+--
+-- Arguments  phase; names, of the campaigns, sorted; wait, the ms left to wait; publicOnly; user;
+--            receipt, or ''; codes, a fresh one for each campaign, which also identify the caller
+-- Replies    brief, for a new coupon of one campaign | ok or replayed, then each coupon | queued
+--            | key_reused | not_found | forbidden | closed | not_open | paused | limit_reached
+--            | sold_out | busy | conflict (pending) | unavailable (memory) | outcome_unknown
+
+local brief = require('coupon.gen.brief_view').encode
+local campaigns = require 'coupon.campaigns'
+local context = require 'core.context'
+local hash = require 'core.hash'
+local hashes = require 'coupon.hashes'
+local main = require('core.scope').main
+local rules = require 'coupon.rules'
+local waiter_count = require 'core.waiter_count'
+
+local function prefetch(args)
+  hash.want(main, 'c' .. args.names)
+  hash.want(hashes.users, args.user)
+  hash.want(hashes.coupons, args.codes)
+  if args.receipt ~= '' then hash.want(hashes.receipts, args.receipt) end
+  if args.phase ~= 'arrive' or waiter_count.get() > 0 then require('coupon.waiters').prefetch(args) end
+end
+
+-- Returns the campaigns of a request that has just arrived and has nobody to wait for, or nil.
+local function uncontended(args)
+  local list = args.phase == 'arrive' and campaigns.findAll(args.names)
+  if list and not campaigns.firstContended(list) then return list end
+  return nil
+end
+
+-- Reports whether an earlier request with this receipt has won coupons or is in a line.
+local function isRetry(receipt)
+  if receipt == '' then return false end
+  if hash.get(hashes.receipts, receipt) then return true end
+  return waiter_count.get() > 0 and require('coupon.waiters').find(receipt) ~= nil
+end
+
+-- Is rules.grant for a list of one campaign, with a reply that is cheaper to make, store and read.
+local function grantOne(list, user, receipt, freshKey)
+  local refusal = rules.refusalIfSpent(list, user)
+  if refusal then return refusal end
+  local key, code, rank = rules.mint(list[1], user, receipt, freshKey, 'i')
+  if receipt ~= '' then hash.put(hashes.receipts, receipt, key) end
+  return brief(rank, context.nowText, code)
+end
+
+local function run(args)
+  local list = uncontended(args)
+  if not list or isRetry(args.receipt) then return require('coupon.queueing').issue(args) end
+  local refusal = rules.refusalIfClosed(list, args.publicOnly)
+  if refusal then return refusal end
+  if #list == 1 then return grantOne(list, args.user, args.receipt, args.codes) end
+  return (rules.grant(list, args.user, args.receipt, args.codes, 'i'))
+end
+
+local function bulk(calls)
+  return require('coupon.bulk')(calls, uncontended(calls.member(1)), isRetry, grantOne)
+end
+
+return { prefetch = prefetch, run = run, bulk = bulk }

@@ -1,0 +1,63 @@
+-- prepare: the first half of IssueWith. It takes a request's campaign locks and grants its coupons
+-- as pending, or finds those that an earlier attempt left pending.
+--
+-- Arguments  phase, names, wait, publicOnly, user, receipt and codes, as for issue;
+--            secret, of the hold; ttl, of the hold
+-- Replies    ok, then the hold, then each coupon | replayed, then each coupon | queued
+--            | ok alone (abandoned) | the refusals of issue
+
+local coupons = require 'coupon.coupons'
+local holds = require 'coupon.holds'
+local pending = require 'coupon.pending'
+local places = require 'coupon.places'
+local queueing = require 'coupon.queueing'
+local replay = require 'coupon.replay'
+local reply = require 'core.reply'
+local rules = require 'coupon.rules'
+local serving = require 'coupon.serving'
+local text = require 'core.text'
+
+-- Gives a new hold its coupons. Returns nil, or the reply if there are none for it.
+local function fill(hold, request)
+  -- Getting the hold may have served the line, so the receipt is read afresh.
+  local earlier = replay.won(request.receipt, request.names)
+  if earlier and replay.anyPending(earlier) then
+    for i, coupon in ipairs(earlier) do hold.keys[i] = coupon.key end
+  else
+    local outcome, keys = replay.replayOrGrant(hold.campaigns, request, 'p')
+    if not keys then return outcome end
+    hold.keys = keys
+    hold.fresh = true
+  end
+  holds.save(hold, hold.deadline)
+  return nil
+end
+
+local function run(args)
+  local request = places.requestOf(args, args.secret, args.ttl)
+  if args.phase == 'abandon' or args.phase == 'leave' then
+    -- An earlier reply may have granted coupons and been lost. The caller's work never started.
+    local hold = holds.findLive(args.secret)
+    if hold then pending.takeBack(hold) end
+  end
+
+  local earlier, reused = replay.won(args.receipt, args.names)
+  if args.phase == 'abandon' or reused or earlier and not replay.anyPending(earlier) then
+    places.giveUp(request)
+    if earlier then return reply.REPLAYED .. coupons.views(earlier) end
+    return reused or 'ok'
+  end
+
+  local hold, outcome = queueing.awaitHold(request, function(list)
+    return not earlier and rules.refusalIfClosed(list, args.publicOnly)
+  end)
+  if not hold then return outcome end
+  outcome = #hold.keys == 0 and fill(hold, request)
+  if outcome then
+    serving.release(hold)
+    return outcome
+  end
+  return reply.OK .. holds.view(hold) .. text.PART .. coupons.views(pending.under(hold))
+end
+
+return { run = run }

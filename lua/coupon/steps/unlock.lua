@@ -1,0 +1,18 @@
+-- unlock: ends a hold, and serves those who wait behind it.
+--
+-- Arguments  secret, of the hold
+-- Replies    ok | lease_lost (it had lapsed)
+
+local holds = require 'coupon.holds'
+local released = require 'core.released'
+local serving = require 'coupon.serving'
+
+local function run(args)
+  local hold = holds.findLive(args.secret)
+  if not hold then return released.replyForEnded(args.secret) end
+  serving.release(hold)
+  released.note(args.secret)
+  return 'ok'
+end
+
+return { run = run }

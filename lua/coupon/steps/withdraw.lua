@@ -1,0 +1,26 @@
+-- withdraw: removes unissued codes from the end of a pool.
+--
+-- Arguments  name; gen; limit, the most to remove
+-- Replies    ok, then how many were removed | not_found
+
+local announce = require 'coupon.announce'
+local campaigns = require 'coupon.campaigns'
+local hash = require 'core.hash'
+local hashes = require 'coupon.hashes'
+local ranks = require 'coupon.ranks'
+local reply = require 'core.reply'
+
+local function run(args)
+  local campaign = campaigns.find(args.name)
+  if not campaign or campaign.gen ~= args.gen then return campaigns.notFound(args.name) end
+  local count = math.min(args.limit, campaign.stock - campaign.issued)
+  for _ = 1, count do
+    hash.drop(hashes.coupons, (ranks.codeAt(campaign, campaign.stock)))
+    ranks.removeLast(campaign, campaign.stock)
+    campaign.stock = campaign.stock - 1
+  end
+  if count > 0 then announce(campaign, 'S') end
+  return reply.OK .. count
+end
+
+return { run = run }

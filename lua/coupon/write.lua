@@ -1,0 +1,11 @@
+-- The writing program of a namespace of campaigns.
+
+local function housekeeping()
+  require('core.sweep')()
+  if require('coupon.meta')().trash ~= '' then require('coupon.reaper').reapChunk() end
+end
+
+return require('core.guard').enter() or require('core.batch')({
+  steps = require 'coupon.gen.steps',
+  housekeeping = housekeeping,
+})

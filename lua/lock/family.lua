@@ -1,0 +1,60 @@
+-- A family is an outermost lease, its root, and all those nested under it. In the main hash,
+-- 'f<the root's secret>' lists the secrets of the nested ones.
+
+local hash = require 'core.hash'
+local leases = require 'lock.leases'
+local main = require('core.scope').main
+local text = require 'core.text'
+
+local family = {}
+
+function family.rootOf(lease)
+  return string.match(lease.ancestors, '^[^\30]+') or lease.secret
+end
+
+-- Returns the secrets of all the nested leases in a lease's family.
+function family.nested(lease)
+  return text.split(hash.get(main, 'f' .. family.rootOf(lease)) or '', text.LIST)
+end
+
+-- Secrets are random and of one length, so finding one in the list's text cannot be a coincidence.
+function family.isNestedIn(lease, secret)
+  return string.find(lease.ancestors, secret, 1, true) ~= nil
+end
+
+local function store(lease, secrets)
+  local field = 'f' .. family.rootOf(lease)
+  if secrets[1] then
+    hash.put(main, field, table.concat(secrets, text.LIST))
+  else
+    hash.drop(main, field)
+  end
+end
+
+function family.join(lease)
+  local secrets = family.nested(lease)
+  secrets[#secrets + 1] = lease.secret
+  store(lease, secrets)
+end
+
+function family.leave(lease)
+  local others = {}
+  for _, secret in ipairs(family.nested(lease)) do
+    if secret ~= lease.secret then others[#others + 1] = secret end
+  end
+  store(lease, others)
+end
+
+-- The leases inside a lost one keep their keys until their own deadlines, which their
+-- holders are counting on, but can no longer be renewed.
+function family.markOrphaned(lost)
+  for _, secret in ipairs(family.nested(lost)) do
+    local inner = leases.find(secret)
+    if inner and family.isNestedIn(inner, lost.secret) then
+      inner.marks = inner.marks .. 'd'
+      inner.changed = true
+    end
+  end
+end
+
+return family

@@ -1,0 +1,6 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+
+return {
+  queue = KEYS[5],
+  deadlines = KEYS[6],
+}

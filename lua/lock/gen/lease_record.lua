@@ -1,0 +1,31 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The lease record: a lease, granted or still waiting.
+
+local split = require('core.text').split
+
+local function decode(text)
+  local keys, tokens, ancestors, marks, channel, owner, number, ttl, deadline, at =
+    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
+  if not at then error('a lease record is damaged') end
+  return {
+    keys = split(keys, '\030'),
+    tokens = split(tokens, '\030'),
+    ancestors = ancestors,
+    marks = marks,
+    channel = channel,
+    owner = owner,
+    number = number,
+    ttl = ttl,
+    deadline = deadline,
+    unknown = at <= #text and string.sub(text, at) or nil,
+  }
+end
+
+-- self is the record.
+local function encode(self)
+  return table.concat(self.keys, '\030') .. '\031' .. table.concat(self.tokens, '\030') ..
+    '\031' .. self.ancestors .. '\031' .. self.marks .. '\031' .. self.channel .. '\031' .. self.owner ..
+    '\031' .. self.number .. '\031' .. self.ttl .. '\031' .. self.deadline .. (self.unknown or '')
+end
+
+return { decode = decode, encode = encode, BLANK = '\031\031\031\031\031\031\031\031' }

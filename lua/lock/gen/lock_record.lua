@@ -1,0 +1,25 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The lock record: a key that is held or has a queue.
+
+local digits = require('core.text').digits
+local split = require('core.text').split
+
+local function decode(text)
+  local token, waiting, holders, at =
+    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
+  if not at then error('a lock record is damaged') end
+  return {
+    token = token,
+    waiting = waiting == '0' and 0 or waiting + 0,
+    holders = split(holders, '\030'),
+    unknown = at <= #text and string.sub(text, at) or nil,
+  }
+end
+
+-- self is the record.
+local function encode(self)
+  return self.token .. '\031' .. (self.waiting == 0 and '0' or digits(self.waiting)) ..
+    '\031' .. table.concat(self.holders, '\030') .. (self.unknown or '')
+end
+
+return { decode = decode, encode = encode, BLANK = '\0310\031' }

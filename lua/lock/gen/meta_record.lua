@@ -1,0 +1,22 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The meta record: the namespace's format, and the last token that it gave.
+
+local digits = require('core.text').digits
+
+local function decode(text)
+  local format, token, at =
+    string.match(text, '^([^\031]*)\031([^\031]*)()')
+  if not at then error('a meta record is damaged') end
+  return {
+    format = format == '0' and 0 or format + 0,
+    token = token,
+    unknown = at <= #text and string.sub(text, at) or nil,
+  }
+end
+
+-- self is the record.
+local function encode(self)
+  return (self.format == 0 and '0' or digits(self.format)) .. '\031' .. self.token .. (self.unknown or '')
+end
+
+return { decode = decode, encode = encode, BLANK = '0\031' }

@@ -1,0 +1,36 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+
+-- Returns a step's module.
+local function load(name)
+  if name == 'alive' then return require 'lock.reads.alive' end
+  if name == 'inspect' then return require 'lock.reads.inspect' end
+  if name == 'held' then return require 'lock.reads.held' end
+end
+
+-- Returns the call that starts at ARGV[at], and where the next one starts.
+local function readCall(at)
+  local ARGV = ARGV
+  local name = ARGV[at]
+  if name == 'alive' then
+    return {
+      step = name,
+      secret = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'inspect' then
+    return {
+      step = name,
+      key = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'held' then
+    return {
+      step = name,
+      cursor = ARGV[at + 1],
+      fields = ARGV[at + 2],
+    }, at + 3
+  end
+  error('there is no step ' .. name)
+end
+
+return { FORMAT = 1, load = load, readCall = readCall }

@@ -1,0 +1,155 @@
+-- Taking keys in order, ending leases, and handing each freed key to the head of its queue.
+
+local budget = require 'core.budget'
+local leases = require 'lock.leases'
+local locks = require 'lock.locks'
+local text = require 'core.text'
+
+-- What housekeeping leaves of the budget, for the dead leases that stand in the way of the batch's own steps.
+local RESERVED_BUDGET = 128
+
+-- The locks that have a queue and may have no holder.
+local freed = {}
+
+local function noteIfFreed(lock)
+  if not lock.holders[1] and lock.waiting > 0 then freed[#freed + 1] = lock end
+end
+
+local function addHolder(lock, lease, token)
+  lock.token = token
+  lock.holders[#lock.holders + 1] = lease.secret
+  lock.changed = true
+  lease.tokens[#lease.tokens + 1] = token
+  lease.changed = true
+end
+
+-- Takes as many further keys as are free, and queues on the first that is not.
+-- Returns whether the lease now holds them all.
+local function proceed(lease)
+  local nextToken = require 'lock.token'
+  for i = #lease.tokens + 1, #lease.keys do
+    local lock = locks.of(lease.keys[i])
+    if not locks.isFree(lock) then
+      if lease.number == '' then lease.number = nextToken() end
+      require('lock.queue').add(lock, lease)
+      noteIfFreed(lock)
+      return false
+    end
+    addHolder(lock, lease, nextToken())
+  end
+  return true
+end
+
+-- Ends a lease, which is 'lost' unless its holder gave it up. Its keys pass on at the next handOff.
+local function endLease(lease, lost)
+  local awaited = leases.awaitedKey(lease)
+  if awaited then
+    local entry = require('lock.entries').encode(awaited, lease.number, lease.secret)
+    require('lock.queue').remove(locks.of(awaited), entry)
+  end
+  for i = #lease.tokens, 1, -1 do
+    local lock = locks.of(lease.keys[i])
+    locks.removeHolder(lock, lease.secret)
+    noteIfFreed(lock)
+  end
+  if lost then
+    budget.spend(#lease.keys)
+    require('lock.family').markOrphaned(lease)
+  end
+  if lease.ancestors ~= '' then require('lock.family').leave(lease) end
+  leases.remove(lease.secret)
+end
+
+-- Returns a lease if it is live. One that has lapsed is ended.
+local function findLive(secret)
+  local lease = leases.find(secret)
+  if lease and leases.timeLeft(lease) <= 0 then
+    endLease(lease, true)
+    return nil
+  end
+  return lease
+end
+
+-- Takes the first entry out of a key's queue, and gives its lease the key if it is live.
+local function promote(lock)
+  local queue = require 'lock.queue'
+  local entry = queue.first(lock)
+  if not entry then
+    lock.waiting = 0
+    lock.changed = true
+    return
+  end
+  local _, secret = require('lock.entries').decode(entry)
+  local lease = findLive(secret)
+  queue.remove(lock, entry)
+  if not lease then return end
+  addHolder(lock, lease, require('lock.token')())
+  if proceed(lease) then
+    -- The deadline stays that of the heartbeat, in case the waiter has just died. It
+    -- also tells the waiter which of its entries the message is about.
+    local granted = require('lock.gen.granted_view').encode(lease.deadline, lease.tokens)
+    require('core.wake')(lease.channel, lease.secret, granted)
+  end
+end
+
+-- Hands on every freed key. Each gets one try even with no budget left, so a release always reaches a live heir.
+local function handOff()
+  while freed[1] do
+    local lock = table.remove(freed)
+    repeat
+      if lock.holders[1] or lock.waiting <= 0 then break end
+      promote(lock)
+    until not budget.remains()
+  end
+end
+
+-- Clears a key's lapsed holders, and hands it on. Returns its lock.
+local function refresh(key)
+  local lock = locks.of(key)
+  for i = #lock.holders, 1, -1 do
+    local secret = lock.holders[i]
+    if not findLive(secret) then locks.removeHolder(lock, secret) end
+  end
+  noteIfFreed(lock)
+  handOff()
+  return lock
+end
+
+local function holdsAllKeys(lease)
+  for i, key in ipairs(lease.keys) do
+    local lock = locks.of(key)
+    if lock.token ~= lease.tokens[i] or not locks.hasHolder(lock, lease.secret) then return false end
+  end
+  return true
+end
+
+-- Returns a lease if it may be renewed or nested in, or nil.
+local function findRenewable(secret)
+  local lease = findLive(secret)
+  if not lease or leases.awaitedKey(lease) then return nil end
+  if lease.ancestors ~= '' then
+    -- Ending an outer lease that has lapsed marks this one as orphaned.
+    for _, outer in ipairs(text.split(lease.ancestors, text.LIST)) do findLive(outer) end
+  end
+  if leases.isOrphaned(lease) or not holdsAllKeys(lease) then return nil end
+  return lease
+end
+
+local function clearLapsed(secrets)
+  for _, secret in ipairs(secrets) do
+    if budget.remains() and not findLive(secret) then leases.remove(secret) end
+  end
+  handOff()
+  budget.topUpTo(RESERVED_BUDGET)
+end
+
+return {
+  addHolder = addHolder,
+  proceed = proceed,
+  endLease = endLease,
+  findLive = findLive,
+  findRenewable = findRenewable,
+  handOff = handOff,
+  refresh = refresh,
+  clearLapsed = clearLapsed,
+}

@@ -1,0 +1,59 @@
+-- Leases. In the main hash, 'l<secret>' is a lease's record, and the sorted set 'deadlines' scores
+-- each secret by its deadline.
+--
+-- A lease takes its keys in order, and has a token for each that it holds. Until it holds
+-- them all it is queued on the next, and its deadline is that of its heartbeat.
+
+local context = require 'core.context'
+local keys = require 'lock.gen.keys'
+local main = require('core.scope').main
+local records = require 'core.records'
+local sorted_set = require 'core.sorted_set'
+local text = require 'core.text'
+
+local stored = records.new(main, 'l', require 'lock.gen.lease_record')
+local deadlines = sorted_set.new(keys.deadlines)
+
+local leases = {}
+
+-- Returns a lease, lapsed or not, or nil.
+function leases.find(secret)
+  local lease = records.find(stored, secret)
+  if lease then lease.secret = secret end
+  return lease
+end
+
+function leases.add(lease)
+  records.add(stored, lease.secret, lease)
+end
+
+function leases.remove(secret)
+  records.remove(stored, secret)
+  sorted_set.remove(deadlines, secret)
+end
+
+function leases.setDeadline(lease, deadline)
+  lease.deadline = text.digits(deadline)
+  lease.changed = true
+  sorted_set.put(deadlines, lease.secret, lease.deadline)
+end
+
+-- Returns the ms until a lease lapses, which is at most 0 once it has.
+function leases.timeLeft(lease)
+  return lease.deadline - context.now
+end
+
+-- Returns the key on which a lease is queued, or nil if it holds all its keys.
+function leases.awaitedKey(lease)
+  return lease.keys[#lease.tokens + 1]
+end
+
+function leases.isOrphaned(lease)
+  return string.find(lease.marks, 'd', 1, true) ~= nil
+end
+
+function leases.view(lease)
+  return require('lock.gen.lease_view').encode(lease.secret, leases.timeLeft(lease), lease.tokens, lease.keys)
+end
+
+return leases

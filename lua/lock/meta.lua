@@ -1,0 +1,8 @@
+-- The namespace's record 'meta', which is blank until something changes it.
+
+local records = require 'core.records'
+local scope = require 'core.scope'
+
+local metas = records.new(scope.main, '', require 'lock.gen.meta_record')
+
+return records.find(metas, 'meta') or records.add(metas, 'meta', { format = scope.FIRST_FORMAT, token = '0' })

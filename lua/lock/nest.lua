@@ -1,0 +1,62 @@
+-- Places a new lease under a parent. A family acts as one holder, so between them its leases must
+-- take keys in order, and only one branch may be adding keys.
+
+local family = require 'lock.family'
+local handoff = require 'lock.handoff'
+local locks = require 'lock.locks'
+local reply = require 'core.reply'
+local text = require 'core.text'
+
+-- Ending a nested lease rewrites its family's list, so a whole family costs the square of this.
+local MAX_NESTED = 128
+
+-- Lua's own comparison follows the server's locale.
+local function sortsBefore(a, b)
+  for i = 1, math.min(#a, #b) do
+    local x, y = string.byte(a, i), string.byte(b, i)
+    if x ~= y then return x < y end
+  end
+  return #a < #b
+end
+
+local function heldByAncestor(lease, key)
+  for _, holder in ipairs(locks.of(key).holders) do
+    if family.isNestedIn(lease, holder) then return true end
+  end
+  return false
+end
+
+local function refusalIfOutOfOrder(lease, firstNewKey)
+  local members = family.nested(lease)
+  members[#members + 1] = family.rootOf(lease)
+  for _, secret in ipairs(members) do
+    local other = handoff.findLive(secret)
+    if other and string.find(other.marks, 'a', 1, true) and not family.isNestedIn(lease, secret) then
+      return reply.refuse('lock_order', 'a sibling lease is adding or holding keys')
+    end
+    if other and not sortsBefore(other.keys[#other.keys], firstNewKey) then
+      return reply.refuse('lock_order', 'new keys must sort after every key that is held')
+    end
+  end
+  return nil
+end
+
+-- Returns how many of the lease's keys it re-enters, or nil and a refusal.
+return function(lease, parentSecret)
+  local parent = handoff.findRenewable(parentSecret)
+  if not parent then return nil, reply.refuse('lease_lost', 'the parent lease has ended') end
+  lease.ancestors = parent.ancestors == '' and parentSecret or parent.ancestors .. text.LIST .. parentSecret
+  if #family.nested(lease) >= MAX_NESTED or #text.split(lease.ancestors, text.LIST) > MAX_NESTED then
+    return nil, reply.refuse('invalid', 'parent already has ' .. MAX_NESTED .. ' nested leases', 'parent')
+  end
+
+  local reentered = 0
+  while reentered < #lease.keys and heldByAncestor(lease, lease.keys[reentered + 1]) do reentered = reentered + 1 end
+  if reentered == #lease.keys then
+    lease.marks = ''
+    return reentered
+  end
+  local refusal = refusalIfOutOfOrder(lease, lease.keys[reentered + 1])
+  if refusal then return nil, refusal end
+  return reentered
+end

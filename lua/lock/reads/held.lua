@@ -1,0 +1,21 @@
+-- held: lists keys that are in use, each with up to 5 of its waiters.
+--
+-- Arguments  cursor, of HSCAN; fields, about how many of the main hash's to visit
+-- Replies    ok, then the next cursor or '', then each key's status
+
+local main = require('core.scope').main
+local reply = require 'core.reply'
+local status = require 'lock.status'
+local text = require 'core.text'
+
+local function run(args)
+  local cursor, found = unpack(redis.call('HSCAN', main.key, args.cursor, 'MATCH', 'k*', 'COUNT', args.fields))
+  local parts = { cursor == '0' and '' or cursor }
+  for i = 1, #found, 2 do
+    local view, inUse = status(string.sub(found[i], 2), '5')
+    if inUse then parts[#parts + 1] = view end
+  end
+  return reply.OK .. table.concat(parts, text.PART)
+end
+
+return { run = run }

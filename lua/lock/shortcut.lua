@@ -1,0 +1,123 @@
+-- A shortcut for the commonest calls: acquiring or releasing one key, with no nesting and no receipt.
+-- Loading the general steps would double what a lone call costs Redis.
+--
+-- It works on the records' text, and must leave exactly what the general steps would. A test
+-- compares the two on random batches. Each step here returns its reply and then its commands. On
+-- meeting anything unusual it returns nil, and the general steps carry on from that call.
+
+local buffer = require 'core.buffer'
+local context = require 'core.context'
+local digits = require 'core.digits'
+local flat = require 'lock.gen.flat'
+
+-- The meta record's fields, once they have been read.
+local format, lastToken
+-- Calls on different keys share no record but that one, so in a long batch they share commands.
+-- In a short one that costs more than it saves, and each call is committed before the next reads.
+local LONG_BATCH_ARGUMENTS = 60
+local merger = ARGV[LONG_BATCH_ARGUMENTS] and require 'core.merger'
+
+-- Returns a key's lock record and a secret's lease record, each or false. Returns nil if
+-- the key is not a single one, or the namespace is new or has a later format.
+local function read(key, secret)
+  if key == '' or string.find(key, '\30', 1, true) then return nil end
+  if merger then merger.touch(key) end
+  local stored = redis.call('HMGET', flat.main, 'meta', 'k' .. key, 'l' .. secret)
+  if not format then format, lastToken = string.match(stored[1] or '', flat.META_RECORD) end
+  if not format or format + 0 > flat.FORMAT then return nil end
+  return stored[2], stored[3]
+end
+
+-- Returns the next token, and the meta record that has it.
+local function nextToken()
+  lastToken = math.max(lastToken + 1, context.micros)
+  local token = digits(lastToken)
+  return token, flat.metaRecord(format, token)
+end
+
+-- Returns the fields of a lease that is live, on just this key and not nested; or nil.
+local function plainLease(stored, key)
+  local keys, token, ancestors, marks, channel, owner, number, ttl, deadline = string.match(stored, flat.LEASE_RECORD)
+  if keys ~= key or ancestors ~= '' or marks ~= 'a' or deadline + 0 <= context.now then return nil end
+  return token, channel, owner, number, ttl, deadline
+end
+
+local function acquire(full, phase, secret, key, ttl, wait, number, owner, parent, receipt)
+  if full or phase ~= 'arrive' or number ~= '' or parent ~= '' or receipt ~= '' then return nil end
+  local lock, lease = read(key, secret)
+  if lease ~= false then return nil end
+
+  if not lock then
+    local token, meta = nextToken()
+    local deadline = digits(context.now + ttl)
+    lock = flat.lockRecord(token, '0', secret)
+    lease = flat.leaseRecord(key, token, '', 'a', context.channel, owner, '', ttl, deadline)
+    return 'ok\29' .. flat.leaseView(secret, ttl, token, key),
+      { 'HSET', flat.main, 'meta', meta, 'k' .. key, lock, 'l' .. secret, lease },
+      { 'ZADD', flat.deadlines, deadline, secret }
+  end
+
+  -- A key with several holders has a list of them, which is no secret and so has no deadline.
+  local token, waiting, holder = string.match(lock, flat.LOCK_RECORD)
+  local holderLeft = holder and (redis.call('ZSCORE', flat.deadlines, holder) or 0) - context.now
+  if wait == '0' or not holder or holderLeft <= 0 then return nil end
+  local entries = require 'lock.entries'
+  local arrival, meta = nextToken()
+  local deadline = digits(context.now + context.HEARTBEAT)
+  lock = flat.lockRecord(token, digits(waiting + 1), holder)
+  lease = flat.leaseRecord(key, '', '', 'a', context.channel, owner, arrival, ttl, deadline)
+  return flat.queuedView(digits(entries.pollDelay(holderLeft, waiting + 1)), deadline, arrival),
+    { 'HSET', flat.main, 'meta', meta, 'k' .. key, lock, 'l' .. secret, lease },
+    { 'ZADD', flat.deadlines, deadline, secret },
+    { 'ZADD', flat.queue, '0', entries.encode(key, arrival, secret) }
+end
+
+local function release(_, secret, key)
+  local lock, lease = read(key, secret)
+  if not lock or not lease then return nil end
+  local token, waiting, holder = string.match(lock, flat.LOCK_RECORD)
+  if holder ~= secret or plainLease(lease, key) ~= token then return nil end
+  local forgetDeadline = { 'ZREM', flat.deadlines, secret }
+  if waiting == '0' then return 'ok', { 'HDEL', flat.main, 'l' .. secret, 'k' .. key }, forgetDeadline end
+
+  local entries = require 'lock.entries'
+  local entry = entries.read(key, '1')[1]
+  if not entry then return nil end
+  local _, heir = entries.decode(entry)
+  local heirToken, channel, owner, number, ttl, deadline =
+    plainLease(redis.call('HGET', flat.main, 'l' .. heir) or '', key)
+  if heirToken ~= '' then return nil end
+  local newToken, meta = nextToken()
+  lock = flat.lockRecord(newToken, digits(waiting - 1), heir)
+  lease = flat.leaseRecord(key, newToken, '', 'a', channel, owner, number, ttl, deadline)
+  return 'ok',
+    { 'HSET', flat.main, 'meta', meta, 'k' .. key, lock, 'l' .. heir, lease },
+    { 'HDEL', flat.main, 'l' .. secret },
+    { 'ZREM', flat.queue, entry },
+    forgetDeadline,
+    { 'PUBLISH', channel, heir .. '\31' .. flat.grantedView(deadline, newToken) }
+end
+
+-- Takes what pcall returned for a step. Returns the reply, having queued the commands; or nil.
+local function accept(ran, reply, ...)
+  if not ran then return nil end
+  local add = (merger or buffer).add
+  for i = 1, select('#', ...) do add((select(i, ...))) end
+  return reply
+end
+
+-- Answers the batch's first calls, and commits them. Returns their replies, and where in ARGV the rest start.
+return function(full)
+  local replies, at = {}, 4
+  while ARGV[at] == 'acquire' or ARGV[at] == 'release' do
+    local step, following = release, at + flat.RELEASE_LENGTH
+    if ARGV[at] == 'acquire' then step, following = acquire, at + flat.ACQUIRE_LENGTH end
+    local reply = accept(pcall(step, full, unpack(ARGV, at + 1, following - 1)))
+    if not reply then break end
+    replies[#replies + 1] = reply
+    at = following
+    if not merger then buffer.send() end
+  end
+  if merger then buffer.send() end
+  return replies, at
+end

@@ -1,0 +1,110 @@
+-- acquire: takes keys in order, queueing on the first that is busy. Asking again is the heartbeat.
+--
+-- Arguments  phase; secret, of the lease; keys, sorted; ttl; wait, the ms left to wait; number, of its
+--            arrival, from an earlier reply, or ''; owner; parent, that lease's secret, or ''; receipt, or ''
+-- Replies    ok or replayed, then the lease | queued, then its place
+--            | busy | lock_order | lease_lost (the parent, or a replay) | key_reused | invalid | unavailable
+
+local budget = require 'core.budget'
+local context = require 'core.context'
+local guard = require 'core.guard'
+local handoff = require 'lock.handoff'
+local hash = require 'core.hash'
+local leases = require 'lock.leases'
+local locks = require 'lock.locks'
+local main = require('core.scope').main
+local reply = require 'core.reply'
+local text = require 'core.text'
+
+local function prefetch(args)
+  hash.want(main, 'l' .. args.secret)
+  hash.want(main, 'k' .. args.keys)
+end
+
+-- Makes a new lease, which takes what it can. Returns it, or nil and a refusal.
+local function arrive(args)
+  local lease = {
+    secret = args.secret,
+    keys = text.split(args.keys, text.LIST),
+    tokens = {},
+    ancestors = '',
+    marks = 'a',
+    channel = context.channel,
+    owner = args.owner,
+    number = args.number,
+    ttl = args.ttl,
+    deadline = context.now + 1, -- live, until its reply sets the real one
+  }
+  local reentered, refusal = 0, nil
+  if args.parent ~= '' then reentered, refusal = require('lock.nest')(lease, args.parent) end
+  if refusal then return nil, refusal end
+  for i = reentered + 1, #lease.keys do
+    local lock = locks.of(lease.keys[i])
+    if not locks.isFree(lock) then handoff.refresh(lock.key) end
+    if args.wait == '0' and not locks.isFree(lock) then
+      return nil, reply.refuse('busy', 'a key is held or has a queue')
+    end
+  end
+  if guard.full then return nil, reply.FULL end
+
+  leases.add(lease)
+  if args.parent ~= '' then require('lock.family').join(lease) end
+  for i = 1, reentered do
+    local lock = locks.of(lease.keys[i])
+    handoff.addHolder(lock, lease, lock.token)
+  end
+  handoff.proceed(lease)
+  return lease
+end
+
+-- Brings a waiter's lease up to date. Returns it, or nil if it was lost and has to start again.
+local function catchUp(lease)
+  local awaited = leases.awaitedKey(lease)
+  if awaited then handoff.refresh(awaited) end
+  if leases.isOrphaned(lease) or not leases.awaitedKey(lease) and not handoff.findRenewable(lease.secret) then
+    handoff.endLease(lease, false)
+    return nil
+  end
+  return lease
+end
+
+local function stayQueued(lease)
+  leases.setDeadline(lease, context.now + context.HEARTBEAT)
+  local entries = require 'lock.entries'
+  local lock = locks.of(leases.awaitedKey(lease))
+  local holder = lock.holders[1] and leases.find(lock.holders[1])
+  local pollIn = entries.pollDelay(holder and leases.timeLeft(holder) or 0, lock.waiting)
+  if not budget.remains() then pollIn = entries.SOONEST_POLL end -- dead waiters are still being cleared
+  return require('lock.gen.queued_view').encode(pollIn, lease.deadline, lease.number)
+end
+
+-- Answers a call that gives up, or whose receipt is already spent.
+local function withdraw(lease, earlierSecret, reused)
+  -- A lease that has the receipt stays, as a retry may have collected it already.
+  if lease and lease.secret ~= earlierSecret then handoff.endLease(lease, false) end
+  handoff.handOff()
+  if not earlierSecret then return reused or reply.refuse('busy') end
+  local earlier = handoff.findRenewable(earlierSecret)
+  if not earlier then return reply.refuse('lease_lost') end
+  return reply.REPLAYED .. leases.view(earlier)
+end
+
+local function run(args)
+  local lease = handoff.findLive(args.secret)
+  local receipts = args.receipt ~= '' and require 'core.receipts'
+  local earlierSecret, refusal
+  if receipts then earlierSecret, refusal = receipts.recall(args.receipt) end
+  if earlierSecret or refusal or args.phase == 'leave' or args.phase == 'abandon' then
+    return withdraw(lease, earlierSecret, refusal)
+  end
+
+  lease = lease and catchUp(lease)
+  if not lease then lease, refusal = arrive(args) end
+  if refusal then return refusal end
+  if leases.awaitedKey(lease) then return stayQueued(lease) end
+  leases.setDeadline(lease, context.now + lease.ttl)
+  if receipts then receipts.remember(args.receipt, args.secret) end
+  return reply.OK .. leases.view(lease)
+end
+
+return { prefetch = prefetch, run = run }

@@ -1,0 +1,15 @@
+-- Returns the next fencing token or arrival number. They follow the clock, so they keep rising
+-- even if the counter is lost.
+
+local context = require 'core.context'
+local digits = require 'core.digits'
+local meta = require 'lock.meta'
+
+local last = meta.token + 0
+
+return function()
+  last = math.max(last + 1, context.micros)
+  meta.token = digits(last)
+  meta.changed = true
+  return meta.token
+end

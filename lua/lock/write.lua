@@ -1,0 +1,30 @@
+-- The writing program of a namespace of locks.
+
+local context = require 'core.context'
+local guard = require 'core.guard'
+
+local result = guard.enter()
+if result then return result end
+
+-- Only the general steps clear away lapsed leases. A short batch looks for them one time in
+-- sixteen, which is enough, as one clearing removes far more than sixteen such batches can leave.
+local SHORT_BATCH_ARGUMENTS = 13
+local looks = #ARGV > SHORT_BATCH_ARGUMENTS or context.micros % 16 == 0
+
+local replies, at = nil, nil
+if not (looks and require('lock.lapsed')('1')[1]) then
+  replies, at = require('lock.shortcut')(guard.full)
+  if not ARGV[at] then return guard.leave(replies) end
+end
+
+local function housekeeping()
+  local lapsed = require('lock.lapsed')('256')
+  if lapsed[1] then require('lock.handoff').clearLapsed(lapsed) end
+end
+
+local function serveWaiters()
+  require('lock.handoff').handOff()
+end
+
+local program = { steps = require 'lock.gen.steps', housekeeping = housekeeping, serveWaiters = serveWaiters }
+return require('core.batch')(program, replies, at)

@@ -1,0 +1,10 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The claim view: a claim.
+
+local digits = require('core.text').digits
+
+local function encode(secret, left)
+  return secret .. '\031' .. (left == 0 and '0' or digits(left))
+end
+
+return { encode = encode }

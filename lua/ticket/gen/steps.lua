@@ -1,0 +1,144 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+
+-- Returns a step's module.
+local function load(name)
+  if name == 'create' then return require 'ticket.steps.create' end
+  if name == 'claim' then return require 'ticket.steps.claim' end
+  if name == 'finish' then return require 'ticket.steps.finish' end
+  if name == 'extend' then return require 'ticket.steps.extend' end
+  if name == 'tidy' then return require 'ticket.steps.tidy' end
+  if name == 'init' then return require 'ticket.steps.init' end
+  if name == 'register' then return require 'ticket.steps.register' end
+  if name == 'occupy' then return require 'ticket.steps.occupy' end
+  if name == 'vacate' then return require 'ticket.steps.vacate' end
+  if name == 'allot' then return require 'ticket.steps.allot' end
+  if name == 'import' then return require 'ticket.steps.import' end
+  if name == 'purge' then return require 'ticket.steps.purge' end
+  if name == 'recall' then return require 'core.steps.recall' end
+  if name == 'remember' then return require 'core.steps.remember' end
+end
+
+-- Returns the call that starts at ARGV[at], and where the next one starts.
+local function readCall(at)
+  local ARGV = ARGV
+  local name = ARGV[at]
+  if name == 'create' then
+    return {
+      step = name,
+      state = ARGV[at + 1],
+      queue = ARGV[at + 2],
+      parent = ARGV[at + 3],
+      labels = ARGV[at + 4],
+      payload = ARGV[at + 5],
+      fingerprint = ARGV[at + 6],
+      key = ARGV[at + 7],
+      request = ARGV[at + 8],
+    }, at + 9
+  end
+  if name == 'claim' then
+    return {
+      step = name,
+      phase = ARGV[at + 1],
+      secret = ARGV[at + 2],
+      queue = ARGV[at + 3],
+      worker = ARGV[at + 4],
+      ttl = ARGV[at + 5],
+      wait = ARGV[at + 6] + 0,
+      receipt = ARGV[at + 7],
+    }, at + 8
+  end
+  if name == 'finish' then
+    return {
+      step = name,
+      verb = ARGV[at + 1],
+      prefix = ARGV[at + 2],
+      number = ARGV[at + 3],
+      claim = ARGV[at + 4],
+      result = ARGV[at + 5],
+      receipt = ARGV[at + 6],
+    }, at + 7
+  end
+  if name == 'extend' then
+    return {
+      step = name,
+      prefix = ARGV[at + 1],
+      number = ARGV[at + 2],
+      claim = ARGV[at + 3],
+      ttl = ARGV[at + 4],
+    }, at + 5
+  end
+  if name == 'tidy' then
+    return {
+      step = name,
+    }, at + 1
+  end
+  if name == 'init' then
+    return {
+      step = name,
+      prefix = ARGV[at + 1],
+      start = ARGV[at + 2] + 0,
+      maxAttempts = ARGV[at + 3] + 0,
+    }, at + 4
+  end
+  if name == 'register' then
+    return {
+      step = name,
+      name = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'occupy' then
+    return {
+      step = name,
+      file = ARGV[at + 1],
+      run = ARGV[at + 2],
+      ttl = ARGV[at + 3] + 0,
+    }, at + 4
+  end
+  if name == 'vacate' then
+    return {
+      step = name,
+      file = ARGV[at + 1],
+      run = ARGV[at + 2],
+      complete = ARGV[at + 3] == '1',
+    }, at + 4
+  end
+  if name == 'allot' then
+    return {
+      step = name,
+      lowest = ARGV[at + 1] + 0,
+      highest = ARGV[at + 2] + 0,
+      unused = ARGV[at + 3] + 0,
+    }, at + 4
+  end
+  if name == 'import' then
+    return {
+      step = name,
+      rows = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'purge' then
+    return {
+      step = name,
+      state = ARGV[at + 1],
+      after = ARGV[at + 2],
+      limit = ARGV[at + 3] + 0,
+      before = ARGV[at + 4] + 0,
+    }, at + 5
+  end
+  if name == 'recall' then
+    return {
+      step = name,
+      receipt = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'remember' then
+    return {
+      step = name,
+      receipt = ARGV[at + 1],
+      result = ARGV[at + 2],
+    }, at + 3
+  end
+  error('there is no step ' .. name)
+end
+
+return { FORMAT = 1, load = load, readCall = readCall }

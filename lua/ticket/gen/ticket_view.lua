@@ -1,0 +1,11 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The ticket view: a ticket.
+
+-- self is the progress.
+local function encode(self, prefix, number, body)
+  return prefix .. '\031' .. number .. '\031' .. self.state .. '\031' .. self.queue .. '\031' .. self.attempts ..
+    '\031' .. self.worker .. '\031' .. self.deadline .. '\031' .. self.updatedAt .. '\031' .. self.result ..
+    '\031' .. body
+end
+
+return { encode = encode }

@@ -1,0 +1,24 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The waiter record: a claim that waits for a ticket.
+
+local digits = require('core.text').digits
+
+local function decode(text)
+  local channel, position, deadline, at =
+    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
+  if not at then error('a waiter record is damaged') end
+  return {
+    channel = channel,
+    position = position == '0' and 0 or position + 0,
+    deadline = deadline == '0' and 0 or deadline + 0,
+    unknown = at <= #text and string.sub(text, at) or nil,
+  }
+end
+
+-- self is the record.
+local function encode(self)
+  return self.channel .. '\031' .. (self.position == 0 and '0' or digits(self.position)) ..
+    '\031' .. (self.deadline == 0 and '0' or digits(self.deadline)) .. (self.unknown or '')
+end
+
+return { decode = decode, encode = encode, BLANK = '\0310\0310' }

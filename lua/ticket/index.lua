@@ -1,0 +1,51 @@
+-- The sorted set 'index', ordered by its members. It has 'Q<queue>' for each queue, and for each
+-- ticket its padded number after each of these stems:
+--   's<state>'   'q<queue> FIELD <state>'   'p<parent> FIELD'   'l<label> FIELD'
+-- In the scope with the empty name, it has the names of all sequences instead.
+
+local keys = require 'ticket.gen.keys'
+local sorted_set = require 'core.sorted_set'
+local text = require 'core.text'
+
+local function stateStem(state)
+  return 's' .. state
+end
+
+-- A state's letter completes it.
+local function queueStem(name)
+  return 'q' .. name .. '\31'
+end
+
+local function parentStem(parent)
+  return 'p' .. parent .. '\31'
+end
+
+local function labelStem(label)
+  return 'l' .. label .. '\31'
+end
+
+-- Returns the entries by which a ticket is looked up. 'labels' is the text of a list.
+local function lookUpEntries(number, parent, labels)
+  local suffix, entries = text.padded(number), {}
+  for i, label in ipairs(text.split(labels, text.LIST)) do entries[i] = labelStem(label) .. suffix end
+  if parent ~= '' then entries[#entries + 1] = parentStem(parent) .. suffix end
+  return entries
+end
+
+-- Returns, in order, the numbers under a stem in Redis that follow 'after'. A colon sorts just after the digits.
+local function numbersUnder(stem, after, limit)
+  local from = '(' .. stem .. text.padded(after)
+  local numbers = redis.call('ZRANGEBYLEX', keys.index, from, '(' .. stem .. ':', 'LIMIT', '0', text.digits(limit))
+  for i = 1, #numbers do numbers[i] = string.match(numbers[i], '[1-9]%d*', #stem + 1) end
+  return numbers
+end
+
+return {
+  set = sorted_set.new(keys.index),
+  stateStem = stateStem,
+  queueStem = queueStem,
+  parentStem = parentStem,
+  labelStem = labelStem,
+  lookUpEntries = lookUpEntries,
+  numbersUnder = numbersUnder,
+}

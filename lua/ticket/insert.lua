@@ -1,0 +1,24 @@
+-- Records a new ticket in a queue that has been admitted. 'row' has its state, parent and labels.
+
+local hash = require 'core.hash'
+local hashes = require 'ticket.hashes'
+local index = require 'ticket.index'
+local padded = require('core.text').padded
+local queues = require 'ticket.queues'
+local sorted_set = require 'core.sorted_set'
+
+local put, putFresh, set = hash.put, sorted_set.putFresh, index.set
+
+return function(queue, number, row, stateText, bodyText)
+  local state, suffix = row.state, padded(number)
+  put(hashes.bodies, number, bodyText)
+  put(hashes.states, number, stateText)
+  putFresh(set, index.stateStem(state) .. suffix)
+  putFresh(set, queue.stem .. state .. suffix)
+  queue[state] = queue[state] + 1
+  queue.changed = true
+  if state == 'w' then queues.noteArrival(queue, number) end
+  if row.parent ~= '' or row.labels ~= '' then
+    for _, entry in ipairs(index.lookUpEntries(number, row.parent, row.labels)) do putFresh(set, entry) end
+  end
+end

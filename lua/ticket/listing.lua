@@ -1,0 +1,16 @@
+-- Returns every queue of the sequence, in order of name. It is for reads, so it does not look in the buffer.
+
+local hash = require 'core.hash'
+local keys = require 'ticket.gen.keys'
+local main = require('core.scope').main
+local queues = require 'ticket.queues'
+
+return function()
+  local list = redis.call('ZRANGEBYLEX', keys.index, '[Q', '(R')
+  for i, entry in ipairs(list) do
+    list[i] = string.sub(entry, 2)
+    hash.want(main, 'q' .. list[i])
+  end
+  for i, name in ipairs(list) do list[i] = queues.named(name) end
+  return list
+end

@@ -1,0 +1,28 @@
+-- Returns the tickets of lapsed claims to their queues, a bounded number at a time.
+
+local budget = require 'core.budget'
+local hash = require 'core.hash'
+local hashes = require 'ticket.hashes'
+local lapsed = require 'ticket.lapsed'
+local moves = require 'ticket.moves'
+local sequence = require 'ticket.sequence'
+local tickets = require 'ticket.tickets'
+
+local LIMIT = 200
+
+return function()
+  local numbers = lapsed.numbers(LIMIT + 1)
+  -- Until every lapsed ticket is back, the lowest-numbered one is not known, so nothing can be claimed.
+  budget.behind = #numbers > LIMIT
+  for _, number in ipairs(numbers) do hash.want(hashes.states, number) end
+  for _, number in ipairs(numbers) do
+    local ticket = sequence.find() and tickets.find(number)
+    if ticket and ticket.state == 'c' then
+      moves.retry(ticket)
+      ticket.claim = ''
+      ticket.ended = ''
+    else
+      moves.forgetDeadline(number)
+    end
+  end
+end

@@ -1,0 +1,110 @@
+-- claim: takes a queue's lowest-numbered waiting ticket, or waits in line for one.
+--
+-- Arguments  phase; secret, of the claim; queue; worker; ttl; wait, the ms left to wait; receipt, or ''
+-- Replies    ok or replayed, then the claim, then the ticket | ok alone (there is none) | queued
+--            | again (lapsed claims or dead waiters are still being cleared)
+--            | not_found | key_reused | lease_lost (replay of an ended claim) | unavailable
+
+local budget = require 'core.budget'
+local claim_view = require 'ticket.gen.claim_view'
+local context = require 'core.context'
+local guard = require 'core.guard'
+local moves = require 'ticket.moves'
+local oldestWaiting = require 'ticket.oldest'
+local queues = require 'ticket.queues'
+local reply = require 'core.reply'
+local sequence = require 'ticket.sequence'
+local text = require 'core.text'
+local tickets = require 'ticket.tickets'
+local waiter_count = require 'core.waiter_count'
+
+-- Most claims meet no line, and never load this.
+local function waiters()
+  return require 'ticket.waiters'
+end
+
+local function prefetch(args)
+  local queue = queues.named(args.queue)
+  queue.demand = (queue.demand or 0) + 1
+end
+
+local function view(ticket)
+  return claim_view.encode(ticket.claim, ticket.deadline - context.now) .. text.PART .. tickets.view(ticket)
+end
+
+-- Returns the ticket of a number if it is claimed under a secret, or nil.
+local function claimedUnder(secret, number)
+  local ticket = number and tickets.find(number)
+  if ticket and ticket.state == 'c' and ticket.claim == secret and tonumber(ticket.deadline) > context.now then
+    return ticket
+  end
+  return nil
+end
+
+-- Returns the ticket that this caller was handed, or was told of in a reply that it never got; or nil.
+local function handedTicket(args)
+  if args.phase == 'arrive' then return nil end
+  return claimedUnder(args.secret, waiters().handedNumber(args.secret))
+end
+
+-- Answers a call that gives up, or whose receipt is already spent.
+local function withdraw(queue, args, earlier, reused)
+  local ticket = handedTicket(args)
+  waiters().leave(queue, args.secret)
+  if ticket and ticket.ended == 'h' then moves.to(ticket, 'w') end
+  if reused then return reused end
+  if earlier then
+    local claim = require('ticket.gen.claim_record').decode(earlier)
+    ticket = claimedUnder(claim.secret, claim.number)
+    return ticket and reply.REPLAYED .. view(ticket) or reply.refuse('lease_lost')
+  end
+  return ticket and ticket.state == 'c' and reply.OK .. view(ticket) or 'ok'
+end
+
+-- Returns a ticket for a caller that has none, or nil and the reply.
+local function takeOrWait(queue, args)
+  local othersFirst = waiter_count.get() > 0 and waiters().lineOf(queue).length > 0
+  local ticket = not othersFirst and not budget.behind and oldestWaiting(queue)
+  if ticket and guard.full then return nil, reply.FULL end
+  if ticket then
+    moves.hand(ticket, args.secret)
+    return ticket
+  end
+  if args.wait > 0 then return nil, waiters().wait(queue, args.secret) end
+  if budget.behind or othersFirst and not budget.remains() then return nil, reply.AGAIN end
+  return nil, 'ok'
+end
+
+local function collect(ticket, args)
+  local deadline = context.now + args.ttl
+  -- If this reply is lost, the next poll must find the same ticket.
+  if args.phase == 'poll' then waiters().noteHanded(args.secret, ticket.number, deadline) end
+  if ticket.ended == 'h' then ticket.attempts = text.digits(ticket.attempts + 1) end
+  ticket.ended = ''
+  ticket.worker = args.worker
+  ticket.ttl = args.ttl
+  moves.setDeadline(ticket, deadline)
+  if args.receipt ~= '' then
+    local claim = require('ticket.gen.claim_record').encode({ secret = args.secret, number = ticket.number })
+    require('core.receipts').remember(args.receipt, claim)
+  end
+  return reply.OK .. view(ticket)
+end
+
+local function run(args)
+  local exists, noSequence = sequence.find()
+  if not exists then return noSequence end
+  local queue = queues.named(args.queue)
+  local earlier, reused
+  if args.receipt ~= '' then earlier, reused = require('core.receipts').recall(args.receipt) end
+  if earlier or reused or args.phase == 'leave' or args.phase == 'abandon' then
+    return withdraw(queue, args, earlier, reused)
+  end
+
+  if waiter_count.get() > 0 then waiters().serve(queue) end
+  local ticket, outcome = handedTicket(args), nil
+  if not ticket then ticket, outcome = takeOrWait(queue, args) end
+  return outcome or collect(ticket, args)
+end
+
+return { prefetch = prefetch, run = run }

@@ -1,0 +1,23 @@
+-- extend: makes a claim last for its full ttl from now. It never shortens one, as the reply may be lost.
+--
+-- Arguments  prefix and number, of the id; claim, its secret; ttl, a new one or 0
+-- Replies    ok, then the ticket | not_found | invalid | lease_lost
+
+local context = require 'core.context'
+local moves = require 'ticket.moves'
+local reply = require 'core.reply'
+local tickets = require 'ticket.tickets'
+
+local function run(args)
+  local ticket, notFound = tickets.findById(args.prefix, args.number)
+  if not ticket then return notFound end
+  local deadline = tonumber(ticket.deadline)
+  if ticket.claim ~= args.claim or ticket.ended ~= '' or deadline <= context.now then
+    return reply.refuse('lease_lost', 'the claim has ended')
+  end
+  if args.ttl ~= '0' then ticket.ttl = args.ttl end
+  moves.setDeadline(ticket, math.max(deadline, context.now + ticket.ttl))
+  return reply.OK .. tickets.view(ticket)
+end
+
+return { run = run }

@@ -1,0 +1,34 @@
+-- init: makes the sequence, unless the same one exists.
+--
+-- Arguments  prefix; start, the first number; maxAttempts, or 0
+-- Replies    ok (made) or replayed (the same again) | conflict | unavailable
+
+local context = require 'core.context'
+local guard = require 'core.guard'
+local reply = require 'core.reply'
+local scope = require 'core.scope'
+local sequence = require 'ticket.sequence'
+local text = require 'core.text'
+
+local function run(args)
+  local start = text.digits(args.start)
+  local spec = start .. text.LIST .. text.digits(args.maxAttempts)
+  local existing = sequence.find()
+  if existing and existing.spec == spec and existing.prefix == args.prefix then return 'replayed' end
+  if existing then return reply.refuse('conflict', 'the sequence exists with other settings') end
+  if guard.full then return reply.FULL end
+
+  local made = sequence.add()
+  made.format = scope.FIRST_FORMAT
+  made.spec = spec
+  made.prefix = args.prefix
+  made.start = start
+  made.maxAttempts = args.maxAttempts
+  made.createdAt = context.nowText
+  made.first = args.start
+  made.next = args.start
+  made.changed = true
+  return 'ok'
+end
+
+return { run = run }

@@ -1,0 +1,51 @@
+-- purge: removes old tickets from one stretch of a finished state. The counter stays.
+--
+-- Arguments  state; after, the number to start after; limit, the most to look at; before, the time
+--            before which they finished
+-- Replies    ok, then the stretch: how many were removed, and the last number or 0 at the end | not_found
+
+local body_record = require 'ticket.gen.body_record'
+local hash = require 'core.hash'
+local hashes = require 'ticket.hashes'
+local index = require 'ticket.index'
+local moves = require 'ticket.moves'
+local purged = require 'ticket.purged'
+local reply = require 'core.reply'
+local sequence = require 'ticket.sequence'
+local sorted_set = require 'core.sorted_set'
+local stretch_view = require 'ticket.gen.stretch_view'
+local tickets = require 'ticket.tickets'
+
+local function remove(counters, ticket)
+  local body = body_record.decode(hash.get(hashes.bodies, ticket.number) or body_record.BLANK)
+  moves.unindex(ticket)
+  for _, entry in ipairs(index.lookUpEntries(ticket.number, body.parent, body.labels)) do
+    sorted_set.remove(index.set, entry)
+  end
+  if body.key ~= '' then hash.drop(hashes.receipts, body.key) end
+  if body.fingerprint ~= '' then hash.drop(hashes.receipts, 'f' .. body.fingerprint) end
+  tickets.remove(ticket)
+  purged.add(tonumber(ticket.number))
+  counters.purged = counters.purged + 1
+  counters.changed = true
+end
+
+local function run(args)
+  local counters, noSequence = sequence.find()
+  if not counters then return noSequence end
+  local removed, last, bytes = 0, '0', 0
+  for _, number in ipairs(index.numbersUnder(index.stateStem(args.state), args.after, args.limit)) do
+    local ticket = tickets.find(number)
+    if ticket then bytes = bytes + #ticket.result end
+    if ticket and ticket.state == args.state and tonumber(ticket.updatedAt) < args.before then
+      bytes = bytes + #tickets.bodyText(number)
+      remove(counters, ticket)
+      removed = removed + 1
+    end
+    last = number
+    if bytes > tickets.WALK_BYTES then break end
+  end
+  return reply.OK .. stretch_view.encode(removed, last)
+end
+
+return { run = run }

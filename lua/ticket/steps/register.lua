@@ -1,0 +1,15 @@
+-- register: notes a sequence's name. Sequences are in different Cluster slots, so the list of
+-- them lives in the scope with the empty name.
+--
+-- Arguments  name
+-- Replies    ok
+
+local index = require 'ticket.index'
+local sorted_set = require 'core.sorted_set'
+
+local function run(args)
+  sorted_set.put(index.set, args.name, '0')
+  return 'ok'
+end
+
+return { run = run }
