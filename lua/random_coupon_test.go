@@ -1,0 +1,306 @@
+package lua_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/lua"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+// alwaysQueueing sends every request through the steps for those that may have to wait. Its
+// replies are never brief, so the twins that use it are compared through briefAsFull.
+var alwaysQueueing = edit{"coupon/steps/issue.lua", "if not list or isRetry(args.receipt) then", "if true then"}
+
+var campaignNames = []string{"a", "b%", "pool"}
+
+// shopper is one caller of a random history. Its kind is the name of its step.
+type shopper struct {
+	couponscript.Prepare
+	kind       string
+	held, gone bool
+}
+
+type couponHistory struct {
+	dice     dice
+	scope    *scope
+	shoppers []*shopper
+	codes    []string
+	serial   int
+
+	// The batch that is being made.
+	steps   []codec.Step
+	callers []*shopper
+	encoded []string
+}
+
+func (h *couponHistory) add(caller *shopper, steps ...codec.Step) {
+	if len(steps) > 1 {
+		h.encoded = append(h.encoded, encodeRun(steps...)...)
+	} else {
+		h.encoded = append(h.encoded, encode(steps...)...)
+	}
+	for _, step := range steps {
+		h.steps = append(h.steps, step)
+		h.callers = append(h.callers, caller)
+	}
+}
+
+func (h *couponHistory) fresh() string {
+	h.serial++
+	return fmt.Sprintf("C%07d", h.serial)
+}
+
+// user returns a name that looks like a section of a user's entry, and perhaps a receipt.
+func (h *couponHistory) user() (user, receipt string) {
+	user = fmt.Sprint("u,1:", h.dice.IntN(pick(h.dice, 3, 200)))
+	return user, pick(h.dice, "", digest.Of(user, fmt.Sprint(h.dice.IntN(3))))
+}
+
+func (h *couponHistory) receipt() string {
+	return pick(h.dice, "", digest.Receipt(fmt.Sprint(h.dice.IntN(4)), nil, fmt.Sprint(h.dice.IntN(2))))
+}
+
+func (h *couponHistory) create(name string) codec.Step {
+	if name == "pool" {
+		return couponscript.Create{Name: name, Spec: "s", Pool: true, Public: true, Limit: 2}.Step()
+	}
+	return couponscript.Create{Name: name, Spec: "s", Limit: pick[int64](h.dice, 0, 1, 3), Stock: 70}.Step()
+}
+
+func (h *couponHistory) administer(name string) codec.Step {
+	d, now := h.dice, h.scope.clock.now
+	gen, _, _ := strings.Cut(h.scope.hash("main")["cpool"], codec.FieldSeparator)
+	recent := h.codes[max(len(h.codes)-1-d.IntN(4), 0)]
+	switch roll := d.IntN(24); {
+	case roll < 5:
+		return h.create(name)
+	case roll < 6:
+		return couponscript.Delete{Name: name}.Step()
+	case roll < 10:
+		supply := couponscript.Supply{Name: "pool", Gen: gen, DryRun: d.oneIn(5)}
+		for range 12 {
+			key := fmt.Sprint("P", d.IntN(150))
+			supply.Entries = append(supply.Entries, pick(d, key, key+codec.FieldSeparator+strings.ToLower(key)))
+		}
+		return supply.Step()
+	case roll < 11:
+		return couponscript.Withdraw{Name: "pool", Gen: gen, Limit: 2}.Step()
+	case roll < 13:
+		soon := pick(d, nil, new(time.Time), new(time.Time), new(now.Add(time.Second)))
+		return couponscript.Update{
+			Name: name, Paused: new(d.oneIn(4)), Public: pick(d, nil, new(true)),
+			Limit: pick(d, nil, new(int64(1)), new(int64(4))), OpensAt: soon,
+			ClosesAt: pick(d, nil, new(time.Time), new(time.Time), new(now.Add(3*time.Second))),
+		}.Step()
+	case roll < 14:
+		return couponscript.Topup{Name: name, Add: 3, MaxStock: 80, Receipt: h.receipt()}.Step()
+	case roll < 18:
+		return couponscript.Revoke{Key: recent, Restock: d.oneIn(2), RestoreLimit: d.oneIn(2), Receipt: h.receipt()}.Step()
+	}
+	key := pick(d, recent, pick(d, h.codes...))
+	return couponscript.Redeem{Undo: d.oneIn(2), Key: key, Order: pick(d, "o1", "o2"), Receipt: h.receipt()}.Step()
+}
+
+func (h *couponHistory) crowd(name string) (steps []codec.Step) {
+	issue := couponscript.Issue{Phase: engine.Arrive, Names: []string{name}, PublicOnly: h.dice.oneIn(4)}
+	issue.Wait = pick(h.dice, 0, 0, 200*time.Millisecond)
+	for range 8 {
+		issue.User, issue.Receipt = h.user()
+		if len(h.shoppers) > 0 && h.dice.oneIn(8) {
+			other := pick(h.dice, h.shoppers...)
+			issue.User, issue.Receipt = other.User, other.Receipt
+		}
+		issue.Codes = h.fresh()
+		steps = append(steps, issue.Step())
+	}
+	return steps
+}
+
+func (h *couponHistory) arrive() *shopper {
+	d := h.dice
+	s := &shopper{kind: pick(d, "issue", "issue", "issue", "prepare", "prepare", "lock")}
+	s.Phase = engine.Arrive
+	s.Names = d.some(pick(d, 1, 1, 3), campaignNames...)
+	s.Wait = pick(d, 0, 500*time.Millisecond, 9*time.Second, 9*time.Second)
+	s.Secret = h.fresh()
+	s.TTL = pick(d, 200*time.Millisecond, 2*time.Second)
+	s.User, s.Receipt = h.user()
+	if len(h.shoppers) > 0 && d.oneIn(4) {
+		other := pick(d, h.shoppers...)
+		s.User, s.Receipt, s.Names = other.User, other.Receipt, other.Names
+	}
+	var codes []string
+	for range s.Names {
+		codes = append(codes, h.fresh())
+	}
+	s.Codes = codec.List(codes)
+	h.shoppers = append(h.shoppers, s)
+	return s
+}
+
+func (h *couponHistory) stepOf(s *shopper) codec.Step {
+	switch {
+	case s.held && h.dice.oneIn(4):
+		return couponscript.Renew{Secret: s.Secret}.Step()
+	case s.held && s.kind == "lock":
+		return couponscript.Unlock{Secret: s.Secret}.Step()
+	case s.held:
+		return couponscript.Conclude{Secret: s.Secret, Verdict: pick(h.dice, "confirm", "undo", "undo", "keep")}.Step()
+	case s.kind == "issue":
+		return couponscript.Issue{
+			Phase: s.Phase, Names: s.Names, Wait: s.Wait, User: s.User, Receipt: s.Receipt, Codes: s.Codes,
+		}.Step()
+	case s.kind == "lock":
+		return couponscript.Lock{
+			Phase: s.Phase, Name: s.Names[0], Secret: s.Secret, TTL: s.TTL, Wait: s.Wait, Owner: "o",
+			Receipt: digest.Receipt(s.Receipt, nil),
+		}.Step()
+	}
+	return s.Step()
+}
+
+func (h *couponHistory) makeBatch(round int) {
+	h.steps, h.callers, h.encoded = nil, nil, nil
+	for range pick(h.dice, 1, 2, 6) {
+		name := pick(h.dice, campaignNames...)
+		switch roll := h.dice.IntN(100); {
+		case round < 3:
+			h.add(nil, h.create(campaignNames[round]))
+		case roll < 24:
+			h.add(nil, h.administer(name))
+		case roll < 32:
+			h.add(nil, h.crowd(name)...)
+		case roll < 52 || len(h.shoppers) == 0:
+			s := h.arrive()
+			h.add(s, h.stepOf(s))
+		default:
+			s := pick(h.dice, h.shoppers...)
+			if slices.Contains(h.callers, s) {
+				continue
+			}
+			s.Phase = h.dice.laterPhase()
+			s.Wait = 0
+			if s.Phase == engine.Poll {
+				s.Wait = 500 * time.Millisecond
+			}
+			h.add(s, h.stepOf(s))
+		}
+	}
+}
+
+func (h *couponHistory) hear(s *shopper, step codec.Step, text string) {
+	reply, _ := codec.ParseReply(text)
+	granted := reply.Kind == codec.OK && reply.More()
+	if granted && step.Name == "prepare" {
+		reply.Part() // the hold
+	}
+	if reply.Kind == codec.Brief {
+		h.codes = append(h.codes, strings.ToUpper(couponscript.ReadBriefView(reply.Part()).Code))
+	} else if granted && (step.Name == "issue" || step.Name == "prepare") {
+		h.codes = append(h.codes, strings.ToUpper(couponscript.ReadCouponView(reply.Part()).Code))
+	}
+	switch {
+	case s == nil || reply.Queued():
+	case step.Name == s.kind && s.Phase == engine.Poll && h.dice.oneIn(10): // the reply is lost
+	case granted && s.kind != "issue" && step.Name != "conclude":
+		s.held = true
+	default:
+		s.gone = true
+	}
+}
+
+// briefAsFull returns what a brief reply to the issue step stands for. Any other reply stays as it is.
+func briefAsFull(step codec.Step, text string) string {
+	reply, _ := codec.ParseReply(text)
+	if reply.Kind != codec.Brief || step.Name != "issue" {
+		return text
+	}
+	v := couponscript.ReadBriefView(reply.Part())
+	const names, user = 1, 4
+	fields := []string{step.Args[names], v.Code, "i", codec.Int(v.Rank), codec.Time(v.IssuedAt), step.Args[user]}
+	return "ok" + codec.PartSeparator + strings.Join(fields, codec.FieldSeparator)
+}
+
+func requireSlotsCounted(s *scope) {
+	var slots int64
+	main := s.hash("main")
+	for field := range main {
+		if field[0] == 'l' && strings.Contains(field, codec.FieldSeparator) {
+			slots++
+		}
+	}
+	require.Equal(s.t, slots, codec.ParseInt(main["standing"]))
+}
+
+func requireAudited(t *testing.T, st *store.Store, namespace string) {
+	issuer, err := coupon.New(st, coupon.Config{Namespace: namespace})
+	require.NoError(t, err)
+	page, err := issuer.Campaigns(t.Context(), coupon.CampaignQuery{})
+	require.NoError(t, err)
+	for _, c := range page.Items {
+		audit, err := issuer.Audit(t.Context(), c.ID)
+		require.NoError(t, err)
+		require.Empty(t, audit.Problems)
+	}
+}
+
+// playCoupons runs one history, and calls check every so often.
+func playCoupons(t *testing.T, seed int, all twins, counts tally, check func()) {
+	h := &couponHistory{dice: newDice(seed), scope: all[0], codes: []string{"NONE"}}
+	for round := range 250 {
+		h.scope.clock.advance(h.dice.pause() / 2)
+		if h.dice.oneIn(150) {
+			h.scope.clock.advance(3 * time.Minute) // past the life of waiters and outcomes
+		}
+		h.makeBatch(round)
+		if len(h.steps) == 0 {
+			continue
+		}
+		for i, reply := range all.run(h.encoded, h.steps) {
+			counts.note(h.steps[i], reply)
+			h.hear(h.callers[i], h.steps[i], reply)
+		}
+		h.shoppers = slices.DeleteFunc(h.shoppers, func(s *shopper) bool { return s.gone || h.dice.oneIn(100) })
+		if round%25 == 24 {
+			all.requireSameData()
+			requireSlotsCounted(all[0])
+			check()
+		}
+	}
+	h.scope.clock.advance(48 * time.Hour)
+	for _, name := range campaignNames {
+		all[0].run(couponscript.Delete{Name: name}.Step())
+	}
+	for all[0].succeed(couponscript.Reap{Limit: 256}.Step()).Kind == codec.Again {
+	}
+	require.Len(t, all[0].stored("wakes", "events"), 1, "only meta may be left")
+}
+
+func TestTheBulkAndUncontendedPathsIssueWhatTheGeneralOneWould(t *testing.T) {
+	t.Parallel()
+	server, counts := redistest.Start(t), tally{}
+	st, shipped, general := server.Store(), newBuild(t, lua.Coupon), newBuild(t, lua.Coupon, alwaysQueueing)
+	for seed := range seeds() {
+		c, name := newClock(), fmt.Sprint("bulk", seed)
+		playCoupons(t, seed, twins{
+			shipped.scope(t, server.Client, c, name),
+			shipped.scope(t, server.Client, c, fmt.Sprint("single", seed)),
+			general.scope(t, server.Client, c, fmt.Sprint("general", seed)),
+		}, counts, func() { requireAudited(t, st, name) })
+	}
+	counts.require(t, "issue brief", "issue ok", "issue replayed", "issue queued", "issue busy", "issue sold_out",
+		"issue limit_reached", "issue forbidden", "issue paused", "issue not_found", "issue key_reused",
+		"prepare ok", "prepare queued", "conclude ok", "lock ok", "unlock ok", "redeem ok", "revoke ok", "delete ok")
+}

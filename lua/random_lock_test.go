@@ -1,0 +1,203 @@
+package lua_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/script/lockscript"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/lua"
+)
+
+var (
+	noShortcut = edit{"lock/shortcut.lua", "local function read(key, secret)", "local function read(key, secret) key = ''"}
+	// With this, both paths clear lapsed leases at the same moments.
+	alwaysLook = edit{"lock/write.lua", "context.micros % 16 == 0", "true"}
+	// countShortcuts has the shortcut count its answers, and those among them that shared commands.
+	countShortcuts = edit{"lock/shortcut.lua", "    at = following\n",
+		"    at = following\n redis.call('INCR', merger and 'merged' or 'unmerged')\n"}
+)
+
+// locker is one caller of a random history.
+type locker struct {
+	lockscript.Acquire
+	root       string
+	held, gone bool
+	until      time.Time
+}
+
+type lockHistory struct {
+	t       *testing.T
+	dice    dice
+	clock   *clock
+	lockers []*locker
+	tokens  map[string]int64
+	plain   bool // it has only what the shortcut can answer, so that long batches stay on it
+}
+
+func (h *lockHistory) arrive(round int) *locker {
+	l := &locker{Acquire: lockscript.Acquire{
+		Phase: engine.Arrive, Secret: fmt.Sprintf("S%05d%020d", round, h.dice.Int64()), Owner: "o",
+		Keys: h.dice.some(pick(h.dice, 1, 1, 3), "a", "a b", "b%", "c[", "d"),
+		TTL:  pick(h.dice, 300*time.Millisecond, 5*time.Second, 20*time.Second),
+		Wait: pick(h.dice, 0, time.Minute, time.Minute),
+	}}
+	l.root = l.Secret
+	switch {
+	case h.plain:
+		l.Keys = []string{fmt.Sprint("k", h.dice.IntN(12))}
+		l.TTL = time.Hour
+		l.Wait = time.Minute
+	case len(h.lockers) > 0 && h.dice.oneIn(3):
+		if parent := pick(h.dice, h.lockers...); parent.held {
+			l.Parent = parent.Secret
+			l.root = parent.root
+		}
+	case h.dice.oneIn(8):
+		l.Receipt = digest.Receipt(fmt.Sprint(round/20), nil, l.Keys...)
+	}
+	h.lockers = append(h.lockers, l)
+	return l
+}
+
+func (h *lockHistory) nextStep(l *locker) codec.Step {
+	switch {
+	case l.held && !h.plain && h.dice.oneIn(2):
+		return lockscript.Renew{Secret: l.Secret}.Step()
+	case l.held && !h.plain && h.dice.oneIn(3):
+		return lockscript.Release{Secret: l.Secret}.Step()
+	case l.held:
+		return lockscript.Release{Secret: l.Secret, Keys: l.Keys}.Step()
+	}
+	l.Phase = h.dice.laterPhase()
+	l.Wait = time.Second
+	return l.Step()
+}
+
+func (h *lockHistory) batch(round int) (steps []codec.Step, callers []*locker) {
+	for range pick(h.dice, 1, 1, 2, 5, 14) {
+		var l *locker
+		if len(h.lockers) > 0 && !h.dice.oneIn(4) {
+			l = pick(h.dice, h.lockers...)
+		}
+		switch {
+		case l == nil:
+			l = h.arrive(round)
+			steps = append(steps, l.Step())
+		case slices.Contains(callers, l), h.plain && !l.held && round%4 > 0:
+			continue
+		default:
+			steps = append(steps, h.nextStep(l))
+		}
+		callers = append(callers, l)
+	}
+	return steps, callers
+}
+
+// hear checks a reply against what every other caller has been told.
+func (h *lockHistory) hear(l *locker, text string) {
+	reply, _ := codec.ParseReply(text)
+	if reply.Queued() {
+		l.Number = lockscript.ReadQueuedView(reply.Part()).Number
+		return
+	}
+	if reply.Kind != codec.OK || !reply.More() {
+		l.gone = true
+		return
+	}
+	lease := lockscript.ReadLeaseView(reply.Part())
+	require.Equal(h.t, l.Keys, lease.Keys)
+	for i, key := range l.Keys {
+		token := codec.ParseInt(lease.Tokens[i])
+		require.GreaterOrEqual(h.t, token, h.tokens[key], "a token went back")
+		h.tokens[key] = token
+		for _, other := range h.lockers {
+			holds := other.held && !other.gone && other.until.After(h.clock.now) && slices.Contains(other.Keys, key)
+			require.False(h.t, holds && other.root != l.root, "two holders of %q", key)
+		}
+	}
+	l.held = true
+	l.until = h.clock.now.Truncate(time.Millisecond).Add(lease.Left)
+}
+
+func requireQueuesCounted(s *scope) {
+	entries := map[string]int64{}
+	for _, entry := range s.client.ZRange(s.t.Context(), s.stem+"queue", 0, -1).Val() {
+		key, _, _ := strings.Cut(entry, codec.FieldSeparator)
+		entries[key]++
+	}
+	for _, status := range codec.Items(skipCursor(s.look(lockscript.Held{Cursor: "0", Fields: 1000}.Step())), lockscript.ReadStatusView) {
+		dead := min(entries[status.Key], 5) - int64(len(status.WaiterOwners))
+		require.Equal(s.t, entries[status.Key]-dead, status.Waiting, status.Key)
+	}
+}
+
+func skipCursor(page codec.Reply) codec.Reply {
+	page.Text()
+	return page
+}
+
+func playLocks(t *testing.T, seed int, all twins, counts tally) {
+	h := &lockHistory{t: t, dice: newDice(seed), clock: all[0].clock, tokens: map[string]int64{}, plain: seed%3 == 2}
+	for round := range 300 {
+		if h.plain {
+			h.clock.advance(h.dice.pause() / 10)
+		} else {
+			h.clock.advance(h.dice.pause())
+		}
+		steps, callers := h.batch(round)
+		if len(steps) == 0 {
+			continue
+		}
+		for i, reply := range all.run(encode(steps...), steps) {
+			counts.note(steps[i], reply)
+			h.hear(callers[i], reply)
+		}
+		h.lockers = slices.DeleteFunc(h.lockers, func(l *locker) bool { return l.gone || h.dice.oneIn(200) })
+		if round%10 == 9 {
+			all.requireSameData()
+			requireQueuesCounted(all[0])
+		}
+	}
+	h.clock.advance(48 * time.Hour)
+	for range 3 {
+		all[0].run(lockscript.Renew{Secret: "none"}.Step())
+	}
+	require.Len(t, all[0].stored("wakes", "temporary", "sweep"), 1, "only meta may be left")
+}
+
+func TestTheLockShortcutDoesWhatTheGeneralStepsWould(t *testing.T) {
+	t.Parallel()
+	client, counts := redistest.Start(t).Client, tally{}
+	quick, general := newBuild(t, lua.Lock, alwaysLook, countShortcuts), newBuild(t, lua.Lock, alwaysLook, noShortcut)
+	for seed := range seeds() {
+		c := newClock()
+		playLocks(t, seed, twins{
+			quick.scope(t, client, c, fmt.Sprint("quick", seed)),
+			general.scope(t, client, c, fmt.Sprint("general", seed)),
+		}, counts)
+	}
+	counts.require(t, "acquire ok", "acquire queued", "acquire busy", "acquire lock_order", "release ok",
+		"release lease_lost", "renew ok", "renew lease_lost")
+	for _, path := range []string{"merged", "unmerged"} {
+		answers, _ := client.Get(t.Context(), path).Int()
+		require.Greater(t, answers, 20, "the shortcut gave few %s answers", path)
+	}
+}
+
+// As shipped, the shortcut mostly leaves lapsed leases where they are, so the paths differ but must both be safe.
+func TestAKeyHasOneHolderWhicheverPathItsCallsTake(t *testing.T) {
+	t.Parallel()
+	client, shipped := redistest.Start(t).Client, newBuild(t, lua.Lock)
+	for seed := range seeds() {
+		playLocks(t, 1000+seed, twins{shipped.scope(t, client, newClock(), fmt.Sprint(seed))}, tally{})
+	}
+}
