@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	mathrand "math/rand/v2"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/firstcome-go/firstcome/internal/backoff"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/pager"
@@ -136,6 +136,7 @@ func (client *Client) run(ctx context.Context, c *call) error {
 	if !strings.HasPrefix(c.path, "/v1/sequences") {
 		c.with("namespace", client.config.Namespace)
 	}
+	pauses := backoff.Backoff{First: firstBackoff, Max: maxBackoff}
 	for attempt := 0; ; attempt++ {
 		turn := client.current.Load()
 		e := client.attempt(ctx, c, client.config.Servers[turn%int64(len(client.config.Servers))])
@@ -150,8 +151,8 @@ func (client *Client) run(ctx context.Context, c *call) error {
 		if ctx.Err() == nil {
 			client.current.CompareAndSwap(turn, turn+1)
 		}
-		backoff := min(firstBackoff<<min(attempt, 10), maxBackoff)
-		if attempt >= client.config.Retries || e.RetryAfter > maxBackoff || !pause(ctx, e.RetryAfter+backoff/2+mathrand.N(backoff/2)) {
+		mayRetry := attempt < client.config.Retries && e.RetryAfter <= maxBackoff
+		if !mayRetry || !backoff.Sleep(ctx, e.RetryAfter+pauses.Jittered()) {
 			e.cause = errors.Join(e.cause, context.Cause(ctx))
 			return c.giveUp(e)
 		}
@@ -177,14 +178,6 @@ func (c *call) giveUp(e *Error) error {
 		e.Code = fault.Unavailable.Code // a read changes nothing
 	}
 	return e
-}
-
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }
 
 func (client *Client) attempt(ctx context.Context, c *call, server string) *Error {

@@ -3,7 +3,6 @@ package outbox
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
+	"github.com/firstcome-go/firstcome/internal/backoff"
 )
 
 const minPause, maxPause = 200 * time.Millisecond, 15 * time.Second
@@ -47,7 +47,8 @@ func (o *Outbox) Flush(ctx context.Context, c *client.Client, report func(Report
 		defer func() { <-o.delivering }()
 	case <-ctx.Done():
 	}
-	for pause := minPause; ctx.Err() == nil; {
+	pauses := backoff.Backoff{First: minPause, Max: maxPause}
+	for ctx.Err() == nil {
 		next, err := o.list(pendingBucket, 0, 1)
 		if err != nil || len(next) == 0 {
 			return err
@@ -57,16 +58,13 @@ func (o *Outbox) Flush(ctx context.Context, c *client.Client, report func(Report
 			report(r)
 		}
 		if r.Err == nil || r.Entry.Refusal != nil {
-			if pause, err = minPause, o.settle(r.Entry); err != nil {
+			pauses.Reset()
+			if err := o.settle(r.Entry); err != nil {
 				return err
 			}
 			continue
 		}
-		select {
-		case <-time.After(pause/2 + rand.N(pause/2)):
-		case <-ctx.Done():
-		}
-		pause = min(2*pause, maxPause)
+		backoff.Sleep(ctx, pauses.Jittered())
 	}
 	return context.Cause(ctx)
 }

@@ -67,7 +67,7 @@ func TestTheQueueIsFIFOAndBounded(t *testing.T) {
 		gate.Leave()
 		assert.Equal(t, []int{0, 1, 2}, []int{<-order, <-order, <-order})
 		require.True(t, gate.Enter(t.Context()))
-		assert.False(t, gate.Enter(t.Context()), "its patience runs out")
+		assert.False(t, gate.Enter(t.Context()), "its wait runs out")
 	})
 }
 

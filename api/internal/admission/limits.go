@@ -19,16 +19,16 @@ const maxBuckets = 100_000
 type Gate struct {
 	slots           *semaphore.Weighted
 	maxQueued       int64
-	patience        time.Duration
+	maxWait         time.Duration
 	inside, waiting atomic.Int64
 }
 
 // NewGate returns a gate of a size, or an unbounded one if that is not positive.
-func NewGate(size, maxQueued int, patience time.Duration) *Gate {
+func NewGate(size, maxQueued int, maxWait time.Duration) *Gate {
 	if size <= 0 {
 		size = math.MaxInt32
 	}
-	return &Gate{slots: semaphore.NewWeighted(int64(size)), maxQueued: int64(maxQueued), patience: patience}
+	return &Gate{slots: semaphore.NewWeighted(int64(size)), maxQueued: int64(maxQueued), maxWait: maxWait}
 }
 
 // Enter reports whether it got a slot, which must then be given back by Leave.
@@ -45,7 +45,7 @@ func (g *Gate) queue(ctx context.Context) bool {
 	if g.waiting.Add(1) > g.maxQueued {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, g.patience)
+	ctx, cancel := context.WithTimeout(ctx, g.maxWait)
 	defer cancel()
 	return g.slots.Acquire(ctx, 1) == nil
 }

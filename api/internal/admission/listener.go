@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/firstcome-go/firstcome/internal/backoff"
 )
 
 const (
@@ -93,14 +95,15 @@ func (l *Listener) Close() error {
 
 // Accept implements [net.Listener]. It fails only when the listener is closed.
 func (l *Listener) Accept() (net.Conn, error) {
-	for backoff := minBackoff; l.awaitRoom(); {
+	pauses := backoff.Backoff{First: minBackoff, Max: maxBackoff}
+	for l.awaitRoom() {
 		raw, err := l.Listener.Accept()
 		switch {
 		case err == nil:
 			if conn := l.admit(raw); conn != nil {
 				return conn, nil
 			}
-			backoff = minBackoff
+			pauses.Reset()
 		case errors.Is(err, net.ErrClosed):
 			return nil, err
 		case errors.Is(err, syscall.ECONNABORTED), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPROTO):
@@ -108,8 +111,7 @@ func (l *Listener) Accept() (net.Conn, error) {
 		default:
 			// Descriptors or buffers have run out. Trying again at once would spin.
 			l.complain.Do(func() { l.config.Logger.Warn("cannot accept connections; backing off", "error", err) })
-			l.sleep(backoff, nil)
-			backoff = min(2*backoff, maxBackoff)
+			l.sleep(pauses.Next(), nil)
 		}
 	}
 	return nil, net.ErrClosed
