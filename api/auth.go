@@ -86,7 +86,7 @@ func (x *exchange) authenticate() (err error) {
 
 func (x *exchange) authorise(unidentified error) error {
 	needed := x.route.access
-	if x.door == x.server.admin && needed != anyone {
+	if x.pass.onAdminEndpoint() && needed != anyone {
 		if needed = admin; x.route.path == metricsPath {
 			needed = anyone
 		}

@@ -35,17 +35,27 @@ func recycle(buffer *bytes.Buffer) {
 
 var strict = json.RejectUnknownMembers(true)
 
-func (x *exchange) readBody() {
-	if x.gin.Request.ContentLength == 0 {
+func maxBodyBytesOf(caller role) int64 {
+	if caller <= shopper {
+		return maxShopperBodyBytes
+	}
+	return maxBodyBytes
+}
+
+func (r *request) readBody(limit int64) {
+	if r.gin.Request.ContentLength == 0 {
 		return
 	}
-	limit := int64(maxBodyBytes)
-	if x.role <= shopper {
-		limit = maxShopperBodyBytes
+	r.content = buffers.Get().(*bytes.Buffer)
+	if _, err := r.content.ReadFrom(r.limitedBody(limit)); err != nil {
+		r.note(readError(err))
 	}
-	x.content = buffers.Get().(*bytes.Buffer)
-	if _, err := x.content.ReadFrom(x.limitedBody(limit)); err != nil {
-		x.note(readError(err))
+}
+
+func (r *request) dropBody() {
+	if r.content != nil {
+		recycle(r.content)
+		r.content = nil
 	}
 }
 
@@ -65,14 +75,14 @@ type failedReader struct{ err error }
 
 func (r failedReader) Read([]byte) (int, error) { return 0, r.err }
 
-func (x *exchange) limitedBody(limit int64) io.Reader {
-	switch length := x.gin.Request.ContentLength; {
+func (r *request) limitedBody(limit int64) io.Reader {
+	switch length := r.gin.Request.ContentLength; {
 	case length > limit:
 		return failedReader{&http.MaxBytesError{Limit: limit}}
 	case length >= 0:
-		return x.gin.Request.Body
+		return r.gin.Request.Body
 	}
-	return http.MaxBytesReader(x.gin.Writer, x.gin.Request.Body, limit)
+	return http.MaxBytesReader(r.gin.Writer, r.gin.Request.Body, limit)
 }
 
 func readError(err error) error {

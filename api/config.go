@@ -62,8 +62,8 @@ func divideDescriptors(limit int) descriptors {
 
 func (c *Config) open() bool { return len(c.AdminKeys)+len(c.ServiceKeys)+len(c.JWTSecrets) == 0 }
 
-// settle checks the configuration and fills in the connection limits.
-func (c *Config) settle() (descriptors, error) {
+// complete checks the configuration and fills in the connection limits.
+func (c *Config) complete() (descriptors, error) {
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	room, limits := divideDescriptors(admission.Descriptors()), &c.Limits
 	if min(limits.MaxConns, limits.MaxConnsPerIP, limits.MaxInflight, limits.MaxInflightPerUser) < Unlimited || !(min(limits.IPRate, limits.UserRate) >= Unlimited) {

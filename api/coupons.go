@@ -38,7 +38,7 @@ func issue(x *exchange) error {
 	}
 	issuer, err := x.issuer()
 	if err == nil && x.role != shopper && req.User != "" && len(req.User) <= check.MaxTextBytes {
-		err = x.admitUser(req.User)
+		err = x.pass.admitUser(req.User)
 	}
 	if err != nil {
 		return err

@@ -1,146 +1,77 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"net/url"
-	"strconv"
-	"strings"
+	"net/netip"
 	"time"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/firstcome-go/firstcome/api/internal/admission"
-	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
-	"github.com/firstcome-go/firstcome/internal/check"
-	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/engine"
 )
 
-// maxWait bounds how long one request may hold its connection.
-const maxWait = time.Hour
-
-// exchange is one request and its response, and the context of the calls made
-// for it. Its readers keep the first error that they meet, so a handler reads
-// all its inputs and checks once.
+// exchange is what a handler is given: a request to read, the pass that admitted
+// it, and the context for the calls made on its behalf.
 type exchange struct {
 	context.Context
-	server *Server
-	door   *door
-	route  *route
-	gin    *gin.Context
+	request
+	pass pass
 
+	server  *Server
+	route   *route
 	role    role
 	subject string // a shopper's user
-	content *bytes.Buffer
-	values  url.Values
-	err     error
-
-	gate       *admission.Gate // whose slot it holds
-	counted    string          // the user that it is counted against
-	parked     time.Time
-	turnedAway bool
-	outcome    string
+	outcome string // for the metrics
 }
 
-func (x *exchange) header(name string) string {
-	if values := x.gin.Request.Header[name]; len(values) > 0 {
-		return values[0]
+// Value makes the pass the [engine.WaitGate] of the calls made under the exchange.
+func (x *exchange) Value(key any) any {
+	if key == (engine.WaitGateKey{}) {
+		return engine.WaitGate(&x.pass)
 	}
-	return ""
+	return x.Context.Value(key)
 }
 
-func (x *exchange) note(err error) { x.err = cmp.Or(x.err, err) }
-
-func (x *exchange) param(name string) string {
-	value, err := url.PathUnescape(x.gin.Param(name))
-	if err != nil {
-		x.note(fault.Field(name, "is not percent-encoded properly"))
+// admit applies the checks from the cheapest to the most expensive. What it takes, finish returns.
+func (x *exchange) admit() error {
+	if err := x.checkBrowser(); err != nil {
+		return err
 	}
-	return value
-}
-
-func (x *exchange) queries(name string) []string {
-	if raw := x.gin.Request.URL.RawQuery; x.values == nil && raw != "" {
-		var err error
-		// URL.Query drops what it cannot parse, which could drop the namespace.
-		if x.values, err = url.ParseQuery(strings.ReplaceAll(raw, ";", "%3B")); err != nil {
-			x.note(fault.Field("query", "is malformed: %v", err))
+	unidentified := x.authenticate()
+	x.pass.role = x.role
+	if err := x.pass.admitAddress(); err != nil {
+		return err
+	}
+	if err := x.authorise(unidentified); err != nil {
+		return err
+	}
+	if x.role == shopper {
+		if err := x.pass.admitUser(x.subject); err != nil {
+			return err
 		}
 	}
-	return x.values[name]
-}
-
-func (x *exchange) query(name string) string {
-	values := x.queries(name)
-	if len(values) > 1 {
-		x.note(fault.Field(name, "is given %d times", len(values)))
-	}
-	if len(values) == 0 {
-		return ""
-	}
-	return values[0]
-}
-
-func (x *exchange) queryInt(name string) int {
-	n, err := strconv.Atoi(cmp.Or(x.query(name), "0"))
-	if err != nil {
-		x.note(fault.Field(name, "must be a whole number"))
-	}
-	return n
-}
-
-// queryBool returns nil for an absent parameter. A bare one is true.
-func (x *exchange) queryBool(name string) *bool {
-	if x.queries(name) == nil {
+	if x.route.class == probe {
 		return nil
 	}
-	value, err := strconv.ParseBool(cmp.Or(x.query(name), "true"))
-	if err != nil {
-		x.note(fault.Field(name, "must be true or false"))
+	// The body comes first, so that a slow client holds no slot.
+	if x.route.class != upload {
+		x.readBody(maxBodyBytesOf(x.role))
 	}
-	return &value
+	return x.pass.enter(x.route.class)
 }
 
-func (x *exchange) queryDuration(name string) (d wire.Duration) {
-	if err := d.UnmarshalText([]byte(cmp.Or(x.query(name), "0"))); err != nil {
-		x.note(fault.Field(name, "is %v", err))
+// finish returns whatever the exchange holds. It runs for every request, however that ends, and may run twice.
+func (x *exchange) finish() {
+	x.pass.leave()
+	x.dropBody()
+	if x.route.class == upload && x.outcome != "ok" {
+		_ = x.control().SetReadDeadline(time.Now().Add(transferStall)) // net/http drains what is left of the file
 	}
-	return d
 }
 
-// key returns the idempotency key, which may be bare or quoted.
-func (x *exchange) key() string {
-	const name = "Idempotency-Key"
-	values := x.gin.Request.Header[name]
-	if len(values) == 0 {
-		return ""
-	}
-	key := values[0]
-	if len(key) >= 2 && key[0] == '"' && key[len(key)-1] == '"' {
-		key = unquote.Replace(key[1 : len(key)-1])
-	}
-	if key == "" || len(values) > 1 {
-		x.note(fault.Field(name, "must be given once and not be empty"))
-	}
-	return key
-}
-
-var unquote = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
-
-func (x *exchange) wait(wait wire.Duration) time.Duration {
-	x.note(check.Range("wait", time.Duration(wait), 0, maxWait))
-	return time.Duration(wait)
-}
-
-// ttl returns a given ttl, or zero for the default. A given zero is an error.
-func (x *exchange) ttl(ttl *wire.Duration) time.Duration {
-	if ttl == nil {
-		return 0
-	}
-	x.note(check.TTL(time.Duration(*ttl)))
-	return time.Duration(*ttl)
+func (x *exchange) origin() netip.Addr {
+	return admission.Proxies(x.server.config.TrustedProxies).Origin(x.gin.Request)
 }
 
 // issuer returns the issuer of ?namespace=, or the first error of any reader.

@@ -20,40 +20,40 @@ const transferStall = 30 * time.Second
 
 // upload returns the request's file: its body, or the first file of a form.
 // Only the named parameters are allowed, as a misspelt dry_run would import for real.
-func (x *exchange) upload(parameters ...string) io.Reader {
-	x.queries("")
-	for name := range x.values {
+func (r *request) upload(parameters ...string) io.Reader {
+	r.queries("")
+	for name := range r.values {
 		if !slices.Contains(parameters, name) {
-			x.note(fault.Field(name, "is not a parameter of this route"))
+			r.note(fault.Field(name, "is not a parameter of this route"))
 		}
 	}
-	if x.gin.Request.ContentLength > table.MaxFileBytes {
-		x.note(fault.Oversize("file", table.MaxFileBytes))
+	if r.gin.Request.ContentLength > table.MaxFileBytes {
+		r.note(fault.Oversize("file", table.MaxFileBytes))
 	}
-	body := io.Reader(uploadReader{x, x.limitedBody(table.MaxFileBytes)})
-	kind, params, _ := mime.ParseMediaType(x.gin.GetHeader("Content-Type"))
-	if kind != "multipart/form-data" || x.err != nil {
+	body := io.Reader(uploadReader{r, r.limitedBody(table.MaxFileBytes)})
+	kind, params, _ := mime.ParseMediaType(r.gin.GetHeader("Content-Type"))
+	if kind != "multipart/form-data" || r.err != nil {
 		return body
 	}
 	part, err := multipart.NewReader(body, params["boundary"]).NextPart()
 	if err != nil || part.FileName() == "" {
-		x.note(fault.Field("file", "must be the form's first part; settings go in the query"))
+		r.note(fault.Field("file", "must be the form's first part; settings go in the query"))
 		return nil
 	}
-	return uploadReader{x, part}
+	return uploadReader{r, part}
 }
 
 type uploadReader struct {
-	x *exchange
+	request *request
 	io.Reader
 }
 
-func (r uploadReader) Read(p []byte) (int, error) {
-	_ = r.x.control().SetReadDeadline(time.Now().Add(transferStall))
-	n, err := r.Reader.Read(p)
+func (u uploadReader) Read(p []byte) (int, error) {
+	_ = u.request.control().SetReadDeadline(time.Now().Add(transferStall))
+	n, err := u.Reader.Read(p)
 	// Left in place, the deadline would cancel the request during the work that follows.
 	if err == nil || errors.Is(err, io.EOF) {
-		_ = r.x.control().SetReadDeadline(time.Time{})
+		_ = u.request.control().SetReadDeadline(time.Time{})
 	}
 	if _, known := errors.AsType[*fault.Error](err); err != nil && !known && !errors.Is(err, io.EOF) {
 		err = readError(err)
@@ -61,8 +61,8 @@ func (r uploadReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (x *exchange) control() *http.ResponseController {
-	return http.NewResponseController(x.gin.Writer)
+func (r *request) control() *http.ResponseController {
+	return http.NewResponseController(r.gin.Writer)
 }
 
 var exportTypes = map[string]string{table.CSV: "text/csv; charset=utf-8", table.JSONLines: "application/jsonl"}
@@ -70,7 +70,7 @@ var exportTypes = map[string]string{table.CSV: "text/csv; charset=utf-8", table.
 // export streams a file. If that fails after its first bytes, the connection is
 // broken, so that no client can take the part for the whole.
 func (x *exchange) export(name, format string, write func(io.Writer) (int64, error)) error {
-	if err := cmp.Or(x.err, x.enter(bulk)); err != nil {
+	if err := cmp.Or(x.err, x.pass.enter(bulk)); err != nil {
 		return err
 	}
 	w := &exportWriter{x: x, name: name, format: format}

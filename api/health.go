@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"github.com/firstcome-go/firstcome/api/wire"
-	"github.com/firstcome-go/firstcome/internal/engine"
 )
 
 //go:embed openapi.yaml
@@ -15,10 +14,8 @@ var openAPI []byte
 func health(x *exchange) error { return reply(x, http.StatusOK, wire.Health{Status: "ok"}, nil) }
 
 func ready(x *exchange) error {
-	select {
-	case <-x.server.draining:
-		return engine.ErrDismissed
-	default:
+	if err := context.Cause(x.server.serving); err != nil {
+		return err
 	}
 	// Anyone may ask, so concurrent checks share one ping.
 	_, err, _ := x.server.pings.Do("", func() (any, error) { return nil, x.server.store.Ping(context.WithoutCancel(x)) })

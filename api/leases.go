@@ -7,7 +7,6 @@ import (
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/lease"
-	"github.com/firstcome-go/firstcome/internal/wiring"
 	"github.com/firstcome-go/firstcome/lock"
 )
 
@@ -90,6 +89,16 @@ func releaseLease(x *exchange) error {
 	return x.noContent(locker.Release(x, id))
 }
 
+func wireLock(s lock.Status) wire.Lock {
+	shown := wire.Lock{
+		Key: s.Key, Held: s.Held, Owner: s.Owner, Token: s.Token, TTL: wire.Duration(s.TTL), Waiting: s.Waiting,
+	}
+	for _, w := range s.Queue {
+		shown.Queue = append(shown.Queue, wire.Waiter{Owner: w.Owner, Waited: wire.Duration(w.Waited)})
+	}
+	return shown
+}
+
 func getLock(x *exchange) error {
 	key := x.query("key")
 	locker, err := x.locker()
@@ -97,7 +106,7 @@ func getLock(x *exchange) error {
 		return err
 	}
 	status, err := locker.Inspect(x, key)
-	return reply(x, http.StatusOK, wiring.Lock(status), err)
+	return reply(x, http.StatusOK, wireLock(status), err)
 }
 
 func listLocks(x *exchange) error {
@@ -107,5 +116,5 @@ func listLocks(x *exchange) error {
 		return err
 	}
 	page, err := locker.Held(x, q)
-	return reply(x, http.StatusOK, wire.LockPage{Items: convert(page.Items, wiring.Lock), Next: page.Next}, err)
+	return reply(x, http.StatusOK, wire.LockPage{Items: convert(page.Items, wireLock), Next: page.Next}, err)
 }

@@ -63,8 +63,8 @@ func newMetrics(s *Server) *metrics {
 func (m *metrics) record(x *exchange, route string, start time.Time) {
 	m.requests.WithLabelValues(route, x.outcome).Inc()
 	m.durations.WithLabelValues(route).Observe(time.Since(start).Seconds())
-	if !x.parked.IsZero() {
-		m.waits.WithLabelValues(route).Observe(time.Since(x.parked).Seconds())
+	if !x.pass.waitingSince.IsZero() {
+		m.waits.WithLabelValues(route).Observe(time.Since(x.pass.waitingSince).Seconds())
 	}
 }
 
@@ -82,14 +82,14 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 	}
 	set(usersGauge, int64(m.server.clients.inflight.Users()))
-	for _, d := range []*door{m.server.public, m.server.admin} {
-		if listener := d.listener.Load(); listener != nil {
-			set(connectionsGauge, int64(listener.Open()), d.name)
+	for _, e := range []*endpoint{m.server.public, m.server.admin} {
+		if listener := e.listener.Load(); listener != nil {
+			set(connectionsGauge, int64(listener.Open()), e.name)
 		}
-		for c, gate := range d.gates {
+		for c, gate := range e.gates {
 			inside, queued := gate.Load()
-			set(inflightGauge, inside, d.name, classNames[c])
-			set(queuedGauge, queued, d.name, classNames[c])
+			set(inflightGauge, inside, e.name, classNames[c])
+			set(queuedGauge, queued, e.name, classNames[c])
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)

@@ -81,35 +81,44 @@ func init() {
 	}
 }
 
-func (s *Server) newRouter(d *door) *gin.Engine {
+func (s *Server) newRouter(e *endpoint) *gin.Engine {
 	router := gin.New()
 	// Names and codes may hold an escaped slash, and gin's own unescaping turns + into a space.
 	router.UseEscapedPath, router.UnescapePathValues = true, false
 	router.RedirectTrailingSlash, router.HandleMethodNotAllowed = false, true
 	for _, r := range routes {
-		router.Handle(r.method, r.path, s.adapt(d, r))
+		router.Handle(r.method, r.path, s.adapt(e, r))
 	}
-	router.NoRoute(s.adapt(d, route{class: probe, handle: func(*exchange) error {
+	router.NoRoute(s.adapt(e, route{class: probe, handle: func(*exchange) error {
 		return fault.New(fault.NotFound, "no such route; see /openapi.yaml")
 	}}))
-	router.NoMethod(s.adapt(d, route{class: probe, handle: otherMethod}))
+	router.NoMethod(s.adapt(e, route{class: probe, handle: otherMethod}))
 	return router
 }
 
 // adapt turns a route into a gin handler that admits it, and reports errors and panics as problems.
-func (s *Server) adapt(d *door, r route) gin.HandlerFunc {
+func (s *Server) adapt(e *endpoint, r route) gin.HandlerFunc {
 	name := r.name()
 	return func(c *gin.Context) {
-		start, x := time.Now(), &exchange{Context: c.Request.Context(), server: s, door: d, route: &r, gin: c, outcome: "ok"}
+		start := time.Now()
+		x := &exchange{
+			Context: c.Request.Context(),
+			request: request{gin: c},
+			pass:    pass{server: s, endpoint: e, route: &r, request: c.Request},
+			server:  s,
+			route:   &r,
+			outcome: "ok",
+		}
 		defer func() {
-			x.leave()
+			x.finish()
 			cause := recover()
 			aborted := cause == http.ErrAbortHandler //nolint:errorlint // the very value that net/http looks for
 			if cause != nil && !aborted {
 				s.logFailure("a handler panicked", &r, fmt.Sprint(cause, "\n", string(debug.Stack())))
 				x.refuse(fault.Internal)
 			}
-			if s.metrics.record(x, name, start); aborted {
+			s.metrics.record(x, name, start)
+			if aborted {
 				panic(cause)
 			}
 		}()
@@ -117,11 +126,13 @@ func (s *Server) adapt(d *door, r route) gin.HandlerFunc {
 		if err == nil {
 			err = r.handle(x)
 		}
-		if err != nil && x.turnedAway {
-			x.paceRefusal()
+		if err == nil {
+			return
 		}
-		if err != nil {
-			x.refuse(err)
+		if x.pass.mustPaceRefusal() {
+			x.finish() // a refusal that is held back keeps no slot and no body
+			x.pass.paceRefusal()
 		}
+		x.refuse(err)
 	}
 }

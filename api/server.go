@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/firstcome-go/firstcome/api/internal/admission"
+	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
 )
@@ -29,6 +30,8 @@ const (
 	shutdownTimeout = 25 * time.Second
 )
 
+var errShuttingDown = fault.New(fault.Unavailable, "the server is shutting down; nothing was done")
+
 // Server is the HTTP API on one store.
 type Server struct {
 	config        Config
@@ -38,9 +41,9 @@ type Server struct {
 	keys          keyring
 	clients       clientLimits
 	metrics       *metrics
-	public, admin *door
-	draining      chan struct{}
-	drain         sync.Once
+	public, admin *endpoint
+	serving       context.Context // ends, with errShuttingDown, when the server stops accepting
+	stopServing   context.CancelCauseFunc
 	logLimit      *rate.Limiter
 	refusalPace   *rate.Limiter
 	pings         singleflight.Group
@@ -48,16 +51,24 @@ type Server struct {
 
 // New returns a Server. The caller closes the store once Serve has returned.
 func New(st *store.Store, config Config) (*Server, error) {
-	room, err := config.settle()
+	room, err := config.complete()
 	tickets, ticketsErr := ticket.New(st, ticket.Config{})
 	if err := cmp.Or(err, ticketsErr); err != nil {
 		return nil, err
 	}
 	s := &Server{
-		config: config, room: room, store: st, tickets: tickets, keys: newKeyring(config), clients: newClientLimits(config.Limits),
-		draining: make(chan struct{}), logLimit: rate.NewLimiter(2, 20), refusalPace: rate.NewLimiter(rate.Limit(promptRefusals), 5*promptRefusals),
+		config:      config,
+		room:        room,
+		store:       st,
+		tickets:     tickets,
+		keys:        newKeyring(config),
+		clients:     newClientLimits(config.Limits),
+		logLimit:    rate.NewLimiter(2, 20),
+		refusalPace: rate.NewLimiter(rate.Limit(promptRefusals), 5*promptRefusals),
 	}
-	s.public, s.admin = s.newDoor("public", cmp.Or(config.Limits.MaxInflight, 1024), config.Limits.MaxConns), s.newDoor("admin", room.admin, room.admin)
+	s.serving, s.stopServing = context.WithCancelCause(context.Background())
+	s.public = s.newEndpoint("public", cmp.Or(config.Limits.MaxInflight, 1024), config.Limits.MaxConns)
+	s.admin = s.newEndpoint("admin", room.admin, room.admin)
 	s.metrics = newMetrics(s)
 	return s, nil
 }
@@ -74,7 +85,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.public.ro
 func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error {
 	var servers []*http.Server
 	failed := make(chan error, 2)
-	for d, l := range map[*door]net.Listener{s.public: listener, s.admin: admin} {
+	for e, l := range map[*endpoint]net.Listener{s.public: listener, s.admin: admin} {
 		if l == nil {
 			continue
 		}
@@ -83,16 +94,16 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 			failed <- errors.New("with no credentials the server binds only to loopback; set FIRSTCOME_ADMIN_KEY to serve on " + address.String())
 			continue
 		}
-		server := s.newHTTPServer(d)
+		server := s.newHTTPServer(e)
 		servers = append(servers, server)
-		go func() { failed <- server.Serve(s.guard(d, l)) }()
+		go func() { failed <- server.Serve(s.guard(e, l)) }()
 	}
 	var err error
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
 	}
-	s.drain.Do(func() { close(s.draining) })
+	s.stopServing(errShuttingDown)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	var group sync.WaitGroup
@@ -108,9 +119,9 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 	return err
 }
 
-func (s *Server) newHTTPServer(d *door) *http.Server {
+func (s *Server) newHTTPServer(e *endpoint) *http.Server {
 	return &http.Server{
-		Handler: d.router, ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
+		Handler: e.router, ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog: slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelDebug), // failed handshakes, which anyone can cause
 		ConnState: func(conn net.Conn, state http.ConnState) {
 			if secure, ok := conn.(*tls.Conn); ok {
@@ -121,16 +132,17 @@ func (s *Server) newHTTPServer(d *door) *http.Server {
 	}
 }
 
-func (s *Server) guard(d *door, inner net.Listener) net.Listener {
+func (s *Server) guard(e *endpoint, inner net.Listener) net.Listener {
 	config := admission.ListenerConfig{
 		Max: s.config.Limits.MaxConns, MaxPerIP: s.config.Limits.MaxConnsPerIP, Refusers: s.room.refusers,
 		Proxies: s.config.TrustedProxies, Refusal: s.refuseConnection, Logger: s.config.Logger,
 	}
-	if d == s.admin {
+	if e == s.admin {
 		config.Max, config.MaxPerIP, config.Refusers = s.room.admin, Unlimited, 0
 	}
 	listener := admission.NewListener(inner, config)
-	if d.listener.Store(listener); s.config.TLS != nil {
+	e.listener.Store(listener)
+	if s.config.TLS != nil {
 		return tls.NewListener(listener, s.config.TLS)
 	}
 	return listener

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/backoff"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
@@ -72,21 +73,23 @@ func (i *Issuer) Events(ctx context.Context, q EventQuery) ([]Event, error) {
 		after = new(codec.ParseInt(q.After))
 	}
 	deadline := time.Now().Add(q.Wait)
-	var dismissed <-chan struct{}
-	for pause := minEventPoll; ; pause = min(2*pause, maxEventPoll) {
+	pauses := backoff.Backoff{First: minEventPoll, Max: maxEventPoll}
+	var allowed context.Context
+	for {
 		events, err := i.events(ctx, after, limit)
 		left := time.Until(deadline)
 		if err != nil || len(events) > 0 || left <= 0 {
 			return events, err
 		}
-		if pause == minEventPoll {
-			if dismissed, err = engine.BeginWait(ctx); err != nil {
+		if allowed == nil {
+			allowed, err = engine.BeginWait(ctx)
+			if err != nil {
 				return nil, err
 			}
 		}
 		select {
-		case <-time.After(min(pause, left)):
-		case <-dismissed:
+		case <-time.After(min(pauses.Next(), left)):
+		case <-allowed.Done():
 			return nil, nil
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)

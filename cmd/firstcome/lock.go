@@ -18,7 +18,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
-	"github.com/firstcome-go/firstcome/internal/wiring"
 	"github.com/firstcome-go/firstcome/lock"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -133,11 +132,28 @@ func (s *lockShowCommand) Run(ctx context.Context) error {
 				page.Items, err = append(page.Items, status), cmp.Or(err, inspectErr)
 			}
 			for _, status := range page.Items {
-				shown = append(shown, wiring.Lock(status))
+				shown = append(shown, shownLock(status))
 			}
 			return shown, page.Next, err
 		}))
 	})
+}
+
+// shownLock gives --json the form that the HTTP API has, although this command talks to Redis itself.
+func shownLock(status lock.Status) wire.Lock {
+	var queue []wire.Waiter
+	for _, waiter := range status.Queue {
+		queue = append(queue, wire.Waiter{Owner: waiter.Owner, Waited: wire.Duration(waiter.Waited)})
+	}
+	return wire.Lock{
+		Key:     status.Key,
+		Held:    status.Held,
+		Owner:   status.Owner,
+		Token:   status.Token,
+		TTL:     wire.Duration(status.TTL),
+		Waiting: status.Waiting,
+		Queue:   queue,
+	}
 }
 
 var lockColumns = columns[wire.Lock]{"KEY\tOWNER\tTOKEN\tTTL\tWAITING\tQUEUE", func(l wire.Lock) string {

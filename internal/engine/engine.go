@@ -1,5 +1,3 @@
-// Package engine runs firstcome's scripts: in batches, at most once, and
-// acknowledged by replicas when asked.
 package engine
 
 import (
@@ -27,13 +25,13 @@ type Options struct {
 
 // Engine is one process's link to Redis.
 type Engine struct {
-	client  redis.UniversalClient
-	options Options
-	id      string
-	hub     hub
-	nodes   sync.Map // *redis.Client → its copy with our timeouts
+	client     redis.UniversalClient
+	options    Options
+	id         string
+	subscriber subscriber
+	nodes      sync.Map // *redis.Client → its copy with our timeouts
 
-	batches  atomic.Int64 // the last batch number, rising across all lanes
+	batches  atomic.Int64 // the last batch number, rising across all batchers
 	skew     atomic.Int64 // Redis's clock minus ours, in ms
 	observer atomic.Pointer[func(steps int)]
 
@@ -42,9 +40,9 @@ type Engine struct {
 	callers sync.WaitGroup // those who may still have to leave a line
 	workers sync.WaitGroup
 
-	mu      sync.Mutex
-	lanes   map[laneID]*lane
-	stopped bool
+	mu       sync.Mutex
+	batchers map[Scope]*batcher
+	stopped  bool
 }
 
 // New returns an engine on a node, failover or cluster client.
@@ -58,10 +56,10 @@ func New(ctx context.Context, client redis.UniversalClient, options Options) (*E
 	if err != nil {
 		return nil, fault.Wrap(fault.New(fault.Unavailable, "cannot reach Redis"), err)
 	}
-	e := &Engine{client: client, options: options, id: rand.Text()[:16], lanes: map[laneID]*lane{}}
+	e := &Engine{client: client, options: options, id: rand.Text()[:16], batchers: map[Scope]*batcher{}}
 	e.skew.Store(time.Until(now).Milliseconds())
 	e.closing, e.close = context.WithCancelCause(context.Background())
-	e.hub = hub{engine: e, channel: options.Prefix + ":wake:" + e.id, ears: map[string]ear{}}
+	e.subscriber = subscriber{engine: e, channel: options.Prefix + ":wake:" + e.id, mailboxes: map[string]mailbox{}}
 	return e, nil
 }
 
@@ -105,16 +103,16 @@ func (e *Engine) Ping(ctx context.Context) error {
 // Close sends waiters out of their lines, finishes the queued calls and stops
 // every goroutine.
 func (e *Engine) Close() error {
-	e.hub.mu.Lock() // so that no caller is counted once the wait below has begun
+	e.subscriber.mu.Lock() // so that no caller is counted once the wait below has begun
 	e.close(ErrClosed)
-	e.hub.mu.Unlock()
+	e.subscriber.mu.Unlock()
 	e.callers.Wait()
 
 	e.mu.Lock()
 	again := e.stopped
 	e.stopped = true
-	for _, l := range e.lanes {
-		l.nudge()
+	for _, b := range e.batchers {
+		b.nudge()
 	}
 	e.mu.Unlock()
 	e.workers.Wait()

@@ -19,8 +19,8 @@ func (e *Engine) MisjudgeClock(skew time.Duration) { e.skew.Store(skew.Milliseco
 func (e *Engine) Load() (batchers, queued int) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for _, b := range e.lanes {
+	for _, b := range e.batchers {
 		queued += len(b.queue)
 	}
-	return len(e.lanes), queued
+	return len(e.batchers), queued
 }

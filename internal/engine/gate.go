@@ -2,27 +2,23 @@ package engine
 
 import (
 	"context"
-
-	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
-// ErrDismissed is the outcome of a wait that its [WaitGate] ended.
-var ErrDismissed = fault.New(fault.Unavailable, "the server is shutting down; nothing was done")
-
-// WaitGate is told when a call stops working and starts waiting, so that a server
-// can count the two apart. It is found in a context under [WaitGateKey].
+// WaitGate is told when a call stops working and starts waiting, so that its
+// owner can count the two apart. It is found in a context under [WaitGateKey].
 type WaitGate interface {
-	// BeginWait may refuse the wait. Otherwise, closing the channel ends it.
-	BeginWait() (dismissed <-chan struct{}, err error)
+	// BeginWait may refuse the wait. Otherwise it returns a context whose end ends the wait.
+	// That context's cause is then the wait's error.
+	BeginWait() (allowed context.Context, err error)
 }
 
 // WaitGateKey is the context key of a [WaitGate].
 type WaitGateKey struct{}
 
-// BeginWait announces a wait to the context's WaitGate, if it has one.
-func BeginWait(ctx context.Context) (dismissed <-chan struct{}, err error) {
-	if parker, ok := ctx.Value(WaitGateKey{}).(WaitGate); ok {
-		return parker.BeginWait()
+// BeginWait announces a wait to the context's [WaitGate], if it has one.
+func BeginWait(ctx context.Context) (allowed context.Context, err error) {
+	if gate, ok := ctx.Value(WaitGateKey{}).(WaitGate); ok {
+		return gate.BeginWait()
 	}
-	return nil, nil
+	return context.Background(), nil
 }

@@ -3,32 +3,10 @@ package engine
 import (
 	"context"
 	"net/url"
-	"time"
-
-	"github.com/redis/go-redis/v9"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
-	"github.com/firstcome-go/firstcome/lua"
 )
-
-// cancelGrace is how long a caller whose context has ended still waits for a
-// step that is already with Redis, so that it learns the true outcome.
-const cancelGrace = 500 * time.Millisecond
-
-// Program is a [lua.Program] ready to be called.
-type Program struct {
-	source      lua.Program
-	write, read script
-}
-
-type script struct{ source, hash string }
-
-// Compile prepares a program.
-func Compile(source lua.Program) *Program {
-	prepare := func(text string) script { return script{text, redis.NewScript(text).Hash()} }
-	return &Program{source, prepare(source.Write.Source), prepare(source.Read.Source)}
-}
 
 // Scope is a program on one set of keys, all in one Cluster slot. It is a
 // plain value: scopes of the same name share their batches.
@@ -54,9 +32,10 @@ func KeyStem(prefix, kind, name string) string {
 }
 
 func (s Scope) keys() []string {
-	stem := KeyStem(s.engine.options.Prefix, s.program.source.Kind, s.name)
-	keys := append(make([]string, 0, len(s.program.source.Keys)+1), stem+"batch:"+s.engine.id)
-	for _, key := range s.program.source.Keys {
+	stem := KeyStem(s.engine.options.Prefix, s.program.kind, s.name)
+	keys := make([]string, 0, len(s.program.keys)+1)
+	keys = append(keys, stem+"batch:"+s.engine.id)
+	for _, key := range s.program.keys {
 		keys = append(keys, stem+key)
 	}
 	return keys
@@ -66,28 +45,28 @@ func (s Scope) keys() []string {
 // comes back as an error. Unless that error is [fault.OutcomeUnknown], the
 // step has changed nothing.
 func (s Scope) Do(ctx context.Context, step codec.Step) (codec.Reply, error) {
-	if ctx.Err() != nil {
-		return codec.Reply{}, context.Cause(ctx)
-	}
-	c := newCall(step)
-	done := ctx.Done() // a caller that can be cancelled must not be the one blocked on Redis
-	lent, err := s.enqueue(c, done == nil)
+	text, err := s.ask(ctx, step)
 	if err != nil {
 		return codec.Reply{}, err
 	}
-	if lent != nil {
-		lent.sendAlone(c)
+	return codec.ParseReply(text)
+}
+
+// ask returns the text of a step's reply, which may be a refusal. An error means that the step gave no reply.
+func (s Scope) ask(ctx context.Context, step codec.Step) (string, error) {
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
 	}
-	if done == nil {
-		<-c.done
-	} else {
-		select {
-		case <-c.done:
-		case <-done:
-			return c.interrupt(ctx)
-		}
+	c := newCall(step)
+	// A round trip cannot be interrupted, so only a caller that cannot be cancelled may make its own.
+	borrowed, err := s.enqueue(c, ctx.Done() == nil)
+	if err != nil {
+		return "", err
 	}
-	return c.collect()
+	if borrowed != nil {
+		borrowed.sendAlone(c)
+	}
+	return c.await(ctx)
 }
 
 // post queues a step and does not wait for its outcome.
@@ -95,34 +74,47 @@ func (s Scope) post(step codec.Step) { _, _ = s.enqueue(newCall(step), false) }
 
 // Read runs a step of the reading program, outside any batch.
 func (s Scope) Read(ctx context.Context, step codec.Step) (codec.Reply, error) {
-	return s.read(ctx, false, step)
+	return s.read(ctx, step, false)
 }
 
 // ReadAcknowledged is [Scope.Read] for a result that must survive a failover: with
 // replica acks on, it waits until the replicas have everything that it saw.
 func (s Scope) ReadAcknowledged(ctx context.Context, step codec.Step) (codec.Reply, error) {
-	return s.read(ctx, s.engine.options.Replicas > 0, step)
+	return s.read(ctx, step, s.engine.options.Replicas > 0)
 }
 
-func (s Scope) read(ctx context.Context, settled bool, step codec.Step) (codec.Reply, error) {
+func (s Scope) read(ctx context.Context, step codec.Step, acknowledged bool) (codec.Reply, error) {
 	if s.engine.closing.Err() != nil {
 		return codec.Reply{}, ErrClosed
 	}
 	mode := "read"
-	if settled {
+	if acknowledged {
 		mode = "acknowledged"
 	}
-	x := newExchange(s.engine, s.program.read, s.keys(), len(step.Args)+1)
-	x.acknowledged = settled
-	x.add(&step)
-	text, err := x.run(ctx, mode, "0")
+	r := newRequest(s.engine, &s.program.read, s.keys(), len(step.Args)+1)
+	r.acknowledged = acknowledged
+	r.add(&step)
+	text, failed := r.send(ctx, mode, "0")
 	switch {
-	case err == nil:
-		return codec.ParseReply(text)
+	case failed == nil:
 	case ctx.Err() != nil:
 		return codec.Reply{}, context.Cause(ctx)
-	case x.doubt:
-		return codec.Reply{}, fault.Wrap(fault.Unavailable, err)
+	case r.mayHaveRun:
+		return codec.Reply{}, fault.Wrap(fault.Unavailable, failed.cause) // a read has no outcome to be unsure of
+	default:
+		return codec.Reply{}, r.outcome(failed)
 	}
-	return codec.Reply{}, x.classify(err)
+	if err := s.program.read.stepError(text); err != nil {
+		return codec.Reply{}, err
+	}
+	return codec.ParseReply(text)
+}
+
+// ReadPage runs a reading step whose reply is the next cursor and then the items.
+func ReadPage[T any](
+	ctx context.Context, s Scope, read func(codec.Fields) T, step codec.Step,
+) (items []T, next string, err error) {
+	reply, err := s.Read(ctx, step)
+	next = reply.Text()
+	return codec.Items(reply, read), next, err
 }

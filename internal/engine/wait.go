@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// Heartbeat is how long a script keeps a silent waiter: HEARTBEAT in lua/lib/call.lua.
+	// Heartbeat is how long a script keeps a silent waiter: HEARTBEAT in lua/core/context.lua.
 	Heartbeat = 2500 * time.Millisecond
 	// pollInterval is how often a waiter asks unprompted: the most that a lost
 	// message costs, and under a third of Heartbeat.
@@ -32,125 +32,139 @@ type Waiter struct {
 	ID string
 	// MaxWait bounds the wait, as does the context. Zero means not to queue.
 	MaxWait time.Duration
-	// Step builds the step for a phase, given the milliseconds left to wait.
+	// Step builds the step for a phase, given the time left to wait.
 	Step func(phase string, wait time.Duration) codec.Step
 	// Queued, if set, is shown each "queued" reply.
 	Queued func(codec.Reply)
 	// Served, if set, may accept a message as the outcome, saving a round trip.
 	// It is told when the step behind the latest "queued" reply was sent.
-	Served func(asked time.Time, news codec.Fields) bool
+	Served func(asked time.Time, message codec.Fields) bool
 }
 
 // Await runs a step until it is no longer queued. It also returns when the
 // answered step was sent, which is the earliest that a lease can have begun.
 // The reply is zero if Served accepted a message.
-func (s Scope) Await(ctx context.Context, w Waiter) (reply codec.Reply, asked time.Time, err error) {
-	asked = time.Now()
+func (s Scope) Await(ctx context.Context, waiter Waiter) (reply codec.Reply, asked time.Time, err error) {
+	w := wait{Waiter: waiter, scope: s, asked: time.Now()}
 	if deadline, ok := ctx.Deadline(); ok {
-		if !deadline.After(asked) {
-			return codec.Reply{}, asked, context.DeadlineExceeded
+		if !deadline.After(w.asked) {
+			return codec.Reply{}, w.asked, context.DeadlineExceeded
 		}
-		w.MaxWait = min(w.MaxWait, deadline.Sub(asked))
+		w.MaxWait = min(w.MaxWait, deadline.Sub(w.asked))
 	}
-	ear, err := s.engine.hub.listen(w.ID)
+	w.mailbox, err = s.engine.subscriber.open(w.ID)
 	if err != nil {
-		return codec.Reply{}, asked, err
+		return codec.Reply{}, w.asked, err
 	}
-	defer s.engine.hub.forget(w.ID, ear)
+	defer s.engine.subscriber.close(w.ID, w.mailbox)
+
 	reply, err = s.Do(ctx, w.Step(Arrive, w.MaxWait))
-	if err == nil && reply.Queued() {
-		s.engine.hub.subscribe()
-		reply, asked, err = s.stayInLine(ctx, w, ear, reply, asked)
+	if reply.Queued() {
+		s.engine.subscriber.start()
+		reply, err = w.stayInLine(ctx, reply)
 	}
-	if err != nil && errors.Is(err, fault.OutcomeUnknown) {
-		s.post(urgent(w.Step(Abandon, 0)))
+	// The step may have taken a place or been granted, and nobody is left to use either.
+	if errors.Is(err, fault.OutcomeUnknown) {
+		s.post(w.urgentStep(Abandon))
 	}
-	return reply, asked, err
+	return reply, w.asked, err
 }
 
-func (w *Waiter) note(queued codec.Reply) {
-	if w.Queued != nil {
-		w.Queued(queued)
-	}
+// wait is one call of [Scope.Await].
+type wait struct {
+	Waiter
+	scope   Scope
+	mailbox mailbox
+	// asked is when the latest step that got a reply was sent.
+	asked time.Time
 }
 
-func urgent(step codec.Step) codec.Step {
+func (w *wait) urgentStep(phase string) codec.Step {
+	step := w.Step(phase, 0)
 	step.Urgent = true
 	return step
 }
 
-func (s Scope) stayInLine(caller context.Context, w Waiter, ear ear, queued codec.Reply, asked time.Time) (codec.Reply, time.Time, error) {
-	deadline := asked.Add(w.MaxWait)
-	ctx, cancel := context.WithDeadline(caller, deadline)
-	defer cancel()
-	w.note(queued)
-	timer := time.NewTimer(nextPoll(queued))
-	defer timer.Stop()
-	dismissed, sentAway := BeginWait(caller)
-	for sentAway == nil {
-		select {
-		case news := <-ear:
-			if w.Served != nil && w.Served(asked, news) {
-				return codec.Reply{}, asked, nil
-			}
-		case <-timer.C:
-		case <-ctx.Done():
-		case <-dismissed:
-			sentAway = ErrDismissed
-		case <-s.engine.closing.Done():
-			sentAway = ErrClosed
-		}
-		left := time.Until(deadline)
-		if left <= 0 || ctx.Err() != nil || sentAway != nil {
-			break
-		}
-		sent := time.Now()
-		reply, err := s.Do(ctx, w.Step(Poll, left))
-		switch {
-		case err == nil && reply.Queued():
-			asked = sent
-			w.note(reply)
-		case err == nil || !transient(ctx, err):
-			return reply, sent, err
-		}
-		timer.Reset(nextPoll(reply))
+// noteQueued takes a "queued" reply, and returns how soon to poll.
+func (w *wait) noteQueued(reply codec.Reply) time.Duration {
+	if w.Queued != nil {
+		w.Queued(reply)
 	}
-	return s.leave(caller, w, sentAway)
-}
-
-// transient reports a failure to ask, as opposed to a script's answer.
-func transient(ctx context.Context, err error) bool {
-	known, ok := errors.AsType[*fault.Error](err)
-	return !ok || known.Unwrap() != nil || errors.Is(err, fault.Overloaded) || err == context.Cause(ctx) //nolint:errorlint // the very value that Do returns
-}
-
-func nextPoll(queued codec.Reply) time.Duration {
-	hint := queued.Part()
+	hint := reply.Part()
 	if soon := hint.Duration(); soon > 0 && soon < pollInterval {
 		return soon
 	}
 	return upkeep.Aligned(pollInterval)
 }
 
-// leave ends a wait. The turn may have come meanwhile, and then its outcome
-// stands: "busy" is reported only when nothing was granted.
-func (s Scope) leave(caller context.Context, w Waiter, sentAway error) (codec.Reply, time.Time, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(caller), doubtPatience)
+func (w *wait) stayInLine(caller context.Context, queued codec.Reply) (codec.Reply, error) {
+	deadline := w.asked.Add(w.MaxWait)
+	ctx, cancel := context.WithDeadline(caller, deadline)
 	defer cancel()
-	sent := time.Now()
-	reply, err := s.Do(ctx, urgent(w.Step(Leave, 0)))
+	timer := time.NewTimer(w.noteQueued(queued))
+	defer timer.Stop()
+	allowed, err := BeginWait(caller)
+	if err != nil {
+		return w.leave(caller, err)
+	}
+	for {
+		select {
+		case message := <-w.mailbox:
+			if w.Served != nil && w.Served(w.asked, message) {
+				return codec.Reply{}, nil
+			}
+		case <-timer.C:
+		case <-ctx.Done():
+		case <-allowed.Done():
+			return w.leave(caller, context.Cause(allowed))
+		case <-w.scope.engine.closing.Done():
+			return w.leave(caller, ErrClosed)
+		}
+		left := time.Until(deadline)
+		if left <= 0 || ctx.Err() != nil {
+			return w.leave(caller, nil)
+		}
+
+		sent := time.Now()
+		text, err := w.scope.ask(ctx, w.Step(Poll, left))
+		if err != nil {
+			// The place may well stand, so a poll that gets no reply ends nothing.
+			timer.Reset(upkeep.Aligned(pollInterval))
+			continue
+		}
+		w.asked = sent
+		reply, err := codec.ParseReply(text)
+		if !reply.Queued() {
+			return reply, err
+		}
+		timer.Reset(w.noteQueued(reply))
+	}
+}
+
+// leave ends a wait. The turn may have come meanwhile, and then its outcome stands: "busy" is
+// reported only when nothing was granted. sentAway, if set, is reported in its place.
+func (w *wait) leave(caller context.Context, sentAway error) (codec.Reply, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(caller), resendTime)
+	defer cancel()
+	w.asked = time.Now()
+	text, err := w.scope.ask(ctx, w.urgentStep(Leave))
+
 	cause := context.Cause(caller)
-	if deadline, ok := caller.Deadline(); ok && cause == nil && !sent.Before(deadline) {
+	if deadline, ok := caller.Deadline(); ok && cause == nil && !w.asked.Before(deadline) {
 		cause = context.DeadlineExceeded // its timer is about to fire
 	}
-	switch {
-	case sentAway != nil && (err == nil && !reply.More() || errors.Is(err, fault.Busy)):
-		err = sentAway
-	case err == nil:
-	case transient(ctx, err):
-		err = fault.Wrap(fault.OutcomeUnknown, errors.Join(cause, errors.New(err.Error())))
-	case errors.Is(err, fault.Busy):
-		err = fault.Wrap(fault.From(err), cause)
+	if err != nil {
+		// Only the text of err is kept, so that the outcome does not also match "nothing was done".
+		return codec.Reply{}, fault.Wrap(fault.OutcomeUnknown, errors.Join(cause, errors.New(err.Error())))
 	}
-	return reply, sent, err
+	reply, err := codec.ParseReply(text)
+	busy := errors.Is(err, fault.Busy)
+	gotNothing := busy || err == nil && !reply.More()
+	switch {
+	case gotNothing && sentAway != nil:
+		return codec.Reply{}, sentAway
+	case busy:
+		return codec.Reply{}, fault.Wrap(fault.From(err), cause)
+	}
+	return reply, err
 }

@@ -1,0 +1,145 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/firstcome-go/firstcome/api/internal/admission"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// pass is one request's standing with admission control: the limits that
+// apply to it, and what it holds of them. It reads nothing of the request's content.
+type pass struct {
+	server   *Server
+	endpoint *endpoint
+	route    *route
+	request  *http.Request
+	role     role
+
+	gate         *admission.Gate // whose slot it holds
+	countedUser  string          // whose limit on requests in progress it counts against
+	waitingSince time.Time
+	turnedAway   bool
+}
+
+func (p *pass) onAdminEndpoint() bool { return p.endpoint == p.server.admin }
+
+// subjectTo reports whether a limit on clients applies to this request. One that
+// was left at its default applies only to shoppers and strangers.
+func (p *pass) subjectTo(limitWasSet bool) bool {
+	if p.onAdminEndpoint() || p.route.class == upkeep || p.route.class == probe {
+		return false
+	}
+	if p.role <= shopper {
+		return true
+	}
+	return limitWasSet && (p.role == service || p.server.config.open())
+}
+
+func (p *pass) turnAway(kind *fault.Error, reason, message string) error {
+	p.server.metrics.refusals.WithLabelValues(reason).Inc()
+	p.turnedAway = true
+	return &fault.Error{Code: kind.Code, Message: message}
+}
+
+func (p *pass) admitAddress() error {
+	config := &p.server.config
+	unauthorised := !p.onAdminEndpoint() && p.role < p.route.access
+	if !unauthorised && !p.subjectTo(config.Limits.IPRate != 0) {
+		return nil
+	}
+	proxies := admission.Proxies(config.TrustedProxies)
+	origin := proxies.Origin(p.request)
+	if proxies.Trusts(origin) || p.server.clients.byAddress.Allow(admission.Client(origin)) {
+		return nil
+	}
+	return p.turnAway(fault.Throttled, "ip_rate", "too many requests from this address")
+}
+
+func (p *pass) admitUser(user string) error {
+	limits, clients := &p.server.config.Limits, &p.server.clients
+	if p.subjectTo(limits.UserRate != 0) && !clients.byUser.Allow(user) {
+		return p.turnAway(fault.Throttled, "user_rate", "too many requests for this user")
+	}
+	if !p.subjectTo(limits.MaxInflightPerUser != 0) {
+		return nil
+	}
+	if !clients.inflight.Enter(user) {
+		return p.turnAway(fault.Throttled, "inflight_per_user", "too many requests in progress for this user")
+	}
+	p.countedUser = user
+	return nil
+}
+
+// enter trades the slot that the request holds, if any, for one of another class.
+func (p *pass) enter(c class) error {
+	p.leaveGate()
+	gate := p.endpoint.gates[c]
+	if !gate.Enter(p.request.Context()) {
+		return p.turnAway(fault.Overloaded, classNames[c]+"_full", fault.Overloaded.Message)
+	}
+	p.gate = gate
+	return nil
+}
+
+func (p *pass) leaveGate() {
+	if p.gate != nil {
+		p.gate.Leave()
+		p.gate = nil
+	}
+}
+
+// leave returns whatever the request holds.
+func (p *pass) leave() {
+	p.leaveGate()
+	if p.countedUser != "" {
+		p.server.clients.inflight.Leave(p.countedUser)
+		p.countedUser = ""
+	}
+}
+
+// BeginWait implements engine.WaitGate. A wait ends when the server stops serving.
+func (p *pass) BeginWait() (context.Context, error) {
+	p.waitingSince = time.Now()
+	return p.server.serving, p.enter(waiting)
+}
+
+// promptRefusals is how many requests a second are turned away at once, with bursts of five times that.
+var promptRefusals = 1000
+
+// mustPaceRefusal reports whether this refusal is beyond that rate, and can be held back.
+func (p *pass) mustPaceRefusal() bool {
+	if !p.turnedAway || p.onAdminEndpoint() || p.route.class == upkeep {
+		return false
+	}
+	return !p.server.refusalPace.Allow() && !p.shortOfConnections()
+}
+
+// paceRefusal holds a refusal back. One costs nearly as much as an answer, so clients
+// that ignore Retry-After would otherwise take all of the server's time.
+func (p *pass) paceRefusal() {
+	ctx, gate := p.request.Context(), p.endpoint.gates[refused]
+	if !gate.Enter(ctx) {
+		return
+	}
+	p.gate = gate
+	select {
+	case <-time.After(maxQueueWait):
+	case <-ctx.Done():
+	case <-p.server.serving.Done():
+	}
+}
+
+// shortOfConnections reports whether keeping this one idle could keep out a renewal, which only a key can send.
+func (p *pass) shortOfConnections() bool {
+	listener, limits := p.endpoint.listener.Load(), &p.server.config.Limits
+	if listener == nil {
+		return false
+	}
+	if listener.Open() > idleShare(limits.MaxConns) {
+		return true
+	}
+	return p.role >= service && listener.OpenFrom(p.request.RemoteAddr) > idleShare(limits.MaxConnsPerIP)
+}

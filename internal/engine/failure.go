@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// failureKind is why an attempt brought no reply.
+type failureKind int
+
+const (
+	unreachable    failureKind = iota // the request never left
+	replyLost                         // it left, and nothing came back
+	notReady                          // Redis is loading, busy or not the primary
+	slotMoving                        // the scope's keys are on, or on their way to, another Cluster node
+	scriptUnknown                     // Redis needs the script's source
+	unacknowledged                    // the script ran, but too few replicas have it
+	late                              // the batch is past its time. The detail is Redis's clock.
+	stale                             // a later batch has run, or an earlier delivery of this one stopped halfway
+	laterFormat                       // the scope belongs to a later release. The detail is the message.
+	scriptStopped                     // the script raised an error outside any step, perhaps having written
+	refused                           // Redis refused to run the script
+)
+
+// failure is a failed attempt.
+type failure struct {
+	kind   failureKind
+	detail string
+	cause  error
+}
+
+// kindsByWord classifies Redis's errors, and those of lua/core, by their first word.
+var kindsByWord = map[string]failureKind{
+	"LOADING": notReady, "READONLY": notReady, "CLUSTERDOWN": notReady, "MASTERDOWN": notReady, "BUSY": notReady,
+	"MOVED": slotMoving, "ASK": slotMoving, "TRYAGAIN": slotMoving,
+	"NOSCRIPT": scriptUnknown, "LATE": late, "STALE": stale, "FORMAT": laterFormat,
+}
+
+// classify is the one place that reads the text of an error.
+func (r *request) classify(err error) *failure {
+	answer, answered := errors.AsType[redis.Error](err)
+	if !answered && r.first.written {
+		return &failure{kind: replyLost, cause: err}
+	}
+	if !answered {
+		return &failure{kind: unreachable, cause: err}
+	}
+	word, detail, _ := strings.Cut(strings.TrimPrefix(answer.Error(), "ERR "), " ")
+	if kind, known := kindsByWord[word]; known {
+		return &failure{kind: kind, detail: detail, cause: err}
+	}
+	if strings.Contains(answer.Error(), "script") {
+		return &failure{kind: scriptStopped, cause: errors.New(r.script.Locate(err.Error()))}
+	}
+	return &failure{kind: refused, cause: err}
+}
+
+// mayHaveRun reports whether the script may have taken effect, on this delivery or an earlier one.
+func (k failureKind) mayHaveRun() bool {
+	return k == replyLost || k == unacknowledged || k == stale || k == scriptStopped
+}
+
+// outcome is what the callers of a request are told, given its last failure.
+func (r *request) outcome(last *failure) *fault.Error {
+	switch {
+	case r.mayHaveRun:
+		return fault.Wrap(fault.OutcomeUnknown, last.cause)
+	case last.kind == laterFormat:
+		return fault.Wrap(fault.New(fault.Unavailable, "%s", last.detail), errors.ErrUnsupported)
+	}
+	return fault.Wrap(fault.Unavailable, last.cause)
+}

@@ -1,0 +1,32 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// primary returns the node that owns a key, with our timeouts. Going to it
+// directly is what lets WAIT share a connection with the script on a Cluster.
+func (e *Engine) primary(ctx context.Context, key string) (*redis.Client, error) {
+	node, single := e.client.(*redis.Client)
+	if !single {
+		var err error
+		node, err = e.client.(*redis.ClusterClient).MasterForKey(ctx, key)
+		if err != nil {
+			return nil, err
+		}
+	}
+	timed, known := e.nodes.Load(node)
+	if !known {
+		timed, _ = e.nodes.LoadOrStore(node, node.WithTimeout(attemptTimeout))
+	}
+	return timed.(*redis.Client), nil
+}
+
+func (e *Engine) reloadSlots() {
+	if cluster, ok := e.client.(*redis.ClusterClient); ok {
+		cluster.ReloadState(context.Background())
+		e.nodes.Clear()
+	}
+}

@@ -1,0 +1,42 @@
+package engine
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/lua"
+)
+
+// Program is a [lua.Program] ready to be called.
+type Program struct {
+	kind        string
+	keys        []string
+	write, read script
+}
+
+type script struct {
+	lua.Script
+	hash string
+}
+
+// Compile prepares a program.
+func Compile(source lua.Program) *Program {
+	prepare := func(s lua.Script) script { return script{s, redis.NewScript(s.Source).Hash()} }
+	return &Program{kind: source.Kind, keys: source.Keys, write: prepare(source.Write), read: prepare(source.Read)}
+}
+
+// failedPrefix starts the reply of a step that raised an error: see lua/core/failure.lua.
+const failedPrefix = "failed" + codec.PartSeparator
+
+// stepError returns the error that a step raised, or nil if text is an ordinary reply.
+func (s *script) stepError(text string) error {
+	message, failed := strings.CutPrefix(text, failedPrefix)
+	if !failed {
+		return nil
+	}
+	return fault.Wrap(fault.New(fault.Internal, "a script failed; nothing was done"), errors.New(s.Locate(message)))
+}
