@@ -57,7 +57,8 @@ func (i *Issuer) IssueWith(ctx context.Context, req Request, fn func(context.Con
 }
 
 func (i *Issuer) complete(ctx context.Context, node *lease.Node, until time.Time, pending Grant, fn func(context.Context, Grant) error) (grant Grant, err error) {
-	stop := lease.Keep(i.scope, node, i.ttl, until)
+	renew := couponscript.Renew{Secret: node.Secret}
+	stop := node.Keep(lease.Renewal{Scope: i.scope, Step: renew.Step, TTL: i.ttl, Until: until})
 	work, cancel := node.Bounded(ctx)
 	verdict := "keep" // stands if fn panics
 	defer func() {

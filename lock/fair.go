@@ -7,76 +7,102 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/lease"
+	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
+	"github.com/firstcome-go/firstcome/lua"
 )
 
 // minHandedTime is the least that must be left of a handed lease for it to be
 // used at once. With less, the waiter first asks Redis for a full TTL.
 const minHandedTime = 500 * time.Millisecond
 
+var program = engine.Compile(lua.Lock)
+
+// fair is the backend that queues for keys in one Redis.
+type fair struct {
+	config Config
+	scope  engine.Scope
+}
+
+func (f *fair) asFair() (*fair, error) { return f, nil }
+
+func weightOf(keys []string) int { return 1 + len(keys)/2 }
+
 // attempt is one caller's acquire step, across its heartbeats.
 type attempt struct {
-	secret, keys, owner, parent, receipt string
-	count                                int
-	ttl                                  time.Duration
-	// From the latest "queued" reply.
-	deadline, number string
+	lockscript.Acquire
+	// deadline is that of the latest "queued" reply, or empty if a later step may have moved it.
+	deadline string
+	// handedTokens is set if a message granted the keys.
+	handedTokens []string
 }
 
-func (a *attempt) waiter(patience time.Duration) engine.Waiter {
-	return engine.Waiter{ID: a.secret, MaxWait: patience, Step: a.step, Queued: a.queued}
+func (a *attempt) waiter(maxWait time.Duration) engine.Waiter {
+	return engine.Waiter{ID: a.Secret, MaxWait: maxWait, Step: a.step, Queued: a.noteQueued}
 }
-
-func weight(keys int) int { return 1 + keys/2 }
 
 func (a *attempt) step(phase string, wait time.Duration) codec.Step {
-	a.deadline = "-" // this step may move it, whether or not we hear so
-	return codec.Step{Name: "acquire", Weight: weight(a.count),
-		Args: []string{phase, a.secret, a.keys, codec.Duration(a.ttl), codec.Duration(wait), a.number, a.owner, a.parent, a.receipt}}
+	a.deadline = "" // this step may move it, whether or not we hear so
+	a.Phase = phase
+	a.Wait = wait
+	return a.Step().WithWeight(weightOf(a.Keys))
 }
 
-func (a *attempt) queued(reply codec.Reply) {
-	f := reply.Part()
-	f.Skip(1) // when to poll
-	a.deadline, a.number = f.Text(), f.Text()
+func (a *attempt) noteQueued(reply codec.Reply) {
+	place := lockscript.ReadQueuedView(reply.Part())
+	a.deadline = place.Deadline
+	a.Number = place.Number
 }
 
-func parseTokens(texts []string) []int64 {
-	tokens := make([]int64, len(texts))
-	for i, text := range texts {
-		tokens[i] = codec.ParseInt(text)
+// acceptGrant takes a message as the grant, if enough of the heartbeat that was sent at asked is left.
+func (a *attempt) acceptGrant(asked time.Time, message codec.Fields) bool {
+	granted := lockscript.ReadGrantedView(message)
+	// The deadline ties the message to the heartbeat that we timed. One about an
+	// entry that expired while this process was paused has an older deadline.
+	if a.deadline == "" || granted.Deadline != a.deadline {
+		return false
 	}
-	return tokens
+	if time.Until(asked.Add(engine.Heartbeat))-upkeep.Margin(a.TTL) < minHandedTime {
+		return false
+	}
+	a.handedTokens = granted.Tokens
+	return true
 }
 
-func (l *Locker) acquireFair(ctx context.Context, held *Lease, patience time.Duration) error {
-	a := &attempt{secret: held.node.Secret, parent: held.node.Parent, keys: codec.List(held.keys), count: len(held.keys), owner: l.config.Owner, ttl: l.config.TTL}
-	waiter, granted := a.waiter(patience), engine.Heartbeat
+func (f *fair) acquire(ctx context.Context, l *Lease, maxWait time.Duration) error {
+	secret, ttl := l.node.Secret, f.config.TTL
+	a := &attempt{Acquire: lockscript.Acquire{
+		Secret: secret, Keys: l.keys, TTL: ttl, Owner: f.config.Owner, Parent: l.node.Parent,
+	}}
+	waiter := a.waiter(maxWait)
 	// A message proves nothing about replicas, so with acks on the waiter has to ask.
-	if l.scope.Engine().Options().Replicas == 0 {
-		waiter.Served = func(asked time.Time, news codec.Fields) bool {
-			// The deadline ties the message to the heartbeat that we timed. One about an
-			// entry that expired while this process was paused has an older deadline.
-			if news.Text() != a.deadline || time.Until(asked.Add(engine.Heartbeat))-upkeep.Margin(a.ttl) < minHandedTime {
-				return false
-			}
-			held.tokens = parseTokens(news.List())
-			return true
-		}
+	if f.scope.Engine().Options().Replicas == 0 {
+		waiter.Served = a.acceptGrant
 	}
-	reply, asked, err := l.scope.Await(ctx, waiter)
+	reply, asked, err := f.scope.Await(ctx, waiter)
 	if err != nil {
 		return err
 	}
-	if reply.More() {
-		f := reply.Part()
-		f.Skip(1) // the secret
-		granted, held.tokens = f.Duration(), parseTokens(f.List())
+	granted := lockscript.LeaseView{Left: engine.Heartbeat, Tokens: a.handedTokens}
+	if a.handedTokens == nil {
+		granted = lockscript.ReadLeaseView(reply.Part())
 	}
-	stop := lease.Keep(l.scope, held.node, a.ttl, asked.Add(granted))
-	held.free = func(ctx context.Context) error {
-		stop()
-		_, err := l.scope.Do(ctx, codec.Step{Name: "release", Args: []string{a.secret, a.keys}, Weight: weight(a.count), Urgent: true})
+	l.tokens = make([]int64, len(granted.Tokens))
+	for i, token := range granted.Tokens {
+		l.tokens[i] = codec.ParseInt(token)
+	}
+
+	renewal := lease.Renewal{
+		Scope: f.scope,
+		Step:  func() codec.Step { return lockscript.Renew{Secret: secret}.Step() },
+		TTL:   ttl,
+		Until: asked.Add(granted.Left),
+	}
+	stopRenewing := l.node.Keep(renewal)
+	l.free = func(ctx context.Context) error {
+		stopRenewing()
+		release := lockscript.Release{Secret: secret, Keys: l.keys}
+		_, err := f.scope.Do(ctx, release.Step().WithWeight(weightOf(l.keys)))
 		return err
 	}
 	return nil

@@ -13,7 +13,8 @@ import (
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 )
 
-var errNeedsFair = fault.New(fault.Invalid, "a quorum locker has only Acquire, TryAcquire and Do")
+// holdWeight is the share of a batch that a step on a hold takes, whose keys are not known here.
+const holdWeight = 2
 
 // HoldRequest asks for a [Hold].
 type HoldRequest struct {
@@ -41,73 +42,98 @@ type Hold struct {
 
 // Lock takes a [Hold], in the same queues as [Locker.Acquire].
 func (l *Locker) Lock(ctx context.Context, req HoldRequest) (Hold, error) {
-	if l.quorum != nil {
-		return Hold{}, errNeedsFair
+	f, err := l.backend.asFair()
+	if err != nil {
+		return Hold{}, err
 	}
 	keys, err := inOrder(req.Keys)
-	a := &attempt{secret: lease.NewSecret(), keys: codec.List(keys), count: len(keys), owner: cmp.Or(req.Owner, l.config.Owner), ttl: cmp.Or(req.TTL, l.config.TTL)}
-	err = cmp.Or(err, check.TTL(a.ttl), check.Wait(req.Wait), checkOwner(a.owner), check.IdempotencyKey(req.IdempotencyKey), lease.OutsideCampaigns(ctx))
+	a := &attempt{Acquire: lockscript.Acquire{
+		Secret: lease.NewSecret(),
+		Keys:   keys,
+		TTL:    cmp.Or(req.TTL, f.config.TTL),
+		Owner:  cmp.Or(req.Owner, f.config.Owner),
+	}}
+	err = cmp.Or(
+		err,
+		check.TTL(a.TTL),
+		check.Wait(req.Wait),
+		checkOwner(a.Owner),
+		check.IdempotencyKey(req.IdempotencyKey),
+		lease.OutsideCampaigns(ctx),
+	)
 	if err == nil && req.Parent != "" {
-		a.parent, err = l.parentSecret(ctx, req.Parent)
+		a.Parent, err = f.parentSecret(ctx, req.Parent)
 	}
 	if err != nil {
 		return Hold{}, err
 	}
-	a.receipt = digest.Receipt(req.IdempotencyKey, []string{"lock"}, a.keys, codec.Duration(a.ttl), req.Owner, req.Parent)
-	reply, _, err := l.scope.Await(ctx, a.waiter(req.Wait))
-	return l.readHold(reply, err)
+	request := []string{codec.List(keys), codec.Duration(a.TTL), req.Owner, req.Parent}
+	a.Receipt = digest.Receipt(req.IdempotencyKey, []string{"lock"}, request...)
+	reply, _, err := f.scope.Await(ctx, a.waiter(req.Wait))
+	if err != nil {
+		return Hold{}, err
+	}
+	return f.readHold(reply), nil
 }
 
 // parentSecret returns the parent for the script, or "" for one in an earlier
 // namespace. That one is in another slot, so it is checked now and not followed.
-func (l *Locker) parentSecret(ctx context.Context, text string) (string, error) {
-	parent, err := lease.ParseID("parent", text)
+func (f *fair) parentSecret(ctx context.Context, id string) (string, error) {
+	namespace := f.config.Namespace
+	parent, err := lease.ParseID("parent", id)
 	switch {
 	case err != nil:
 		return "", err
 	case parent.Kind == lease.Campaign:
 		return "", fault.New(fault.LockOrder, "campaign locks come last, so nothing nests in one")
-	case parent.Namespace > l.config.Namespace:
-		return "", fault.New(fault.LockOrder, "namespace %q sorts before the parent's, %q", l.config.Namespace, parent.Namespace)
-	case parent.Namespace == l.config.Namespace:
+	case parent.Namespace > namespace:
+		return "", fault.New(fault.LockOrder, "namespace %q sorts before the parent's, %q", namespace, parent.Namespace)
+	case parent.Namespace == namespace:
 		return parent.Secret, nil
 	}
-	_, err = l.scope.Engine().Scope(program, parent.Namespace).Read(ctx, lockscript.Alive{Secret: parent.Secret}.Step())
+	earlier := f.scope.Engine().Scope(program, parent.Namespace)
+	_, err = earlier.Read(ctx, lockscript.Alive{Secret: parent.Secret}.Step())
 	return "", err
 }
 
-func (l *Locker) readHold(reply codec.Reply, err error) (Hold, error) {
-	if err != nil {
-		return Hold{}, err
+func (f *fair) readHold(reply codec.Reply) Hold {
+	v := lockscript.ReadLeaseView(reply.Part())
+	id := lease.ID{Kind: lease.Keys, Namespace: f.config.Namespace, Secret: v.Secret}
+	hold := Hold{ID: id.String(), TTL: v.Left, Tokens: map[string]int64{}, Replayed: reply.Replayed()}
+	for i, key := range v.Keys {
+		hold.Tokens[key] = codec.ParseInt(v.Tokens[i])
 	}
-	f := reply.Part()
-	id := lease.ID{Kind: lease.Keys, Namespace: l.config.Namespace, Secret: f.Text()}
-	hold := Hold{ID: id.String(), TTL: f.Duration(), Tokens: map[string]int64{}, Replayed: reply.Replayed()}
-	tokens := parseTokens(f.List())
-	for i, key := range f.List() {
-		hold.Tokens[key] = tokens[i]
-	}
-	return hold, nil
+	return hold
 }
 
 // Renew extends a hold to its full TTL. One that has ended gives [ErrLost].
 func (l *Locker) Renew(ctx context.Context, id string) (Hold, error) {
-	return l.readHold(l.onHold(ctx, "renew", id))
+	f, secret, err := l.locateHold(id)
+	if err != nil {
+		return Hold{}, err
+	}
+	reply, err := f.scope.Do(ctx, lockscript.Renew{Secret: secret}.Step().WithWeight(holdWeight))
+	if err != nil {
+		return Hold{}, err
+	}
+	return f.readHold(reply), nil
 }
 
 // Release ends a hold, even if ctx is cancelled. One that had lapsed gives [ErrLost].
 func (l *Locker) Release(ctx context.Context, id string) error {
-	_, err := l.onHold(context.WithoutCancel(ctx), "release", id, "")
+	f, secret, err := l.locateHold(id)
+	if err != nil {
+		return err
+	}
+	_, err = f.scope.Do(context.WithoutCancel(ctx), lockscript.Release{Secret: secret}.Step().WithWeight(holdWeight))
 	return err
 }
 
-func (l *Locker) onHold(ctx context.Context, step, id string, more ...string) (codec.Reply, error) {
-	if l.quorum != nil {
-		return codec.Reply{}, errNeedsFair
-	}
-	secret, err := lease.SecretOf(id, lease.Keys, l.config.Namespace)
+func (l *Locker) locateHold(id string) (f *fair, secret string, err error) {
+	f, err = l.backend.asFair()
 	if err != nil {
-		return codec.Reply{}, err
+		return nil, "", err
 	}
-	return l.scope.Do(ctx, codec.Step{Name: step, Args: append([]string{secret}, more...), Weight: 2, Urgent: true})
+	secret, err = lease.SecretOf(id, lease.Keys, f.config.Namespace)
+	return f, secret, err
 }

@@ -45,13 +45,14 @@ func readStatus(f codec.Fields) Status {
 
 // Inspect shows a key, with up to 100 of its waiters.
 func (l *Locker) Inspect(ctx context.Context, key string) (Status, error) {
-	if l.quorum != nil {
-		return Status{}, errNeedsFair
+	f, err := l.backend.asFair()
+	if err != nil {
+		return Status{}, err
 	}
 	if err := check.Text("key", key, maxKeyBytes); err != nil {
 		return Status{}, err
 	}
-	reply, err := l.scope.Read(ctx, lockscript.Inspect{Key: key}.Step())
+	reply, err := f.scope.Read(ctx, lockscript.Inspect{Key: key}.Step())
 	return readStatus(reply.Part()), err
 }
 
@@ -63,8 +64,9 @@ type HeldQuery struct {
 
 // Held lists the keys in use, in no order, each with up to 5 of its waiters.
 func (l *Locker) Held(ctx context.Context, q HeldQuery) (store.Page[Status], error) {
-	if l.quorum != nil {
-		return store.Page[Status]{}, errNeedsFair
+	f, err := l.backend.asFair()
+	if err != nil {
+		return store.Page[Status]{}, err
 	}
 	limit, err := check.Limit(q.Limit)
 	cursor := cmp.Or(q.Cursor, "0")
@@ -75,6 +77,7 @@ func (l *Locker) Held(ctx context.Context, q HeldQuery) (store.Page[Status], err
 		return store.Page[Status]{}, err
 	}
 	// About every other field is a key, and 400 is what a script can visit quickly.
-	items, next, err := engine.ReadPage(ctx, l.scope, readStatus, lockscript.Held{Cursor: cursor, Fields: int64(min(2*limit, 400))}.Step())
+	read := lockscript.Held{Cursor: cursor, Fields: int64(min(2*limit, 400))}
+	items, next, err := engine.ReadPage(ctx, f.scope, readStatus, read.Step())
 	return store.Page[Status]{Items: items, Next: next}, err
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/lease"
 )
 
-// Lease is a hold on some keys. It renews itself until it is released or lost,
+// Lease is the right to some keys. It renews itself until it is released or lost,
 // and is safe for concurrent use.
 type Lease struct {
 	node   *lease.Node
@@ -43,7 +43,9 @@ func (l *Lease) Token(key string) int64 {
 func (l *Lease) Release(ctx context.Context) error {
 	l.once.Do(func() {
 		cause := l.node.End(ErrReleased)
-		if l.result = l.free(context.WithoutCancel(ctx)); !errors.Is(cause, ErrReleased) {
+		l.result = l.free(context.WithoutCancel(ctx))
+		// A loss may have ended the lease first, and then the holder must hear of that.
+		if !errors.Is(cause, ErrReleased) {
 			l.result = cause
 		}
 	})

@@ -14,7 +14,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
-	"github.com/firstcome-go/firstcome/lua"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -35,8 +34,6 @@ var (
 	ErrReleased = errors.New("the lease was released")
 )
 
-var program = engine.Compile(lua.Lock)
-
 // Config configures a [Locker]. The zero value works.
 type Config struct {
 	// Namespace names an independent set of locks. The default is "default".
@@ -52,31 +49,43 @@ var defaultOwner = sync.OnceValue(func() string {
 	return fmt.Sprintf("%s:%d", host, os.Getpid())
 })
 
-func (c *Config) settle() error {
-	c.Namespace, c.TTL, c.Owner = cmp.Or(c.Namespace, check.DefaultNamespace), cmp.Or(c.TTL, lease.DefaultTTL), cmp.Or(c.Owner, defaultOwner())
+// complete fills in the defaults, and checks the result.
+func (c *Config) complete() error {
+	c.Namespace = cmp.Or(c.Namespace, check.DefaultNamespace)
+	c.TTL = cmp.Or(c.TTL, lease.DefaultTTL)
+	c.Owner = cmp.Or(c.Owner, defaultOwner())
 	return cmp.Or(check.Name("namespace", c.Namespace), check.TTL(c.TTL), checkOwner(c.Owner))
 }
 
 func checkOwner(owner string) error { return check.Optional("owner", owner, check.MaxTextBytes) }
 
+// backend is where a Locker's keys are: one Redis with fair queues, or a quorum of independent ones.
+type backend interface {
+	// acquire waits for a lease's keys. It then sets the lease's tokens and free, and keeps it renewed.
+	acquire(ctx context.Context, l *Lease, maxWait time.Duration) error
+	// asFair returns the backend for the calls that only a fair one has, or an error.
+	asFair() (*fair, error)
+}
+
 // Locker takes the locks of one namespace. It is cheap to make and safe for concurrent use.
 type Locker struct {
-	config Config
-	place  lease.Place
-	scope  engine.Scope
-	quorum *quorum // in place of scope
+	place   lease.Place
+	backend backend
 }
 
 // New returns a fair Locker.
 func New(st *store.Store, config Config) (*Locker, error) {
-	if err := config.settle(); err != nil {
+	if err := config.complete(); err != nil {
 		return nil, err
 	}
 	e := engine.Of(st)
-	return &Locker{config: config, scope: e.Scope(program, config.Namespace), place: lease.Place{Kind: lease.Keys, Namespace: config.Namespace, Backend: e.ID()}}, nil
+	return &Locker{
+		place:   lease.Place{Kind: lease.Keys, Namespace: config.Namespace, Backend: e.ID()},
+		backend: &fair{config: config, scope: e.Scope(program, config.Namespace)},
+	}, nil
 }
 
-// Acquire waits for all the keys. ctx bounds the wait, not the hold; so do 24
+// Acquire waits for all the keys. ctx bounds the wait, not the lease; so do 24
 // hours. When the wait ends, the error matches ctx's, and nothing is held.
 func (l *Locker) Acquire(ctx context.Context, keys ...string) (*Lease, error) {
 	return l.acquire(ctx, keys, check.MaxWait)
@@ -91,22 +100,23 @@ func (l *Locker) TryAcquire(ctx context.Context, keys ...string) (*Lease, error)
 // context ends with ctx or with the lease. If the lease was lost, the error
 // matches [ErrLost], even if fn gave nil.
 func (l *Locker) Do(ctx context.Context, keys []string, fn func(context.Context, *Lease) error) (err error) {
-	held, err := l.Acquire(ctx, keys...)
+	granted, err := l.Acquire(ctx, keys...)
 	if err != nil {
 		return err
 	}
-	work, cancel := held.node.Bounded(ctx)
+	work, cancel := granted.node.Bounded(ctx)
 	defer func() {
 		// Any other failure to release only means that the keys last until their TTL.
-		if releaseErr := held.Release(ctx); errors.Is(releaseErr, ErrLost) && !errors.Is(err, ErrLost) {
+		releaseErr := granted.Release(ctx)
+		if errors.Is(releaseErr, ErrLost) && !errors.Is(err, ErrLost) {
 			err = errors.Join(releaseErr, err)
 		}
 		cancel()
 	}()
-	return fn(work, held)
+	return fn(work, granted)
 }
 
-func (l *Locker) acquire(ctx context.Context, keys []string, patience time.Duration) (*Lease, error) {
+func (l *Locker) acquire(ctx context.Context, keys []string, maxWait time.Duration) (*Lease, error) {
 	keys, err := inOrder(keys)
 	if err != nil {
 		return nil, err
@@ -115,26 +125,23 @@ func (l *Locker) acquire(ctx context.Context, keys []string, patience time.Durat
 	if err != nil {
 		return nil, err
 	}
-	held := &Lease{node: node, keys: keys}
-	if l.quorum != nil {
-		err = l.quorum.acquire(ctx, held, patience)
-	} else {
-		err = l.acquireFair(ctx, held, patience)
-	}
-	if err != nil {
+	wanted := &Lease{node: node, keys: keys}
+	if err := l.backend.acquire(ctx, wanted, maxWait); err != nil {
 		_ = node.End(err)
 		return nil, err
 	}
+	// The grant may have come too late, or an outer lease may have been lost meanwhile.
 	if node.Context().Err() != nil {
-		return nil, held.Release(ctx) // the grant came too late, or an outer lease was lost meanwhile
+		return nil, wanted.Release(ctx)
 	}
-	return held, nil
+	return wanted, nil
 }
 
 func inOrder(keys []string) ([]string, error) {
 	keys = slices.Clone(keys)
 	slices.Sort(keys)
-	if keys = slices.Compact(keys); len(keys) == 0 || len(keys) > maxKeys {
+	keys = slices.Compact(keys)
+	if len(keys) == 0 || len(keys) > maxKeys {
 		return nil, fault.Field("keys", "must name between 1 and %d keys, not %d", maxKeys, len(keys))
 	}
 	for _, key := range keys {

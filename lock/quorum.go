@@ -36,140 +36,162 @@ type QuorumConfig struct {
 // while a majority keeps its data, but waiters retry, so it is not fair.
 // Without a majority, acquiring gives store.ErrUnavailable.
 func NewQuorum(clients []*redis.Client, config QuorumConfig) (*Locker, error) {
-	settled := Config{Namespace: config.Namespace, TTL: config.TTL}
+	common := Config{Namespace: config.Namespace, TTL: config.TTL}
 	prefix := cmp.Or(config.Prefix, check.DefaultPrefix)
-	if err := cmp.Or(settled.settle(), check.Prefix(prefix)); err != nil {
+	if err := cmp.Or(common.complete(), check.Prefix(prefix)); err != nil {
 		return nil, err
 	}
-	nodes, err := newPanel(clients, engine.KeyStem(prefix, "quorum", settled.Namespace), settled.TTL)
+	nodes, err := newNodeSet(clients, engine.KeyStem(prefix, "quorum", common.Namespace), common.TTL)
 	if err != nil {
 		return nil, err
 	}
 	return &Locker{
-		config: settled, quorum: &quorum{panel: nodes, shares: map[shareID]*share{}},
-		place: lease.Place{Kind: lease.Keys, Namespace: settled.Namespace, Backend: lease.NewSecret()},
+		place:   lease.Place{Kind: lease.Keys, Namespace: common.Namespace, Backend: lease.NewSecret()},
+		backend: &quorum{nodes: nodes, keys: map[familyKeyID]*familyKey{}},
 	}, nil
 }
 
+// quorum is the backend that takes each key on a majority of independent nodes.
 type quorum struct {
-	panel  *panel
-	mu     sync.Mutex
-	shares map[shareID]*share
+	nodes *nodeSet
+	mu    sync.Mutex
+	keys  map[familyKeyID]*familyKey
 }
 
-type shareID struct {
+func (*quorum) asFair() (*fair, error) {
+	return nil, fault.New(fault.Invalid, "a quorum locker has only Acquire, TryAcquire and Do")
+}
+
+type familyKeyID struct {
 	family *lease.Family
 	key    string
 }
 
-// share is one key, held for all the leases of a family that name it.
-type share struct {
-	id     shareID
-	vote   *vote
+// familyKey is one key, held once for all the leases of a family that name it.
+type familyKey struct {
+	id     familyKeyID
+	lock   *majorityLock
 	keeper *upkeep.Keeper
 	alive  context.Context // ends when the key is lost
-	users  int             // guarded by quorum.mu
+	leases int             // guarded by quorum.mu
 }
 
-func (q *quorum) acquire(ctx context.Context, held *Lease, patience time.Duration) error {
-	deadline := time.Now().Add(patience)
-	var shares []*share
-	for len(shares) < len(held.keys) {
-		id := shareID{held.node.Family, held.keys[len(shares)]}
-		var next *share
+func (k *familyKey) lost() bool { return k.alive.Err() != nil }
+
+func (q *quorum) acquire(ctx context.Context, l *Lease, maxWait time.Duration) error {
+	keys, err := q.takeAll(ctx, l, time.Now().Add(maxWait))
+	if err != nil {
+		return err
+	}
+	var stopWatching []func() bool
+	for _, k := range keys {
+		l.tokens = append(l.tokens, k.lock.token)
+		stopWatching = append(stopWatching, context.AfterFunc(k.alive, l.node.Lose))
+	}
+	// A lost lease stops renewing, but its holder may still be winding down, so only Release unlocks its keys.
+	dropOnce := sync.OnceValue(func() []*familyKey { return q.drop(keys) })
+	stopWatching = append(stopWatching, context.AfterFunc(l.node.Context(), func() { dropOnce() }))
+	l.free = func(ctx context.Context) error {
+		for _, stop := range stopWatching {
+			stop()
+		}
+		return unlockAll(ctx, dropOnce())
+	}
+	// The watch on a key that is already lost runs on another goroutine, which the caller could outrun.
+	if slices.ContainsFunc(keys, (*familyKey).lost) {
+		l.node.Lose()
+	}
+	return nil
+}
+
+// takeAll takes a lease's keys in order, or none.
+func (q *quorum) takeAll(ctx context.Context, l *Lease, deadline time.Time) ([]*familyKey, error) {
+	reentered := l.node.Reentered
+	var keys []*familyKey
+	for len(keys) < len(l.keys) {
+		id := familyKeyID{l.node.Family, l.keys[len(keys)]}
+		var next *familyKey
 		var err error
-		if len(shares) < held.node.Reentered {
+		if len(keys) < reentered {
 			next, err = q.reenter(id)
 		} else {
 			next, err = q.await(ctx, id, deadline)
 		}
 		if err != nil {
-			_ = resign(ctx, q.drop(shares))
-			return err
+			_ = unlockAll(ctx, q.drop(keys)) // what is left expires
+			return nil, err
 		}
-		shares = append(shares, next)
-		// A key lost during the wait is retaken in order, so the later ones go back first.
-		for i := held.node.Reentered; i < len(shares); i++ {
-			if shares[i].alive.Err() != nil {
-				_ = resign(ctx, q.drop(shares[i:]))
-				shares = shares[:i]
+		keys = append(keys, next)
+
+		// A key that was lost during the wait is retaken in order, so the later ones go back first.
+		for i := reentered; i < len(keys); i++ {
+			if keys[i].lost() {
+				_ = unlockAll(ctx, q.drop(keys[i:]))
+				keys = keys[:i]
 			}
 		}
 	}
-	watches := make([]func() bool, len(shares))
-	for i, s := range shares {
-		held.tokens, watches[i] = append(held.tokens, s.vote.token), context.AfterFunc(s.alive, held.node.Lose)
-	}
-	// A lost lease stops renewing, but its holder may still be winding down, so only Release frees its keys.
-	unused := sync.OnceValue(func() []*share { return q.drop(shares) })
-	watches = append(watches, context.AfterFunc(held.node.Context(), func() { unused() }))
-	held.free = func(ctx context.Context) error {
-		for _, stop := range watches {
-			stop()
-		}
-		return resign(ctx, unused())
-	}
-	if slices.ContainsFunc(shares, func(s *share) bool { return s.alive.Err() != nil }) {
-		held.node.Lose()
-	}
-	return nil
+	return keys, nil
 }
 
-func (q *quorum) reenter(id shareID) (*share, error) {
+func (q *quorum) reenter(id familyKeyID) (*familyKey, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	s := q.shares[id]
-	if s == nil || s.alive.Err() != nil {
+	k := q.keys[id]
+	if k == nil || k.lost() {
 		return nil, fault.New(fault.LeaseLost, "the outer lease has ended")
 	}
-	s.users++
-	return s, nil
+	k.leases++
+	return k, nil
 }
 
-func (q *quorum) await(ctx context.Context, id shareID, deadline time.Time) (*share, error) {
-	for pause := minQuorumPause; ctx.Err() == nil; pause = min(2*pause, maxQuorumPause) {
-		won, err := q.panel.elect(context.WithoutCancel(ctx), id.key)
+func (q *quorum) await(ctx context.Context, id familyKeyID, deadline time.Time) (*familyKey, error) {
+	pauses := backoff.Backoff{First: minQuorumPause, Max: maxQuorumPause}
+	for ctx.Err() == nil {
+		taken, err := q.nodes.tryLock(context.WithoutCancel(ctx), id.key)
 		if err == nil {
-			return q.keep(id, won), nil
+			return q.keep(id, taken), nil
 		}
 		if !errors.Is(err, ErrBusy) || !time.Now().Before(deadline) {
 			return nil, err
 		}
-		backoff.Sleep(ctx, rand.N(pause))
+		backoff.Sleep(ctx, rand.N(pauses.Next()))
 	}
 	return nil, fault.Wrap(fault.Busy, context.Cause(ctx))
 }
 
-func (q *quorum) keep(id shareID, won *vote) *share {
+func (q *quorum) keep(id familyKeyID, taken *majorityLock) *familyKey {
 	alive, lose := context.WithCancel(context.Background())
-	s := &share{id: id, vote: won, alive: alive, users: 1}
-	s.keeper = upkeep.Keep(upkeep.Lease{TTL: q.panel.ttl, Until: won.until, Renew: won.extend, Lost: lose})
+	k := &familyKey{id: id, lock: taken, alive: alive, leases: 1}
+	k.keeper = upkeep.Keep(upkeep.Lease{TTL: q.nodes.ttl, Until: taken.until, Renew: taken.extend, Lost: lose})
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.shares[id] = s
-	return s
+	q.keys[id] = k
+	return k
 }
 
-// drop gives up a use of each share. It stops renewing those that have no other, and returns them.
-func (q *quorum) drop(shares []*share) (unused []*share) {
+// drop gives up one lease's use of each key. It stops renewing those that have no other, and returns them.
+func (q *quorum) drop(keys []*familyKey) (unused []*familyKey) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for _, s := range shares {
-		if s.users--; s.users > 0 {
+	for _, k := range keys {
+		k.leases--
+		if k.leases > 0 {
 			continue
 		}
-		if q.shares[s.id] == s {
-			delete(q.shares, s.id)
+		// The family may have lost this key and taken it again, and the new one stays.
+		if q.keys[k.id] == k {
+			delete(q.keys, k.id)
 		}
-		s.keeper.Stop()
-		unused = append(unused, s)
+		k.keeper.Stop()
+		unused = append(unused, k)
 	}
 	return unused
 }
 
-func resign(ctx context.Context, shares []*share) (err error) {
-	for _, s := range shares {
-		err = errors.Join(err, s.vote.resign(context.WithoutCancel(ctx)))
+func unlockAll(ctx context.Context, keys []*familyKey) (err error) {
+	for _, k := range keys {
+		err = errors.Join(err, k.lock.unlock(context.WithoutCancel(ctx)))
 	}
 	return err
 }

@@ -50,7 +50,8 @@ func ParseID(field, text string) (ID, error) {
 	encoded, secret, _ := strings.Cut(rest, ".")
 	namespace, err := base64.RawURLEncoding.DecodeString(encoded)
 	id := ID{Kind(kind), string(namespace), secret}
-	if err != nil || id.Kind != Keys && id.Kind != Campaign || !IsSecret(secret) || check.Name(field, id.Namespace) != nil {
+	knownKind := id.Kind == Keys || id.Kind == Campaign
+	if err != nil || !knownKind || !IsSecret(secret) || check.Name(field, id.Namespace) != nil {
 		return ID{}, fault.Field(field, "is not a lease id")
 	}
 	return id, nil

@@ -38,8 +38,10 @@ type Family struct {
 // Node is a lease's place among the leases of a context.
 type Node struct {
 	Family *Family
-	// Secret names the lease in Redis, and Parent the nearest live outer lease in the same Place, if any.
-	Secret, Parent string
+	// Secret names the lease in Redis.
+	Secret string
+	// Parent is the secret of the nearest live outer lease in the same Place, if there is one.
+	Parent string
 	// Reentered is how many of the keys, from the first, outer leases hold.
 	Reentered int
 
@@ -52,7 +54,8 @@ type Node struct {
 
 type nodeKey struct{}
 
-var errInsideIssueWith = fault.New(fault.LockOrder, "campaign locks come last, so no lock can be taken inside IssueWith")
+var errInsideIssueWith = fault.New(fault.LockOrder,
+	"campaign locks come last, so no lock can be taken inside IssueWith")
 
 func (n *Node) live() bool { return n.ctx.Err() == nil }
 
@@ -76,15 +79,18 @@ func OutsideCampaigns(ctx context.Context) error {
 // notes the attempt. The caller ends the Node whether or not it gets the keys.
 func Enter(ctx context.Context, place Place, keys []string) (*Node, error) {
 	n := &Node{Secret: NewSecret(), place: place, keys: keys, outer: innermost(ctx)}
-	if n.Family = new(Family); n.outer != nil {
+	if n.outer != nil {
 		n.Family = n.outer.Family
+	} else {
+		n.Family = new(Family)
 	}
 	n.Family.mu.Lock()
 	defer n.Family.mu.Unlock()
 	if err := n.checkOrder(); err != nil {
 		return nil, err
 	}
-	n.ctx, n.cancel = context.WithCancelCause(context.WithValue(context.WithoutCancel(ctx), nodeKey{}, n))
+	detached := context.WithValue(context.WithoutCancel(ctx), nodeKey{}, n)
+	n.ctx, n.cancel = context.WithCancelCause(detached)
 	n.Family.members = append(n.Family.members, n)
 	return n, nil
 }
@@ -96,18 +102,11 @@ func (n *Node) checkOrder() error {
 	if n.outer.place.Kind == Campaign {
 		return errInsideIssueWith
 	}
+	// The outer lease may have been lost since innermost looked. That was too early for Lose to reach n.
 	if context.Cause(n.outer.ctx) == error(fault.LeaseLost) { //nolint:errorlint // the very value that Lose gives
-		return fault.LeaseLost // lost since innermost looked, and too early for Lose to reach n
+		return fault.LeaseLost
 	}
-	var held []*Node
-	for outer := n.outer; outer != nil; outer = outer.outer {
-		if outer.live() && outer.place == n.place {
-			held, n.Parent = append(held, outer), cmp.Or(n.Parent, outer.Secret)
-		}
-	}
-	for n.adds() && slices.ContainsFunc(held, func(outer *Node) bool { return slices.Contains(outer.keys, n.keys[n.Reentered]) }) {
-		n.Reentered++
-	}
+	n.findReentry()
 	if !n.adds() {
 		return nil
 	}
@@ -116,14 +115,31 @@ func (n *Node) checkOrder() error {
 		if other.adds() && !n.within(other) {
 			return fault.New(fault.LockOrder, "a sibling lease is adding or holding keys")
 		}
-		if last := other.keys[len(other.keys)-1]; compare(other.place, last, n.place, first) >= 0 {
-			return fault.New(fault.LockOrder, "%q in namespace %q does not sort after %q in namespace %q, which is held",
+		last := other.keys[len(other.keys)-1]
+		if compare(other.place, last, n.place, first) >= 0 {
+			return fault.New(fault.LockOrder,
+				"%q in namespace %q does not sort after %q in namespace %q, which is held",
 				first, n.place.Namespace, last, other.place.Namespace)
 		}
 	}
 	return nil
 }
 
+// findReentry sets Parent and Reentered from the live outer leases in the same Place.
+func (n *Node) findReentry() {
+	var outerKeys []string
+	for outer := n.outer; outer != nil; outer = outer.outer {
+		if outer.live() && outer.place == n.place {
+			outerKeys = append(outerKeys, outer.keys...)
+			n.Parent = cmp.Or(n.Parent, outer.Secret)
+		}
+	}
+	for n.adds() && slices.Contains(outerKeys, n.keys[n.Reentered]) {
+		n.Reentered++
+	}
+}
+
+// adds reports whether the lease takes any key that no outer lease holds.
 func (n *Node) adds() bool { return n.Reentered < len(n.keys) }
 
 func (n *Node) within(other *Node) bool {
@@ -157,12 +173,13 @@ func (n *Node) End(cause error) error {
 // Lose ends this lease, and those inside it, as lost.
 func (n *Node) Lose() { n.end(fault.LeaseLost, true) }
 
-func (n *Node) end(cause error, inner bool) {
+func (n *Node) end(cause error, withInner bool) {
 	n.Family.mu.Lock()
 	defer n.Family.mu.Unlock()
-	inner = inner && n.live()
+	// A lease that was released just before the notice of its loss leaves its inner ones alone.
+	withInner = withInner && n.live()
 	n.Family.members = slices.DeleteFunc(n.Family.members, func(member *Node) bool {
-		ends := member == n || inner && member.within(n)
+		ends := member == n || withInner && member.within(n)
 		if ends {
 			member.cancel(cause)
 		}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/backoff"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
@@ -17,7 +18,8 @@ var epoch = time.Now()
 func Aligned(d time.Duration) time.Duration {
 	grid := 128 * time.Millisecond
 	for grid > d/4 {
-		if grid /= 2; grid < time.Millisecond {
+		grid /= 2
+		if grid < time.Millisecond {
 			return d
 		}
 	}
@@ -56,7 +58,9 @@ func Keep(lease Lease) *Keeper {
 	k := &Keeper{lease: lease}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.schedule(); k.safeFor() <= 0 && k.end() {
+	k.schedule()
+	if k.safeFor() <= 0 {
+		k.end()
 		lease.Lost()
 	}
 	return k
@@ -77,7 +81,8 @@ func (k *Keeper) renew() {
 		return
 	}
 	// The notice has its own timer, because a renewal can hang.
-	k.cancel, k.timer = cancel, time.AfterFunc(k.safeFor(), k.Lose)
+	k.cancel = cancel
+	k.timer = time.AfterFunc(k.safeFor(), k.Lose)
 	k.mu.Unlock()
 	for ctx.Err() == nil {
 		asked := time.Now()
@@ -88,10 +93,7 @@ func (k *Keeper) renew() {
 		case ended(err):
 			k.Lose()
 		}
-		select {
-		case <-time.After(retryPause(k.lease.TTL)):
-		case <-ctx.Done():
-		}
+		backoff.Sleep(ctx, retryPause(k.lease.TTL))
 	}
 }
 
@@ -102,12 +104,14 @@ func retryPause(ttl time.Duration) time.Duration { return min(ttl/20, 250*time.M
 func (k *Keeper) renewed(until time.Time) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if !k.ended && k.timer.Stop() {
-		if until.After(k.lease.Until) {
-			k.lease.Until = until
-		}
-		k.schedule()
+	// If the notice of loss has already fired, it stands, although this renewal got through.
+	if k.ended || !k.timer.Stop() {
+		return
 	}
+	if until.After(k.lease.Until) {
+		k.lease.Until = until
+	}
+	k.schedule()
 }
 
 // Lose stops renewing and gives notice, unless the Keeper has ended already.
@@ -127,7 +131,8 @@ func (k *Keeper) Stop() {
 }
 
 func (k *Keeper) end() (first bool) {
-	first, k.ended = !k.ended, true
+	first = !k.ended
+	k.ended = true
 	k.timer.Stop()
 	if k.cancel != nil {
 		k.cancel()
@@ -138,7 +143,9 @@ func (k *Keeper) end() (first bool) {
 // Context renews a lease until stop is called. The context that it returns also
 // ends, with the cause [fault.LeaseLost], before the lease can have run out. The
 // first renewal comes at once, as the caller cannot know when the lease began.
-func Context(ctx context.Context, ttl time.Duration, renew func(context.Context) error) (_ context.Context, stop func()) {
+func Context(
+	ctx context.Context, ttl time.Duration, renew func(context.Context) error,
+) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	asked := time.Now()
 	for giveUp := asked.Add(min(ttl, 10*time.Second)); ; asked = time.Now() {

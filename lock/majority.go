@@ -1,0 +1,110 @@
+package lock
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-redsync/redsync/v4"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/lua"
+)
+
+var fenceScript = redis.NewScript(lua.Fence)
+
+// majorityLock is one key, held on a majority of a quorum's nodes.
+type majorityLock struct {
+	set   *nodeSet
+	token int64
+	// until is the earliest that the key can expire, if it is not extended.
+	until time.Time
+	mu    sync.Mutex // a redsync mutex is not safe for concurrent use
+	mutex *redsync.Mutex
+}
+
+// tryLock makes one attempt, with a fresh value. Its context must not be one that
+// can be cancelled, as redsync cleans up on it.
+func (s *nodeSet) tryLock(ctx context.Context, key string) (*majorityLock, error) {
+	m := &majorityLock{set: s, until: time.Now().Add(s.ttl)}
+	timeout := redsync.WithTimeoutFactor(float64(s.timeout) / float64(s.ttl))
+	m.mutex = s.redsync.NewMutex(s.keyStem+"key:"+key, redsync.WithExpiry(s.ttl), timeout)
+	if err := m.mutex.TryLockContext(ctx); err != nil {
+		return nil, s.explain(err, fault.Busy)
+	}
+	if err := m.drawToken(ctx); err != nil {
+		_ = m.unlock(ctx) // what is left expires
+		return nil, err
+	}
+	return m, nil
+}
+
+// drawToken reads a token from a majority and then writes it to one, which every later read meets.
+// Reading alone would not do: the highest of independent counters can fall, as majorities differ.
+func (m *majorityLock) drawToken(ctx context.Context) error {
+	token, err := m.fence(ctx, 0)
+	if err != nil {
+		return err
+	}
+	m.token = token
+	_, err = m.fence(ctx, token)
+	return err
+}
+
+// fence runs lua/quorum/fence.lua on every node. It returns the highest token, if a majority still has our value.
+func (m *majorityLock) fence(ctx context.Context, record int64) (int64, error) {
+	set := m.set
+	ctx, cancel := context.WithTimeout(ctx, set.timeout)
+	defer cancel()
+	tokens := make([]int64, len(set.nodes))
+	errs := make([]error, len(set.nodes))
+	var group sync.WaitGroup
+	for i, n := range set.nodes {
+		group.Go(func() {
+			token, err := m.fenceOn(ctx, n, record)
+			tokens[i] = token
+			if err != nil {
+				errs[i] = &redsync.RedisError{Node: i, Err: err}
+			}
+		})
+	}
+	group.Wait()
+
+	// This also notes the nodes that failed, so it runs even if the rest succeeded.
+	refusal := set.explain(errors.Join(errs...), fault.Busy)
+	tokens = slices.DeleteFunc(tokens, func(token int64) bool { return token == 0 })
+	if len(tokens) < set.majority() || time.Now().After(m.until) {
+		return 0, refusal
+	}
+	return slices.Max(tokens), nil
+}
+
+func (m *majorityLock) fenceOn(ctx context.Context, n *node, record int64) (int64, error) {
+	if n.skipped() {
+		return 0, errSkipped
+	}
+	keys := []string{m.mutex.Name(), m.set.keyStem + "token"}
+	return fenceScript.Run(ctx, n.client, keys, m.mutex.Value(), record).Int64()
+}
+
+func (m *majorityLock) extend(ctx context.Context) error {
+	return m.onMajority(ctx, m.mutex.ExtendContext)
+}
+func (m *majorityLock) unlock(ctx context.Context) error {
+	return m.onMajority(ctx, m.mutex.UnlockContext)
+}
+
+func (m *majorityLock) onMajority(ctx context.Context, act func(context.Context) (bool, error)) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, m.set.timeout)
+	defer cancel()
+	done, err := act(ctx)
+	if !done {
+		return m.set.explain(err, fault.LeaseLost)
+	}
+	return nil
+}

@@ -1,0 +1,129 @@
+package lock
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-redsync/redsync/v4"
+	redsyncredis "github.com/go-redsync/redsync/v4/redis"
+	"github.com/go-redsync/redsync/v4/redis/goredis/v9"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+const (
+	// A node has a twentieth of the TTL to answer, within these bounds.
+	minNodeTimeout, maxNodeTimeout = 50 * time.Millisecond, time.Second
+	// skipTimeouts is for how many timeouts a node is skipped after it fails.
+	skipTimeouts = 8
+)
+
+var errSkipped = errors.New("it failed a moment ago")
+
+// nodeSet is the independent primaries of a quorum.
+type nodeSet struct {
+	nodes        []*node
+	redsync      *redsync.Redsync
+	keyStem      string
+	ttl, timeout time.Duration
+}
+
+// node is a redsync pool that is skipped for a while after failing, so that a
+// dead node does not cost every call its timeout.
+type node struct {
+	set       *nodeSet
+	client    *redis.Client
+	pool      redsyncredis.Pool
+	skipUntil atomic.Pointer[time.Time]
+}
+
+func newNodeSet(clients []*redis.Client, keyStem string, ttl time.Duration) (*nodeSet, error) {
+	if len(clients) != 3 && len(clients) != 5 || slices.Contains(clients, nil) {
+		return nil, fault.Field("clients", "must be 3 or 5 clients")
+	}
+	set := &nodeSet{keyStem: keyStem, ttl: ttl, timeout: min(max(ttl/20, minNodeTimeout), maxNodeTimeout)}
+	var pools []redsyncredis.Pool
+	var addresses []string
+	for _, client := range clients {
+		address := client.Options().Addr
+		if slices.Contains(addresses, address) {
+			return nil, fault.Field("clients", "must be of different primaries, but two are of %s", address)
+		}
+		addresses = append(addresses, address)
+		timed := client.WithTimeout(set.timeout)
+		n := &node{set: set, client: timed, pool: goredis.NewPool(timed)}
+		set.nodes = append(set.nodes, n)
+		pools = append(pools, n)
+	}
+	set.redsync = redsync.New(pools...)
+	return set, nil
+}
+
+func (s *nodeSet) majority() int { return len(s.nodes)/2 + 1 }
+
+func (n *node) failedLately() bool {
+	until := n.skipUntil.Load()
+	return until != nil && time.Now().Before(*until)
+}
+
+// skipped is never true of so many nodes that the rest could not decide.
+func (n *node) skipped() bool {
+	failed := 0
+	for _, other := range n.set.nodes {
+		if other.failedLately() {
+			failed++
+		}
+	}
+	return failed < n.set.majority() && n.failedLately()
+}
+
+func (n *node) noteFailure(err error) {
+	if errors.Is(err, errSkipped) || errors.Is(err, context.Canceled) {
+		return
+	}
+	until := time.Now().Add(skipTimeouts * n.set.timeout)
+	n.skipUntil.Store(&until)
+}
+
+// Get implements redsync's pool.
+func (n *node) Get(ctx context.Context) (redsyncredis.Conn, error) {
+	if n.skipped() {
+		return nil, errSkipped
+	}
+	return n.pool.Get(ctx)
+}
+
+// noteFailures walks the errors of one call to all nodes, and returns how many nodes gave no answer.
+func (s *nodeSet) noteFailures(err error) (silent int) {
+	switch err := err.(type) { //nolint:errorlint // walks the tree, to count rather than find
+	case *redsync.RedisError:
+		s.nodes[err.Node].noteFailure(err.Err)
+		return 1
+	case interface{ Unwrap() []error }:
+		for _, each := range err.Unwrap() {
+			silent += s.noteFailures(each)
+		}
+	}
+	return silent
+}
+
+// explain tells a lack of answers from a refusal, which redsync leaves to its caller.
+// It returns refusal if the nodes that answered are enough to refuse.
+func (s *nodeSet) explain(err error, refusal *fault.Error) error {
+	silent := s.noteFailures(err)
+	answered := len(s.nodes) - silent
+	if answered < s.majority() {
+		noMajority := fault.New(fault.Unavailable, "no majority: only %d of %d nodes answered", answered, len(s.nodes))
+		// Only the text is kept, so that a node's timeout does not match the caller's own.
+		return fault.Wrap(noMajority, errors.New(err.Error()))
+	}
+	_, takenOnMajority := errors.AsType[*redsync.ErrTaken](err)
+	if refusal == fault.LeaseLost && silent > 0 && !takenOnMajority {
+		return fault.New(fault.Unavailable, "the nodes that answered do not decide it")
+	}
+	return refusal
+}
