@@ -21,21 +21,105 @@ linters:
       require-explanation: true
       require-specific: true
     depguard:
+      # Imports run one way: cmd → api → lock, coupon, ticket → store → internal → lua. Tests may import upwards.
+      # A rule with an allow list denies the rest of the project, so a new package is denied until it is placed.
       rules:
-        gin-only-in-api:
-          files: ["!**/api/*.go", "!**/bench/**"]
+        lua:
+          list-mode: lax
+          files:
+            - "${config-path}/lua/**"
+            - "!$test"
+          allow:
+            - github.com/firstcome-go/firstcome/lua
+          deny:
+            - {pkg: github.com/firstcome-go/firstcome/, desc: lua imports nothing else of the project}
+        # testkit is test support, and sits at the top.
+        internal:
+          list-mode: lax
+          files:
+            - "${config-path}/internal/**"
+            - "!${config-path}/internal/testkit/**"
+            - "!$test"
+          allow:
+            - github.com/firstcome-go/firstcome/internal/
+            - github.com/firstcome-go/firstcome/lua
+          deny:
+            - {pkg: github.com/firstcome-go/firstcome/, desc: internal imports only internal and lua}
+        engine:
+          files:
+            - "${config-path}/internal/engine/**"
+            - "!$test"
+          deny:
+            - {pkg: net/http, desc: the engine knows nothing of HTTP}
+        store:
+          list-mode: lax
+          files:
+            - "${config-path}/store/**"
+            - "!$test"
+          allow:
+            - github.com/firstcome-go/firstcome/internal/
+            - github.com/firstcome-go/firstcome/lua
+          deny:
+            - {pkg: github.com/firstcome-go/firstcome/, desc: store imports only internal and lua}
+            - {pkg: github.com/jackc, desc: pgx belongs to the examples}
+        libraries:
+          list-mode: lax
+          files:
+            - "${config-path}/lock/**"
+            - "${config-path}/coupon/**"
+            - "${config-path}/ticket/**"
+            - "!$test"
+          allow:
+            - github.com/firstcome-go/firstcome/internal/
+            - github.com/firstcome-go/firstcome/lua
+            - github.com/firstcome-go/firstcome/store
+          deny:
+            - {pkg: github.com/firstcome-go/firstcome/, desc: a library imports only store and what is below it}
+            - {pkg: github.com/jackc, desc: pgx belongs to the examples}
+        api:
+          files:
+            - "${config-path}/api/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/firstcome-go/firstcome/client, desc: client sits above api}
+            - {pkg: github.com/firstcome-go/firstcome/cmd, desc: cmd sits above api}
+        # client and all that it may import, so that no Redis driver comes in indirectly either.
+        client:
+          list-mode: lax
+          files:
+            - "${config-path}/client/**"
+            - "${config-path}/api/wire/**"
+            - "${config-path}/internal/backoff/**"
+            - "${config-path}/internal/check/**"
+            - "${config-path}/internal/fault/**"
+            - "${config-path}/internal/pager/**"
+            - "${config-path}/internal/upkeep/**"
+            - "!$test"
+          allow:
+            - github.com/firstcome-go/firstcome/api/wire
+            - github.com/firstcome-go/firstcome/client
+            - github.com/firstcome-go/firstcome/internal/backoff
+            - github.com/firstcome-go/firstcome/internal/check
+            - github.com/firstcome-go/firstcome/internal/fault
+            - github.com/firstcome-go/firstcome/internal/pager
+            - github.com/firstcome-go/firstcome/internal/upkeep
+          deny:
+            - {pkg: github.com/firstcome-go/firstcome/, desc: client has no Redis driver}
+            - {pkg: github.com/redis, desc: client has no Redis driver}
+            - {pkg: github.com/go-redsync, desc: client has no Redis driver}
+            - {pkg: github.com/alicebob, desc: client has no Redis driver}
+        gin:
+          files:
+            - "$all"
+            - "!${config-path}/api/*.go"
+            - "!${config-path}/bench/**"
           deny:
             - {pkg: github.com/gin-gonic, desc: only api imports gin}
-        libraries-point-down:
-          files: ["**/lock/*.go", "**/coupon/*.go", "**/ticket/*.go", "**/store/*.go", "!$test"]
+        testkit:
+          files:
+            - "$all"
+            - "!${config-path}/internal/testkit/**"
+            - "!${config-path}/bench/**"
+            - "!$test"
           deny:
-            - {pkg: github.com/firstcome-go/firstcome/api, desc: api sits above the libraries}
-            - {pkg: github.com/firstcome-go/firstcome/client, desc: client sits above the libraries}
-            - {pkg: github.com/firstcome-go/firstcome/cmd/firstcome/internal/embedded, desc: only the binary embeds Redis}
-            - {pkg: github.com/jackc, desc: pgx belongs to the examples}
-        client-has-no-driver:
-          files: ["**/client/**", "**/api/wire/**", "**/internal/fault/**", "**/internal/check/**", "!$test"]
-          deny:
-            - {pkg: github.com/redis, desc: client imports no Redis driver}
-            - {pkg: github.com/firstcome-go/firstcome/internal/engine, desc: client imports no Redis driver}
-            - {pkg: github.com/firstcome-go/firstcome/store, desc: client imports no Redis driver}
+            - {pkg: github.com/firstcome-go/firstcome/internal/testkit, desc: testkit is only for tests}
