@@ -30,7 +30,9 @@ func TestUnknownFieldsSurviveARewriteAndChangeNoReply(t *testing.T) {
 	lockCampaign := func(secret, phase string) codec.Step {
 		return couponscript.Lock{Phase: phase, Name: "a", Secret: secret, TTL: time.Second, Wait: time.Minute}.Step()
 	}
-	redeem := func(undo bool) codec.Step { return couponscript.Redeem{Undo: undo, Key: "code of u", Order: "o"}.Step() }
+	redeem := func(undo bool) codec.Step {
+		return couponscript.Redeem{Undo: undo, Key: "code of u", Order: "o"}.Step()
+	}
 	pollClaim := ticketscript.Claim{Phase: engine.Poll, Secret: "w", Queue: "q", TTL: time.Second, Wait: time.Minute}.Step()
 	var (
 		issued   = steps(createCampaign("a"), issue("a", "u"), redeem(false))
@@ -99,7 +101,9 @@ func knowsFormat(program lua.Program, format int) (edits []edit) {
 func TestAFormatRisesOnlyInTheScopeThatNeedsItAndOlderBuildsThenRefuse(t *testing.T) {
 	t.Parallel()
 	const later = 99
-	raise := func(meta string) string { return fmt.Sprintf("require('core.scope').raiseFormat(%s, %d) ", meta, later) }
+	raise := func(meta string) string {
+		return fmt.Sprintf("require('core.scope').raiseFormat(%s, %d) ", meta, later)
+	}
 	for _, c := range []struct {
 		program         lua.Program
 		feature         edit // makes one step a feature of the later format

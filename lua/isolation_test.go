@@ -24,7 +24,7 @@ func newScope(t *testing.T, program lua.Program, edits ...edit) *scope {
 }
 
 // sibling returns another scope of the same build, Redis and clock.
-func (s *scope) sibling(name string) *scope { return s.build.scope(s.t, s.client, s.clock, name) }
+func (s *scope) sibling(name string) *scope { return s.scope(s.t, s.client, s.clock, name) }
 
 func wordsOf(replies []string) (words []string) {
 	for _, reply := range replies {

@@ -283,7 +283,8 @@ func playCoupons(t *testing.T, seed int, all twins, counts tally, check func()) 
 	for _, name := range campaignNames {
 		all[0].run(couponscript.Delete{Name: name}.Step())
 	}
-	for all[0].succeed(couponscript.Reap{Limit: 256}.Step()).Kind == codec.Again {
+	for more := true; more; {
+		more = all[0].succeed(couponscript.Reap{Limit: 256}.Step()).Kind == codec.Again
 	}
 	require.Len(t, all[0].stored("wakes", "events"), 1, "only meta may be left")
 }

@@ -6,21 +6,33 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 )
 
-// MaxQueued is maxQueued.
 const MaxQueued = maxQueued
 
-// Post queues a step and does not wait for its outcome.
-func (s Scope) Post(step codec.Step) { s.post(step) }
+// MoveClock makes the engine's idea of Redis's clock wrong by d, for scopes that it has not used yet.
+func (e *Engine) MoveClock(d time.Duration) { e.skew.Add(d.Milliseconds()) }
 
-// MisjudgeClock has the batchers that start from now on believe that Redis's clock is this far ahead of ours.
-func (e *Engine) MisjudgeClock(skew time.Duration) { e.skew.Store(skew.Milliseconds()) }
-
-// Load returns how many batchers are running, and how many calls are queued in them.
-func (e *Engine) Load() (batchers, queued int) {
+// Batchers counts the scopes that have a goroutine.
+func (e *Engine) Batchers() int {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for _, b := range e.batchers {
-		queued += len(b.queue)
+	return len(e.batchers)
+}
+
+// QueueLength counts the calls that wait for a batch.
+func (s Scope) QueueLength() int {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	b := s.engine.batchers[s]
+	if b == nil {
+		return 0
 	}
-	return len(e.batchers), queued
+	return len(b.queue)
+}
+
+// QueueCancelled queues a call whose caller has given up, which fills a place but is never sent.
+func (s Scope) QueueCancelled() error {
+	c := newCall(codec.Step{})
+	c.take()
+	_, err := s.enqueue(c, false)
+	return err
 }

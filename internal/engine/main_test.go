@@ -3,127 +3,272 @@ package engine_test
 import (
 	"context"
 	"slices"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
-	"github.com/firstcome-go/firstcome/lua"
-	"github.com/firstcome-go/firstcome/store"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m, redistest.DriverGoroutines...) }
 
-var (
-	tickets = engine.Compile(lua.Ticket)
-	locks   = engine.Compile(lua.Lock)
-)
+const prefix = "test"
 
-const sequenceStem = "firstcome:{ticket:s}:"
-
-// rig is an engine on its own Redis, behind a proxy. Its scope is a sequence,
-// because ticket numbers show in what order steps ran, and how often.
-type rig struct {
-	engine.Scope
-	t     *testing.T
-	redis *redistest.Server
-	proxy *redistest.Proxy
-
-	mu      sync.Mutex
-	batches []int
-	pause   chan func() // the next batch takes a function from here, if there is one, and runs it first
+// fixture is an engine on a Redis of its own, behind a proxy that passes everything until told otherwise.
+type fixture struct {
+	t      *testing.T
+	redis  *redistest.Server
+	proxy  *redistest.Proxy
+	engine *engine.Engine
+	// tickets is a sequence whose next number is 1, and locks is an empty namespace.
+	tickets, locks engine.Scope
 }
 
-func newRig(t *testing.T) *rig {
+// newFixture also makes the test parallel. Redis has both writing scripts already, so a batch is one script call.
+func newFixture(t *testing.T) *fixture {
 	t.Helper()
 	t.Parallel()
-	r := &rig{t: t, redis: redistest.Start(t), pause: make(chan func(), 2)}
-	r.proxy = redistest.NewProxy(t, r.redis.Addr())
-	_, err := engine.Of(r.redis.Store()).Scope(tickets, "s").Do(t.Context(), initSequence())
+	server := redistest.Start(t)
+	setup := connect(t, server, engine.Options{})
+	setup.do(setup.tickets, initStep())
+	setup.do(setup.engine.Scope(lockProgram, "setup"), acquireStep(engine.Arrive, "setup", 0))
+	require.NoError(t, setup.engine.Close())
+	return connect(t, server, engine.Options{})
+}
+
+// connect starts another engine, as another process would.
+func connect(t *testing.T, server *redistest.Server, options engine.Options) *fixture {
+	t.Helper()
+	proxy := redistest.NewProxy(t, server.Addr())
+	options.Prefix = prefix
+	options.OwnsClient = true
+	e, err := engine.New(t.Context(), redis.NewClient(&redis.Options{Addr: proxy.Addr(), DialerRetries: 1}), options)
 	require.NoError(t, err)
-	r.Scope = engine.Of(redistest.Open(t, r.proxy.URL(), store.Config{})).Scope(tickets, "s")
-	r.Engine().Observe(r.observe)
-	return r
-}
-
-func (r *rig) observe(size int) {
-	r.mu.Lock()
-	r.batches = append(r.batches, size)
-	r.mu.Unlock()
-	select {
-	case first := <-r.pause:
-		first()
-	default:
+	t.Cleanup(func() { require.NoError(t, e.Close()) })
+	return &fixture{
+		t: t, redis: server, proxy: proxy, engine: e,
+		tickets: e.Scope(ticketProgram, "sequence"), locks: e.Scope(lockProgram, "namespace"),
 	}
 }
 
-func (r *rig) batchSizes() []int {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Clone(r.batches)
+func (f *fixture) do(s engine.Scope, step codec.Step) codec.Reply {
+	f.t.Helper()
+	reply, err := s.Do(f.t.Context(), step)
+	require.NoError(f.t, err)
+	return reply
 }
 
-// holdBatch starts a call and keeps its batch from being sent until resume is called. Later calls queue behind it.
-func (r *rig) holdBatch(ctx context.Context, step codec.Step) (first <-chan result, resume func()) {
-	held, resumed := make(chan struct{}), make(chan struct{})
-	r.pause <- func() {
-		close(held)
-		<-resumed
-	}
-	first = r.start(ctx, step)
-	<-held
-	resume = sync.OnceFunc(func() { close(resumed) })
-	r.t.Cleanup(resume)
-	return first, resume
+// ticketCount asks Redis how many create steps have taken effect.
+func (f *fixture) ticketCount() int {
+	f.t.Helper()
+	count, err := f.redis.Do("hlen", ticketsKey(f.tickets)).Int()
+	require.NoError(f.t, err)
+	return count
 }
 
-type result struct {
+// pending is a call on a goroutine of its own.
+type pending struct {
+	t     *testing.T
+	done  chan struct{}
 	reply codec.Reply
 	err   error
 }
 
-func (r *rig) start(ctx context.Context, step codec.Step) <-chan result {
-	done := make(chan result, 1)
+func (f *fixture) start(call func() (codec.Reply, error)) *pending {
+	p := &pending{t: f.t, done: make(chan struct{})}
 	go func() {
-		reply, err := r.Do(ctx, step)
-		done <- result{reply, err}
+		defer close(p.done)
+		p.reply, p.err = call()
 	}()
-	return done
+	return p
 }
 
-// queue starts a call behind a held batch, and returns once it is queued.
-func (r *rig) queue(ctx context.Context, step codec.Step) <-chan result {
-	r.t.Helper()
-	_, before := r.Engine().Load()
-	done := r.start(ctx, step)
-	redistest.Eventually(r.t, "the call to be queued", func() bool {
-		_, queued := r.Engine().Load()
-		return queued > before
+func (f *fixture) startStep(ctx context.Context, s engine.Scope, step codec.Step) *pending {
+	return f.start(func() (codec.Reply, error) { return s.Do(ctx, step) })
+}
+
+// queue starts a step behind a batch that is held, and returns once it is last in the queue.
+func (f *fixture) queue(ctx context.Context, s engine.Scope, step codec.Step) *pending {
+	f.t.Helper()
+	before := s.QueueLength()
+	p := f.startStep(ctx, s, step)
+	redistest.Eventually(f.t, "the step to be queued", func() bool { return s.QueueLength() > before || p.ended() })
+	return p
+}
+
+func (p *pending) ended() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (p *pending) wait() error {
+	p.t.Helper()
+	receive(p.t, "the call to end", p.done)
+	return p.err
+}
+
+// number waits for a create step that must succeed.
+func (p *pending) number() int {
+	p.t.Helper()
+	require.NoError(p.t, p.wait())
+	return int(ticketNumber(p.reply))
+}
+
+func receive[T any](t *testing.T, what string, from <-chan T) (value T) {
+	t.Helper()
+	select {
+	case value = <-from:
+	case <-time.After(time.Minute):
+		t.Fatalf("gave up waiting for %s", what)
+	}
+	return value
+}
+
+// barrier stops those who pass it until it is opened, or the test ends.
+type barrier struct {
+	t               *testing.T
+	reached, opened chan struct{}
+	reach, open     func()
+}
+
+func newBarrier(t *testing.T) *barrier {
+	b := &barrier{t: t, reached: make(chan struct{}), opened: make(chan struct{})}
+	b.reach = sync.OnceFunc(func() { close(b.reached) })
+	b.open = sync.OnceFunc(func() { close(b.opened) })
+	t.Cleanup(b.open)
+	return b
+}
+
+func (b *barrier) pass() {
+	b.reach()
+	<-b.opened
+}
+
+func (b *barrier) awaitArrival() {
+	b.t.Helper()
+	receive(b.t, "a batch to be held", b.reached)
+}
+
+// heldBatch is a batch of one create step that has been formed but not sent, so later calls queue behind it.
+// No timeout runs meanwhile.
+type heldBatch struct {
+	*barrier
+	first *pending
+	sizes journal[int] // of this batch and every later one
+}
+
+func (f *fixture) holdBatch(ctx context.Context) *heldBatch {
+	f.t.Helper()
+	held := &heldBatch{barrier: newBarrier(f.t)}
+	f.engine.Observe(func(steps int) {
+		held.sizes.add(steps)
+		held.pass()
 	})
-	return done
+	held.first = f.startStep(ctx, f.tickets, createStep())
+	held.awaitArrival()
+	return held
 }
 
-// number returns the number of the ticket that a call made.
-func (r *rig) number(done <-chan result) int64 {
-	r.t.Helper()
-	outcome := <-done
-	require.NoError(r.t, outcome.err)
-	return createdNumber(outcome.reply)
+// journal is a list that goroutines share.
+type journal[T any] struct {
+	mu      sync.Mutex
+	entries []T
 }
 
-func (r *rig) stored() int64 { return r.redis.Client.HLen(r.t.Context(), sequenceStem+"bodies").Val() }
+// add returns the new entry's index.
+func (j *journal[T]) add(entry T) int {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.entries = append(j.entries, entry)
+	return len(j.entries) - 1
+}
+
+func (j *journal[T]) all() []T {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.Clone(j.entries)
+}
+
+// command is a script call as the proxy sees it.
+type command []string
+
+// argv returns the script's arguments: the batch number, its time limit, the channel, and then the steps.
+func (c command) argv() []string {
+	keys, _ := strconv.Atoi(c[2])
+	return c[3+keys:]
+}
+
+func (c command) batchNumber() string { return c.argv()[0] }
+
+// late returns the call as if it had been delayed past its time limit.
+func (c command) late() command {
+	late := slices.Clone(c)
+	late.argv()[1] = "1"
+	return late
+}
+
+// failWith returns a command that Redis answers with this error.
+func failWith(message string) command { return command{"eval", "return {err = ARGV[1]}", "0", message} }
+
+// intercept has the nth script call from now on, counting from 0, replaced. It records the calls as they were sent.
+func (f *fixture) intercept(replace func(n int, sent command) command) *journal[command] {
+	calls := &journal[command]{}
+	f.proxy.Rewrite(func(sent []string) []string { return replace(calls.add(sent), sent) })
+	return calls
+}
+
+// record notes the script calls from now on.
+func (f *fixture) record() *journal[command] {
+	return f.intercept(func(_ int, sent command) command { return sent })
+}
+
+// injectNext applies a fault to the next script call.
+func (f *fixture) injectNext(fault redistest.Fault) {
+	f.proxy.Inject(func([]byte) redistest.Fault {
+		next := fault
+		fault = redistest.Pass
+		return next
+	})
+}
 
 func urgent(step codec.Step) codec.Step {
 	step.Urgent = true
 	return step
 }
 
-// lockWaiter waits for the key k, which it then holds for an hour.
 func lockWaiter(secret string, maxWait time.Duration) engine.Waiter {
-	return engine.Waiter{ID: secret, MaxWait: maxWait, Step: acquireStep(secret)}
+	return engine.Waiter{ID: secret, MaxWait: maxWait, Step: func(phase string, wait time.Duration) codec.Step {
+		return acquireStep(phase, secret, wait)
+	}}
+}
+
+func (f *fixture) startAwait(ctx context.Context, w engine.Waiter) *pending {
+	return f.start(func() (codec.Reply, error) {
+		reply, _, err := f.locks.Await(ctx, w)
+		return reply, err
+	})
+}
+
+// tryLock takes the key if it is free once everything queued has run. It is urgent so that it is never shed.
+func (f *fixture) tryLock(secret string) error {
+	_, err := f.locks.Do(f.t.Context(), urgent(acquireStep(engine.Arrive, secret, 0)))
+	return err
+}
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("waits for one of the engine's timers")
+	}
 }

@@ -3,9 +3,11 @@ package redistest
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 	"net"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -36,6 +38,7 @@ type Proxy struct {
 	listener net.Listener
 	target   string
 	group    sync.WaitGroup
+	rewrite  atomic.Pointer[func(command []string) []string]
 
 	mu       sync.Mutex
 	choose   func(call []byte) Fault
@@ -97,6 +100,43 @@ func (p *Proxy) InjectOnce(step string, fault Fault) {
 		p.choose = nil
 		return fault
 	})
+}
+
+// Rewrite has each script call replaced by the command that rewrite returns, before any fault is chosen.
+// It runs on the call's own connection, so it can hold that call back by blocking. Nil changes nothing.
+func (p *Proxy) Rewrite(rewrite func(command []string) []string) { p.rewrite.Store(&rewrite) }
+
+func (p *Proxy) rewritten(call []byte) []byte {
+	rewrite := p.rewrite.Load()
+	if rewrite == nil || *rewrite == nil {
+		return call
+	}
+	command := decodeCommand(call)
+	if len(command) == 0 || !strings.HasPrefix(strings.ToLower(command[0]), "eval") {
+		return call
+	}
+	return encodeCommand((*rewrite)(command))
+}
+
+// decodeCommand reads a whole RESP array of bulk strings.
+func decodeCommand(call []byte) []string {
+	var command []string
+	_, rest, _ := strings.Cut(string(call), "\r\n")
+	for rest != "" {
+		header, body, _ := strings.Cut(rest, "\r\n")
+		size, _ := strconv.Atoi(header[1:])
+		command = append(command, body[:size])
+		rest = body[size+len("\r\n"):]
+	}
+	return command
+}
+
+func encodeCommand(command []string) []byte {
+	call := fmt.Appendf(nil, "*%d\r\n", len(command))
+	for _, word := range command {
+		call = fmt.Appendf(call, "$%d\r\n%s\r\n", len(word), word)
+	}
+	return call
 }
 
 // HasStep reports whether a script call has this argument.
@@ -210,6 +250,7 @@ func (p *Proxy) serve(client net.Conn) {
 			return
 		}
 		p.flow()
+		call = p.rewritten(call)
 		switch fault := p.fate(call); fault {
 		case DropCall, Withhold:
 			return
