@@ -121,8 +121,12 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 
 func (s *Server) newHTTPServer(e *endpoint) *http.Server {
 	return &http.Server{
-		Handler: e.router, ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
-		ErrorLog: slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelDebug), // failed handshakes, which anyone can cause
+		Handler:           e.router,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       requestTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ErrorLog:          slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelDebug), // failed handshakes, which anyone can cause
 		ConnState: func(conn net.Conn, state http.ConnState) {
 			if secure, ok := conn.(*tls.Conn); ok {
 				conn = secure.NetConn()

@@ -32,7 +32,10 @@ func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportReque
 		Format: cmp.Or(req.Format, table.CSV),
 		Header: []string{"campaign", "code", "user", "rank", "state", "issued_at", "order", "redeemed_at", "revoked_at"},
 		Cells: func(c Coupon) []string {
-			return []string{c.Campaign, c.Code, c.User, codec.Int(c.Rank), string(c.State), table.Time(c.IssuedAt), c.Order, table.Time(c.RedeemedAt), table.Time(c.RevokedAt)}
+			return []string{
+				c.Campaign, c.Code, c.User, codec.Int(c.Rank), string(c.State), table.Time(c.IssuedAt),
+				c.Order, table.Time(c.RedeemedAt), table.Time(c.RevokedAt),
+			}
 		},
 	}.Write(w, pager.Walk(func(cursor string) ([]Coupon, string, error) {
 		page, err := i.Coupons(ctx, Query{Campaign: req.Campaign, State: req.State, Cursor: cursor, Limit: exportPage})

@@ -136,7 +136,8 @@ func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (CampaignResult, e
 		return CampaignResult{}, err
 	}
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"topup"}, codec.Int(req.Add))
-	return i.change(ctx, couponscript.Topup{Name: req.Campaign, Add: req.Add, MaxStock: maxStock, Receipt: receipt}.Step())
+	topUp := couponscript.Topup{Name: req.Campaign, Add: req.Add, MaxStock: maxStock, Receipt: receipt}
+	return i.change(ctx, topUp.Step())
 }
 
 // DeleteCampaign ends a campaign with its coupons; its events stay. It then

@@ -33,7 +33,9 @@ func TestUnknownFieldsSurviveARewriteAndChangeNoReply(t *testing.T) {
 	redeem := func(undo bool) codec.Step {
 		return couponscript.Redeem{Undo: undo, Key: "code of u", Order: "o"}.Step()
 	}
-	pollClaim := ticketscript.Claim{Phase: engine.Poll, Secret: "w", Queue: "q", TTL: time.Second, Wait: time.Minute}.Step()
+	pollClaim := ticketscript.Claim{
+		Phase: engine.Poll, Secret: "w", Queue: "q", TTL: time.Second, Wait: time.Minute,
+	}.Step()
 	var (
 		issued   = steps(createCampaign("a"), issue("a", "u"), redeem(false))
 		lined    = steps(createCampaign("a"), lockCampaign("h", engine.Arrive), lockCampaign("w", engine.Arrive))
@@ -101,8 +103,8 @@ func knowsFormat(program lua.Program, format int) (edits []edit) {
 func TestAFormatRisesOnlyInTheScopeThatNeedsItAndOlderBuildsThenRefuse(t *testing.T) {
 	t.Parallel()
 	const later = 99
-	raise := func(meta string) string {
-		return fmt.Sprintf("require('core.scope').raiseFormat(%s, %d) ", meta, later)
+	raise := func(path, before, meta string) edit {
+		return edit{path, before, fmt.Sprintf("require('core.scope').raiseFormat(%s, %d)%s", meta, later, before)}
 	}
 	for _, c := range []struct {
 		program         lua.Program
@@ -111,17 +113,17 @@ func TestAFormatRisesOnlyInTheScopeThatNeedsItAndOlderBuildsThenRefuse(t *testin
 		plain           func(n string) codec.Step
 	}{
 		{
-			lua.Coupon, edit{"coupon/steps/topup.lua", "  return outcome", raise("require('coupon.meta')()") + "return outcome"},
+			lua.Coupon, raise("coupon/steps/topup.lua", "  return outcome", "require('coupon.meta')()"),
 			createCampaign("a"), couponscript.Topup{Name: "a", Add: 1, MaxStock: 1000}.Step(),
 			func(n string) codec.Step { return issue("a", n) },
 		},
 		{
-			lua.Lock, edit{"lock/steps/renew.lua", "  return reply.OK", raise("require('lock.meta')") + "return reply.OK"},
+			lua.Lock, raise("lock/steps/renew.lua", "  return reply.OK", "require('lock.meta')"),
 			acquire("first", "k"), lockscript.Renew{Secret: "first"}.Step(),
 			func(n string) codec.Step { return acquire(n, n) },
 		},
 		{
-			lua.Ticket, edit{"ticket/steps/tidy.lua", "  return 'ok'", raise("require('ticket.sequence').find()") + "return 'ok'"},
+			lua.Ticket, raise("ticket/steps/tidy.lua", "  return 'ok'", "require('ticket.sequence').find()"),
 			initSequence, ticketscript.Tidy{}.Step(), createTicket,
 		},
 	} {

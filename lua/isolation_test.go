@@ -45,7 +45,9 @@ func issue(campaign, user string) codec.Step {
 }
 
 func acquire(secret string, keys ...string) codec.Step {
-	return lockscript.Acquire{Phase: engine.Arrive, Secret: secret, Keys: keys, TTL: time.Second, Wait: time.Minute}.Step()
+	return lockscript.Acquire{
+		Phase: engine.Arrive, Secret: secret, Keys: keys, TTL: time.Second, Wait: time.Minute,
+	}.Step()
 }
 
 func createTicket(payload string) codec.Step {
@@ -53,7 +55,9 @@ func createTicket(payload string) codec.Step {
 }
 
 func claim(secret string) codec.Step {
-	return ticketscript.Claim{Phase: engine.Arrive, Secret: secret, Queue: "q", TTL: time.Second, Wait: time.Minute}.Step()
+	return ticketscript.Claim{
+		Phase: engine.Arrive, Secret: secret, Queue: "q", TTL: time.Second, Wait: time.Minute,
+	}.Step()
 }
 
 var initSequence = ticketscript.Init{Prefix: "T", Start: 1}.Step()
@@ -71,21 +75,26 @@ func TestAStepThatRaisesAnErrorLeavesNothingAndFailsAlone(t *testing.T) {
 			program: lua.Coupon,
 			fault:   edit{"coupon/steps/issue.lua", "  return brief(", "  assert(user ~= 'guilty') return brief("},
 			before:  []codec.Step{createCampaign("a")},
-			first:   []codec.Step{issue("a", "u")}, guilty: issue("a", "guilty"), second: []codec.Step{issue("a", "v")},
+			first:   []codec.Step{issue("a", "u")},
+			guilty:  issue("a", "guilty"),
+			second:  []codec.Step{issue("a", "v")},
 		},
 		{
 			program: lua.Lock,
 			fault: edit{"lock/steps/acquire.lua", "  if leases.awaitedKey(lease) then return",
 				"  assert(args.secret ~= 'guilty') if leases.awaitedKey(lease) then return"},
 			before: []codec.Step{acquire("holder", "k")},
-			first:  []codec.Step{acquire("early", "z"), acquire("waiter", "k", "l")}, guilty: acquire("guilty", "a", "k"),
+			first:  []codec.Step{acquire("early", "z"), acquire("waiter", "k", "l")},
+			guilty: acquire("guilty", "a", "k"),
 			second: []codec.Step{lockscript.Release{Secret: "holder"}.Step(), acquire("late", "a", "b")},
 		},
 		{
 			program: lua.Ticket,
 			fault:   edit{"ticket/steps/create.lua", "  return brief(", "  assert(args.payload ~= '0') return brief("},
 			before:  []codec.Step{initSequence, claim("waiter")},
-			first:   []codec.Step{createTicket("1")}, guilty: createTicket("0"), second: []codec.Step{createTicket("2")},
+			first:   []codec.Step{createTicket("1")},
+			guilty:  createTicket("0"),
+			second:  []codec.Step{createTicket("2")},
 		},
 	} {
 		t.Run(c.program.Kind, func(t *testing.T) {
@@ -114,7 +123,8 @@ func TestAStepThatRaisesAnErrorLeavesNothingAndFailsAlone(t *testing.T) {
 
 func TestAGuiltyCallInARunFailsAlone(t *testing.T) {
 	t.Parallel()
-	s := newScope(t, lua.Coupon, edit{"coupon/rules.lua", "  return key, code, rank\n", " assert(user ~= 'u3') return key, code, rank\n"})
+	const minted = "  return key, code, rank\n"
+	s := newScope(t, lua.Coupon, edit{"coupon/rules.lua", minted, "assert(user ~= 'u3')" + minted})
 	s.succeed(createCampaign("a"))
 	var run []codec.Step
 	for n := range 8 {
@@ -124,7 +134,8 @@ func TestAGuiltyCallInARunFailsAlone(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"brief", "brief", "brief", "failed", "brief", "brief", "brief", "brief"}, wordsOf(replies))
 	assert.Len(t, s.hash("coupons"), 7)
-	assert.EqualValues(t, 7, couponscript.ReadCampaignView(firstPart(s.look(couponscript.Campaign{Name: "a"}.Step()))).Issued)
+	campaign := couponscript.ReadCampaignView(firstPart(s.look(couponscript.Campaign{Name: "a"}.Step())))
+	assert.EqualValues(t, 7, campaign.Issued)
 }
 
 func firstPart(reply codec.Reply) codec.Fields { return reply.Part() }

@@ -107,7 +107,9 @@ func (h *couponHistory) administer(name string) codec.Step {
 	case roll < 14:
 		return couponscript.Topup{Name: name, Add: 3, MaxStock: 80, Receipt: h.receipt()}.Step()
 	case roll < 18:
-		return couponscript.Revoke{Key: recent, Restock: d.oneIn(2), RestoreLimit: d.oneIn(2), Receipt: h.receipt()}.Step()
+		return couponscript.Revoke{
+			Key: recent, Restock: d.oneIn(2), RestoreLimit: d.oneIn(2), Receipt: h.receipt(),
+		}.Step()
 	}
 	key := pick(d, recent, pick(d, h.codes...))
 	return couponscript.Redeem{Undo: d.oneIn(2), Key: key, Order: pick(d, "o1", "o2"), Receipt: h.receipt()}.Step()

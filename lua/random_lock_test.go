@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	noShortcut = edit{"lock/shortcut.lua", "local function read(key, secret)", "local function read(key, secret) key = ''"}
+	noShortcut = edit{"lock/shortcut.lua", "function read(key, secret)", "function read(key, secret) key = ''"}
 	// With this, both paths clear lapsed leases at the same moments.
 	alwaysLook = edit{"lock/write.lua", "context.micros % 16 == 0", "true"}
 	// countShortcuts has the shortcut count its answers, and those among them that shared commands.
@@ -134,7 +134,8 @@ func requireQueuesCounted(s *scope) {
 		key, _, _ := strings.Cut(entry, codec.FieldSeparator)
 		entries[key]++
 	}
-	for _, status := range codec.Items(skipCursor(s.look(lockscript.Held{Cursor: "0", Fields: 1000}.Step())), lockscript.ReadStatusView) {
+	page := skipCursor(s.look(lockscript.Held{Cursor: "0", Fields: 1000}.Step()))
+	for _, status := range codec.Items(page, lockscript.ReadStatusView) {
 		dead := min(entries[status.Key], 5) - int64(len(status.WaiterOwners))
 		require.Equal(s.t, entries[status.Key]-dead, status.Waiting, status.Key)
 	}

@@ -119,7 +119,8 @@ func (h *ticketHistory) hear(w *worker, step codec.Step, text string) {
 		t := ticketscript.ReadTicketView(reply.Part())
 		require.False(h.t, h.completed[t.Number], "claimed after it was completed")
 		for _, other := range h.workers {
-			require.False(h.t, !other.gone && other.number == t.Number && other.until.After(h.clock.now), "claimed twice")
+			live := !other.gone && other.until.After(h.clock.now)
+			require.False(h.t, live && other.number == t.Number, "claimed twice")
 		}
 		w.number = t.Number
 		w.until = t.Deadline

@@ -20,7 +20,8 @@ import (
 // edit replaces text that occurs exactly once in a module.
 type edit struct{ path, old, new string }
 
-// movableClock has a batch take its time, in microseconds, from ARGV[2]. Read as ms, that also keeps it from being late.
+// movableClock has a batch take its time, in microseconds, from ARGV[2].
+// Read as ms, that also keeps it from being late.
 var movableClock = edit{
 	"core/context.lua", "redis.call('TIME')", "{ string.sub(ARGV[2], 1, -7), ARGV[2] % 1000000 }",
 }

@@ -22,7 +22,8 @@ func TestTheSeparatorsAreThoseOfStoredRecords(t *testing.T) {
 
 func TestFieldsReadBackWhatWasFormatted(t *testing.T) {
 	moment := time.Date(9999, 12, 31, 23, 59, 59, 999e6, time.UTC)
-	f := codec.FieldsOf(fields("text", "", "skipped", codec.Int(int64(math.MinInt64)), codec.Bool(true), codec.Bool(false),
+	f := codec.FieldsOf(fields("text", "", "skipped",
+		codec.Int(int64(math.MinInt64)), codec.Bool(true), codec.Bool(false),
 		codec.Duration(time.Hour), codec.Time(moment), codec.Time(time.Time{}), codec.List([]string{"a", "b"})))
 
 	assert.Equal(t, "text", f.Text())

@@ -53,8 +53,8 @@ var lock = Program{
 	},
 	Writes: []Step{
 		{Name: "acquire", Flat: true, Args: []Field{
-			text("phase"), text("secret"), list("keys").verbatim(), duration("ttl").verbatim(), duration("wait").verbatim(),
-			text("number"), text("owner"), text("parent"), text("receipt"),
+			text("phase"), text("secret"), list("keys").verbatim(), duration("ttl").verbatim(),
+			duration("wait").verbatim(), text("number"), text("owner"), text("parent"), text("receipt"),
 		}},
 		{Name: "release", Flat: true, Urgent: true, Args: []Field{text("secret"), list("keys").verbatim()}},
 		{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
