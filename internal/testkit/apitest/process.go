@@ -2,10 +2,8 @@ package apitest
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -15,36 +13,6 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
-
-var scratch string
-
-// Main runs a package's tests and removes the binary afterwards.
-func Main(m *testing.M) {
-	status := m.Run()
-	_ = os.RemoveAll(scratch)
-	os.Exit(status)
-}
-
-var build = sync.OnceValues(func() (path string, err error) {
-	if scratch, err = os.MkdirTemp("", "firstcome-test"); err != nil {
-		return "", err
-	}
-	path = filepath.Join(scratch, "firstcome")
-	cmd := exec.Command("go", "build", "-o", path, "./cmd/firstcome")
-	cmd.Dir, cmd.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, output)
-	}
-	return path, nil
-})
-
-// Binary builds the firstcome command once, and returns its path.
-func Binary(t testing.TB) string {
-	t.Helper()
-	path, err := build()
-	require.NoError(t, err)
-	return path
-}
 
 // Command prepares a program in an environment free of FIRSTCOME_ settings, plus env.
 func Command(env []string, program string, args ...string) *exec.Cmd {
@@ -134,14 +102,21 @@ type Server struct {
 	*Process
 	URL       string
 	t         testing.TB
+	program   string
 	env, args []string
 }
 
 // Serve starts a server on a free port and waits until it serves.
 func Serve(t testing.TB, env []string, args ...string) *Server {
 	t.Helper()
+	return serve(t, Binary(t), env, args)
+}
+
+func serve(t testing.TB, program string, env, args []string) *Server {
+	t.Helper()
 	address := redistest.Loopback(redistest.FreePort(t))
-	s := &Server{URL: "http://" + address, t: t, env: env, args: append([]string{"serve", "--listen", address}, args...)}
+	args = append([]string{"serve", "--listen", address}, args...)
+	s := &Server{URL: "http://" + address, t: t, program: program, env: env, args: args}
 	s.Restart()
 	return s
 }
@@ -152,6 +127,6 @@ func (s *Server) Restart() {
 	if s.Process != nil {
 		s.Kill()
 	}
-	s.Process = Start(s.t, Command(s.env, Binary(s.t), s.args...))
+	s.Process = Start(s.t, Command(s.env, s.program, s.args...))
 	s.Await("serving")
 }
