@@ -62,13 +62,18 @@ func raceOver(rounds int, title string, rivals ...rival) []float64 {
 	relative := make([]float64, len(rivals))
 	for i, r := range rivals {
 		fmt.Printf("  %-52s %9.0f/s  (%.0f to %.0f)\n", r.name, median(samples[i]), slices.Min(samples[i]), slices.Max(samples[i]))
-		ratios := make([]float64, rounds)
-		for round := range ratios {
-			ratios[round] = samples[i][round] / samples[0][round]
-		}
-		relative[i] = median(ratios)
+		relative[i] = medianRatio(samples[i], samples[0])
 	}
 	return relative
+}
+
+// medianRatio divides each round's sample by the same round's base, and returns the median.
+func medianRatio(samples, base []float64) float64 {
+	ratios := make([]float64, len(samples))
+	for round := range ratios {
+		ratios[round] = samples[round] / base[round]
+	}
+	return median(ratios)
 }
 
 func median[T cmp.Ordered](samples []T) T {
