@@ -70,6 +70,7 @@ func (f *flaky) play(script ...string) {
 }
 
 func TestRetriesShareAKeyAndHonourRetryAfter(t *testing.T) {
+	t.Parallel()
 	f, c := newFlaky(t)
 	f.play("lose", "throttle")
 	result, err := c.CreateTicket(t.Context(), "s/1", wire.TicketRequest{})
@@ -109,6 +110,7 @@ func TestADeadServerIsSkippedAndIsNoDoubt(t *testing.T) {
 }
 
 func TestKeepersRenewAndTellOfLoss(t *testing.T) {
+	t.Parallel()
 	_, c := newFlaky(t)
 	ttl, ctx := new(wire.Duration(2*time.Second)), t.Context()
 	lease, err := c.AcquireLease(ctx, wire.LeaseRequest{Keys: []string{"k"}, TTL: ttl})

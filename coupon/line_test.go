@@ -254,6 +254,7 @@ func TestAKeyInLineCannotBeSpentElsewhere(t *testing.T) {
 }
 
 func TestClosingNeverHangsOnADeadLink(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	d := newDrop(t)
 	d.create("a", coupon.CampaignSpec{Stock: 9})

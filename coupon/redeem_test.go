@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -118,6 +119,7 @@ func TestNoUsersTextBecomesAFormula(t *testing.T) {
 }
 
 func TestTheAuditRaisesNoFalseAlarmDuringALiveDrop(t *testing.T) {
+	redistest.SkipIfShort(t)
 	d := newDrop(t)
 	d.create("a", coupon.CampaignSpec{Stock: 1 << 20, PerUserLimit: 2})
 	var group sync.WaitGroup

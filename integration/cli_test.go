@@ -36,6 +36,7 @@ func TestTheRunningADropPageCanBeFollowed(t *testing.T) {
 }
 
 func TestTheCommandLineReportsAndAdvises(t *testing.T) {
+	redistest.SkipIfShort(t)
 	run := shell(t)
 	for _, step := range []struct {
 		script string

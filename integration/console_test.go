@@ -92,6 +92,7 @@ func (b browser) shoot(name string, width, height int64) {
 }
 
 func TestAnOperatorRunsADropFromTheConsole(t *testing.T) {
+	redistest.SkipIfShort(t)
 	b, redis, ctx := newBrowser(t), redistest.Start(t), t.Context()
 	env := []string{"FIRSTCOME_ADMIN_KEY=admin"}
 	server, other := apitest.Serve(t, env, "--redis", redis.URL()), apitest.Serve(t, env, "--redis", redis.URL())

@@ -47,6 +47,7 @@ func init() {
 }
 
 func TestCrossedKeysDeadlockANaiveLockButNotOurs(t *testing.T) {
+	redistest.SkipIfShort(t)
 	for name, sets := range map[string][]string{"pair": {"1 2", "2 1"}, "ring": {"1 2", "2 3", "3 1"}} {
 		t.Run(name, func(t *testing.T) {
 			server := redistest.Start(t)
@@ -144,6 +145,7 @@ func init() {
 }
 
 func TestRandomSetsNestingSiblingsAndIssueWithAllFinish(t *testing.T) {
+	redistest.SkipIfShort(t)
 	server := redistest.Start(t)
 	issuer := must(coupon.New(server.Store(), coupon.Config{}))
 	for _, id := range []string{"a", "b"} {

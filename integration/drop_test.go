@@ -16,6 +16,7 @@ import (
 )
 
 func TestThreeServersGiveExactlyTheStock(t *testing.T) {
+	redistest.SkipIfShort(t)
 	servers, clients := fleet(t, 3, redistest.Start(t).URL())
 	_, err := clients[0].CreateCampaign(t.Context(), "a", wire.CampaignSpec{Stock: new(int64(1000))})
 	require.NoError(t, err)
@@ -36,6 +37,7 @@ func TestThreeServersGiveExactlyTheStock(t *testing.T) {
 }
 
 func TestTheEarliestWinAfterALongLock(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	_, clients := fleet(t, 2, redistest.Start(t).URL())
 	createCampaign(t, clients[0], "a", 20)

@@ -52,6 +52,7 @@ func privatePID(t *testing.T, dir string) int {
 }
 
 func TestKillingServerAndRedisLosesNothingAcknowledged(t *testing.T) {
+	redistest.SkipIfShort(t)
 	server, dir := private(t)
 	c, pid := clientOf(t, server), privatePID(t, dir)
 	createCampaign(t, c, "a", 1_000_000)

@@ -82,6 +82,7 @@ func endure(h *history, own faults) {
 }
 
 func TestHistoriesOnOneNode(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	d := &deployment{t: t}
 	d.nodes = d.start(redistest.Options{Launcher: launcher(t)}, 1, baseConfig+"appendfsync always\n")
@@ -106,6 +107,7 @@ func TestHistoriesOnOneNode(t *testing.T) {
 }
 
 func TestHistoriesOnSentinel(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	endure(newHistory(newSentinel(t, redistest.Options{Launcher: launcher(t)}), 1), faults{
 		"kill -9 of the primary": killPrimary,
@@ -121,6 +123,7 @@ func TestHistoriesOnSentinel(t *testing.T) {
 
 // With one ack of two, this loses writes: the replica that has not been told yet acknowledges for the old primary.
 func TestAcksFromEveryReplicaSurviveAPrimaryThatReturnsMidFailover(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	h := newHistory(newSentinel(t, redistest.Options{Launcher: launcher(t)}), 2)
 	primary := h.primary(mainKeys[0])
@@ -134,6 +137,7 @@ func TestAcksFromEveryReplicaSurviveAPrimaryThatReturnsMidFailover(t *testing.T)
 }
 
 func TestHistoriesOnCluster(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	endure(newHistory(newCluster(t, redistest.Options{Launcher: launcher(t)}, 1), 1), faults{
 		"kill -9 of a primary": killPrimary,
@@ -146,6 +150,7 @@ func TestHistoriesOnCluster(t *testing.T) {
 }
 
 func TestWithAcksOffTheSameFailoverLosesWrites(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	h := newHistory(newSentinel(t, redistest.Options{Launcher: launcher(t)}), 0)
 	primary := h.primary(mainKeys[0])

@@ -101,6 +101,7 @@ func init() {
 
 // The bound is read from the tokens, which are Redis's clock at each grant.
 func TestDeadWaitersExpireTogether(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	server := redistest.Start(t)
 	locker := must(lock.New(server.Store(), lock.Config{}))
@@ -159,6 +160,7 @@ func init() {
 }
 
 func TestACrashInIssueWithLeavesOnePendingCoupon(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	server := redistest.Start(t)
 	c := clientOf(t, apitest.Serve(t, nil, "--redis", server.URL()))

@@ -20,6 +20,7 @@ func lockEnv(t *testing.T, url string) []string {
 }
 
 func TestALedgerScriptUnderLockRunIsExact(t *testing.T) {
+	redistest.SkipIfShort(t)
 	env, ledger := lockEnv(t, redistest.Start(t).URL()), filepath.Join(t.TempDir(), "ledger")
 	require.NoError(t, os.WriteFile(ledger, []byte("0\n"), 0o600))
 	want := "0\n"
@@ -69,6 +70,7 @@ func stubborn(t *testing.T, url string) (*apitest.Process, func()) {
 }
 
 func TestLockRunStopsTheWholeCommand(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	server := redistest.Start(t)
 	proxy := redistest.NewProxy(t, server.Addr())

@@ -33,6 +33,7 @@ func init() {
 }
 
 func TestAThousandOrdersInTheOutboxGiveAThousandTicketsInOrder(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	servers, clients := fleet(t, 1, redistest.Start(t).URL())
 	must(clients[0].CreateSequence(t.Context(), "s", wire.SequenceSpec{}))

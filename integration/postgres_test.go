@@ -51,6 +51,7 @@ func startPostgres(t *testing.T) (string, *pgx.Conn) {
 }
 
 func TestThePostgresExamples(t *testing.T) {
+	redistest.SkipIfShort(t)
 	server := redistest.Start(t)
 	url, db := startPostgres(t)
 	issuer := must(coupon.New(server.Store(), coupon.Config{}))

@@ -33,6 +33,7 @@ import (
 )
 
 func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	d := &deployment{t: t}
 	primary := d.start(redistest.Options{}, 1, baseConfig)[0]
@@ -72,6 +73,7 @@ func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
 }
 
 func TestBracesInNamesSurviveClusterMigration(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	d := newCluster(t, redistest.Options{}, 0).expectNoFaults()
 	st, names, shards := redistest.Open(t, d.url, store.Config{}), []string{"a{b", "{}", "}x", "a", "%7B%7D"}, map[int]bool{}
@@ -115,6 +117,7 @@ func certificate(t *testing.T) (certFile, keyFile string, config *tls.Config) {
 }
 
 func TestEverythingWorksOverTLSWithAnACLUser(t *testing.T) {
+	redistest.SkipIfShort(t)
 	if runtime.GOOS == "darwin" {
 		t.Skip("macOS ignores SSL_CERT_FILE")
 	}
@@ -147,6 +150,7 @@ func TestDoctorSaysWhatCouldBeLost(t *testing.T) {
 }
 
 func TestDoctorDoesNotCountAReplicaThatHasStoppedAcknowledging(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	d := &deployment{t: t}
 	primary := d.start(redistest.Options{}, 1, baseConfig+"appendfsync always\n")[0]

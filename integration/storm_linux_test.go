@@ -80,6 +80,7 @@ func (s *stormed) awaitZeroCounters() {
 }
 
 func TestTenThousandConnectionsAtOnceAreAllAnswered(t *testing.T) {
+	redistest.SkipIfShort(t)
 	const crowd = 10_000
 	var descriptors syscall.Rlimit
 	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &descriptors))
@@ -108,6 +109,7 @@ func TestTenThousandConnectionsAtOnceAreAllAnswered(t *testing.T) {
 }
 
 func TestAFullServerStillReachesRedisAndRecovers(t *testing.T) {
+	redistest.SkipIfShort(t)
 	s := newStormed(t, 256)
 	var conns []net.Conn
 	for i := range 1500 {
@@ -130,6 +132,7 @@ func TestAFullServerStillReachesRedisAndRecovers(t *testing.T) {
 }
 
 func TestHoardersHammersAndSlowClientsDoNotKeepOutAUser(t *testing.T) {
+	redistest.SkipIfShort(t)
 	s := newStormed(t, 4000) // about 3,300 connections, half of them from any one address
 	var conns []net.Conn
 	for range 2500 {
@@ -163,6 +166,7 @@ func TestHoardersHammersAndSlowClientsDoNotKeepOutAUser(t *testing.T) {
 }
 
 func TestARollingRestartLosesAndDuplicatesNothing(t *testing.T) {
+	redistest.SkipIfShort(t)
 	servers, _ := fleet(t, 2, redistest.Start(t).URL())
 	clients := []*client.Client{persistent(t, servers[0], servers[1]), persistent(t, servers[1], servers[0])}
 	createCampaign(t, clients[0], "a", 1_000_000)

@@ -37,6 +37,7 @@ func persistent(t *testing.T, servers ...*apitest.Server) *client.Client {
 }
 
 func TestNumbersStayGaplessWhileServersDieAndRepliesAreLost(t *testing.T) {
+	redistest.SkipIfShort(t)
 	const total = 30_000
 	proxy := redistest.NewProxy(t, redistest.Start(t).Addr())
 	servers, _ := fleet(t, 3, proxy.URL())
@@ -101,6 +102,7 @@ func init() {
 }
 
 func TestTwentyWorkersCompleteEachTicketOnceInOrder(t *testing.T) {
+	redistest.SkipIfShort(t)
 	const total = 600
 	server := redistest.Start(t)
 	tickets := must(ticket.New(server.Store(), ticket.Config{}))
@@ -159,6 +161,7 @@ func buildExample(t *testing.T, name string) string {
 }
 
 func TestTheWorkerExampleRuns(t *testing.T) {
+	redistest.SkipIfShort(t)
 	worker := apitest.Start(t, apitest.Command(nil, buildExample(t, "worker"), "-redis", redistest.Start(t).URL(), "-add", "2"))
 	worker.Await(`T2 done: {"order":2}`)
 	worker.Signal(syscall.SIGINT)

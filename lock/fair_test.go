@@ -144,6 +144,7 @@ func TestEarlierKeysStayAliveDuringALongWait(t *testing.T) {
 }
 
 func TestThousandsOfWaitersDoNotStarveRenewals(t *testing.T) {
+	redistest.SkipIfShort(t)
 	p := newProcess(t, lock.Config{})
 	keeper := take(t.Context(), t, p.with(lock.Config{TTL: 3 * time.Second}), "kept")
 	var holders []*lock.Lease
@@ -215,6 +216,7 @@ func TestACutOffHolderIsToldBeforeTheNextGrant(t *testing.T) {
 }
 
 func TestAHoldSurvivesAShortCut(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	const ttl = 6 * time.Second
 	p := newProcess(t, lock.Config{TTL: ttl})

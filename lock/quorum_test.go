@@ -56,6 +56,7 @@ func (p *panel) insist(locker *lock.Locker, keys ...string) (lease *lock.Lease) 
 }
 
 func TestAQuorumExcludesWithAMinorityKilledAndHung(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	p := newPanel(t, 5)
 	var group sync.WaitGroup
@@ -97,6 +98,7 @@ func TestQuorumTokensRiseWhenMajoritiesDiffer(t *testing.T) {
 }
 
 func TestWithoutAMajorityAQuorumSaysSo(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	p := newPanel(t, 3)
 	locker := p.locker(3 * time.Second)

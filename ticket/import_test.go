@@ -88,6 +88,7 @@ func ledgerFrom(first int) (text string) {
 }
 
 func TestAnImportNeverClashesAndCanBeRerun(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, ticket.SequenceSpec{})
 	other := d.another()
 	d.proxy.Inject(func(call []byte) redistest.Fault {
@@ -151,6 +152,7 @@ func TestASecondFileCannotStopAnImportPartway(t *testing.T) {
 }
 
 func TestACrashedImportHoldsUpOnlyOtherFilesAndNotForLong(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, ticket.SequenceSpec{})
 	crash := func(file string) {
 		d.proxy.Inject(func(call []byte) redistest.Fault {
