@@ -1,28 +1,39 @@
 TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
 CODEGEN := $(TOOLS)/oapi-codegen-v2.9.0/oapi-codegen
+APIDIFF := $(TOOLS)/apidiff-v0.0.0-20261121134650-e1094eeca1b5/apidiff
 PACKAGES ?= ./...
 BENCH ?= .
 FAULTS ?= 102
 SEED ?= $(shell date +%s)
 
-.PHONY: test soak dist lint generate bench
+.PHONY: test short soak dist lint compat generate bench
 
 test:
 	@scripts/ensure.sh redis postgres chromium
 	go test -timeout 15m $(TESTFLAGS) $(PACKAGES)
+
+short:
+	@scripts/ensure.sh redis
+	go test -short $(TESTFLAGS) $(PACKAGES)
 
 soak:
 	@scripts/ensure.sh redis
 	go test ./integration -run TestHistories -v -timeout 2h -parallel 3 -soak $(FAULTS) -seed $(SEED)
 
 lint: $(LINT)
+	@scripts/ensure.sh luacheck
+	luacheck lua bench/single.lua
 	go vet ./...
 	$(LINT) run
 	cd bench && go vet ./... && $(LINT) run
 
+compat: $(APIDIFF)
+	scripts/compat.sh $(APIDIFF)
+
 generate: $(CODEGEN)
 	cd api/wire && $(CODEGEN) -config codegen.yaml ../openapi.yaml
+	go run ./internal/schema/generate
 
 bench:
 	@scripts/ensure.sh redis etcd
@@ -33,6 +44,9 @@ dist:
 
 $(LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst golangci-lint-,,$(notdir $(@D)))
+
+$(APIDIFF):
+	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@$(subst apidiff-,,$(notdir $(@D)))
 
 $(CODEGEN):
 	GOBIN=$(@D) go install github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@$(subst oapi-codegen-,,$(notdir $(@D)))

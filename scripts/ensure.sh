@@ -1,6 +1,6 @@
 #!/bin/sh
-# Finds or installs the programs that tests and benchmarks start.
-# Usage: ensure.sh NAME...   where a name is redis, postgres, chromium or etcd.
+# Finds or installs the programs that tests, benchmarks and the linter need.
+# Usage: ensure.sh NAME...   where a name is redis, postgres, chromium, etcd or luacheck.
 set -eu
 
 have() {
@@ -25,17 +25,22 @@ as_root() {
 
 install() {
 	if have apt-get; then
-		case $1 in redis | etcd) package=$1-server ;; postgres) package=postgresql ;; *) package=$1 ;; esac
-		echo "The tests need $1. Installing $package with apt-get."
+		case $1 in
+		redis | etcd) package=$1-server ;;
+		postgres) package=postgresql ;;
+		luacheck) package=lua-check ;;
+		*) package=$1 ;;
+		esac
+		echo "$1 is needed. Installing $package with apt-get."
 		as_root apt-get update -qq &&
 			as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$package" >/dev/null
 	elif have dnf; then
 		case $1 in postgres) package=postgresql-server ;; *) package=$1 ;; esac
-		echo "The tests need $1. Installing $package with dnf."
+		echo "$1 is needed. Installing $package with dnf."
 		as_root dnf install -y -q "$package"
 	elif have brew; then
 		case $1 in postgres) package=postgresql ;; chromium) package=google-chrome ;; *) package=$1 ;; esac
-		echo "The tests need $1. Installing $package with brew."
+		echo "$1 is needed. Installing $package with brew."
 		brew install "$package"
 	else
 		return 1
@@ -46,6 +51,10 @@ for name; do
 	if present "$name" || { install "$name" && present "$name"; }; then continue; fi
 	if [ "$name" = redis ]; then
 		echo "Cannot install redis here. Put redis-server 7 or later, or valkey-server, on PATH." >&2
+		exit 1
+	fi
+	if [ "$name" = luacheck ]; then
+		echo "Cannot install luacheck here. Put it on PATH, for instance with: luarocks install luacheck" >&2
 		exit 1
 	fi
 	echo "Cannot install $name here, so what needs it will be skipped." >&2
