@@ -2,6 +2,7 @@ package lua_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -154,14 +155,76 @@ func TestADamagedCampaignFailsItsOwnRequestsAndIsNeverReadAsZero(t *testing.T) {
 	}
 }
 
-func TestHousekeepingThatMeetsADamagedRecordFailsNoOtherStep(t *testing.T) {
+func TestHousekeepingThatFailsStopsNeitherTheSweepNorTheCalls(t *testing.T) {
+	t.Parallel()
+	const late = "  for _, number in ipairs(numbers) do hash.want"
+	s := newScope(t, lua.Ticket, edit{"ticket/recovery.lua", late, "budget.behind = true error('on purpose')" + late})
+	s.succeed(initSequence, createTicket("1"), claim("lapsing"), ticketscript.Occupy{File: "f", TTL: time.Second}.Step())
+	s.clock.advance(time.Minute)
+	assert.Equal(t, []string{"brief", "ok"}, wordsOf(s.run(createTicket("2"), claim("next"))))
+	assert.Empty(t, s.hash("temporary"))
+}
+
+func TestADamagedTicketHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	s := newScope(t, lua.Ticket)
+	s.succeed(initSequence, createTicket("1"), createTicket("2"), createTicket("3"), createTicket("4"))
+	s.succeed(claim("a"), claim("b"))
+	s.set("states", "1", "garbage") // claimed, and about to lapse
+	s.set("states", "3", "garbage") // first among the waiting
+	s.clock.advance(time.Minute)
+	for _, want := range []string{"2", "4"} {
+		assert.Equal(t, want, ticketscript.ReadTicketView(firstPart(skipCursor(s.succeed(claim(want))))).Number)
+	}
+}
+
+func TestADamagedWaiterHoldsUpNoLine(t *testing.T) {
+	t.Parallel()
+	tickets := newScope(t, lua.Ticket)
+	tickets.succeed(initSequence, claim("damaged"), claim("next"))
+	tickets.set("temporary", "wdamaged", "garbage")
+	tickets.succeed(createTicket("1"))
+	assert.Equal(t, "1", tickets.hash("temporary")["onext"])
+
+	coupons := newScope(t, lua.Coupon)
+	lock := couponscript.Lock{Phase: engine.Arrive, Name: "a", Secret: "h", TTL: time.Minute}
+	coupons.succeed(createCampaign("a"), lock.Step(), issue("a", "damaged"), issue("a", "next"))
+	coupons.set("temporary", "wreceipt of damaged", "garbage")
+	coupons.succeed(couponscript.Unlock{Secret: "h"}.Step())
+	assert.Equal(t, map[string]string{"next": ",1:1:1"}, coupons.hash("users"))
+
+	locks := newScope(t, lua.Lock)
+	locks.succeed(acquire("holder", "k"), acquire("damaged", "k"), acquire("next", "k"))
+	locks.set("main", "ldamaged", "garbage")
+	locks.succeed(lockscript.Release{Secret: "holder", Keys: []string{"k"}}.Step())
+	assert.Equal(t, []string{"ok"}, wordsOf(locks.run(lockscript.Renew{Secret: "next"}.Step())))
+}
+
+func TestADamagedLeaseKeepsItsKeyUntilItsDeadlineAndNoLonger(t *testing.T) {
 	t.Parallel()
 	s := newScope(t, lua.Lock)
-	s.succeed(acquire("damaged", "k"))
+	s.succeed(acquire("damaged", "k"), acquire("other", "l"))
 	s.set("main", "ldamaged", "garbage")
+	renew := lockscript.Renew{Secret: "damaged"}.Step()
+	assert.Equal(t, []string{"lease_lost", "queued"}, wordsOf(s.run(renew, acquire("next", "k"))))
+
+	s.clock.advance(time.Second)
+	assert.Equal(t, []string{"ok"}, wordsOf(s.run(acquire("next", "k"))))
+	assert.ElementsMatch(t, []string{"meta", "kk", "lnext"}, slices.Collect(maps.Keys(s.hash("main"))))
+}
+
+func TestADamagedKeyFailsOnlyThoseWhoAskForIt(t *testing.T) {
+	t.Parallel()
+	s := newScope(t, lua.Lock)
+	s.succeed(acquire("lapsing", "k"), acquire("holder", "a"), acquire("wants both", "a", "k"), acquire("lapses", "z"))
+	s.set("main", "kk", "garbage")
+	release := lockscript.Release{Secret: "holder", Keys: []string{"a"}}.Step()
+	assert.Equal(t, []string{"ok", "failed", "ok"}, wordsOf(s.run(release, acquire("guilty", "k"), acquire("last", "c"))))
+
 	s.clock.advance(time.Minute)
-	replies := s.run(acquire("first", "a", "b"), acquire("guilty", "k"), acquire("last", "c"))
-	assert.Equal(t, []string{"ok", "failed", "ok"}, wordsOf(replies))
+	s.run(lockscript.Renew{Secret: "none"}.Step())
+	assert.ElementsMatch(t, []string{"meta", "kk"}, slices.Collect(maps.Keys(s.hash("main"))))
+	assert.Equal(t, "garbage", s.hash("main")["kk"])
 }
 
 func TestAReadThatRaisesAnErrorSaysWhere(t *testing.T) {

@@ -2,10 +2,12 @@ package engine_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
@@ -42,4 +44,15 @@ func TestAWriteThatRedisRefusesHalfwayIsOfUnknownOutcomeAndSaysWhere(t *testing.
 	_, err := f.tickets.Do(t.Context(), createStep())
 	require.ErrorIs(t, err, fault.OutcomeUnknown)
 	assert.ErrorContains(t, err, "lua/core/buffer.lua:")
+}
+
+func TestAPollThatRaisesAnErrorEndsTheWaitAndSaysWhy(t *testing.T) {
+	f := newFixture(t)
+	require.NoError(t, f.tryLock("holder"))
+	waiter := lockWaiter("waiter", time.Hour)
+	waiter.Queued = func(codec.Reply) { f.redis.Client.HSet(t.Context(), locksKey(f.locks), "kkey", "garbage") }
+	err := f.startAwait(t.Context(), waiter).wait()
+	require.ErrorIs(t, err, fault.Internal)
+	assert.ErrorContains(t, err, "a lock record is damaged")
+	assert.False(t, f.redis.Client.HExists(t.Context(), locksKey(f.locks), "lwaiter").Val())
 }

@@ -127,6 +127,9 @@ func (w *wait) stayInLine(caller context.Context, queued codec.Reply) (codec.Rep
 
 		sent := time.Now()
 		text, err := w.scope.ask(ctx, w.Step(Poll, left))
+		if errors.Is(err, fault.Internal) {
+			return w.leave(caller, err) // the step raised an error, and would again
+		}
 		if err != nil {
 			// The place may well stand, so a poll that gets no reply ends nothing.
 			timer.Reset(upkeep.Aligned(pollInterval))

@@ -31,6 +31,14 @@ local function get(field)
   return hash.get(fields, field)
 end
 
+-- Returns a field's record, or nil. A damaged one counts as having expired, so that it holds up nobody else.
+local function find(field, codec)
+  local stored = hash.get(fields, field)
+  if not stored then return nil end
+  local intact, record = pcall(codec.decode, stored)
+  return intact and record or nil
+end
+
 local function put(field, value, sweepAt)
   hash.put(fields, field, value)
   sorted_set.put(sweepTimes, field, text.digits(sweepAt))
@@ -47,4 +55,4 @@ local function dropUnlessRenewed(field)
   if not sweepTimes.scores[field] then drop(field) end
 end
 
-return { want = want, get = get, put = put, drop = drop, dropUnlessRenewed = dropUnlessRenewed }
+return { want = want, get = get, find = find, put = put, drop = drop, dropUnlessRenewed = dropUnlessRenewed }

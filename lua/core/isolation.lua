@@ -33,9 +33,16 @@ end
 
 -- Returns the replies. 'attempt' is that of core/batch.lua, and 'room' bounds the bytes of the replies.
 return function(attempt, program, calls, room)
-  -- If the housekeeping is what fails, the calls go on without it. Those that need the damaged record report it.
-  unload(false)
-  if pcall(attempt, program, {}, true, room) then require('core.buffer').send() end
+  -- Housekeeping passes over damaged records. Should it fail all the same, the sweep
+  -- still runs, and the calls go on. Those that need the record at fault report it.
+  local sweepOnly = { steps = program.steps, housekeeping = function() require('core.sweep')() end }
+  for _, chores in ipairs({ program, sweepOnly }) do
+    unload(false)
+    if pcall(attempt, chores, {}, true, room) then
+      require('core.buffer').send()
+      break
+    end
+  end
 
   local replies = {}
   for i, call in ipairs(singleCalls(calls)) do

@@ -40,8 +40,7 @@ end
 
 -- Returns a hold that has not ended, or nil. It is 'broken' if one of its campaigns has been deleted.
 local function findLive(secret)
-  local stored = expiring.get('h' .. secret)
-  local hold = stored and codec.decode(stored)
+  local hold = expiring.find('h' .. secret, codec)
   if not hold or hold.deadline <= context.now then return nil end
   hold.secret = secret
   hold.campaigns = {}

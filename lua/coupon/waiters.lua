@@ -31,9 +31,8 @@ end
 -- Returns a waiter, or nil.
 function waiters.find(id)
   if byId[id] then return byId[id] end
-  local stored = expiring.get('w' .. id)
-  if not stored then return nil end
-  local waiter = codec.decode(stored)
+  local waiter = expiring.find('w' .. id, codec)
+  if not waiter then return nil end
   waiter.id = id
   byId[id] = waiter
   return waiter

@@ -53,7 +53,7 @@ local function endLease(lease, lost)
     noteIfFreed(lock)
   end
   if lost then
-    budget.spend(#lease.keys)
+    budget.spend(math.max(#lease.keys, 1))
     require('lock.family').markOrphaned(lease)
   end
   if lease.ancestors ~= '' then require('lock.family').leave(lease) end
@@ -82,7 +82,7 @@ local function promote(lock)
   local _, secret = require('lock.entries').decode(entry)
   local lease = findLive(secret)
   queue.remove(lock, entry)
-  if not lease then return end
+  if not lease or leases.awaitedKey(lease) ~= lock.key then return end
   addHolder(lock, lease, require('lock.token')())
   if proceed(lease) then
     -- The deadline stays that of the heartbeat, in case the waiter has just died. It
@@ -106,6 +106,7 @@ end
 -- Clears a key's lapsed holders, and hands it on. Returns its lock.
 local function refresh(key)
   local lock = locks.of(key)
+  locks.requireIntact(lock)
   for i = #lock.holders, 1, -1 do
     local secret = lock.holders[i]
     if not findLive(secret) then locks.removeHolder(lock, secret) end

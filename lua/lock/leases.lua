@@ -4,6 +4,7 @@
 -- A lease takes its keys in order, and has a token for each that it holds. Until it holds
 -- them all it is queued on the next, and its deadline is that of its heartbeat.
 
+local codec = require 'lock.gen.lease_record'
 local context = require 'core.context'
 local keys = require 'lock.gen.keys'
 local main = require('core.scope').main
@@ -11,7 +12,15 @@ local records = require 'core.records'
 local sorted_set = require 'core.sorted_set'
 local text = require 'core.text'
 
-local stored = records.new(main, 'l', require 'lock.gen.lease_record')
+-- A lease whose record is damaged reads as an orphan with no keys. It cannot be renewed, but the
+-- locks that list it stay taken until its deadline, which its holder is counting on.
+local function decode(stored)
+  local intact, lease = pcall(codec.decode, stored)
+  if intact and lease.keys[1] and tonumber(lease.ttl) and tonumber(lease.deadline) then return lease end
+  return { keys = {}, tokens = {}, ancestors = '', marks = 'd', owner = '' }
+end
+
+local stored = records.new(main, 'l', { decode = decode, encode = codec.encode })
 local deadlines = sorted_set.new(keys.deadlines)
 
 local leases = {}
@@ -19,7 +28,9 @@ local leases = {}
 -- Returns a lease, lapsed or not, or nil.
 function leases.find(secret)
   local lease = records.find(stored, secret)
-  if lease then lease.secret = secret end
+  if not lease then return nil end
+  lease.secret = secret
+  lease.deadline = lease.deadline or redis.call('ZSCORE', keys.deadlines, secret) or '0'
   return lease
 end
 

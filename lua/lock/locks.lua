@@ -1,5 +1,6 @@
 -- The keys that are in use. In the main hash, 'k<key>' is a key's lock record.
 
+local codec = require 'lock.gen.lock_record'
 local main = require('core.scope').main
 local records = require 'core.records'
 
@@ -7,7 +8,24 @@ local function isFree(lock)
   return not lock.holders[1] and lock.waiting <= 0
 end
 
-local stored = records.new(main, 'k', require 'lock.gen.lock_record', isFree)
+-- Nobody can know who holds a key whose record is damaged. It reads as held by no lease that
+-- exists, so that it is given to nobody, and its record stays as it is. See requireIntact.
+local function decode(text)
+  local intact, lock = pcall(codec.decode, text)
+  if intact then return lock end
+  return { token = '', waiting = 0, holders = { '?' }, damage = lock, text = text }
+end
+
+local function encode(lock)
+  return lock.text or codec.encode(lock)
+end
+
+local stored = records.new(main, 'k', { decode = decode, encode = encode }, isFree)
+
+-- Fails a step that asks for a damaged key. One that only comes across it goes on.
+local function requireIntact(lock)
+  if lock.damage then error(lock.damage, 0) end
+end
 
 -- Returns a key's lock, which may be free.
 local function of(key)
@@ -30,4 +48,4 @@ local function removeHolder(lock, secret)
   lock.changed = true
 end
 
-return { of = of, isFree = isFree, hasHolder = hasHolder, removeHolder = removeHolder }
+return { of = of, requireIntact = requireIntact, isFree = isFree, hasHolder = hasHolder, removeHolder = removeHolder }

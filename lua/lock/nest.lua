@@ -34,7 +34,7 @@ local function refusalIfOutOfOrder(lease, firstNewKey)
     if other and string.find(other.marks, 'a', 1, true) and not family.isNestedIn(lease, secret) then
       return reply.refuse('lock_order', 'a sibling lease is adding or holding keys')
     end
-    if other and not sortsBefore(other.keys[#other.keys], firstNewKey) then
+    if other and other.keys[1] and not sortsBefore(other.keys[#other.keys], firstNewKey) then
       return reply.refuse('lock_order', 'new keys must sort after every key that is held')
     end
   end

@@ -15,6 +15,7 @@ end
 
 return function(key, shown)
   local lock, left, owner = locks.of(key), 0, ''
+  locks.requireIntact(lock)
   for i = #lock.holders, 1, -1 do
     local holder = findLive(lock.holders[i])
     if holder then

@@ -10,7 +10,7 @@ local tickets = require 'ticket.tickets'
 local PAGE = 4
 
 local function findWaiting(number)
-  local ticket = tickets.find(number)
+  local ticket = tickets.findIntact(number)
   return ticket and ticket.state == 'w' and ticket
 end
 

@@ -5,6 +5,7 @@ local hash = require 'core.hash'
 local hashes = require 'ticket.hashes'
 local lapsed = require 'ticket.lapsed'
 local moves = require 'ticket.moves'
+local queues = require 'ticket.queues'
 local sequence = require 'ticket.sequence'
 local tickets = require 'ticket.tickets'
 
@@ -16,8 +17,9 @@ return function()
   budget.behind = #numbers > LIMIT
   for _, number in ipairs(numbers) do hash.want(hashes.states, number) end
   for _, number in ipairs(numbers) do
-    local ticket = sequence.find() and tickets.find(number)
-    if ticket and ticket.state == 'c' then
+    local ticket = sequence.find() and tickets.findIntact(number)
+    -- If its queue's record is damaged, the ticket stays claimed, and the audit reports it.
+    if ticket and ticket.state == 'c' and pcall(queues.named, ticket.queue) then
       moves.retry(ticket)
       ticket.claim = ''
       ticket.ended = ''

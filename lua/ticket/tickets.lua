@@ -15,6 +15,13 @@ local function find(number)
   return ticket
 end
 
+-- Is find for whoever walks tickets on others' behalf: a damaged one is passed over, and left to the audit.
+local function findIntact(number)
+  if not hash.get(hashes.states, number) then return nil end
+  local intact, ticket = pcall(find, number)
+  return intact and ticket or nil
+end
+
 -- Returns the ticket of an id, or nil and a refusal.
 local function findById(prefix, number)
   local found, noSequence = sequence.find()
@@ -46,6 +53,7 @@ return {
   -- A step that walks tickets stops once it has read this many bytes of them.
   WALK_BYTES = 1048576,
   find = find,
+  findIntact = findIntact,
   findById = findById,
   bodyText = bodyText,
   remove = remove,

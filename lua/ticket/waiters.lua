@@ -18,8 +18,7 @@ local wake = require 'core.wake'
 local waiters = {}
 
 local function find(secret)
-  local stored = expiring.get('w' .. secret)
-  return stored and codec.decode(stored)
+  return expiring.find('w' .. secret, codec)
 end
 
 function waiters.lineOf(queue)
