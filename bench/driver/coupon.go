@@ -26,7 +26,10 @@ func issuing(ctx context.Context, s settings) (workload, error) {
 	campaigns := []string{campaign}
 	issue := func(_ int, n int64) error {
 		request := coupon.Request{User: numbered("user-", n), Campaigns: campaigns, IdempotencyKey: numbered("key-", n)}
-		_, err := issuer.Issue(ctx, request)
+		grant, err := issuer.Issue(ctx, request)
+		if grant.Replayed {
+			return fmt.Errorf("issue %d was a replay, so Redis was not empty", n)
+		}
 		return err
 	}
 	return workload{issue, func() error { return verifyIssued(ctx, issuer, s.total()) }}, nil
