@@ -79,6 +79,7 @@ func init() {
 }
 
 func TestUpdatesAreLostWithoutTheLockAndExactWithIt(t *testing.T) {
+	redistest.SkipIfShort(t)
 	server := redistest.Start(t)
 	total := func(counter string) int {
 		server.Do("set", counter, 0)

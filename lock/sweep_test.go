@@ -13,6 +13,7 @@ import (
 )
 
 func TestLapsedHoldsAreSweptFasterThanTheyAreLeft(t *testing.T) {
+	redistest.SkipIfShort(t)
 	const left = 1500
 	p := newProcess(t, lock.Config{})
 	for n := range left {
@@ -27,6 +28,7 @@ func TestLapsedHoldsAreSweptFasterThanTheyAreLeft(t *testing.T) {
 }
 
 func TestAKeyWithOnlyDeadWaitersIsFreeHoweverManyOthersHaveDied(t *testing.T) {
+	redistest.SkipIfShort(t)
 	p := newProcess(t, lock.Config{})
 	dead := p.another(lock.Config{TTL: 2 * time.Second})
 	for n := range 300 {

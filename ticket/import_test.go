@@ -152,6 +152,7 @@ func TestASecondFileCannotStopAnImportPartway(t *testing.T) {
 }
 
 func TestACrashedImportHoldsUpOnlyOtherFilesAndNotForLong(t *testing.T) {
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	d := newDesk(t, ticket.SequenceSpec{})
 	crash := func(file string) {
