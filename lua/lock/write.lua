@@ -8,7 +8,7 @@ if result then return result end
 
 -- Only the general steps clear away lapsed leases. A short batch looks for them one time in
 -- sixteen, which is enough, as one clearing removes far more than sixteen such batches can leave.
-local SHORT_BATCH_ARGUMENTS = 13
+local SHORT_BATCH_ARGUMENTS = 43 -- four acquires
 local looks = #ARGV > SHORT_BATCH_ARGUMENTS or context.micros % 16 == 0
 
 local replies, at = nil, nil
