@@ -13,10 +13,13 @@
 -- Calls past this much reply do not run and get no reply. The engine sends them again.
 local MAX_REPLY_BYTES = 524288
 
+-- Returns the arguments of each call, or its run. The list's 'steps' has the name of each one's step.
 local function readCalls(steps, at)
-  local calls, last = {}, #ARGV
+  local names, count, last = {}, 0, #ARGV
+  local calls = { steps = names }
   while at <= last do
-    calls[#calls + 1], at = steps.readCall(at)
+    count = count + 1
+    names[count], calls[count], at = steps.readCall(at)
   end
   return calls
 end
@@ -38,11 +41,11 @@ end
 
 -- Runs calls up to the point of writing. Returns their replies, or nil if the scope has a later format.
 local function attempt(program, calls, withHousekeeping, room)
-  local steps, modules = program.steps, {}
+  local steps, names, modules = program.steps, calls.steps, {}
   for i = 1, #calls do
-    local call = calls[i]
-    local step = modules[call.step] or steps.load(call.step)
-    modules[call.step] = step
+    local name, call = names[i], calls[i]
+    local step = modules[name] or steps.load(name)
+    modules[name] = step
     if step.prefetch and not call.member then step.prefetch(call) end
   end
   if require('core.scope').refusalIfLater(steps.FORMAT) then return nil end
@@ -51,11 +54,11 @@ local function attempt(program, calls, withHousekeeping, room)
   local replies = {}
   for i = 1, #calls do
     if room <= 0 then break end
-    local call = calls[i]
+    local step, call = modules[names[i]], calls[i]
     if call.member then
-      room = answerRun(modules[call.step], call, replies, room)
+      room = answerRun(step, call, replies, room)
     else
-      local reply = modules[call.step].run(call)
+      local reply = step.run(call)
       replies[#replies + 1] = reply
       room = room - #reply
     end

@@ -19,13 +19,12 @@ local function unload(keepBounds)
   end
 end
 
+-- Returns a list of one call for each of the batch's, runs included.
 local function singleCalls(calls)
   local singles = {}
-  for _, call in ipairs(calls) do
-    if call.member then
-      for i = 1, call.size do singles[#singles + 1] = call.member(i) end
-    else
-      singles[#singles + 1] = call
+  for i, call in ipairs(calls) do
+    for member = 1, call.member and call.size or 1 do
+      singles[#singles + 1] = { call.member and call.member(member) or call, steps = { calls.steps[i] } }
     end
   end
   return singles
@@ -45,10 +44,10 @@ return function(attempt, program, calls, room)
   end
 
   local replies = {}
-  for i, call in ipairs(singleCalls(calls)) do
+  for i, single in ipairs(singleCalls(calls)) do
     if room <= 0 then break end
     unload(true)
-    local ran, result = pcall(attempt, program, { call }, false, room)
+    local ran, result = pcall(attempt, program, single, false, room)
     if ran then
       require('core.buffer').send()
       replies[i] = result[1]

@@ -13,8 +13,8 @@ return function(reads)
     redis.call('PEXPIRE', KEYS[1], '60000')
     redis.call('SET', KEYS[1], redis.call('GET', KEYS[1]) or '0', 'PX', '60000')
   end
-  local call = reads.readCall(4)
-  local ran, result = pcall(reads.load(call.step).run, call)
+  local name, call = reads.readCall(4)
+  local ran, result = pcall(reads.load(name).run, call)
   if ran then return result end
   return require('core.failure')(result)
 end

@@ -22,10 +22,12 @@ local merger = ARGV[LONG_BATCH_ARGUMENTS] and require 'core.merger'
 local function read(key, secret)
   if key == '' or string.find(key, '\30', 1, true) then return nil end
   if merger then merger.touch(key) end
-  local stored = redis.call('HMGET', flat.main, 'meta', 'k' .. key, 'l' .. secret)
-  if not format then format, lastToken = string.match(stored[1] or '', flat.META_RECORD) end
+  if format then return unpack(redis.call('HMGET', flat.main, 'k' .. key, 'l' .. secret)) end
+  local stored = redis.call('HMGET', flat.main, 'k' .. key, 'l' .. secret, 'meta')
+  format, lastToken = string.match(stored[3] or '', flat.META_RECORD)
+  -- This ends the shortcut, so no later call finds 'format' set.
   if not format or format + 0 > flat.FORMAT then return nil end
-  return stored[2], stored[3]
+  return stored[1], stored[2]
 end
 
 -- Returns the next token, and the meta record that has it.

@@ -7,12 +7,14 @@ local padded = require('core.text').padded
 local queues = require 'ticket.queues'
 local sorted_set = require 'core.sorted_set'
 
+-- These are used for every ticket of a crowd, where a local is measurably quicker than a field.
 local put, putFresh, set = hash.put, sorted_set.putFresh, index.set
+local bodies, states = hashes.bodies, hashes.states
 
 return function(queue, number, row, stateText, bodyText)
   local state, suffix = row.state, padded(number)
-  put(hashes.bodies, number, bodyText)
-  put(hashes.states, number, stateText)
+  put(bodies, number, bodyText)
+  put(states, number, stateText)
   putFresh(set, index.stateStem(state) .. suffix)
   putFresh(set, queue.stem .. state .. suffix)
   queue[state] = queue[state] + 1

@@ -33,7 +33,7 @@ func luaSteps(program schema.Program, folder string, own, shared []schema.Step) 
 		body.line("  if name == '%s' then return require 'core.%s.%[1]s' end", step.Name, folder)
 	}
 	body.line("end\n")
-	body.line("-- Returns the call that starts at ARGV[at], and where the next one starts.")
+	body.line("-- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.")
 	body.line("local function readCall(at)\n  local ARGV = ARGV\n  local name = ARGV[at]")
 	for _, step := range slices.Concat(own, shared) {
 		luaCall(&body, step)
@@ -67,7 +67,7 @@ func luaArgument(s *source, indent string, field schema.Field, position string) 
 }
 
 func luaCall(s *source, step schema.Step) {
-	s.line("  if name == '%s' then\n    return {\n      step = name,", step.Name)
+	s.line("  if name == '%s' then\n    return name, {", step.Name)
 	for i, field := range step.Args {
 		luaArgument(s, "      ", field, fmt.Sprint("at + ", i+1))
 	}
@@ -82,7 +82,7 @@ func luaRun(s *source, step schema.Step) {
 	for i, field := range columns {
 		s.line("      %s = at + %d + %d * size,", field.Name, 2+len(shared), i)
 	}
-	s.line("    }\n    local function member(i)\n      return {\n        step = '%s',", step.Name)
+	s.line("    }\n    local function member(i)\n      return {")
 	for i, field := range shared {
 		luaArgument(s, "        ", field, fmt.Sprint("at + ", i+3))
 	}
@@ -90,6 +90,6 @@ func luaRun(s *source, step schema.Step) {
 		luaArgument(s, "        ", field, "columns."+field.Name+" + i")
 	}
 	s.line("      }\n    end")
-	s.line("    local run = { step = '%s', size = size, columns = columns, member = member }", step.Name)
-	s.line("    return run, at + %d + %d * size\n  end", 3+len(shared), len(columns))
+	s.line("    local run = { size = size, columns = columns, member = member }")
+	s.line("    return '%s', run, at + %d + %d * size\n  end", step.Name, 3+len(shared), len(columns))
 }

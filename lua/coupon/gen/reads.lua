@@ -12,39 +12,34 @@ local function load(name)
   if name == 'unissued' then return require 'coupon.reads.unissued' end
 end
 
--- Returns the call that starts at ARGV[at], and where the next one starts.
+-- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
 local function readCall(at)
   local ARGV = ARGV
   local name = ARGV[at]
   if name == 'campaign' then
-    return {
-      step = name,
+    return name, {
       name = ARGV[at + 1],
     }, at + 2
   end
   if name == 'campaigns' then
-    return {
-      step = name,
+    return name, {
       after = ARGV[at + 1],
       limit = ARGV[at + 2] + 0,
     }, at + 3
   end
   if name == 'coupon' then
-    return {
-      step = name,
+    return name, {
       key = ARGV[at + 1],
     }, at + 2
   end
   if name == 'events' then
-    return {
-      step = name,
+    return name, {
       after = tonumber(ARGV[at + 1]),
       limit = ARGV[at + 2] + 0,
     }, at + 3
   end
   if name == 'examine' then
-    return {
-      step = name,
+    return name, {
       name = ARGV[at + 1],
       gen = ARGV[at + 2],
       after = ARGV[at + 3] + 0,
@@ -52,8 +47,7 @@ local function readCall(at)
     }, at + 5
   end
   if name == 'owned' then
-    return {
-      step = name,
+    return name, {
       user = ARGV[at + 1],
       gen = ARGV[at + 2],
       rank = ARGV[at + 3] + 0,
@@ -62,8 +56,7 @@ local function readCall(at)
     }, at + 6
   end
   if name == 'ranked' then
-    return {
-      step = name,
+    return name, {
       name = ARGV[at + 1],
       gen = ARGV[at + 2],
       after = ARGV[at + 3] + 0,
@@ -72,8 +65,7 @@ local function readCall(at)
     }, at + 6
   end
   if name == 'unissued' then
-    return {
-      step = name,
+    return name, {
       name = ARGV[at + 1],
       gen = ARGV[at + 2],
       after = ARGV[at + 3] + 0,

@@ -24,13 +24,12 @@ local function load(name)
   if name == 'remember' then return require 'core.steps.remember' end
 end
 
--- Returns the call that starts at ARGV[at], and where the next one starts.
+-- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
 local function readCall(at)
   local ARGV = ARGV
   local name = ARGV[at]
   if name == 'issue' then
-    return {
-      step = name,
+    return name, {
       phase = ARGV[at + 1],
       names = ARGV[at + 2],
       wait = ARGV[at + 3] + 0,
@@ -49,7 +48,6 @@ local function readCall(at)
     }
     local function member(i)
       return {
-        step = 'issue',
         phase = ARGV[at + 3],
         names = ARGV[at + 4],
         wait = ARGV[at + 5] + 0,
@@ -59,12 +57,11 @@ local function readCall(at)
         codes = ARGV[columns.codes + i],
       }
     end
-    local run = { step = 'issue', size = size, columns = columns, member = member }
-    return run, at + 7 + 3 * size
+    local run = { size = size, columns = columns, member = member }
+    return 'issue', run, at + 7 + 3 * size
   end
   if name == 'prepare' then
-    return {
-      step = name,
+    return name, {
       phase = ARGV[at + 1],
       names = ARGV[at + 2],
       wait = ARGV[at + 3] + 0,
@@ -77,15 +74,13 @@ local function readCall(at)
     }, at + 10
   end
   if name == 'conclude' then
-    return {
-      step = name,
+    return name, {
       secret = ARGV[at + 1],
       verdict = ARGV[at + 2],
     }, at + 3
   end
   if name == 'redeem' then
-    return {
-      step = name,
+    return name, {
       undo = ARGV[at + 1] == '1',
       key = ARGV[at + 2],
       order = ARGV[at + 3],
@@ -94,8 +89,7 @@ local function readCall(at)
     }, at + 6
   end
   if name == 'revoke' then
-    return {
-      step = name,
+    return name, {
       key = ARGV[at + 1],
       restock = ARGV[at + 2] == '1',
       restoreLimit = ARGV[at + 3] == '1',
@@ -103,8 +97,7 @@ local function readCall(at)
     }, at + 5
   end
   if name == 'lock' then
-    return {
-      step = name,
+    return name, {
       phase = ARGV[at + 1],
       name = ARGV[at + 2],
       secret = ARGV[at + 3],
@@ -115,20 +108,17 @@ local function readCall(at)
     }, at + 8
   end
   if name == 'renew' then
-    return {
-      step = name,
+    return name, {
       secret = ARGV[at + 1],
     }, at + 2
   end
   if name == 'unlock' then
-    return {
-      step = name,
+    return name, {
       secret = ARGV[at + 1],
     }, at + 2
   end
   if name == 'create' then
-    return {
-      step = name,
+    return name, {
       name = ARGV[at + 1],
       spec = ARGV[at + 2],
       pool = ARGV[at + 3] == '1',
@@ -141,8 +131,7 @@ local function readCall(at)
     }, at + 10
   end
   if name == 'update' then
-    return {
-      step = name,
+    return name, {
       name = ARGV[at + 1],
       paused = ({ ['0'] = false, ['1'] = true })[ARGV[at + 2]],
       public = ({ ['0'] = false, ['1'] = true })[ARGV[at + 3]],
@@ -153,8 +142,7 @@ local function readCall(at)
     }, at + 8
   end
   if name == 'topup' then
-    return {
-      step = name,
+    return name, {
       name = ARGV[at + 1],
       add = ARGV[at + 2] + 0,
       maxStock = ARGV[at + 3] + 0,
@@ -162,20 +150,17 @@ local function readCall(at)
     }, at + 5
   end
   if name == 'delete' then
-    return {
-      step = name,
+    return name, {
       name = ARGV[at + 1],
     }, at + 2
   end
   if name == 'reap' then
-    return {
-      step = name,
+    return name, {
       limit = ARGV[at + 1] + 0,
     }, at + 2
   end
   if name == 'supply' then
-    return {
-      step = name,
+    return name, {
       name = ARGV[at + 1],
       gen = ARGV[at + 2],
       entries = split(ARGV[at + 3], '\030'),
@@ -183,29 +168,25 @@ local function readCall(at)
     }, at + 5
   end
   if name == 'withdraw' then
-    return {
-      step = name,
+    return name, {
       name = ARGV[at + 1],
       gen = ARGV[at + 2],
       limit = ARGV[at + 3] + 0,
     }, at + 4
   end
   if name == 'trim' then
-    return {
-      step = name,
+    return name, {
       through = ARGV[at + 1] + 0,
       limit = ARGV[at + 2] + 0,
     }, at + 3
   end
   if name == 'recall' then
-    return {
-      step = name,
+    return name, {
       receipt = ARGV[at + 1],
     }, at + 2
   end
   if name == 'remember' then
-    return {
-      step = name,
+    return name, {
       receipt = ARGV[at + 1],
       result = ARGV[at + 2],
     }, at + 3

@@ -7,25 +7,22 @@ local function load(name)
   if name == 'held' then return require 'lock.reads.held' end
 end
 
--- Returns the call that starts at ARGV[at], and where the next one starts.
+-- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
 local function readCall(at)
   local ARGV = ARGV
   local name = ARGV[at]
   if name == 'alive' then
-    return {
-      step = name,
+    return name, {
       secret = ARGV[at + 1],
     }, at + 2
   end
   if name == 'inspect' then
-    return {
-      step = name,
+    return name, {
       key = ARGV[at + 1],
     }, at + 2
   end
   if name == 'held' then
-    return {
-      step = name,
+    return name, {
       cursor = ARGV[at + 1],
       fields = ARGV[at + 2],
     }, at + 3

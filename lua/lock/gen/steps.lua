@@ -9,13 +9,12 @@ local function load(name)
   if name == 'remember' then return require 'core.steps.remember' end
 end
 
--- Returns the call that starts at ARGV[at], and where the next one starts.
+-- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
 local function readCall(at)
   local ARGV = ARGV
   local name = ARGV[at]
   if name == 'acquire' then
-    return {
-      step = name,
+    return name, {
       phase = ARGV[at + 1],
       secret = ARGV[at + 2],
       keys = ARGV[at + 3],
@@ -28,27 +27,23 @@ local function readCall(at)
     }, at + 10
   end
   if name == 'release' then
-    return {
-      step = name,
+    return name, {
       secret = ARGV[at + 1],
       keys = ARGV[at + 2],
     }, at + 3
   end
   if name == 'renew' then
-    return {
-      step = name,
+    return name, {
       secret = ARGV[at + 1],
     }, at + 2
   end
   if name == 'recall' then
-    return {
-      step = name,
+    return name, {
       receipt = ARGV[at + 1],
     }, at + 2
   end
   if name == 'remember' then
-    return {
-      step = name,
+    return name, {
       receipt = ARGV[at + 1],
       result = ARGV[at + 2],
     }, at + 3

@@ -13,27 +13,24 @@ local function load(name)
   if name == 'examine' then return require 'ticket.reads.examine' end
 end
 
--- Returns the call that starts at ARGV[at], and where the next one starts.
+-- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
 local function readCall(at)
   local ARGV = ARGV
   local name = ARGV[at]
   if name == 'sequence' then
-    return {
-      step = name,
+    return name, {
       tidyFirst = ARGV[at + 1] == '1',
     }, at + 2
   end
   if name == 'ticket' then
-    return {
-      step = name,
+    return name, {
       tidyFirst = ARGV[at + 1] == '1',
       prefix = ARGV[at + 2],
       number = ARGV[at + 3],
     }, at + 4
   end
   if name == 'tickets' then
-    return {
-      step = name,
+    return name, {
       tidyFirst = ARGV[at + 1] == '1',
       after = ARGV[at + 2],
       limit = ARGV[at + 3] + 0,
@@ -44,27 +41,23 @@ local function readCall(at)
     }, at + 8
   end
   if name == 'registered' then
-    return {
-      step = name,
+    return name, {
       after = ARGV[at + 1],
       limit = ARGV[at + 2] + 0,
     }, at + 3
   end
   if name == 'probe' then
-    return {
-      step = name,
+    return name, {
       numbers = split(ARGV[at + 1], '\030'),
       digests = split(ARGV[at + 2], '\030'),
     }, at + 3
   end
   if name == 'totals' then
-    return {
-      step = name,
+    return name, {
     }, at + 1
   end
   if name == 'examine' then
-    return {
-      step = name,
+    return name, {
       state = ARGV[at + 1],
       after = ARGV[at + 2],
       limit = ARGV[at + 3] + 0,

@@ -18,13 +18,12 @@ local function load(name)
   if name == 'remember' then return require 'core.steps.remember' end
 end
 
--- Returns the call that starts at ARGV[at], and where the next one starts.
+-- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
 local function readCall(at)
   local ARGV = ARGV
   local name = ARGV[at]
   if name == 'create' then
-    return {
-      step = name,
+    return name, {
       state = ARGV[at + 1],
       queue = ARGV[at + 2],
       parent = ARGV[at + 3],
@@ -36,8 +35,7 @@ local function readCall(at)
     }, at + 9
   end
   if name == 'claim' then
-    return {
-      step = name,
+    return name, {
       phase = ARGV[at + 1],
       secret = ARGV[at + 2],
       queue = ARGV[at + 3],
@@ -48,8 +46,7 @@ local function readCall(at)
     }, at + 8
   end
   if name == 'finish' then
-    return {
-      step = name,
+    return name, {
       verb = ARGV[at + 1],
       prefix = ARGV[at + 2],
       number = ARGV[at + 3],
@@ -59,8 +56,7 @@ local function readCall(at)
     }, at + 7
   end
   if name == 'extend' then
-    return {
-      step = name,
+    return name, {
       prefix = ARGV[at + 1],
       number = ARGV[at + 2],
       claim = ARGV[at + 3],
@@ -68,57 +64,49 @@ local function readCall(at)
     }, at + 5
   end
   if name == 'tidy' then
-    return {
-      step = name,
+    return name, {
     }, at + 1
   end
   if name == 'init' then
-    return {
-      step = name,
+    return name, {
       prefix = ARGV[at + 1],
       start = ARGV[at + 2] + 0,
       maxAttempts = ARGV[at + 3] + 0,
     }, at + 4
   end
   if name == 'register' then
-    return {
-      step = name,
+    return name, {
       name = ARGV[at + 1],
     }, at + 2
   end
   if name == 'occupy' then
-    return {
-      step = name,
+    return name, {
       file = ARGV[at + 1],
       run = ARGV[at + 2],
       ttl = ARGV[at + 3] + 0,
     }, at + 4
   end
   if name == 'vacate' then
-    return {
-      step = name,
+    return name, {
       file = ARGV[at + 1],
       run = ARGV[at + 2],
       complete = ARGV[at + 3] == '1',
     }, at + 4
   end
   if name == 'allot' then
-    return {
-      step = name,
+    return name, {
       lowest = ARGV[at + 1] + 0,
       highest = ARGV[at + 2] + 0,
       unused = ARGV[at + 3] + 0,
     }, at + 4
   end
   if name == 'import' then
-    return {
-      step = name,
+    return name, {
       rows = ARGV[at + 1],
     }, at + 2
   end
   if name == 'purge' then
-    return {
-      step = name,
+    return name, {
       state = ARGV[at + 1],
       after = ARGV[at + 2],
       limit = ARGV[at + 3] + 0,
@@ -126,14 +114,12 @@ local function readCall(at)
     }, at + 5
   end
   if name == 'recall' then
-    return {
-      step = name,
+    return name, {
       receipt = ARGV[at + 1],
     }, at + 2
   end
   if name == 'remember' then
-    return {
-      step = name,
+    return name, {
       receipt = ARGV[at + 1],
       result = ARGV[at + 2],
     }, at + 3

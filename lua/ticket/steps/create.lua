@@ -61,7 +61,7 @@ end
 local function run(args)
   local counters, noSequence = sequence.find()
   if not counters then return noSequence end
-  local replayed = args.key ~= '' and replay(args)
+  local replayed = args.key ~= '' and (mayHaveExpiring or hash.get(lasting, args.key)) and replay(args)
   if replayed then return replayed end
   local known = args.fingerprint ~= '' and hash.get(lasting, 'f' .. args.fingerprint)
   if known then
