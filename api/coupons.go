@@ -60,10 +60,10 @@ func getCoupon(x *exchange) error {
 	c, err := issuer.Coupon(x, code)
 	if x.role == shopper {
 		var campaign coupon.Campaign
-		if err == nil && c.User == x.subject {
+		if err == nil && c.User == x.subject && c.State != coupon.Pending {
 			campaign, err = issuer.Campaign(x, c.Campaign)
 		}
-		// Another's code looks like none at all, so that codes cannot be probed for.
+		// Another's code, or a pending one, looks like none at all, so that codes cannot be probed for.
 		if !campaign.Public && (err == nil || errors.Is(err, store.ErrNotFound)) {
 			err = fault.NotFound
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/lock"
 )
@@ -55,6 +56,8 @@ func (x *exchange) keeper(text string) (locker *lock.Locker, issuer *coupon.Issu
 	id, err := lease.ParseID("id", text)
 	switch {
 	case err != nil:
+	case id.Kind == lease.Campaign && x.role < admin:
+		err = fault.New(fault.Forbidden, "only an admin key may renew or release a campaign's lock")
 	case id.Kind == lease.Campaign:
 		issuer, err = coupon.New(x.server.store, coupon.Config{Namespace: id.Namespace})
 	default:

@@ -107,7 +107,8 @@ func (i *Issuer) Coupons(ctx context.Context, q Query) (store.Page[Coupon], erro
 
 // UserQuery selects a page of a user's coupons.
 type UserQuery struct {
-	User       string
+	User string
+	// PublicOnly keeps what a shopper may see: the coupons of public campaigns that are not pending.
 	PublicOnly bool
 	Cursor     string
 	Limit      int // 100 by default, 1,000 at most

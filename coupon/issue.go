@@ -43,8 +43,8 @@ type Grant struct {
 	Token int64
 }
 
-// Issue decides a request. It checks, in order: the key's receipt, that the
-// campaigns exist, that they are open, the user's limit, and the stock.
+// Issue decides a request. It checks, in order: [Request.PublicOnly], the key's receipt,
+// that the campaigns exist, that they are open, the user's limit, and the stock.
 func (i *Issuer) Issue(ctx context.Context, req Request) (Grant, error) {
 	names, maxWait, err := req.validate()
 	if err := cmp.Or(err, lease.OutsideCampaigns(ctx)); err != nil {

@@ -67,6 +67,10 @@ local function keep(request)
 
   if not refusal and waiter.deadline > context.now then
     if waiter.names ~= request.names then return reply.refuse('key_reused') end
+    -- Issue in the place of IssueWith would get the coupons without the work that was to come with them.
+    if arriving and (waiter.ttl > 0) ~= (request.ttl > 0) then
+      return reply.refuse('conflict', 'a request of another kind is in line with this key')
+    end
     if arriving then takeOver(waiter, request) end
     local own = waiter.caller == request.caller
     if not leaving then

@@ -9,10 +9,25 @@ local replay = require 'coupon.replay'
 local reply = require 'core.reply'
 local rules = require 'coupon.rules'
 local serving = require 'coupon.serving'
+local text = require 'core.text'
 local waiters = require 'coupon.waiters'
+
+-- Returns a refusal if an arriving request names a campaign that its caller may not use. This comes before
+-- anything that its receipt could reach: the coupons that it won, or the place that it has in a line.
+local function refusalIfForbidden(args)
+  if args.phase ~= 'arrive' or not args.publicOnly then return nil end
+  for _, name in ipairs(text.split(args.names, text.LIST)) do
+    local campaign = campaigns.find(name)
+    local refusal = campaign and rules.refusalIfPrivate(campaign, true)
+    if refusal then return refusal end
+  end
+  return nil
+end
 
 -- Answers a call of the issue step, in any phase and whatever is in its way.
 local function issue(args)
+  local forbidden = refusalIfForbidden(args)
+  if forbidden then return forbidden end
   local request = places.requestOf(args, args.codes, 0)
   local arriving = request.phase == 'arrive'
   local list, notFound = campaigns.findAll(request.names)
@@ -74,4 +89,4 @@ local function awaitHold(request, vet)
   return holds.take(request.caller, list, request.ttl, context.now + request.ttl)
 end
 
-return { issue = issue, awaitHold = awaitHold }
+return { refusalIfForbidden = refusalIfForbidden, issue = issue, awaitHold = awaitHold }

@@ -26,14 +26,24 @@ local function refuseBusy(campaign)
   return turnAway(campaign, 'busy', 'refusedBusy')
 end
 
+-- Returns a refusal if a caller that may use only public campaigns has named this one, and it is not.
+local function refusalIfPrivate(campaign, publicOnly)
+  if publicOnly and not campaign.public then
+    return require('core.reply').refuse('forbidden', 'not public', campaign.name)
+  end
+  return nil
+end
+
 -- Returns a refusal unless every campaign is taking requests now. A request is judged by this once, on arrival.
 local function refusalIfClosed(list, publicOnly)
   local now = context.now
   for i = 1, #list do
+    local forbidden = refusalIfPrivate(list[i], publicOnly)
+    if forbidden then return forbidden end
+  end
+  for i = 1, #list do
     local campaign = list[i]
-    if publicOnly and not campaign.public then
-      return require('core.reply').refuse('forbidden', 'not public', campaign.name)
-    elseif campaign.closesAt > 0 and now >= campaign.closesAt then
+    if campaign.closesAt > 0 and now >= campaign.closesAt then
       return turnAway(campaign, 'closed', 'refusedClosed')
     elseif now < campaign.opensAt then
       local times = digits(campaign.opensAt) .. text.FIELD .. nowText
@@ -109,6 +119,7 @@ end
 
 return {
   refuseBusy = refuseBusy,
+  refusalIfPrivate = refusalIfPrivate,
   refusalIfClosed = refusalIfClosed,
   isSoldOut = isSoldOut,
   refusalIfSpent = refusalIfSpent,

@@ -1,6 +1,7 @@
 -- owned: lists a user's coupons, the newest campaign first, and the newest coupon first within it.
 --
--- Arguments  user; gen and rank, of the coupon to start at, or '' and 0; limit; publicOnly
+-- Arguments  user; gen and rank, of the coupon to start at, or '' and 0; limit;
+--            publicOnly, for what a shopper may see
 -- Replies    ok, then the next cursor or '', then each coupon
 
 local campaigns = require 'coupon.campaigns'
@@ -18,8 +19,11 @@ local function addCoupons(views, campaign, args)
     local coupon = coupons.find((ranks.codeAt(campaign, rank)))
     -- A forged cursor must not lead to another user's coupons.
     if not coupon or coupon.user ~= args.user then return nil end
-    if #views == args.limit then return campaign.gen .. '.' .. text.digits(rank) end
-    views[#views + 1] = coupons.view(coupon)
+    -- A pending coupon may yet be taken back, and a pool's code would then go to someone else.
+    if not (args.publicOnly and coupon.state == 'p') then
+      if #views == args.limit then return campaign.gen .. '.' .. text.digits(rank) end
+      views[#views + 1] = coupons.view(coupon)
+    end
     rank = coupon.previous ~= '' and tonumber(coupon.previous)
   end
   return nil

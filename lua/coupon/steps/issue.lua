@@ -4,7 +4,8 @@
 --            receipt, or ''; codes, a fresh one for each campaign, which also identify the caller
 -- Replies    brief, for a new coupon of one campaign | ok or replayed, then each coupon | queued
 --            | key_reused | not_found | forbidden | closed | not_open | paused | limit_reached
---            | sold_out | busy | conflict (pending) | unavailable (memory) | outcome_unknown
+--            | sold_out | busy | conflict (its key is in use by IssueWith) | unavailable (memory)
+--            | outcome_unknown
 
 local brief = require('coupon.gen.brief_view').encode
 local campaigns = require 'coupon.campaigns'

@@ -34,6 +34,8 @@ local function fill(hold, request)
 end
 
 local function run(args)
+  local forbidden = queueing.refusalIfForbidden(args)
+  if forbidden then return forbidden end
   local request = places.requestOf(args, args.secret, args.ttl)
   if args.phase == 'abandon' or args.phase == 'leave' then
     -- An earlier reply may have granted coupons and been lost. The caller's work never started.
