@@ -35,6 +35,8 @@ type Request struct {
 
 // Grant is the coupons of one request, in order of campaign id.
 type Grant struct {
+	// Coupons has one for each campaign. One whose campaign has been deleted
+	// since it was granted is [Revoked], and has no code or rank.
 	Coupons []Coupon
 	// Replayed is set when an earlier request with the same key won them.
 	Replayed bool

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
@@ -21,10 +22,10 @@ const holdWeight = 4
 //
 // If fn fails on the first attempt with the locks still held, the stock, rank,
 // allowance and key are given back before anyone else is served. After a crash,
-// a panic, a lost lease ([ErrLost]) or a failure on a later attempt, the coupons
-// stay pending and keep their stock, until a retry with the same key runs fn
-// again or an operator revokes them. So fn must be idempotent, and its error
-// must mean that nothing committed.
+// a panic, a lost lease ([ErrLost]), a failure once ctx has ended or a failure on a
+// later attempt, the coupons stay pending and keep their stock, until a retry with
+// the same key runs fn again or an operator revokes them. So fn must be idempotent,
+// and any other error from it must mean that nothing committed.
 //
 // fn's context ends with ctx, or when the locks are lost. Taking any lock
 // under it, which includes issuing, is [ErrOrder].
@@ -40,6 +41,11 @@ func (i *Issuer) IssueWith(ctx context.Context, req Request, fn func(context.Con
 	defer func() { _ = node.End(context.Canceled) }()
 
 	receipt, codes := req.receipt(), newCodes(len(req.Campaigns))
+	if receipt == "" {
+		// The reply that grants the coupons can be lost for longer than the hold lasts.
+		// The next poll must then find those coupons, and not be granted others.
+		receipt = digest.Of(node.Secret)
+	}
 	step := func(phase string, wait time.Duration) codec.Step {
 		return couponscript.Prepare{
 			Phase: phase, Names: names, Wait: wait, PublicOnly: req.PublicOnly,
@@ -56,37 +62,76 @@ func (i *Issuer) IssueWith(ctx context.Context, req Request, fn func(context.Con
 	return i.complete(ctx, node, asked.Add(hold.TTL), grant, fn)
 }
 
-func (i *Issuer) complete(ctx context.Context, node *lease.Node, until time.Time, pending Grant, fn func(context.Context, Grant) error) (grant Grant, err error) {
+// workFunc is the function that [Issuer.IssueWith] runs.
+type workFunc = func(context.Context, Grant) error
+
+// The verdicts of lua/coupon/steps/conclude.lua.
+const (
+	confirm  = "confirm"
+	takeBack = "undo"
+	keep     = "keep"
+)
+
+// complete runs fn under the hold, and then ends the hold, even if fn panics.
+func (i *Issuer) complete(
+	ctx context.Context, node *lease.Node, until time.Time, pending Grant, fn workFunc,
+) (grant Grant, err error) {
 	renew := couponscript.Renew{Secret: node.Secret}
-	stop := node.Keep(lease.Renewal{Scope: i.scope, Step: renew.Step, TTL: i.ttl, Until: until})
-	work, cancel := node.Bounded(ctx)
-	verdict := "keep" // stands if fn panics
+	stopRenewing := node.Keep(lease.Renewal{Scope: i.scope, Step: renew.Step, TTL: i.ttl, Until: until})
+	verdict := keep // stands if fn panics
 	defer func() {
-		cancel()
-		stop()
+		stopRenewing()
 		step := couponscript.Conclude{Secret: node.Secret, Verdict: verdict}.Step()
-		reply, concludeErr := i.scope.Do(context.WithoutCancel(ctx), step.WithWeight(holdWeight*len(pending.Coupons)))
+		step = step.WithWeight(holdWeight * len(pending.Coupons))
+		reply, concludeErr := i.scope.Do(context.WithoutCancel(ctx), step)
 		if err == nil && concludeErr == nil {
-			grant = readGrant(reply)
-			if grant.Token = pending.Token; slices.ContainsFunc(grant.Coupons, func(c Coupon) bool { return c.State == Revoked }) {
-				err = ErrRevoked // by an operator, while fn ran
-			}
+			grant, err = confirmed(pending, codec.Items(reply, readCoupon))
 		} else if concludeErr != nil && !errors.Is(err, concludeErr) {
 			err = errors.Join(err, concludeErr)
 		}
 	}()
-	if node.Context().Err() != nil {
-		verdict = "undo" // fn has not run
-		return Grant{}, ErrLost
-	}
-	switch err = fn(work, pending); {
-	case err == nil:
-		verdict = "confirm"
-	case node.Context().Err() == nil:
-		verdict = "undo"
-	default:
-		// fn may have failed only because its context ended, halfway through a commit.
-		err = errors.Join(err, ErrLost)
-	}
+	verdict, err = runWork(ctx, node, pending, fn)
 	return Grant{}, err
+}
+
+func runWork(ctx context.Context, node *lease.Node, pending Grant, fn workFunc) (verdict string, err error) {
+	if node.Context().Err() != nil {
+		return takeBack, ErrLost // fn has not run
+	}
+	bounded, cancel := node.Bounded(ctx)
+	defer cancel()
+	pending.Coupons = slices.Clone(pending.Coupons) // fn may change its copy
+	err = fn(bounded, pending)
+
+	// fn may have failed only because its context ended, halfway through a commit that then went through.
+	// A driver can notice the deadline before the context's own timer fires.
+	deadline, hasDeadline := ctx.Deadline()
+	switch {
+	case err == nil:
+		return confirm, nil
+	case node.Context().Err() != nil:
+		return keep, errors.Join(err, ErrLost)
+	case ctx.Err() != nil, hasDeadline && !time.Now().Before(deadline):
+		return keep, err
+	}
+	return takeBack, err
+}
+
+// confirmed returns a grant as it stands after its work, given those of its coupons that still exist.
+func confirmed(pending Grant, existing []Coupon) (Grant, error) {
+	var err error
+	grant := Grant{Token: pending.Token}
+	for _, c := range pending.Coupons {
+		if len(existing) == 0 || existing[0].Campaign != c.Campaign {
+			ended := Coupon{Campaign: c.Campaign, User: c.User, State: Revoked, IssuedAt: c.IssuedAt}
+			grant.Coupons = append(grant.Coupons, ended)
+			continue
+		}
+		if existing[0].State == Revoked {
+			err = ErrRevoked // by an operator, while the work ran
+		}
+		grant.Coupons = append(grant.Coupons, existing[0])
+		existing = existing[1:]
+	}
+	return grant, err
 }

@@ -149,9 +149,13 @@ func TestARetryAfterOneOfItsCampaignsIsDeletedIssuesNothing(t *testing.T) {
 	d := newDrop(t)
 	d.create("a", coupon.CampaignSpec{Stock: 9, PerUserLimit: 9})
 	d.create("b", coupon.CampaignSpec{Stock: 9})
-	d.win("u", "k", "a", "b")
+	kept := d.win("u", "k", "a", "b")
 	require.NoError(t, d.DeleteCampaign(t.Context(), "b"))
 	d.create("b", coupon.CampaignSpec{Stock: 9})
-	assert.Equal(t, "b", d.refused(store.ErrNotFound, "u", "k", "a", "b").Campaign)
+	replay, err := d.Issue(t.Context(), request("u", "k", "a", "b"))
+	require.NoError(t, err)
+	ended := coupon.Coupon{Campaign: "b", User: "u", State: coupon.Revoked, IssuedAt: kept.IssuedAt}
+	assert.Equal(t, coupon.Grant{Coupons: []coupon.Coupon{kept, ended}, Replayed: true}, replay)
+	assert.Equal(t, []int64{1, 0}, []int64{d.campaign("a").Issued, d.campaign("b").Issued})
 	d.audited("a", "b")
 }

@@ -8,10 +8,15 @@ local index = require 'coupon.index'
 local ranks = require 'coupon.ranks'
 local users = require 'coupon.users'
 
--- Returns the coupons that a hold lists and that still exist, whatever their state.
+-- Returns the coupons that a hold lists and that still exist, whatever their state. If a pool was
+-- deleted and made again, the same code may be another's coupon now, in a campaign that the hold does not lock.
 local function under(hold)
-  local list = {}
-  for _, key in ipairs(hold.keys) do list[#list + 1] = coupons.find(key) end
+  local locked, list = {}, {}
+  for _, campaign in ipairs(hold.campaigns) do locked[campaign.gen] = true end
+  for _, key in ipairs(hold.keys) do
+    local coupon = coupons.find(key)
+    if coupon and locked[coupon.gen] then list[#list + 1] = coupon end
+  end
   return list
 end
 
@@ -40,16 +45,22 @@ end
 -- itself. The hold has kept everyone else out, so each still has its campaign's top rank.
 local function takeBack(hold)
   if not hold.fresh then return end
-  local receipt, keptAny = '', false
+  local receipt, kept = '', {}
   for _, coupon in ipairs(under(hold)) do
-    receipt = coupon.receipt
     if coupon.state == 'p' and tonumber(coupon.rank) == coupon.campaign.issued then
+      receipt = coupon.receipt
       unmint(coupon)
     else
-      keptAny = true
+      kept[#kept + 1] = coupon
     end
   end
-  if receipt ~= '' and not keptAny then hash.drop(hashes.receipts, receipt) end
+  if receipt == '' then return end
+  -- The request as a whole has not happened, so its key is free again, even if an operator revoked a part of it.
+  hash.drop(hashes.receipts, receipt)
+  for _, coupon in ipairs(kept) do
+    coupon.receipt = ''
+    hash.put(hashes.coupons, coupon.key, codec.encode(coupon))
+  end
 end
 
 return { under = under, clear = clear, takeBack = takeBack }

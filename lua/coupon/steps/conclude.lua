@@ -2,7 +2,8 @@
 --
 -- Arguments  secret, of the hold; verdict: 'confirm' issues the coupons, 'undo' takes them back
 --            if this hold granted them, and 'keep' leaves them pending
--- Replies    ok, then each coupon if confirmed | lease_lost (they stay pending) | not_found
+-- Replies    ok, then if confirmed each coupon whose campaign still exists | lease_lost (they stay pending)
+--            | not_found (none does)
 
 local coupons = require 'coupon.coupons'
 local holds = require 'coupon.holds'
@@ -19,7 +20,7 @@ local function confirm(hold)
       coupons.save(coupon, 'i')
     end
   end
-  if hold.broken then return reply.refuse('not_found', 'a campaign was deleted meanwhile') end
+  if #list == 0 then return reply.refuse('not_found', 'its campaigns were deleted meanwhile') end
   return reply.OK .. coupons.views(list)
 end
 

@@ -50,6 +50,12 @@ local function run(args)
     return reused or 'ok'
   end
 
+  if args.phase == 'leave' and earlier then
+    -- They may be this call's own, granted in a reply that was lost, so 'busy' could be untrue.
+    places.giveUp(request)
+    return reply.refuse('outcome_unknown', 'the coupons of this request are pending')
+  end
+
   local hold, outcome = queueing.awaitHold(request, function(list)
     return not earlier and rules.refusalIfClosed(list, args.publicOnly)
   end)
