@@ -2,6 +2,7 @@ package lock
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
@@ -70,6 +71,11 @@ func (a *attempt) acceptGrant(asked time.Time, message codec.Fields) bool {
 }
 
 func (f *fair) acquire(ctx context.Context, l *Lease, maxWait time.Duration) error {
+	if l.node.Parent != "" {
+		if err := l.node.FinishReleases(ctx); err != nil {
+			return err
+		}
+	}
 	secret, ttl := l.node.Secret, f.config.TTL
 	a := &attempt{Acquire: lockscript.Acquire{
 		Secret: secret, Keys: l.keys, TTL: ttl, Owner: f.config.Owner, Parent: l.node.Parent,
@@ -101,9 +107,17 @@ func (f *fair) acquire(ctx context.Context, l *Lease, maxWait time.Duration) err
 	stopRenewing := l.node.Keep(renewal)
 	l.free = func(ctx context.Context) error {
 		stopRenewing()
-		release := lockscript.Release{Secret: secret, Keys: l.keys}
-		_, err := f.scope.Do(ctx, release.Step().WithWeight(weightOf(l.keys)))
+		err := f.release(ctx, l)
+		if err != nil && !errors.Is(err, ErrLost) {
+			l.node.NoteUnreleased(func(ctx context.Context) error { return f.release(ctx, l) })
+		}
 		return err
 	}
 	return nil
+}
+
+func (f *fair) release(ctx context.Context, l *Lease) error {
+	release := lockscript.Release{Secret: l.node.Secret, Keys: l.keys}
+	_, err := f.scope.Do(ctx, release.Step().WithWeight(weightOf(l.keys)))
+	return err
 }

@@ -2,6 +2,7 @@ package lock_test
 
 import (
 	"context"
+	"fmt"
 	"testing"
 	"time"
 
@@ -132,5 +133,32 @@ func TestHoldsNestAcrossProcesses(t *testing.T) {
 		require.ErrorIs(t, err, lock.ErrLost)
 	}
 	require.ErrorIs(t, other.Release(t.Context(), inner.ID), lock.ErrLost)
+	p.clean()
+}
+
+func TestLockingHandOverHandHasNoLimit(t *testing.T) {
+	t.Parallel()
+	p := newProcess(t, lock.Config{})
+	held := p.take("k0000")
+	for n := 1; n < 300; n++ {
+		next := take(held.Context(), t, p.Locker, fmt.Sprintf("k%04d", n))
+		p.release(held)
+		held = next
+	}
+	p.release(held)
+	p.clean()
+}
+
+func TestANestedReleaseThatWasDroppedDoesNotBreakTheOrder(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	p := newProcess(t, lock.Config{TTL: time.Hour})
+	outer := p.take("a")
+	inner := take(outer.Context(), t, p.Locker, "c")
+	p.proxy.Inject(func([]byte) redistest.Fault { return redistest.DropCall })
+	require.Error(t, inner.Release(t.Context()))
+	p.proxy.Inject(nil)
+
+	p.release(take(outer.Context(), t, p.Locker, "b"), outer)
 	p.clean()
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/store"
 )
 
 func TestLapsedHoldsAreSweptFasterThanTheyAreLeft(t *testing.T) {
@@ -53,4 +54,43 @@ func TestAKeyWithOnlyDeadWaitersIsFreeHoweverManyOthersHaveDied(t *testing.T) {
 		require.Error(t, (<-done).err)
 	}
 	p.release(lease)
+}
+
+// age makes every receipt and note of a release a day and an hour older.
+func (p *process) age() {
+	const sweep = "firstcome:{lock:default}:sweep"
+	for _, field := range p.redis.Client.ZRange(p.t.Context(), sweep, 0, -1).Val() {
+		p.redis.Do("zincrby", sweep, -(25 * time.Hour).Milliseconds(), field)
+	}
+}
+
+func TestAHoldsIdempotencyKeyIsFreeAgainAfterADay(t *testing.T) {
+	t.Parallel()
+	p := newProcess(t, lock.Config{})
+	nightly := lock.HoldRequest{Keys: []string{"job"}, IdempotencyKey: "nightly"}
+	first, err := p.Lock(t.Context(), nightly)
+	require.NoError(t, err)
+	require.NoError(t, p.Release(t.Context(), first.ID))
+	_, err = p.Lock(t.Context(), nightly)
+	require.ErrorIs(t, err, lock.ErrLost)
+
+	p.age()
+	second, err := p.Lock(t.Context(), nightly)
+	require.NoError(t, err)
+	require.False(t, second.Replayed)
+}
+
+func TestARefusedCallStillFreesExpiredReceiptsFromAFullRedis(t *testing.T) {
+	t.Parallel()
+	p := newProcess(t, lock.Config{})
+	for n := range 50 {
+		hold, err := p.Lock(t.Context(), lock.HoldRequest{Keys: []string{"k"}, IdempotencyKey: fmt.Sprint(n)})
+		require.NoError(t, err)
+		require.NoError(t, p.Release(t.Context(), hold.ID))
+	}
+	p.age()
+	p.redis.Do("config", "set", "maxmemory", "1")
+	_, err := p.TryAcquire(t.Context(), "k")
+	require.ErrorIs(t, err, store.ErrUnavailable)
+	require.Zero(t, p.redis.Client.HLen(t.Context(), "firstcome:{lock:default}:temporary").Val())
 }

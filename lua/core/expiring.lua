@@ -50,9 +50,4 @@ local function drop(field)
   sorted_set.remove(sweepTimes, field)
 end
 
--- The sweep reads its times from Redis, where a field that this batch has put again still looks due.
-local function dropUnlessRenewed(field)
-  if not sweepTimes.scores[field] then drop(field) end
-end
-
-return { want = want, get = get, find = find, put = put, drop = drop, dropUnlessRenewed = dropUnlessRenewed }
+return { want = want, get = get, find = find, put = put, drop = drop }

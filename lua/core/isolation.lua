@@ -9,12 +9,10 @@ local failure = require 'core.failure'
 -- These describe the script call, not the data.
 local LASTING = { ['core.context'] = true, ['core.guard'] = true }
 
--- These bound the work of the whole script call, so attempts share them, once the first one's work is forgotten.
-local BOUNDS = { ['core.budget'] = true, ['core.sweep'] = true }
-
-local function unload(keepBounds)
+-- The budget bounds the whole script call, so attempts share it, once a failed one's spending is forgotten.
+local function unload(keepBudget)
   for name in pairs(package.loaded) do
-    local kept = LASTING[name] or keepBounds and BOUNDS[name]
+    local kept = LASTING[name] or keepBudget and name == 'core.budget'
     if not kept then package.loaded[name] = nil end
   end
 end

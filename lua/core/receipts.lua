@@ -6,7 +6,6 @@
 local context = require 'core.context'
 local expiring = require 'core.expiring'
 local reply = require 'core.reply'
-local sweep = require 'core.sweep'
 
 local LIFE = 24 * 3600 * 1000
 
@@ -27,7 +26,6 @@ end
 
 local function remember(receipt, result)
   if receipt == '' then return end
-  sweep()
   local key, request = digests(receipt)
   expiring.put('r' .. key, request .. result, context.now + LIFE)
 end

@@ -4,12 +4,10 @@
 local context = require 'core.context'
 local expiring = require 'core.expiring'
 local reply = require 'core.reply'
-local sweep = require 'core.sweep'
 
 local LIFE = 60000
 
 local function note(secret)
-  sweep()
   expiring.put('x' .. secret, '1', context.now + LIFE)
 end
 

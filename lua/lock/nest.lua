@@ -3,6 +3,7 @@
 
 local family = require 'lock.family'
 local handoff = require 'lock.handoff'
+local leases = require 'lock.leases'
 local locks = require 'lock.locks'
 local reply = require 'core.reply'
 local text = require 'core.text'
@@ -17,6 +18,17 @@ local function sortsBefore(a, b)
     if x ~= y then return x < y end
   end
   return #a < #b
+end
+
+-- Leaves out the ancestors that have been released, so that locking hand over hand can go on for ever.
+-- The root stays in any case, as it names the family.
+local function ancestorsUnder(parent)
+  local ancestors = {}
+  for i, secret in ipairs(text.split(parent.ancestors, text.LIST)) do
+    if i == 1 or leases.find(secret) then ancestors[#ancestors + 1] = secret end
+  end
+  ancestors[#ancestors + 1] = parent.secret
+  return table.concat(ancestors, text.LIST)
 end
 
 local function heldByAncestor(lease, key)
@@ -45,8 +57,8 @@ end
 return function(lease, parentSecret)
   local parent = handoff.findRenewable(parentSecret)
   if not parent then return nil, reply.refuse('lease_lost', 'the parent lease has ended') end
-  lease.ancestors = parent.ancestors == '' and parentSecret or parent.ancestors .. text.LIST .. parentSecret
-  if #family.nested(lease) >= MAX_NESTED or #text.split(lease.ancestors, text.LIST) > MAX_NESTED then
+  lease.ancestors = ancestorsUnder(parent)
+  if #family.nested(lease) >= MAX_NESTED then
     return nil, reply.refuse('invalid', 'parent already has ' .. MAX_NESTED .. ' nested leases', 'parent')
   end
 

@@ -18,6 +18,7 @@ if not (looks and require('lock.lapsed')('1')[1]) then
 end
 
 local function housekeeping()
+  require('core.sweep')()
   local lapsed = require('lock.lapsed')('256')
   if lapsed[1] then require('lock.handoff').clearLapsed(lapsed) end
 end
