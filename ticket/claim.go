@@ -40,6 +40,8 @@ type Claim struct {
 	// TTL is the time left.
 	TTL      time.Duration
 	Replayed bool
+
+	fullTTL time.Duration // what each extension gives
 }
 
 // Claim takes a ticket. It reports false if none came within the wait.
@@ -66,7 +68,8 @@ func (i *Issuer) Claim(ctx context.Context, req ClaimRequest) (claim Claim, foun
 			return Claim{}, false, cmp.Or(err, context.Cause(ctx))
 		}
 		v := ticketscript.ReadClaimView(reply.Part())
-		claim = Claim{Sequence: req.Sequence, Secret: v.Secret, TTL: v.Left, Replayed: reply.Replayed()}
+		claim = Claim{Sequence: req.Sequence, Secret: v.Secret, TTL: v.Left, fullTTL: v.TTL}
+		claim.Replayed = reply.Replayed()
 		claim.Ticket = readTicket(reply.Part())
 		return claim, true, nil
 	}
@@ -150,10 +153,17 @@ func (a *Action) step(verb, prefix, number string) codec.Step {
 // Keep extends a claim until stop is called or ctx ends. The context that it
 // returns ends, with the cause [ErrLost], before the claim can have lapsed.
 func (i *Issuer) Keep(ctx context.Context, claim Claim) (_ context.Context, stop func()) {
-	extension := claim.Action(nil)
-	extension.TTL = max(claim.TTL, check.MinTTL)
-	return upkeep.Context(ctx, extension.TTL, func(ctx context.Context) error {
-		_, err := i.Extend(ctx, extension)
+	// A replayed claim's TTL is only what was left of it. The notice of loss counts on each
+	// extension giving ttl, so the step asks for that, without making it the claim's own.
+	ttl := max(claim.TTL, claim.fullTTL, check.MinTTL)
+	prefix, number, err := splitID(claim.Ticket.ID)
+	scope, err := i.scope(claim.Sequence, err, check.Text("claim", claim.Secret, check.MaxTextBytes), check.TTL(ttl))
+	extend := ticketscript.Extend{Prefix: prefix, Number: number, Claim: claim.Secret, AtLeast: ttl}
+	return upkeep.Context(ctx, ttl, func(ctx context.Context) error {
+		if err != nil {
+			return fault.Wrap(fault.LeaseLost, err)
+		}
+		_, err := scope.Do(ctx, extend.Step())
 		return err
 	})
 }

@@ -206,3 +206,29 @@ func TestLargePayloadsSplitABatchOfClaims(t *testing.T) {
 	assert.EqualValues(t, 24*25/2, sum.Load())
 	assert.GreaterOrEqual(t, d.proxy.Scripts.Load()-before, int64(8))
 }
+
+func TestKeepingAReplayedClaimLeavesItsTTLAlone(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, ticket.SequenceSpec{})
+	d.next()
+	request := ticket.ClaimRequest{Sequence: "s", TTL: time.Hour, IdempotencyKey: "k"}
+	_, _, err := d.Claim(t.Context(), request)
+	require.NoError(t, err)
+
+	// As if all but a minute of the claim had passed.
+	const states, deadline = "firstcome:{ticket:s}:states", 7
+	fields := strings.Split(d.redis.Client.HGet(t.Context(), states, "1").Val(), "\x1f")
+	fields[deadline] = fmt.Sprint(time.Now().Add(time.Minute).UnixMilli())
+	d.redis.Do("hset", states, "1", strings.Join(fields, "\x1f"))
+	replayed, _, err := d.Claim(t.Context(), request)
+	require.NoError(t, err)
+	require.LessOrEqual(t, replayed.TTL, time.Minute)
+
+	rebuilt := ticket.Claim{Sequence: "s", Ticket: replayed.Ticket, Secret: replayed.Secret, TTL: replayed.TTL}
+	for _, claim := range []ticket.Claim{rebuilt, replayed} {
+		kept, stop := d.Keep(t.Context(), claim)
+		require.NoError(t, kept.Err())
+		stop()
+		assert.Greater(t, time.Until(d.get("T1").ClaimedUntil), 50*time.Minute)
+	}
+}

@@ -100,7 +100,10 @@ var ticketViews = []Layout{
 		Name: "brief", Role: View, Prefix: "brief\x1d", Doc: "a new ticket, less what its request says",
 		Fields: []Field{text("prefix"), text("number"), instant("createdAt").verbatim()},
 	},
-	{Name: "claim", Role: View, Doc: "a claim", Fields: []Field{text("secret"), duration("left")}},
+	{
+		Name: "claim", Role: View, Doc: "a claim",
+		Fields: []Field{text("secret"), duration("left"), duration("ttl").verbatim()},
+	},
 	{
 		Name: "sequence", Role: View, From: "sequence", Doc: "a sequence's settings and counters",
 		Fields: []Field{
@@ -135,7 +138,7 @@ var ticketWrites = []Step{
 		text("verb"), text("prefix"), text("number"), text("claim"), text("result"), text("receipt"),
 	}},
 	{Name: "extend", Weight: 2, Urgent: true, Args: []Field{
-		text("prefix"), text("number"), text("claim"), duration("ttl").verbatim(),
+		text("prefix"), text("number"), text("claim"), duration("ttl").verbatim(), duration("atLeast"),
 	}},
 	{Name: "tidy"},
 	{Name: "init", Args: []Field{text("prefix"), integer("start"), integer("maxAttempts")}},

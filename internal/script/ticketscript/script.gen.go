@@ -94,10 +94,11 @@ func (v Finish) Step() codec.Step {
 
 // Extend holds the arguments of lua/ticket/steps/extend.lua.
 type Extend struct {
-	Prefix string
-	Number string
-	Claim  string
-	TTL    time.Duration
+	Prefix  string
+	Number  string
+	Claim   string
+	TTL     time.Duration
+	AtLeast time.Duration
 }
 
 // Step encodes the call.
@@ -111,6 +112,7 @@ func (v Extend) Step() codec.Step {
 			v.Number,
 			v.Claim,
 			codec.Duration(v.TTL),
+			codec.Duration(v.AtLeast),
 		},
 	}
 }
@@ -485,12 +487,14 @@ func ReadBriefView(f codec.Fields) (v BriefView) {
 type ClaimView struct {
 	Secret string
 	Left   time.Duration
+	TTL    time.Duration
 }
 
 // ReadClaimView reads a ClaimView.
 func ReadClaimView(f codec.Fields) (v ClaimView) {
 	v.Secret = f.Text()
 	v.Left = f.Duration()
+	v.TTL = f.Duration()
 	return v
 }
 

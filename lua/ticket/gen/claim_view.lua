@@ -3,8 +3,8 @@
 
 local digits = require('core.text').digits
 
-local function encode(secret, left)
-  return secret .. '\031' .. (left == 0 and '0' or digits(left))
+local function encode(secret, left, ttl)
+  return secret .. '\031' .. (left == 0 and '0' or digits(left)) .. '\031' .. ttl
 end
 
 return { encode = encode }

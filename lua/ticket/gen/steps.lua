@@ -61,7 +61,8 @@ local function readCall(at)
       number = ARGV[at + 2],
       claim = ARGV[at + 3],
       ttl = ARGV[at + 4],
-    }, at + 5
+      atLeast = ARGV[at + 5] + 0,
+    }, at + 6
   end
   if name == 'tidy' then
     return name, {

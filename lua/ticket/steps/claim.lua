@@ -29,7 +29,8 @@ local function prefetch(args)
 end
 
 local function view(ticket)
-  return claim_view.encode(ticket.claim, ticket.deadline - context.now) .. text.PART .. tickets.view(ticket)
+  local claim = claim_view.encode(ticket.claim, ticket.deadline - context.now, ticket.ttl)
+  return claim .. text.PART .. tickets.view(ticket)
 end
 
 -- Returns the ticket of a number if it is claimed under a secret, or nil.

@@ -1,6 +1,7 @@
 -- extend: makes a claim last for its full ttl from now. It never shortens one, as the reply may be lost.
 --
--- Arguments  prefix and number, of the id; claim, its secret; ttl, a new one or 0
+-- Arguments  prefix and number, of the id; claim, its secret; ttl, a new one or 0;
+--            atLeast, the ms that this one extension must give, whatever the ttl
 -- Replies    ok, then the ticket | not_found | invalid | lease_lost
 
 local context = require 'core.context'
@@ -16,7 +17,7 @@ local function run(args)
     return reply.refuse('lease_lost', 'the claim has ended')
   end
   if args.ttl ~= '0' then ticket.ttl = args.ttl end
-  moves.setDeadline(ticket, math.max(deadline, context.now + ticket.ttl))
+  moves.setDeadline(ticket, math.max(deadline, context.now + ticket.ttl, context.now + args.atLeast))
   return reply.OK .. tickets.view(ticket)
 end
 
