@@ -153,7 +153,10 @@ func (client *Client) run(ctx context.Context, c *call) error {
 		}
 		mayRetry := attempt < client.config.Retries && e.RetryAfter <= maxBackoff
 		if !mayRetry || !backoff.Sleep(ctx, e.RetryAfter+pauses.Jittered()) {
-			e.cause = errors.Join(e.cause, context.Cause(ctx))
+			if errors.Is(e.cause, context.Cause(ctx)) {
+				e.cause = nil // net/http returns the context's cause, which may be another call's outcome
+			}
+			e.cause = errors.Join(e.cause, fault.Ended(ctx))
 			return c.giveUp(e)
 		}
 	}

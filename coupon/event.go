@@ -92,7 +92,7 @@ func (i *Issuer) Events(ctx context.Context, q EventQuery) ([]Event, error) {
 		case <-allowed.Done():
 			return nil, nil
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return nil, fault.Ended(ctx)
 		}
 	}
 }

@@ -157,7 +157,7 @@ func (q *quorum) await(ctx context.Context, id familyKeyID, deadline time.Time) 
 		}
 		backoff.Sleep(ctx, rand.N(pauses.Next()))
 	}
-	return nil, fault.Wrap(fault.Busy, context.Cause(ctx))
+	return nil, fault.Wrap(fault.Busy, fault.Ended(ctx))
 }
 
 func (q *quorum) keep(id familyKeyID, taken *majorityLock) *familyKey {

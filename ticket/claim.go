@@ -65,7 +65,7 @@ func (i *Issuer) Claim(ctx context.Context, req ClaimRequest) (claim Claim, foun
 			continue
 		}
 		if err != nil || !reply.More() {
-			return Claim{}, false, cmp.Or(err, context.Cause(ctx))
+			return Claim{}, false, cmp.Or(err, fault.Ended(ctx))
 		}
 		v := ticketscript.ReadClaimView(reply.Part())
 		claim = Claim{Sequence: req.Sequence, Secret: v.Secret, TTL: v.Left, fullTTL: v.TTL}

@@ -148,7 +148,7 @@ func (j *importJob) survey(ctx context.Context) error {
 		}
 	}
 	j.result.Superseded = j.result.Rows - int64(len(j.latest))
-	return context.Cause(ctx)
+	return fault.Ended(ctx)
 }
 
 func (j *importJob) noteGaps(numbers []int64) {

@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/internal/backoff"
+	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
 const minPause, maxPause = 200 * time.Millisecond, 15 * time.Second
@@ -35,7 +36,7 @@ func (o *Outbox) Run(ctx context.Context, c *client.Client, report func(Report))
 		select {
 		case <-o.added:
 		case <-ctx.Done():
-			return context.Cause(ctx)
+			return fault.Ended(ctx)
 		}
 	}
 }
@@ -66,7 +67,7 @@ func (o *Outbox) Flush(ctx context.Context, c *client.Client, report func(Report
 		}
 		backoff.Sleep(ctx, pauses.Jittered())
 	}
-	return context.Cause(ctx)
+	return fault.Ended(ctx)
 }
 
 // refuses reports whether an error is about the write itself. A bad credential

@@ -50,7 +50,7 @@ func (c *call) await(ctx context.Context) (string, error) {
 	case <-ctx.Done():
 	}
 	if c.take() {
-		return "", context.Cause(ctx) // it is not recycled, as the queue still points to it
+		return "", fault.Ended(ctx) // it is not recycled, as the queue still points to it
 	}
 	grace := time.NewTimer(cancelGrace)
 	defer grace.Stop()
@@ -58,7 +58,7 @@ func (c *call) await(ctx context.Context) (string, error) {
 	case <-c.done:
 		return c.recycle()
 	case <-grace.C:
-		return "", fault.Wrap(fault.OutcomeUnknown, context.Cause(ctx))
+		return "", fault.Wrap(fault.OutcomeUnknown, fault.Ended(ctx))
 	}
 }
 

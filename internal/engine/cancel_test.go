@@ -20,9 +20,10 @@ func TestACallCancelledBeforeItIsSentNeverRuns(t *testing.T) {
 	cancelled := f.queue(ctx, f.tickets, createStep())
 	behind := f.queue(t.Context(), f.tickets, createStep())
 	cancel(errGaveUp)
-	require.Equal(t, errGaveUp, cancelled.wait())
+	require.ErrorIs(t, cancelled.wait(), errGaveUp)
+	require.NotErrorIs(t, cancelled.wait(), fault.OutcomeUnknown)
 	_, err := f.tickets.Do(ctx, createStep())
-	require.Equal(t, errGaveUp, err)
+	require.ErrorIs(t, err, errGaveUp)
 	held.open()
 
 	assert.Equal(t, 2, behind.number())

@@ -55,7 +55,7 @@ func (s Scope) Do(ctx context.Context, step codec.Step) (codec.Reply, error) {
 // ask returns the text of a step's reply, which may be a refusal. An error means that the step gave no reply.
 func (s Scope) ask(ctx context.Context, step codec.Step) (string, error) {
 	if ctx.Err() != nil {
-		return "", context.Cause(ctx)
+		return "", fault.Ended(ctx)
 	}
 	c := newCall(step)
 	// A round trip cannot be interrupted, so only a caller that cannot be cancelled may make its own.
@@ -98,7 +98,7 @@ func (s Scope) read(ctx context.Context, step codec.Step, acknowledged bool) (co
 	switch {
 	case failed == nil:
 	case ctx.Err() != nil:
-		return codec.Reply{}, context.Cause(ctx)
+		return codec.Reply{}, fault.Ended(ctx)
 	case r.mayHaveRun:
 		return codec.Reply{}, fault.Wrap(fault.Unavailable, failed.cause) // a read has no outcome to be unsure of
 	default:

@@ -152,7 +152,7 @@ func (w *wait) leave(caller context.Context, sentAway error) (codec.Reply, error
 	w.asked = time.Now()
 	text, err := w.scope.ask(ctx, w.urgentStep(Leave))
 
-	cause := context.Cause(caller)
+	cause := fault.Ended(caller)
 	if deadline, ok := caller.Deadline(); ok && cause == nil && !w.asked.Before(deadline) {
 		cause = context.DeadlineExceeded // its timer is about to fire
 	}

@@ -95,7 +95,8 @@ func TestAWaitThatEndsIsBusyAndLeavesTheLine(t *testing.T) {
 		// A cause that is itself an outcome must not pass for the script's answer.
 		cancel(fault.LeaseLost)
 		assert.ErrorIs(t, waiter.wait(), fault.Busy)
-		assert.ErrorIs(t, waiter.wait(), fault.LeaseLost)
+		assert.ErrorIs(t, waiter.wait(), context.Canceled)
+		assert.NotErrorIs(t, waiter.wait(), fault.LeaseLost)
 		f.requireEmptyLine("holder")
 	})
 }

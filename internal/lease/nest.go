@@ -91,6 +91,19 @@ type Node struct {
 
 type nodeKey struct{}
 
+// nodeContext has a node as its innermost lease, under both the keys that it is looked up by.
+type nodeContext struct {
+	context.Context
+	node *Node
+}
+
+func (c nodeContext) Value(key any) any {
+	if key == (nodeKey{}) || key == (fault.LeaseKey{}) {
+		return c.node
+	}
+	return c.Context.Value(key)
+}
+
 var errInsideIssueWith = fault.New(fault.LockOrder,
 	"campaign locks come last, so no lock can be taken inside IssueWith")
 
@@ -126,7 +139,7 @@ func Enter(ctx context.Context, place Place, keys []string) (*Node, error) {
 	if err := n.checkOrder(); err != nil {
 		return nil, err
 	}
-	detached := context.WithValue(context.WithoutCancel(ctx), nodeKey{}, n)
+	detached := nodeContext{context.WithoutCancel(ctx), n}
 	n.ctx, n.cancel = context.WithCancelCause(detached)
 	n.Family.members = append(n.Family.members, n)
 	return n, nil
@@ -193,7 +206,7 @@ func (n *Node) Context() context.Context { return n.ctx }
 
 // Bounded returns a context that also ends with the caller's.
 func (n *Node) Bounded(caller context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancelCause(context.WithValue(caller, nodeKey{}, n))
+	ctx, cancel := context.WithCancelCause(nodeContext{caller, n})
 	stop := context.AfterFunc(n.ctx, func() { cancel(context.Cause(n.ctx)) })
 	return ctx, func() {
 		stop()

@@ -140,13 +140,20 @@ func (k *Keeper) end() (first bool) {
 	return first
 }
 
+// keptLease is the [fault.Lease] of the contexts that [Context] returns.
+type keptLease struct{ ctx context.Context }
+
+func (l *keptLease) Context() context.Context { return l.ctx }
+
 // Context renews a lease until stop is called. The context that it returns also
 // ends, with the cause [fault.LeaseLost], before the lease can have run out. The
 // first renewal comes at once, as the caller cannot know when the lease began.
 func Context(
 	ctx context.Context, ttl time.Duration, renew func(context.Context) error,
 ) (_ context.Context, stop func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
+	own := new(keptLease)
+	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, fault.LeaseKey{}, own))
+	own.ctx = ctx
 	asked := time.Now()
 	for giveUp := asked.Add(min(ttl, 10*time.Second)); ; asked = time.Now() {
 		err := renew(ctx)

@@ -1,0 +1,36 @@
+package fault
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// LeaseKey is the context key of the innermost [Lease] that a context runs under.
+type LeaseKey struct{}
+
+// Lease is a lease or claim. Its context ends, with the cause [LeaseLost], if it is lost.
+type Lease interface {
+	Context() context.Context
+}
+
+// Ended returns the error of a call whose context has ended, or nil if it has not.
+//
+// The error matches ctx.Err() and, as a rule, the context's cause. But a cause can be another
+// call's outcome, as when errgroup cancels the siblings of a call that was refused. Then it only
+// shows in the text. The one outcome that a call takes from its context is the loss of its own lease.
+func Ended(ctx context.Context) error {
+	err, cause := ctx.Err(), context.Cause(ctx)
+	if err == nil || cause == err { //nolint:errorlint // the very value that a context with no cause gives
+		return err
+	}
+	if _, isOutcome := errors.AsType[*Error](cause); isOutcome && !lostOwnLease(ctx, cause) {
+		return fmt.Errorf("%w: %s", err, cause.Error())
+	}
+	return fmt.Errorf("%w: %w", err, cause)
+}
+
+func lostOwnLease(ctx context.Context, cause error) bool {
+	lease, ok := ctx.Value(LeaseKey{}).(Lease)
+	return ok && errors.Is(cause, LeaseLost) && errors.Is(context.Cause(lease.Context()), LeaseLost)
+}
