@@ -12,6 +12,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api"
 	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
@@ -137,4 +138,34 @@ func TestAFloodOfRefusalsIsHeldBackAndHoldsNoSlot(t *testing.T) {
 	s.do("POST /v1/coupons?campaign=a", `{"user":"shopper"}`).is(201)
 	(<-held).refused(429, "throttled")
 	s.awaitIdle()
+}
+
+func TestWaitersFromOneAddressLeaveItRoomToRenew(t *testing.T) {
+	t.Parallel()
+	const perAddress, mayWait = 8, 6
+	s := newSite(t, api.Config{Limits: api.Limits{MaxConns: 2 * perAddress}})
+	s.admin().do("PUT /v1/campaigns/a", `{"stock":99}`).is(201)
+	lease := as[wire.Lease](s.admin().do("POST /v1/campaigns/a/lock", `{"ttl":"1m"}`).is(201))
+	var line []<-chan answer
+	for n := range mayWait {
+		line = append(line, s.later("POST /v1/coupons?campaign=a", fmt.Sprintf(`{"user":"%d"}`, n)))
+		s.awaitMetric(fmt.Sprintf(`inflight{class="waiting",listener="public"} %d`, n+1))
+	}
+	onNewConnection := func() *site { return &site{t: t, url: s.url, http: apitest.HTTPClient(t)} }
+	for range perAddress {
+		onNewConnection().do("POST /v1/coupons?campaign=a", `{"user":"late","wait":"5s"}`).refused(503, "overloaded")
+		s.awaitMetric(fmt.Sprintf(`connections{listener="public"} %d`, mayWait))
+	}
+	onNewConnection().do("POST /v1/leases/"+lease.ID+"/renew", "").is(200)
+	s.admin().do("DELETE /v1/leases/"+lease.ID, "").is(204)
+	for _, done := range line {
+		(<-done).is(201)
+	}
+}
+
+func (s *site) awaitMetric(line string) {
+	s.t.Helper()
+	redistest.Eventually(s.t, line, func() bool {
+		return strings.Contains(s.admin().do("GET /metrics", "").text, "firstcome_"+line+"\n")
+	})
 }

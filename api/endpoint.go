@@ -66,7 +66,8 @@ func idleShare(conns int) int { return max(conns*3/4, 1) }
 type clientLimits struct {
 	byAddress *admission.Buckets[netip.Addr]
 	byUser    *admission.Buckets[string]
-	inflight  *admission.Tally
+	inflight  *admission.Tally // by user
+	waiting   *admission.Tally // by address
 }
 
 func newClientLimits(l Limits) clientLimits {
@@ -74,6 +75,7 @@ func newClientLimits(l Limits) clientLimits {
 		byAddress: admission.NewBuckets[netip.Addr](cmp.Or(l.IPRate, 2000)),
 		byUser:    admission.NewBuckets[string](cmp.Or(l.UserRate, 10)),
 		inflight:  &admission.Tally{Max: cmp.Or(l.MaxInflightPerUser, 8)},
+		waiting:   &admission.Tally{Max: idleShare(l.MaxConnsPerIP)},
 	}
 }
 

@@ -18,10 +18,12 @@ type pass struct {
 	request  *http.Request
 	role     role
 
-	gate         *admission.Gate // whose slot it holds
-	countedUser  string          // whose limit on requests in progress it counts against
-	waitingSince time.Time
-	turnedAway   bool
+	gate            *admission.Gate // whose slot it holds
+	countedUser     string          // whose limit on requests in progress it counts against
+	countedAddress  string          // whose limit on waiting requests it counts against
+	waitingSince    time.Time
+	turnedAway      bool
+	closeConnection bool // after the response
 }
 
 func (p *pass) onAdminEndpoint() bool { return p.endpoint == p.server.admin }
@@ -98,12 +100,41 @@ func (p *pass) leave() {
 		p.server.clients.inflight.Leave(p.countedUser)
 		p.countedUser = ""
 	}
+	if p.countedAddress != "" {
+		p.server.clients.waiting.Leave(p.countedAddress)
+		p.countedAddress = ""
+	}
 }
 
 // BeginWait implements engine.WaitGate. A wait ends when the server stops serving.
 func (p *pass) BeginWait() (context.Context, error) {
 	p.waitingSince = time.Now()
-	return p.server.serving, p.enter(waiting)
+	err := p.countWaitFromAddress()
+	if err == nil {
+		err = p.enter(waiting)
+	}
+	if err != nil {
+		// Kept open, this connection would fill the room that was left for renewals.
+		p.closeConnection = true
+	}
+	return p.server.serving, err
+}
+
+// countWaitFromAddress keeps one address's waiters from taking all the connections that it is allowed.
+func (p *pass) countWaitFromAddress() error {
+	listener := p.endpoint.listener.Load()
+	if listener == nil || p.countedAddress != "" {
+		return nil
+	}
+	address, limited := listener.LimitedAddress(p.request.RemoteAddr)
+	if !limited {
+		return nil
+	}
+	if !p.server.clients.waiting.Enter(address.String()) {
+		return p.turnAway(fault.Overloaded, "waiting_per_ip", "too many requests from this address are waiting")
+	}
+	p.countedAddress = address.String()
+	return nil
 }
 
 // promptRefusals is how many requests a second are turned away at once, with bursts of five times that.
@@ -111,7 +142,7 @@ var promptRefusals = 1000
 
 // mustPaceRefusal reports whether this refusal is beyond that rate, and can be held back.
 func (p *pass) mustPaceRefusal() bool {
-	if !p.turnedAway || p.onAdminEndpoint() || p.route.class == upkeep {
+	if !p.turnedAway || p.closeConnection || p.onAdminEndpoint() || p.route.class == upkeep {
 		return false
 	}
 	return !p.server.refusalPace.Allow() && !p.shortOfConnections()

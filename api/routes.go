@@ -133,6 +133,9 @@ func (s *Server) adapt(e *endpoint, r route) gin.HandlerFunc {
 			x.finish() // a refusal that is held back keeps no slot and no body
 			x.pass.paceRefusal()
 		}
+		if x.pass.closeConnection {
+			c.Header("Connection", "close")
+		}
 		x.refuse(err)
 	}
 }

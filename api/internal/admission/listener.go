@@ -78,13 +78,19 @@ func (l *Listener) Open() int {
 
 // OpenFrom returns how many connections count against the limit of a peer's address.
 func (l *Listener) OpenFrom(remote string) int {
-	peer := parseAddress(remote)
-	if l.config.MaxPerIP <= 0 || l.config.Proxies.Trusts(peer) {
+	client, limited := l.LimitedAddress(remote)
+	if !limited {
 		return 0
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.perIP[Client(peer)]
+	return l.perIP[client]
+}
+
+// LimitedAddress returns the address under which a peer's connections are counted, if they are limited.
+func (l *Listener) LimitedAddress(remote string) (client netip.Addr, limited bool) {
+	peer := parseAddress(remote)
+	return Client(peer), l.config.MaxPerIP > 0 && !l.config.Proxies.Trusts(peer)
 }
 
 // Close implements [net.Listener].
