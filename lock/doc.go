@@ -8,7 +8,8 @@
 //
 // What each failure does:
 //   - A holder dies: its keys are free within its TTL.
-//   - Waiters die: they all expire within 3 s.
+//   - Waiters die: they all expire within 3 s. One whose host falls silent just
+//     before its turn can count as a dead holder, for at most 10 s.
 //   - A holder cannot renew: its context ends with [ErrLost] before anyone else is granted the key.
 //   - A holder's process is paused, Redis's clock jumps, or Redis loses writes: two holders
 //     can overlap. Have the guarded resource refuse a token lower than one it has seen.

@@ -14,7 +14,7 @@ import (
 )
 
 // minHandedTime is the least that must be left of a handed lease for it to be
-// used at once. With less, the waiter first asks Redis for a full TTL.
+// used at once. With less, the waiter first renews it.
 const minHandedTime = 500 * time.Millisecond
 
 var program = engine.Compile(lua.Lock)
@@ -55,15 +55,19 @@ func (a *attempt) noteQueued(reply codec.Reply) {
 	a.Number = place.Number
 }
 
-// acceptGrant takes a message as the grant, if enough of the heartbeat that was sent at asked is left.
+// acceptGrant takes a message as the grant, if enough of the TTL is sure to be left. The TTL
+// began when the keys were handed over, which was after the step that was sent at asked.
 func (a *attempt) acceptGrant(asked time.Time, message codec.Fields) bool {
 	granted := lockscript.ReadGrantedView(message)
+	if granted.Kind != "granted" {
+		return false // the keys, if it has them, last only until its heartbeat's deadline
+	}
 	// The deadline ties the message to the heartbeat that we timed. One about an
 	// entry that expired while this process was paused has an older deadline.
 	if a.deadline == "" || granted.Deadline != a.deadline {
 		return false
 	}
-	if time.Until(asked.Add(engine.Heartbeat))-upkeep.Margin(a.TTL) < minHandedTime {
+	if time.Until(asked.Add(a.TTL))-upkeep.Margin(a.TTL) < minHandedTime {
 		return false
 	}
 	a.handedTokens = granted.Tokens
@@ -89,7 +93,7 @@ func (f *fair) acquire(ctx context.Context, l *Lease, maxWait time.Duration) err
 	if err != nil {
 		return err
 	}
-	granted := lockscript.LeaseView{Left: engine.Heartbeat, Tokens: a.handedTokens}
+	granted := lockscript.LeaseView{Left: ttl, Tokens: a.handedTokens}
 	if a.handedTokens == nil {
 		granted = lockscript.ReadLeaseView(reply.Part())
 	}

@@ -179,7 +179,7 @@ func TestEveryCallReachingRedisTwiceChangesNothing(t *testing.T) {
 func TestAWakeUpIsNoGrantAfterItsEntryHasExpired(t *testing.T) {
 	t.Parallel()
 	p := newProcess(t, lock.Config{})
-	paused := p.another(lock.Config{Owner: "paused"})
+	paused := p.another(lock.Config{Owner: "paused", TTL: 3 * time.Second})
 	holder := p.take("k")
 	early := paused.queue(t.Context(), "k")
 	second, third := p.queue(t.Context(), "k"), p.queue(t.Context(), "k")

@@ -93,6 +93,7 @@ var redisCall = regexp.MustCompile(`redis\.p?call\((?:'(\w+)')?`)
 
 func TestOnlyTheBufferWritesDataAndOnlyTheContextReadsTheClock(t *testing.T) {
 	reads := strings.Fields("GET HGET HMGET HLEN HSCAN XRANGE ZCARD ZLEXCOUNT ZRANGEBYLEX ZRANGEBYSCORE ZSCORE")
+	reads = append(reads, "PUBSUB")
 	allowed := map[string][]string{
 		"core/buffer.lua":  {""},
 		"core/context.lua": {"TIME"},

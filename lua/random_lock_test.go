@@ -54,7 +54,7 @@ func (h *lockHistory) arrive(round int) *locker {
 	switch {
 	case h.plain:
 		l.Keys = []string{fmt.Sprint("k", h.dice.IntN(12))}
-		l.TTL = time.Hour
+		l.TTL = pick(h.dice, time.Hour, time.Hour, 10*time.Second)
 		l.Wait = time.Minute
 	case len(h.lockers) > 0 && h.dice.oneIn(3):
 		if parent := pick(h.dice, h.lockers...); parent.held {
@@ -178,6 +178,11 @@ func playLocks(t *testing.T, seed int, all twins, counts tally) {
 func TestTheLockShortcutDoesWhatTheGeneralStepsWould(t *testing.T) {
 	t.Parallel()
 	client, counts := redistest.Start(t).Client, tally{}
+	// With a subscriber, a hand-over gives the whole TTL.
+	subscription := client.Subscribe(t.Context(), "channel")
+	defer func() { _ = subscription.Close() }()
+	_, err := subscription.Receive(t.Context())
+	require.NoError(t, err)
 	quick, general := newBuild(t, lua.Lock, alwaysLook, countShortcuts), newBuild(t, lua.Lock, alwaysLook, noShortcut)
 	for seed := range seeds() {
 		c := newClock()

@@ -11,10 +11,8 @@ import (
 )
 
 const (
-	// Heartbeat is how long a script keeps a silent waiter: HEARTBEAT in lua/core/context.lua.
-	Heartbeat = 2500 * time.Millisecond
 	// pollInterval is how often a waiter asks unprompted: the most that a lost
-	// message costs, and under a third of Heartbeat.
+	// message costs, and under a third of HEARTBEAT in lua/core/context.lua.
 	pollInterval = 750 * time.Millisecond
 )
 

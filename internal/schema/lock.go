@@ -40,8 +40,12 @@ var lock = Program{
 			Fields: []Field{duration("pollIn"), text("deadline"), text("number")},
 		},
 		{
-			Name: "granted", Role: View, Flat: true, Doc: "the message to a waiter that now holds all its keys",
-			Fields: []Field{text("deadline"), list("tokens")},
+			Name: "granted", Role: View, Flat: true, Doc: "the message to a waiter that holds all its keys, for its ttl",
+			Fields: []Field{
+				text("kind"),     // 'granted'. The first release takes that for a stale deadline, and asks again.
+				text("deadline"), // that its heartbeat had, which says which of its entries the message is about
+				list("tokens"),
+			},
 		},
 		{
 			Name: "status", Role: View, Doc: "a key's holder, the length of its queue, and its first waiters",

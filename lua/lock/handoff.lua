@@ -1,6 +1,7 @@
 -- Taking keys in order, ending leases, and handing each freed key to the head of its queue.
 
 local budget = require 'core.budget'
+local context = require 'core.context'
 local leases = require 'lock.leases'
 local locks = require 'lock.locks'
 local text = require 'core.text'
@@ -84,12 +85,13 @@ local function promote(lock)
   queue.remove(lock, entry)
   if not lease or leases.awaitedKey(lease) ~= lock.key then return end
   addHolder(lock, lease, require('lock.token')())
-  if proceed(lease) then
-    -- The deadline stays that of the heartbeat, in case the waiter has just died. It
-    -- also tells the waiter which of its entries the message is about.
-    local granted = require('lock.gen.granted_view').encode(lease.deadline, lease.tokens)
-    require('core.wake')(lease.channel, lease.secret, granted)
+  if not proceed(lease) then return end
+  local granted = nil
+  if require('lock.may_hand')(lease.channel, lease.ttl + 0) then
+    granted = require('lock.gen.granted_view').encode('granted', lease.deadline, lease.tokens)
+    leases.setDeadline(lease, context.now + lease.ttl)
   end
+  require('core.wake')(lease.channel, lease.secret, granted)
 end
 
 -- Hands on every freed key. Each gets one try even with no budget left, so a release always reaches a live heir.

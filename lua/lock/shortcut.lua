@@ -90,6 +90,11 @@ local function release(_, secret, key)
     plainLease(redis.call('HGET', flat.main, 'l' .. heir) or '', key)
   if heirToken ~= '' then return nil end
   local newToken, meta = nextToken()
+  local message = heir
+  if require('lock.may_hand')(channel, ttl + 0) then
+    message = heir .. '\31' .. flat.grantedView('granted', deadline, newToken)
+    deadline = digits(context.now + ttl)
+  end
   lock = flat.lockRecord(newToken, digits(waiting - 1), heir)
   lease = flat.leaseRecord(key, newToken, '', 'a', channel, owner, number, ttl, deadline)
   return 'ok',
@@ -97,7 +102,8 @@ local function release(_, secret, key)
     { 'HDEL', flat.main, 'l' .. secret },
     { 'ZREM', flat.queue, entry },
     forgetDeadline,
-    { 'PUBLISH', channel, heir .. '\31' .. flat.grantedView(deadline, newToken) }
+    { 'ZADD', flat.deadlines, deadline, heir },
+    { 'PUBLISH', channel, message }
 end
 
 -- Takes what pcall returned for a step. Returns the reply, having queued the commands; or nil.

@@ -153,14 +153,16 @@ func ReadQueuedView(f codec.Fields) (v QueuedView) {
 	return v
 }
 
-// GrantedView is the message to a waiter that now holds all its keys.
+// GrantedView is the message to a waiter that holds all its keys, for its ttl.
 type GrantedView struct {
+	Kind     string
 	Deadline string
 	Tokens   []string
 }
 
 // ReadGrantedView reads a GrantedView.
 func ReadGrantedView(f codec.Fields) (v GrantedView) {
+	v.Kind = f.Text()
 	v.Deadline = f.Text()
 	v.Tokens = f.List()
 	return v

@@ -22,8 +22,8 @@ local function queuedView(pollIn, deadline, number)
   return 'queued\029' .. pollIn .. '\031' .. deadline .. '\031' .. number
 end
 
-local function grantedView(deadline, tokens)
-  return deadline .. '\031' .. tokens
+local function grantedView(kind, deadline, tokens)
+  return kind .. '\031' .. deadline .. '\031' .. tokens
 end
 
 return {

@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
--- The granted view: the message to a waiter that now holds all its keys.
+-- The granted view: the message to a waiter that holds all its keys, for its ttl.
 
-local function encode(deadline, tokens)
-  return deadline .. '\031' .. table.concat(tokens, '\030')
+local function encode(kind, deadline, tokens)
+  return kind .. '\031' .. deadline .. '\031' .. table.concat(tokens, '\030')
 end
 
 return { encode = encode }
