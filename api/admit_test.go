@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -167,5 +168,21 @@ func (s *site) awaitMetric(line string) {
 	s.t.Helper()
 	redistest.Eventually(s.t, line, func() bool {
 		return strings.Contains(s.admin().do("GET /metrics", "").text, "firstcome_"+line+"\n")
+	})
+}
+
+func TestAnAddressAtItsLimitGivesUpIdleConnectionsForANewOne(t *testing.T) {
+	t.Parallel()
+	const perAddress = 2
+	s := newSite(t, api.Config{Limits: api.Limits{MaxConns: 100, MaxConnsPerIP: perAddress}})
+	onNewConnection := func() answer {
+		return (&site{t: t, url: s.url, http: apitest.HTTPClient(t)}).do("GET /healthz", "")
+	}
+	for range perAddress {
+		onNewConnection().is(200)
+	}
+	redistest.Eventually(t, "an idle connection to give way", func() bool {
+		time.Sleep(100 * time.Millisecond) // the server answers only so many refusals at once
+		return onNewConnection().status == 200
 	})
 }

@@ -245,7 +245,7 @@ paths:
   /v1/leases/{id}/renew:
     post:
       operationId: renewLease
-      summary: Extend a lease to its full ttl, on any server
+      summary: Extend a lease to its full ttl, on any server. A campaign's lock needs an admin key.
       parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/key"}]
       responses:
         "200": {$ref: "#/components/responses/lease"}

@@ -48,13 +48,13 @@ type ListenerConfig struct {
 // the kernel's backlog.
 type Listener struct {
 	net.Listener
-	config    ListenerConfig
-	freed     chan struct{}
-	closed    chan struct{}
-	close     sync.Once
-	complain  rate.Sometimes
-	evictedAt time.Time
-	refusing  atomic.Int64
+	config                        ListenerConfig
+	freed                         chan struct{}
+	closed                        chan struct{}
+	close                         sync.Once
+	complain                      rate.Sometimes
+	evictedAt, evictedByAddressAt time.Time
+	refusing                      atomic.Int64
 
 	mu    sync.Mutex
 	conns map[*Conn]struct{}
@@ -150,26 +150,46 @@ func (l *Listener) full() bool {
 	if l.Open() < l.config.Max {
 		return false
 	}
-	if now := time.Now(); now.Sub(l.evictedAt) >= idleGrace/4 {
-		l.evictedAt = now
-		var idle []*Conn
-		l.mu.Lock()
-		for conn := range l.conns {
-			if since := conn.idleSince.Load(); since != 0 && now.UnixNano()-since > int64(idleGrace) && len(idle) <= l.config.Max/4 {
-				idle = append(idle, conn)
-			}
-		}
-		l.mu.Unlock()
-		for _, conn := range idle {
-			_ = conn.Close()
-		}
-	}
+	l.evictIdle(&l.evictedAt, func(*Conn) bool { return true })
 	return l.Open() >= l.config.Max
 }
 
+// makeRoomFor does the same for an address that is at its own limit, whose idle connections could keep out a renewal.
+func (l *Listener) makeRoomFor(remote string) {
+	if l.config.MaxPerIP > 0 && l.OpenFrom(remote) >= l.config.MaxPerIP {
+		l.evictIdle(&l.evictedByAddressAt, func(conn *Conn) bool {
+			return l.perIP[conn.client] >= l.config.MaxPerIP && !l.config.Proxies.Trusts(conn.peer)
+		})
+	}
+}
+
+// evictIdle closes some eligible connections that have been idle for a while. That means looking at every
+// connection, so it does nothing if it last ran a moment ago. eligible is called with mu held.
+func (l *Listener) evictIdle(lastRun *time.Time, eligible func(*Conn) bool) {
+	now := time.Now()
+	if now.Sub(*lastRun) < idleGrace/4 {
+		return
+	}
+	*lastRun = now
+	var idle []*Conn
+	l.mu.Lock()
+	for conn := range l.conns {
+		since := conn.idleSince.Load()
+		if since != 0 && now.UnixNano()-since > int64(idleGrace) && len(idle) <= l.config.Max/4 && eligible(conn) {
+			idle = append(idle, conn)
+		}
+	}
+	l.mu.Unlock()
+	for _, conn := range idle {
+		_ = conn.Close()
+	}
+}
+
 func (l *Listener) admit(raw net.Conn) *Conn {
-	peer := parseAddress(raw.RemoteAddr().String())
-	conn, reason := &Conn{Conn: raw, listener: l, client: Client(peer)}, ""
+	remote := raw.RemoteAddr().String()
+	l.makeRoomFor(remote)
+	peer := parseAddress(remote)
+	conn, reason := &Conn{Conn: raw, listener: l, peer: peer, client: Client(peer)}, ""
 	full := l.full()
 	l.mu.Lock()
 	switch {
@@ -224,7 +244,8 @@ func (l *Listener) nudge() {
 type Conn struct {
 	net.Conn
 	listener  *Listener
-	client    netip.Addr
+	peer      netip.Addr
+	client    netip.Addr // under which the peer is counted
 	idleSince atomic.Int64
 }
 
