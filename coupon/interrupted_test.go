@@ -190,3 +190,17 @@ func TestAWaitThatEndsAfterALostGrantIsNotBusy(t *testing.T) {
 	assert.EqualValues(t, 1, retried.Coupons[0].Rank)
 	assert.EqualValues(t, 1, d.campaign("a").Issued)
 }
+
+func TestACallerThatEndsBeforeItsWorkStartsLeavesNothingPending(t *testing.T) {
+	t.Parallel()
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{Stock: 1})
+	ctx, cancel := context.WithCancel(t.Context())
+	d.proxy.Inject(func([]byte) redistest.Fault {
+		cancel()
+		return redistest.Pass
+	})
+	_, err := d.IssueWith(ctx, request("u", "", "a"), fail)
+	require.ErrorIs(t, err, context.Canceled)
+	assert.EqualValues(t, 1, d.win("v", "", "a").Rank)
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
@@ -97,6 +98,9 @@ func (i *Issuer) complete(
 func runWork(ctx context.Context, node *lease.Node, pending Grant, fn workFunc) (verdict string, err error) {
 	if node.Context().Err() != nil {
 		return takeBack, ErrLost // fn has not run
+	}
+	if ctx.Err() != nil {
+		return takeBack, fault.Ended(ctx)
 	}
 	bounded, cancel := node.Bounded(ctx)
 	defer cancel()

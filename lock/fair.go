@@ -7,6 +7,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
@@ -90,6 +91,9 @@ func (f *fair) acquire(ctx context.Context, l *Lease, maxWait time.Duration) err
 		waiter.Served = a.acceptGrant
 	}
 	reply, asked, err := f.scope.Await(ctx, waiter)
+	if errors.Is(err, fault.OutcomeUnknown) {
+		f.noteUnreleased(l) // the engine gives the keys back, but that can be lost too
+	}
 	if err != nil {
 		return err
 	}
@@ -113,11 +117,15 @@ func (f *fair) acquire(ctx context.Context, l *Lease, maxWait time.Duration) err
 		stopRenewing()
 		err := f.release(ctx, l)
 		if err != nil && !errors.Is(err, ErrLost) {
-			l.node.NoteUnreleased(func(ctx context.Context) error { return f.release(ctx, l) })
+			f.noteUnreleased(l)
 		}
 		return err
 	}
 	return nil
+}
+
+func (f *fair) noteUnreleased(l *Lease) {
+	l.node.NoteUnreleased(func(ctx context.Context) error { return f.release(ctx, l) })
 }
 
 func (f *fair) release(ctx context.Context, l *Lease) error {

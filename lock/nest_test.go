@@ -3,6 +3,7 @@ package lock_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/store"
 )
 
 // eachKind runs a test on a fair locker and on a quorum.
@@ -157,6 +159,35 @@ func TestANestedReleaseThatWasDroppedDoesNotBreakTheOrder(t *testing.T) {
 	inner := take(outer.Context(), t, p.Locker, "c")
 	p.proxy.Inject(func([]byte) redistest.Fault { return redistest.DropCall })
 	require.Error(t, inner.Release(t.Context()))
+	p.proxy.Inject(nil)
+
+	p.release(take(outer.Context(), t, p.Locker, "b"), outer)
+	p.clean()
+}
+
+func TestANestedAcquireOfUnknownOutcomeDoesNotBreakTheOrder(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	p := newProcess(t, lock.Config{TTL: time.Hour})
+	outer := p.take("a")
+	// The acquire runs, but every reply to it is lost. Redis refuses the step that would give its key back.
+	p.proxy.Inject(func(call []byte) redistest.Fault {
+		if redistest.HasStep(call, "arrive") {
+			return redistest.DropReply
+		}
+		return redistest.Pass
+	})
+	refused := make(chan struct{})
+	p.proxy.Rewrite(func(sent []string) []string {
+		if !slices.Contains(sent, "abandon") {
+			return sent
+		}
+		close(refused)
+		return []string{"eval", "return {err = 'refused'}", "0"}
+	})
+	_, err := p.Acquire(outer.Context(), "c")
+	require.ErrorIs(t, err, store.ErrOutcomeUnknown)
+	<-refused
 	p.proxy.Inject(nil)
 
 	p.release(take(outer.Context(), t, p.Locker, "b"), outer)

@@ -9,9 +9,7 @@ import (
 
 // With no Redis installed, the server runs these scripts on another implementation of Lua.
 func TestTheInProcessEngineAgreesWithRedis(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the in-process engine is slow")
-	}
+	redistest.SkipIfShort(t)
 	t.Parallel()
 	client := redistest.Start(t).Client
 	both := func(program lua.Program) twins {

@@ -22,21 +22,18 @@ func TestTheSeparatorsAreThoseOfStoredRecords(t *testing.T) {
 
 func TestFieldsReadBackWhatWasFormatted(t *testing.T) {
 	moment := time.Date(9999, 12, 31, 23, 59, 59, 999e6, time.UTC)
-	f := codec.FieldsOf(fields("text", "", "skipped",
+	f := codec.FieldsOf(fields("text",
 		codec.Int(int64(math.MinInt64)), codec.Bool(true), codec.Bool(false),
 		codec.Duration(time.Hour), codec.Time(moment), codec.Time(time.Time{}), codec.List([]string{"a", "b"})))
 
 	assert.Equal(t, "text", f.Text())
-	f.Skip(2)
 	assert.EqualValues(t, int64(math.MinInt64), f.Int())
 	assert.True(t, f.Bool())
 	assert.False(t, f.Bool())
 	assert.Equal(t, time.Hour, f.Duration())
 	assert.Equal(t, moment, f.Time())
 	assert.Zero(t, f.Time())
-	assert.True(t, f.More())
 	assert.Equal(t, []string{"a", "b"}, f.List())
-	assert.False(t, f.More())
 }
 
 func TestAbsentFieldsReadAsZero(t *testing.T) {

@@ -12,20 +12,10 @@ type Fields struct{ rest string }
 // FieldsOf returns a reader of a record's text.
 func FieldsOf(text string) Fields { return Fields{text} }
 
-// More reports whether any field is left.
-func (f *Fields) More() bool { return f.rest != "" }
-
 // Text consumes a field.
 func (f *Fields) Text() (text string) {
 	text, f.rest, _ = strings.Cut(f.rest, FieldSeparator)
 	return text
-}
-
-// Skip consumes n fields.
-func (f *Fields) Skip(n int) {
-	for range n {
-		f.Text()
-	}
 }
 
 // Int consumes a whole number.

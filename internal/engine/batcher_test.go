@@ -184,7 +184,7 @@ func TestStepsThatAShortReplyLeftOutGoNextAndInOrder(t *testing.T) {
 }
 
 func TestAnIdleBatcherRetiresAndItsScopeStillWorks(t *testing.T) {
-	skipIfShort(t)
+	redistest.SkipIfShort(t)
 	f := newFixture(t)
 	held := f.holdBatch(context.Background())
 

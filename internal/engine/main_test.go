@@ -265,10 +265,3 @@ func (f *fixture) tryLock(secret string) error {
 	_, err := f.locks.Do(f.t.Context(), urgent(acquireStep(engine.Arrive, secret, 0)))
 	return err
 }
-
-func skipIfShort(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("waits for one of the engine's timers")
-	}
-}

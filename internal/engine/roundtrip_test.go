@@ -131,7 +131,7 @@ func TestALaterFormatIsRefusedAsUnsupported(t *testing.T) {
 }
 
 func TestNothingIsReportedThatReplicasLack(t *testing.T) {
-	skipIfShort(t)
+	redistest.SkipIfShort(t)
 	f := connect(t, newFixture(t).redis, engine.Options{Replicas: 1})
 	write := f.startStep(t.Context(), f.tickets, createStep())
 

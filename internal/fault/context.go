@@ -9,9 +9,16 @@ import (
 // LeaseKey is the context key of the innermost [Lease] that a context runs under.
 type LeaseKey struct{}
 
-// Lease is a lease or claim. Its context ends, with the cause [LeaseLost], if it is lost.
+// Lease is a lease or claim that a context runs under.
 type Lease interface {
-	Context() context.Context
+	// Lost reports whether it has been lost, or one further out has.
+	Lost() bool
+}
+
+// UnderLostLease reports whether any lease that a context runs under has been lost.
+func UnderLostLease(ctx context.Context) bool {
+	lease, ok := ctx.Value(LeaseKey{}).(Lease)
+	return ok && lease.Lost()
 }
 
 // Ended returns the error of a call whose context has ended, or nil if it has not.
@@ -24,13 +31,10 @@ func Ended(ctx context.Context) error {
 	if err == nil || cause == err { //nolint:errorlint // the very value that a context with no cause gives
 		return err
 	}
-	if _, isOutcome := errors.AsType[*Error](cause); isOutcome && !lostOwnLease(ctx, cause) {
+	_, isOutcome := errors.AsType[*Error](cause)
+	ownLoss := errors.Is(cause, LeaseLost) && UnderLostLease(ctx)
+	if isOutcome && !ownLoss {
 		return fmt.Errorf("%w: %s", err, cause.Error())
 	}
 	return fmt.Errorf("%w: %w", err, cause)
-}
-
-func lostOwnLease(ctx context.Context, cause error) bool {
-	lease, ok := ctx.Value(LeaseKey{}).(Lease)
-	return ok && errors.Is(cause, LeaseLost) && errors.Is(context.Cause(lease.Context()), LeaseLost)
 }

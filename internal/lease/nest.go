@@ -91,17 +91,25 @@ type Node struct {
 
 type nodeKey struct{}
 
-// nodeContext has a node as its innermost lease, under both the keys that it is looked up by.
+// nodeContext has a node as its innermost lease.
 type nodeContext struct {
 	context.Context
 	node *Node
 }
 
 func (c nodeContext) Value(key any) any {
-	if key == (nodeKey{}) || key == (fault.LeaseKey{}) {
+	switch key {
+	case nodeKey{}:
 		return c.node
+	case fault.LeaseKey{}:
+		return c
 	}
 	return c.Context.Value(key)
+}
+
+// Lost implements [fault.Lease].
+func (c nodeContext) Lost() bool {
+	return errors.Is(context.Cause(c.node.ctx), fault.LeaseLost) || fault.UnderLostLease(c.Context)
 }
 
 var errInsideIssueWith = fault.New(fault.LockOrder,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/backoff"
@@ -141,9 +142,12 @@ func (k *Keeper) end() (first bool) {
 }
 
 // keptLease is the [fault.Lease] of the contexts that [Context] returns.
-type keptLease struct{ ctx context.Context }
+type keptLease struct {
+	outer context.Context
+	lost  atomic.Bool
+}
 
-func (l *keptLease) Context() context.Context { return l.ctx }
+func (l *keptLease) Lost() bool { return l.lost.Load() || fault.UnderLostLease(l.outer) }
 
 // Context renews a lease until stop is called. The context that it returns also
 // ends, with the cause [fault.LeaseLost], before the lease can have run out. The
@@ -151,9 +155,12 @@ func (l *keptLease) Context() context.Context { return l.ctx }
 func Context(
 	ctx context.Context, ttl time.Duration, renew func(context.Context) error,
 ) (_ context.Context, stop func()) {
-	own := new(keptLease)
+	own := &keptLease{outer: ctx}
 	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, fault.LeaseKey{}, own))
-	own.ctx = ctx
+	lose := func(cause error) {
+		own.lost.Store(ctx.Err() == nil) // one that has ended already keeps its cause, which is not this loss
+		cancel(cause)
+	}
 	asked := time.Now()
 	for giveUp := asked.Add(min(ttl, 10*time.Second)); ; asked = time.Now() {
 		err := renew(ctx)
@@ -161,12 +168,12 @@ func Context(
 			break
 		}
 		if ended(err) || ctx.Err() != nil || time.Now().After(giveUp) {
-			cancel(fault.Wrap(fault.LeaseLost, err))
+			lose(fault.Wrap(fault.LeaseLost, err))
 			return ctx, func() {}
 		}
 		time.Sleep(retryPause(ttl))
 	}
-	keeper := Keep(Lease{TTL: ttl, Until: asked.Add(ttl), Renew: renew, Lost: func() { cancel(fault.LeaseLost) }})
+	keeper := Keep(Lease{TTL: ttl, Until: asked.Add(ttl), Renew: renew, Lost: func() { lose(fault.LeaseLost) }})
 	context.AfterFunc(ctx, keeper.Stop)
 	return ctx, func() {
 		keeper.Stop()

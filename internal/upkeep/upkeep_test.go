@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
 )
 
@@ -141,4 +142,20 @@ func TestRenewalEndsWithTheCallersContext(t *testing.T) {
 		time.Sleep(2 * ttl)
 		assert.EqualValues(t, 1, calls.Load())
 	})
+}
+
+func TestAKeptContextTellsItsOwnLossFromASiblings(t *testing.T) {
+	group, cancel := context.WithCancelCause(t.Context())
+	kept, stop := upkeep.Context(group, time.Hour, func(context.Context) error { return nil })
+	defer stop()
+	cancel(fault.LeaseLost)
+	assert.NotErrorIs(t, fault.Ended(kept), fault.LeaseLost)
+
+	lost, stop := upkeep.Context(t.Context(), time.Hour, func(context.Context) error { return fault.LeaseLost })
+	defer stop()
+	node, err := lease.Enter(lost, lease.Place{Kind: lease.Keys}, []string{"k"})
+	require.NoError(t, err)
+	underBoth, release := node.Bounded(lost)
+	defer release()
+	assert.ErrorIs(t, fault.Ended(underBoth), fault.LeaseLost)
 }

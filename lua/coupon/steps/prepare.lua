@@ -37,11 +37,9 @@ local function run(args)
   local forbidden = queueing.refusalIfForbidden(args)
   if forbidden then return forbidden end
   local request = places.requestOf(args, args.secret, args.ttl)
-  if args.phase == 'abandon' or args.phase == 'leave' then
-    -- An earlier reply may have granted coupons and been lost. The caller's work never started.
-    local hold = holds.findLive(args.secret)
-    if hold then pending.takeBack(hold) end
-  end
+  -- An earlier reply may have granted coupons and been lost. If the call ends now, its work never starts.
+  local granted = holds.findLive(args.secret)
+  if granted and (granted.broken or args.phase == 'abandon' or args.phase == 'leave') then pending.takeBack(granted) end
 
   local earlier, reused = replay.won(args.receipt, args.names)
   if args.phase == 'abandon' or reused or earlier and not replay.anyPending(earlier) then
