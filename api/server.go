@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/firstcome-go/firstcome/api/internal/admission"
+	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
@@ -73,12 +74,15 @@ func New(st *store.Store, config Config) (*Server, error) {
 	return s, nil
 }
 
-// ServeHTTP implements [http.Handler]. Connection limits and timeouts come only with [Server.Serve].
+// ServeHTTP implements [http.Handler]. Connection limits, timeouts and the
+// settling of idle namespaces come only with [Server.Serve].
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.public.router.ServeHTTP(w, r) }
 
 // Serve answers on a listener, and on an admin listener unless that is nil,
 // until ctx ends. The admin listener has limits of its own, so it stays
 // reachable under overload. It takes only admin keys, and none for /metrics.
+//
+// Serve also settles what falls due in the store while nobody is calling.
 //
 // When ctx ends, Serve stops accepting, sends waiting requests out of their
 // lines with a 503, and gives the rest 25 s to finish. It closes the listeners.
@@ -98,6 +102,9 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 		servers = append(servers, server)
 		go func() { failed <- server.Serve(s.guard(e, l)) }()
 	}
+	var ticking sync.WaitGroup
+	ticking.Go(func() { engine.Of(s.store).Tick(s.serving) })
+	defer ticking.Wait()
 	var err error
 	select {
 	case err = <-failed:

@@ -53,19 +53,33 @@ func (i *Issuer) Issue(ctx context.Context, req Request) (Grant, error) {
 		return Grant{}, err
 	}
 	receipt, codes := req.receipt(), newCodes(len(names))
-	step := func(phase string, wait time.Duration) codec.Step {
+	step := func(ask engine.Ask) codec.Step {
 		return couponscript.Issue{
-			Phase: phase, Names: names, Wait: wait, PublicOnly: req.PublicOnly,
+			Phase: ask.Phase, Names: names, Wait: ask.Wait, PublicOnly: req.PublicOnly,
 			User: req.User, Receipt: receipt, Codes: codes,
 		}.Step().WithWeight(len(names))
 	}
-	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, MaxWait: maxWait, Step: step})
+	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, MaxWait: maxWait, Durable: true, Step: step})
 	if reply.Kind != codec.Brief {
 		return readGrant(reply), err
 	}
 	v := couponscript.ReadBriefView(reply.Part())
 	issued := Coupon{Campaign: names[0], Code: v.Code, User: req.User, Rank: v.Rank, State: Issued, IssuedAt: v.IssuedAt}
 	return Grant{Coupons: []Coupon{issued}}, nil
+}
+
+// Position returns the place in line of a user's waiting request, where the first is 1, or store.ErrNotFound.
+// It can be too high by those ahead who have left. Within one process, see store.WithPosition.
+func (i *Issuer) Position(ctx context.Context, user, idempotencyKey string) (int64, error) {
+	if idempotencyKey == "" {
+		return 0, fault.Field("idempotency_key", "is required, as it names the request")
+	}
+	if err := cmp.Or(checkUser(user), check.IdempotencyKey(idempotencyKey)); err != nil {
+		return 0, err
+	}
+	req := Request{User: user, IdempotencyKey: idempotencyKey}
+	reply, err := i.scope.Read(ctx, couponscript.Position{Receipt: req.receipt()}.Step())
+	return reply.Int(), err
 }
 
 func readGrant(reply codec.Reply) Grant {

@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/internal/upkeep"
 )
 
 // holdWeight is the share of a batch that a step on a hold takes, for each of its campaigns.
@@ -47,13 +48,13 @@ func (i *Issuer) IssueWith(ctx context.Context, req Request, fn func(context.Con
 		// The next poll must then find those coupons, and not be granted others.
 		receipt = digest.Of(node.Secret)
 	}
-	step := func(phase string, wait time.Duration) codec.Step {
+	step := func(ask engine.Ask) codec.Step {
 		return couponscript.Prepare{
-			Phase: phase, Names: names, Wait: wait, PublicOnly: req.PublicOnly,
+			Phase: ask.Phase, Names: names, Wait: ask.Wait, Number: ask.Number, PublicOnly: req.PublicOnly,
 			User: req.User, Receipt: receipt, Codes: codes, Secret: node.Secret, TTL: i.ttl,
 		}.Step().WithWeight(holdWeight * len(names))
 	}
-	reply, asked, err := i.scope.Await(ctx, engine.Waiter{ID: node.Secret, MaxWait: maxWait, Step: step})
+	reply, asked, err := i.scope.Await(ctx, engine.Waiter{ID: node.Secret, MaxWait: maxWait, TTL: i.ttl, Step: step})
 	if err != nil || reply.Replayed() {
 		return readGrant(reply), err
 	}
@@ -77,14 +78,15 @@ const (
 func (i *Issuer) complete(
 	ctx context.Context, node *lease.Node, until time.Time, pending Grant, fn workFunc,
 ) (grant Grant, err error) {
-	renew := couponscript.Renew{Secret: node.Secret}
-	stopRenewing := node.Keep(lease.Renewal{Scope: i.scope, Step: renew.Step, TTL: i.ttl, Until: until})
+	renew := upkeep.Timed(func(ctx context.Context) error {
+		_, err := i.scope.Do(ctx, couponscript.Renew{Secret: node.Secret}.Step())
+		return err
+	})
+	stopRenewing := node.Keep(lease.Renewal{Engine: i.scope.Engine(), TTL: i.ttl, Until: until, Renew: renew})
 	verdict := keep // stands if fn panics
 	defer func() {
 		stopRenewing()
-		step := couponscript.Conclude{Secret: node.Secret, Verdict: verdict}.Step()
-		step = step.WithWeight(holdWeight * len(pending.Coupons))
-		reply, concludeErr := i.scope.Do(context.WithoutCancel(ctx), step)
+		reply, concludeErr := i.conclude(ctx, couponscript.Conclude{Secret: node.Secret, Verdict: verdict}, pending)
 		if err == nil && concludeErr == nil {
 			grant, err = confirmed(pending, codec.Items(reply, readCoupon))
 		} else if concludeErr != nil && !errors.Is(err, concludeErr) {
@@ -93,6 +95,22 @@ func (i *Issuer) complete(
 	}()
 	verdict, err = runWork(ctx, node, pending, fn)
 	return Grant{}, err
+}
+
+// conclude ends a hold, even if ctx is cancelled. It waits out an outage until ctx's deadline, if there is one.
+func (i *Issuer) conclude(ctx context.Context, call couponscript.Conclude, pending Grant) (r codec.Reply, err error) {
+	step := call.Step().WithWeight(holdWeight * len(pending.Coupons))
+	if deadline, ok := ctx.Deadline(); ok && ctx.Err() == nil {
+		r, err = i.scope.DoBy(context.WithoutCancel(ctx), deadline, step)
+	} else {
+		r, err = i.scope.Do(context.WithoutCancel(ctx), step)
+	}
+	if errors.Is(err, fault.Unavailable) || errors.Is(err, fault.OutcomeUnknown) {
+		// The line need not wait for the hold to lapse. This changes no coupon, so the error stays true.
+		call.Verdict = keep
+		i.scope.Owe(call.Step())
+	}
+	return r, err
 }
 
 func runWork(ctx context.Context, node *lease.Node, pending Grant, fn workFunc) (verdict string, err error) {

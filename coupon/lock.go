@@ -48,12 +48,13 @@ func (i *Issuer) Lock(ctx context.Context, req LockRequest) (Hold, error) {
 	}
 	secret := lease.NewSecret()
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"lock"}, codec.Duration(ttl), req.Owner)
-	step := func(phase string, wait time.Duration) codec.Step {
+	step := func(ask engine.Ask) codec.Step {
 		return couponscript.Lock{
-			Phase: phase, Name: req.Campaign, Secret: secret, TTL: ttl, Wait: wait, Owner: req.Owner, Receipt: receipt,
+			Phase: ask.Phase, Wait: ask.Wait, Number: ask.Number,
+			Name: req.Campaign, Secret: secret, TTL: ttl, Owner: req.Owner, Receipt: receipt,
 		}.Step()
 	}
-	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: secret, MaxWait: maxWait, Step: step})
+	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: secret, MaxWait: maxWait, TTL: ttl, Step: step})
 	if err != nil {
 		return Hold{}, err
 	}

@@ -96,7 +96,7 @@ func TestADeletedCampaignLeavesNothingToInherit(t *testing.T) {
 	require.ErrorIs(t, (<-waiting).err, store.ErrNotFound)
 	require.ErrorIs(t, d.DeleteCampaign(t.Context(), "a"), store.ErrNotFound)
 	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("coupons"), key("users"), key("receipts"), key("ranks"), key("index")).Val())
-	assert.Equal(t, []string{"meta"}, d.redis.Client.HKeys(t.Context(), key("main")).Val())
+	assert.Equal(t, []string{"meta"}, d.redis.DataFields(key("main")))
 
 	d.create("a", coupon.CampaignSpec{Stock: 1})
 	fresh := d.win(old.User, "k", "a")

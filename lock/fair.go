@@ -7,7 +7,6 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
-	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
@@ -30,57 +29,50 @@ func (f *fair) asFair() (*fair, error) { return f, nil }
 
 func weightOf(keys []string) int { return 1 + len(keys)/2 }
 
-// attempt is one caller's acquire step, across its heartbeats.
+// attempt is one caller's acquire step, across its wait.
 type attempt struct {
 	lockscript.Acquire
-	// deadline is that of the latest "queued" reply, or empty if a later step may have moved it.
-	deadline string
-	// handedTokens is set if a message granted the keys.
+	// These are set if a message granted the keys. The TTL began no earlier than handedAfter.
 	handedTokens []string
+	handedAfter  time.Time
 }
 
 func (a *attempt) waiter(maxWait time.Duration) engine.Waiter {
-	return engine.Waiter{ID: a.Secret, MaxWait: maxWait, Step: a.step, Queued: a.noteQueued}
+	return engine.Waiter{ID: a.Secret, MaxWait: maxWait, TTL: a.TTL, Step: a.step}
 }
 
-func (a *attempt) step(phase string, wait time.Duration) codec.Step {
-	a.deadline = "" // this step may move it, whether or not we hear so
-	a.Phase = phase
-	a.Wait = wait
+func (a *attempt) step(ask engine.Ask) codec.Step {
+	a.Phase = ask.Phase
+	a.Wait = ask.Wait
+	a.Number = ask.Number
 	return a.Step().WithWeight(weightOf(a.Keys))
 }
 
-func (a *attempt) noteQueued(reply codec.Reply) {
-	place := lockscript.ReadQueuedView(reply.Part())
-	a.deadline = place.Deadline
-	a.Number = place.Number
-}
-
-// acceptGrant takes a message as the grant, if enough of the TTL is sure to be left. The TTL
-// began when the keys were handed over, which was after the step that was sent at asked.
-func (a *attempt) acceptGrant(asked time.Time, message codec.Fields) bool {
+// acceptGrant takes a message as the grant, if enough of the TTL is sure to be left.
+func (a *attempt) acceptGrant(place engine.Place, message codec.Fields) bool {
 	granted := lockscript.ReadGrantedView(message)
 	if granted.Kind != "granted" {
-		return false // the keys, if it has them, last only until its heartbeat's deadline
+		return false // the keys, if it has them, have to be collected
 	}
-	// The deadline ties the message to the heartbeat that we timed. One about an
-	// entry that expired while this process was paused has an older deadline.
-	if a.deadline == "" || granted.Deadline != a.deadline {
+	// The deadline ties the message to the step that we timed. One about a
+	// place that lapsed while this process was paused has an older deadline.
+	if place.Deadline == "" || granted.Deadline != place.Deadline {
 		return false
 	}
-	if time.Until(asked.Add(a.TTL))-upkeep.Margin(a.TTL) < minHandedTime {
+	// Redis had run both that step and the heartbeat when it handed the keys over.
+	after := place.Asked
+	if beat := engine.StampTime(granted.Stamp); beat.After(after) {
+		after = beat
+	}
+	if time.Until(after.Add(a.TTL))-upkeep.Margin(a.TTL) < minHandedTime {
 		return false
 	}
 	a.handedTokens = granted.Tokens
+	a.handedAfter = after
 	return true
 }
 
 func (f *fair) acquire(ctx context.Context, l *Lease, maxWait time.Duration) error {
-	if l.node.Parent != "" {
-		if err := l.node.FinishReleases(ctx); err != nil {
-			return err
-		}
-	}
 	secret, ttl := l.node.Secret, f.config.TTL
 	a := &attempt{Acquire: lockscript.Acquire{
 		Secret: secret, Keys: l.keys, TTL: ttl, Owner: f.config.Owner, Parent: l.node.Parent,
@@ -91,45 +83,43 @@ func (f *fair) acquire(ctx context.Context, l *Lease, maxWait time.Duration) err
 		waiter.Served = a.acceptGrant
 	}
 	reply, asked, err := f.scope.Await(ctx, waiter)
-	if errors.Is(err, fault.OutcomeUnknown) {
-		f.noteUnreleased(l) // the engine gives the keys back, but that can be lost too
-	}
 	if err != nil {
 		return err
 	}
 	granted := lockscript.LeaseView{Left: ttl, Tokens: a.handedTokens}
 	if a.handedTokens == nil {
 		granted = lockscript.ReadLeaseView(reply.Part())
+	} else {
+		asked = a.handedAfter
 	}
 	l.tokens = make([]int64, len(granted.Tokens))
 	for i, token := range granted.Tokens {
 		l.tokens[i] = codec.ParseInt(token)
 	}
-
-	renewal := lease.Renewal{
-		Scope: f.scope,
-		Step:  func() codec.Step { return lockscript.Renew{Secret: secret}.Step() },
-		TTL:   ttl,
-		Until: asked.Add(granted.Left),
-	}
-	stopRenewing := l.node.Keep(renewal)
-	l.free = func(ctx context.Context) error {
-		stopRenewing()
-		err := f.release(ctx, l)
-		if err != nil && !errors.Is(err, ErrLost) {
-			f.noteUnreleased(l)
-		}
-		return err
-	}
+	f.keep(l, asked.Add(granted.Left))
 	return nil
 }
 
-func (f *fair) noteUnreleased(l *Lease) {
-	l.node.NoteUnreleased(func(ctx context.Context) error { return f.release(ctx, l) })
-}
-
-func (f *fair) release(ctx context.Context, l *Lease) error {
-	release := lockscript.Release{Secret: l.node.Secret, Keys: l.keys}
-	_, err := f.scope.Do(ctx, release.Step().WithWeight(weightOf(l.keys)))
-	return err
+// keep renews a lease that can run out at until, and sets its free.
+func (f *fair) keep(l *Lease, until time.Time) {
+	r := &renewer{group: groupKey{f.scope, f.config.TTL}, secret: l.node.Secret, nested: l.node.Parent != ""}
+	stopRenewing := l.node.Keep(lease.Renewal{
+		Engine: f.scope.Engine(),
+		TTL:    f.config.TTL,
+		Until:  until,
+		Renew:  r.renew,
+		Lost:   func() { r.end(false) },
+	})
+	l.free = func(ctx context.Context) error {
+		stopRenewing()
+		release := lockscript.Release{Secret: l.node.Secret, Keys: l.keys}.Step().WithWeight(weightOf(l.keys))
+		_, err := f.scope.Do(ctx, release)
+		released := err == nil || errors.Is(err, ErrLost)
+		r.end(released)
+		if !released {
+			// Being urgent, it also goes ahead of the family's next acquire, which Redis would refuse as out of order.
+			f.scope.Owe(release)
+		}
+		return err
+	}
 }

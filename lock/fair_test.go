@@ -333,22 +333,30 @@ func TestBadInputHoldsNothing(t *testing.T) {
 	p.clean()
 }
 
-func TestAGrantThatArrivesAfterItsTTLIsNoGrant(t *testing.T) {
+func TestACallerWhoseGrantArrivesAfterItsTTLWaitsAgain(t *testing.T) {
 	t.Parallel()
 	p := newProcess(t, lock.Config{})
 	slow := p.another(lock.Config{TTL: 200 * time.Millisecond})
 	slow.release(take(t.Context(), t, slow.with(lock.Config{}), "warm"))
 	calls := slow.proxy.Scripts.Load()
 	slow.proxy.Inject(func([]byte) redistest.Fault { return redistest.DropReply })
-	done := make(chan error)
+	var token int64
+	done := make(chan error, 1)
 	go func() {
-		done <- slow.Do(t.Context(), []string{"k"}, func(context.Context, *lock.Lease) error { return errors.New("it ran") })
+		done <- slow.Do(t.Context(), []string{"k"}, func(_ context.Context, lease *lock.Lease) error {
+			token = lease.Token("k")
+			return nil
+		})
 	}()
 	redistest.Eventually(t, "the resend that follows the grant", func() bool { return slow.proxy.Scripts.Load() >= calls+2 })
 	holder := p.take("k")
 	slow.proxy.Inject(nil)
-	err := <-done
-	require.Error(t, err)
-	assert.NotContains(t, err.Error(), "it ran")
+	redistest.Eventually(t, "its new place", func() bool { return p.status("k").Waiting == 1 || len(done) > 0 })
+	require.Empty(t, done, "it ended while another held the key")
 	p.release(holder)
+	// Its short lease can be lost on a busy machine, but it is never used beside the other.
+	if err := <-done; !errors.Is(err, lock.ErrLost) {
+		require.NoError(t, err)
+		assert.Greater(t, token, holder.Token("k"))
+	}
 }

@@ -2,6 +2,7 @@ package lock_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -102,13 +103,14 @@ func (p *process) granted(done <-chan outcome) *lock.Lease {
 
 const mainKey = "firstcome:{lock:default}:main"
 
-// clean checks that nothing is left in Redis but the token counter and records that expire.
+// clean checks that nothing is left in Redis but the token counter, and records that expire or that a tick removes.
 func (p *process) clean() {
 	p.t.Helper()
 	ctx := p.t.Context()
-	assert.Equal(p.t, []string{"meta"}, p.redis.Client.HKeys(ctx, mainKey).Val())
+	assert.Equal(p.t, []string{"meta"}, p.redis.DataFields(mainKey))
 	for _, key := range p.redis.Client.Keys(ctx, "*").Val() {
-		if !strings.HasSuffix(key, ":main") {
+		name := key[strings.LastIndex(key, ":")+1:]
+		if !slices.Contains([]string{"main", "timers", "wakes", "due"}, name) {
 			assert.Positive(p.t, p.redis.Client.PTTL(ctx, key).Val(), key)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -170,24 +171,23 @@ func TestANestedAcquireOfUnknownOutcomeDoesNotBreakTheOrder(t *testing.T) {
 	t.Parallel()
 	p := newProcess(t, lock.Config{TTL: time.Hour})
 	outer := p.take("a")
-	// The acquire runs, but every reply to it is lost. Redis refuses the step that would give its key back.
+	// The acquire runs, but every reply to it is lost. Redis refuses once the step that gives its key back.
 	p.proxy.Inject(func(call []byte) redistest.Fault {
 		if redistest.HasStep(call, "arrive") {
 			return redistest.DropReply
 		}
 		return redistest.Pass
 	})
-	refused := make(chan struct{})
+	var abandons atomic.Int64
 	p.proxy.Rewrite(func(sent []string) []string {
-		if !slices.Contains(sent, "abandon") {
-			return sent
+		if slices.Contains(sent, "abandon") && abandons.Add(1) == 1 {
+			return []string{"eval", "return {err = 'refused'}", "0"}
 		}
-		close(refused)
-		return []string{"eval", "return {err = 'refused'}", "0"}
+		return sent
 	})
 	_, err := p.Acquire(outer.Context(), "c")
 	require.ErrorIs(t, err, store.ErrOutcomeUnknown)
-	<-refused
+	redistest.Eventually(t, "the step to be sent again", func() bool { return abandons.Load() > 1 })
 	p.proxy.Inject(nil)
 
 	p.release(take(outer.Context(), t, p.Locker, "b"), outer)

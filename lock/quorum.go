@@ -163,7 +163,8 @@ func (q *quorum) await(ctx context.Context, id familyKeyID, deadline time.Time) 
 func (q *quorum) keep(id familyKeyID, taken *majorityLock) *familyKey {
 	alive, lose := context.WithCancel(context.Background())
 	k := &familyKey{id: id, lock: taken, alive: alive, leases: 1}
-	k.keeper = upkeep.Keep(upkeep.Lease{TTL: q.nodes.ttl, Until: taken.until, Renew: taken.extend, Lost: lose})
+	renew := upkeep.Timed(taken.extend)
+	k.keeper = upkeep.Keep(upkeep.Lease{TTL: q.nodes.ttl, Until: taken.until, Renew: renew, Lost: lose})
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.keys[id] = k

@@ -210,7 +210,7 @@ func TestADamagedLeaseKeepsItsKeyUntilItsDeadlineAndNoLonger(t *testing.T) {
 
 	s.clock.advance(time.Second)
 	assert.Equal(t, []string{"ok"}, wordsOf(s.run(acquire("next", "k"))))
-	assert.ElementsMatch(t, []string{"meta", "kk", "lnext"}, slices.Collect(maps.Keys(s.hash("main"))))
+	assert.NotContains(t, s.hash("main"), "ldamaged")
 }
 
 func TestADamagedKeyFailsOnlyThoseWhoAskForIt(t *testing.T) {
@@ -221,8 +221,7 @@ func TestADamagedKeyFailsOnlyThoseWhoAskForIt(t *testing.T) {
 	release := lockscript.Release{Secret: "holder", Keys: []string{"a"}}.Step()
 	assert.Equal(t, []string{"ok", "failed", "ok"}, wordsOf(s.run(release, acquire("guilty", "k"), acquire("last", "c"))))
 
-	s.clock.advance(time.Minute)
-	s.run(lockscript.Renew{Secret: "none"}.Step())
+	s.settle()
 	assert.ElementsMatch(t, []string{"meta", "kk"}, slices.Collect(maps.Keys(s.hash("main"))))
 	assert.Equal(t, "garbage", s.hash("main")["kk"])
 }

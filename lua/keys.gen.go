@@ -2,8 +2,8 @@
 
 package lua
 
-var couponKeys = []string{"main", "temporary", "sweep", "coupons", "users", "receipts", "ranks", "index", "events"}
+var couponKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "coupons", "users", "receipts", "ranks", "index", "events"}
 
-var lockKeys = []string{"main", "temporary", "sweep", "queue", "deadlines"}
+var lockKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "queue", "deadlines"}
 
-var ticketKeys = []string{"main", "temporary", "sweep", "bodies", "states", "index", "deadlines", "receipts"}
+var ticketKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "bodies", "states", "index", "deadlines", "receipts"}

@@ -30,8 +30,12 @@ var (
 	Ticket = mustLinkProgram(files, "ticket", ticketKeys)
 )
 
-// These two require nothing, so they are sent as they are.
+// These require nothing, so they are sent as they are.
 var (
+	// Move changes a scope's time on the agenda.
+	//
+	//go:embed agenda/move.lua
+	Move string
 	// Fence is the quorum lock's one script of its own.
 	//
 	//go:embed quorum/fence.lua

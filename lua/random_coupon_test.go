@@ -13,6 +13,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/script/corescript"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lua"
@@ -167,7 +168,7 @@ func (h *couponHistory) stepOf(s *shopper) codec.Step {
 	case s.kind == "lock":
 		return couponscript.Lock{
 			Phase: s.Phase, Name: s.Names[0], Secret: s.Secret, TTL: s.TTL, Wait: s.Wait, Owner: "o",
-			Receipt: digest.Receipt(s.Receipt, nil),
+			Receipt: digest.Receipt(s.Receipt, nil), Number: s.Number,
 		}.Step()
 	}
 	return s.Step()
@@ -214,7 +215,9 @@ func (h *couponHistory) hear(s *shopper, step codec.Step, text string) {
 		h.codes = append(h.codes, strings.ToUpper(couponscript.ReadCouponView(reply.Part()).Code))
 	}
 	switch {
-	case s == nil || reply.Queued():
+	case s == nil:
+	case reply.Queued():
+		s.Number = corescript.ReadQueuedView(reply.Part()).Number
 	case step.Name == s.kind && s.Phase == engine.Poll && h.dice.oneIn(10): // the reply is lost
 	case granted && s.kind != "issue" && step.Name != "conclude":
 		s.held = true
@@ -266,6 +269,7 @@ func playCoupons(t *testing.T, seed int, all twins, counts tally, check func()) 
 		if h.dice.oneIn(150) {
 			h.scope.clock.advance(3 * time.Minute) // past the life of waiters and outcomes
 		}
+		all.doChores(h.dice, counts)
 		h.makeBatch(round)
 		if len(h.steps) == 0 {
 			continue
@@ -288,7 +292,8 @@ func playCoupons(t *testing.T, seed int, all twins, counts tally, check func()) 
 	for more := true; more; {
 		more = all[0].succeed(couponscript.Reap{Limit: 256}.Step()).Kind == codec.Again
 	}
-	require.Len(t, all[0].stored("wakes", "events"), 1, "only meta may be left")
+	all[0].settle()
+	require.Len(t, all[0].stored("sent", "events"), 2, "only meta and Ends may be left")
 }
 
 func TestTheBulkAndUncontendedPathsIssueWhatTheGeneralOneWould(t *testing.T) {

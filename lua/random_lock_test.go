@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/script/corescript"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lua"
@@ -106,7 +107,7 @@ func (h *lockHistory) batch(round int) (steps []codec.Step, callers []*locker) {
 func (h *lockHistory) hear(l *locker, text string) {
 	reply, _ := codec.ParseReply(text)
 	if reply.Queued() {
-		l.Number = lockscript.ReadQueuedView(reply.Part()).Number
+		l.Number = corescript.ReadQueuedView(reply.Part()).Number
 		return
 	}
 	if reply.Kind != codec.OK || !reply.More() {
@@ -154,6 +155,7 @@ func playLocks(t *testing.T, seed int, all twins, counts tally) {
 		} else {
 			h.clock.advance(h.dice.pause())
 		}
+		all.doChores(h.dice, counts)
 		steps, callers := h.batch(round)
 		if len(steps) == 0 {
 			continue
@@ -168,11 +170,8 @@ func playLocks(t *testing.T, seed int, all twins, counts tally) {
 			requireQueuesCounted(all[0])
 		}
 	}
-	h.clock.advance(48 * time.Hour)
-	for range 3 {
-		all[0].run(lockscript.Renew{Secret: "none"}.Step())
-	}
-	require.Len(t, all[0].stored("wakes", "temporary", "sweep"), 1, "only meta may be left")
+	all[0].settle()
+	require.Len(t, all[0].stored("sent"), 1, "only meta may be left")
 }
 
 func TestTheLockShortcutDoesWhatTheGeneralStepsWould(t *testing.T) {
@@ -192,7 +191,7 @@ func TestTheLockShortcutDoesWhatTheGeneralStepsWould(t *testing.T) {
 		}, counts)
 	}
 	counts.require(t, "acquire ok", "acquire queued", "acquire busy", "acquire lock_order", "release ok",
-		"release lease_lost", "renew ok", "renew lease_lost")
+		"release lease_lost", "renew ok", "renew lease_lost", "resume ok")
 	for _, path := range []string{"merged", "unmerged"} {
 		answers, _ := client.Get(t.Context(), path).Int()
 		require.Greater(t, answers, 20, "the shortcut gave few %s answers", path)

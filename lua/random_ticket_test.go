@@ -11,6 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/script/corescript"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lua"
@@ -112,7 +113,9 @@ func (h *ticketHistory) hear(w *worker, step codec.Step, text string) {
 		number := codec.ParseInt(ticketscript.ReadBriefView(reply.Part()).Number)
 		require.Equal(h.t, h.last+1, number, "a gap")
 		h.last = number
-	case w == nil || reply.Queued():
+	case w == nil:
+	case reply.Queued():
+		w.Number = corescript.ReadQueuedView(reply.Part()).Number
 	case step.Name == "claim" && w.Phase == engine.Poll && h.dice.oneIn(10): // the reply is lost
 	case step.Name == "claim" && granted:
 		reply.Part() // the claim
@@ -151,6 +154,7 @@ func playTickets(t *testing.T, seed int, all twins, counts tally) {
 	all.run(encode(init), []codec.Step{init})
 	for round := range 300 {
 		h.clock.advance(h.dice.pause())
+		all.doChores(h.dice, counts)
 		steps, callers := h.batch(round)
 		if len(steps) == 0 {
 			continue
@@ -166,6 +170,8 @@ func playTickets(t *testing.T, seed int, all twins, counts tally) {
 			requireSequenceAudited(all[0])
 		}
 	}
+	all[0].settle()
+	require.NotContains(t, all[0].hash("main"), "standing", "every waiter has lapsed")
 }
 
 func TestRandomTicketStepsLeaveNoGapAndNoSecondClaim(t *testing.T) {

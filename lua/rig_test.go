@@ -14,6 +14,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/script/corescript"
 	"github.com/firstcome-go/firstcome/lua"
 )
 
@@ -28,7 +29,7 @@ var movableClock = edit{
 
 // recordWakes stores what would be published, in order, so that it can be compared.
 var recordWakes = edit{
-	"core/buffer.lua", "redis.pcall(unpack(command))", "redis.call('RPUSH', KEYS[2] .. ':wakes', command[3])",
+	"core/buffer.lua", "redis.pcall(unpack(command))", "redis.call('RPUSH', KEYS[2] .. ':sent', command[3])",
 }
 
 // build is a program's scripts, after some edits.
@@ -64,10 +65,13 @@ type scope struct {
 	clock   *clock
 	stem    string
 	batches int
+	// process names the calling process, and is its channel.
+	process string
 }
 
 func (b *build) scope(t *testing.T, client *redis.Client, c *clock, name string) *scope {
-	return &scope{build: b, t: t, client: client, clock: c, stem: engine.KeyStem("firstcome", b.Kind, name)}
+	stem := engine.KeyStem("firstcome", b.Kind, name)
+	return &scope{build: b, t: t, client: client, clock: c, stem: stem, process: "channel"}
 }
 
 // inProcess returns a client of the in-process engine, whose Lua is another implementation.
@@ -82,7 +86,7 @@ func (s *scope) call(script *redis.Script, first string, words []string) (string
 	for _, key := range s.Keys {
 		keys = append(keys, s.stem+key)
 	}
-	args := []any{first, s.clock.now.UnixMicro(), "channel"}
+	args := []any{first, s.clock.now.UnixMicro(), s.process}
 	for _, word := range words {
 		args = append(args, word)
 	}
@@ -134,6 +138,18 @@ func (s *scope) succeed(steps ...codec.Step) (reply codec.Reply) {
 	return reply
 }
 
+// settle lets everything lapse, and ticks until the scope has nothing left to do.
+func (s *scope) settle() {
+	s.t.Helper()
+	for range 100 {
+		s.clock.advance(48 * time.Hour)
+		if reply := s.succeed(corescript.Tick{}.Step()); !reply.More() {
+			return
+		}
+	}
+	s.t.Fatalf("the scope never comes to rest: %s", s.dump())
+}
+
 func (s *scope) look(step codec.Step) codec.Reply {
 	s.t.Helper()
 	text, err := s.call(s.read, "read", encode(step))
@@ -171,9 +187,9 @@ func (s *scope) dump() (lines []string) {
 			}
 		}
 	}
-	for _, payload := range s.client.LRange(ctx, s.stem+"main:wakes", 0, -1).Val() {
+	for _, payload := range s.client.LRange(ctx, s.stem+"main:sent", 0, -1).Val() {
 		for message := range strings.SplitSeq(payload, codec.PartSeparator) {
-			add("wakes", message)
+			add("sent", message)
 		}
 	}
 	slices.Sort(lines)
@@ -259,6 +275,21 @@ func (all twins) run(encoded []string, steps []codec.Step) []string {
 		}
 	}
 	return replies
+}
+
+// doChores sometimes has the process send a heartbeat, and catch up if it is awaited; or has a server tick.
+func (all twins) doChores(d dice, counts tally) {
+	step := pick(d, corescript.Beat{Stamp: 1, Active: !d.oneIn(10)}.Step(), corescript.Tick{}.Step())
+	if d.oneIn(3) {
+		return
+	}
+	text := all.run(encode(step), []codec.Step{step})[0]
+	counts.note(step, text)
+	reply, _ := codec.ParseReply(text)
+	if grace := corescript.ReadBeatView(reply.Part()).Grace; step.Name == "beat" && grace != 0 {
+		step = corescript.Resume{Grace: grace}.Step()
+		counts.note(step, all.run(encode(step), []codec.Step{step})[0])
+	}
 }
 
 func (all twins) requireSameData() {

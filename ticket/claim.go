@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -54,13 +55,16 @@ func (i *Issuer) Claim(ctx context.Context, req ClaimRequest) (claim Claim, foun
 	}
 	secret := lease.NewSecret()
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"claim"}, queue, req.Worker, codec.Duration(ttl))
-	step := func(phase string, wait time.Duration) codec.Step {
+	step := func(ask engine.Ask) codec.Step {
 		return ticketscript.Claim{
-			Phase: phase, Secret: secret, Queue: queue, Worker: req.Worker, TTL: ttl, Wait: wait, Receipt: receipt,
+			Phase: ask.Phase, Wait: ask.Wait, Number: ask.Number,
+			Secret: secret, Queue: queue, Worker: req.Worker, TTL: ttl, Receipt: receipt,
 		}.Step()
 	}
+	deadline := time.Now().Add(req.Wait)
 	for range maxTidying {
-		reply, _, err := scope.Await(ctx, engine.Waiter{ID: secret, MaxWait: req.Wait, Step: step})
+		left := max(time.Until(deadline), 0)
+		reply, asked, err := scope.Await(ctx, engine.Waiter{ID: secret, MaxWait: left, Step: step})
 		if reply.Kind == codec.Again {
 			continue
 		}
@@ -71,9 +75,25 @@ func (i *Issuer) Claim(ctx context.Context, req ClaimRequest) (claim Claim, foun
 		claim = Claim{Sequence: req.Sequence, Secret: v.Secret, TTL: v.Left, fullTTL: v.TTL}
 		claim.Replayed = reply.Replayed()
 		claim.Ticket = readTicket(reply.Part())
-		return claim, true, nil
+		if time.Since(asked) <= max(ttl/4, slowReply) || i.refresh(ctx, &claim, asked) {
+			return claim, true, nil
+		}
 	}
 	return Claim{}, false, fault.New(fault.Overloaded, "too many lapsed claims are still being returned")
+}
+
+// slowReply is the least delay for which a claim is extended before it is returned.
+const slowReply = 500 * time.Millisecond
+
+// refresh extends a claim whose reply was held up, and reports false if it has lapsed meanwhile.
+func (i *Issuer) refresh(ctx context.Context, claim *Claim, asked time.Time) bool {
+	_, err := i.Extend(ctx, claim.Action(nil))
+	if err == nil {
+		claim.TTL = claim.fullTTL
+		return true
+	}
+	claim.TTL -= time.Since(asked)
+	return claim.TTL > 0 && !errors.Is(err, fault.LeaseLost)
 }
 
 // Action names a ticket, and the claim under which something is done to it.

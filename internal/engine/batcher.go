@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,8 +11,8 @@ import (
 )
 
 const (
-	// maxQueued bounds the steps that wait for a batch in one scope.
-	maxQueued = 100_000
+	// maxQueued bounds the arrivals that wait for a batch in one scope.
+	maxQueued = maxWaiters
 	// batchWindow is how long after sending a batch may still run. The script
 	// remembers a batch for twice as long.
 	batchWindow = 30 * time.Second
@@ -31,9 +32,11 @@ type batcher struct {
 	skew int64
 
 	// Guarded by Engine.mu.
-	queue []*call
-	busy  bool // a batch is with Redis
-	used  bool // since the last idle check
+	queue  queue
+	busy   bool // a batch is with Redis
+	used   bool // since the last idle check
+	down   bool // the latest attempts brought no reply
+	listed bool // it is among those that the agenda is about to be told of
 }
 
 // enqueue queues a call. If the caller may send for itself and the batcher is idle, it instead
@@ -51,16 +54,22 @@ func (s Scope) enqueue(c *call, maySend bool) (borrowed *batcher, _ error) {
 		e.batchers[s] = b
 		e.workers.Go(b.run)
 	}
-	if len(b.queue) >= maxQueued && !c.step.Urgent {
+	if c.lane == arrivals && len(b.queue[arrivals]) >= maxQueued {
 		return nil, fault.New(fault.Overloaded, "%d calls are already waiting for Redis", maxQueued)
 	}
 	b.used = true
-	idle := !b.busy && len(b.queue) == 0
+	if !b.listed && s.sender == callSender {
+		e.listForAgenda(b)
+	}
+	if b.down {
+		c.noteDelay()
+	}
+	idle := !b.busy && b.queue.length() == 0
 	if idle && maySend {
 		b.busy = true
 		return b, nil
 	}
-	b.queue = append(b.queue, c)
+	b.queue.add(c)
 	if idle {
 		b.nudge()
 	}
@@ -79,7 +88,7 @@ func (b *batcher) giveBack() {
 	defer e.mu.Unlock()
 	b.busy = false
 	// A nudge that came while the batcher was borrowed found it busy, and was dropped.
-	if len(b.queue) > 0 || e.stopped {
+	if b.queue.length() > 0 || e.stopped {
 		b.nudge()
 	}
 }
@@ -119,25 +128,7 @@ func (b *batcher) takeBatch(alreadyOurs bool) []*call {
 	if b.busy && !alreadyOurs {
 		return nil
 	}
-	batch := make([]*call, 0, min(len(b.queue), codec.BatchWeight))
-	weight, passed := 0, 0
-	for _, c := range b.queue {
-		own := max(c.step.Weight, 1)
-		if weight > 0 && weight+own > codec.BatchWeight {
-			break
-		}
-		passed++
-		if c.take() {
-			batch = append(batch, c)
-			weight += own
-		}
-	}
-	clear(b.queue[:passed])
-	if passed == len(b.queue) {
-		b.queue = b.queue[:0]
-	} else {
-		b.queue = b.queue[passed:]
-	}
+	batch := b.queue.takeBatch()
 	b.busy = len(batch) > 0
 	return batch
 }
@@ -148,7 +139,7 @@ func (b *batcher) retire(checkIdle bool) bool {
 	e := b.scope.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if b.busy || len(b.queue) > 0 {
+	if b.busy || b.queue.length() > 0 {
 		return false // a nudge has been sent, or giveBack will send one
 	}
 	unused := checkIdle && !b.used
@@ -166,82 +157,72 @@ func (b *batcher) retire(checkIdle bool) bool {
 func (b *batcher) send(batch []*call) {
 	e := b.scope.engine
 	for len(batch) > 0 {
-		if observe := e.observer.Load(); observe != nil {
+		if observe := e.observer.Load(); observe != nil && b.scope.sender == callSender {
 			(*observe)(len(batch))
 		}
-		text, err := b.execute(batch)
-		if err != nil {
-			b.shed(err)
-			for _, c := range batch {
-				c.answer("", err)
-			}
+		r, sent := b.newRequest(batch), time.Now()
+		text, failed := b.execute(r)
+		if failed != nil {
+			text, failed = b.resendThroughOutage(r, batch, failed)
+		}
+		if failed != nil {
+			b.fail(r, batch, failed)
 			return
 		}
+		b.noteUp()
 		ran := batch[:min(strings.Count(text, codec.StepSeparator)+1, len(batch))]
-		batch = batch[len(ran):]
+		batch = slices.DeleteFunc(batch[len(ran):], func(c *call) bool { return c == nil })
 		if len(ran) < manyCalls {
-			b.answer(ran, text)
+			b.answer(ran, text, sent)
 		} else {
 			// Waking a crowd takes long enough that Redis would idle meanwhile.
-			e.workers.Go(func() { b.answer(ran, text) })
+			e.workers.Go(func() { b.answer(ran, text, sent) })
 		}
 	}
 }
 
-func (b *batcher) answer(batch []*call, text string) {
+// answer passes over the calls that are nil, having been answered during an outage.
+func (b *batcher) answer(batch []*call, text string, sent time.Time) {
 	for _, c := range batch {
 		var own string
 		own, text, _ = strings.Cut(text, codec.StepSeparator)
-		c.answer(own, b.scope.program.write.stepError(own))
+		if c != nil {
+			c.answer(result{text: own, sent: sent, err: b.scope.program.write.stepError(own)})
+		}
 	}
 }
 
-func (b *batcher) execute(batch []*call) (string, *fault.Error) {
+func (b *batcher) newRequest(batch []*call) *request {
 	e := b.scope.engine
 	size := 0
 	for _, c := range batch {
 		size += len(c.step.Args) + 1
 	}
 	r := newRequest(e, &b.scope.program.write, b.keys, size)
-	r.acknowledged = e.options.Replicas > 0
+	// Heartbeats and ticks report no outcome to anyone, and must go on while replicas are away.
+	r.acknowledged = e.options.Replicas > 0 && b.scope.sender == callSender
 	r.addBatch(batch)
+	return r
+}
 
+func (b *batcher) execute(r *request) (string, *failure) {
 	text, failed := b.sendNumbered(r)
 	// A batch that is late on its only delivery shows that a clock has moved. It has not
 	// run, so it can go again under a new number. One that may have run must keep its number.
 	if failed != nil && failed.kind == late && !r.mayHaveRun {
-		text, failed = b.sendNumbered(r)
-	}
-	if failed != nil {
-		return "", r.outcome(failed)
-	}
-	return text, nil
-}
-
-func (b *batcher) sendNumbered(r *request) (string, *failure) {
-	number := b.scope.engine.batches.Add(1)
-	notAfter := time.Now().Add(batchWindow).UnixMilli() + b.skew
-	text, failed := r.send(context.Background(), codec.Int(number), codec.Int(notAfter))
-	if failed != nil && failed.kind == late {
-		b.skew = codec.ParseInt(failed.detail) - time.Now().UnixMilli()
+		return b.sendNumbered(r)
 	}
 	return text, failed
 }
 
-// shed refuses what is queued behind a failed batch. Otherwise each batch
-// would wait out its own timeout in turn, and the last caller all of them.
-func (b *batcher) shed(outcome *fault.Error) {
-	refusal := fault.Wrap(fault.Unavailable, outcome.Unwrap())
-	e := b.scope.engine
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	var kept []*call
-	for _, c := range b.queue {
-		if c.step.Urgent && !e.stopped && len(kept) < maxQueued {
-			kept = append(kept, c)
-		} else if c.take() {
-			c.answer("", refusal)
-		}
+func (b *batcher) sendNumbered(r *request) (string, *failure) {
+	number := b.scope.engine.batches.Add(1)
+	r.expires = time.Now().Add(batchWindow)
+	notAfter := r.expires.UnixMilli() + b.skew
+	text, failed := r.send(context.Background(), codec.Int(number), codec.Int(notAfter))
+	if failed != nil && failed.kind == late {
+		b.skew = codec.ParseInt(failed.detail) - time.Now().UnixMilli()
+		b.scope.engine.skew.Store(b.skew)
 	}
-	b.queue = kept
+	return text, failed
 }

@@ -1,16 +1,18 @@
-// Package engine runs firstcome's scripts.
+// Package engine runs firstcome's scripts, and keeps the places of the calls that wait.
 //
 // It guarantees that:
-//   - The steps that one process sends to a scope run in the order in which they were sent.
+//   - The arrivals that one process sends to a scope run in the order in which they were sent. Urgent steps
+//     go ahead of them, and so do the steps of those who already have a place.
 //   - A step takes effect at most once, however often its batch reaches Redis, and however late.
 //   - With replica acks on, no outcome is reported until the replicas have what it rests on.
 //   - A lone step is sent at once. Steps that arrive while a batch is with Redis form the next batch.
+//   - One heartbeat keeps all of a process's places in a scope.
 //
 // What each failure does:
-//   - Redis refuses a batch or cannot be reached: [fault.Unavailable], and nothing was done.
-//     The steps queued behind that batch get the same error at once, unless they are urgent.
+//   - Redis refuses a batch or cannot be reached: [fault.Unavailable], and nothing was done. The arrivals queued
+//     behind that batch get the same error at once. Calls that would wait anyway, and have a deadline, wait for Redis.
 //   - A batch may have run, and no resend brings its reply: [fault.OutcomeUnknown].
 //   - A step raises an error in Lua: [fault.Internal] for that step alone, which changed nothing.
-//   - Too many steps are queued: [fault.Overloaded], unless the step is urgent.
-//   - A message to a waiter is lost: the waiter finds out when it next polls.
+//   - Too many calls are queued or waiting: [fault.Overloaded] for an arrival.
+//   - A message to a waiter is lost: the next heartbeat brings it.
 package engine

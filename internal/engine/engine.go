@@ -29,6 +29,9 @@ type Engine struct {
 	options    Options
 	id         string
 	subscriber subscriber
+	pulses     pulses
+	maxWaiters int
+	readSlots  chan struct{}
 	nodes      sync.Map // *redis.Client → its copy with our timeouts
 
 	batches  atomic.Int64 // the last batch number, rising across all batchers
@@ -37,12 +40,14 @@ type Engine struct {
 
 	closing context.Context
 	close   context.CancelCauseFunc
-	callers sync.WaitGroup // those who may still have to leave a line
+	callers sync.WaitGroup // those who may still have to leave a line, and their pulses
 	workers sync.WaitGroup
 
 	mu       sync.Mutex
 	batchers map[Scope]*batcher
 	stopped  bool
+	// unlisted has the batchers that have been used since the agenda was last told. It is nil while nothing tells it.
+	unlisted map[*batcher]struct{}
 }
 
 // New returns an engine on a node, failover or cluster client.
@@ -59,7 +64,11 @@ func New(ctx context.Context, client redis.UniversalClient, options Options) (*E
 	e := &Engine{client: client, options: options, id: rand.Text()[:16], batchers: map[Scope]*batcher{}}
 	e.skew.Store(time.Until(now).Milliseconds())
 	e.closing, e.close = context.WithCancelCause(context.Background())
-	e.subscriber = subscriber{engine: e, channel: options.Prefix + ":wake:" + e.id, mailboxes: map[string]mailbox{}}
+	channel := options.Prefix + ":wake:" + e.id
+	e.subscriber = subscriber{engine: e, channel: channel, mailboxes: map[string]*mailbox{}}
+	e.pulses.byScope = map[Scope]*pulse{}
+	e.maxWaiters = maxWaiters
+	e.readSlots = newReadSlots(client)
 	return e, nil
 }
 

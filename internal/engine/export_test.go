@@ -11,6 +11,22 @@ const MaxQueued = maxQueued
 // MoveClock makes the engine's idea of Redis's clock wrong by d, for scopes that it has not used yet.
 func (e *Engine) MoveClock(d time.Duration) { e.skew.Add(d.Milliseconds()) }
 
+// LimitWaiters lowers the limit on waiting calls.
+func (e *Engine) LimitWaiters(limit int) { e.maxWaiters = limit }
+
+// FeignCrowd makes the engine count n more callers, until the result is called.
+func (e *Engine) FeignCrowd(n int) (disperse func()) {
+	boxes := make([]*mailbox, n)
+	for i := range boxes {
+		boxes[i], _, _ = e.subscriber.open(codec.Int(i))
+	}
+	return func() {
+		for i, box := range boxes {
+			e.subscriber.close(codec.Int(i), box)
+		}
+	}
+}
+
 // Batchers counts the scopes that have a goroutine.
 func (e *Engine) Batchers() int {
 	e.mu.Lock()
@@ -26,7 +42,7 @@ func (s Scope) QueueLength() int {
 	if b == nil {
 		return 0
 	}
-	return len(b.queue)
+	return b.queue.length()
 }
 
 // QueueCancelled queues a call whose caller has given up, which fills a place but is never sent.

@@ -64,6 +64,11 @@ func (k failureKind) mayHaveRun() bool {
 	return k == replyLost || k == unacknowledged || k == stale || k == scriptStopped
 }
 
+// isOutage reports whether the same request may succeed once Redis is back.
+func (k failureKind) isOutage() bool {
+	return k == unreachable || k == replyLost || k == notReady || k == slotMoving || k == unacknowledged
+}
+
 // outcome is what the callers of a request are told, given its last failure.
 func (r *request) outcome(last *failure) *fault.Error {
 	switch {

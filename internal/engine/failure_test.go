@@ -1,13 +1,13 @@
 package engine_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
@@ -49,9 +49,8 @@ func TestAWriteThatRedisRefusesHalfwayIsOfUnknownOutcomeAndSaysWhere(t *testing.
 func TestAPollThatRaisesAnErrorEndsTheWaitAndSaysWhy(t *testing.T) {
 	f := newFixture(t)
 	require.NoError(t, f.tryLock("holder"))
-	waiter := lockWaiter("waiter", time.Hour)
-	waiter.Queued = func(codec.Reply) { f.redis.Client.HSet(t.Context(), locksKey(f.locks), "kkey", "garbage") }
-	err := f.startAwait(t.Context(), waiter).wait()
+	damage := func(int64) { f.redis.Client.HSet(t.Context(), locksKey(f.locks), "kkey", "garbage") }
+	err := f.startAwait(context.WithValue(t.Context(), engine.PositionKey{}, damage), lockWaiter("waiter", time.Hour)).wait()
 	require.ErrorIs(t, err, fault.Internal)
 	assert.ErrorContains(t, err, "a lock record is damaged")
 	assert.False(t, f.redis.Client.HExists(t.Context(), locksKey(f.locks), "lwaiter").Val())

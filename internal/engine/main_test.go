@@ -248,8 +248,8 @@ func urgent(step codec.Step) codec.Step {
 }
 
 func lockWaiter(secret string, maxWait time.Duration) engine.Waiter {
-	return engine.Waiter{ID: secret, MaxWait: maxWait, Step: func(phase string, wait time.Duration) codec.Step {
-		return acquireStep(phase, secret, wait)
+	return engine.Waiter{ID: secret, MaxWait: maxWait, Step: func(ask engine.Ask) codec.Step {
+		return acquireStep(ask.Phase, secret, ask.Wait)
 	}}
 }
 
@@ -260,8 +260,8 @@ func (f *fixture) startAwait(ctx context.Context, w engine.Waiter) *pending {
 	})
 }
 
-// tryLock takes the key if it is free once everything queued has run. It is urgent so that it is never shed.
+// tryLock takes the key if it is free once everything queued has run. It waits out a failed batch.
 func (f *fixture) tryLock(secret string) error {
-	_, err := f.locks.Do(f.t.Context(), urgent(acquireStep(engine.Arrive, secret, 0)))
+	_, err := f.locks.DoBy(f.t.Context(), time.Now().Add(time.Minute), acquireStep(engine.Arrive, secret, 0))
 	return err
 }

@@ -21,9 +21,9 @@ func TestAFullQueueRefusesAllButUrgentSteps(t *testing.T) {
 	pressing := f.queue(t.Context(), f.tickets, urgent(createStep()))
 	held.open()
 
-	assert.Equal(t, 2, last.number())
+	assert.Equal(t, 3, last.number())
 	assert.ErrorIs(t, excess.wait(), fault.Overloaded)
-	assert.Equal(t, 3, pressing.number())
+	assert.Equal(t, 2, pressing.number(), "an urgent step goes first")
 	assert.Equal(t, 3, f.ticketCount())
 }
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"time"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 )
@@ -19,6 +20,8 @@ type request struct {
 	// ARGV[1] and ARGV[2].
 	first    writeProbe
 	notAfter string
+	// expires is notAfter on our own clock.
+	expires time.Time
 	// acknowledged asks for a wait for replicas.
 	acknowledged bool
 	// mayHaveRun is set once Redis may have run the script without our hearing of it.
@@ -52,6 +55,15 @@ func newRequest(e *Engine, s *script, keys []string, size int) *request {
 func (r *request) includeSource() {
 	r.args[0] = "eval"
 	r.args[1] = &r.script.Source
+}
+
+// copyArguments makes the request independent of its calls, which may be reused once they are answered.
+func (r *request) copyArguments() {
+	for i, argument := range r.args {
+		if text, ok := argument.(*string); ok {
+			r.args[i] = *text
+		}
+	}
 }
 
 func (r *request) add(step *codec.Step) {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"net/url"
+	"time"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -14,10 +15,28 @@ type Scope struct {
 	engine  *Engine
 	program *Program
 	name    string
+	sender  sender
+}
+
+// sender names one of a process's independent series of batches in a scope. It ends the key of their record.
+type sender string
+
+const (
+	callSender sender = ""
+	// Heartbeats and ticks have series of their own, so that no batch of calls can hold them up.
+	beatSender sender = ":beat"
+	tickSender sender = ":tick"
+)
+
+func (s Scope) by(other sender) Scope {
+	s.sender = other
+	return s
 }
 
 // Scope returns the program's scope of that name.
-func (e *Engine) Scope(program *Program, name string) Scope { return Scope{e, program, name} }
+func (e *Engine) Scope(program *Program, name string) Scope {
+	return Scope{engine: e, program: program, name: name}
+}
 
 // Engine returns the engine that the scope belongs to.
 func (s Scope) Engine() *Engine { return s.engine }
@@ -34,34 +53,39 @@ func KeyStem(prefix, kind, name string) string {
 func (s Scope) keys() []string {
 	stem := KeyStem(s.engine.options.Prefix, s.program.kind, s.name)
 	keys := make([]string, 0, len(s.program.keys)+1)
-	keys = append(keys, stem+"batch:"+s.engine.id)
+	keys = append(keys, stem+"batch:"+s.engine.id+string(s.sender))
 	for _, key := range s.program.keys {
 		keys = append(keys, stem+key)
 	}
 	return keys
 }
 
-// Do runs a step after every step queued before it in this scope. A refusal
-// comes back as an error. Unless that error is [fault.OutcomeUnknown], the
+// Do runs a step after every step queued before it in this scope, unless it is urgent and those
+// are not. A refusal comes back as an error. Unless that error is [fault.OutcomeUnknown], the
 // step has changed nothing.
 func (s Scope) Do(ctx context.Context, step codec.Step) (codec.Reply, error) {
-	text, err := s.ask(ctx, step)
-	if err != nil {
-		return codec.Reply{}, err
-	}
-	return codec.ParseReply(text)
+	return s.ask(ctx, newCall(step)).reply()
 }
 
-// ask returns the text of a step's reply, which may be a refusal. An error means that the step gave no reply.
-func (s Scope) ask(ctx context.Context, step codec.Step) (string, error) {
-	if ctx.Err() != nil {
-		return "", fault.Ended(ctx)
-	}
+// DoBy is [Scope.Do] for a step that waits out an outage until a deadline. The
+// deadline does not apply while Redis answers.
+func (s Scope) DoBy(ctx context.Context, deadline time.Time, step codec.Step) (codec.Reply, error) {
+	bounded, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
 	c := newCall(step)
-	// A round trip cannot be interrupted, so only a caller that cannot be cancelled may make its own.
-	borrowed, err := s.enqueue(c, ctx.Done() == nil)
+	c.patience = patient
+	c.duringOutage = func() context.Context { return bounded }
+	return s.ask(ctx, c).reply()
+}
+
+func (s Scope) ask(ctx context.Context, c *call) result {
+	if ctx.Err() != nil {
+		return result{err: fault.Ended(ctx)}
+	}
+	// A round trip cannot be interrupted, so only a caller that has nothing else to wait for may make its own.
+	borrowed, err := s.enqueue(c, ctx.Done() == nil && c.patience == impatient)
 	if err != nil {
-		return "", err
+		return result{err: err}
 	}
 	if borrowed != nil {
 		borrowed.sendAlone(c)
@@ -69,8 +93,18 @@ func (s Scope) ask(ctx context.Context, step codec.Step) (string, error) {
 	return c.await(ctx)
 }
 
-// post queues a step and does not wait for its outcome.
-func (s Scope) post(step codec.Step) { _, _ = s.enqueue(newCall(step), false) }
+// owedTime is for how long a step that nobody waits for is tried.
+const owedTime = time.Hour
+
+// Owe queues a step that gives something back and is safe to run twice. It is
+// tried until it has run, through any outage, or until the engine closes.
+func (s Scope) Owe(step codec.Step) {
+	c := newCall(step)
+	c.lane = min(c.lane, turns)
+	c.patience = repeatable
+	c.owedUntil = time.Now().Add(owedTime)
+	_, _ = s.enqueue(c, false) // fails only once the engine has stopped
+}
 
 // Read runs a step of the reading program, outside any batch.
 func (s Scope) Read(ctx context.Context, step codec.Step) (codec.Reply, error) {
@@ -87,6 +121,10 @@ func (s Scope) read(ctx context.Context, step codec.Step, acknowledged bool) (co
 	if s.engine.closing.Err() != nil {
 		return codec.Reply{}, ErrClosed
 	}
+	if err := s.engine.beginRead(ctx); err != nil {
+		return codec.Reply{}, err
+	}
+	defer s.engine.endRead()
 	mode := "read"
 	if acknowledged {
 		mode = "acknowledged"

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -21,53 +23,59 @@ const (
 	resubscribePause = 250 * time.Millisecond
 )
 
-// subscriber is the engine's one subscription. Messages only make waiters faster:
-// each also polls, so a lost message costs time and nothing else.
+// subscriber is the engine's one subscription. Messages only make waiters faster: a
+// heartbeat brings every wake-up too, so a lost message costs time and nothing else.
 type subscriber struct {
 	engine  *Engine
 	channel string
 	started sync.Once
 
 	mu        sync.Mutex
-	mailboxes map[string]mailbox
+	mailboxes map[string]*mailbox
 }
 
 // mailbox receives the messages for one waiter: the fields after its id. They are
 // empty when the waiter should just ask again.
-type mailbox chan codec.Fields
+type mailbox struct {
+	messages chan codec.Fields
+	// unsettled is set from a message until the waiter has acted on it.
+	unsettled atomic.Bool
+}
 
-var spareMailboxes = sync.Pool{New: func() any { return make(mailbox, 1) }}
+var spareMailboxes = sync.Pool{New: func() any { return &mailbox{messages: make(chan codec.Fields, 1)} }}
 
 // put drops the message if one is unread, as that one will already wake the waiter.
-func (m mailbox) put(message codec.Fields) {
+func (m *mailbox) put(message codec.Fields) {
+	m.unsettled.Store(true)
 	select {
-	case m <- message:
+	case m.messages <- message:
 	default:
 	}
 }
 
-// open gives a caller a mailbox before its first step, so that no message can
-// come too early. [Engine.Close] waits until the mailbox has been closed.
-func (s *subscriber) open(id string) (mailbox, error) {
-	box := spareMailboxes.Get().(mailbox)
+// open gives a caller a mailbox before its first step, so that no message can come too early. It also
+// returns how many callers now have one. [Engine.Close] waits until the mailbox has been closed.
+func (s *subscriber) open(id string) (_ *mailbox, callers int, _ error) {
+	box := spareMailboxes.Get().(*mailbox)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// Close begins under the same lock, so no caller is counted once it has started to wait for them.
 	if s.engine.closing.Err() != nil {
-		return nil, ErrClosed
+		return nil, 0, ErrClosed
 	}
 	s.engine.callers.Add(1)
 	s.mailboxes[id] = box
-	return box, nil
+	return box, len(s.mailboxes), nil
 }
 
-func (s *subscriber) close(id string, box mailbox) {
+func (s *subscriber) close(id string, box *mailbox) {
 	s.mu.Lock()
 	delete(s.mailboxes, id)
 	s.mu.Unlock()
 	s.engine.callers.Done()
 	// Messages are put under mu, so a mailbox that is empty now stays so.
-	if len(box) == 0 {
+	if len(box.messages) == 0 {
+		box.unsettled.Store(false)
 		spareMailboxes.Put(box)
 	}
 }
@@ -114,7 +122,8 @@ func (s *subscriber) receive(ctx context.Context) {
 		case *redis.Message:
 			s.deliver(received.Payload)
 		case *redis.Subscription:
-			s.wakeAll() // whatever was published before this moment is lost
+			// Whatever was published before this moment is lost, and the first release keeps no record of it.
+			s.engine.pulses.recheckAll()
 		}
 	}
 }
@@ -131,10 +140,25 @@ func (s *subscriber) deliver(payload string) {
 	}
 }
 
-func (s *subscriber) wakeAll() {
+// prompt has some waiters ask again. It returns the ids of those that are still here.
+func (s *subscriber) prompt(ids []string) (prompted []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, box := range s.mailboxes {
-		box.put(codec.Fields{})
+	for _, id := range ids {
+		if box := s.mailboxes[id]; box != nil {
+			box.put(codec.Fields{})
+			prompted = append(prompted, id)
+		}
 	}
+	return prompted
+}
+
+// unsettled removes the ids of the waiters that have gone, or have acted on their messages.
+func (s *subscriber) unsettled(ids []string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(ids, func(id string) bool {
+		box := s.mailboxes[id]
+		return box == nil || !box.unsettled.Load()
+	})
 }

@@ -1,19 +1,21 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
-	"github.com/firstcome-go/firstcome/internal/upkeep"
 )
 
 const (
-	// pollInterval is how often a waiter asks unprompted: the most that a lost
-	// message costs, and under a third of HEARTBEAT in lua/core/context.lua.
-	pollInterval = 750 * time.Millisecond
+	// maxWaiters bounds the calls of a process that are in a line, or on their way to one.
+	maxWaiters = 200_000
+	// maxRefreshes bounds how often a slow grant is asked for again.
+	maxRefreshes = 2
 )
 
 // The phases of a step that can wait in a line.
@@ -24,148 +26,207 @@ const (
 	Abandon = "abandon" // the caller has gone: give back whatever can be
 )
 
+var errTooManyWaiters = fault.New(fault.Overloaded, "%d calls of this process are already waiting", maxWaiters)
+
+// Ask is what changes from one of a waiter's steps to the next.
+type Ask struct {
+	Phase string
+	// Wait is the time until the waiter leaves or, unless it is durable, asks again. Zero means not to queue.
+	Wait time.Duration
+	// Number is that of its latest place, under which it rejoins if it has lost that place.
+	Number string
+}
+
 // Waiter describes a step that can wait in a line.
 type Waiter struct {
 	// ID is what the script's messages start with.
 	ID string
-	// MaxWait bounds the wait, as does the context. Zero means not to queue.
+	// MaxWait bounds the wait, as does the context. Zero means not to queue. If either
+	// sets a deadline short of [check.MaxWait], the call waits out an outage until then.
 	MaxWait time.Duration
-	// Step builds the step for a phase, given the time left to wait.
-	Step func(phase string, wait time.Duration) codec.Step
-	// Queued, if set, is shown each "queued" reply.
-	Queued func(codec.Reply)
+	// Durable marks a place that lasts for the whole wait, even if this process dies.
+	Durable bool
+	// TTL, if set, is that of the lease which the step grants. A poll renews it.
+	TTL  time.Duration
+	Step func(Ask) codec.Step
 	// Served, if set, may accept a message as the outcome, saving a round trip.
-	// It is told when the step behind the latest "queued" reply was sent.
-	Served func(asked time.Time, message codec.Fields) bool
+	Served func(Place, codec.Fields) bool
+}
+
+// Place is what the latest "queued" reply said.
+type Place struct {
+	// Asked is when its step was sent.
+	Asked time.Time
+	// Deadline is the stored one, or empty if a later step may have moved that.
+	Deadline string
 }
 
 // Await runs a step until it is no longer queued. It also returns when the
 // answered step was sent, which is the earliest that a lease can have begun.
 // The reply is zero if Served accepted a message.
-func (s Scope) Await(ctx context.Context, waiter Waiter) (reply codec.Reply, asked time.Time, err error) {
-	w := wait{Waiter: waiter, scope: s, asked: time.Now()}
+func (s Scope) Await(ctx context.Context, waiter Waiter) (_ codec.Reply, asked time.Time, _ error) {
+	start := time.Now()
+	w := &wait{Waiter: waiter, scope: s, caller: ctx}
 	if deadline, ok := ctx.Deadline(); ok {
-		if !deadline.After(w.asked) {
-			return codec.Reply{}, w.asked, context.DeadlineExceeded
+		if !deadline.After(start) {
+			return codec.Reply{}, start, context.DeadlineExceeded
 		}
-		w.MaxWait = min(w.MaxWait, deadline.Sub(w.asked))
+		w.MaxWait = min(w.MaxWait, deadline.Sub(start))
 	}
-	w.mailbox, err = s.engine.subscriber.open(w.ID)
+	w.deadline = start.Add(w.MaxWait)
+	var err error
+	w.mailbox, w.crowd, err = s.engine.subscriber.open(w.ID)
 	if err != nil {
-		return codec.Reply{}, w.asked, err
+		return codec.Reply{}, start, err
 	}
-	defer s.engine.subscriber.close(w.ID, w.mailbox)
+	defer w.end()
+	// One too many is still served if it need not wait.
+	overloaded := w.MaxWait > 0 && w.crowd > s.engine.maxWaiters
+	if overloaded {
+		w.MaxWait = 0
+	}
 
-	reply, err = s.Do(ctx, w.Step(Arrive, w.MaxWait))
-	if reply.Queued() {
-		s.engine.subscriber.start()
-		reply, err = w.stayInLine(ctx, reply)
-	}
+	reply, err := w.run()
 	// The step may have taken a place or been granted, and nobody is left to use either.
 	if errors.Is(err, fault.OutcomeUnknown) {
-		s.post(w.urgentStep(Abandon))
+		s.Owe(w.Step(Ask{Phase: Abandon}))
 	}
-	return reply, w.asked, err
+	if overloaded && gotNothing(reply, err) {
+		return codec.Reply{}, start, errTooManyWaiters
+	}
+	return reply, w.place.Asked, err
+}
+
+func gotNothing(reply codec.Reply, err error) bool {
+	return errors.Is(err, fault.Busy) || err == nil && reply.Kind == codec.OK && !reply.More()
 }
 
 // wait is one call of [Scope.Await].
 type wait struct {
 	Waiter
-	scope   Scope
-	mailbox mailbox
-	// asked is when the latest step that got a reply was sent.
-	asked time.Time
+	scope    Scope
+	caller   context.Context
+	deadline time.Time
+	mailbox  *mailbox
+	// crowd is how many callers the process had when this one came.
+	crowd  int
+	place  Place
+	number string
+
+	// These are set by begin.
+	bounded context.Context
+	allowed context.Context
+	refusal error
+	cleanUp func()
 }
 
-func (w *wait) urgentStep(phase string) codec.Step {
-	step := w.Step(phase, 0)
-	step.Urgent = true
-	return step
+// begin is called when the call stops working and starts waiting, for its turn or for Redis.
+// It returns a context that ends when the wait must.
+func (w *wait) begin() context.Context {
+	if w.bounded != nil {
+		return w.bounded
+	}
+	bounded, cancel := context.WithDeadline(w.caller, w.deadline)
+	w.bounded = bounded
+	w.cleanUp = cancel
+	w.allowed, w.refusal = BeginWait(w.caller)
+	if w.refusal != nil {
+		cancel()
+	} else if w.allowed.Done() != nil {
+		stopWatching := context.AfterFunc(w.allowed, cancel)
+		w.cleanUp = func() {
+			stopWatching()
+			cancel()
+		}
+	}
+	return bounded
 }
 
-// noteQueued takes a "queued" reply, and returns how soon to poll.
-func (w *wait) noteQueued(reply codec.Reply) time.Duration {
-	if w.Queued != nil {
-		w.Queued(reply)
+func (w *wait) end() {
+	if w.cleanUp != nil {
+		w.cleanUp()
 	}
-	hint := reply.Part()
-	if soon := hint.Duration(); soon > 0 && soon < pollInterval {
-		return soon
-	}
-	return upkeep.Aligned(pollInterval)
+	w.scope.engine.subscriber.close(w.ID, w.mailbox)
 }
 
-func (w *wait) stayInLine(caller context.Context, queued codec.Reply) (codec.Reply, error) {
-	deadline := w.asked.Add(w.MaxWait)
-	ctx, cancel := context.WithDeadline(caller, deadline)
-	defer cancel()
-	timer := time.NewTimer(w.noteQueued(queued))
-	defer timer.Stop()
-	allowed, err := BeginWait(caller)
-	if err != nil {
-		return w.leave(caller, err)
+// sentAway returns why this process has ended a wait that had time left, or nil.
+func (w *wait) sentAway() error {
+	if w.bounded == nil {
+		return nil
 	}
-	for {
-		select {
-		case message := <-w.mailbox:
-			if w.Served != nil && w.Served(w.asked, message) {
-				return codec.Reply{}, nil
-			}
-		case <-timer.C:
-		case <-ctx.Done():
-		case <-allowed.Done():
-			return w.leave(caller, context.Cause(allowed))
-		case <-w.scope.engine.closing.Done():
-			return w.leave(caller, ErrClosed)
-		}
-		left := time.Until(deadline)
-		if left <= 0 || ctx.Err() != nil {
-			return w.leave(caller, nil)
-		}
-
-		sent := time.Now()
-		text, err := w.scope.ask(ctx, w.Step(Poll, left))
-		if errors.Is(err, fault.Internal) {
-			return w.leave(caller, err) // the step raised an error, and would again
-		}
-		if err != nil {
-			// The place may well stand, so a poll that gets no reply ends nothing.
-			timer.Reset(upkeep.Aligned(pollInterval))
-			continue
-		}
-		w.asked = sent
-		reply, err := codec.ParseReply(text)
-		if !reply.Queued() {
-			return reply, err
-		}
-		timer.Reset(w.noteQueued(reply))
+	if w.refusal != nil {
+		return w.refusal
 	}
+	return cmp.Or(context.Cause(w.allowed), context.Cause(w.scope.engine.closing))
 }
 
-// leave ends a wait. The turn may have come meanwhile, and then its outcome stands: "busy" is
-// reported only when nothing was granted. sentAway, if set, is reported in its place.
-func (w *wait) leave(caller context.Context, sentAway error) (codec.Reply, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(caller), resendTime)
-	defer cancel()
-	w.asked = time.Now()
-	text, err := w.scope.ask(ctx, w.urgentStep(Leave))
+// newCall builds the waiter's step for a phase, given the time left to wait.
+func (w *wait) newCall(phase string, left time.Duration) *call {
+	if !w.Durable {
+		left = min(left, RefreshInterval(w.crowd))
+	}
+	w.place.Deadline = "" // this step may move it, whether or not we hear so
+	c := newCall(w.Step(Ask{Phase: phase, Wait: left, Number: w.number}))
+	if phase != Arrive {
+		c.lane = turns
+	}
+	return c
+}
 
-	cause := fault.Ended(caller)
-	if deadline, ok := caller.Deadline(); ok && cause == nil && !w.asked.Before(deadline) {
-		cause = context.DeadlineExceeded // its timer is about to fire
+func (w *wait) ask(ctx context.Context, c *call) result {
+	answer := w.scope.ask(ctx, c)
+	if answer.err == nil {
+		w.place.Asked = answer.sent
 	}
-	if err != nil {
-		// Only the text of err is kept, so that the outcome does not also match "nothing was done".
-		return codec.Reply{}, fault.Wrap(fault.OutcomeUnknown, errors.Join(cause, errors.New(err.Error())))
-	}
-	reply, err := codec.ParseReply(text)
-	busy := errors.Is(err, fault.Busy)
-	gotNothing := busy || err == nil && !reply.More()
-	switch {
-	case gotNothing && sentAway != nil:
-		return codec.Reply{}, sentAway
-	case busy:
-		return codec.Reply{}, fault.Wrap(fault.From(err), cause)
+	return answer
+}
+
+func (w *wait) run() (codec.Reply, error) {
+	reply, err := w.arrive()
+	for refreshes := 0; err == nil; {
+		switch {
+		case reply.Queued():
+			reply, err = w.stayInLine(reply)
+		case refreshes < maxRefreshes && w.isStale(reply):
+			refreshes++
+			reply, err = w.refresh()
+		default:
+			return reply, nil
+		}
 	}
 	return reply, err
+}
+
+func (w *wait) arrive() (codec.Reply, error) {
+	c := w.newCall(Arrive, w.MaxWait)
+	if w.MaxWait > 0 && w.MaxWait < check.MaxWait {
+		c.patience = patient
+		c.duringOutage = w.begin
+	}
+	answer := w.ask(w.caller, c)
+	if errors.Is(answer.err, fault.Unavailable) {
+		answer.err = cmp.Or(w.sentAway(), answer.err)
+	}
+	return answer.reply()
+}
+
+// isStale reports whether a reply grants a lease of which much may have passed before it came.
+func (w *wait) isStale(reply codec.Reply) bool {
+	grants := w.TTL > 0 && reply.Kind == codec.OK && reply.More()
+	return grants && time.Since(w.place.Asked) > w.TTL/4 && w.caller.Err() == nil
+}
+
+// refresh asks for a stale grant again, which renews it. If it has lapsed, the caller is back in line.
+func (w *wait) refresh() (codec.Reply, error) {
+	left := min(max(time.Until(w.deadline), 0), w.MaxWait)
+	answer := w.ask(w.caller, w.newCall(Poll, left))
+	if answer.err != nil {
+		return codec.Reply{}, unknownOutcome(fault.Ended(w.caller), answer.err)
+	}
+	return answer.reply()
+}
+
+// unknownOutcome keeps only the text of err, so that the outcome does not also match "nothing was done".
+func unknownOutcome(cause, err error) error {
+	return fault.Wrap(fault.OutcomeUnknown, errors.Join(cause, errors.New(err.Error())))
 }

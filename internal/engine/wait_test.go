@@ -14,6 +14,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
 // joinLine starts a wait and returns once Redis has queued it.
@@ -21,7 +22,7 @@ func (f *fixture) joinLine(ctx context.Context, w engine.Waiter) *pending {
 	f.t.Helper()
 	queued := make(chan struct{})
 	signal := sync.OnceFunc(func() { close(queued) })
-	w.Queued = func(codec.Reply) { signal() }
+	ctx = context.WithValue(ctx, engine.PositionKey{}, func(int64) { signal() })
 	call := f.startAwait(ctx, w)
 	receive(f.t, "the waiter to be queued", queued)
 	return call
@@ -34,22 +35,20 @@ func (f *fixture) requireEmptyLine(holder string) {
 	require.NoError(f.t, f.tryLock("newcomer"))
 }
 
-func TestAWaiterWhoseMessageIsLostStillGetsItsTurn(t *testing.T) {
+func TestAWaiterWhoseMessageIsLostGetsItFromTheHeartbeat(t *testing.T) {
 	f := newFixture(t)
 	f.proxy.Mute.Store(true)
 	require.NoError(t, f.tryLock("holder"))
-	w := lockWaiter("waiter", time.Hour)
-	polled := make(chan struct{}, 1)
-	queuedReplies := 0
-	w.Queued = func(codec.Reply) {
-		// The second reply follows the subscription's own prompt, so only the timer is left after it.
-		queuedReplies++
-		if queuedReplies == 2 {
-			close(polled)
-		}
-	}
-	waiter := f.startAwait(t.Context(), w)
-	receive(t, "the first poll", polled)
+	// With a crowd this large it would be minutes before the waiter asked for itself.
+	defer f.engine.FeignCrowd(100_000)()
+	calls := f.record()
+	waiter := f.startAwait(t.Context(), lockWaiter("waiter", time.Hour))
+	// One poll follows the subscription. The heartbeat after it shows that it has been answered.
+	redistest.Eventually(t, "the first poll", func() bool {
+		all := calls.all()
+		polled := slices.IndexFunc(all, func(c command) bool { return slices.Contains(c, engine.Poll) })
+		return polled >= 0 && len(all) > polled+2
+	})
 	f.do(f.locks, releaseStep("holder"))
 
 	require.NoError(t, waiter.wait())
@@ -62,7 +61,7 @@ func TestALostSubscriptionIsReplacedAndItsWaitersAskAgain(t *testing.T) {
 	require.Zero(t, f.proxy.Subscriptions.Load(), "nobody has waited yet")
 	messages := make(chan string, 100)
 	w := lockWaiter("waiter", time.Hour)
-	w.Served = func(_ time.Time, message codec.Fields) bool {
+	w.Served = func(_ engine.Place, message codec.Fields) bool {
 		text := message.Text()
 		messages <- text
 		return text != ""

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
@@ -12,27 +11,33 @@ import (
 
 // Renewal says how to keep a lease alive.
 type Renewal struct {
-	Scope engine.Scope
-	// Step builds the step that extends the lease to its full TTL.
-	Step func() codec.Step
-	TTL  time.Duration
-	// Until is the earliest that the lease can run out if it is not renewed.
+	Engine *engine.Engine
+	// TTL, Until and Renew are those of [upkeep.Lease].
+	TTL   time.Duration
 	Until time.Time
+	Renew upkeep.Renew
+	// Lost, if set, is called after the node has been lost.
+	Lost func()
 }
 
 // Keep renews the node's lease until stop is called. The node is lost if
 // no renewal succeeds in time, or if the store closes.
 func (n *Node) Keep(r Renewal) (stop func()) {
-	renew := func(ctx context.Context) error {
+	renew := func(ctx context.Context) (time.Time, error) {
 		// Losing an outer lease ends this one too, and its keys must then be left to lapse.
 		if !n.live() {
-			return fault.LeaseLost
+			return time.Time{}, fault.LeaseLost
 		}
-		_, err := r.Scope.Do(ctx, r.Step())
-		return err
+		return r.Renew(ctx)
 	}
-	keeper := upkeep.Keep(upkeep.Lease{TTL: r.TTL, Until: r.Until, Renew: renew, Lost: n.Lose})
-	stopWatching := context.AfterFunc(r.Scope.Engine().Closing(), keeper.Lose)
+	lost := func() {
+		n.Lose()
+		if r.Lost != nil {
+			r.Lost()
+		}
+	}
+	keeper := upkeep.Keep(upkeep.Lease{TTL: r.TTL, Until: r.Until, Renew: renew, Lost: lost})
+	stopWatching := context.AfterFunc(r.Engine.Closing(), keeper.Lose)
 	return func() {
 		stopWatching()
 		keeper.Stop()

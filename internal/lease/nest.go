@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 
@@ -35,41 +34,6 @@ func compare(a Place, aKey string, b Place, bKey string) int {
 type Family struct {
 	mu      sync.Mutex
 	members []*Node // acquiring or live
-	// unreleased has the ways to release the nested leases that have ended here, but perhaps not in Redis.
-	unreleased map[*Node]func(context.Context) error
-}
-
-// NoteUnreleased keeps a release that Redis may not have got. Until it does, Redis counts
-// the lease in its family, and would refuse the family's next keys as out of order.
-func (n *Node) NoteUnreleased(release func(context.Context) error) {
-	family := n.Family
-	family.mu.Lock()
-	defer family.mu.Unlock()
-	if family.unreleased == nil {
-		family.unreleased = map[*Node]func(context.Context) error{}
-	}
-	family.unreleased[n] = release
-}
-
-// FinishReleases repeats the releases that were noted in the node's Place. One that succeeds is forgotten.
-func (n *Node) FinishReleases(ctx context.Context) error {
-	family := n.Family
-	family.mu.Lock()
-	releases := maps.Clone(family.unreleased)
-	family.mu.Unlock()
-	// A sibling may be repeating the same ones, which is harmless.
-	for ended, release := range releases {
-		if ended.place != n.place {
-			continue
-		}
-		if err := release(ctx); err != nil && !errors.Is(err, fault.LeaseLost) {
-			return err
-		}
-		family.mu.Lock()
-		delete(family.unreleased, ended)
-		family.mu.Unlock()
-	}
-	return nil
 }
 
 // Node is a lease's place among the leases of a context.

@@ -10,16 +10,60 @@ func (s Step) WholeBatch() bool { return s.Weight == wholeBatch }
 var Core = Program{
 	Kind: "core",
 	// The engine makes the first key, as its name holds the id of the calling process.
-	Keys: []string{"batch", "main", "temporary", "sweep"},
+	Keys: []string{"batch", "main", "temporary", "sweep", "timers", "wakes"},
 	Layouts: []Layout{
 		{
 			Name: "line", Role: Record,
 			Doc:    "the positions of a line's first slot and next free slot, and how many waiters it has",
 			Fields: []Field{integer("head"), integer("tail"), integer("length")},
 		},
+		{
+			Name: "process", Role: Record, Flat: true, Doc: "a process that has waiters in the scope, or has just had",
+			Fields: []Field{
+				instant("since"), // from when it has been present without a break
+				instant("deadline"),
+				integer("stamp").verbatim(), // when it sent its latest heartbeat, on its own clock
+				instant("resumed"),          // the start of the latest grace after which it has caught up
+				flag("active"),              // it has not said that its last waiter has gone
+			},
+		},
+		{
+			Name: "roll", Role: Record, Flat: true, Doc: "what a scope knows of its processes as a whole",
+			Fields: []Field{
+				instant("heardAt"), // from any of them
+				integer("awaited"), // how many have yet to catch up after the latest silence
+				integer("active"),
+				instant("graceFrom"),
+				flag("graced"), // the present silence has had its grace
+				text("cursor"), // of the patrol, while there is one
+				flag("patrolAgain"),
+			},
+		},
+		{
+			Name: "queued", Role: View, Flat: true, Prefix: "queued\x1d", Doc: "a waiter's place",
+			Fields: []Field{
+				integer("position").verbatim(),
+				text("number"),               // under which it can rejoin
+				text("deadline"),             // that its record now has
+				duration("dueIn").verbatim(), // until what it waits for lapses, or 0
+				flag("mustPoll").verbatim(),  // it shares an idempotency key, and may not be woken
+			},
+		},
+		{
+			Name: "beat", Role: View, Doc: "the answer to a heartbeat",
+			Fields: []Field{
+				integer("since"),
+				integer("grace"),  // the start of a grace that awaits this process, or 0
+				duration("dueIn"), // until there is something to do, and at most a heartbeat
+				text("cursor"),    // for the next heartbeat
+			},
+		},
 	},
 	Writes: []Step{
 		{Name: "recall", Args: []Field{text("receipt")}},
 		{Name: "remember", Args: []Field{text("receipt"), text("result")}},
+		{Name: "beat", Args: []Field{integer("stamp").verbatim(), text("cursor"), flag("active")}},
+		{Name: "resume", Args: []Field{integer("grace")}},
+		{Name: "tick"},
 	},
 }

@@ -174,12 +174,13 @@ var issueArgs = []Field{
 
 var couponWrites = []Step{
 	{Name: "issue", Shared: 4, Args: issueArgs},
-	{Name: "prepare", Args: slices.Concat(issueArgs, []Field{text("secret"), duration("ttl")})},
+	{Name: "prepare", Args: slices.Concat(issueArgs, []Field{text("secret"), duration("ttl"), text("number")})},
 	{Name: "conclude", Urgent: true, Args: []Field{text("secret"), text("verdict")}},
 	{Name: "redeem", Weight: 2, Args: []Field{flag("undo"), text("key"), text("order"), text("user"), text("receipt")}},
 	{Name: "revoke", Weight: 2, Args: []Field{text("key"), flag("restock"), flag("restoreLimit"), text("receipt")}},
 	{Name: "lock", Weight: 4, Args: []Field{
 		text("phase"), text("name"), text("secret"), duration("ttl"), duration("wait"), text("owner"), text("receipt"),
+		text("number"),
 	}},
 	{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
 	{Name: "unlock", Urgent: true, Args: []Field{text("secret")}},
@@ -208,6 +209,7 @@ var couponReads = []Step{
 	{Name: "events", Args: []Field{integer("after").nullable(), integer("limit")}},
 	{Name: "examine", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit")}},
 	{Name: "owned", Args: []Field{text("user"), text("gen"), integer("rank"), integer("limit"), flag("publicOnly")}},
+	{Name: "position", Args: []Field{text("receipt")}},
 	{Name: "ranked", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit"), flag("pendingOnly")}},
 	{Name: "unissued", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit")}},
 }

@@ -23,7 +23,7 @@ var lock = Program{
 				list("keys"),
 				list("tokens"),               // one for each key that it holds so far
 				list("ancestors").verbatim(), // the secrets of the leases that it is nested in, outermost first
-				text("marks"),                // has a if it adds keys of its own, and d once it is orphaned
+				text("marks"),                // see lua/lock/leases.lua
 				text("channel"),
 				text("owner"),
 				text("number"), // of its arrival, once it has had to queue
@@ -32,19 +32,20 @@ var lock = Program{
 			},
 		},
 		{
-			Name: "lease", Role: View, Flat: true, Doc: "a granted lease",
-			Fields: []Field{text("secret"), duration("left"), list("tokens"), list("keys")},
+			Name: "bundle", Role: Record, Doc: "leases of one process that are renewed together",
+			Fields: []Field{instant("deadline"), integer("size"), integer("joins")},
 		},
 		{
-			Name: "queued", Role: View, Flat: true, Prefix: "queued\x1d", Doc: "a waiter's place",
-			Fields: []Field{duration("pollIn"), text("deadline"), text("number")},
+			Name: "lease", Role: View, Flat: true, Doc: "a granted lease",
+			Fields: []Field{text("secret"), duration("left"), list("tokens"), list("keys")},
 		},
 		{
 			Name: "granted", Role: View, Flat: true, Doc: "the message to a waiter that holds all its keys, for its ttl",
 			Fields: []Field{
 				text("kind"),     // 'granted'. The first release takes that for a stale deadline, and asks again.
-				text("deadline"), // that its heartbeat had, which says which of its entries the message is about
+				text("deadline"), // that its place had, which says which of its places the message is about
 				list("tokens"),
+				integer("stamp").verbatim(), // of its process's latest heartbeat, which came before the grant
 			},
 		},
 		{
@@ -62,6 +63,8 @@ var lock = Program{
 		}},
 		{Name: "release", Flat: true, Urgent: true, Args: []Field{text("secret"), list("keys").verbatim()}},
 		{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
+		{Name: "join", Urgent: true, Args: []Field{text("secret"), text("bundle"), integer("joins"), duration("horizon")}},
+		{Name: "prolong", Urgent: true, Args: []Field{text("bundle"), integer("joins"), duration("ttl")}},
 	},
 	Reads: []Step{
 		{Name: "alive", Args: []Field{text("secret")}},

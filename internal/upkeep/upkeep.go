@@ -31,15 +31,25 @@ func Aligned(d time.Duration) time.Duration {
 // clock drift, a late timer, and the holder's own time to stop.
 func Margin(ttl time.Duration) time.Duration { return min(ttl/8, time.Second) }
 
+// Renew extends a lease, and returns a time from which it lasts for at least its TTL. After
+// [fault.LeaseLost] or [fault.NotFound] it is not called again; other errors are retried.
+type Renew func(context.Context) (from time.Time, err error)
+
+// Timed makes a [Renew] of a function that gives a lease its TTL anew.
+func Timed(renew func(context.Context) error) Renew {
+	return func(ctx context.Context) (time.Time, error) {
+		asked := time.Now()
+		return asked, renew(ctx)
+	}
+}
+
 // Lease is what a [Keeper] keeps.
 type Lease struct {
 	TTL time.Duration
 	// Until is the earliest that it can run out: when the granting request was
 	// sent, plus the time that it granted.
 	Until time.Time
-	// Renew extends it by at least TTL. After [fault.LeaseLost] or
-	// [fault.NotFound] it is not called again; other errors are retried.
-	Renew func(context.Context) error
+	Renew Renew
 	// Lost is called at most once, and not after Stop has returned. It must not call Stop.
 	Lost func()
 }
@@ -86,10 +96,10 @@ func (k *Keeper) renew() {
 	k.timer = time.AfterFunc(k.safeFor(), k.Lose)
 	k.mu.Unlock()
 	for ctx.Err() == nil {
-		asked := time.Now()
-		switch err := k.lease.Renew(ctx); {
+		from, err := k.lease.Renew(ctx)
+		switch {
 		case err == nil:
-			k.renewed(asked.Add(k.lease.TTL))
+			k.renewed(from.Add(k.lease.TTL))
 			return
 		case ended(err):
 			k.Lose()
@@ -171,9 +181,9 @@ func Context(
 			lose(fault.Wrap(fault.LeaseLost, err))
 			return ctx, func() {}
 		}
-		time.Sleep(retryPause(ttl))
+		backoff.Sleep(ctx, retryPause(ttl))
 	}
-	keeper := Keep(Lease{TTL: ttl, Until: asked.Add(ttl), Renew: renew, Lost: func() { lose(fault.LeaseLost) }})
+	keeper := Keep(Lease{TTL: ttl, Until: asked.Add(ttl), Renew: Timed(renew), Lost: func() { lose(fault.LeaseLost) }})
 	context.AfterFunc(ctx, keeper.Stop)
 	return ctx, func() {
 		keeper.Stop()

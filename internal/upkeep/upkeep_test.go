@@ -25,7 +25,7 @@ func keep(t *testing.T, renew func(context.Context) error) (*upkeep.Keeper, <-ch
 	keeper := upkeep.Keep(upkeep.Lease{
 		TTL:   ttl,
 		Until: time.Now().Add(ttl),
-		Renew: renew,
+		Renew: upkeep.Timed(renew),
 		Lost:  func() { notices <- time.Now() },
 	})
 	t.Cleanup(keeper.Stop)
@@ -111,7 +111,7 @@ func TestAGrantThatArrivesTooLateIsLostBeforeKeepReturns(t *testing.T) {
 		upkeep.Keep(upkeep.Lease{
 			TTL:   ttl,
 			Until: time.Now().Add(upkeep.Margin(ttl)),
-			Renew: hang,
+			Renew: upkeep.Timed(hang),
 			Lost:  func() { lost = true },
 		})
 		assert.True(t, lost)

@@ -1,10 +1,11 @@
 -- Runs a batch of a program, which has:
 --   steps         its generated table of steps
 --   housekeeping  which runs before the calls, and clears away what has fallen due
---   serveWaiters  if it has one, which runs after the calls and hands on what they have freed
--- Those two must require their modules inside themselves, as each attempt loads its own: see core/isolation.lua.
+--   serveWaiters  which runs after the calls and hands on what they have freed
+--   duties        see core/chores.lua
+-- Those three must require their modules inside themselves, as each attempt loads its own: see core/isolation.lua.
 --
--- A step's module has 'run', which takes a call's arguments and returns its reply. It may also have:
+-- A step's module has 'run', which takes a call's arguments and the program, and returns the reply. It may have:
 --   prefetch  takes the same arguments before any step runs, and says which fields it will want
 --   bulk      takes a run, and may return a function that answers the run's i-th call. That
 --             function may return nil, having changed nothing, to leave the call to 'run'.
@@ -58,12 +59,12 @@ local function attempt(program, calls, withHousekeeping, room)
     if call.member then
       room = answerRun(step, call, replies, room)
     else
-      local reply = step.run(call)
+      local reply = step.run(call, program)
       replies[#replies + 1] = reply
       room = room - #reply
     end
   end
-  if program.serveWaiters then program.serveWaiters() end
+  program.serveWaiters()
   require('core.commit').run()
   return replies
 end

@@ -17,6 +17,10 @@ return {
   nowText = string.format('%s%03d', time[1], millis),
   micros = seconds * 1000000 + fraction,
   channel = ARGV[3],
-  -- A waiter that does not ask again within this many ms counts as dead.
+  -- A process that sends no heartbeat for this many ms counts as dead.
   HEARTBEAT = 2500,
+  -- If no process has sent one for this long, Redis may have been out of reach: see core/roll.lua.
+  SILENCE = 1250,
+  -- How long a waiter's record outlasts the time at which it is due to ask again. It covers an outage.
+  LEEWAY = 40000,
 }

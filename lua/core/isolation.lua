@@ -32,7 +32,11 @@ end
 return function(attempt, program, calls, room)
   -- Housekeeping passes over damaged records. Should it fail all the same, the sweep
   -- still runs, and the calls go on. Those that need the record at fault report it.
-  local sweepOnly = { steps = program.steps, housekeeping = function() require('core.sweep')() end }
+  local sweepOnly = {
+    steps = program.steps,
+    housekeeping = function() require('core.sweep')() end,
+    serveWaiters = function() end,
+  }
   for _, chores in ipairs({ program, sweepOnly }) do
     unload(false)
     if pcall(attempt, chores, {}, true, room) then

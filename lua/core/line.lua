@@ -1,5 +1,8 @@
 -- First-in, first-out lines in the main hash. 'l<name>' is a line's record, and
 -- 'l<name> FIELD <position>' is a slot with a waiter's id. A waiter that leaves leaves a hole.
+--
+-- 'Ends' is the highest position that an emptied line has reached. A new line starts there, so
+-- that a position is never given twice, and a waiter that has lost its place can have it back.
 
 local budget = require 'core.budget'
 local codec = require 'core.gen.line_record'
@@ -12,6 +15,8 @@ local waiter_count = require 'core.waiter_count'
 -- How many slots are fetched together.
 local LOOK_AHEAD = 64
 local HOLE_COST = 1 / 8
+-- How far ahead of a line's head a waiter may rejoin. The holes between have to be walked again.
+local MAX_GAP = 65536
 
 local lines = records.new(main, 'l', codec, function(line) return line.length == 0 end)
 
@@ -33,16 +38,44 @@ local function occupy(line, position, id)
   return position
 end
 
+local function ends()
+  return tonumber(hash.get(main, 'Ends') or 0) or 0
+end
+
+local function startIfEmpty(line)
+  if line.length > 0 then return end
+  line.head = ends()
+  line.tail = line.head
+end
+
 -- Adds a waiter at the back, and returns its position.
 local function join(line, id)
+  startIfEmpty(line)
   line.tail = line.tail + 1
   return occupy(line, line.tail - 1, id)
 end
 
--- Adds a waiter at the front, and returns its position, which may be negative.
-local function joinAtFront(line, id)
-  line.head = line.head - 1
-  return occupy(line, line.head, id)
+-- Reports whether a waiter can have a position that it once had. The first release starts a line
+-- at 0, so the position may be another's by now.
+local function canRejoin(line, position)
+  startIfEmpty(line)
+  return position < line.tail and line.head - position <= MAX_GAP and not hash.get(main, slot(line, position))
+end
+
+local function rejoin(line, id, position)
+  line.head = math.min(line.head, position)
+  return occupy(line, position, id)
+end
+
+-- Returns a waiter's place, where the first is 1. It can be too high by those ahead who have left.
+local function placeOf(line, position)
+  return math.min(position - line.head + 1, line.length)
+end
+
+-- Returns the line's name and the position if a field is a slot, and otherwise nil.
+local function readSlot(field)
+  local name, position = string.match(field, '^l(.*)\31(%-?%d+)$')
+  return name, position and tonumber(position)
 end
 
 local function vacate(line, position)
@@ -52,6 +85,7 @@ local function vacate(line, position)
   waiter_count.add(-1)
   if line.length == 0 then
     line.head = line.tail
+    if line.tail > ends() then hash.put(main, 'Ends', text.digits(line.tail)) end
   elseif position == line.head then
     line.head = position + 1
   end
@@ -76,4 +110,13 @@ local function front(line)
   return nil
 end
 
-return { named = named, join = join, joinAtFront = joinAtFront, vacate = vacate, front = front }
+return {
+  named = named,
+  join = join,
+  canRejoin = canRejoin,
+  rejoin = rejoin,
+  placeOf = placeOf,
+  readSlot = readSlot,
+  vacate = vacate,
+  front = front,
+}

@@ -57,4 +57,13 @@ local function remove(records, id)
   hash.drop(records.hash, records.prefix .. id)
 end
 
-return { new = new, find = find, add = add, remove = remove }
+-- Returns a codec that reads a damaged record as a blank one, for records that rebuild themselves.
+local function forgiving(codec)
+  local function decode(text)
+    local intact, record = pcall(codec.decode, text)
+    return intact and record or codec.decode(codec.BLANK)
+  end
+  return { decode = decode, encode = codec.encode, BLANK = codec.BLANK }
+end
+
+return { forgiving = forgiving, new = new, find = find, add = add, remove = remove }

@@ -17,9 +17,6 @@ return {
   OK = 'ok\29',
   REPLAYED = 'replayed\29',
   AGAIN = 'again',
-  -- A waiter goes on waiting. With the second, it asks again after 10 ms instead of at its usual time.
-  QUEUED = 'queued',
-  QUEUED_BRIEFLY = 'queued\02910',
   FULL = 'unavailable\29Redis is out of memory; nothing was done',
   refuse = refuse,
   okParts = okParts,

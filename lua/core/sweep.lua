@@ -10,4 +10,5 @@ local LIMIT = '512'
 return function()
   local due = redis.call('ZRANGEBYSCORE', keys.sweep, '-inf', context.nowText, 'LIMIT', '0', LIMIT)
   for i = 1, #due do require('core.expiring').drop(due[i]) end
+  if due[1] and #due == LIMIT + 0 then require('core.budget').unswept = true end
 end

@@ -1,15 +1,18 @@
 -- Taking, keeping and giving up a place in the lines of campaigns.
 --
 -- A request has the fields of a waiter record that its caller chooses: caller, names, user,
--- receipt, codes and ttl. It also has its id, and the call's phase and wait.
+-- receipt, codes and ttl. It also has its id, and the call's phase, wait and number. 'repeats'
+-- is set if an earlier request with its receipt has pending coupons.
 
-local budget = require 'core.budget'
 local context = require 'core.context'
 local guard = require 'core.guard'
 local holds = require 'coupon.holds'
+local presence = require 'core.presence'
+local queued_view = require 'core.gen.queued_view'
 local reply = require 'core.reply'
 local rules = require 'coupon.rules'
 local serving = require 'coupon.serving'
+local text = require 'core.text'
 local waiters = require 'coupon.waiters'
 
 -- Returns the request of a call with the issue step's arguments.
@@ -24,31 +27,41 @@ local function requestOf(args, caller, ttl)
     ttl = ttl,
     phase = args.phase,
     wait = args.wait,
+    number = args.number or '',
   }
 end
 
-local function queued()
-  return budget.remains() and reply.QUEUED or reply.QUEUED_BRIEFLY
+local function queued(waiter, list, request)
+  presence.enrol()
+  local lapsesAt = context.now
+  for _, campaign in ipairs(list) do
+    serving.watch(campaign.gen)
+    lapsesAt = math.max(lapsesAt, campaign.heldUntil)
+  end
+  -- Only the caller that has the place is woken, and only when its turn comes.
+  local mustPoll = waiter.caller ~= request.caller or request.repeats == true
+  return queued_view.encode(text.digits(waiters.placeOf(waiter)), waiters.numberOf(waiter), '',
+    text.digits(lapsesAt - context.now + 1), text.flag(mustPoll))
 end
 
 local function deadlineOf(request)
-  if request.ttl > 0 then return context.now + context.HEARTBEAT end
-  return context.now + request.wait
+  return context.now + request.wait + (request.ttl > 0 and context.LEEWAY or 0)
 end
 
--- Puts a request at the back of its lines, unless it will not wait. Returns the reply.
+-- Puts a request in its lines, unless it will not wait. Returns the reply.
 local function take(request, list, blocker)
   if request.wait == 0 then return rules.refuseBusy(blocker) end
   if guard.full then return reply.FULL end
   request.channel = context.channel
   request.deadline = deadlineOf(request)
   waiters.add(request, list)
-  return queued()
+  return queued(request, list, request)
 end
 
 -- A retry with the same idempotency key replaces the first caller in the line, and sets a new
 -- deadline. If that passes, both get 'busy'.
 local function takeOver(waiter, request)
+  require('core.wakes').send(waiter.channel, waiter.caller)
   waiter.takenOver = true
   waiter.caller = request.caller
   waiter.channel = context.channel
@@ -78,7 +91,7 @@ local function keep(request)
         waiter.deadline = deadlineOf(request)
         waiters.save(waiter)
       end
-      return queued()
+      return queued(waiter, list, request)
     end
     if not own then return reply.refuse('outcome_unknown', 'a retry with the same key is still in line') end
   end

@@ -42,6 +42,7 @@ local function issue(args)
     return reused or (replay.replayOrGrant(list, request, 'i'))
   end
 
+  request.repeats = earlier ~= nil
   outcome = places.keep(request)
   if outcome then return outcome end
   if not arriving then
@@ -81,7 +82,8 @@ local function awaitHold(request, vet)
 
   if notFound then return nil, notFound end
   if leaving then return nil, rules.refuseBusy(blocker or list[1]) end
-  local refusal = vet and vet(list)
+  -- One that has lost its place was judged when it arrived.
+  local refusal = vet and not waiters.positionsIn(request.number, list) and vet(list)
   if refusal then return nil, refusal end
   blocker = campaigns.firstContended(list)
   if blocker then return nil, places.take(request, list, blocker) end

@@ -4,9 +4,24 @@ local budget = require 'core.budget'
 local campaigns = require 'coupon.campaigns'
 local context = require 'core.context'
 local holds = require 'coupon.holds'
+local line = require 'core.line'
+local presence = require 'core.presence'
 local replay = require 'coupon.replay'
 local rules = require 'coupon.rules'
 local waiters = require 'coupon.waiters'
+
+-- How often a line is looked at when nothing says that it will move: the first release sets no timers.
+local LONGEST_REST = 5000
+-- The same, for a line whose first waiter is held up in another.
+local BLOCKED_REST = 250
+
+-- The gens whose lines this batch has used, each with the time until which its line is paused, or 0.
+local watched = {}
+
+-- Has the batch set the timer of a campaign's line.
+local function watch(gen)
+  watched[gen] = watched[gen] or 0
+end
 
 -- Returns a waiter's campaigns, or nil and a refusal if one has been deleted.
 local function campaignsOf(waiter)
@@ -18,25 +33,30 @@ local function campaignsOf(waiter)
   return list
 end
 
+-- Sends a waiter away if it has lapsed or a campaign of its has been deleted. Otherwise returns its campaigns.
+local function campaignsIfLive(waiter)
+  local list, refusal = campaignsOf(waiter)
+  if not refusal and waiters.deadlineOf(waiter) > context.now then return list end
+  waiters.dismiss(waiter, waiter.ttl == 0 and (refusal or rules.refuseBusy(list[1])))
+  return nil
+end
+
 -- Serves the waiter at the front of gen's line, or sends it away, and returns true. If it must
 -- go on waiting, returns false, and perhaps the gen of a line in which someone is ahead of it.
 local function serveFirst(waiter, gen)
-  local list, refusal = campaignsOf(waiter)
-  local wantsHold = waiter.ttl > 0
-  if refusal or waiter.deadline <= context.now then
-    local outcome = not wantsHold and (refusal or rules.refuseBusy(list[1]))
-    waiters.dismiss(waiter, outcome)
-    return true
-  end
+  local list = campaignsIfLive(waiter)
+  if not list then return true end
+  watched[gen] = presence.pausedUntil(waiter.channel) or 0
+  if watched[gen] > 0 then return false end
   for _, campaign in ipairs(list) do
     if campaign.heldUntil > context.now then return false end
   end
   for _, campaign in ipairs(list) do
     if campaign.gen ~= gen and waiters.first(campaign.gen) ~= waiter then return false, campaign.gen end
   end
-  if wantsHold then
+  if waiter.ttl > 0 then
     -- Its caller may just have died, so until it is collected the hold lasts only as long as the waiter would have.
-    holds.take(waiter.caller, list, waiter.ttl, waiter.deadline)
+    holds.take(waiter.caller, list, waiter.ttl, waiters.deadlineOf(waiter))
     waiters.dismiss(waiter)
   else
     waiters.dismiss(waiter, (replay.replayOrGrant(list, waiter, 'i')))
@@ -47,13 +67,17 @@ end
 -- Serves the lines of some gens, and the lines that this unblocks, as far as the budget goes.
 local function advance(gens)
   local todo, visited = { unpack(gens) }, {}
+  for _, gen in ipairs(gens) do watch(gen) end
   while #todo > 0 and budget.remains() do
     local gen = table.remove(todo)
     local waiter = waiters.first(gen)
     if waiter then
       local left, blockingGen = serveFirst(waiter, gen)
       if left then
-        for _, freed in ipairs(waiter.gens) do todo[#todo + 1] = freed end
+        for _, freed in ipairs(waiter.gens) do
+          watch(freed)
+          todo[#todo + 1] = freed
+        end
       elseif blockingGen and not visited[blockingGen] then
         visited[blockingGen] = true
         todo[#todo + 1] = blockingGen
@@ -83,4 +107,33 @@ local function release(hold)
   advance(hold.gens)
 end
 
-return { campaignsOf = campaignsOf, advance = advance, catchUp = catchUp, release = release }
+local function clearIfLapsed(gen, position, id)
+  local waiter = waiters.inSlot(gen, position, id)
+  if not waiter then return end
+  -- A waiter that names a damaged campaign is passed over. Reading the campaigns changes nothing.
+  if pcall(campaignsOf, waiter) and not campaignsIfLive(waiter) then advance(waiter.gens) end
+end
+
+local function nextLook(campaign, pausedUntil)
+  if campaign.heldUntil > context.now then return math.min(campaign.heldUntil, context.now + LONGEST_REST) end
+  if pausedUntil > 0 then return pausedUntil end
+  return budget.remains() and context.now + BLOCKED_REST or context.now
+end
+
+-- Sets the timer of each line that the batch has used and not emptied. The reaper empties a deleted campaign's.
+local function setTimers()
+  for gen, pausedUntil in pairs(watched) do
+    local campaign = line.named(gen).length > 0 and campaigns.ofGen(gen)
+    if campaign then require('core.timers').set('g' .. gen, nextLook(campaign, pausedUntil)) end
+  end
+end
+
+return {
+  campaignsOf = campaignsOf,
+  watch = watch,
+  advance = advance,
+  catchUp = catchUp,
+  release = release,
+  clearIfLapsed = clearIfLapsed,
+  setTimers = setTimers,
+}

@@ -2,17 +2,18 @@
 -- served when it heads them all. The oldest always does, so requests cannot block each other.
 --
 -- A waiter is the expiring field 'w<id>'. The id is its receipt if it has one, so that a retry
--- finds it. A waiter with a ttl wants a hold, and lives by its heartbeat. One without wants coupons,
--- and stays until its deadline. Its outcome waits for its caller in the field 'o<caller>'.
+-- finds it. A waiter with a ttl wants a hold, and lapses with its process. One without wants
+-- coupons, and stays until its deadline. Its outcome waits for its caller in 'o<caller>'.
 
 local budget = require 'core.budget'
 local codec = require 'coupon.gen.waiter_record'
 local context = require 'core.context'
 local expiring = require 'core.expiring'
 local line = require 'core.line'
+local presence = require 'core.presence'
 local reply = require 'core.reply'
 local text = require 'core.text'
-local wake = require 'core.wake'
+local wakes = require 'core.wakes'
 
 -- How long a waiter's record outlasts its deadline, and an outcome waits to be collected.
 local OUTCOME_LIFE = 120000
@@ -43,15 +44,62 @@ function waiters.save(waiter)
   expiring.put('w' .. waiter.id, codec.encode(waiter), waiter.deadline + OUTCOME_LIFE)
 end
 
--- Puts a new waiter at the back of each campaign's line, and stores it.
+-- Returns when a waiter lapses.
+function waiters.deadlineOf(waiter)
+  return waiter.ttl > 0 and presence.deadlineOfWaiter(waiter) or waiter.deadline
+end
+
+-- A waiter's number says where it stood: '<gen>:<position>,' for each of its campaigns.
+function waiters.numberOf(waiter)
+  local number = ''
+  for i, gen in ipairs(waiter.gens) do number = number .. gen .. ':' .. waiter.positions[i] .. ',' end
+  return number
+end
+
+-- Returns the positions in a number, or nil if it is not one for these very campaigns.
+function waiters.positionsIn(number, list)
+  local positions = {}
+  for gen, position in string.gmatch(number, '(%d+):(%-?%d+),') do
+    local campaign = list[#positions + 1]
+    if not campaign or campaign.gen ~= gen then return nil end
+    positions[#positions + 1] = tonumber(position)
+  end
+  return #positions == #list and positions or nil
+end
+
+-- Two waiters must be in the same order in every line that they share, or they would block each other.
+-- So one with several campaigns has its old positions back only if that puts it first in them all.
+local function canRejoin(list, positions)
+  for i, campaign in ipairs(list) do
+    local campaignLine = line.named(campaign.gen)
+    if not line.canRejoin(campaignLine, positions[i]) then return false end
+    if #list > 1 and positions[i] >= campaignLine.head then return false end
+  end
+  return true
+end
+
+-- Puts a waiter in each campaign's line, where its number says or else at the back, and stores it.
 function waiters.add(waiter, list)
+  local earlier = waiters.positionsIn(waiter.number, list)
+  local rejoins = earlier and canRejoin(list, earlier)
   waiter.gens = {}
   waiter.positions = {}
   for i, campaign in ipairs(list) do
+    local campaignLine = line.named(campaign.gen)
+    local position = rejoins and line.rejoin(campaignLine, waiter.id, earlier[i]) or line.join(campaignLine, waiter.id)
     waiter.gens[i] = campaign.gen
-    waiter.positions[i] = text.digits(line.join(line.named(campaign.gen), waiter.id))
+    waiter.positions[i] = text.digits(position)
   end
   waiters.save(waiter)
+end
+
+-- Returns a waiter's place in the line in which it is furthest back.
+function waiters.placeOf(waiter)
+  local place = 1
+  for i, gen in ipairs(waiter.gens) do
+    place = math.max(place, line.placeOf(line.named(gen), tonumber(waiter.positions[i])))
+  end
+  return place
 end
 
 function waiters.remove(waiter)
@@ -69,7 +117,7 @@ function waiters.dismiss(waiter, outcome)
     -- Callers whose place was taken over find a refusal here. They find a grant by their receipt.
     if waiter.takenOver and not reply.okParts(outcome) then expiring.put('o' .. waiter.id, outcome, sweepAt) end
   end
-  wake(waiter.channel, waiter.caller)
+  wakes.send(waiter.channel, waiter.caller)
   budget.spend(#waiter.gens)
 end
 
@@ -87,16 +135,23 @@ local function standsAt(waiter, gen, position)
   return false
 end
 
--- Returns the first waiter in a campaign's line, or nil. It clears the slots of waiters that are gone.
+-- Returns the waiter in a slot. If it is gone, this clears the slot and returns nil.
+function waiters.inSlot(gen, position, id)
+  local waiter = waiters.find(id)
+  if waiter and standsAt(waiter, gen, position) then return waiter end
+  line.vacate(line.named(gen), position)
+  budget.spend(STALE_SLOT_COST)
+  return nil
+end
+
+-- Returns the first waiter in a campaign's line, or nil.
 function waiters.first(gen)
   local campaignLine = line.named(gen)
   while true do
     local id = line.front(campaignLine)
     if not id then return nil end
-    local waiter = waiters.find(id)
-    if waiter and standsAt(waiter, gen, campaignLine.head) then return waiter end
-    line.vacate(campaignLine, campaignLine.head)
-    budget.spend(STALE_SLOT_COST)
+    local waiter = waiters.inSlot(gen, campaignLine.head, id)
+    if waiter then return waiter end
   end
 end
 

@@ -13,6 +13,7 @@ for _, command in ipairs({
   { 'HLEN', key }, { 'HSCAN', key, 0 },
   { 'ZADD', key, 0, 'x' }, { 'ZREM', key, 'x' }, { 'ZCARD', key }, { 'ZSCORE', key, 'x' },
   { 'ZLEXCOUNT', key, '-', '+' }, { 'ZRANGEBYLEX', key, '-', '+' }, { 'ZRANGEBYSCORE', key, 0, 0 },
+  { 'ZREMRANGEBYLEX', key, '-', '+' },
   { 'XADD', key, '*', 'x', 'x' }, { 'XRANGE', key, '-', '+' }, { 'XTRIM', key, 'MINID', 0 },
 }) do
   if not redis.acl_check_cmd(unpack(command)) then denied[#denied + 1] = command[1] end

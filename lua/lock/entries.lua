@@ -3,8 +3,6 @@
 
 local queue = require('lock.gen.flat').queue
 
-local SOONEST_POLL = 5
-
 local function encode(key, number, secret)
   return key .. '\31' .. number .. '\31' .. secret
 end
@@ -20,10 +18,9 @@ local function read(key, limit, after)
   return redis.call('ZRANGEBYLEX', queue, from, '(' .. key .. ' ', 'LIMIT', '0', limit)
 end
 
--- Returns the ms after which a waiter should ask again: when the holder would lapse, but the
--- longer the queue, the less often.
-local function pollDelay(holderLeft, waiting)
-  return math.max(holderLeft + 1, SOONEST_POLL + math.floor(waiting / 2))
+-- Returns how many entries in Redis are ahead of a waiter.
+local function countAhead(key, number)
+  return redis.call('ZLEXCOUNT', queue, '[' .. key .. '\31', '(' .. key .. '\31' .. number)
 end
 
-return { SOONEST_POLL = SOONEST_POLL, encode = encode, decode = decode, read = read, pollDelay = pollDelay }
+return { encode = encode, decode = decode, read = read, countAhead = countAhead }

@@ -53,6 +53,7 @@ function family.markOrphaned(lost)
     if inner and family.isNestedIn(inner, lost.secret) then
       inner.marks = inner.marks .. 'd'
       inner.changed = true
+      if leases.awaitedKey(inner) then require('core.wakes').send(inner.channel, secret) end
     end
   end
 end

@@ -12,8 +12,12 @@ local RESERVED_BUDGET = 128
 -- The locks that have a queue and may have no holder.
 local freed = {}
 
+local function isUnclaimed(lock)
+  return not lock.holders[1] and lock.waiting > 0
+end
+
 local function noteIfFreed(lock)
-  if not lock.holders[1] and lock.waiting > 0 then freed[#freed + 1] = lock end
+  if isUnclaimed(lock) then freed[#freed + 1] = lock end
 end
 
 local function addHolder(lock, lease, token)
@@ -47,6 +51,7 @@ local function endLease(lease, lost)
   if awaited then
     local entry = require('lock.entries').encode(awaited, lease.number, lease.secret)
     require('lock.queue').remove(locks.of(awaited), entry)
+    noteIfFreed(locks.of(awaited))
   end
   for i = #lease.tokens, 1, -1 do
     local lock = locks.of(lease.keys[i])
@@ -58,6 +63,7 @@ local function endLease(lease, lost)
     require('lock.family').markOrphaned(lease)
   end
   if lease.ancestors ~= '' then require('lock.family').leave(lease) end
+  if lease.marks ~= 'a' then leases.leaveBundle(lease) end
   leases.remove(lease.secret)
 end
 
@@ -71,38 +77,60 @@ local function findLive(secret)
   return lease
 end
 
--- Takes the first entry out of a key's queue, and gives its lease the key if it is live.
+-- Tells a waiter that it holds all its keys. Unless they come with their whole ttl, it must
+-- collect them before its process would lapse.
+local function announce(lease)
+  local granted = nil
+  if require('lock.may_hand')(lease.channel, lease.ttl + 0) then
+    local process = require('core.presence').find(lease.channel)
+    local stamp = process and process.stamp or '0'
+    granted = require('lock.gen.granted_view').encode('granted', lease.deadline, lease.tokens, stamp)
+    leases.setDeadline(lease, context.now + lease.ttl)
+  else
+    leases.setDeadline(lease, context.now + leases.timeLeft(lease))
+  end
+  require('core.wakes').send(lease.channel, lease.secret, granted)
+end
+
+-- Takes the first entry out of a key's queue, and gives its lease the key if it is live. If
+-- that lease must not be served yet, it does nothing, and returns the time at which it may be.
 local function promote(lock)
   local queue = require 'lock.queue'
   local entry = queue.first(lock)
   if not entry then
     lock.waiting = 0
     lock.changed = true
-    return
+    return nil
   end
   local _, secret = require('lock.entries').decode(entry)
   local lease = findLive(secret)
+  local pausedUntil = lease and require('core.presence').pausedUntil(lease.channel)
+  if pausedUntil then return pausedUntil end
   queue.remove(lock, entry)
-  if not lease or leases.awaitedKey(lease) ~= lock.key then return end
+  if not lease or leases.awaitedKey(lease) ~= lock.key then return nil end
   addHolder(lock, lease, require('lock.token')())
-  if not proceed(lease) then return end
-  local granted = nil
-  if require('lock.may_hand')(lease.channel, lease.ttl + 0) then
-    granted = require('lock.gen.granted_view').encode('granted', lease.deadline, lease.tokens)
-    leases.setDeadline(lease, context.now + lease.ttl)
-  end
-  require('core.wake')(lease.channel, lease.secret, granted)
+  if proceed(lease) then announce(lease) end
+  return nil
 end
 
--- Hands on every freed key. Each gets one try even with no budget left, so a release always reaches a live heir.
+-- A key gets one try even with no budget left, so a release always reaches a live heir.
+local function handOn(lock)
+  local pausedUntil
+  repeat
+    if not isUnclaimed(lock) then return end
+    pausedUntil = promote(lock)
+  until pausedUntil or not budget.remains()
+  if isUnclaimed(lock) then require('core.timers').set('k' .. lock.key, pausedUntil or context.now) end
+end
+
+-- Hands on every freed key.
 local function handOff()
-  while freed[1] do
-    local lock = table.remove(freed)
-    repeat
-      if lock.holders[1] or lock.waiting <= 0 then break end
-      promote(lock)
-    until not budget.remains()
-  end
+  while freed[1] do handOn(table.remove(freed)) end
+end
+
+-- Has the next handOff look at a key.
+local function reconsider(key)
+  noteIfFreed(locks.of(key))
 end
 
 -- Clears a key's lapsed holders, and hands it on. Returns its lock.
@@ -143,6 +171,7 @@ local function clearLapsed(secrets)
     if budget.remains() and not findLive(secret) then leases.remove(secret) end
   end
   handOff()
+  budget.behind = not budget.remains()
   budget.topUpTo(RESERVED_BUDGET)
 end
 
@@ -153,6 +182,7 @@ return {
   findLive = findLive,
   findRenewable = findRenewable,
   handOff = handOff,
+  reconsider = reconsider,
   refresh = refresh,
   clearLapsed = clearLapsed,
 }

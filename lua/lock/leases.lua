@@ -2,7 +2,13 @@
 -- each secret by its deadline.
 --
 -- A lease takes its keys in order, and has a token for each that it holds. Until it holds
--- them all it is queued on the next, and its deadline is that of its heartbeat.
+-- them all it is queued on the next.
+--
+-- Its marks are letters:
+--   a      it adds keys of its own
+--   d      it is orphaned
+--   w      it is waiting, and also lapses with its process: see core/presence.lua
+--   b<id>  it also lapses with that bundle: see lock/bundles.lua
 
 local codec = require 'lock.gen.lease_record'
 local context = require 'core.context'
@@ -38,12 +44,31 @@ function leases.add(lease)
   records.add(stored, lease.secret, lease)
 end
 
+function leases.bundleOf(lease)
+  return (string.match(lease.marks, 'b([%u%d]+)'))
+end
+
+function leases.livesByProcess(lease)
+  return string.find(lease.marks, 'w', 1, true) ~= nil
+end
+
+function leases.leaveBundle(lease)
+  local bundle = leases.bundleOf(lease)
+  if bundle then require('lock.bundles').leave(bundle) end
+end
+
 function leases.remove(secret)
   records.remove(stored, secret)
   sorted_set.remove(deadlines, secret)
 end
 
-function leases.setDeadline(lease, deadline)
+-- Gives a lease a new deadline, and the mark, if any, of what else it lapses with.
+function leases.setDeadline(lease, deadline, mark)
+  if lease.marks ~= 'a' then
+    leases.leaveBundle(lease)
+    lease.marks = string.gsub(lease.marks, '[wb][%u%d]*', '')
+  end
+  if mark then lease.marks = lease.marks .. mark end
   lease.deadline = text.digits(deadline)
   lease.changed = true
   sorted_set.put(deadlines, lease.secret, lease.deadline)
@@ -51,7 +76,15 @@ end
 
 -- Returns the ms until a lease lapses, which is at most 0 once it has.
 function leases.timeLeft(lease)
-  return lease.deadline - context.now
+  local deadline, marks = lease.deadline + 0, lease.marks
+  if marks == 'a' then return deadline - context.now end
+  local bundle = leases.bundleOf(lease)
+  if bundle then
+    deadline = math.min(deadline, require('lock.bundles').deadlineOf(bundle))
+  elseif leases.livesByProcess(lease) then
+    deadline = math.min(deadline, require('core.presence').deadlineOf(lease.channel))
+  end
+  return deadline - context.now
 end
 
 -- Returns the key on which a lease is queued, or nil if it holds all its keys.

@@ -1,8 +1,8 @@
 -- Reports whether a waiter may be given its whole ttl along with its keys, which saves it a round trip.
 --
--- Otherwise its deadline stays that of its heartbeat until it collects the keys, in case it has just
--- died. A process that dies loses its subscription, but one whose host falls silent keeps it for a
--- while, and then counts as a dead holder. MAX_TTL bounds what that can cost.
+-- Otherwise it lasts only as long as its process is known to, until it collects the keys, in case it
+-- has just died. A process that dies loses its subscription, but one whose host falls silent keeps it
+-- for a while, and then counts as a dead holder. MAX_TTL bounds what that can cost.
 
 local context = require 'core.context'
 

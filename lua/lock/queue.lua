@@ -18,8 +18,9 @@ local function numberOf(entry)
 end
 
 -- 'added' has the batch's entries in order. 'page' has the latest that were read, and 'at' is the next to look at.
+-- 'joined' and 'left' have the arrival number of each entry that the batch has added or removed.
 local function stateOf(key)
-  byKey[key] = byKey[key] or { added = {} }
+  byKey[key] = byKey[key] or { added = {}, joined = {}, left = {} }
   return byKey[key]
 end
 
@@ -29,6 +30,7 @@ local function add(lock, lease)
   local place = #added + 1
   while place > 1 and numberOf(added[place - 1]) > number do place = place - 1 end
   table.insert(added, place, entry)
+  table.insert(stateOf(lock.key).joined, number)
   sorted_set.put(set, entry, '0')
   lock.waiting = lock.waiting + 1
   lock.changed = true
@@ -44,6 +46,7 @@ end
 local function remove(lock, entry)
   if not has(entry) then return end
   sorted_set.remove(set, entry)
+  table.insert(stateOf(lock.key).left, numberOf(entry))
   lock.waiting = math.max(lock.waiting - 1, 0)
   lock.changed = true
 end
@@ -75,4 +78,19 @@ local function first(lock)
   return stored or added
 end
 
-return { add = add, remove = remove, first = first }
+local function countBelow(numbers, limit)
+  local count = 0
+  for i = 1, #numbers do
+    if numbers[i] < limit then count = count + 1 end
+  end
+  return count
+end
+
+-- Returns a waiter's place in a key's queue, where the first is 1.
+local function placeOf(lock, lease)
+  local state, number = stateOf(lock.key), tonumber(lease.number)
+  local ahead = entries.countAhead(lock.key, lease.number)
+  return ahead + countBelow(state.joined, number) - countBelow(state.left, number) + 1
+end
+
+return { add = add, remove = remove, first = first, placeOf = placeOf }

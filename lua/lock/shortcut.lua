@@ -37,11 +37,21 @@ local function nextToken()
   return token, flat.metaRecord(format, token)
 end
 
--- Returns the fields of a lease that is live, on just this key and not nested; or nil.
-local function plainLease(stored, key)
+-- Returns the fields of a lease that is live, on just this key, not nested, and has these marks; or nil.
+local function plainLease(stored, key, wantedMarks)
   local keys, token, ancestors, marks, channel, owner, number, ttl, deadline = string.match(stored, flat.LEASE_RECORD)
-  if keys ~= key or ancestors ~= '' or marks ~= 'a' or deadline + 0 <= context.now then return nil end
+  if keys ~= key or ancestors ~= '' or marks ~= wantedMarks or deadline + 0 <= context.now then return nil end
   return token, channel, owner, number, ttl, deadline
+end
+
+-- Returns the deadline and stamp of a process that has waiters and has been heard from lately, outside
+-- any grace; or nil. core/presence.lua then has nothing to do.
+local function steadyProcess(channel)
+  local stored = redis.call('HMGET', flat.main, 'Roll', 'W' .. channel)
+  local _, awaited = string.match(stored[1] or '', flat.ROLL_RECORD)
+  local _, deadline, stamp, _, active = string.match(stored[2] or '', flat.PROCESS_RECORD)
+  if awaited ~= '0' or active ~= '1' or deadline - context.now < context.HEARTBEAT - context.SILENCE then return nil end
+  return deadline, stamp
 end
 
 local function acquire(full, phase, secret, key, ttl, wait, number, owner, parent, receipt)
@@ -59,26 +69,26 @@ local function acquire(full, phase, secret, key, ttl, wait, number, owner, paren
       { 'ZADD', flat.deadlines, deadline, secret }
   end
 
-  -- A key with several holders has a list of them, which is no secret and so has no deadline.
+  -- A key with several holders has a list of them, which is no secret and so has no lease.
   local token, waiting, holder = string.match(lock, flat.LOCK_RECORD)
-  local holderLeft = holder and (redis.call('ZSCORE', flat.deadlines, holder) or 0) - context.now
-  if wait == '0' or not holder or holderLeft <= 0 then return nil end
-  local entries = require 'lock.entries'
+  if wait == '0' or not holder then return nil end
+  local _, _, _, _, _, holderDeadline = plainLease(redis.call('HGET', flat.main, 'l' .. holder) or '', key, 'a')
+  if not holderDeadline or not steadyProcess(context.channel) then return nil end
   local arrival, meta = nextToken()
-  local deadline = digits(context.now + context.HEARTBEAT)
-  lock = flat.lockRecord(token, digits(waiting + 1), holder)
-  lease = flat.leaseRecord(key, '', '', 'a', context.channel, owner, arrival, ttl, deadline)
-  return flat.queuedView(digits(entries.pollDelay(holderLeft, waiting + 1)), deadline, arrival),
+  local position, deadline = digits(waiting + 1), digits(context.now + wait + context.LEEWAY)
+  lock = flat.lockRecord(token, position, holder)
+  lease = flat.leaseRecord(key, '', '', 'aw', context.channel, owner, arrival, ttl, deadline)
+  return flat.queuedView(position, arrival, deadline, digits(holderDeadline - context.now + 1), '0'),
     { 'HSET', flat.main, 'meta', meta, 'k' .. key, lock, 'l' .. secret, lease },
     { 'ZADD', flat.deadlines, deadline, secret },
-    { 'ZADD', flat.queue, '0', entries.encode(key, arrival, secret) }
+    { 'ZADD', flat.queue, '0', require('lock.entries').encode(key, arrival, secret) }
 end
 
 local function release(_, secret, key)
   local lock, lease = read(key, secret)
   if not lock or not lease then return nil end
   local token, waiting, holder = string.match(lock, flat.LOCK_RECORD)
-  if holder ~= secret or plainLease(lease, key) ~= token then return nil end
+  if holder ~= secret or plainLease(lease, key, 'a') ~= token then return nil end
   local forgetDeadline = { 'ZREM', flat.deadlines, secret }
   if waiting == '0' then return 'ok', { 'HDEL', flat.main, 'l' .. secret, 'k' .. key }, forgetDeadline end
 
@@ -87,13 +97,17 @@ local function release(_, secret, key)
   if not entry then return nil end
   local _, heir = entries.decode(entry)
   local heirToken, channel, owner, number, ttl, deadline =
-    plainLease(redis.call('HGET', flat.main, 'l' .. heir) or '', key)
+    plainLease(redis.call('HGET', flat.main, 'l' .. heir) or '', key, 'aw')
   if heirToken ~= '' then return nil end
+  local processDeadline, stamp = steadyProcess(channel)
+  if not processDeadline then return nil end
   local newToken, meta = nextToken()
   local message = heir
   if require('lock.may_hand')(channel, ttl + 0) then
-    message = heir .. '\31' .. flat.grantedView('granted', deadline, newToken)
+    message = heir .. '\31' .. flat.grantedView('granted', deadline, newToken, stamp)
     deadline = digits(context.now + ttl)
+  else
+    deadline = digits(math.min(deadline + 0, processDeadline + 0))
   end
   lock = flat.lockRecord(newToken, digits(waiting - 1), heir)
   lease = flat.leaseRecord(key, newToken, '', 'a', channel, owner, number, ttl, deadline)
@@ -103,6 +117,7 @@ local function release(_, secret, key)
     { 'ZREM', flat.queue, entry },
     forgetDeadline,
     { 'ZADD', flat.deadlines, deadline, heir },
+    { 'ZADD', flat.wakes, '0', channel .. '\31' .. digits(context.micros) .. heir },
     { 'PUBLISH', channel, message }
 end
 

@@ -27,5 +27,10 @@ local function serveWaiters()
   require('lock.handoff').handOff()
 end
 
-local program = { steps = require 'lock.gen.steps', housekeeping = housekeeping, serveWaiters = serveWaiters }
+local program = {
+  steps = require 'lock.gen.steps',
+  housekeeping = housekeeping,
+  serveWaiters = serveWaiters,
+  duties = function() return require 'lock.duties' end,
+}
 return require('core.batch')(program, replies, at)

@@ -1,7 +1,7 @@
 -- Claims that wait for a ticket, in one line for each queue. A waiter is the expiring field 'w<secret>'.
 --
 -- The number of a ticket that is handed to it goes in the field 'o<secret>'. Unless it collects
--- that ticket, the ticket is its own only until its heartbeat's deadline, and spends no attempt.
+-- that ticket, the ticket is its own only until its process would lapse, and spends no attempt.
 
 local budget = require 'core.budget'
 local codec = require 'ticket.gen.waiter_record'
@@ -11,9 +11,10 @@ local guard = require 'core.guard'
 local line = require 'core.line'
 local moves = require 'ticket.moves'
 local oldestWaiting = require 'ticket.oldest'
+local presence = require 'core.presence'
 local reply = require 'core.reply'
 local text = require 'core.text'
-local wake = require 'core.wake'
+local wakes = require 'core.wakes'
 
 local waiters = {}
 
@@ -34,44 +35,79 @@ function waiters.handedNumber(secret)
   return expiring.get('o' .. secret)
 end
 
--- Hands a queue's waiting tickets to its waiters, and clears away those that are dead.
-function waiters.serve(queue)
+-- Returns the waiter in a slot if it is live. Otherwise it clears the slot and returns nil.
+function waiters.findOrClear(queue, position, secret)
+  local waiter = find(secret)
+  -- A waiter at another position lapsed here and has joined again.
+  if waiter and waiter.position == position then
+    if presence.deadlineOfWaiter(waiter) > context.now then return waiter end
+    expiring.drop('w' .. secret)
+  end
+  line.vacate(waiters.lineOf(queue), position)
+  budget.spend(1)
+  return nil
+end
+
+local function hand(queue, ticket, secret, waiter)
+  local deadline = presence.deadlineOfWaiter(waiter)
+  moves.hand(ticket, secret)
+  moves.setDeadline(ticket, deadline)
+  ticket.worker = ''
+  waiters.noteHanded(secret, ticket.number, deadline)
+  wakes.send(waiter.channel, secret)
+  waiters.leave(queue, secret)
+  budget.spend(1)
+end
+
+-- Serves a queue's line as far as it can. Returns when to go on, or nil if that must wait for a ticket or a claim.
+local function serveNow(queue)
   local queueLine = waiters.lineOf(queue)
   while true do
     local secret = line.front(queueLine)
-    if not secret then return end
-    local waiter = find(secret)
-    -- A waiter at another position lapsed here and has joined again.
-    if waiter and waiter.position == queueLine.head then
-      if waiter.deadline > context.now then
-        local ticket = not budget.behind and oldestWaiting(queue)
-        if not ticket then return end
-        moves.hand(ticket, secret)
-        moves.setDeadline(ticket, waiter.deadline)
-        ticket.worker = ''
-        waiters.noteHanded(secret, ticket.number, waiter.deadline)
-        wake(waiter.channel, secret)
-      end
-      expiring.drop('w' .. secret)
+    if not secret then return queueLine.length > 0 and context.now or nil end
+    local waiter = waiters.findOrClear(queue, queueLine.head, secret)
+    if waiter then
+      local notBefore = budget.behind and context.now or presence.pausedUntil(waiter.channel)
+      local ticket = not notBefore and oldestWaiting(queue)
+      if not ticket then return notBefore end
+      hand(queue, ticket, secret, waiter)
     end
-    line.vacate(queueLine, queueLine.head)
-    budget.spend(1)
   end
 end
 
--- Gives a claim a place in line, or renews the one that it has. Returns the reply.
-function waiters.wait(queue, secret)
+-- Hands a queue's waiting tickets to its waiters, and clears away those that are dead.
+function waiters.serve(queue)
+  local goOnAt = serveNow(queue)
+  if goOnAt and queue.w > 0 then require('core.timers').set('q' .. queue.name, goOnAt) end
+end
+
+local function isWaiting(secret)
+  local other = find(secret)
+  return other and presence.deadlineOfWaiter(other) > context.now or waiters.handedNumber(secret)
+end
+
+-- Gives a claim a place in line, or keeps the one that it has. 'args' are those of the claim step. Returns the reply.
+function waiters.wait(queue, args)
+  local queueLine, secret = waiters.lineOf(queue), args.secret
   local waiter = find(secret)
   if not waiter then
     if guard.full then return reply.FULL end
-    -- One whose ticket was cancelled before it could collect it has had its turn, and goes to the front.
-    local join = waiters.handedNumber(secret) and line.joinAtFront or line.join
-    waiter = { channel = context.channel, position = join(waiters.lineOf(queue), secret) }
+    -- One that has lapsed, or whose ticket was cancelled before it could collect it, has its position back.
+    local earlier = tonumber(args.number)
+    local rejoins = earlier and line.canRejoin(queueLine, earlier)
+    local position = rejoins and line.rejoin(queueLine, secret, earlier) or line.join(queueLine, secret)
+    waiter = { channel = context.channel, position = position }
   end
-  waiter.deadline = context.now + context.HEARTBEAT
+  presence.enrol()
+  waiter.deadline = context.now + args.wait + context.LEEWAY
   expiring.put('w' .. secret, codec.encode(waiter), waiter.deadline)
-  if budget.behind or not budget.remains() then return reply.QUEUED_BRIEFLY end
-  return reply.QUEUED
+  -- Tickets are waiting only if the line is behind, or paused.
+  if queue.w > 0 then
+    require('core.timers').set('q' .. queue.name, presence.pausedUntil(context.channel) or context.now)
+  end
+  local mustPoll = args.receipt ~= '' and require('core.duplicates')(args.receipt, secret, waiter.deadline, isWaiting)
+  local place, number = text.digits(line.placeOf(queueLine, waiter.position)), text.digits(waiter.position)
+  return require('core.gen.queued_view').encode(place, number, '', queue.w > 0 and '1' or '0', text.flag(mustPoll))
 end
 
 function waiters.leave(queue, secret)

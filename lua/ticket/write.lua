@@ -13,4 +13,5 @@ return require('core.guard').enter() or require('core.batch')({
   steps = require 'ticket.gen.steps',
   housekeeping = housekeeping,
   serveWaiters = serveWaiters,
+  duties = function() return require 'ticket.duties' end,
 })

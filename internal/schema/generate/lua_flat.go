@@ -14,7 +14,7 @@ func luaFlat(program schema.Program) string {
 	s.line("-- Layouts whose fields are all text. A record's pattern matches only if it has no unknown field.")
 	exports.line("  FORMAT = %d,", program.Format)
 	for i, key := range slices.Concat(schema.Core.Keys, program.Keys) {
-		if key == "main" || i >= len(schema.Core.Keys) {
+		if key == "main" || key == "wakes" || i >= len(schema.Core.Keys) {
 			exports.line("  %s = KEYS[%d],", key, i+1)
 		}
 	}
@@ -23,7 +23,7 @@ func luaFlat(program schema.Program) string {
 			exports.line("  %s_LENGTH = %d,", strings.ToUpper(step.Name), 1+len(step.Args))
 		}
 	}
-	for _, layout := range program.Layouts {
+	for _, layout := range slices.Concat(schema.Core.Layouts, program.Layouts) {
 		if !layout.Flat {
 			continue
 		}

@@ -50,7 +50,7 @@ func generate() (map[string]string, error) {
 			files[folder+"steps.lua"] = luaSteps(program, "steps", program.Writes, schema.Core.Writes)
 			files[folder+"reads.lua"] = luaSteps(program, "reads", program.Reads, nil)
 		}
-		if slices.ContainsFunc(program.Layouts, func(layout schema.Layout) bool { return layout.Flat }) {
+		if slices.ContainsFunc(program.Writes, func(step schema.Step) bool { return step.Flat }) {
 			files[folder+"flat.lua"] = luaFlat(program)
 		}
 		name := program.Kind + "script"

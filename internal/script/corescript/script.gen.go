@@ -4,6 +4,8 @@
 package corescript
 
 import (
+	"time"
+
 	"github.com/firstcome-go/firstcome/internal/codec"
 )
 
@@ -37,4 +39,86 @@ func (v Remember) Step() codec.Step {
 			v.Result,
 		},
 	}
+}
+
+// Beat holds the arguments of lua/core/steps/beat.lua.
+type Beat struct {
+	Stamp  int64
+	Cursor string
+	Active bool
+}
+
+// Step encodes the call.
+func (v Beat) Step() codec.Step {
+	return codec.Step{
+		Name: "beat",
+		Args: []string{
+			codec.Int(v.Stamp),
+			v.Cursor,
+			codec.Bool(v.Active),
+		},
+	}
+}
+
+// Resume holds the arguments of lua/core/steps/resume.lua.
+type Resume struct {
+	Grace int64
+}
+
+// Step encodes the call.
+func (v Resume) Step() codec.Step {
+	return codec.Step{
+		Name: "resume",
+		Args: []string{
+			codec.Int(v.Grace),
+		},
+	}
+}
+
+// Tick holds the arguments of lua/core/steps/tick.lua.
+type Tick struct {
+}
+
+// Step encodes the call.
+func (v Tick) Step() codec.Step {
+	return codec.Step{
+		Name: "tick",
+		Args: []string{},
+	}
+}
+
+// QueuedView is a waiter's place.
+type QueuedView struct {
+	Position int64
+	Number   string
+	Deadline string
+	DueIn    time.Duration
+	MustPoll bool
+}
+
+// ReadQueuedView reads a QueuedView.
+func ReadQueuedView(f codec.Fields) (v QueuedView) {
+	v.Position = f.Int()
+	v.Number = f.Text()
+	v.Deadline = f.Text()
+	v.DueIn = f.Duration()
+	v.MustPoll = f.Bool()
+	return v
+}
+
+// BeatView is the answer to a heartbeat.
+type BeatView struct {
+	Since  int64
+	Grace  int64
+	DueIn  time.Duration
+	Cursor string
+}
+
+// ReadBeatView reads a BeatView.
+func ReadBeatView(f codec.Fields) (v BeatView) {
+	v.Since = f.Int()
+	v.Grace = f.Int()
+	v.DueIn = f.Duration()
+	v.Cursor = f.Text()
+	return v
 }

@@ -48,6 +48,7 @@ type Prepare struct {
 	Codes      string
 	Secret     string
 	TTL        time.Duration
+	Number     string
 }
 
 // Step encodes the call.
@@ -64,6 +65,7 @@ func (v Prepare) Step() codec.Step {
 			v.Codes,
 			v.Secret,
 			codec.Duration(v.TTL),
+			v.Number,
 		},
 	}
 }
@@ -141,6 +143,7 @@ type Lock struct {
 	Wait    time.Duration
 	Owner   string
 	Receipt string
+	Number  string
 }
 
 // Step encodes the call.
@@ -156,6 +159,7 @@ func (v Lock) Step() codec.Step {
 			codec.Duration(v.Wait),
 			v.Owner,
 			v.Receipt,
+			v.Number,
 		},
 	}
 }
@@ -474,6 +478,21 @@ func (v Owned) Step() codec.Step {
 			codec.Int(v.Rank),
 			codec.Int(v.Limit),
 			codec.Bool(v.PublicOnly),
+		},
+	}
+}
+
+// Position holds the arguments of lua/coupon/reads/position.lua.
+type Position struct {
+	Receipt string
+}
+
+// Step encodes the call.
+func (v Position) Step() codec.Step {
+	return codec.Step{
+		Name: "position",
+		Args: []string{
+			v.Receipt,
 		},
 	}
 }

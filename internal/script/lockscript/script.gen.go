@@ -74,6 +74,48 @@ func (v Renew) Step() codec.Step {
 	}
 }
 
+// Join holds the arguments of lua/lock/steps/join.lua.
+type Join struct {
+	Secret  string
+	Bundle  string
+	Joins   int64
+	Horizon time.Duration
+}
+
+// Step encodes the call.
+func (v Join) Step() codec.Step {
+	return codec.Step{
+		Name:   "join",
+		Urgent: true,
+		Args: []string{
+			v.Secret,
+			v.Bundle,
+			codec.Int(v.Joins),
+			codec.Duration(v.Horizon),
+		},
+	}
+}
+
+// Prolong holds the arguments of lua/lock/steps/prolong.lua.
+type Prolong struct {
+	Bundle string
+	Joins  int64
+	TTL    time.Duration
+}
+
+// Step encodes the call.
+func (v Prolong) Step() codec.Step {
+	return codec.Step{
+		Name:   "prolong",
+		Urgent: true,
+		Args: []string{
+			v.Bundle,
+			codec.Int(v.Joins),
+			codec.Duration(v.TTL),
+		},
+	}
+}
+
 // Alive holds the arguments of lua/lock/reads/alive.lua.
 type Alive struct {
 	Secret string
@@ -138,26 +180,12 @@ func ReadLeaseView(f codec.Fields) (v LeaseView) {
 	return v
 }
 
-// QueuedView is a waiter's place.
-type QueuedView struct {
-	PollIn   time.Duration
-	Deadline string
-	Number   string
-}
-
-// ReadQueuedView reads a QueuedView.
-func ReadQueuedView(f codec.Fields) (v QueuedView) {
-	v.PollIn = f.Duration()
-	v.Deadline = f.Text()
-	v.Number = f.Text()
-	return v
-}
-
 // GrantedView is the message to a waiter that holds all its keys, for its ttl.
 type GrantedView struct {
 	Kind     string
 	Deadline string
 	Tokens   []string
+	Stamp    int64
 }
 
 // ReadGrantedView reads a GrantedView.
@@ -165,6 +193,7 @@ func ReadGrantedView(f codec.Fields) (v GrantedView) {
 	v.Kind = f.Text()
 	v.Deadline = f.Text()
 	v.Tokens = f.List()
+	v.Stamp = f.Int()
 	return v
 }
 

@@ -47,6 +47,7 @@ type Claim struct {
 	TTL     time.Duration
 	Wait    time.Duration
 	Receipt string
+	Number  string
 }
 
 // Step encodes the call.
@@ -62,6 +63,7 @@ func (v Claim) Step() codec.Step {
 			codec.Duration(v.TTL),
 			codec.Duration(v.Wait),
 			v.Receipt,
+			v.Number,
 		},
 	}
 }

@@ -5,4 +5,6 @@ return {
   main = KEYS[2],
   temporary = KEYS[3],
   sweep = KEYS[4],
+  timers = KEYS[5],
+  wakes = KEYS[6],
 }

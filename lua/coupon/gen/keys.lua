@@ -1,10 +1,10 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 
 return {
-  coupons = KEYS[5],
-  users = KEYS[6],
-  receipts = KEYS[7],
-  ranks = KEYS[8],
-  index = KEYS[9],
-  events = KEYS[10],
+  coupons = KEYS[7],
+  users = KEYS[8],
+  receipts = KEYS[9],
+  ranks = KEYS[10],
+  index = KEYS[11],
+  events = KEYS[12],
 }

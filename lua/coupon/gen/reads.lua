@@ -8,6 +8,7 @@ local function load(name)
   if name == 'events' then return require 'coupon.reads.events' end
   if name == 'examine' then return require 'coupon.reads.examine' end
   if name == 'owned' then return require 'coupon.reads.owned' end
+  if name == 'position' then return require 'coupon.reads.position' end
   if name == 'ranked' then return require 'coupon.reads.ranked' end
   if name == 'unissued' then return require 'coupon.reads.unissued' end
 end
@@ -54,6 +55,11 @@ local function readCall(at)
       limit = ARGV[at + 4] + 0,
       publicOnly = ARGV[at + 5] == '1',
     }, at + 6
+  end
+  if name == 'position' then
+    return name, {
+      receipt = ARGV[at + 1],
+    }, at + 2
   end
   if name == 'ranked' then
     return name, {

@@ -22,6 +22,9 @@ local function load(name)
   if name == 'trim' then return require 'coupon.steps.trim' end
   if name == 'recall' then return require 'core.steps.recall' end
   if name == 'remember' then return require 'core.steps.remember' end
+  if name == 'beat' then return require 'core.steps.beat' end
+  if name == 'resume' then return require 'core.steps.resume' end
+  if name == 'tick' then return require 'core.steps.tick' end
 end
 
 -- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
@@ -71,7 +74,8 @@ local function readCall(at)
       codes = ARGV[at + 7],
       secret = ARGV[at + 8],
       ttl = ARGV[at + 9] + 0,
-    }, at + 10
+      number = ARGV[at + 10],
+    }, at + 11
   end
   if name == 'conclude' then
     return name, {
@@ -105,7 +109,8 @@ local function readCall(at)
       wait = ARGV[at + 5] + 0,
       owner = ARGV[at + 6],
       receipt = ARGV[at + 7],
-    }, at + 8
+      number = ARGV[at + 8],
+    }, at + 9
   end
   if name == 'renew' then
     return name, {
@@ -190,6 +195,22 @@ local function readCall(at)
       receipt = ARGV[at + 1],
       result = ARGV[at + 2],
     }, at + 3
+  end
+  if name == 'beat' then
+    return name, {
+      stamp = ARGV[at + 1],
+      cursor = ARGV[at + 2],
+      active = ARGV[at + 3] == '1',
+    }, at + 4
+  end
+  if name == 'resume' then
+    return name, {
+      grace = ARGV[at + 1] + 0,
+    }, at + 2
+  end
+  if name == 'tick' then
+    return name, {
+    }, at + 1
   end
   error('there is no step ' .. name)
 end

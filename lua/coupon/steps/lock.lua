@@ -1,6 +1,7 @@
 -- lock: takes a campaign's lock, in the same line as requests for its coupons.
 --
--- Arguments  phase; name; secret, of the hold; ttl; wait, the ms left to wait; owner; receipt, or ''
+-- Arguments  phase; name; secret, of the hold; ttl; wait, the ms until it leaves or asks again; owner;
+--            receipt, or ''; number, from an earlier reply, or ''
 -- Replies    ok or replayed, then the hold | queued | ok alone (abandoned)
 --            | busy | not_found | key_reused | lease_lost (replay of an ended hold) | unavailable
 
@@ -24,9 +25,12 @@ local function run(args)
     ttl = args.ttl,
     phase = args.phase,
     wait = args.wait,
+    number = args.number,
   }
 
   local earlierSecret, reused = receipts.recall(receipt)
+  -- The caller that has spent the receipt asks again if the reply was lost, or slow.
+  if earlierSecret == args.secret and args.phase == 'poll' and holds.findLive(args.secret) then earlierSecret = nil end
   if args.phase == 'abandon' or earlierSecret or reused then
     -- A hold that has the receipt stays, as a retry may have collected it already.
     if earlierSecret ~= args.secret then places.giveUp(request) end

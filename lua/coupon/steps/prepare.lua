@@ -2,7 +2,8 @@
 -- as pending, or finds those that an earlier attempt left pending.
 --
 -- Arguments  phase, names, wait, publicOnly, user, receipt and codes, as for issue;
---            secret, of the hold; ttl, of the hold
+--            secret, of the hold; ttl, of the hold; number, from an earlier reply, or ''.
+--            Here wait is the ms until it leaves or asks again.
 -- Replies    ok, then the hold, then each coupon | replayed, then each coupon | queued
 --            | ok alone (abandoned) | the refusals of issue
 
@@ -54,6 +55,7 @@ local function run(args)
     return reply.refuse('outcome_unknown', 'the coupons of this request are pending')
   end
 
+  request.repeats = earlier ~= nil
   local hold, outcome = queueing.awaitHold(request, function(list)
     return not earlier and rules.refusalIfClosed(list, args.publicOnly)
   end)

@@ -1,6 +1,20 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- Layouts whose fields are all text. A record's pattern matches only if it has no unknown field.
 
+local function processRecord(since, deadline, stamp, resumed, active)
+  return since .. '\031' .. deadline .. '\031' .. stamp .. '\031' .. resumed .. '\031' .. active
+end
+
+local function rollRecord(heardAt, awaited, active, graceFrom, graced, cursor, patrolAgain)
+  return heardAt .. '\031' .. awaited .. '\031' .. active .. '\031' .. graceFrom .. '\031' .. graced ..
+    '\031' .. cursor .. '\031' .. patrolAgain
+end
+
+local function queuedView(position, number, deadline, dueIn, mustPoll)
+  return 'queued\029' .. position .. '\031' .. number .. '\031' .. deadline .. '\031' .. dueIn ..
+    '\031' .. mustPoll
+end
+
 local function metaRecord(format, token)
   return format .. '\031' .. token
 end
@@ -18,21 +32,23 @@ local function leaseView(secret, left, tokens, keys)
   return secret .. '\031' .. left .. '\031' .. tokens .. '\031' .. keys
 end
 
-local function queuedView(pollIn, deadline, number)
-  return 'queued\029' .. pollIn .. '\031' .. deadline .. '\031' .. number
-end
-
-local function grantedView(kind, deadline, tokens)
-  return kind .. '\031' .. deadline .. '\031' .. tokens
+local function grantedView(kind, deadline, tokens, stamp)
+  return kind .. '\031' .. deadline .. '\031' .. tokens .. '\031' .. stamp
 end
 
 return {
   FORMAT = 1,
   main = KEYS[2],
-  queue = KEYS[5],
-  deadlines = KEYS[6],
+  wakes = KEYS[6],
+  queue = KEYS[7],
+  deadlines = KEYS[8],
   ACQUIRE_LENGTH = 10,
   RELEASE_LENGTH = 3,
+  processRecord = processRecord,
+  PROCESS_RECORD = '^(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)$',
+  rollRecord = rollRecord,
+  ROLL_RECORD = '^(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031([^\031]*)\031(%d+)$',
+  queuedView = queuedView,
   metaRecord = metaRecord,
   META_RECORD = '^(%d+)\031(%d+)$',
   lockRecord = lockRecord,
@@ -40,6 +56,5 @@ return {
   leaseRecord = leaseRecord,
   LEASE_RECORD = '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031(%d+)\031(%d+)$',
   leaseView = leaseView,
-  queuedView = queuedView,
   grantedView = grantedView,
 }

@@ -1,6 +1,6 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 
 return {
-  queue = KEYS[5],
-  deadlines = KEYS[6],
+  queue = KEYS[7],
+  deadlines = KEYS[8],
 }

@@ -5,8 +5,13 @@ local function load(name)
   if name == 'acquire' then return require 'lock.steps.acquire' end
   if name == 'release' then return require 'lock.steps.release' end
   if name == 'renew' then return require 'lock.steps.renew' end
+  if name == 'join' then return require 'lock.steps.join' end
+  if name == 'prolong' then return require 'lock.steps.prolong' end
   if name == 'recall' then return require 'core.steps.recall' end
   if name == 'remember' then return require 'core.steps.remember' end
+  if name == 'beat' then return require 'core.steps.beat' end
+  if name == 'resume' then return require 'core.steps.resume' end
+  if name == 'tick' then return require 'core.steps.tick' end
 end
 
 -- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
@@ -37,6 +42,21 @@ local function readCall(at)
       secret = ARGV[at + 1],
     }, at + 2
   end
+  if name == 'join' then
+    return name, {
+      secret = ARGV[at + 1],
+      bundle = ARGV[at + 2],
+      joins = ARGV[at + 3] + 0,
+      horizon = ARGV[at + 4] + 0,
+    }, at + 5
+  end
+  if name == 'prolong' then
+    return name, {
+      bundle = ARGV[at + 1],
+      joins = ARGV[at + 2] + 0,
+      ttl = ARGV[at + 3] + 0,
+    }, at + 4
+  end
   if name == 'recall' then
     return name, {
       receipt = ARGV[at + 1],
@@ -47,6 +67,22 @@ local function readCall(at)
       receipt = ARGV[at + 1],
       result = ARGV[at + 2],
     }, at + 3
+  end
+  if name == 'beat' then
+    return name, {
+      stamp = ARGV[at + 1],
+      cursor = ARGV[at + 2],
+      active = ARGV[at + 3] == '1',
+    }, at + 4
+  end
+  if name == 'resume' then
+    return name, {
+      grace = ARGV[at + 1] + 0,
+    }, at + 2
+  end
+  if name == 'tick' then
+    return name, {
+    }, at + 1
   end
   error('there is no step ' .. name)
 end

@@ -1,11 +1,10 @@
--- acquire: takes keys in order, queueing on the first that is busy. Asking again is the heartbeat.
+-- acquire: takes keys in order, queueing on the first that is busy.
 --
--- Arguments  phase; secret, of the lease; keys, sorted; ttl; wait, the ms left to wait; number, of its
---            arrival, from an earlier reply, or ''; owner; parent, that lease's secret, or ''; receipt, or ''
+-- Arguments  phase; secret, of the lease; keys, sorted; ttl; wait, the ms until it leaves or asks
+--            again; number, from an earlier reply, or ''; owner; parent, its secret, or ''; receipt, or ''
 -- Replies    ok or replayed, then the lease | queued, then its place
 --            | busy | lock_order | lease_lost (the parent, or a replay) | key_reused | invalid | unavailable
 
-local budget = require 'core.budget'
 local context = require 'core.context'
 local guard = require 'core.guard'
 local handoff = require 'lock.handoff'
@@ -68,14 +67,22 @@ local function catchUp(lease)
   return lease
 end
 
-local function stayQueued(lease)
-  leases.setDeadline(lease, context.now + context.HEARTBEAT)
-  local entries = require 'lock.entries'
+local function isWaiting(secret)
+  local other = leases.find(secret)
+  return other and leases.timeLeft(other) > 0
+end
+
+local function stayQueued(lease, args)
+  local deadline = context.now + args.wait + context.LEEWAY
+  require('core.presence').enrol()
+  leases.setDeadline(lease, deadline, 'w')
   local lock = locks.of(leases.awaitedKey(lease))
+  local position = args.phase == 'arrive' and lock.waiting or require('lock.queue').placeOf(lock, lease)
   local holder = lock.holders[1] and leases.find(lock.holders[1])
-  local pollIn = entries.pollDelay(holder and leases.timeLeft(holder) or 0, lock.waiting)
-  if not budget.remains() then pollIn = entries.SOONEST_POLL end -- dead waiters are still being cleared
-  return require('lock.gen.queued_view').encode(pollIn, lease.deadline, lease.number)
+  local dueIn = holder and math.max(leases.timeLeft(holder), 0) or 0
+  local mustPoll = args.receipt ~= '' and require('core.duplicates')(args.receipt, args.secret, deadline, isWaiting)
+  return require('core.gen.queued_view').encode(
+    text.digits(position), lease.number, lease.deadline, text.digits(dueIn + 1), text.flag(mustPoll))
 end
 
 -- Answers a call that gives up, or whose receipt is already spent.
@@ -94,6 +101,10 @@ local function run(args)
   local receipts = args.receipt ~= '' and require 'core.receipts'
   local earlierSecret, refusal
   if receipts then earlierSecret, refusal = receipts.recall(args.receipt) end
+  -- The caller that has spent the receipt asks again if the reply was lost, or slow.
+  if earlierSecret == args.secret and args.phase == 'poll' and handoff.findRenewable(args.secret) then
+    earlierSecret = nil
+  end
   if earlierSecret or refusal or args.phase == 'leave' or args.phase == 'abandon' then
     return withdraw(lease, earlierSecret, refusal)
   end
@@ -101,7 +112,7 @@ local function run(args)
   lease = lease and catchUp(lease)
   if not lease then lease, refusal = arrive(args) end
   if refusal then return refusal end
-  if leases.awaitedKey(lease) then return stayQueued(lease) end
+  if leases.awaitedKey(lease) then return stayQueued(lease, args) end
   leases.setDeadline(lease, context.now + lease.ttl)
   if receipts then receipts.remember(args.receipt, args.secret) end
   return reply.OK .. leases.view(lease)

@@ -17,7 +17,7 @@ end
 local function run(args)
   local lease = handoff.findRenewable(args.secret)
   if not lease then return reply.refuse('lease_lost') end
-  leases.setDeadline(lease, math.max(lease.deadline + 0, context.now + lease.ttl))
+  leases.setDeadline(lease, context.now + math.max(leases.timeLeft(lease), lease.ttl + 0))
   return reply.OK .. leases.view(lease)
 end
 

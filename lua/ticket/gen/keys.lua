@@ -1,9 +1,9 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 
 return {
-  bodies = KEYS[5],
-  states = KEYS[6],
-  index = KEYS[7],
-  deadlines = KEYS[8],
-  receipts = KEYS[9],
+  bodies = KEYS[7],
+  states = KEYS[8],
+  index = KEYS[9],
+  deadlines = KEYS[10],
+  receipts = KEYS[11],
 }

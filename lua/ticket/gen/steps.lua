@@ -16,6 +16,9 @@ local function load(name)
   if name == 'purge' then return require 'ticket.steps.purge' end
   if name == 'recall' then return require 'core.steps.recall' end
   if name == 'remember' then return require 'core.steps.remember' end
+  if name == 'beat' then return require 'core.steps.beat' end
+  if name == 'resume' then return require 'core.steps.resume' end
+  if name == 'tick' then return require 'core.steps.tick' end
 end
 
 -- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
@@ -43,7 +46,8 @@ local function readCall(at)
       ttl = ARGV[at + 5],
       wait = ARGV[at + 6] + 0,
       receipt = ARGV[at + 7],
-    }, at + 8
+      number = ARGV[at + 8],
+    }, at + 9
   end
   if name == 'finish' then
     return name, {
@@ -124,6 +128,22 @@ local function readCall(at)
       receipt = ARGV[at + 1],
       result = ARGV[at + 2],
     }, at + 3
+  end
+  if name == 'beat' then
+    return name, {
+      stamp = ARGV[at + 1],
+      cursor = ARGV[at + 2],
+      active = ARGV[at + 3] == '1',
+    }, at + 4
+  end
+  if name == 'resume' then
+    return name, {
+      grace = ARGV[at + 1] + 0,
+    }, at + 2
+  end
+  if name == 'tick' then
+    return name, {
+    }, at + 1
   end
   error('there is no step ' .. name)
 end

@@ -1,6 +1,7 @@
 -- claim: takes a queue's lowest-numbered waiting ticket, or waits in line for one.
 --
--- Arguments  phase; secret, of the claim; queue; worker; ttl; wait, the ms left to wait; receipt, or ''
+-- Arguments  phase; secret, of the claim; queue; worker; ttl; wait, the ms until it leaves or asks
+--            again; receipt, or ''; number, from an earlier reply, or ''
 -- Replies    ok or replayed, then the claim, then the ticket | ok alone (there is none) | queued
 --            | again (lapsed claims or dead waiters are still being cleared)
 --            | not_found | key_reused | lease_lost (replay of an ended claim) | unavailable
@@ -65,13 +66,16 @@ end
 -- Returns a ticket for a caller that has none, or nil and the reply.
 local function takeOrWait(queue, args)
   local othersFirst = waiter_count.get() > 0 and waiters().lineOf(queue).length > 0
+  -- After an outage, several claims may have lost the tickets that they were handed. They all
+  -- rejoin before any is served, as they do not come back in order.
+  if args.number ~= '' and require('core.presence').pausedUntil(context.channel) then othersFirst = true end
   local ticket = not othersFirst and not budget.behind and oldestWaiting(queue)
   if ticket and guard.full then return nil, reply.FULL end
   if ticket then
     moves.hand(ticket, args.secret)
     return ticket
   end
-  if args.wait > 0 then return nil, waiters().wait(queue, args.secret) end
+  if args.wait > 0 then return nil, waiters().wait(queue, args) end
   if budget.behind or othersFirst and not budget.remains() then return nil, reply.AGAIN end
   return nil, 'ok'
 end

@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/internal/backoff"
+)
+
+// The agenda is a sorted set that scores scopes by when a server should next tick them. A script cannot
+// write it, as it is in another Cluster slot. So each process lists the scopes that it uses, and a tick
+// takes a scope off once nothing in it can fall due. A lost entry only leaves the work to the next call.
+
+const (
+	// listingPause is the least time between two listings by one process.
+	listingPause = time.Second
+	// listingDelay is how long after a listing its scopes are due. It is past the next
+	// listing, so that the tick also covers what a process did just before it died.
+	listingDelay = listingPause + listingPause/2
+)
+
+func (e *Engine) agendaKey() string { return e.options.Prefix + ":{agenda}:due" }
+
+func (s Scope) agendaName() string { return s.program.kind + ":" + s.name }
+
+// redisTime converts a time to Redis's clock, in ms.
+func (e *Engine) redisTime(t time.Time) int64 { return t.UnixMilli() + e.skew.Load() }
+
+// listForAgenda has a batcher's scope listed soon. The caller holds mu.
+func (e *Engine) listForAgenda(b *batcher) {
+	if e.unlisted == nil {
+		e.unlisted = map[*batcher]struct{}{}
+		e.workers.Go(e.keepListing)
+	}
+	e.unlisted[b] = struct{}{}
+	b.listed = true
+}
+
+// keepListing ends when a pause has passed in which no scope was used.
+func (e *Engine) keepListing() {
+	for batchers := e.takeUnlisted(); len(batchers) > 0; batchers = e.takeUnlisted() {
+		if e.list(batchers) != nil && e.closing.Err() == nil {
+			e.mu.Lock()
+			for _, b := range batchers {
+				e.listForAgenda(b)
+			}
+			e.mu.Unlock()
+		}
+		backoff.Sleep(e.closing, listingPause)
+	}
+}
+
+func (e *Engine) takeUnlisted() (batchers []*batcher) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for b := range e.unlisted {
+		b.listed = false
+		batchers = append(batchers, b)
+	}
+	clear(e.unlisted)
+	if len(batchers) == 0 {
+		e.unlisted = nil
+	}
+	return batchers
+}
+
+func (e *Engine) list(batchers []*batcher) error {
+	ctx, cancel := context.WithTimeout(context.Background(), attemptTimeout)
+	defer cancel()
+	node, err := e.primary(ctx, e.agendaKey())
+	if err != nil {
+		return err
+	}
+	due := float64(e.redisTime(time.Now().Add(listingDelay)))
+	members := make([]redis.Z, len(batchers))
+	for i, b := range batchers {
+		members[i] = redis.Z{Score: due, Member: b.scope.agendaName()}
+	}
+	if err := node.ZAddLT(ctx, e.agendaKey(), members...).Err(); err != nil {
+		e.reloadSlots()
+		return err
+	}
+	return nil
+}

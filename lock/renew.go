@@ -1,0 +1,91 @@
+package lock
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/lockscript"
+)
+
+// renewer renews one lease: by itself, or with a bundle once its process holds many like it.
+type renewer struct {
+	group  groupKey
+	secret string
+	// nested leases stay out of bundles, as each must hear at its next renewal that an outer one was lost.
+	nested bool
+
+	// mu keeps a renewal that is under way from putting the lease in a bundle after end.
+	mu      sync.Mutex
+	ended   bool
+	counted bool // in its group, which it is from its first renewal
+	bundle  *bundle
+
+	// joinedUntil is when the lease must join its bundle again. It is zero until a join
+	// has been answered. It belongs to the renewal, of which there is one at a time.
+	joinedUntil time.Time
+}
+
+// renew returns a time after which Redis gave the lease a full TTL.
+func (r *renewer) renew(ctx context.Context) (time.Time, error) {
+	from, err := r.try(ctx)
+	if errors.Is(err, fault.Conflict) {
+		return r.try(ctx) // the lease itself may well be live
+	}
+	return from, err
+}
+
+func (r *renewer) try(ctx context.Context) (from time.Time, err error) {
+	b, crowd := r.findBundle()
+	from = time.Now()
+	switch {
+	case b == nil:
+		_, err = r.group.scope.Do(ctx, lockscript.Renew{Secret: r.secret}.Step())
+		return from, err
+	case from.Before(r.joinedUntil):
+		from, err = b.prolong(ctx)
+		if from.After(r.joinedUntil) {
+			from = r.joinedUntil // the lease's own deadline is a TTL after that
+		}
+		return from, err
+	}
+	interval := engine.RefreshInterval(crowd)
+	err = b.join(ctx, r.secret, interval+r.group.ttl)
+	if err == nil {
+		r.joinedUntil = from.Add(interval)
+	}
+	return from, err
+}
+
+// findBundle returns the bundle to renew the lease with, or nil; and the size of its group.
+func (r *renewer) findBundle() (_ *bundle, crowd int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ended || r.nested {
+		return nil, 0
+	}
+	earlier := r.bundle
+	r.bundle, crowd = groups.assign(r.group, earlier, r.counted)
+	r.counted = true
+	if r.bundle != earlier {
+		r.joinedUntil = time.Time{}
+	}
+	return r.bundle, crowd
+}
+
+// end takes the lease out of its group. Unless Redis is known to have ended it, its bundle
+// must not be renewed again, as that would keep its keys taken.
+func (r *renewer) end(released bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.counted && !r.ended {
+		if r.bundle != nil && !released {
+			r.bundle.retired.Store(true)
+		}
+		groups.remove(r.group, r.bundle)
+	}
+	r.ended = true
+}

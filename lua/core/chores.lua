@@ -1,0 +1,56 @@
+-- What a heartbeat or a tick does for a scope: it fires the timers that are due, and carries on the patrol.
+--
+-- It takes the program, whose 'duties' returns a module with:
+--   fire     takes the letter and the name of a timer's subject
+--   visit    takes a field that the patrol has come to, and its value
+--   nextDue  returns when its housekeeping will next have something to do
+-- It returns when there will next be something to do, or infinity.
+
+local budget = require 'core.budget'
+local context = require 'core.context'
+local patrol = require 'core.patrol'
+local presence = require 'core.presence'
+local roll = require 'core.roll'
+local text = require 'core.text'
+local timers = require 'core.timers'
+
+local MAX_TIMERS = 128
+
+local function checkProcess(channel)
+  local process = presence.find(channel)
+  if not process then return end
+  local deadline = presence.deadlineOf(channel)
+  if deadline > context.now then
+    timers.set('W' .. channel, deadline)
+    return
+  end
+  if process.active then patrol.request() end
+  presence.remove(channel, process)
+  require('core.wakes').forget(channel)
+end
+
+local function fireAll(subjects, duties)
+  for _, subject in ipairs(subjects) do
+    local letter, name = string.sub(subject, 1, 1), string.sub(subject, 2)
+    if letter == 'W' then
+      checkProcess(name)
+    else
+      duties.fire(letter, name)
+    end
+  end
+end
+
+return function(program)
+  local duties = program.duties()
+  fireAll(timers.take('-inf', context.nowText, MAX_TIMERS), duties)
+  if roll().awaited == 0 and roll().graceUntil > context.now then
+    -- The grace has ended early, so the lines that were paused until its end can move.
+    local graceUntil = text.digits(roll().graceUntil)
+    fireAll(timers.take(graceUntil, graceUntil, MAX_TIMERS), duties)
+  end
+  program.serveWaiters()
+  local patrolling = patrol.advance(duties.visit)
+  program.serveWaiters()
+  if patrolling or budget.behind then return context.now end
+  return math.min(timers.next(), duties.nextDue())
+end

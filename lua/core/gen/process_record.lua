@@ -1,0 +1,29 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The process record: a process that has waiters in the scope, or has just had.
+
+local digits = require('core.text').digits
+local flag = require('core.text').flag
+
+local function decode(text)
+  local since, deadline, stamp, resumed, active, at =
+    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
+  if not at then error('a process record is damaged') end
+  return {
+    since = since == '0' and 0 or since + 0,
+    deadline = deadline == '0' and 0 or deadline + 0,
+    stamp = stamp,
+    resumed = resumed == '0' and 0 or resumed + 0,
+    active = active == '1',
+    unknown = at <= #text and string.sub(text, at) or nil,
+  }
+end
+
+-- self is the record.
+local function encode(self)
+  return (self.since == 0 and '0' or digits(self.since)) ..
+    '\031' .. (self.deadline == 0 and '0' or digits(self.deadline)) .. '\031' .. self.stamp ..
+    '\031' .. (self.resumed == 0 and '0' or digits(self.resumed)) ..
+    '\031' .. flag(self.active) .. (self.unknown or '')
+end
+
+return { decode = decode, encode = encode, BLANK = '0\0310\031\0310\031' }

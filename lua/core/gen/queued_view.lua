@@ -1,0 +1,9 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The queued view: a waiter's place.
+
+local function encode(position, number, deadline, dueIn, mustPoll)
+  return 'queued\029' .. position .. '\031' .. number .. '\031' .. deadline .. '\031' .. dueIn ..
+    '\031' .. mustPoll
+end
+
+return { encode = encode }

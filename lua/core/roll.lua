@@ -1,0 +1,40 @@
+-- Returns the record 'Roll' of the main hash: what the scope knows of its processes as a whole.
+--
+-- Redis cannot tell its own outage from the death of every process that had waiters. So after such
+-- a silence they all get a grace, in which none lapses and none of their waiters is served. The grace
+-- ends as soon as each has caught up. One silence gets one grace, which bounds what the dead can cost.
+
+local context = require 'core.context'
+local main = require('core.scope').main
+local records = require 'core.records'
+
+local GRACE = context.HEARTBEAT
+-- An outage of 30 s, and the time to notice that it has ended.
+local LONGEST_SILENCE = 40000
+
+local function isEmpty(roll)
+  return roll.active <= 0 and roll.cursor == ''
+end
+
+local stored = records.new(main, '', records.forgiving(require 'core.gen.roll_record'), isEmpty)
+
+local function load()
+  local roll = records.find(stored, 'Roll') or records.add(stored, 'Roll')
+  local silence = context.now - roll.heardAt
+  if roll.active > 0 and not roll.graced and silence > context.SILENCE and silence <= LONGEST_SILENCE then
+    roll.graceFrom = context.now
+    roll.awaited = roll.active
+    roll.graced = true
+    roll.changed = true
+  end
+  roll.graceUntil = roll.graceFrom + GRACE
+  if roll.awaited > 0 and roll.graceUntil <= context.now then
+    roll.awaited = 0
+    roll.changed = true
+  end
+  return roll
+end
+
+return function()
+  return stored.byId.Roll or load()
+end

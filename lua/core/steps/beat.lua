@@ -1,0 +1,31 @@
+-- beat: the heartbeat of a process's waiters. It also does the scope's chores.
+--
+-- Arguments  stamp, the time on the process's own clock; cursor, from the previous reply, or '';
+--            active, unless its last waiter has gone
+-- Replies    ok, then the beat view, then the id of each waiter that has been woken since that cursor
+
+local chores = require 'core.chores'
+local context = require 'core.context'
+local presence = require 'core.presence'
+local reply = require 'core.reply'
+local roll = require 'core.roll'
+local text = require 'core.text'
+local view = require 'core.gen.beat_view'
+local wakes = require 'core.wakes'
+
+local function run(args, program)
+  local process = presence.renew(args.active)
+  process.stamp = args.stamp
+  local due = chores(program)
+  local woken, cursor = wakes.read(args.cursor)
+  local grace = presence.isAwaited(process) and roll().graceFrom or 0
+  if #woken == wakes.PAGE then
+    due = context.now
+    grace = 0 -- it cannot catch up until it has had the last page
+  end
+  local dueIn = math.min(math.max(due - context.now, 0), context.HEARTBEAT)
+  table.insert(woken, 1, view.encode(process.since, grace, dueIn, cursor))
+  return reply.OK .. table.concat(woken, text.PART)
+end
+
+return { run = run }

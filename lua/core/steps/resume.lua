@@ -1,0 +1,16 @@
+-- resume: says that the calling process has caught up after an outage. See core/roll.lua.
+--
+-- Arguments  grace, as its heartbeat's reply gave it
+-- Replies    ok
+
+local context = require 'core.context'
+local presence = require 'core.presence'
+local roll = require 'core.roll'
+
+local function run(args)
+  local process = presence.find(context.channel)
+  if process and args.grace == roll().graceFrom then presence.resume(process) end
+  return 'ok'
+end
+
+return { run = run }

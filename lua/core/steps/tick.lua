@@ -1,0 +1,20 @@
+-- tick: does a scope's housekeeping and chores when nobody is calling.
+--
+-- Arguments  none
+-- Replies    ok, then the ms until there is more to do | ok alone (there never will be)
+
+local budget = require 'core.budget'
+local chores = require 'core.chores'
+local context = require 'core.context'
+local keys = require 'core.gen.keys'
+local reply = require 'core.reply'
+local text = require 'core.text'
+local timers = require 'core.timers'
+
+local function run(_, program)
+  local due = math.min(chores(program), budget.unswept and context.now or timers.nextIn(keys.sweep))
+  if due == math.huge then return 'ok' end
+  return reply.OK .. text.digits(math.max(due - context.now, 0))
+end
+
+return { run = run }

@@ -1,0 +1,27 @@
+-- The chores of a namespace of campaigns: see core/chores.lua. The timer 'g<gen>' is for a campaign that has a line.
+
+local campaigns = require 'coupon.campaigns'
+local context = require 'core.context'
+local line = require 'core.line'
+local meta = require 'coupon.meta'
+local serving = require 'coupon.serving'
+
+-- A damaged campaign's line stays as it is. The calls that name the campaign report the damage.
+local function isIntact(gen)
+  return pcall(campaigns.ofGen, gen) and pcall(line.named, gen)
+end
+
+local function fire(letter, gen)
+  if letter == 'g' and isIntact(gen) then serving.advance({ gen }) end
+end
+
+local function visit(field, id)
+  local gen, position = line.readSlot(field)
+  if gen and isIntact(gen) then serving.clearIfLapsed(gen, position, id) end
+end
+
+local function nextDue()
+  return meta().trash ~= '' and context.now or math.huge
+end
+
+return { fire = fire, visit = visit, nextDue = nextDue }

@@ -1,0 +1,25 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The bundle record: leases of one process that are renewed together.
+
+local digits = require('core.text').digits
+
+local function decode(text)
+  local deadline, size, joins, at =
+    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
+  if not at then error('a bundle record is damaged') end
+  return {
+    deadline = deadline == '0' and 0 or deadline + 0,
+    size = size == '0' and 0 or size + 0,
+    joins = joins == '0' and 0 or joins + 0,
+    unknown = at <= #text and string.sub(text, at) or nil,
+  }
+end
+
+-- self is the record.
+local function encode(self)
+  return (self.deadline == 0 and '0' or digits(self.deadline)) ..
+    '\031' .. (self.size == 0 and '0' or digits(self.size)) ..
+    '\031' .. (self.joins == 0 and '0' or digits(self.joins)) .. (self.unknown or '')
+end
+
+return { decode = decode, encode = encode, BLANK = '0\0310\0310' }

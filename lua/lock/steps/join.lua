@@ -1,0 +1,27 @@
+-- join: renews a lease, and puts it in a bundle that is renewed with it.
+--
+-- Arguments  secret, of the lease; bundle, its id; joins, how many to that bundle have been answered;
+--            horizon, the ms for which the lease may last without another step of its own
+-- Replies    ok | lease_lost | conflict (the bundle has ended)
+
+local bundles = require 'lock.bundles'
+local context = require 'core.context'
+local handoff = require 'lock.handoff'
+local hash = require 'core.hash'
+local leases = require 'lock.leases'
+local main = require('core.scope').main
+local reply = require 'core.reply'
+
+local function prefetch(args)
+  hash.want(main, 'l' .. args.secret)
+end
+
+local function run(args)
+  local lease = handoff.findRenewable(args.secret)
+  if not lease then return reply.refuse('lease_lost') end
+  if not bundles.join(args.bundle, args.joins, lease.ttl + 0) then return reply.refuse('conflict') end
+  leases.setDeadline(lease, context.now + args.horizon, 'b' .. args.bundle)
+  return 'ok'
+end
+
+return { prefetch = prefetch, run = run }

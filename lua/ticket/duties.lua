@@ -1,0 +1,31 @@
+-- The chores of a sequence: see core/chores.lua. The timer 'q<name>' is for a queue that has both
+-- waiting tickets and waiting claims.
+
+local keys = require 'ticket.gen.keys'
+local line = require 'core.line'
+local queues = require 'ticket.queues'
+local timers = require 'core.timers'
+local waiters = require 'ticket.waiters'
+
+-- A damaged queue's line stays as it is. The calls that name the queue report the damage.
+local function findIntact(name)
+  local intact, queue = pcall(queues.named, name)
+  return intact and pcall(waiters.lineOf, queue) and queue
+end
+
+local function fire(letter, name)
+  local queue = letter == 'q' and findIntact(name)
+  if queue then waiters.serve(queue) end
+end
+
+local function visit(field, secret)
+  local lineName, position = line.readSlot(field)
+  local queue = lineName and findIntact(string.sub(lineName, 1, -2))
+  if queue then waiters.findOrClear(queue, position, secret) end
+end
+
+local function nextDue()
+  return timers.nextIn(keys.deadlines)
+end
+
+return { fire = fire, visit = visit, nextDue = nextDue }
