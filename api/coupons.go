@@ -51,6 +51,16 @@ func issue(x *exchange) error {
 	return reply(x, http.StatusCreated, wire.Grant{Coupons: convert(grant.Coupons, wireCoupon)}, err)
 }
 
+func getPosition(x *exchange) error {
+	q := coupon.PositionQuery{User: x.ownUser(x.query("user")), IdempotencyKey: x.key(), PublicOnly: x.role == shopper}
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	position, err := issuer.Position(x, q)
+	return reply(x, http.StatusOK, wire.Position{Position: position}, err)
+}
+
 func getCoupon(x *exchange) error {
 	code := x.param("code")
 	issuer, err := x.issuer()

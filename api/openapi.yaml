@@ -196,6 +196,19 @@ paths:
       responses:
         "200": {description: The count, content: {application/json: {schema: {$ref: "#/components/schemas/Trim"}}}}
         default: {$ref: "#/components/responses/problem"}
+  /v1/position:
+    get:
+      operationId: getPosition
+      summary: Find the place in line of the request for coupons that waits under an idempotency key
+      parameters:
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+        - {name: user, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: Its place
+          content: {application/json: {schema: {$ref: "#/components/schemas/Position"}}}
+        default: {$ref: "#/components/responses/problem"}
   /v1/events:
     get:
       operationId: listEvents
@@ -649,6 +662,14 @@ components:
         revoked_at: {type: string, format: date-time}
         restocked: {type: boolean}
         limit_restored: {type: boolean}
+    Position:
+      type: object
+      required: [position]
+      properties:
+        position:
+          type: integer
+          format: int64
+          description: The first is 1. It can be too high by those ahead who have left.
     CouponPage:
       type: object
       required: [items]

@@ -44,6 +44,7 @@ var routes = []route{
 	{http.MethodPost, "/v1/coupons/:code/redeem", service, work, redeem((*coupon.Issuer).Redeem)},
 	{http.MethodPost, "/v1/coupons/:code/unredeem", service, work, redeem((*coupon.Issuer).Unredeem)},
 	{http.MethodPost, "/v1/coupons/:code/revoke", admin, work, revoke},
+	{http.MethodGet, "/v1/position", shopper, work, getPosition},
 	{http.MethodGet, "/v1/events", service, work, listEvents},
 	{http.MethodPost, "/v1/events/trim", admin, bulk, trimEvents},
 	{http.MethodGet, "/v1/locks", service, work, getLock},

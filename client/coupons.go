@@ -18,6 +18,14 @@ func (c *Client) Issue(ctx context.Context, req wire.IssueRequest, options ...Op
 	return write[wire.Grant](ctx, c, withJSON(newCall(http.MethodPost, "/v1/coupons"), req).waiting(time.Duration(wait)), options)
 }
 
+// Position returns the place in line of a user's Issue that waits under an idempotency key, or [ErrNotFound].
+func (c *Client) Position(ctx context.Context, user, idempotencyKey string) (int64, error) {
+	request := newCall(http.MethodGet, "/v1/position").with("user", user)
+	request.key = idempotencyKey
+	found, err := fetch[wire.Position](ctx, c, request)
+	return found.Position, err
+}
+
 // Coupon finds a coupon by its code.
 func (c *Client) Coupon(ctx context.Context, code string) (wire.Coupon, error) {
 	return fetch[wire.Coupon](ctx, c, newCall(http.MethodGet, "/v1/coupons/%s", code))

@@ -68,20 +68,6 @@ func (i *Issuer) Issue(ctx context.Context, req Request) (Grant, error) {
 	return Grant{Coupons: []Coupon{issued}}, nil
 }
 
-// Position returns the place in line of a user's waiting request, where the first is 1, or store.ErrNotFound.
-// It can be too high by those ahead who have left. Within one process, see store.WithPosition.
-func (i *Issuer) Position(ctx context.Context, user, idempotencyKey string) (int64, error) {
-	if idempotencyKey == "" {
-		return 0, fault.Field("idempotency_key", "is required, as it names the request")
-	}
-	if err := cmp.Or(checkUser(user), check.IdempotencyKey(idempotencyKey)); err != nil {
-		return 0, err
-	}
-	req := Request{User: user, IdempotencyKey: idempotencyKey}
-	reply, err := i.scope.Read(ctx, couponscript.Position{Receipt: req.receipt()}.Step())
-	return reply.Int(), err
-}
-
 func readGrant(reply codec.Reply) Grant {
 	return Grant{Replayed: reply.Replayed(), Coupons: codec.Items(reply, readCoupon)}
 }

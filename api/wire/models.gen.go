@@ -274,6 +274,12 @@ type LockPage struct {
 	Next  string `json:"next,omitempty,omitzero"`
 }
 
+// Position defines model for Position.
+type Position struct {
+	// Position The first is 1. It can be too high by those ahead who have left.
+	Position int64 `json:"position"`
+}
+
 // Problem defines model for Problem.
 type Problem struct {
 	// Campaign The campaign that refused

@@ -209,7 +209,7 @@ var couponReads = []Step{
 	{Name: "events", Args: []Field{integer("after").nullable(), integer("limit")}},
 	{Name: "examine", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit")}},
 	{Name: "owned", Args: []Field{text("user"), text("gen"), integer("rank"), integer("limit"), flag("publicOnly")}},
-	{Name: "position", Args: []Field{text("receipt")}},
+	{Name: "position", Args: []Field{text("receipt"), flag("publicOnly")}},
 	{Name: "ranked", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit"), flag("pendingOnly")}},
 	{Name: "unissued", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit")}},
 }

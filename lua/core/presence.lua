@@ -38,9 +38,14 @@ function presence.deadlineOf(channel)
   return isExcused(process) and math.max(process.deadline, roll().graceUntil) or process.deadline
 end
 
--- Returns when a waiter in a line lapses. One of the first release polls for itself, and so has a near deadline.
+-- Reports whether a waiter in a line may be one of the first release. Those poll, and so have a near deadline.
+function presence.pollsForItself(waiter)
+  return waiter.deadline - context.now <= context.HEARTBEAT
+end
+
+-- Returns when a waiter in a line lapses.
 function presence.deadlineOfWaiter(waiter)
-  if waiter.deadline - context.now <= context.HEARTBEAT then return waiter.deadline end
+  if presence.pollsForItself(waiter) then return waiter.deadline end
   return math.min(waiter.deadline, presence.deadlineOf(waiter.channel))
 end
 

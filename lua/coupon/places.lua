@@ -104,15 +104,20 @@ local function keep(request)
   return own and outcome or nil
 end
 
--- Gives up a caller's place and its hold, if it has either.
-local function giveUp(request)
+-- Gives up a caller's place, if it has one.
+local function leave(request)
   local waiter = waiters.find(request.id)
   if waiter and waiter.caller == request.caller then
     waiters.remove(waiter)
     serving.advance(waiter.gens)
   end
+end
+
+-- Gives up a caller's place and its hold, if it has either.
+local function giveUp(request)
+  leave(request)
   local hold = holds.findLive(request.caller)
   if hold then serving.release(hold) end
 end
 
-return { requestOf = requestOf, take = take, keep = keep, giveUp = giveUp }
+return { requestOf = requestOf, take = take, keep = keep, leave = leave, giveUp = giveUp }

@@ -67,8 +67,9 @@ local function awaitHold(request, vet)
   local list, notFound = campaigns.findAll(request.names)
   local blocker = list and serving.catchUp(list)
 
-  -- The hold comes first: since it was handed over, a retry may have taken a new place under the same id.
+  -- The hold comes first: since it was handed over, a retry may have taken the place over.
   local hold = holds.findLive(request.caller)
+  if hold then places.leave(request) end
   if not hold then
     local outcome = places.keep(request)
     if outcome then return nil, outcome end

@@ -41,6 +41,19 @@ local function campaignsIfLive(waiter)
   return nil
 end
 
+-- Its caller may just have died, so until it is collected the hold lasts only as long as the waiter would have.
+-- The waiter stays first in line meanwhile, so an outage cannot cost it its turn. Reports whether it has left.
+local function handHold(waiter, list)
+  holds.take(waiter.caller, list, waiter.ttl, waiters.deadlineOf(waiter))
+  if presence.pollsForItself(waiter) then
+    waiters.dismiss(waiter) -- the first release would not remove it on collecting
+    return true
+  end
+  for _, gen in ipairs(waiter.gens) do watch(gen) end
+  require('core.wakes').send(waiter.channel, waiter.caller)
+  return false
+end
+
 -- Serves the waiter at the front of gen's line, or sends it away, and returns true. If it must
 -- go on waiting, returns false, and perhaps the gen of a line in which someone is ahead of it.
 local function serveFirst(waiter, gen)
@@ -54,13 +67,8 @@ local function serveFirst(waiter, gen)
   for _, campaign in ipairs(list) do
     if campaign.gen ~= gen and waiters.first(campaign.gen) ~= waiter then return false, campaign.gen end
   end
-  if waiter.ttl > 0 then
-    -- Its caller may just have died, so until it is collected the hold lasts only as long as the waiter would have.
-    holds.take(waiter.caller, list, waiter.ttl, waiters.deadlineOf(waiter))
-    waiters.dismiss(waiter)
-  else
-    waiters.dismiss(waiter, (replay.replayOrGrant(list, waiter, 'i')))
-  end
+  if waiter.ttl > 0 then return handHold(waiter, list) end
+  waiters.dismiss(waiter, (replay.replayOrGrant(list, waiter, 'i')))
   return true
 end
 

@@ -77,8 +77,8 @@ local function findLive(secret)
   return lease
 end
 
--- Tells a waiter that it holds all its keys. Unless they come with their whole ttl, it must
--- collect them before its process would lapse.
+-- Tells a waiter that it holds all its keys. Unless they come with their whole ttl, they
+-- lapse with its process until it collects them.
 local function announce(lease)
   local granted = nil
   if require('lock.may_hand')(lease.channel, lease.ttl + 0) then
@@ -86,8 +86,6 @@ local function announce(lease)
     local stamp = process and process.stamp or '0'
     granted = require('lock.gen.granted_view').encode('granted', lease.deadline, lease.tokens, stamp)
     leases.setDeadline(lease, context.now + lease.ttl)
-  else
-    leases.setDeadline(lease, context.now + leases.timeLeft(lease))
   end
   require('core.wakes').send(lease.channel, lease.secret, granted)
 end

@@ -7,7 +7,7 @@
 -- Its marks are letters:
 --   a      it adds keys of its own
 --   d      it is orphaned
---   w      it is waiting, and also lapses with its process: see core/presence.lua
+--   w      it has not collected its keys, and also lapses with its process: see core/presence.lua
 --   b<id>  it also lapses with that bundle: see lock/bundles.lua
 
 local codec = require 'lock.gen.lease_record'

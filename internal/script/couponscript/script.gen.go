@@ -484,7 +484,8 @@ func (v Owned) Step() codec.Step {
 
 // Position holds the arguments of lua/coupon/reads/position.lua.
 type Position struct {
-	Receipt string
+	Receipt    string
+	PublicOnly bool
 }
 
 // Step encodes the call.
@@ -493,6 +494,7 @@ func (v Position) Step() codec.Step {
 		Name: "position",
 		Args: []string{
 			v.Receipt,
+			codec.Bool(v.PublicOnly),
 		},
 	}
 }

@@ -59,7 +59,8 @@ local function readCall(at)
   if name == 'position' then
     return name, {
       receipt = ARGV[at + 1],
-    }, at + 2
+      publicOnly = ARGV[at + 2] == '1',
+    }, at + 3
   end
   if name == 'ranked' then
     return name, {
