@@ -4,13 +4,13 @@ CODEGEN := $(TOOLS)/oapi-codegen-v2.9.0/oapi-codegen
 APIDIFF := $(TOOLS)/apidiff-v0.0.0-20261121134650-e1094eeca1b5/apidiff
 PACKAGES ?= ./...
 BENCH ?= .
-FAULTS ?= 102
+FAULTS ?= 100
 SEED ?= $(shell date +%s)
 
 .PHONY: test short soak dist lint compat generate bench
 
 test:
-	@scripts/ensure.sh redis postgres chromium
+	@scripts/ensure.sh redis postgres chromium ip
 	go test -timeout 15m $(TESTFLAGS) $(PACKAGES)
 
 short:
@@ -18,8 +18,8 @@ short:
 	go test -short $(TESTFLAGS) $(PACKAGES)
 
 soak:
-	@scripts/ensure.sh redis
-	go test ./integration -run TestHistories -v -timeout 2h -parallel 3 -soak $(FAULTS) -seed $(SEED)
+	@scripts/ensure.sh redis ip
+	go test ./integration -run TestHistories -v -timeout 2h -parallel 2 -soak $(FAULTS) -seed $(SEED)
 
 lint: $(LINT)
 	@scripts/ensure.sh luacheck

@@ -52,8 +52,11 @@ func play(t *testing.T, redisURL, role string, args ...string) *apitest.Process 
 
 func playWithAcks(t *testing.T, redisURL string, replicas int, role string, args ...string) *apitest.Process {
 	t.Helper()
-	env := []string{"ACTOR_ROLE=" + role, "ACTOR_REDIS=" + redisURL, "ACTOR_REPLICAS=" + strconv.Itoa(replicas)}
-	return apitest.Start(t, apitest.Command(env, os.Args[0], args...))
+	return apitest.Start(t, apitest.Command(actorEnv(redisURL, replicas, role), os.Args[0], args...))
+}
+
+func actorEnv(redisURL string, replicas int, role string) []string {
+	return []string{"ACTOR_ROLE=" + role, "ACTOR_REDIS=" + redisURL, "ACTOR_REPLICAS=" + strconv.Itoa(replicas)}
 }
 
 func finish(t *testing.T, actors ...*apitest.Process) {

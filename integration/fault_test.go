@@ -22,23 +22,28 @@ var (
 
 var mainKeys = []string{"firstcome:{ticket:s}:main", "firstcome:{coupon:default}:main", "firstcome:{lock:default}:main"}
 
+// soakedHistories is how many tests share the faults of a soak.
+const soakedHistories = 4
+
 type faults map[string]func(h *history, random *rand.Rand)
 
 func anyKey(random *rand.Rand) string { return mainKeys[random.IntN(len(mainKeys))] }
 
+func killProcess(h *history, random *rand.Rand) {
+	n := random.IntN(len(h.actors))
+	h.actors[n].Kill()
+	h.actors[n] = h.newActor(n)
+}
+
 func commonFaults() faults {
 	return faults{
-		"kill -9 of a process": func(h *history, random *rand.Rand) {
-			n := random.IntN(len(h.actors))
-			h.actors[n].Kill()
-			h.actors[n] = h.newActor()
-		},
+		"kill -9 of a process": killProcess,
 		"a paused process": func(h *history, random *rand.Rand) {
-			actor, from := h.actors[random.IntN(len(h.actors))], now()
-			actor.Signal(syscall.SIGSTOP)
+			n, from := random.IntN(len(h.actors)), now()
+			h.actors[n].Signal(syscall.SIGSTOP)
 			time.Sleep(3 * time.Second) // past its TTL and its heartbeat
-			actor.Signal(syscall.SIGCONT)
-			h.pauses = append(h.pauses, [2]int64{from, now()})
+			h.actors[n].Signal(syscall.SIGCONT)
+			h.absent(n, from, true)
 		},
 		"SCRIPT FLUSH": func(h *history, random *rand.Rand) { h.primary(anyKey(random)).Do("script", "flush") },
 		"memory full": func(h *history, random *rand.Rand) {
@@ -61,13 +66,13 @@ func killPrimary(h *history, random *rand.Rand) {
 // endure runs each fault once, or its share of a soak, and checks the history.
 func endure(h *history, own faults) {
 	random, all := rand.New(rand.NewPCG(*seed, uint64(len(h.nodes)))), own
-	if *soak > 0 || len(h.nodes) == 1 {
+	if *soak > 0 && len(h.nodes) > 0 || len(h.nodes) == 1 {
 		maps.Copy(all, commonFaults())
 	}
 	names := slices.Sorted(maps.Keys(all))
 	plan := names
 	if *soak > 0 {
-		plan = make([]string, (*soak+2)/3)
+		plan = make([]string, (*soak+soakedHistories-1)/soakedHistories)
 		for n := range plan {
 			plan[n] = names[random.IntN(len(names))]
 		}
@@ -101,6 +106,7 @@ func TestHistoriesOnOneNode(t *testing.T) {
 	}
 	endure(newHistory(d, 0), faults{
 		"kill -9 of Redis": func(h *history, _ *rand.Rand) { h.nodes[0].Restart() },
+		"a stalled Redis":  func(h *history, _ *rand.Rand) { stall(h.nodes[0], 3*time.Second) },
 		"dropped replies":  network(redistest.DropReply), "delayed replies": network(redistest.Delay),
 		"duplicated calls": network(redistest.Duplicate), "late calls": network(redistest.Withhold),
 	})

@@ -1,17 +1,14 @@
 package integration
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
-	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/coupon"
@@ -24,91 +21,51 @@ import (
 
 const scarceStock = 150
 
-// operation is one acknowledged call: a token, rank or number, and when the call began and ended.
-type operation struct {
-	kind, name            string
-	value                 int64
-	called, returned, end int64 // for a lock, end is the last moment at which it was known to be held
-}
-
-func now() int64 { return time.Now().UnixNano() }
-
-// chronicle makes calls for ever, retrying each under its name until it has an answer, and prints what is acknowledged.
-func (a *actor) chronicle(kind string, call func(*operation) error) {
-	for n := 0; ; n++ {
-		op := operation{kind: kind, name: fmt.Sprint(a.args[0], "-", kind, "-", n), called: now()}
-		err := call(&op)
-		for ; err != nil && !errors.Is(err, coupon.ErrSoldOut); err = call(&op) {
-			time.Sleep(20 * time.Millisecond)
-		}
-		if err == nil {
-			fmt.Println(op.kind, op.name, op.value, op.called, cmp.Or(op.returned, now()), op.end)
-		}
-		time.Sleep(15 * time.Millisecond)
-	}
-}
-
-func init() {
-	roles["historian"] = func(a *actor) {
-		locker, issuer, tickets := a.locker(2*time.Second), must(coupon.New(a.store, coupon.Config{})), must(ticket.New(a.store, ticket.Config{}))
-		issue := func(op *operation) error {
-			grant, err := issuer.Issue(a.ctx, coupon.Request{User: op.name, Campaigns: []string{op.kind}, IdempotencyKey: "k"})
-			if err == nil {
-				op.value = grant.Coupons[0].Rank
-			}
-			return err
-		}
-		go a.chronicle("plenty", issue)
-		go a.chronicle("scarce", issue)
-		go a.chronicle("ticket", func(op *operation) error {
-			result, err := tickets.Create(a.ctx, ticket.CreateRequest{Sequence: "s", Parent: op.name, IdempotencyKey: op.name})
-			op.value = result.Ticket.Number
-			return err
-		})
-		a.chronicle("lock", func(op *operation) error {
-			lease, err := locker.Acquire(a.ctx, "k")
-			if err != nil {
-				return err
-			}
-			defer func() { _ = lease.Release(a.ctx) }()
-			op.value, op.returned = lease.Token("k"), now()
-			time.Sleep(10 * time.Millisecond)
-			op.end = now()
-			return context.Cause(lease.Context())
-		})
-	}
-}
+var historyStock = map[string]int64{"plenty": 1e9, "scarce": scarceStock, "line": 1e9, "redeem": 1e9}
 
 // history is several processes using locks, coupons and tickets, and all that they were told.
 type history struct {
 	*deployment
-	replicas    int
+	replicas int
+	// command prepares the historian that is to be the nth of the actors.
+	command     func(n int, name string) *exec.Cmd
 	actors, all []*apitest.Process
-	pauses      [][2]int64
+	excuses     excuses
 }
 
 func newHistory(d *deployment, replicas int) *history {
-	h := &history{deployment: d, replicas: replicas}
-	issuer, tickets := h.library()
-	for id, stock := range map[string]int64{"plenty": 1e9, "scarce": scarceStock} {
-		_, _, err := issuer.CreateCampaign(d.t.Context(), id, coupon.CampaignSpec{Stock: stock})
-		require.NoError(d.t, err)
-	}
-	_, _, err := tickets.CreateSequence(d.t.Context(), "s", ticket.SequenceSpec{})
-	require.NoError(d.t, err)
-	h.actors = []*apitest.Process{h.newActor(), h.newActor(), h.newActor()}
-	h.awaitProgress()
+	h := &history{deployment: d, replicas: replicas, command: func(_ int, name string) *exec.Cmd {
+		return apitest.Command(actorEnv(d.url, replicas, "historian"), os.Args[0], name)
+	}}
+	h.begin()
 	return h
 }
 
-func (h *history) library() (*coupon.Issuer, *ticket.Issuer) {
-	st := redistest.Open(h.t, h.url, store.Config{Replicas: h.replicas})
-	return must(coupon.New(st, coupon.Config{})), must(ticket.New(st, ticket.Config{}))
+func (h *history) begin() {
+	l := h.library()
+	for id, stock := range historyStock {
+		_, _, err := l.coupons.CreateCampaign(h.t.Context(), id, coupon.CampaignSpec{Stock: stock})
+		require.NoError(h.t, err)
+	}
+	_, _, err := l.tickets.CreateSequence(h.t.Context(), "s", ticket.SequenceSpec{})
+	require.NoError(h.t, err)
+	h.actors = []*apitest.Process{h.newActor(0), h.newActor(1), h.newActor(2)}
+	h.awaitProgress()
 }
 
-func (h *history) newActor() *apitest.Process {
-	h.all = append(h.all, playWithAcks(h.t, h.url, h.replicas, "historian", strconv.Itoa(len(h.all))))
+func (h *history) library() libraries {
+	return librariesOn(redistest.Open(h.t, h.url, store.Config{Replicas: h.replicas}), 0)
+}
+
+func (h *history) newActor(n int) *apitest.Process {
+	h.all = append(h.all, apitest.Start(h.t, h.command(n, strconv.Itoa(len(h.all)))))
 	return h.all[len(h.all)-1]
+}
+
+// absent notes that the nth actor has been out of touch until now.
+func (h *history) absent(n int, from int64, stopped bool) {
+	name := strconv.Itoa(slices.Index(h.all, h.actors[n]))
+	h.excuses = append(h.excuses, absence{historian: name, from: from, to: now(), stopped: stopped})
 }
 
 // awaitProgress waits until every process has been served again, in every way.
@@ -119,95 +76,84 @@ func (h *history) awaitProgress() {
 		from = append(from, len(actor.Output()))
 	}
 	for n, actor := range h.actors {
-		for _, kind := range []string{"lock ", "plenty ", "ticket "} {
+		for _, kind := range []string{"lock", "nested", "plenty", "line", "ticket", "claim"} {
 			redistest.Eventually(h.t, "service to resume for "+kind, func() bool {
-				time.Sleep(20 * time.Millisecond)
-				return strings.Count(actor.Output()[from[n]:], kind) >= 5
+				time.Sleep(10 * time.Millisecond)
+				return strings.Count(actor.OutputFrom(from[n]), acknowledged+" "+kind+" ") >= 5
 			})
 		}
 	}
 }
 
-// violations ends the history and checks it against what is stored.
-func (h *history) violations() (found []string) {
-	acknowledged := map[string][]operation{}
+// end kills the actors, and returns what they printed, by kind.
+func (h *history) end() map[string][]operation {
+	byKind := map[string][]operation{}
 	for _, actor := range h.all {
 		actor.Kill()
+	}
+	for _, actor := range h.all {
 		for line := range strings.Lines(actor.Output()) {
-			var op operation
-			_, err := fmt.Sscan(line, &op.kind, &op.name, &op.value, &op.called, &op.returned, &op.end)
+			op, err := parseOperation(line)
 			require.NoError(h.t, err, line)
-			acknowledged[op.kind] = append(acknowledged[op.kind], op)
+			byKind[op.kind] = append(byKind[op.kind], op)
 		}
 	}
-	ctx := h.t.Context()
-	issuer, tickets := h.library()
-	stored := map[string][]string{}
+	return byKind
+}
+
+// readStored returns, for each kind, the name that each value is stored under; and what is wrong with the data itself.
+func (h *history) readStored() (stored map[string][]string, found []string) {
+	ctx, l := h.t.Context(), h.library()
+	stored = map[string][]string{}
 	note := func(kind, name string, value int64) {
-		if stored[kind] = append(stored[kind], name); value != int64(len(stored[kind])) {
+		stored[kind] = append(stored[kind], name)
+		if value != int64(len(stored[kind])) {
 			found = append(found, fmt.Sprintf("%s %d is skipped", kind, len(stored[kind])))
 		}
 	}
-	for _, id := range []string{"plenty", "scarce"} {
-		found = append(found, must(issuer.Audit(ctx, id)).Problems...)
+	for id := range historyStock {
+		found = append(found, must(l.coupons.Audit(ctx, id)).Problems...)
 		for _, c := range collect(h.t, pager.Walk(func(cursor string) ([]coupon.Coupon, string, error) {
-			page, err := issuer.Coupons(ctx, coupon.Query{Campaign: id, Cursor: cursor})
+			page, err := l.coupons.Coupons(ctx, coupon.Query{Campaign: id, Cursor: cursor})
 			return page.Items, page.Next, err
 		})) {
-			note(id, c.User, c.Rank)
+			if id == "redeem" {
+				note(id, c.Order, c.Rank)
+			} else {
+				note(id, c.User, c.Rank)
+			}
 		}
 	}
 	for _, each := range collect(h.t, pager.Walk(func(cursor string) ([]ticket.Ticket, string, error) {
-		page, err := tickets.Tickets(ctx, ticket.Query{Sequence: "s", Cursor: cursor})
+		page, err := l.tickets.Tickets(ctx, ticket.Query{Sequence: "s", Cursor: cursor})
 		return page.Items, page.Next, err
 	})) {
 		note("ticket", each.Parent, each.Number)
+		note("claim", strings.Trim(string(each.Result), `"`), each.Number)
 	}
 	if len(stored["scarce"]) > scarceStock {
 		found = append(found, "oversold")
 	}
-	for kind, ops := range acknowledged {
-		h.t.Logf("%d acknowledged: %s", len(ops), kind)
-		found = append(found, checkOperations(ops, stored[kind], h.pauses)...)
-	}
-	return append(found, must(tickets.Audit(ctx, "s")).Problems...)
+	return stored, append(found, must(l.tickets.Audit(ctx, "s")).Problems...)
 }
 
-// checkOperations checks one kind of operation: that values are unique and rise
-// in real time, that each is stored under its own name, and that holds do not overlap.
-func checkOperations(ops []operation, stored []string, pauses [][2]int64) (found []string) {
-	if len(slices.Compact(slices.Sorted(slices.Values(stored)))) != len(stored) {
-		found = append(found, "a request took effect twice")
-	}
-	slices.SortFunc(ops, func(a, b operation) int { return cmp.Compare(a.value, b.value) })
-	var latestCall, heldUntil int64
-	for n, op := range ops {
-		report := func(what string) { found = append(found, fmt.Sprintf("%s %d %s", op.kind, op.value, what)) }
-		if n > 0 && ops[n-1].value == op.value {
-			report("was given twice")
-		}
-		if op.returned < latestCall {
-			report("was given before a lower one was asked for")
-		}
-		if latestCall = max(latestCall, op.called); op.kind != "lock" {
-			if op.value > int64(len(stored)) || stored[op.value-1] != op.name {
-				report("was acknowledged and then lost")
+// violations ends the history and checks it against what is stored.
+func (h *history) violations() []string {
+	byKind := h.end()
+	stored, found := h.readStored()
+	for kind, ops := range byKind {
+		counts, queued := map[string]int{}, 0
+		for _, op := range ops {
+			counts[op.outcome]++
+			if op.queued != 0 {
+				queued++
 			}
-			continue
 		}
-		// A paused process cannot know that its lease has ended. Only its token protects it.
-		if !slices.ContainsFunc(pauses, func(p [2]int64) bool { return op.called < p[1] && op.end > p[0] }) {
-			if op.returned < heldUntil {
-				report("had two holders")
-			}
-			heldUntil = op.end
+		h.t.Logf("%s: %v, of which %d had to wait", kind, counts, queued)
+		if rulesByKind[kind].waits && queued < 20 {
+			found = append(found, kind+" had too few waiters to say anything about their order")
 		}
+		found = append(found, checkOperations(ops, stored[kind], h.excuses)...)
 	}
 	return found
-}
-
-func TestTheCheckerCatchesABrokenLock(t *testing.T) {
-	assert.Equal(t, []string{"lock 2 had two holders", "lock 3 was given before a lower one was asked for", "lock 3 had two holders"}, checkOperations([]operation{
-		{"lock", "", 1, 10, 11, 15}, {"lock", "", 2, 12, 14, 16}, {"lock", "", 3, 1, 2, 3},
-	}, nil, nil))
 }

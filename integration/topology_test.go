@@ -114,7 +114,7 @@ func (d *deployment) expectNoFaults() *deployment {
 
 // settle waits until every node is back and every observer agrees, as it must be before the next fault.
 func (d *deployment) settle() {
-	if d.sentinels == nil && len(d.nodes) == 1 {
+	if d.sentinels == nil && len(d.nodes) <= 1 {
 		return
 	}
 	redistest.Eventually(d.t, "the topology to settle", func() bool {

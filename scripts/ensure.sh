@@ -1,6 +1,6 @@
 #!/bin/sh
 # Finds or installs the programs that tests, benchmarks and the linter need.
-# Usage: ensure.sh NAME...   where a name is redis, postgres, chromium, etcd or luacheck.
+# Usage: ensure.sh NAME...   where a name is redis, postgres, chromium, ip, etcd or luacheck.
 set -eu
 
 have() {
@@ -15,6 +15,7 @@ present() {
 	redis) [ -n "${FIRSTCOME_TEST_REDIS:-}" ] || have redis-server valkey-server ;;
 	postgres) have initdb /usr/lib/postgresql/*/bin/initdb ;;
 	chromium) have chromium chromium-browser google-chrome "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" ;;
+	ip) [ "$(uname)" != Linux ] || have ip ;;
 	*) have "$1" ;;
 	esac
 }
@@ -29,13 +30,14 @@ install() {
 		redis | etcd) package=$1-server ;;
 		postgres) package=postgresql ;;
 		luacheck) package=lua-check ;;
+		ip) package=iproute2 ;;
 		*) package=$1 ;;
 		esac
 		echo "$1 is needed. Installing $package with apt-get."
 		as_root apt-get update -qq &&
 			as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$package" >/dev/null
 	elif have dnf; then
-		case $1 in postgres) package=postgresql-server ;; *) package=$1 ;; esac
+		case $1 in postgres) package=postgresql-server ;; ip) package=iproute ;; *) package=$1 ;; esac
 		echo "$1 is needed. Installing $package with dnf."
 		as_root dnf install -y -q "$package"
 	elif have brew; then

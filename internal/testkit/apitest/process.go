@@ -63,10 +63,13 @@ func (p *Process) Write(text []byte) (int, error) {
 }
 
 // Output returns what the process has printed so far.
-func (p *Process) Output() string {
+func (p *Process) Output() string { return p.OutputFrom(0) }
+
+// OutputFrom is [Process.Output], less its first bytes.
+func (p *Process) OutputFrom(offset int) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.output.String()
+	return string(p.output.Bytes()[offset:])
 }
 
 // Await waits until the process has printed some text.
