@@ -39,7 +39,7 @@ func TestEveryRouteAgainstEveryCredential(t *testing.T) {
 	least := map[string]int{}
 	for level, operations := range []string{
 		"health ready specification console consoleFile",
-		"listCampaigns getCampaign issue listUserCoupons getCoupon",
+		"listCampaigns getCampaign issue listUserCoupons getCoupon getPosition",
 		"redeem unredeem listEvents getLock listLocks acquireLease renewLease releaseLease listSequences createSequence getSequence createTicket " +
 			"listTickets getTicket claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket",
 		"createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes exportCodes withdrawCodes listCoupons auditCampaign " +

@@ -95,3 +95,34 @@ func TestOnlyAnAdminRenewsOrReleasesACampaignsLock(t *testing.T) {
 	s.do("POST "+path+"/renew", "", asAdmin).is(200)
 	s.do("DELETE "+path, "", asAdmin).is(204)
 }
+
+func TestAShopperSeesOnlyItsOwnPositionInAPublicLine(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, secured())
+	var leases []wire.Lease
+	for id, spec := range map[string]string{"open": `{"stock":5,"public":true}`, "private": `{"stock":5}`} {
+		s.do("PUT /v1/campaigns/"+id, spec, asAdmin).is(201)
+		leases = append(leases, as[wire.Lease](s.do("POST /v1/campaigns/"+id+"/lock", `{"ttl":"1m"}`, asAdmin).is(201)))
+	}
+	const ownKey = "Idempotency-Key: mine"
+	ahead := s.later("POST /v1/coupons?campaign=open", "", asShopper("v"), ownKey)
+	s.awaitLine("open", 1, asAdmin)
+	own := s.later("POST /v1/coupons?campaign=open", "", asShopper("u"), ownKey)
+	backend := s.later("POST /v1/coupons?campaign=private", `{"user":"u"}`, asService, backendsKey)
+	s.awaitLine("open", 2, asAdmin)
+	s.awaitLine("private", 1, asAdmin)
+
+	assert.EqualValues(t, 2, as[wire.Position](s.do("GET /v1/position", "", asShopper("u"), ownKey).is(200)).Position)
+	s.do("GET /v1/position?user=v", "", asShopper("u"), ownKey).refused(403, "forbidden")
+	s.do("GET /v1/position", "", asShopper("u"), backendsKey).refused(404, "not_found")
+	s.do("GET /v1/position?user=u", "", asService, backendsKey).is(200)
+	assert.Equal(t, "Idempotency-Key", s.do("GET /v1/position", "", asShopper("u")).refused(400, "invalid").Field)
+
+	for _, lease := range leases {
+		s.do("DELETE /v1/leases/"+lease.ID, "", asAdmin).is(204)
+	}
+	for _, done := range []<-chan answer{ahead, own, backend} {
+		(<-done).is(201)
+	}
+	s.do("GET /v1/position", "", asShopper("u"), ownKey).refused(404, "not_found")
+}

@@ -26,18 +26,36 @@ const (
 // scarce is something that callers wait for, in an empty Redis.
 type scarce struct {
 	// block takes it, so that callers line up.
-	block func() (open func())
-	// pass waits for it, and gives it straight back.
-	pass   func(ctx context.Context, n int64) error
+	block  func() (open func())
 	length func() int64
 }
+
+// passer waits for something scarce as the nth caller, and gives it straight back.
+type passer func(ctx context.Context, n int64) error
 
 type lineKind struct {
 	name string
 	make func(testing.TB, *store.Store) scarce
+	pass func(*store.Store) passer
 }
 
-var lineKinds = []lineKind{{"One key", keyLine}, {"IssueWith", campaignLine}}
+var lineKinds = []lineKind{{"One key", keyLine, passKey}, {"IssueWith", campaignLine, passCampaign}}
+
+func passKey(st *store.Store) passer {
+	locks, _ := lock.New(st, lock.Config{}) // the zero Config is valid
+	return func(ctx context.Context, _ int64) error {
+		return locks.Do(ctx, []string{"hot"}, func(context.Context, *lock.Lease) error { return nil })
+	}
+}
+
+func passCampaign(st *store.Store) passer {
+	issuer, _ := coupon.New(st, coupon.Config{}) // likewise
+	return func(ctx context.Context, n int64) error {
+		req := coupon.Request{User: numbered("user-", n), Campaigns: []string{"drop"}, IdempotencyKey: "k"}
+		_, err := issuer.IssueWith(ctx, req, func(context.Context, coupon.Grant) error { return nil })
+		return err
+	}
+}
 
 func keyLine(b testing.TB, st *store.Store) scarce {
 	locks, err := lock.New(st, lock.Config{})
@@ -47,9 +65,6 @@ func keyLine(b testing.TB, st *store.Store) scarce {
 			lease, err := locks.Acquire(background, "hot")
 			require.NoError(b, err)
 			return func() { require.NoError(b, lease.Release(background)) }
-		},
-		pass: func(ctx context.Context, _ int64) error {
-			return locks.Do(ctx, []string{"hot"}, func(context.Context, *lock.Lease) error { return nil })
 		},
 		length: func() int64 {
 			status, err := locks.Inspect(background, "hot")
@@ -70,11 +85,6 @@ func campaignLine(b testing.TB, st *store.Store) scarce {
 			require.NoError(b, err)
 			return func() { require.NoError(b, issuer.Release(background, hold.ID)) }
 		},
-		pass: func(ctx context.Context, n int64) error {
-			req := coupon.Request{User: numbered("user-", n), Campaigns: []string{"drop"}, IdempotencyKey: "k"}
-			_, err := issuer.IssueWith(ctx, req, func(context.Context, coupon.Grant) error { return nil })
-			return err
-		},
 		length: func() int64 {
 			campaign, err := issuer.Campaign(background, "drop")
 			require.NoError(b, err)
@@ -89,9 +99,8 @@ type crowd struct {
 	disperse       func()
 }
 
-// gather returns once all the callers are in a line that is blocked.
-func gather(b testing.TB, l scarce, callers int) *crowd {
-	ctx, cancel := context.WithCancel(background)
+func startCrowd(ctx context.Context, pass passer, callers int) *crowd {
+	ctx, cancel := context.WithCancel(ctx)
 	var group sync.WaitGroup
 	var next atomic.Int64
 	c := &crowd{disperse: func() {
@@ -101,7 +110,7 @@ func gather(b testing.TB, l scarce, callers int) *crowd {
 	for range callers {
 		group.Go(func() {
 			for ctx.Err() == nil {
-				if err := l.pass(ctx, next.Add(1)); err == nil {
+				if err := pass(ctx, next.Add(1)); err == nil {
 					c.served.Add(1)
 				} else if ctx.Err() == nil {
 					c.failed.Add(1)
@@ -109,11 +118,14 @@ func gather(b testing.TB, l scarce, callers int) *crowd {
 			}
 		})
 	}
+	return c
+}
+
+func awaitLength(b *testing.B, l scarce, callers int) {
 	redistest.Eventually(b, "the line", func() bool {
 		time.Sleep(50 * time.Millisecond)
 		return l.length() == int64(callers)
 	})
-	return c
 }
 
 func openAt(b *testing.B, url string) *store.Store {
@@ -142,7 +154,8 @@ func flow(b *testing.B, url string, kind lineKind, callers int) (rate float64, l
 
 	l := kind.make(b, st)
 	open := l.block()
-	c := gather(b, l, callers)
+	c := startCrowd(background, kind.pass(st), callers)
+	awaitLength(b, l, callers)
 	open()
 	start := time.Now()
 	time.Sleep(lineSpan)

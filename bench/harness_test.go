@@ -31,6 +31,9 @@ func TestMain(m *testing.M) {
 	if address := os.Getenv("BASELINE"); address != "" {
 		serveBaseline(address, os.Getenv("BASELINE_REDIS"))
 	}
+	if kind := os.Getenv("CROWD"); kind != "" {
+		playCrowd(kind, os.Getenv("CROWD_REDIS"))
+	}
 	apitest.Main(m)
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -61,7 +62,18 @@ func useCoupons(t *testing.T, c *client.Client) {
 	must(c.CreateCampaign(ctx, "a", wire.CampaignSpec{Stock: new(int64(1))}))
 	assert.EqualValues(t, 3, must(c.TopUp(ctx, "a", 2)).Value.Stock)
 	assert.Equal(t, "paused", must(c.UpdateCampaign(ctx, "a", wire.CampaignUpdate{Paused: new(true)})).State)
-	require.NoError(t, c.ReleaseLease(ctx, must(c.LockCampaign(ctx, "a", wire.CampaignLockRequest{})).Value.ID))
+	must(c.UpdateCampaign(ctx, "a", wire.CampaignUpdate{Paused: new(false)}))
+	hold := must(c.LockCampaign(ctx, "a", wire.CampaignLockRequest{TTL: new(wire.Duration(time.Minute))})).Value
+	var waiter sync.WaitGroup
+	waiter.Go(func() {
+		must(c.Issue(ctx, wire.IssueRequest{User: "w", Campaigns: []string{"a"}}, client.WithKey("k")))
+	})
+	redistest.Eventually(t, "its position", func() bool {
+		position, _ := c.Position(ctx, "w", "k")
+		return position == 1
+	})
+	require.NoError(t, c.ReleaseLease(ctx, hold.ID))
+	waiter.Wait()
 	require.NoError(t, c.DeleteCampaign(ctx, "a"))
 
 	must(c.CreateCampaign(ctx, "p", wire.CampaignSpec{Codes: "pool"}))

@@ -1,10 +1,12 @@
 package integration
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -12,6 +14,7 @@ import (
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/lock"
 )
 
 func inspect(t *testing.T, b build, key string) wire.Lock {
@@ -155,4 +158,31 @@ func mixedLeasesNest(t *testing.T, both builds) {
 		_, err = first.RenewLease(ctx, parent)
 		assert.ErrorIs(t, err, client.ErrLost)
 	})
+}
+
+// The release knows nothing of how this build keeps many leases, or any waiter, alive.
+func releaseRespectsWhatItCannotRead(t *testing.T, server *redistest.Server, release *client.Client) {
+	const ttl = 3 * time.Second
+	ctx, locks := t.Context(), must(lock.New(server.Store(), lock.Config{TTL: ttl}))
+	leases := make([]*lock.Lease, 400)
+	for n := range leases {
+		leases[n] = must(locks.Acquire(ctx, fmt.Sprint("bundled", n)))
+	}
+	held := must(release.AcquireLease(ctx, wire.LeaseRequest{Keys: []string{"awaited"}, TTL: new(ample)})).Value
+	group := waitingGroup(t)
+	group.Go(func() {
+		assert.NoError(t, locks.Do(ctx, []string{"awaited"}, func(context.Context, *lock.Lease) error { return nil }))
+	})
+	time.Sleep(2*ttl + time.Second) // past every deadline that the release itself would have given
+
+	for n := range leases {
+		_, err := release.AcquireLease(ctx, wire.LeaseRequest{Keys: []string{fmt.Sprint("bundled", n)}})
+		require.ErrorIs(t, err, client.ErrBusy)
+	}
+	assert.EqualValues(t, 1, must(release.InspectLock(ctx, "awaited")).Waiting)
+	require.NoError(t, release.ReleaseLease(ctx, held.ID))
+	group.Wait()
+	for _, lease := range leases {
+		require.NoError(t, lease.Release(ctx))
+	}
 }

@@ -60,9 +60,13 @@ func waitingGroup(t *testing.T) *sync.WaitGroup {
 
 func TestTheReleaseAndThisBuildShareOneRedis(t *testing.T) {
 	redistest.SkipIfShort(t)
-	url := redistest.Start(t).URL()
+	server := redistest.Start(t)
+	url := server.URL()
 	release := apitest.ServeRelease(t, nil, "--redis", url)
 	current := apitest.Serve(t, nil, "--redis", url)
+	t.Run("the release respects heartbeats and bundles", func(t *testing.T) {
+		releaseRespectsWhatItCannotRead(t, server, clientOf(t, release))
+	})
 	for _, part := range []struct {
 		name string
 		test func(*testing.T, builds)

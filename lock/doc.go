@@ -8,8 +8,10 @@
 //
 // What each failure does:
 //   - A holder dies: its keys are free within its TTL.
-//   - Waiters die: they all expire within 3 s. One whose host falls silent just
+//   - Waiters die: they all lapse after 2.5 s. One whose host falls silent just
 //     before its turn can count as a dead holder, for at most 10 s.
+//   - Redis is out of reach for up to 30 s: waiters keep their order. An acquire
+//     whose context has a deadline waits for Redis until then.
 //   - A holder cannot renew: its context ends with [ErrLost] before anyone else is granted the key.
 //   - A holder's process is paused, Redis's clock jumps, or Redis loses writes: two holders
 //     can overlap. Have the guarded resource refuse a token lower than one it has seen.

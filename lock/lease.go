@@ -38,8 +38,8 @@ func (l *Lease) Token(key string) int64 {
 
 // Release ends the lease, even if ctx is cancelled. A key is freed when the
 // last lease that holds it ends. The error is [ErrLost] if the lease had been
-// lost. After any other error, renewal has stopped and the keys are free within
-// the TTL. Later calls give the same result.
+// lost. After any other error, renewal has stopped, and the keys are free when Redis
+// is back or within the TTL. Later calls give the same result.
 func (l *Lease) Release(ctx context.Context) error {
 	l.once.Do(func() {
 		cause := l.node.End(ErrReleased)

@@ -28,7 +28,7 @@ func TestLapsedHoldsAreSweptFasterThanTheyAreLeft(t *testing.T) {
 	p.clean()
 }
 
-func TestAKeyWithOnlyDeadWaitersIsFreeHoweverManyOthersHaveDied(t *testing.T) {
+func TestAKeyWithOnlyDeadWaitersBecomesFreeHoweverManyOthersHaveDied(t *testing.T) {
 	redistest.SkipIfShort(t)
 	p := newProcess(t, lock.Config{})
 	dead := p.another(lock.Config{TTL: 2 * time.Second})
@@ -42,12 +42,11 @@ func TestAKeyWithOnlyDeadWaitersIsFreeHoweverManyOthersHaveDied(t *testing.T) {
 		waiters = append(waiters, dead.queue(ctx, "k"))
 	}
 	dead.proxy.Freeze()
-	redistest.Eventually(t, "every lease to lapse", func() bool {
-		now := p.redis.Client.Time(t.Context()).Val().UnixMilli()
-		return p.redis.Client.ZCount(t.Context(), "firstcome:{lock:default}:deadlines", fmt.Sprint(now), "+inf").Val() == 0
+	var lease *lock.Lease
+	redistest.Eventually(t, "the key", func() bool {
+		lease, _ = p.TryAcquire(t.Context(), "k")
+		return lease != nil
 	})
-	lease, err := p.TryAcquire(t.Context(), "k")
-	require.NoError(t, err)
 	cancel()
 	dead.proxy.Thaw()
 	for _, done := range waiters {

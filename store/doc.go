@@ -8,6 +8,9 @@
 // may have taken effect; a retry with the same idempotency key settles it. Any
 // other error means that it did not.
 //
+// A call that may wait in a line, and has a deadline, also waits until then for a Redis
+// that is out of reach. Other calls fail within seconds.
+//
 // Redis replicates asynchronously, so a failover can lose acknowledged writes
 // unless [Config.Replicas] is set.
 package store

@@ -26,8 +26,8 @@ type Step struct {
 	Weight int
 	// Shared, if set, lets neighbouring steps that agree in that many leading arguments be sent as one run.
 	Shared int
-	// Urgent marks a step that gives something back or keeps it alive. It is
-	// never turned away because of other steps.
+	// Urgent marks a step that gives something back or keeps it alive. It goes
+	// ahead of other steps, and is never turned away because of them.
 	Urgent bool
 }
 

@@ -27,6 +27,9 @@ func (e *Engine) FeignCrowd(n int) (disperse func()) {
 	}
 }
 
+// ReadSlots returns how many reads can be with Redis at once.
+func (e *Engine) ReadSlots() int { return cap(e.readSlots) }
+
 // Batchers counts the scopes that have a goroutine.
 func (e *Engine) Batchers() int {
 	e.mu.Lock()

@@ -34,6 +34,7 @@ var Core = Program{
 				integer("awaited"), // how many have yet to catch up after the latest silence
 				integer("active"),
 				instant("graceFrom"),
+				instant("graceUntil"),
 				flag("graced"), // the present silence has had its grace
 				text("cursor"), // of the patrol, while there is one
 				flag("patrolAgain"),

@@ -20,7 +20,7 @@ local function send()
     local command = commands[i]
     local name, size = command[1], #command
     if name == 'PUBLISH' then
-      -- An ACL user may have no channels. Waiters then find out when they next ask.
+      -- An ACL user may have no channels. Waiters then find out at their next heartbeat.
       redis.pcall(unpack(command))
     elseif size <= MAX_VALUES then
       redis.call(unpack(command))

@@ -1,6 +1,7 @@
 -- Finds what a dead process has left. Nothing lists a process's waiters or leases, as keeping such a list
 -- would slow every call. A patrol walks the main hash instead, a page for each heartbeat or tick.
 
+local budget = require 'core.budget'
 local main = require('core.scope').main
 local roll = require 'core.roll'
 
@@ -20,6 +21,7 @@ function patrol.advance(visit)
   if roll().cursor == '' then return false end
   local cursor, found = unpack(redis.call('HSCAN', main.key, roll().cursor, 'MATCH', 'l*', 'COUNT', PAGE))
   for i = 1, #found, 2 do
+    if not budget.remains() then return true end -- the next call reads this page again
     local field = found[i]
     if main.cache[field] == nil then main.cache[field] = found[i + 1] end
     if main.cache[field] then visit(field, main.cache[field]) end

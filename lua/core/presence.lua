@@ -82,7 +82,8 @@ function presence.renew(active)
   process.deadline = context.now + context.HEARTBEAT
   process.changed = true
   all.heardAt = context.now
-  all.graced = false
+  -- One that leaves during a grace has shown that Redis is back, so the silence after it is no new outage.
+  all.graced = not active and all.awaited > 0
   all.changed = true
   return process
 end

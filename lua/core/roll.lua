@@ -8,7 +8,8 @@ local context = require 'core.context'
 local main = require('core.scope').main
 local records = require 'core.records'
 
-local GRACE = context.HEARTBEAT
+-- After a short silence a grace is shorter too, so that the two together come to 3 s.
+local GRACE_PAST_SILENCE = 500
 -- An outage of 30 s, and the time to notice that it has ended.
 local LONGEST_SILENCE = 40000
 
@@ -23,11 +24,11 @@ local function load()
   local silence = context.now - roll.heardAt
   if roll.active > 0 and not roll.graced and silence > context.SILENCE and silence <= LONGEST_SILENCE then
     roll.graceFrom = context.now
+    roll.graceUntil = context.now + math.min(silence + GRACE_PAST_SILENCE, context.HEARTBEAT)
     roll.awaited = roll.active
     roll.graced = true
     roll.changed = true
   end
-  roll.graceUntil = roll.graceFrom + GRACE
   if roll.awaited > 0 and roll.graceUntil <= context.now then
     roll.awaited = 0
     roll.changed = true

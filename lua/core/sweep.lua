@@ -9,6 +9,10 @@ local LIMIT = '512'
 
 return function()
   local due = redis.call('ZRANGEBYSCORE', keys.sweep, '-inf', context.nowText, 'LIMIT', '0', LIMIT)
-  for i = 1, #due do require('core.expiring').drop(due[i]) end
+  for i = 1, #due do
+    require('core.expiring').drop(due[i])
+    -- A waiter that ends this way leaves its slot in a line.
+    if string.sub(due[i], 1, 1) == 'w' then require('core.patrol').request() end
+  end
   if due[1] and #due == LIMIT + 0 then require('core.budget').unswept = true end
 end

@@ -42,6 +42,11 @@ function wakes.send(channel, id, view)
   sent.messages[#sent.messages + 1] = view and id .. text.FIELD .. view or id
 end
 
+-- Reports whether this batch has woken any of the caller's waiters, which 'read' cannot show yet.
+function wakes.anyUnread()
+  return byChannel[context.channel] ~= nil
+end
+
 -- A space sorts just after FIELD.
 function wakes.forget(channel)
   buffer.add({ 'ZREMRANGEBYLEX', keys.wakes, '[' .. channel .. text.FIELD, '(' .. channel .. ' ' })

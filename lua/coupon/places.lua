@@ -107,9 +107,13 @@ end
 -- Gives up a caller's place, if it has one.
 local function leave(request)
   local waiter = waiters.find(request.id)
-  if waiter and waiter.caller == request.caller then
+  if not waiter then return end
+  if waiter.caller == request.caller then
     waiters.remove(waiter)
     serving.advance(waiter.gens)
+  else
+    -- A retry has taken the place over, and what this caller has won may be its answer too.
+    require('core.wakes').send(waiter.channel, waiter.caller)
   end
 end
 

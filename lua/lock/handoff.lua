@@ -58,10 +58,9 @@ local function endLease(lease, lost)
     locks.removeHolder(lock, lease.secret)
     noteIfFreed(lock)
   end
-  if lost then
-    budget.spend(math.max(#lease.keys, 1))
-    require('lock.family').markOrphaned(lease)
-  end
+  if lost then budget.spend(math.max(#lease.keys, 1)) end
+  -- Nothing can be nested in a lease that is still waiting.
+  if lost and not awaited then require('lock.family').markOrphaned(lease) end
   if lease.ancestors ~= '' then require('lock.family').leave(lease) end
   if lease.marks ~= 'a' then leases.leaveBundle(lease) end
   leases.remove(lease.secret)
@@ -86,6 +85,8 @@ local function announce(lease)
     local stamp = process and process.stamp or '0'
     granted = require('lock.gen.granted_view').encode('granted', lease.deadline, lease.tokens, stamp)
     leases.setDeadline(lease, context.now + lease.ttl)
+  else
+    leases.watch(lease)
   end
   require('core.wakes').send(lease.channel, lease.secret, granted)
 end
@@ -166,7 +167,9 @@ end
 
 local function clearLapsed(secrets)
   for _, secret in ipairs(secrets) do
-    if budget.remains() and not findLive(secret) then leases.remove(secret) end
+    if not budget.remains() then break end
+    local lease = findLive(secret)
+    if lease then leases.watch(lease) else leases.remove(secret) end
   end
   handOff()
   budget.behind = not budget.remains()

@@ -1,5 +1,5 @@
 -- Leases. In the main hash, 'l<secret>' is a lease's record, and the sorted set 'deadlines' scores
--- each secret by its deadline.
+-- each secret by when to look whether it has lapsed.
 --
 -- A lease takes its keys in order, and has a token for each that it holds. Until it holds
 -- them all it is queued on the next.
@@ -85,6 +85,11 @@ function leases.timeLeft(lease)
     deadline = math.min(deadline, require('core.presence').deadlineOf(lease.channel))
   end
   return deadline - context.now
+end
+
+-- Has housekeeping look at a lease when it would lapse with its process, which is sooner than a patrol would find it.
+function leases.watch(lease)
+  sorted_set.put(deadlines, lease.secret, text.digits(context.now + leases.timeLeft(lease)))
 end
 
 -- Returns the key on which a lease is queued, or nil if it holds all its keys.

@@ -2,7 +2,9 @@
 -- has removed, and with those that it has added.
 
 local entries = require 'lock.entries'
+local hash = require 'core.hash'
 local keys = require 'lock.gen.keys'
+local main = require('core.scope').main
 local sorted_set = require 'core.sorted_set'
 
 -- The first read of a queue fetches one entry, as one is nearly always enough.
@@ -51,12 +53,21 @@ local function remove(lock, entry)
   lock.changed = true
 end
 
+-- A second page is read when the first waiters were dead, and then more of them usually are.
+local function wantLeases(page)
+  for _, entry in ipairs(page) do
+    local _, secret = entries.decode(entry)
+    hash.want(main, 'l' .. secret)
+  end
+end
+
 local function firstStored(key, state)
   while not state.exhausted do
     local page = state.page
     local entry = page and page[state.at]
     if not entry then
       state.page = entries.read(key, page and LATER_READS or '1', page and page[#page])
+      if page then wantLeases(state.page) end
       state.at = 1
       state.exhausted = not state.page[1]
     elseif set.scores[entry] == false then

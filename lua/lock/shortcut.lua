@@ -44,14 +44,14 @@ local function plainLease(stored, key, wantedMarks)
   return token, channel, owner, number, ttl, deadline
 end
 
--- Returns the stamp of a process that has waiters and has been heard from lately, outside
+-- Returns the deadline and stamp of a process that has waiters and has been heard from lately, outside
 -- any grace; or nil. core/presence.lua then has nothing to do.
-local function steadyStamp(channel)
+local function steadyProcess(channel)
   local stored = redis.call('HMGET', flat.main, 'Roll', 'W' .. channel)
   local _, awaited = string.match(stored[1] or '', flat.ROLL_RECORD)
   local _, deadline, stamp, _, active = string.match(stored[2] or '', flat.PROCESS_RECORD)
   if awaited ~= '0' or active ~= '1' or deadline - context.now < context.HEARTBEAT - context.SILENCE then return nil end
-  return stamp
+  return deadline, stamp
 end
 
 local function acquire(full, phase, secret, key, ttl, wait, number, owner, parent, receipt)
@@ -73,7 +73,7 @@ local function acquire(full, phase, secret, key, ttl, wait, number, owner, paren
   local token, waiting, holder = string.match(lock, flat.LOCK_RECORD)
   if wait == '0' or not holder then return nil end
   local _, _, _, _, _, holderDeadline = plainLease(redis.call('HGET', flat.main, 'l' .. holder) or '', key, 'a')
-  if not holderDeadline or not steadyStamp(context.channel) then return nil end
+  if not holderDeadline or not steadyProcess(context.channel) then return nil end
   local arrival, meta = nextToken()
   local position, deadline = digits(waiting + 1), digits(context.now + wait + context.LEEWAY)
   lock = flat.lockRecord(token, position, holder)
@@ -99,14 +99,15 @@ local function release(_, secret, key)
   local heirToken, channel, owner, number, ttl, deadline =
     plainLease(redis.call('HGET', flat.main, 'l' .. heir) or '', key, 'aw')
   if heirToken ~= '' then return nil end
-  local stamp = steadyStamp(channel)
+  local processDeadline, stamp = steadyProcess(channel)
   if not stamp then return nil end
   local newToken, meta = nextToken()
-  local message, marks = heir, 'aw'
+  local message, marks, lookAt = heir, 'aw', digits(math.min(deadline + 0, processDeadline + 0))
   if require('lock.may_hand')(channel, ttl + 0) then
     message = heir .. '\31' .. flat.grantedView('granted', deadline, newToken, stamp)
     deadline = digits(context.now + ttl)
     marks = 'a'
+    lookAt = deadline
   end
   lock = flat.lockRecord(newToken, digits(waiting - 1), heir)
   lease = flat.leaseRecord(key, newToken, '', marks, channel, owner, number, ttl, deadline)
@@ -115,7 +116,7 @@ local function release(_, secret, key)
     { 'HDEL', flat.main, 'l' .. secret },
     { 'ZREM', flat.queue, entry },
     forgetDeadline,
-    { 'ZADD', flat.deadlines, deadline, heir },
+    { 'ZADD', flat.deadlines, lookAt, heir },
     { 'ZADD', flat.wakes, '0', channel .. '\31' .. digits(context.micros) .. heir },
     { 'PUBLISH', channel, message }
 end

@@ -18,8 +18,12 @@ return function()
   for _, number in ipairs(numbers) do hash.want(hashes.states, number) end
   for _, number in ipairs(numbers) do
     local ticket = sequence.find() and tickets.findIntact(number)
+    local roll = ticket and ticket.state == 'c' and ticket.ended == 'h' and require('core.roll')()
+    if roll and roll.awaited > 0 then
+      -- An outage may have kept its waiter from collecting it.
+      moves.setDeadline(ticket, roll.graceUntil)
     -- If its queue's record is damaged, the ticket stays claimed, and the audit reports it.
-    if ticket and ticket.state == 'c' and pcall(queues.named, ticket.queue) then
+    elseif ticket and ticket.state == 'c' and pcall(queues.named, ticket.queue) then
       moves.retry(ticket)
       ticket.claim = ''
       ticket.ended = ''

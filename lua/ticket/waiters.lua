@@ -53,7 +53,7 @@ local function hand(queue, ticket, secret, waiter)
   moves.hand(ticket, secret)
   moves.setDeadline(ticket, deadline)
   ticket.worker = ''
-  waiters.noteHanded(secret, ticket.number, deadline)
+  waiters.noteHanded(secret, ticket.number, waiter.deadline)
   wakes.send(waiter.channel, secret)
   waiters.leave(queue, secret)
   budget.spend(1)

@@ -19,7 +19,7 @@ local function run(args, program)
   local due = chores(program)
   local woken, cursor = wakes.read(args.cursor)
   local grace = presence.isAwaited(process) and roll().graceFrom or 0
-  if #woken == wakes.PAGE then
+  if #woken == wakes.PAGE or wakes.anyUnread() then
     due = context.now
     grace = 0 -- it cannot catch up until it has had the last page
   end

@@ -10,8 +10,6 @@ local budget = require 'core.budget'
 local claim_view = require 'ticket.gen.claim_view'
 local context = require 'core.context'
 local guard = require 'core.guard'
-local hash = require 'core.hash'
-local main = require('core.scope').main
 local moves = require 'ticket.moves'
 local oldestWaiting = require 'ticket.oldest'
 local queues = require 'ticket.queues'
@@ -27,7 +25,6 @@ local function waiters()
 end
 
 local function prefetch(args)
-  if args.wait > 0 then hash.want(main, 'Roll') end
   local queue = queues.named(args.queue)
   queue.demand = (queue.demand or 0) + 1
 end
@@ -69,10 +66,8 @@ end
 -- Returns a ticket for a caller that has none, or nil and the reply.
 local function takeOrWait(queue, args)
   local othersFirst = waiter_count.get() > 0 and waiters().lineOf(queue).length > 0
-  -- After an outage, claims may have lost the tickets that they were handed. They all rejoin before any is served.
-  if args.wait > 0 and hash.get(main, 'Roll') and require('core.presence').pausedUntil(context.channel) then
-    othersFirst = true
-  end
+  -- An outage can outlast claims whose replies it has lost. They all rejoin before any is served.
+  if args.number ~= '' and require('core.presence').pausedUntil(context.channel) then othersFirst = true end
   local ticket = not othersFirst and not budget.behind and oldestWaiting(queue)
   if ticket and guard.full then return nil, reply.FULL end
   if ticket then

@@ -1,0 +1,98 @@
+package lock_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+// holdBundled takes enough keys that their leases are renewed together, and returns once they all are.
+func holdBundled(t *testing.T) (*process, []*lock.Lease) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	p := newProcess(t, lock.Config{TTL: 3 * time.Second})
+	leases := make([]*lock.Lease, 600)
+	for n := range leases {
+		leases[n] = p.take(fmt.Sprint("k", n))
+	}
+	redistest.Eventually(t, "every lease to be in a bundle", func() bool {
+		time.Sleep(50 * time.Millisecond)
+		far := fmt.Sprint(p.redisNow().Add(10 * time.Second).UnixMilli())
+		return p.redis.Client.ZCount(t.Context(), deadlinesKey, far, "+inf").Val() == int64(len(leases))
+	})
+	return p, leases
+}
+
+func TestManyLeasesAreRenewedByAFewSteps(t *testing.T) {
+	p, leases := holdBundled(t)
+	var together, alone atomic.Int64
+	p.proxy.Rewrite(func(sent []string) []string {
+		if slices.Contains(sent, "prolong") {
+			together.Add(1)
+		}
+		if slices.Contains(sent, "renew") {
+			alone.Add(1)
+		}
+		return sent
+	})
+	start := p.redisNow()
+	redistest.Eventually(t, "two TTLs", func() bool { return p.redisNow().Sub(start) > 6*time.Second })
+	assert.Zero(t, alone.Load())
+	assert.Less(t, together.Load(), int64(len(leases)/10))
+	assert.LessOrEqual(t, p.status("k0").TTL, 3*time.Second)
+	p.release(leases...)
+	p.clean()
+}
+
+func TestABundledKeyPassesOnWhenItsProcessDies(t *testing.T) {
+	p, leases := holdBundled(t)
+	other := p.another(lock.Config{})
+	waiter := other.queue(t.Context(), "k599")
+	p.proxy.Freeze()
+	lease := other.granted(waiter)
+	for _, each := range leases {
+		require.Error(t, each.Context().Err(), "it was not told before its key passed on")
+	}
+	p.proxy.Thaw()
+	other.release(lease)
+}
+
+func TestAReleaseThatNeverArrivesIsNotKeptAliveByTheBundle(t *testing.T) {
+	p, leases := holdBundled(t)
+	// The release becomes that of a lease which does not exist, and the first one fails.
+	var releases atomic.Int64
+	p.proxy.Rewrite(func(sent []string) []string {
+		at := slices.Index(sent, "release")
+		if at >= 0 && releases.Add(1) == 1 {
+			return []string{"eval", "return {err = 'refused'}", "0"}
+		}
+		if at >= 0 {
+			sent[at+1] = strings.Repeat("A", 26)
+		}
+		return sent
+	})
+	require.ErrorIs(t, leases[0].Release(t.Context()), store.ErrUnavailable)
+	stored := p.redis.Client.ZRevRangeWithScores(t.Context(), deadlinesKey, -1, -1).Val()[0].Score
+	redistest.Eventually(t, "the key", func() bool { return !p.status("k0").Held })
+	assert.Less(t, p.redisNow().UnixMilli(), int64(stored), "it lasted until its own far deadline")
+	p.proxy.Rewrite(nil)
+	p.release(leases[1:]...)
+}
+
+func TestBundledLeasesHearOfLostData(t *testing.T) {
+	p, leases := holdBundled(t)
+	p.redis.Do("flushall")
+	for _, lease := range leases {
+		lost(t, lease)
+	}
+}
