@@ -13,6 +13,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/schema"
 	"github.com/firstcome-go/firstcome/internal/script/corescript"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
@@ -368,4 +369,53 @@ func TestANumberIsNoGoodForANewCampaignOfTheSameName(t *testing.T) {
 	paused := couponscript.Update{Name: "c", Paused: new(true)}.Step()
 	l.succeed(couponscript.Delete{Name: "c"}.Step(), createCampaign("c"), paused)
 	assert.Equal(t, []string{"paused"}, wordsOf(l.run(kind.ask("p1", engine.Poll, l.numbers["p1"]))))
+}
+
+func TestACallerWhoseGrantWasLostAsksAgainAsIfItHadNoKey(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"key", "campaign lock", "claim"} {
+		kind := lineKinds[name]
+		for _, delay := range []time.Duration{time.Second, 2 * time.Hour} {
+			s := newScope(t, kind.program)
+			ask := func(phase string) codec.Step {
+				step := kind.ask("caller", phase, "")
+				step.Args[receiptIndex(kind.program, step.Name)] = digest.Receipt("key", nil)
+				return step
+			}
+			s.succeed(append(slices.Clone(kind.setup), ask(engine.Arrive))...)
+			s.clock.advance(delay)
+			assert.Equal(t, []string{"ok"}, wordsOf(s.run(ask(engine.Poll))), "%s after %v", name, delay)
+		}
+	}
+}
+
+func receiptIndex(program lua.Program, step string) int {
+	for _, declared := range schema.Programs {
+		for _, write := range declared.Writes {
+			if declared.Kind == program.Kind && write.Name == step {
+				return slices.IndexFunc(write.Args, func(f schema.Field) bool { return f.Name == "receipt" })
+			}
+		}
+	}
+	return -1
+}
+
+func TestAGrantThatWasHeldUpPastItsTTLCanStillBeTakenBack(t *testing.T) {
+	t.Parallel()
+	for othersServed, wantIssued := range map[int]int64{0: 0, 1: 2} {
+		s := newScope(t, lua.Coupon)
+		prepare := couponscript.Prepare{
+			Phase: engine.Arrive, Names: []string{"c"}, Wait: time.Hour, User: "u", Receipt: "r", Codes: "code",
+			Secret: "secret", TTL: time.Second,
+		}
+		s.succeed(createCampaign("c"), prepare.Step())
+		s.clock.advance(20 * time.Second)
+		for range othersServed {
+			s.succeed(issue("c", "other"))
+		}
+		prepare.Phase = engine.Poll
+		s.succeed(prepare.Step(), couponscript.Conclude{Secret: "secret", Verdict: "undo"}.Step())
+		reply := s.look(couponscript.Campaign{Name: "c"}.Step())
+		assert.Equal(t, wantIssued, couponscript.ReadCampaignView(reply.Part()).Issued)
+	}
 }

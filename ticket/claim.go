@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -56,44 +55,33 @@ func (i *Issuer) Claim(ctx context.Context, req ClaimRequest) (claim Claim, foun
 	secret := lease.NewSecret()
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"claim"}, queue, req.Worker, codec.Duration(ttl))
 	step := func(ask engine.Ask) codec.Step {
-		return ticketscript.Claim{
+		call := ticketscript.Claim{
 			Phase: ask.Phase, Wait: ask.Wait, Number: ask.Number,
 			Secret: secret, Queue: queue, Worker: req.Worker, TTL: ttl, Receipt: receipt,
-		}.Step()
+		}
+		if ask.Stale.More() {
+			call.Granted = codec.Int(readClaim(req.Sequence, ask.Stale).Ticket.Number)
+		}
+		return call.Step()
 	}
-	deadline := time.Now().Add(req.Wait)
 	for range maxTidying {
-		left := max(time.Until(deadline), 0)
-		reply, asked, err := scope.Await(ctx, engine.Waiter{ID: secret, MaxWait: left, Step: step})
+		reply, _, err := scope.Await(ctx, engine.Waiter{ID: secret, MaxWait: req.Wait, TTL: ttl, Step: step})
 		if reply.Kind == codec.Again {
 			continue
 		}
 		if err != nil || !reply.More() {
 			return Claim{}, false, cmp.Or(err, fault.Ended(ctx))
 		}
-		v := ticketscript.ReadClaimView(reply.Part())
-		claim = Claim{Sequence: req.Sequence, Secret: v.Secret, TTL: v.Left, fullTTL: v.TTL}
-		claim.Replayed = reply.Replayed()
-		claim.Ticket = readTicket(reply.Part())
-		if time.Since(asked) <= max(ttl/4, slowReply) || i.refresh(ctx, &claim, asked) {
-			return claim, true, nil
-		}
+		return readClaim(req.Sequence, reply), true, nil
 	}
 	return Claim{}, false, fault.New(fault.Overloaded, "too many lapsed claims are still being returned")
 }
 
-// slowReply is the least delay for which a claim is extended before it is returned.
-const slowReply = 500 * time.Millisecond
-
-// refresh extends a claim whose reply was held up, and reports false if it has lapsed meanwhile.
-func (i *Issuer) refresh(ctx context.Context, claim *Claim, asked time.Time) bool {
-	_, err := i.Extend(ctx, claim.Action(nil))
-	if err == nil {
-		claim.TTL = claim.fullTTL
-		return true
-	}
-	claim.TTL -= time.Since(asked)
-	return claim.TTL > 0 && !errors.Is(err, fault.LeaseLost)
+func readClaim(sequence string, reply codec.Reply) Claim {
+	v := ticketscript.ReadClaimView(reply.Part())
+	claim := Claim{Sequence: sequence, Secret: v.Secret, TTL: v.Left, Replayed: reply.Replayed(), fullTTL: v.TTL}
+	claim.Ticket = readTicket(reply.Part())
+	return claim
 }
 
 // Action names a ticket, and the claim under which something is done to it.

@@ -19,6 +19,8 @@ const (
 	// listingDelay is how long after a listing its scopes are due. It is past the next
 	// listing, so that the tick also covers what a process did just before it died.
 	listingDelay = listingPause + listingPause/2
+	// maxRelisted bounds the scopes that are kept for another try after a listing has failed.
+	maxRelisted = 10_000
 )
 
 func (e *Engine) agendaKey() string { return e.options.Prefix + ":{agenda}:due" }
@@ -28,23 +30,22 @@ func (s Scope) agendaName() string { return s.program.kind + ":" + s.name }
 // redisTime converts a time to Redis's clock, in ms.
 func (e *Engine) redisTime(t time.Time) int64 { return t.UnixMilli() + e.skew.Load() }
 
-// listForAgenda has a batcher's scope listed soon. The caller holds mu.
-func (e *Engine) listForAgenda(b *batcher) {
+// listForAgenda has a scope listed soon. The caller holds mu.
+func (e *Engine) listForAgenda(s Scope) {
 	if e.unlisted == nil {
-		e.unlisted = map[*batcher]struct{}{}
+		e.unlisted = map[Scope]struct{}{}
 		e.workers.Go(e.keepListing)
 	}
-	e.unlisted[b] = struct{}{}
-	b.listed = true
+	e.unlisted[s] = struct{}{}
 }
 
 // keepListing ends when a pause has passed in which no scope was used.
 func (e *Engine) keepListing() {
-	for batchers := e.takeUnlisted(); len(batchers) > 0; batchers = e.takeUnlisted() {
-		if e.list(batchers) != nil && e.closing.Err() == nil {
+	for scopes := e.takeUnlisted(); len(scopes) > 0; scopes = e.takeUnlisted() {
+		if e.list(scopes) != nil && e.closing.Err() == nil {
 			e.mu.Lock()
-			for _, b := range batchers {
-				e.listForAgenda(b)
+			for _, s := range scopes[:min(len(scopes), maxRelisted)] {
+				e.listForAgenda(s)
 			}
 			e.mu.Unlock()
 		}
@@ -52,21 +53,23 @@ func (e *Engine) keepListing() {
 	}
 }
 
-func (e *Engine) takeUnlisted() (batchers []*batcher) {
+func (e *Engine) takeUnlisted() (scopes []Scope) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for b := range e.unlisted {
-		b.listed = false
-		batchers = append(batchers, b)
+	for s := range e.unlisted {
+		if b := e.batchers[s]; b != nil {
+			b.listed = false
+		}
+		scopes = append(scopes, s)
 	}
 	clear(e.unlisted)
-	if len(batchers) == 0 {
+	if len(scopes) == 0 {
 		e.unlisted = nil
 	}
-	return batchers
+	return scopes
 }
 
-func (e *Engine) list(batchers []*batcher) error {
+func (e *Engine) list(scopes []Scope) error {
 	ctx, cancel := context.WithTimeout(context.Background(), attemptTimeout)
 	defer cancel()
 	node, err := e.primary(ctx, e.agendaKey())
@@ -74,9 +77,9 @@ func (e *Engine) list(batchers []*batcher) error {
 		return err
 	}
 	due := float64(e.redisTime(time.Now().Add(listingDelay)))
-	members := make([]redis.Z, len(batchers))
-	for i, b := range batchers {
-		members[i] = redis.Z{Score: due, Member: b.scope.agendaName()}
+	members := make([]redis.Z, len(scopes))
+	for i, s := range scopes {
+		members[i] = redis.Z{Score: due, Member: s.agendaName()}
 	}
 	if err := node.ZAddLT(ctx, e.agendaKey(), members...).Err(); err != nil {
 		e.reloadSlots()

@@ -59,7 +59,8 @@ func (s Scope) enqueue(c *call, maySend bool) (borrowed *batcher, _ error) {
 	}
 	b.used = true
 	if !b.listed && s.sender == callSender {
-		e.listForAgenda(b)
+		b.listed = true
+		e.listForAgenda(s)
 	}
 	if b.down {
 		c.noteDelay()

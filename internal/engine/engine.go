@@ -46,8 +46,8 @@ type Engine struct {
 	mu       sync.Mutex
 	batchers map[Scope]*batcher
 	stopped  bool
-	// unlisted has the batchers that have been used since the agenda was last told. It is nil while nothing tells it.
-	unlisted map[*batcher]struct{}
+	// unlisted has the scopes that have been used since the agenda was last told. It is nil while nothing tells it.
+	unlisted map[Scope]struct{}
 }
 
 // New returns an engine on a node, failover or cluster client.

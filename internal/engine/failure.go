@@ -15,7 +15,7 @@ type failureKind int
 const (
 	unreachable    failureKind = iota // the request never left
 	replyLost                         // it left, and nothing came back
-	notReady                          // Redis is loading, busy or not the primary
+	notReady                          // Redis is loading, busy, not the primary, or unable to save
 	slotMoving                        // the scope's keys are on, or on their way to, another Cluster node
 	scriptUnknown                     // Redis needs the script's source
 	unacknowledged                    // the script ran, but too few replicas have it
@@ -36,6 +36,7 @@ type failure struct {
 // kindsByWord classifies Redis's errors, and those of lua/core, by their first word.
 var kindsByWord = map[string]failureKind{
 	"LOADING": notReady, "READONLY": notReady, "CLUSTERDOWN": notReady, "MASTERDOWN": notReady, "BUSY": notReady,
+	"NOREPLICAS": notReady, "MISCONF": notReady,
 	"MOVED": slotMoving, "ASK": slotMoving, "TRYAGAIN": slotMoving,
 	"NOSCRIPT": scriptUnknown, "LATE": late, "STALE": stale, "FORMAT": laterFormat,
 }

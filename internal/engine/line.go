@@ -17,6 +17,8 @@ const (
 	// positionSpacing is what each other caller adds to that.
 	positionInterval = time.Second
 	positionSpacing  = time.Millisecond
+	// leaveSpacing is what each caller adds to the time allowed for leaving, as a whole crowd can leave at once.
+	leaveSpacing = 200 * time.Microsecond
 )
 
 // PositionKey is the context key of a func(int64), which is told a waiter's position.
@@ -49,6 +51,10 @@ func (w *wait) stayInLine(reply codec.Reply) (codec.Reply, error) {
 		w.place.Deadline = place.Deadline
 		w.number = place.Number
 		w.mailbox.unsettled.Store(len(w.mailbox.messages) > 0)
+		// The place may have lapsed since so old a reply, and the heartbeat that noticed may have come before it.
+		if time.Since(w.place.Asked) > processLife/2 {
+			w.mailbox.put(codec.Fields{})
+		}
 		if place.DueIn > 0 && place.DueIn < beatInterval {
 			heartbeat.beatWithin(place.DueIn)
 		}
@@ -103,7 +109,10 @@ func (w *wait) leave(sentAway error) (codec.Reply, error) {
 	if deadline, ok := w.caller.Deadline(); ok && cause == nil && !time.Now().Before(deadline) {
 		cause = context.DeadlineExceeded // its timer is about to fire
 	}
-	answer := w.ask(context.WithoutCancel(w.caller), w.newCall(Leave, 0))
+	limit := attemptTimeout + time.Duration(w.scope.engine.subscriber.callers())*leaveSpacing
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(w.caller), limit)
+	defer cancel()
+	answer := w.ask(ctx, w.newCall(Leave, 0))
 	if answer.err != nil {
 		return codec.Reply{}, unknownOutcome(cause, answer.err)
 	}

@@ -74,8 +74,34 @@ func TestAnOutageThatOutlastsTheDeadlineHasDoneNothing(t *testing.T) {
 	assert.Zero(t, f.ticketCount())
 }
 
-func TestAPatientCallLearnsItsOutcomeAfterItsRepliesWereLost(t *testing.T) {
+func TestAPatientCallWhoseOutcomeCannotBeLearnedIsNotSentAnew(t *testing.T) {
+	f := newFixture(t)
+	f.injectNext(redistest.DropReply)
+	f.intercept(func(n int, sent command) command {
+		if n == 1 {
+			return failWith("STALE")
+		}
+		return sent
+	})
+	waiter := engine.Waiter{ID: "patient", MaxWait: time.Minute, Step: func(ask engine.Ask) codec.Step {
+		if ask.Phase == engine.Abandon {
+			return initStep()
+		}
+		return createStep()
+	}}
+	_, _, err := f.tickets.Await(t.Context(), waiter)
+	assert.ErrorIs(t, err, fault.OutcomeUnknown)
+	assert.Equal(t, 1, f.ticketCount())
+}
+
+func TestAPatientCallOutlastsLostCallsAndReplies(t *testing.T) {
 	redistest.SkipIfShort(t)
+	t.Parallel()
+	t.Run("replies", func(t *testing.T) { requirePatientOutlasts(t, redistest.DropReply) })
+	t.Run("calls", func(t *testing.T) { requirePatientOutlasts(t, redistest.DropCall) })
+}
+
+func requirePatientOutlasts(t *testing.T, loss redistest.Fault) {
 	f := newFixture(t)
 	held := f.holdBatch(t.Context())
 	ctx, begun := waitBegun(t.Context())
@@ -88,7 +114,7 @@ func TestAPatientCallLearnsItsOutcomeAfterItsRepliesWereLost(t *testing.T) {
 			passed = true
 			return redistest.Pass
 		}
-		return redistest.DropReply
+		return loss
 	})
 	held.open()
 
@@ -97,6 +123,47 @@ func TestAPatientCallLearnsItsOutcomeAfterItsRepliesWereLost(t *testing.T) {
 	f.proxy.Inject(nil)
 	assert.Equal(t, 3, patient.number())
 	assert.Equal(t, 3, f.ticketCount(), "each ran once")
+}
+
+func TestAPatientCallWaitsForReplicasToReturn(t *testing.T) {
+	f := newFixture(t)
+	f.redis.Do("config", "set", "min-replicas-to-write", 1)
+	ctx, begun := waitBegun(t.Context())
+	call := f.startPatient(ctx, "patient", time.Minute)
+	receive(t, "the wait", begun)
+	f.redis.Do("config", "set", "min-replicas-to-write", 0)
+	assert.Equal(t, 1, call.number())
+}
+
+func TestAWaiterWhosePlaceLapsedBeforeItHeardOfItAsksAgain(t *testing.T) {
+	redistest.SkipIfShort(t)
+	f := newFixture(t)
+	defer f.engine.FeignCrowd(100_000)()
+	other := connect(t, f.redis, engine.Options{})
+	require.NoError(t, other.tryLock("holder"))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	first := f.joinLine(ctx, lockWaiter("first", time.Hour))
+	redistest.Eventually(t, "the subscription", func() bool { return f.proxy.Scripts.Load() > 3 })
+	f.proxy.Inject(func(call []byte) redistest.Fault {
+		if redistest.HasStep(call, engine.Arrive) {
+			return redistest.DropReply
+		}
+		return redistest.Pass
+	})
+	waitCtx, begun := waitBegun(t.Context())
+	late := f.startAwait(waitCtx, lockWaiter("late", time.Hour))
+	receive(t, "the wait", begun)
+	// Its place goes, as it would if its process had lapsed. No heartbeat tells it so.
+	for _, secret := range []string{"first", "late"} {
+		_, err := other.locks.Do(t.Context(), acquireStep(engine.Abandon, secret, 0))
+		require.ErrorIs(t, err, fault.Busy)
+	}
+	other.do(other.locks, releaseStep("holder"))
+	f.proxy.Inject(nil)
+	assert.NoError(t, late.wait())
+	cancel()
+	assert.ErrorIs(t, first.wait(), fault.Busy)
 }
 
 func TestClosingEndsAWaitForRedis(t *testing.T) {

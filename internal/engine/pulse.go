@@ -19,7 +19,7 @@ const (
 	processLife = 2500 * time.Millisecond
 	// catchUpInterval is how often a pulse beats while it waits for its own waiters to ask again.
 	catchUpInterval = 10 * time.Millisecond
-	// recheckChunk is how many waiters ask again together when they all must.
+	// recheckChunk is the most waiters that ask again together when they all must.
 	recheckChunk = 256
 )
 
@@ -54,6 +54,7 @@ type pulse struct {
 	resumed   int64    // the latest grace that it has answered
 	woken     []string // prompted by a heartbeat, and not settled yet
 	toRecheck []string
+	chunk     int
 	asking    []string // the chunk of toRecheck that has been prompted
 }
 
@@ -164,6 +165,7 @@ func (p *pulse) beginBeat(lastJoins int64) (active bool, joins int64) {
 		p.recheck = false
 		byArrival := func(a, b string) int { return cmp.Compare(p.waiters[a], p.waiters[b]) }
 		p.toRecheck = slices.SortedFunc(maps.Keys(p.waiters), byArrival)
+		p.chunk = 1
 	}
 	return true, p.joins
 }
@@ -220,6 +222,7 @@ func (p *pulse) resume(grace int64) {
 }
 
 // continueRecheck prompts a chunk at a time, so that the crowd does not get ahead of a waiter whose turn comes.
+// A chunk asks in no set order. The first ones are small, so that whatever is free goes to the oldest waiters.
 func (p *pulse) continueRecheck() {
 	if len(p.toRecheck) == 0 {
 		return
@@ -227,7 +230,8 @@ func (p *pulse) continueRecheck() {
 	subscriber := &p.scope.engine.subscriber
 	p.asking = subscriber.unsettled(p.asking)
 	if len(p.asking) == 0 {
-		size := min(len(p.toRecheck), recheckChunk)
+		size := min(len(p.toRecheck), p.chunk)
+		p.chunk = min(4*p.chunk, recheckChunk)
 		p.asking = subscriber.prompt(p.toRecheck[:size])
 		p.toRecheck = p.toRecheck[size:]
 	}

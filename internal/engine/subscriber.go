@@ -80,6 +80,13 @@ func (s *subscriber) close(id string, box *mailbox) {
 	}
 }
 
+// callers returns how many have a mailbox.
+func (s *subscriber) callers() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.mailboxes)
+}
+
 // start subscribes, if this is the engine's first wait.
 func (s *subscriber) start() {
 	s.started.Do(func() { s.engine.workers.Go(s.run) })

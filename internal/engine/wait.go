@@ -35,6 +35,8 @@ type Ask struct {
 	Wait time.Duration
 	// Number is that of its latest place, under which it rejoins if it has lost that place.
 	Number string
+	// Stale is a grant that came too late to be relied on, if that is why it asks.
+	Stale codec.Reply
 }
 
 // Waiter describes a step that can wait in a line.
@@ -112,6 +114,7 @@ type wait struct {
 	crowd  int
 	place  Place
 	number string
+	stale  codec.Reply
 
 	// These are set by begin.
 	bounded context.Context
@@ -166,7 +169,7 @@ func (w *wait) newCall(phase string, left time.Duration) *call {
 		left = min(left, RefreshInterval(w.crowd))
 	}
 	w.place.Deadline = "" // this step may move it, whether or not we hear so
-	c := newCall(w.Step(Ask{Phase: phase, Wait: left, Number: w.number}))
+	c := newCall(w.Step(Ask{Phase: phase, Wait: left, Number: w.number, Stale: w.stale}))
 	if phase != Arrive {
 		c.lane = turns
 	}
@@ -189,7 +192,7 @@ func (w *wait) run() (codec.Reply, error) {
 			reply, err = w.stayInLine(reply)
 		case refreshes < maxRefreshes && w.isStale(reply):
 			refreshes++
-			reply, err = w.refresh()
+			reply, err = w.refresh(reply)
 		default:
 			return reply, nil
 		}
@@ -217,16 +220,29 @@ func (w *wait) isStale(reply codec.Reply) bool {
 }
 
 // refresh asks for a stale grant again, which renews it. If it has lapsed, the caller is back in line.
-func (w *wait) refresh() (codec.Reply, error) {
+func (w *wait) refresh(stale codec.Reply) (codec.Reply, error) {
+	w.stale = stale
 	left := min(max(time.Until(w.deadline), 0), w.MaxWait)
-	answer := w.ask(w.caller, w.newCall(Poll, left))
+	c := w.newCall(Poll, left)
+	if left > 0 {
+		c.patience = repeatable
+		c.duringOutage = w.begin
+	}
+	answer := w.ask(w.caller, c)
 	if answer.err != nil {
 		return codec.Reply{}, unknownOutcome(fault.Ended(w.caller), answer.err)
 	}
 	return answer.reply()
 }
 
-// unknownOutcome keeps only the text of err, so that the outcome does not also match "nothing was done".
-func unknownOutcome(cause, err error) error {
-	return fault.Wrap(fault.OutcomeUnknown, errors.Join(cause, errors.New(err.Error())))
+// unknownOutcome is the outcome of a call whose later step failed. It keeps only the text
+// of what lies behind that failure, so that it neither matches nor says "nothing was done".
+func unknownOutcome(cause, failure error) error {
+	if known, ok := errors.AsType[*fault.Error](failure); ok {
+		failure = known.Unwrap()
+	}
+	if failure != nil {
+		cause = errors.Join(cause, errors.New(failure.Error()))
+	}
+	return fault.Wrap(fault.OutcomeUnknown, cause)
 }

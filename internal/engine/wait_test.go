@@ -146,6 +146,7 @@ func TestAWaiterThatFailsToLeaveHasAnUnknownOutcome(t *testing.T) {
 	err := f.startAwait(t.Context(), lockWaiter("waiter", 20*time.Millisecond)).wait()
 	require.ErrorIs(t, err, fault.OutcomeUnknown)
 	assert.NotErrorIs(t, err, fault.Unavailable, "that would claim that nothing was done")
+	assert.NotContains(t, err.Error(), "nothing was done")
 	f.requireEmptyLine("holder")
 }
 

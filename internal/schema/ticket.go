@@ -132,7 +132,7 @@ var ticketWrites = []Step{
 	}},
 	{Name: "claim", Weight: 2, Args: []Field{
 		text("phase"), text("secret"), text("queue"), text("worker"), duration("ttl").verbatim(), duration("wait"),
-		text("receipt"), text("number"),
+		text("receipt"), text("number"), text("granted"),
 	}},
 	{Name: "finish", Urgent: true, Args: []Field{
 		text("verb"), text("prefix"), text("number"), text("claim"), text("result"), text("receipt"),

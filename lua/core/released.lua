@@ -11,10 +11,14 @@ local function note(secret)
   expiring.put('x' .. secret, '1', context.now + LIFE)
 end
 
+local function isNoted(secret)
+  return expiring.get('x' .. secret) ~= false
+end
+
 -- Returns the reply to the release of a lease that has already ended.
 local function replyForEnded(secret)
-  if expiring.get('x' .. secret) then return 'ok' end
+  if isNoted(secret) then return 'ok' end
   return reply.refuse('lease_lost')
 end
 
-return { note = note, replyForEnded = replyForEnded }
+return { note = note, isNoted = isNoted, replyForEnded = replyForEnded }

@@ -17,7 +17,7 @@ local function save(hold, deadline)
     campaign.heldUntil = deadline
     campaign.changed = true
   end
-  expiring.put('h' .. hold.secret, codec.encode(hold), deadline)
+  expiring.put('h' .. hold.secret, codec.encode(hold), deadline + context.LEEWAY)
 end
 
 -- Tokens follow the clock, so they keep rising even if the counter is lost.
@@ -38,10 +38,11 @@ local function take(secret, list, ttl, deadline)
   return hold
 end
 
--- Returns a hold that has not ended, or nil. It is 'broken' if one of its campaigns has been deleted.
-local function findLive(secret)
+-- Returns a hold that has not been given up, though it may have lapsed; or nil. It is 'broken' if one
+-- of its campaigns has been deleted, or has had another hold since.
+local function find(secret)
   local hold = expiring.find('h' .. secret, codec)
-  if not hold or hold.deadline <= context.now then return nil end
+  if not hold then return nil end
   hold.secret = secret
   hold.campaigns = {}
   for _, gen in ipairs(hold.gens) do
@@ -53,6 +54,11 @@ local function findLive(secret)
     end
   end
   return hold
+end
+
+local function findLive(secret)
+  local hold = find(secret)
+  return hold and hold.deadline > context.now and hold or nil
 end
 
 -- Unlocks a hold's campaigns without serving their lines: see serving.release.
@@ -68,4 +74,4 @@ local function view(hold)
   return view_codec.encode(hold.secret, hold.token, hold.deadline - context.now)
 end
 
-return { take = take, save = save, findLive = findLive, remove = remove, view = view }
+return { take = take, save = save, find = find, findLive = findLive, remove = remove, view = view }

@@ -63,4 +63,13 @@ local function takeBack(hold)
   end
 end
 
-return { under = under, clear = clear, takeBack = takeBack }
+-- Reports whether a hold granted its coupons itself, and nothing has happened to their campaigns since.
+local function isUndisturbed(hold)
+  local list = hold.fresh and not hold.broken and under(hold) or {}
+  for _, coupon in ipairs(list) do
+    if coupon.state ~= 'p' or tonumber(coupon.rank) ~= coupon.campaign.issued then return false end
+  end
+  return #list == #hold.gens
+end
+
+return { isUndisturbed = isUndisturbed, under = under, clear = clear, takeBack = takeBack }

@@ -48,6 +48,7 @@ type Claim struct {
 	Wait    time.Duration
 	Receipt string
 	Number  string
+	Granted string
 }
 
 // Step encodes the call.
@@ -64,6 +65,7 @@ func (v Claim) Step() codec.Step {
 			codec.Duration(v.Wait),
 			v.Receipt,
 			v.Number,
+			v.Granted,
 		},
 	}
 }

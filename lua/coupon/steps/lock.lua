@@ -29,8 +29,11 @@ local function run(args)
   }
 
   local earlierSecret, reused = receipts.recall(receipt)
-  -- The caller that has spent the receipt asks again if the reply was lost, or slow.
-  if earlierSecret == args.secret and args.phase == 'poll' and holds.findLive(args.secret) then earlierSecret = nil end
+  -- The caller that has spent the receipt asks again if the reply was lost, or slow. If its hold has been
+  -- released since, a retry must have had it, and the receipt stands.
+  if earlierSecret == args.secret and args.phase == 'poll' and not require('core.released').isNoted(args.secret) then
+    earlierSecret = nil
+  end
   if args.phase == 'abandon' or earlierSecret or reused then
     -- A hold that has the receipt stays, as a retry may have collected it already.
     if earlierSecret ~= args.secret then places.giveUp(request) end

@@ -7,6 +7,7 @@
 -- Replies    ok, then the hold, then each coupon | replayed, then each coupon | queued
 --            | ok alone (abandoned) | the refusals of issue
 
+local context = require 'core.context'
 local coupons = require 'coupon.coupons'
 local holds = require 'coupon.holds'
 local pending = require 'coupon.pending'
@@ -34,12 +35,22 @@ local function fill(hold, request)
   return nil
 end
 
+-- Returns the caller's hold, or nil. One that has lapsed is taken up again if nobody has been served
+-- since. Its caller is still asking, so its work has not begun, and its coupons can still be taken back.
+local function ownHold(args)
+  local hold = holds.find(args.secret)
+  if not hold or hold.deadline > context.now then return hold end
+  if not pending.isUndisturbed(hold) then return nil end
+  holds.save(hold, context.now + args.ttl)
+  return hold
+end
+
 local function run(args)
   local forbidden = queueing.refusalIfForbidden(args)
   if forbidden then return forbidden end
   local request = places.requestOf(args, args.secret, args.ttl)
   -- An earlier reply may have granted coupons and been lost. If the call ends now, its work never starts.
-  local granted = holds.findLive(args.secret)
+  local granted = ownHold(args)
   if granted and (granted.broken or args.phase == 'abandon' or args.phase == 'leave') then pending.takeBack(granted) end
 
   local earlier, reused = replay.won(args.receipt, args.names)

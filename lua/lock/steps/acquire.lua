@@ -101,8 +101,9 @@ local function run(args)
   local receipts = args.receipt ~= '' and require 'core.receipts'
   local earlierSecret, refusal
   if receipts then earlierSecret, refusal = receipts.recall(args.receipt) end
-  -- The caller that has spent the receipt asks again if the reply was lost, or slow.
-  if earlierSecret == args.secret and args.phase == 'poll' and handoff.findRenewable(args.secret) then
+  -- The caller that has spent the receipt asks again if the reply was lost, or slow. If its lease has been
+  -- released since, a retry must have had it, and the receipt stands.
+  if earlierSecret == args.secret and args.phase == 'poll' and not require('core.released').isNoted(args.secret) then
     earlierSecret = nil
   end
   if earlierSecret or refusal or args.phase == 'leave' or args.phase == 'abandon' then

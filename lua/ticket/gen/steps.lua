@@ -47,7 +47,8 @@ local function readCall(at)
       wait = ARGV[at + 6] + 0,
       receipt = ARGV[at + 7],
       number = ARGV[at + 8],
-    }, at + 9
+      granted = ARGV[at + 9],
+    }, at + 10
   end
   if name == 'finish' then
     return name, {

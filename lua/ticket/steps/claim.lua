@@ -1,7 +1,8 @@
 -- claim: takes a queue's lowest-numbered waiting ticket, or waits in line for one.
 --
 -- Arguments  phase; secret, of the claim; queue; worker; ttl; wait, the ms until it leaves or asks
---            again; receipt, or ''; number, from an earlier reply, or ''
+--            again; receipt, or ''; number, from an earlier reply, or ''; granted, the number of
+--            the ticket in a reply that came too late, or ''
 -- Replies    ok or replayed, then the claim, then the ticket | ok alone (there is none) | queued
 --            | again (lapsed claims or dead waiters are still being cleared)
 --            | not_found | key_reused | lease_lost (replay of an ended claim) | unavailable
@@ -47,6 +48,7 @@ end
 local function handedTicket(args)
   if args.phase == 'arrive' then return nil end
   return claimedUnder(args.secret, waiters().handedNumber(args.secret))
+    or args.granted ~= '' and claimedUnder(args.secret, args.granted) or nil
 end
 
 -- Answers a call that gives up, or whose receipt is already spent.
@@ -95,12 +97,26 @@ local function collect(ticket, args)
   return reply.OK .. view(ticket)
 end
 
+-- Returns the number of a receipt's ticket if the receipt was spent by this very caller, which asks again because
+-- the reply was lost or slow. If its claim has been ended since, a retry must have had it, and the receipt stands.
+local function ownTicketIn(earlier, args)
+  local claim = require('ticket.gen.claim_record').decode(earlier)
+  local ticket = args.phase == 'poll' and claim.secret == args.secret and tickets.find(claim.number)
+  local ended = ticket and ticket.claim == args.secret and ticket.ended ~= '' and ticket.ended ~= 'h'
+  return ticket and not ended and claim.number or nil
+end
+
 local function run(args)
   local exists, noSequence = sequence.find()
   if not exists then return noSequence end
   local queue = queues.named(args.queue)
   local earlier, reused
   if args.receipt ~= '' then earlier, reused = require('core.receipts').recall(args.receipt) end
+  local own = earlier and ownTicketIn(earlier, args)
+  if own then
+    args.granted = own
+    earlier = nil
+  end
   if earlier or reused or args.phase == 'leave' or args.phase == 'abandon' then
     return withdraw(queue, args, earlier, reused)
   end
