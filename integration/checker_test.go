@@ -138,11 +138,15 @@ func TestTheCheckerCatchesEachKindOfViolation(t *testing.T) {
 			[]operation{served("plenty", "a", 1, 10, 0, 11, 0), served("plenty", "b", 2, 1, 0, 2, 0)},
 			[]string{"a", "b"},
 		},
-		"lock 2 was passed by 0-late (1-early)":       {ops: passed},
-		"line 0 was refused and took effect (a)":      {[]operation{{outcome: refused, kind: "line", name: "a"}}, []string{"a"}},
-		"claim 0 ended as internal (a)":               {ops: []operation{{outcome: internal, kind: "claim", name: "a"}}},
-		"redeem 1 was acknowledged and then lost (a)": {[]operation{served("redeem", "a", 1, 1, 0, 2, 0)}, []string{"b"}},
-		"a took effect twice":                         {stored: []string{"a", "", "", "a"}},
+		"lock 2 was passed by 0-late (1-early)": {ops: passed},
+		"line 0 was refused and took effect (a)": {
+			[]operation{{outcome: refused, kind: "line", name: "a"}}, []string{"a"},
+		},
+		"claim 0 ended as internal (a)": {ops: []operation{{outcome: internal, kind: "claim", name: "a"}}},
+		"redeem 1 was acknowledged and then lost (a)": {
+			[]operation{served("redeem", "a", 1, 1, 0, 2, 0)}, []string{"b"},
+		},
+		"a took effect twice": {stored: []string{"a", "", "", "a"}},
 	} {
 		assert.Equal(t, []string{want}, checkOperations(c.ops, c.stored, nil))
 	}

@@ -121,7 +121,7 @@ func TestAnIdleNamespaceLeavesTheAgendaAndKeepsOnlyItsCounter(t *testing.T) {
 	}
 	redistest.Eventually(t, "the agenda", func() bool { return server.Client.Exists(ctx, agendaKey).Val() == 1 })
 	require.NoError(t, st.Close())
-	redistest.Eventually(t, "the agenda to empty", func() bool { return server.Client.Exists(ctx, agendaKey).Val() == 0 })
+	redistest.Eventually(t, "an empty agenda", func() bool { return server.Client.Exists(ctx, agendaKey).Val() == 0 })
 	for _, key := range server.Client.Keys(ctx, "*").Val() {
 		if strings.HasSuffix(key, ":main") {
 			assert.Equal(t, []string{"meta"}, server.Client.HKeys(ctx, key).Val())

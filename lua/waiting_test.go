@@ -210,7 +210,7 @@ func TestNothingIsHandedOnAfterASilenceUntilEveryProcessHasCaughtUp(t *testing.T
 		l.clock.advance(30 * time.Second)
 		l.free("holder")
 		l.catchUp("a")
-		assert.Empty(t, l.beatFor("a", 2*time.Second))
+		assert.Empty(t, l.beatFor("a", 5*time.Second))
 		assert.NotZero(t, l.ask("n1", engine.Arrive), "a newcomer goes behind them")
 		l.catchUp("b")
 		woken, _ := l.beat("b")
@@ -278,7 +278,8 @@ func TestARetryThatTakesOverAHandedHoldIsWokenWhenThatIsCollected(t *testing.T) 
 	t.Parallel()
 	ask := func(secret, phase string) codec.Step {
 		return couponscript.Lock{
-			Phase: phase, Name: "c", Secret: secret, TTL: time.Hour, Wait: time.Hour, Receipt: digest.Receipt("key", nil),
+			Phase: phase, Name: "c", Secret: secret, TTL: time.Hour, Wait: time.Hour,
+			Receipt: digest.Receipt("key", nil),
 		}.Step()
 	}
 	s := newScope(t, lua.Coupon)
@@ -296,7 +297,8 @@ func TestOnlyTheLaterOfTwoWaitersWithOneKeyPolls(t *testing.T) {
 	for name, ask := range map[string]func(secret string) codec.Step{
 		"key": func(secret string) codec.Step {
 			return lockscript.Acquire{
-				Phase: engine.Arrive, Secret: secret, Keys: []string{"k"}, TTL: time.Hour, Wait: time.Hour, Receipt: receipt,
+				Phase: engine.Arrive, Secret: secret, Keys: []string{"k"}, TTL: time.Hour, Wait: time.Hour,
+				Receipt: receipt,
 			}.Step()
 		},
 		"claim": func(secret string) codec.Step {
@@ -318,6 +320,26 @@ func TestOnlyTheLaterOfTwoWaitersWithOneKeyPolls(t *testing.T) {
 		s.process = "another"
 		assert.False(t, mustPoll("after their process has died"), name)
 	}
+}
+
+func TestAProcessThatDiedInAnOutageIsGivenUpAfterSixSeconds(t *testing.T) {
+	eachLine(t, func(t *testing.T, l *waitingLine) {
+		l.join("d1", "a1")
+		l.clock.advance(10 * time.Second)
+		l.free("holder")
+		l.catchUp("a")
+		assert.Equal(t, []string{"a1"}, l.beatFor("a", 6*time.Second))
+	})
+}
+
+func TestAClaimWhoseReplyAnOutageSwallowedKeepsItsTicket(t *testing.T) {
+	t.Parallel()
+	s := newScope(t, lua.Ticket)
+	poll := ticketscript.Claim{Phase: engine.Poll, Secret: "first", Queue: "q", TTL: time.Second, Wait: time.Hour}.Step()
+	s.succeed(initSequence, claim("first"))
+	s.succeed(createTicket("1"), poll)
+	s.clock.advance(20 * time.Second)
+	assert.Equal(t, []string{"queued", "ok"}, wordsOf(s.run(claim("newcomer"), poll)))
 }
 
 func TestASilenceGetsOnlyOneGrace(t *testing.T) {

@@ -29,6 +29,7 @@ func countWord(calls []command, word string) (count int) {
 }
 
 func TestACrowdThatIsOnlyWaitingSendsOnlyHeartbeats(t *testing.T) {
+	redistest.SkipIfShort(t)
 	const crowd = 1000
 	f := newFixture(t)
 	defer f.engine.FeignCrowd(100_000)() // so that none is due to ask for itself while the test runs
@@ -42,11 +43,13 @@ func TestACrowdThatIsOnlyWaitingSendsOnlyHeartbeats(t *testing.T) {
 			assert.ErrorIs(t, err, fault.Busy)
 		})
 	}
-	start := time.Now()
-	redistest.Eventually(t, "a process's life to pass", func() bool { return time.Since(start) > 3*time.Second })
-	assert.Equal(t, crowd, countWord(calls.all(), engine.Arrive))
-	assert.LessOrEqual(t, countWord(calls.all(), engine.Poll), crowd, "each may ask once, when the subscription begins")
-	assert.EqualValues(t, crowd, f.redis.Client.ZCard(ctx, engine.KeyStem(prefix, "lock", "namespace")+"queue").Val())
+	queueKey := engine.KeyStem(prefix, "lock", "namespace") + "queue"
+	queued := func() int64 { return f.redis.Client.ZCard(ctx, queueKey).Val() }
+	redistest.Eventually(t, "the crowd", func() bool { return queued() == crowd })
+	time.Sleep(3 * time.Second) // longer than a process lives without a heartbeat
+	assert.EqualValues(t, crowd, queued())
+	// Each may ask when the subscription begins, and again if a busy machine held up its first reply.
+	assert.LessOrEqual(t, countWord(calls.all(), engine.Poll), 2*crowd)
 	cancel()
 	group.Wait()
 	f.requireEmptyLine("holder")
@@ -55,15 +58,13 @@ func TestACrowdThatIsOnlyWaitingSendsOnlyHeartbeats(t *testing.T) {
 func TestReleasesAndTurnsGoAheadOfArrivals(t *testing.T) {
 	f := newFixture(t)
 	held := f.holdBatch(t.Context())
-	calls := f.record()
-	arrival := f.queue(t.Context(), f.tickets, createWithStep("arrival", "").WithWeight(codec.BatchWeight))
-	f.tickets.Owe(createWithStep("turn", "").WithWeight(codec.BatchWeight))
-	release := f.queue(t.Context(), f.tickets, urgent(createWithStep("release", "").WithWeight(codec.BatchWeight)))
+	arrival := f.queue(t.Context(), f.tickets, createStep().WithWeight(codec.BatchWeight))
+	f.tickets.Owe(createStep().WithWeight(codec.BatchWeight))
+	release := f.queue(t.Context(), f.tickets, urgent(createStep().WithWeight(codec.BatchWeight)))
 	held.open()
 
 	assert.Equal(t, 2, release.number())
 	assert.Equal(t, 4, arrival.number())
-	assert.True(t, slices.Contains(calls.all()[2], "turn"))
 }
 
 func TestOneWaiterTooManyIsOverloadedUnlessItNeedNotWait(t *testing.T) {

@@ -50,7 +50,8 @@ func TestAPollThatRaisesAnErrorEndsTheWaitAndSaysWhy(t *testing.T) {
 	f := newFixture(t)
 	require.NoError(t, f.tryLock("holder"))
 	damage := func(int64) { f.redis.Client.HSet(t.Context(), locksKey(f.locks), "kkey", "garbage") }
-	err := f.startAwait(context.WithValue(t.Context(), engine.PositionKey{}, damage), lockWaiter("waiter", time.Hour)).wait()
+	ctx := context.WithValue(t.Context(), engine.PositionKey{}, damage)
+	err := f.startAwait(ctx, lockWaiter("waiter", time.Hour)).wait()
 	require.ErrorIs(t, err, fault.Internal)
 	assert.ErrorContains(t, err, "a lock record is damaged")
 	assert.False(t, f.redis.Client.HExists(t.Context(), locksKey(f.locks), "lwaiter").Val())

@@ -34,9 +34,10 @@ func RefreshInterval(crowd int) time.Duration {
 // stayInLine takes a "queued" reply, and waits until there is another kind.
 func (w *wait) stayInLine(reply codec.Reply) (codec.Reply, error) {
 	e := w.scope.engine
-	e.subscriber.start()
-	heartbeat := e.pulses.join(w.scope, w.ID, w.place.Asked)
-	defer heartbeat.leave(w.ID)
+	if w.pulse == nil {
+		w.pulse = e.pulses.join(w.scope, w.ID, w.mailbox, w.place.Asked)
+	}
+	e.subscriber.start() // after joining, so that this waiter is among those that ask again once it has begun
 	ctx := w.begin()
 	tell, _ := w.caller.Value(PositionKey{}).(func(int64))
 	interval := RefreshInterval(w.crowd)
@@ -56,7 +57,7 @@ func (w *wait) stayInLine(reply codec.Reply) (codec.Reply, error) {
 			w.mailbox.put(codec.Fields{})
 		}
 		if place.DueIn > 0 && place.DueIn < beatInterval {
-			heartbeat.beatWithin(place.DueIn)
+			w.pulse.beatWithin(place.DueIn)
 		}
 		if place.MustPoll {
 			interval = duplicateInterval
@@ -68,7 +69,6 @@ func (w *wait) stayInLine(reply codec.Reply) (codec.Reply, error) {
 
 		select {
 		case message := <-w.mailbox.messages:
-			w.mailbox.unsettled.Store(true)
 			if w.Served != nil && w.Served(w.place, message) {
 				return codec.Reply{}, nil
 			}
@@ -76,6 +76,7 @@ func (w *wait) stayInLine(reply codec.Reply) (codec.Reply, error) {
 		case <-ctx.Done():
 		case <-e.closing.Done():
 		}
+		w.mailbox.unsettled.Store(true)
 		answer := w.poll(ctx)
 		if errors.Is(answer.err, fault.Internal) {
 			return w.leave(answer.err) // the step raised an error, and would again

@@ -143,8 +143,9 @@ func TestAWaiterWhosePlaceLapsedBeforeItHeardOfItAsksAgain(t *testing.T) {
 	require.NoError(t, other.tryLock("holder"))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
+	calls := f.record()
 	first := f.joinLine(ctx, lockWaiter("first", time.Hour))
-	redistest.Eventually(t, "the subscription", func() bool { return f.proxy.Scripts.Load() > 3 })
+	redistest.Eventually(t, "the subscription", func() bool { return countWord(calls.all(), engine.Poll) > 0 })
 	f.proxy.Inject(func(call []byte) redistest.Fault {
 		if redistest.HasStep(call, engine.Arrive) {
 			return redistest.DropReply

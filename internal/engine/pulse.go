@@ -42,7 +42,7 @@ type pulse struct {
 	sooner chan struct{}
 
 	// Guarded by pulses.mu.
-	waiters map[string]int64 // each one's id, and its order of joining
+	waiters map[string]member // by id
 	joins   int64
 	nextAt  time.Time
 	recheck bool // every waiter must ask again
@@ -51,15 +51,20 @@ type pulse struct {
 	began     time.Time
 	since     int64
 	cursor    string
-	resumed   int64    // the latest grace that it has answered
-	woken     []string // prompted by a heartbeat, and not settled yet
+	resumed   int64 // the latest grace that it has answered
 	toRecheck []string
 	chunk     int
 	asking    []string // the chunk of toRecheck that has been prompted
 }
 
+// member is one of a pulse's waiters.
+type member struct {
+	order   int64 // of joining
+	mailbox *mailbox
+}
+
 // join has a waiter's place kept until it leaves. 'placed' is when the step that took the place was sent.
-func (all *pulses) join(s Scope, id string, placed time.Time) *pulse {
+func (all *pulses) join(s Scope, id string, box *mailbox, placed time.Time) *pulse {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	p := all.byScope[s]
@@ -67,7 +72,7 @@ func (all *pulses) join(s Scope, id string, placed time.Time) *pulse {
 		p = &pulse{
 			scope:   s,
 			sooner:  make(chan struct{}, 1),
-			waiters: map[string]int64{},
+			waiters: map[string]member{},
 			nextAt:  placed.Add(beatInterval),
 			began:   placed,
 		}
@@ -75,7 +80,7 @@ func (all *pulses) join(s Scope, id string, placed time.Time) *pulse {
 		s.engine.callers.Go(p.run) // the waiter is itself a caller, so Close cannot have stopped waiting
 	}
 	p.joins++
-	p.waiters[id] = p.joins
+	p.waiters[id] = member{order: p.joins, mailbox: box}
 	return p
 }
 
@@ -163,7 +168,7 @@ func (p *pulse) beginBeat(lastJoins int64) (active bool, joins int64) {
 	p.nextAt = time.Now().Add(beatInterval)
 	if p.recheck {
 		p.recheck = false
-		byArrival := func(a, b string) int { return cmp.Compare(p.waiters[a], p.waiters[b]) }
+		byArrival := func(a, b string) int { return cmp.Compare(p.waiters[a].order, p.waiters[b].order) }
 		p.toRecheck = slices.SortedFunc(maps.Keys(p.waiters), byArrival)
 		p.chunk = 1
 	}
@@ -185,11 +190,13 @@ func (p *pulse) beat() {
 	answer := corescript.ReadBeatView(reply.Part())
 	p.cursor = answer.Cursor
 	p.noteSince(answer.Since)
-	woken := codec.Items(reply, func(f codec.Fields) string { return f.Text() })
-	p.woken = append(e.subscriber.unsettled(p.woken), e.subscriber.prompt(woken)...)
+	e.subscriber.prompt(codec.Items(reply, func(f codec.Fields) string { return f.Text() }))
 	p.beatWithin(max(answer.DueIn, time.Millisecond))
-	p.resume(answer.Grace)
-	p.continueRecheck()
+	if answer.Grace != 0 {
+		p.resume(answer.Grace)
+	} else {
+		p.continueRecheck()
+	}
 }
 
 // noteSince has every waiter ask again if this process may have lapsed, as some will have lost their places.
@@ -208,17 +215,26 @@ func (p *pulse) noteSince(since int64) {
 	}
 }
 
-// resume lets the scope's lines move again after an outage, once the waiters whose turn had come have asked.
+// resume lets the scope's lines move again after an outage, once each waiter whose turn had come has it.
 func (p *pulse) resume(grace int64) {
-	if grace == 0 {
-		return
-	}
 	p.beatWithin(catchUpInterval) // the first heartbeat after the grace moves the lines
-	if grace != p.resumed && len(p.woken) == 0 {
-		// This goes behind the steps of the waiters that were asking or leaving during the outage.
+	if grace != p.resumed && p.isSettled() {
+		// This goes behind the steps that are owed for the waiters who gave up during the outage.
 		p.scope.Owe(corescript.Resume{Grace: grace}.Step())
 		p.resumed = grace
 	}
+}
+
+func (p *pulse) isSettled() bool {
+	all := &p.scope.engine.pulses
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, waiter := range p.waiters {
+		if waiter.mailbox.unsettled.Load() {
+			return false
+		}
+	}
+	return true
 }
 
 // continueRecheck prompts a chunk at a time, so that the crowd does not get ahead of a waiter whose turn comes.

@@ -38,7 +38,7 @@ type subscriber struct {
 // empty when the waiter should just ask again.
 type mailbox struct {
 	messages chan codec.Fields
-	// unsettled is set from a message until the waiter has acted on it.
+	// unsettled is set from a message until the waiter is queued again, or its call has ended.
 	unsettled atomic.Bool
 }
 

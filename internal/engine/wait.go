@@ -116,6 +116,9 @@ type wait struct {
 	number string
 	stale  codec.Reply
 
+	// pulse is set once the call has had a place. It stays with it to the end, as a stale grant may have lapsed.
+	pulse *pulse
+
 	// These are set by begin.
 	bounded context.Context
 	allowed context.Context
@@ -146,6 +149,9 @@ func (w *wait) begin() context.Context {
 }
 
 func (w *wait) end() {
+	if w.pulse != nil {
+		w.pulse.leave(w.ID)
+	}
 	if w.cleanUp != nil {
 		w.cleanUp()
 	}

@@ -24,7 +24,7 @@ func Permissions(ctx context.Context, client redis.UniversalClient, prefix strin
 	case names == "":
 		f.Level, f.Fact, f.Fix = Fine, "the user may do all that firstcome needs.", ""
 	case names == "PUBLISH, SUBSCRIBE":
-		f.Level, f.Fact = Warning, "the user has no channels, so each hand-off waits up to half a second for a heartbeat."
+		f.Level, f.Fact = Warning, "the user has no channels, so each hand-off takes up to half a second."
 	default:
 		f.Fact = "the user is denied " + names + "."
 	}

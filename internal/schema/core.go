@@ -33,10 +33,12 @@ var Core = Program{
 				instant("heardAt"), // from any of them
 				integer("awaited"), // how many have yet to catch up after the latest silence
 				integer("active"),
+				instant("silentFrom"),
 				instant("graceFrom"),
 				instant("graceUntil"),
-				flag("graced"), // the present silence has had its grace
-				text("cursor"), // of the patrol, while there is one
+				flag("confirmed"), // a process from before that silence has come back, so it was an outage
+				flag("graced"),    // the present silence has had its grace
+				text("cursor"),    // of the patrol, while there is one
 				flag("patrolAgain"),
 			},
 		},

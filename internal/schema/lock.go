@@ -63,7 +63,9 @@ var lock = Program{
 		}},
 		{Name: "release", Flat: true, Urgent: true, Args: []Field{text("secret"), list("keys").verbatim()}},
 		{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
-		{Name: "join", Urgent: true, Args: []Field{text("secret"), text("bundle"), integer("joins"), duration("horizon")}},
+		{Name: "join", Urgent: true, Args: []Field{
+			text("secret"), text("bundle"), integer("joins"), duration("horizon"),
+		}},
 		{Name: "prolong", Urgent: true, Args: []Field{text("bundle"), integer("joins"), duration("ttl")}},
 	},
 	Reads: []Step{

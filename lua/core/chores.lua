@@ -43,10 +43,9 @@ end
 return function(program)
   local duties = program.duties()
   fireAll(timers.take('-inf', context.nowText, MAX_TIMERS), duties)
-  if roll().awaited == 0 and roll().graceUntil > context.now then
-    -- The grace has ended early, so the lines that were paused until its end can move.
-    local graceUntil = text.digits(roll().graceUntil)
-    fireAll(timers.take(graceUntil, graceUntil, MAX_TIMERS), duties)
+  -- If a grace has ended early, the lines that were paused until its end can move.
+  for _, at in ipairs(roll().awaited == 0 and { roll().graceUntil, roll().confirmedUntil } or {}) do
+    if at > context.now then fireAll(timers.take(text.digits(at), text.digits(at), MAX_TIMERS), duties) end
   end
   program.serveWaiters()
   local patrolling = patrol.advance(duties.visit)

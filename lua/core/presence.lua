@@ -28,14 +28,14 @@ end
 -- Returns the time until which a process's waiters must not be served, or nil.
 function presence.pausedUntil(channel)
   local process = roll().awaited > 0 and presence.find(channel)
-  return process and isExcused(process) and roll().graceUntil or nil
+  return process and isExcused(process) and roll().pausedUntil or nil
 end
 
 -- Returns when a process lapses, which is 0 if it is not known.
 function presence.deadlineOf(channel)
   local process = presence.find(channel)
   if not process then return 0 end
-  return isExcused(process) and math.max(process.deadline, roll().graceUntil) or process.deadline
+  return isExcused(process) and math.max(process.deadline, roll().pausedUntil) or process.deadline
 end
 
 -- Reports whether a waiter in a line may be one of the first release. Those poll, and so have a near deadline.
@@ -77,6 +77,7 @@ function presence.renew(active)
     process = records.add(stored, channel)
     require('core.timers').set('W' .. channel, context.now + context.HEARTBEAT)
   end
+  if isExcused(process) then all.confirmed = true end
   if not unbroken then process.since = context.now end
   setActive(process, active)
   process.deadline = context.now + context.HEARTBEAT

@@ -44,12 +44,17 @@ local function plainLease(stored, key, wantedMarks)
   return token, channel, owner, number, ttl, deadline
 end
 
+-- Returns another caller's lease record, the roll, and the calling process's record; each or ''.
+local function readOther(secret)
+  local stored = redis.call('HMGET', flat.main, 'l' .. secret, 'Roll', 'W' .. context.channel)
+  return stored[1] or '', stored[2] or '', stored[3] or ''
+end
+
 -- Returns the deadline and stamp of a process that has waiters and has been heard from lately, outside
 -- any grace; or nil. core/presence.lua then has nothing to do.
-local function steadyProcess(channel)
-  local stored = redis.call('HMGET', flat.main, 'Roll', 'W' .. channel)
-  local _, awaited = string.match(stored[1] or '', flat.ROLL_RECORD)
-  local _, deadline, stamp, _, active = string.match(stored[2] or '', flat.PROCESS_RECORD)
+local function steadyProcess(roll, process)
+  local _, awaited = string.match(roll, flat.ROLL_RECORD)
+  local _, deadline, stamp, _, active = string.match(process, flat.PROCESS_RECORD)
   if awaited ~= '0' or active ~= '1' or deadline - context.now < context.HEARTBEAT - context.SILENCE then return nil end
   return deadline, stamp
 end
@@ -72,8 +77,9 @@ local function acquire(full, phase, secret, key, ttl, wait, number, owner, paren
   -- A key with several holders has a list of them, which is no secret and so has no lease.
   local token, waiting, holder = string.match(lock, flat.LOCK_RECORD)
   if wait == '0' or not holder then return nil end
-  local _, _, _, _, _, holderDeadline = plainLease(redis.call('HGET', flat.main, 'l' .. holder) or '', key, 'a')
-  if not holderDeadline or not steadyProcess(context.channel) then return nil end
+  local holderLease, roll, process = readOther(holder)
+  local _, _, _, _, _, holderDeadline = plainLease(holderLease, key, 'a')
+  if not holderDeadline or not steadyProcess(roll, process) then return nil end
   local arrival, meta = nextToken()
   local position, deadline = digits(waiting + 1), digits(context.now + wait + context.LEEWAY)
   lock = flat.lockRecord(token, position, holder)
@@ -96,10 +102,11 @@ local function release(_, secret, key)
   local entry = entries.read(key, '1')[1]
   if not entry then return nil end
   local _, heir = entries.decode(entry)
-  local heirToken, channel, owner, number, ttl, deadline =
-    plainLease(redis.call('HGET', flat.main, 'l' .. heir) or '', key, 'aw')
+  local heirLease, roll, process = readOther(heir)
+  local heirToken, channel, owner, number, ttl, deadline = plainLease(heirLease, key, 'aw')
   if heirToken ~= '' then return nil end
-  local processDeadline, stamp = steadyProcess(channel)
+  if channel ~= context.channel then process = redis.call('HGET', flat.main, 'W' .. channel) or '' end
+  local processDeadline, stamp = steadyProcess(roll, process)
   if not stamp then return nil end
   local newToken, meta = nextToken()
   local message, marks, lookAt = heir, 'aw', digits(math.min(deadline + 0, processDeadline + 0))

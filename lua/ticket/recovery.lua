@@ -1,15 +1,24 @@
 -- Returns the tickets of lapsed claims to their queues, a bounded number at a time.
 
 local budget = require 'core.budget'
+local context = require 'core.context'
 local hash = require 'core.hash'
 local hashes = require 'ticket.hashes'
 local lapsed = require 'ticket.lapsed'
 local moves = require 'ticket.moves'
 local queues = require 'ticket.queues'
+local roll = require 'core.roll'
 local sequence = require 'ticket.sequence'
 local tickets = require 'ticket.tickets'
 
 local LIMIT = 200
+
+-- Reports whether an outage may have kept a waiter from hearing of its ticket, and has only just ended.
+local function mayBeUnheard(ticket)
+  if roll().awaited == 0 then return false end
+  local justHanded = tonumber(ticket.updatedAt) >= roll().silentFrom - context.SILENCE
+  return ticket.ended == 'h' or justHanded and require('ticket.waiters').handedNumber(ticket.claim) == ticket.number
+end
 
 return function()
   local numbers = lapsed.numbers(LIMIT + 1)
@@ -18,10 +27,8 @@ return function()
   for _, number in ipairs(numbers) do hash.want(hashes.states, number) end
   for _, number in ipairs(numbers) do
     local ticket = sequence.find() and tickets.findIntact(number)
-    local roll = ticket and ticket.state == 'c' and ticket.ended == 'h' and require('core.roll')()
-    if roll and roll.awaited > 0 then
-      -- An outage may have kept its waiter from collecting it.
-      moves.setDeadline(ticket, roll.graceUntil)
+    if ticket and ticket.state == 'c' and mayBeUnheard(ticket) then
+      moves.setDeadline(ticket, roll().pausedUntil)
     -- If its queue's record is damaged, the ticket stays claimed, and the audit reports it.
     elseif ticket and ticket.state == 'c' and pcall(queues.named, ticket.queue) then
       moves.retry(ticket)

@@ -5,15 +5,18 @@ local digits = require('core.text').digits
 local flag = require('core.text').flag
 
 local function decode(text)
-  local heardAt, awaited, active, graceFrom, graceUntil, graced, cursor, patrolAgain, at =
-    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
+  local heardAt, awaited, active, silentFrom, graceFrom, graceUntil, confirmed, graced, cursor, patrolAgain,
+    at =
+    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a roll record is damaged') end
   return {
     heardAt = heardAt == '0' and 0 or heardAt + 0,
     awaited = awaited == '0' and 0 or awaited + 0,
     active = active == '0' and 0 or active + 0,
+    silentFrom = silentFrom == '0' and 0 or silentFrom + 0,
     graceFrom = graceFrom == '0' and 0 or graceFrom + 0,
     graceUntil = graceUntil == '0' and 0 or graceUntil + 0,
+    confirmed = confirmed == '1',
     graced = graced == '1',
     cursor = cursor,
     patrolAgain = patrolAgain == '1',
@@ -26,9 +29,11 @@ local function encode(self)
   return (self.heardAt == 0 and '0' or digits(self.heardAt)) ..
     '\031' .. (self.awaited == 0 and '0' or digits(self.awaited)) ..
     '\031' .. (self.active == 0 and '0' or digits(self.active)) ..
+    '\031' .. (self.silentFrom == 0 and '0' or digits(self.silentFrom)) ..
     '\031' .. (self.graceFrom == 0 and '0' or digits(self.graceFrom)) ..
-    '\031' .. (self.graceUntil == 0 and '0' or digits(self.graceUntil)) .. '\031' .. flag(self.graced) ..
-    '\031' .. self.cursor .. '\031' .. flag(self.patrolAgain) .. (self.unknown or '')
+    '\031' .. (self.graceUntil == 0 and '0' or digits(self.graceUntil)) .. '\031' .. flag(self.confirmed) ..
+    '\031' .. flag(self.graced) .. '\031' .. self.cursor ..
+    '\031' .. flag(self.patrolAgain) .. (self.unknown or '')
 end
 
-return { decode = decode, encode = encode, BLANK = '0\0310\0310\0310\0310\031\031\031' }
+return { decode = decode, encode = encode, BLANK = '0\0310\0310\0310\0310\0310\031\031\031\031' }

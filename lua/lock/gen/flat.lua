@@ -5,9 +5,10 @@ local function processRecord(since, deadline, stamp, resumed, active)
   return since .. '\031' .. deadline .. '\031' .. stamp .. '\031' .. resumed .. '\031' .. active
 end
 
-local function rollRecord(heardAt, awaited, active, graceFrom, graceUntil, graced, cursor, patrolAgain)
-  return heardAt .. '\031' .. awaited .. '\031' .. active .. '\031' .. graceFrom .. '\031' .. graceUntil ..
-    '\031' .. graced .. '\031' .. cursor .. '\031' .. patrolAgain
+local function rollRecord(heardAt, awaited, active, silentFrom, graceFrom, graceUntil, confirmed, graced, cursor, patrolAgain)
+  return heardAt .. '\031' .. awaited .. '\031' .. active .. '\031' .. silentFrom .. '\031' .. graceFrom ..
+    '\031' .. graceUntil .. '\031' .. confirmed .. '\031' .. graced .. '\031' .. cursor ..
+    '\031' .. patrolAgain
 end
 
 local function queuedView(position, number, deadline, dueIn, mustPoll)
@@ -47,7 +48,7 @@ return {
   processRecord = processRecord,
   PROCESS_RECORD = '^(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)$',
   rollRecord = rollRecord,
-  ROLL_RECORD = '^(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031([^\031]*)\031(%d+)$',
+  ROLL_RECORD = '^(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031([^\031]*)\031(%d+)$',
   queuedView = queuedView,
   metaRecord = metaRecord,
   META_RECORD = '^(%d+)\031(%d+)$',

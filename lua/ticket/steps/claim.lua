@@ -68,8 +68,6 @@ end
 -- Returns a ticket for a caller that has none, or nil and the reply.
 local function takeOrWait(queue, args)
   local othersFirst = waiter_count.get() > 0 and waiters().lineOf(queue).length > 0
-  -- An outage can outlast claims whose replies it has lost. They all rejoin before any is served.
-  if args.number ~= '' and require('core.presence').pausedUntil(context.channel) then othersFirst = true end
   local ticket = not othersFirst and not budget.behind and oldestWaiting(queue)
   if ticket and guard.full then return nil, reply.FULL end
   if ticket then
@@ -84,7 +82,7 @@ end
 local function collect(ticket, args)
   local deadline = context.now + args.ttl
   -- If this reply is lost, the next poll must find the same ticket.
-  if args.phase == 'poll' then waiters().noteHanded(args.secret, ticket.number, deadline) end
+  if args.phase == 'poll' then waiters().noteHanded(args.secret, ticket.number, deadline + context.LEEWAY) end
   if ticket.ended == 'h' then ticket.attempts = text.digits(ticket.attempts + 1) end
   ticket.ended = ''
   ticket.worker = args.worker
