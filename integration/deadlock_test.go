@@ -155,6 +155,6 @@ func TestRandomSetsNestingSiblingsAndIssueWithAllFinish(t *testing.T) {
 	finish(t, play(t, server.URL(), "tangle", "1"), play(t, server.URL(), "tangle", "2"), play(t, server.URL(), "tangle", "3"))
 	assert.Greater(t, must(issuer.Campaign(t.Context(), "a")).Issued, int64(100))
 	assert.Empty(t, must(issuer.Audit(t.Context(), "a")).Problems)
-	assert.Equal(t, []string{"meta"}, server.Client.HKeys(t.Context(), "firstcome:{lock:default}:main").Val())
+	assert.Equal(t, []string{"meta"}, server.DataFields("firstcome:{lock:default}:main"))
 	assert.Zero(t, server.Client.Exists(t.Context(), "firstcome:{lock:default}:queue", "firstcome:{lock:default}:deadlines").Val())
 }

@@ -113,7 +113,7 @@ func TestDeadWaitersExpireTogether(t *testing.T) {
 	lease := must(locker.Acquire(t.Context(), "k"))
 	assert.WithinDuration(t, died, time.UnixMicro(lease.Token("k")), time.Second+3*time.Second)
 	require.NoError(t, lease.Release(t.Context()))
-	assert.Equal(t, []string{"meta"}, server.Client.HKeys(t.Context(), "firstcome:{lock:default}:main").Val())
+	assert.Equal(t, []string{"meta"}, server.DataFields("firstcome:{lock:default}:main"))
 }
 
 const fencedWrite = `
