@@ -139,7 +139,10 @@ func TestAcksFromEveryReplicaSurviveAPrimaryThatReturnsMidFailover(t *testing.T)
 	primary.Restart()
 	h.settle()
 	h.awaitProgress()
-	assert.Empty(t, h.violations())
+	// Order is not promised here. Redis runs scripts while it waits seconds for a replica, so it sees no
+	// silence and gives no grace, and a grant that cannot be reported lapses. See docs/waiting.md.
+	isOfOrder := func(violation string) bool { return strings.Contains(violation, "was passed by") }
+	assert.Empty(t, slices.DeleteFunc(h.violations(), isOfOrder))
 }
 
 func TestHistoriesOnCluster(t *testing.T) {

@@ -21,6 +21,7 @@ func (b *batcher) resendThroughOutage(r *request, batch []*call, failed *failure
 	for failed != nil && r.mayHaveRun && failed.kind.isOutage() && slices.ContainsFunc(batch, wanted) {
 		outcome := r.outcome(failed)
 		r.copyArguments()
+		b.shed(outcome)
 		for i, c := range batch {
 			if c != nil && c.patience == impatient {
 				c.answer(result{err: outcome})
@@ -29,7 +30,6 @@ func (b *batcher) resendThroughOutage(r *request, batch []*call, failed *failure
 				c.noteDelay()
 			}
 		}
-		b.shed(outcome)
 		if !backoff.Sleep(closing, outagePause) || time.Now().After(r.expires) {
 			break
 		}
@@ -42,7 +42,7 @@ func (b *batcher) resendThroughOutage(r *request, batch []*call, failed *failure
 func (b *batcher) fail(r *request, batch []*call, failed *failure) {
 	e, outcome := b.scope.engine, r.outcome(failed)
 	notRun := !r.mayHaveRun && failed.kind.isOutage()
-	var again []*call
+	var again, ended []*call
 	for _, c := range batch {
 		if c == nil {
 			continue
@@ -52,13 +52,17 @@ func (b *batcher) fail(r *request, batch []*call, failed *failure) {
 		if canWait && !expired && e.closing.Err() == nil && c.putBack() {
 			again = append(again, c)
 		} else {
-			c.answer(result{err: outcome})
+			ended = append(ended, c)
 		}
 	}
 	e.mu.Lock()
 	b.queue.addAtFront(again)
 	e.mu.Unlock()
 	b.shed(outcome)
+	// Answers come after shedding, so that a caller's next call is tried for itself and not refused with the rest.
+	for _, c := range ended {
+		c.answer(result{err: outcome})
+	}
 	if len(again) > 0 {
 		backoff.Sleep(e.closing, outagePause)
 	}
