@@ -26,7 +26,7 @@ type PositionKey struct{}
 
 // RefreshInterval is how often one of a crowd takes a step for itself, though a heartbeat keeps it alive.
 // That moves the deadline which the first release goes by, and repairs whatever a failover has lost.
-// It grows with the crowd, which therefore takes about 100 such steps a second however large it is.
+// It grows with the crowd that a caller joins, so the rate of such steps grows only as the crowd's logarithm.
 func RefreshInterval(crowd int) time.Duration {
 	return max(20*time.Second, time.Duration(crowd)*10*time.Millisecond)
 }
