@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/firstcome-go/firstcome/internal/backoff"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
@@ -35,10 +34,6 @@ var eventTypes = map[string]EventType{
 	"i": CouponIssued, "r": CouponRedeemed, "n": CouponUnredeemed, "v": CouponRevoked,
 	"C": CampaignCreated, "U": CampaignUpdated, "S": CampaignStocked, "D": CampaignDeleted,
 }
-
-// A waiting reader asks again at these intervals, doubling from the first to
-// the second. Polling holds no Redis connection, however many readers wait.
-const minEventPoll, maxEventPoll = 10 * time.Millisecond, 160 * time.Millisecond
 
 // Event is one change, written by the same script as the change itself.
 type Event struct {
@@ -73,7 +68,6 @@ func (i *Issuer) Events(ctx context.Context, q EventQuery) ([]Event, error) {
 		after = new(codec.ParseInt(q.After))
 	}
 	deadline := time.Now().Add(q.Wait)
-	pauses := backoff.Backoff{First: minEventPoll, Max: maxEventPoll}
 	var allowed context.Context
 	for {
 		events, err := i.events(ctx, after, limit)
@@ -87,14 +81,26 @@ func (i *Issuer) Events(ctx context.Context, q EventQuery) ([]Event, error) {
 				return nil, err
 			}
 		}
+		news, leave := i.scope.Watch(couponscript.Events{After: after, Limit: 1}.Step(), hasEvents)
 		select {
-		case <-time.After(min(pauses.Next(), left)):
+		case <-news:
+		case <-time.After(left):
 		case <-allowed.Done():
-			return nil, nil
 		case <-ctx.Done():
+		}
+		leave()
+		if ctx.Err() != nil {
 			return nil, fault.Ended(ctx)
 		}
+		if allowed.Err() != nil {
+			return nil, nil
+		}
 	}
+}
+
+func hasEvents(reply codec.Reply) bool {
+	feed := couponscript.ReadFeedView(reply.Part())
+	return feed.Last > feed.After
 }
 
 func checkEventID(field, id string) error {

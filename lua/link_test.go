@@ -100,6 +100,8 @@ func TestOnlyTheBufferWritesDataAndOnlyTheContextReadsTheClock(t *testing.T) {
 		// These two write only the batch record.
 		"core/guard.lua": {"SET", "PEXPIRE"},
 		"core/read.lua":  {"SET", "PEXPIRE"},
+		// This writes only the stream of a process's replies.
+		"core/chain.lua": {"XADD", "PEXPIRE"},
 	}
 	for path, file := range lua.Modules() {
 		for _, call := range redisCall.FindAllSubmatch(file.Data, -1) {

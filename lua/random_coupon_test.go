@@ -63,6 +63,14 @@ func (h *couponHistory) fresh() string {
 	return fmt.Sprintf("C%07d", h.serial)
 }
 
+func (h *couponHistory) freshCodes(count int) string {
+	codes := make([]string, count)
+	for i := range codes {
+		codes[i] = h.fresh()
+	}
+	return codec.List(codes)
+}
+
 // user returns a name that looks like a section of a user's entry, and perhaps a receipt.
 func (h *couponHistory) user() (user, receipt string) {
 	user = fmt.Sprint("u,1:", h.dice.IntN(pick(h.dice, 3, 200)))
@@ -119,13 +127,19 @@ func (h *couponHistory) administer(name string) codec.Step {
 func (h *couponHistory) crowd(name string) (steps []codec.Step) {
 	issue := couponscript.Issue{Phase: engine.Arrive, Names: []string{name}, PublicOnly: h.dice.oneIn(4)}
 	issue.Wait = pick(h.dice, 0, 0, 200*time.Millisecond)
+	mixed := h.dice.oneIn(2)
 	for range 8 {
+		if mixed {
+			issue.Names = h.dice.some(pick(h.dice, 1, 1, 1, 2), campaignNames...)
+			issue.PublicOnly = h.dice.oneIn(4)
+			issue.Wait = pick(h.dice, 0, 200*time.Millisecond, 300*time.Millisecond)
+		}
 		issue.User, issue.Receipt = h.user()
 		if len(h.shoppers) > 0 && h.dice.oneIn(8) {
 			other := pick(h.dice, h.shoppers...)
 			issue.User, issue.Receipt = other.User, other.Receipt
 		}
-		issue.Codes = h.fresh()
+		issue.Codes = h.freshCodes(len(issue.Names))
 		steps = append(steps, issue.Step())
 	}
 	return steps
@@ -144,11 +158,7 @@ func (h *couponHistory) arrive() *shopper {
 		other := pick(d, h.shoppers...)
 		s.User, s.Receipt, s.Names = other.User, other.Receipt, other.Names
 	}
-	var codes []string
-	for range s.Names {
-		codes = append(codes, h.fresh())
-	}
-	s.Codes = codec.List(codes)
+	s.Codes = h.freshCodes(len(s.Names))
 	h.shoppers = append(h.shoppers, s)
 	return s
 }

@@ -86,7 +86,7 @@ func (s *scope) call(script *redis.Script, first string, words []string) (string
 	for _, key := range s.Keys {
 		keys = append(keys, s.stem+key)
 	}
-	args := []any{first, s.clock.now.UnixMicro(), s.process}
+	args := []any{first, s.clock.now.UnixMicro(), s.process, ""}
 	for _, word := range words {
 		args = append(args, word)
 	}
@@ -108,14 +108,12 @@ func encode(steps ...codec.Step) (words []string) {
 }
 
 // encodeRun encodes steps that agree in their shared arguments as one run.
-func encodeRun(steps ...codec.Step) []string {
-	first := steps[0]
-	words := append([]string{"*", first.Name, codec.Int(len(steps))}, first.Args[:first.Shared]...)
-	for column := first.Shared; column < len(first.Args); column++ {
-		for _, step := range steps {
-			words = append(words, step.Args[column])
-		}
+func encodeRun(steps ...codec.Step) (words []string) {
+	members := make([]*codec.Step, len(steps))
+	for i := range steps {
+		members[i] = &steps[i]
 	}
+	codec.EncodeRun(members, func(word *string) { words = append(words, *word) })
 	return words
 }
 

@@ -62,6 +62,9 @@ func Time(t time.Time) string {
 // List formats an argument.
 func List(items []string) string { return strings.Join(items, ListSeparator) }
 
+// JoinWords returns a text that is equal for equal arguments, and for no others.
+func JoinWords(args []string) string { return strings.Join(args, StepSeparator) }
+
 // Nullable formats an argument that may be absent.
 func Nullable[T any](value *T, format func(T) string) string {
 	if value == nil {

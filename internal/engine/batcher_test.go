@@ -130,7 +130,7 @@ func TestRunsAreFormedOnlyFromLikeNeighbours(t *testing.T) {
 			seconds = append(seconds, step.Args[2])
 		}
 		if asRun {
-			want = slices.Concat(want, []string{"*", name, strconv.Itoa(count), group}, firsts, seconds)
+			want = slices.Concat(want, []string{"*", name, strconv.Itoa(count), "occ", group}, firsts, seconds)
 		} else {
 			want = append(want, singly...)
 		}
@@ -158,7 +158,7 @@ func TestRunsAreFormedOnlyFromLikeNeighbours(t *testing.T) {
 	for _, call := range queued {
 		require.NoError(t, call.wait())
 	}
-	assert.Equal(t, want, calls.all()[1].argv()[3:])
+	assert.Equal(t, want, calls.all()[1].argv()[4:])
 }
 
 func TestStepsThatAShortReplyLeftOutGoNextAndInOrder(t *testing.T) {
@@ -180,7 +180,8 @@ func TestStepsThatAShortReplyLeftOutGoNextAndInOrder(t *testing.T) {
 	}
 	assert.Equal(t, 10, behind.number())
 	assert.Equal(t, 10, f.ticketCount())
-	assert.Equal(t, []int{1, 14, 9, 3, 1}, held.sizes.all(), "a reply ends with its third large ticket")
+	assert.Equal(t, []int{1, 14, 1, 9, 1, 3, 1}, held.sizes.all(),
+		"a reply ends with its third large ticket, and the batch behind it is skipped")
 }
 
 func TestAnIdleBatcherRetiresAndItsScopeStillWorks(t *testing.T) {

@@ -84,6 +84,8 @@ func newCall(step codec.Step) *call {
 	return c
 }
 
+func (c *call) weight() int { return max(c.step.Weight, 1) }
+
 func (c *call) take() bool { return c.state.CompareAndSwap(queued, taken) }
 
 // putBack undoes take, unless the caller has given up meanwhile and is waiting for an answer.

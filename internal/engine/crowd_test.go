@@ -109,8 +109,9 @@ func TestReadsLeaveConnectionsForBatches(t *testing.T) {
 	})
 	slots, connections := f.engine.ReadSlots(), f.engine.Client().PoolStats
 	var reads sync.WaitGroup
-	for range 4 * slots {
-		reads.Go(func() { _ = readLock(t.Context(), f.locks.Read) })
+	for i := range 4 * slots {
+		unlike := f.engine.Scope(lockProgram, codec.Int(i))
+		reads.Go(func() { _ = readLock(t.Context(), unlike.Read) })
 	}
 	redistest.Eventually(t, "the reads", func() bool { return len(calls.all()) >= slots })
 	assert.NoError(t, f.tryLock("writer"))

@@ -31,12 +31,13 @@ type Engine struct {
 	subscriber subscriber
 	pulses     pulses
 	maxWaiters int
-	readSlots  chan struct{}
+	reads      reads
 	nodes      sync.Map // *redis.Client → its copy with our timeouts
 
-	batches  atomic.Int64 // the last batch number, rising across all batchers
-	skew     atomic.Int64 // Redis's clock minus ours, in ms
-	observer atomic.Pointer[func(steps int)]
+	batches   atomic.Int64 // the last batch number, rising across all batchers
+	skew      atomic.Int64 // Redis's clock minus ours, in ms
+	roundTrip atomic.Int64 // the shortest seen, in ns
+	observer  atomic.Pointer[func(steps int)]
 
 	closing context.Context
 	close   context.CancelCauseFunc
@@ -46,6 +47,8 @@ type Engine struct {
 	mu       sync.Mutex
 	batchers map[Scope]*batcher
 	stopped  bool
+	// followers counts the flights that left behind another, and have not landed.
+	followers, maxFollowers int
 	// unlisted has the scopes that have been used since the agenda was last told. It is nil while nothing tells it.
 	unlisted map[Scope]struct{}
 }
@@ -57,19 +60,36 @@ func New(ctx context.Context, client redis.UniversalClient, options Options) (*E
 	default:
 		return nil, fault.Field("client", "must be a go-redis node, failover or cluster client, not %T", client)
 	}
-	now, err := client.Time(ctx).Result()
+	skew, roundTrip, err := measure(ctx, client)
 	if err != nil {
 		return nil, fault.Wrap(fault.New(fault.Unavailable, "cannot reach Redis"), err)
 	}
 	e := &Engine{client: client, options: options, id: rand.Text()[:16], batchers: map[Scope]*batcher{}}
-	e.skew.Store(time.Until(now).Milliseconds())
+	e.skew.Store(skew.Milliseconds())
+	e.roundTrip.Store(int64(roundTrip))
 	e.closing, e.close = context.WithCancelCause(context.Background())
 	channel := options.Prefix + ":wake:" + e.id
 	e.subscriber = subscriber{engine: e, channel: channel, mailboxes: map[string]*mailbox{}}
 	e.pulses.byScope = map[Scope]*pulse{}
 	e.maxWaiters = maxWaiters
-	e.readSlots = newReadSlots(client)
+	e.maxFollowers = poolSize(client) / 2
+	e.reads.start(poolSize(client), roundTrip)
 	return e, nil
+}
+
+// measure returns Redis's clock minus ours, and the shortest of a few round trips. The first also has to connect.
+func measure(ctx context.Context, client redis.UniversalClient) (skew, roundTrip time.Duration, _ error) {
+	roundTrip = attemptTimeout
+	for range 3 {
+		start := time.Now()
+		now, err := client.Time(ctx).Result()
+		if err != nil {
+			return 0, 0, err
+		}
+		skew = time.Until(now)
+		roundTrip = min(roundTrip, time.Since(start))
+	}
+	return skew, roundTrip, nil
 }
 
 // Handle is what a store is made of. It hides the engine from everyone who cannot import this package.
@@ -107,6 +127,20 @@ func (e *Engine) Ping(ctx context.Context) error {
 		return fault.Wrap(fault.Unavailable, err)
 	}
 	return nil
+}
+
+// goUnlessStopped runs work on a goroutine that Close waits for. Once Close is
+// waiting it runs work in place, so work must then return at once.
+func (e *Engine) goUnlessStopped(work func()) {
+	e.mu.Lock()
+	stopped := e.stopped
+	if !stopped {
+		e.workers.Go(work)
+	}
+	e.mu.Unlock()
+	if stopped {
+		work()
+	}
 }
 
 // Close sends waiters out of their lines, finishes the queued calls and stops

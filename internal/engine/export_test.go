@@ -11,6 +11,11 @@ const MaxQueued = maxQueued
 // MoveClock makes the engine's idea of Redis's clock wrong by d, for scopes that it has not used yet.
 func (e *Engine) MoveClock(d time.Duration) { e.skew.Add(d.Milliseconds()) }
 
+// AssumeRoundTrip fixes the engine's idea of the distance to Redis, whatever it measures.
+func (e *Engine) AssumeRoundTrip(d time.Duration) {
+	e.roundTrip.Store(int64(d))
+}
+
 // LimitWaiters lowers the limit on waiting calls.
 func (e *Engine) LimitWaiters(limit int) { e.maxWaiters = limit }
 
@@ -28,7 +33,7 @@ func (e *Engine) FeignCrowd(n int) (disperse func()) {
 }
 
 // ReadSlots returns how many reads can be with Redis at once.
-func (e *Engine) ReadSlots() int { return cap(e.readSlots) }
+func (e *Engine) ReadSlots() int { return cap(e.reads.slots) }
 
 // Batchers counts the scopes that have a goroutine.
 func (e *Engine) Batchers() int {
@@ -52,6 +57,5 @@ func (s Scope) QueueLength() int {
 func (s Scope) QueueCancelled() error {
 	c := newCall(codec.Step{})
 	c.take()
-	_, err := s.enqueue(c, false)
-	return err
+	return s.enqueue(c, false)
 }

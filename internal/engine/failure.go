@@ -19,6 +19,7 @@ const (
 	slotMoving                        // the scope's keys are on, or on their way to, another Cluster node
 	scriptUnknown                     // Redis needs the script's source
 	unacknowledged                    // the script ran, but too few replicas have it
+	early                             // the batch that it follows has not run
 	late                              // the batch is past its time. The detail is Redis's clock.
 	stale                             // a later batch has run, or an earlier delivery of this one stopped halfway
 	laterFormat                       // the scope belongs to a later release. The detail is the message.
@@ -38,7 +39,7 @@ var kindsByWord = map[string]failureKind{
 	"LOADING": notReady, "READONLY": notReady, "CLUSTERDOWN": notReady, "MASTERDOWN": notReady, "BUSY": notReady,
 	"NOREPLICAS": notReady, "MISCONF": notReady,
 	"MOVED": slotMoving, "ASK": slotMoving, "TRYAGAIN": slotMoving,
-	"NOSCRIPT": scriptUnknown, "LATE": late, "STALE": stale, "FORMAT": laterFormat,
+	"NOSCRIPT": scriptUnknown, "EARLY": early, "LATE": late, "STALE": stale, "FORMAT": laterFormat,
 }
 
 // classify is the one place that reads the text of an error.
@@ -70,8 +71,9 @@ func (k failureKind) isOutage() bool {
 	return k == unreachable || k == replyLost || k == notReady || k == slotMoving || k == unacknowledged
 }
 
-// outcome is what the callers of a request are told, given its last failure.
-func (r *request) outcome(last *failure) *fault.Error {
+// outcome is what the callers of a failed request are told.
+func (r *request) outcome() *fault.Error {
+	last := r.failed
 	switch {
 	case r.mayHaveRun:
 		return fault.Wrap(fault.OutcomeUnknown, last.cause)

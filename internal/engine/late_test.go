@@ -35,7 +35,7 @@ func TestAClockThatHasMovedCostsOneResend(t *testing.T) {
 	assert.Equal(t, 1, held.first.number())
 	assert.Equal(t, 2, second.number())
 	sent := calls.all()
-	require.Len(t, sent, 3, "the first batch goes twice, and the second once")
+	require.Len(t, sent, 2, "the first call goes again, together with the second")
 	assert.NotEqual(t, sent[0].batchNumber(), sent[1].batchNumber())
 }
 

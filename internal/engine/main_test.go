@@ -52,6 +52,7 @@ func connect(t *testing.T, server *redistest.Server, options engine.Options) *fi
 	e, err := engine.New(t.Context(), redis.NewClient(&redis.Options{Addr: proxy.Addr(), DialerRetries: 1}), options)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, e.Close()) })
+	e.AssumeRoundTrip(0)
 	return &fixture{
 		t: t, redis: server, proxy: proxy, engine: e,
 		tickets: e.Scope(ticketProgram, "sequence"), locks: e.Scope(lockProgram, "namespace"),
@@ -203,7 +204,7 @@ func (j *journal[T]) all() []T {
 // command is a script call as the proxy sees it.
 type command []string
 
-// argv returns the script's arguments: the batch number, its time limit, the channel, and then the steps.
+// argv returns the script's arguments: the batch number, its time limit, the channel, its link, and then the steps.
 func (c command) argv() []string {
 	keys, _ := strconv.Atoi(c[2])
 	return c[3+keys:]

@@ -30,3 +30,11 @@ func (e *Engine) reloadSlots() {
 		e.nodes.Clear()
 	}
 }
+
+// poolSize returns how many connections the client keeps to each node.
+func poolSize(client redis.UniversalClient) int {
+	if cluster, ok := client.(*redis.ClusterClient); ok {
+		return cluster.Options().PoolSize
+	}
+	return client.(*redis.Client).Options().PoolSize
+}

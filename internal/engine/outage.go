@@ -12,51 +12,71 @@ import (
 // outagePause separates the rounds of attempts for calls that are waiting out an outage.
 const outagePause = 50 * time.Millisecond
 
-// resendThroughOutage goes on resending a batch that may have run, for as long as a patient caller wants its
-// outcome. Nothing else can be sent meanwhile, as a later batch would erase the stored reply.
-// It answers the impatient calls at once, and sets them to nil in the batch.
-func (b *batcher) resendThroughOutage(r *request, batch []*call, failed *failure) (text string, _ *failure) {
-	closing := b.scope.engine.closing
-	wanted := func(c *call) bool { return c != nil && c.patience == patient && c.state.Load() == taken }
-	for failed != nil && r.mayHaveRun && failed.kind.isOutage() && slices.ContainsFunc(batch, wanted) {
-		outcome := r.outcome(failed)
-		r.copyArguments()
-		b.shed(outcome)
-		for i, c := range batch {
-			if c != nil && c.patience == impatient {
-				c.answer(result{err: outcome})
-				batch[i] = nil
-			} else if c != nil {
-				c.noteDelay()
-			}
-		}
-		if !backoff.Sleep(closing, outagePause) || time.Now().After(r.expires) {
+// resendThroughOutage goes on resending batches that may have run, for as long as a patient caller wants
+// the outcome of one. It answers the impatient calls at once. It returns the batches that are still without a reply.
+func (b *batcher) resendThroughOutage(failed []*batch) []*batch {
+	for len(failed) > 0 && slices.ContainsFunc(failed, (*batch).isWanted) {
+		first := failed[0]
+		if !first.mayHaveRun || !first.failed.kind.isOutage() {
 			break
 		}
-		text, failed = r.send(context.Background(), r.first.text, r.notAfter)
+		b.shed(first.outcome())
+		for _, batch := range failed {
+			batch.answerImpatient(first.outcome())
+		}
+		if !backoff.Sleep(b.scope.engine.closing, outagePause) || time.Now().After(first.expires) {
+			break
+		}
+		first.lead()
+		b.trip.send(context.Background(), requestsOf(failed))
+		failed = b.sift(failed)
 	}
-	return text, failed
+	return failed
 }
 
-// fail ends a batch that brought no reply. The calls that can wait go back to the head of the queue.
-func (b *batcher) fail(r *request, batch []*call, failed *failure) {
-	e, outcome := b.scope.engine, r.outcome(failed)
-	notRun := !r.mayHaveRun && failed.kind.isOutage()
-	var again, ended []*call
-	for _, c := range batch {
-		if c == nil {
-			continue
+func (b *batch) isWanted() bool {
+	return slices.ContainsFunc(b.calls, func(c *call) bool {
+		return c != nil && c.patience == patient && c.state.Load() == taken
+	})
+}
+
+// answerImpatient also tells the other callers of the delay.
+func (b *batch) answerImpatient(outcome error) {
+	b.copyArguments()
+	for i, c := range b.calls {
+		if c != nil && c.patience == impatient {
+			c.answer(result{err: outcome})
+			b.calls[i] = nil
+		} else if c != nil {
+			c.noteDelay()
 		}
-		canWait := c.patience == repeatable || c.patience == patient && notRun
-		expired := !c.owedUntil.IsZero() && time.Now().After(c.owedUntil)
-		if canWait && !expired && e.closing.Err() == nil && c.putBack() {
-			again = append(again, c)
-		} else {
-			ended = append(ended, c)
+	}
+}
+
+// fail ends batches that brought no reply: one that has not run, or any number that may have.
+// The calls that can wait go back to the head of the queue.
+func (b *batcher) fail(failed []*batch) {
+	e, first := b.scope.engine, failed[0]
+	outcome := first.outcome()
+	notRun := !first.mayHaveRun && first.failed.kind.isOutage()
+	var again, ended []*call
+	for _, batch := range failed {
+		for _, c := range batch.calls {
+			if c == nil {
+				continue
+			}
+			canWait := c.patience == repeatable || c.patience == patient && notRun
+			expired := !c.owedUntil.IsZero() && time.Now().After(c.owedUntil)
+			if canWait && !expired && e.closing.Err() == nil && c.putBack() {
+				again = append(again, c)
+			} else {
+				ended = append(ended, c)
+			}
 		}
 	}
 	e.mu.Lock()
 	b.queue.addAtFront(again)
+	b.clockCorrected = false
 	e.mu.Unlock()
 	b.shed(outcome)
 	// Answers come after shedding, so that a caller's next call is tried for itself and not refused with the rest.
@@ -92,10 +112,9 @@ func (b *batcher) shed(outcome *fault.Error) {
 }
 
 func (b *batcher) noteUp() {
-	// Only whoever has set busy writes this, so that one may read it without the lock.
-	if b.down {
-		b.scope.engine.mu.Lock()
-		b.down = false
-		b.scope.engine.mu.Unlock()
-	}
+	e := b.scope.engine
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	b.down = false
+	b.clockCorrected = false
 }

@@ -20,11 +20,19 @@ const (
 )
 
 // queue is the calls that wait for a batch.
-type queue [laneCount][]*call
+type queue struct {
+	lanes  [laneCount][]*call
+	weight int
+}
 
-func (q *queue) length() int { return len(q[urgent]) + len(q[turns]) + len(q[arrivals]) }
+func (q *queue) length() int {
+	return len(q.lanes[urgent]) + len(q.lanes[turns]) + len(q.lanes[arrivals])
+}
 
-func (q *queue) add(c *call) { q[c.lane] = append(q[c.lane], c) }
+func (q *queue) add(c *call) {
+	q.lanes[c.lane] = append(q.lanes[c.lane], c)
+	q.weight += c.weight()
+}
 
 // addAtFront returns calls to the head of their lanes, in the order given.
 func (q *queue) addAtFront(calls []*call) {
@@ -32,25 +40,26 @@ func (q *queue) addAtFront(calls []*call) {
 	for _, c := range calls {
 		front.add(c)
 	}
-	for l := range q {
-		if len(front[l]) > 0 {
-			q[l] = slices.Concat(front[l], q[l])
+	for l, first := range front.lanes {
+		if len(first) > 0 {
+			q.lanes[l] = slices.Concat(first, q.lanes[l])
 		}
 	}
+	q.weight += front.weight
 }
 
 // takeBatch takes as many calls as fit in a batch.
-func (q *queue) takeBatch() []*call {
-	batch := make([]*call, 0, min(q.length(), codec.BatchWeight))
-	weight := 0
-	for l, calls := range q {
+func (q *queue) takeBatch() (batch []*call, weight int) {
+	batch = make([]*call, 0, min(q.length(), codec.BatchWeight))
+	for l, calls := range q.lanes {
 		passed := 0
 		for _, c := range calls {
-			own := max(c.step.Weight, 1)
+			own := c.weight()
 			if weight > 0 && weight+own > codec.BatchWeight {
 				break
 			}
 			passed++
+			q.weight -= own
 			if c.take() {
 				batch = append(batch, c)
 				weight += own
@@ -58,17 +67,24 @@ func (q *queue) takeBatch() []*call {
 		}
 		clear(calls[:passed])
 		if passed < len(calls) {
-			q[l] = calls[passed:]
+			q.lanes[l] = calls[passed:]
 			break
 		}
-		q[l] = calls[:0]
+		q.lanes[l] = calls[:0]
 	}
-	return batch
+	return batch, weight
 }
 
-// removeIf removes the calls for which remove reports true.
+// removeIf removes the calls for which remove reports true. It may have answered them.
 func (q *queue) removeIf(remove func(*call) bool) {
-	for l := range q {
-		q[l] = slices.DeleteFunc(q[l], remove)
+	for l := range q.lanes {
+		q.lanes[l] = slices.DeleteFunc(q.lanes[l], func(c *call) bool {
+			own := c.weight()
+			removed := remove(c)
+			if removed {
+				q.weight -= own
+			}
+			return removed
+		})
 	}
 }

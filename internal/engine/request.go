@@ -1,31 +1,52 @@
 package engine
 
 import (
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 )
 
-// minRun is the length from which a run saves more than it costs to set up.
-const minRun = 8
+// skipped is the reply to a batch that ran none of its calls, because the one before it left some out.
+const skipped = "skipped"
 
 // request is one script call. lua/core/context.lua describes its arguments.
 type request struct {
-	engine  *Engine
-	script  *script
-	slotKey string
+	script *script
 	// args is the whole command. It holds pointers, which go into an interface without allocating.
 	args []any
-	// ARGV[1] and ARGV[2].
+	// steps is how many calls it carries.
+	steps int
+	// ARGV[1], ARGV[2] and ARGV[4].
 	first    writeProbe
 	notAfter string
+	link     string
 	// expires is notAfter on our own clock.
 	expires time.Time
-	// acknowledged asks for a wait for replicas.
-	acknowledged bool
+
+	// The latest attempt has brought one of these two.
+	text   string
+	failed *failure
 	// mayHaveRun is set once Redis may have run the script without our hearing of it.
 	mayHaveRun bool
+}
+
+// answered returns how many of the first calls have a reply.
+func (r *request) answered() int {
+	if r.failed != nil || r.text == skipped {
+		return 0
+	}
+	return min(strings.Count(r.text, codec.StepSeparator)+1, r.steps)
+}
+
+func (r *request) isWhole() bool { return r.answered() == r.steps }
+
+// lead lets a chained request run without looking for the one before it, which is known to have run whole.
+// Redis may have lost that one in a failover, and this one would then never have its turn.
+func (r *request) lead() {
+	if r.link != "" {
+		r.link = "0 " + r.first.text
+	}
 }
 
 // writeProbe is an argument that notices being written to a connection,
@@ -42,12 +63,12 @@ func (p *writeProbe) MarshalBinary() ([]byte, error) {
 
 // newRequest makes room for size more arguments.
 func newRequest(e *Engine, s *script, keys []string, size int) *request {
-	r := &request{engine: e, script: s, slotKey: keys[0], args: make([]any, 0, len(keys)+size+6)}
+	r := &request{script: s, args: make([]any, 0, len(keys)+size+7)}
 	r.args = append(r.args, "evalsha", &s.hash, len(keys))
 	for i := range keys {
 		r.args = append(r.args, &keys[i])
 	}
-	r.args = append(r.args, &r.first, &r.notAfter, &e.subscriber.channel)
+	r.args = append(r.args, &r.first, &r.notAfter, &e.subscriber.channel, &r.link)
 	return r
 }
 
@@ -60,58 +81,16 @@ func (r *request) includeSource() {
 // copyArguments makes the request independent of its calls, which may be reused once they are answered.
 func (r *request) copyArguments() {
 	for i, argument := range r.args {
-		if text, ok := argument.(*string); ok {
+		if text, ok := argument.(*string); ok && text != &r.link {
 			r.args[i] = *text
 		}
 	}
 }
 
 func (r *request) add(step *codec.Step) {
+	r.steps++
 	r.args = append(r.args, &step.Name)
 	for i := range step.Args {
 		r.args = append(r.args, &step.Args[i])
-	}
-}
-
-// addBatch adds calls in order, with like neighbours as runs.
-func (r *request) addBatch(batch []*call) {
-	for len(batch) > 0 {
-		like := batch[:countLike(batch)]
-		batch = batch[len(like):]
-		if len(like) >= minRun {
-			r.addRun(like)
-			continue
-		}
-		for _, c := range like {
-			r.add(&c.step)
-		}
-	}
-}
-
-// countLike returns how many of the first calls could be one run.
-func countLike(batch []*call) int {
-	first := &batch[0].step
-	if first.Shared == 0 {
-		return 1
-	}
-	for i, c := range batch {
-		if c.step.Name != first.Name || !slices.Equal(c.step.Args[:first.Shared], first.Args[:first.Shared]) {
-			return i
-		}
-	}
-	return len(batch)
-}
-
-// addRun adds the shared arguments once, and then a column for each of the others.
-func (r *request) addRun(run []*call) {
-	first := &run[0].step
-	r.args = append(r.args, "*", &first.Name, len(run))
-	for i := range first.Shared {
-		r.args = append(r.args, &first.Args[i])
-	}
-	for i := first.Shared; i < len(first.Args); i++ {
-		for _, c := range run {
-			r.args = append(r.args, &c.step.Args[i])
-		}
 	}
 }

@@ -2,18 +2,11 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"slices"
 	"time"
-
-	"github.com/redis/go-redis/v9"
 )
 
 const (
-	// attemptTimeout bounds one round trip, whatever the client's own settings.
-	attemptTimeout = 2 * time.Second
-	// ackTimeout bounds the wait for replicas, well inside attemptTimeout.
-	ackTimeout = time.Second
 	// downRetryTime is for how long a request is retried while Redis is plainly down.
 	downRetryTime = 300 * time.Millisecond
 	// resendTime is for how long a request is resent to learn its outcome, or while its slot moves.
@@ -21,92 +14,63 @@ const (
 	retryPause = 25 * time.Millisecond
 )
 
-var errUnacknowledged = errors.New("too few replicas acknowledged in time")
-
-// send makes attempts until one brings a reply, or another is not worthwhile.
-// Every attempt has the same batch number, which is what makes resending safe.
-func (r *request) send(ctx context.Context, first, notAfter string) (string, *failure) {
-	r.first.text = first
-	r.notAfter = notAfter
+// send makes a first attempt, and then resends.
+func (t trip) send(ctx context.Context, requests []*request) {
 	start := time.Now()
+	t.attempt(ctx, requests)
+	t.resend(ctx, requests, start)
+}
+
+// resend makes further attempts at requests that have been tried since start, until they have their replies or
+// another is not worthwhile. Every attempt has the same batch numbers, which is what makes resending safe.
+// Whatever comes before the requests must have run whole.
+func (t trip) resend(ctx context.Context, requests []*request, start time.Time) {
 	for attempts := 1; ; attempts++ {
-		text, failed := r.attempt(ctx)
-		if failed == nil {
-			return text, nil
+		done := slices.IndexFunc(requests, func(r *request) bool { return !r.isWhole() })
+		if done < 0 || requests[done].failed == nil {
+			return // nothing runs after a request that has left calls out
 		}
-		if failed.kind.mayHaveRun() {
-			r.mayHaveRun = true
+		if done > 0 {
+			requests = requests[done:]
+			start = time.Now()
+			attempts = 1
 		}
-		retryTime := r.prepareRetry(failed.kind)
+		first := requests[0]
+		retryTime := t.prepareRetry(first)
 		if time.Since(start) >= retryTime || ctx.Err() != nil {
-			return "", failed
+			return
 		}
-		if attempts > 1 && failed.kind != scriptUnknown {
+		if attempts > 1 && first.failed.kind != scriptUnknown {
 			time.Sleep(retryPause)
 		}
+		first.lead()
+		t.attempt(ctx, withoutReplies(requests))
 	}
 }
 
+func withoutReplies(requests []*request) []*request {
+	return slices.DeleteFunc(slices.Clone(requests), func(r *request) bool { return r.failed == nil })
+}
+
 // prepareRetry gets ready for another attempt, and returns for how long after the first one is worthwhile.
-func (r *request) prepareRetry(kind failureKind) time.Duration {
-	switch kind {
+func (t trip) prepareRetry(r *request) time.Duration {
+	switch r.failed.kind {
 	case scriptUnknown:
 		r.includeSource()
 		return resendTime + attemptTimeout
+	case early:
+		return resendTime
 	case slotMoving:
 		// Following ASK would not help: some of a scope's keys are always
 		// absent, so both nodes refuse the script until the slot has moved.
-		r.engine.reloadSlots()
+		t.engine.reloadSlots()
 		return resendTime
 	case unreachable, replyLost, notReady:
-		r.engine.reloadSlots()
+		t.engine.reloadSlots()
 		if r.mayHaveRun {
 			return resendTime
 		}
 		return downRetryTime
 	}
 	return 0
-}
-
-// singleShot keeps go-redis from resending on its own, where we could not see it.
-type singleShot struct{ *redis.StringCmd }
-
-func (singleShot) NoRetry() bool { return true }
-
-func (r *request) attempt(ctx context.Context) (string, *failure) {
-	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
-	defer cancel()
-	r.first.written = false
-	node, err := r.engine.primary(ctx, r.slotKey)
-	if err != nil {
-		return "", r.classify(err)
-	}
-	reply := singleShot{redis.NewStringCmd(ctx, r.args...)}
-	if r.acknowledged {
-		return r.attemptWithAcks(ctx, node, reply)
-	}
-	if err := node.Process(ctx, reply); err != nil {
-		return "", r.classify(err)
-	}
-	return reply.Val(), nil
-}
-
-// attemptWithAcks uses a pipeline, because WAIT counts only the writes of its own connection.
-func (r *request) attemptWithAcks(ctx context.Context, node *redis.Client, reply singleShot) (string, *failure) {
-	wanted := r.engine.options.Replicas
-	acks := redis.NewIntCmd(ctx, "wait", wanted, ackTimeout.Milliseconds())
-	pipe := node.Pipeline()
-	_ = pipe.BatchProcess(ctx, reply, acks) // only queues them
-	_, err := pipe.Exec(ctx)
-	switch {
-	case err != nil && reply.Val() == "":
-		return "", r.classify(err)
-	case err != nil:
-		err = fmt.Errorf("%w: %w", errUnacknowledged, err)
-	case acks.Val() < int64(wanted):
-		err = fmt.Errorf("%w: %d of %d", errUnacknowledged, acks.Val(), wanted)
-	default:
-		return reply.Val(), nil
-	}
-	return "", &failure{kind: unacknowledged, cause: err}
 }

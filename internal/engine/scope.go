@@ -83,12 +83,8 @@ func (s Scope) ask(ctx context.Context, c *call) result {
 		return result{err: fault.Ended(ctx)}
 	}
 	// A round trip cannot be interrupted, so only a caller that has nothing else to wait for may make its own.
-	borrowed, err := s.enqueue(c, ctx.Done() == nil && c.patience == impatient)
-	if err != nil {
+	if err := s.enqueue(c, ctx.Done() == nil && c.patience == impatient); err != nil {
 		return result{err: err}
-	}
-	if borrowed != nil {
-		borrowed.sendAlone(c)
 	}
 	return c.await(ctx)
 }
@@ -103,56 +99,5 @@ func (s Scope) Owe(step codec.Step) {
 	c.lane = min(c.lane, turns)
 	c.patience = repeatable
 	c.owedUntil = time.Now().Add(owedTime)
-	_, _ = s.enqueue(c, false) // fails only once the engine has stopped
-}
-
-// Read runs a step of the reading program, outside any batch.
-func (s Scope) Read(ctx context.Context, step codec.Step) (codec.Reply, error) {
-	return s.read(ctx, step, false)
-}
-
-// ReadAcknowledged is [Scope.Read] for a result that must survive a failover: with
-// replica acks on, it waits until the replicas have everything that it saw.
-func (s Scope) ReadAcknowledged(ctx context.Context, step codec.Step) (codec.Reply, error) {
-	return s.read(ctx, step, s.engine.options.Replicas > 0)
-}
-
-func (s Scope) read(ctx context.Context, step codec.Step, acknowledged bool) (codec.Reply, error) {
-	if s.engine.closing.Err() != nil {
-		return codec.Reply{}, ErrClosed
-	}
-	if err := s.engine.beginRead(ctx); err != nil {
-		return codec.Reply{}, err
-	}
-	defer s.engine.endRead()
-	mode := "read"
-	if acknowledged {
-		mode = "acknowledged"
-	}
-	r := newRequest(s.engine, &s.program.read, s.keys(), len(step.Args)+1)
-	r.acknowledged = acknowledged
-	r.add(&step)
-	text, failed := r.send(ctx, mode, "0")
-	switch {
-	case failed == nil:
-	case ctx.Err() != nil:
-		return codec.Reply{}, fault.Ended(ctx)
-	case r.mayHaveRun:
-		return codec.Reply{}, fault.Wrap(fault.Unavailable, failed.cause) // a read has no outcome to be unsure of
-	default:
-		return codec.Reply{}, r.outcome(failed)
-	}
-	if err := s.program.read.stepError(text); err != nil {
-		return codec.Reply{}, err
-	}
-	return codec.ParseReply(text)
-}
-
-// ReadPage runs a reading step whose reply is the next cursor and then the items.
-func ReadPage[T any](
-	ctx context.Context, s Scope, read func(codec.Fields) T, step codec.Step,
-) (items []T, next string, err error) {
-	reply, err := s.Read(ctx, step)
-	next = reply.Text()
-	return codec.Items(reply, read), next, err
+	_ = s.enqueue(c, false) // fails only once the engine has stopped
 }

@@ -69,6 +69,14 @@ func readHeldKeys(ctx context.Context, s engine.Scope) (keys []string, next stri
 	return engine.ReadPage(ctx, s, keyOf, lockscript.Held{Cursor: "0", Fields: 100}.Step())
 }
 
+// watchHeldKeys waits for a key to be held.
+func watchHeldKeys(s engine.Scope) (news <-chan struct{}, leave func()) {
+	return s.Watch(lockscript.Held{Cursor: "0", Fields: 100}.Step(), func(reply codec.Reply) bool {
+		reply.Text() // the cursor
+		return reply.Text() != ""
+	})
+}
+
 // madeUpStep is for tests in which no script sees it. Steps of one name and group can form a run.
 func madeUpStep(name, group, item string) codec.Step {
 	return codec.Step{Name: name, Args: []string{group, item, item + "'"}, Shared: 1}

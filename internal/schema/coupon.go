@@ -161,7 +161,7 @@ var couponViews = []Layout{
 	},
 }
 
-// issueArgs start with the four that a run of requests shares.
+// issueArgs start with the phase, which a run of requests shares.
 var issueArgs = []Field{
 	text("phase"),
 	list("names").verbatim(),
@@ -173,7 +173,7 @@ var issueArgs = []Field{
 }
 
 var couponWrites = []Step{
-	{Name: "issue", Shared: 4, Args: issueArgs},
+	{Name: "issue", Shared: 1, Args: issueArgs},
 	{Name: "prepare", Args: slices.Concat(issueArgs, []Field{text("secret"), duration("ttl"), text("number")})},
 	{Name: "conclude", Urgent: true, Args: []Field{text("secret"), text("verdict")}},
 	{Name: "redeem", Weight: 2, Args: []Field{flag("undo"), text("key"), text("order"), text("user"), text("receipt")}},

@@ -9,18 +9,20 @@
 --   prefetch  takes the same arguments before any step runs, and says which fields it will want
 --   bulk      takes a run, and may return a function that answers the run's i-th call. That
 --             function may return nil, having changed nothing, to leave the call to 'run'.
--- A run is calls of one step that differ only in their last arguments, which come as columns.
+-- A run is neighbouring calls of one step, whose arguments come as columns: see core/run.lua.
 
 -- Calls past this much reply do not run and get no reply. The engine sends them again.
 local MAX_REPLY_BYTES = 524288
 
--- Returns the arguments of each call, or its run. The list's 'steps' has the name of each one's step.
+-- Returns the arguments of each call, or its run. The list's 'steps' has the name of each one's step,
+-- and its 'total' counts the calls, with all the members of runs.
 local function readCalls(steps, at)
   local names, count, last = {}, 0, #ARGV
-  local calls = { steps = names }
+  local calls = { steps = names, total = 0 }
   while at <= last do
     count = count + 1
     names[count], calls[count], at = steps.readCall(at)
+    calls.total = calls.total + (calls[count].member and calls[count].size or 1)
   end
   return calls
 end
@@ -72,7 +74,7 @@ end
 -- Returns the script's result. If a shortcut has answered the first calls, 'earlier' has
 -- its replies, and 'at' is where in ARGV the rest start.
 return function(program, earlier, at)
-  local calls = readCalls(program.steps, at or 4)
+  local calls = readCalls(program.steps, at or 5)
   local ran, replies = pcall(attempt, program, calls, true, MAX_REPLY_BYTES)
   if ran and replies then
     require('core.buffer').send()
@@ -81,8 +83,9 @@ return function(program, earlier, at)
     if refusal then return refusal end
     replies = require('core.isolation')(attempt, program, calls, MAX_REPLY_BYTES)
   end
+  local whole = #replies == calls.total
   if earlier then
     for _, reply in ipairs(replies) do earlier[#earlier + 1] = reply end
   end
-  return require('core.guard').leave(earlier or replies)
+  return require('core.guard').leave(earlier or replies, whole)
 end

@@ -3,7 +3,9 @@
 -- ARGV[1]   the batch's number; for a read, 'read' or 'acknowledged'
 -- ARGV[2]   the time in ms after which the batch must not run
 -- ARGV[3]   the channel on which the calling process listens
--- ARGV[4..] the calls: each a step's name, and then its arguments
+-- ARGV[4]   empty; or, in a chain, the number of the batch that it follows or 0, a space, and
+--           the lowest number whose reply the process may still ask for
+-- ARGV[5..] the calls: each a step's name, and then its arguments
 
 -- No other line of any program reads the clock, so a test moves time by replacing this one.
 local time = redis.call('TIME')

@@ -31,6 +31,12 @@ local function get(field)
   return hash.get(fields, field)
 end
 
+-- Reads a list of fields. Returns the hash's cache, which later changes also show in.
+local function fetch(list)
+  hash.fetch(fields, list, 1, #list)
+  return fields.cache
+end
+
 -- Returns a field's record, or nil. A damaged one counts as having expired, so that it holds up nobody else.
 local function find(field, codec)
   local stored = hash.get(fields, field)
@@ -50,4 +56,4 @@ local function drop(field)
   sorted_set.remove(sweepTimes, field)
 end
 
-return { want = want, get = get, find = find, put = put, drop = drop }
+return { want = want, get = get, fetch = fetch, find = find, put = put, drop = drop }

@@ -1,5 +1,6 @@
 -- Lets a batch run at most once. The calling process has one batch record in the scope, which
--- holds the number of its latest batch and, once that has run, the reply.
+-- holds the number of its latest batch and, once that has run, the reply. core/chain.lua adds
+-- what is needed when several batches are on their way.
 
 local context = require 'core.context'
 
@@ -9,9 +10,20 @@ local RECORD_LIFE = '60000'
 -- 'full' says that Redis is at maxmemory. A step that would add lasting data then refuses.
 local guard = { full = false, enter = false, leave = false }
 
+-- Joins the steps' replies into the script's result, and stores that for a repeat of the batch.
+-- 'whole' says that every call has a reply.
+function guard.leave(replies, whole)
+  local result = replies[2] and table.concat(replies, '\28') or replies[1]
+  local kept = result
+  if ARGV[4] ~= '' then kept = require('core.chain').keep(result, whole, RECORD_LIFE) end
+  redis.call('SET', KEYS[1], ARGV[1] .. '\28' .. kept, 'KEEPTTL')
+  return result
+end
+
 -- Returns nil if the batch may run. Otherwise it returns the script's result: the reply of
--- the first run, or one of two errors.
+-- the first run; 'skipped', if the batch that it follows has left calls out; or one of three errors.
 --   STALE       a later batch has run, or this one stopped halfway before
+--   EARLY       the batch that it follows has not run
 --   LATE <now>  the batch is past its time
 function guard.enter()
   local record, number = KEYS[1], ARGV[1]
@@ -25,24 +37,26 @@ function guard.enter()
     previous = redis.call('SET', record, number, 'PX', RECORD_LIFE, 'GET')
   end
 
+  local chain = ARGV[4] ~= '' and require 'core.chain'
   if previous then
     local at = string.find(previous, '\28', 1, true)
     local last = at and string.sub(previous, 1, at - 1) or previous
     if last + 0 >= number + 0 then
       -- Being a real write, this also makes a following WAIT cover the first run.
       redis.call('SET', record, previous, 'PX', RECORD_LIFE)
+      if chain then return chain.earlierReply() or redis.error_reply('STALE') end
       if at and last == number then return string.sub(previous, at + 1) end
       return redis.error_reply('STALE')
     end
   end
-  if context.now > ARGV[2] + 0 then return redis.error_reply('LATE ' .. context.nowText) end
-end
 
--- Joins the steps' replies into the script's result, and stores that for a repeat of the batch.
-function guard.leave(replies)
-  local result = replies[2] and table.concat(replies, '\28') or replies[1]
-  redis.call('SET', KEYS[1], ARGV[1] .. '\28' .. result, 'KEEPTTL')
-  return result
+  local turn = chain and chain.turn(previous)
+  if turn == 'later' then
+    redis.call('SET', record, previous or '0', 'PX', RECORD_LIFE)
+    return redis.error_reply('EARLY')
+  end
+  if turn == 'never' then return guard.leave({ 'skipped' }, false) end
+  if context.now > ARGV[2] + 0 then return redis.error_reply('LATE ' .. context.nowText) end
 end
 
 return guard

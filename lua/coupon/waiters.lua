@@ -29,6 +29,15 @@ function waiters.prefetch(args)
   if args.phase ~= 'arrive' then expiring.want('o' .. args.codes) end
 end
 
+-- Fetches the waiters of a run's column of receipts. Returns a function that reports
+-- whether the i-th has one now, at far less cost than waiters.find.
+function waiters.screen(receipts, size)
+  local ARGV, fields = ARGV, {}
+  for i = 1, size do fields[i] = 'w' .. ARGV[receipts.start + receipts.stride * i] end
+  local stored = expiring.fetch(fields)
+  return function(i) return stored[fields[i]] end
+end
+
 -- Returns a waiter, or nil.
 function waiters.find(id)
   if byId[id] then return byId[id] end

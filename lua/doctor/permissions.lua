@@ -15,6 +15,7 @@ for _, command in ipairs({
   { 'ZLEXCOUNT', key, '-', '+' }, { 'ZRANGEBYLEX', key, '-', '+' }, { 'ZRANGEBYSCORE', key, 0, 0 },
   { 'ZREMRANGEBYLEX', key, '-', '+' },
   { 'XADD', key, '*', 'x', 'x' }, { 'XRANGE', key, '-', '+' }, { 'XTRIM', key, 'MINID', 0 },
+  { 'XREAD', 'STREAMS', key, 0 },
 }) do
   if not redis.acl_check_cmd(unpack(command)) then denied[#denied + 1] = command[1] end
 end

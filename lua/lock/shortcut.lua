@@ -138,7 +138,7 @@ end
 
 -- Answers the batch's first calls, and commits them. Returns their replies, and where in ARGV the rest start.
 return function(full)
-  local replies, at = {}, 4
+  local replies, at = {}, 5
   while ARGV[at] == 'acquire' or ARGV[at] == 'release' do
     local step, following = release, at + flat.RELEASE_LENGTH
     if ARGV[at] == 'acquire' then step, following = acquire, at + flat.ACQUIRE_LENGTH end

@@ -8,13 +8,13 @@ if result then return result end
 
 -- Only the general steps clear away lapsed leases. A short batch looks for them one time in
 -- sixteen, which is enough, as one clearing removes far more than sixteen such batches can leave.
-local SHORT_BATCH_ARGUMENTS = 43 -- four acquires
+local SHORT_BATCH_ARGUMENTS = 44 -- four acquires
 local looks = #ARGV > SHORT_BATCH_ARGUMENTS or context.micros % 16 == 0
 
 local replies, at = nil, nil
 if not (looks and require('lock.lapsed')('1')[1]) then
   replies, at = require('lock.shortcut')(guard.full)
-  if not ARGV[at] then return guard.leave(replies) end
+  if not ARGV[at] then return guard.leave(replies, true) end
 end
 
 local function housekeeping()

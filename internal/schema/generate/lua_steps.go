@@ -74,22 +74,17 @@ func luaCall(s *source, step schema.Step) {
 	s.line("    }, at + %d\n  end", len(step.Args)+1)
 }
 
-// luaRun reads a run: '*', the name, the count, the shared arguments, and then a column for each other argument.
+// luaRun gives names to the columns that core/run.lua finds.
 func luaRun(s *source, step schema.Step) {
-	shared, columns := step.Args[:step.Shared], step.Args[step.Shared:]
 	s.line("  if name == '*' and ARGV[at + 1] == '%s' then", step.Name)
-	s.line("    local size = ARGV[at + 2] + 0\n    local columns = {")
-	for i, field := range columns {
-		s.line("      %s = at + %d + %d * size,", field.Name, 2+len(shared), i)
+	s.line("    local size, found, after = require('core.run')(at)\n    local columns = {")
+	for i, field := range step.Args {
+		s.line("      %s = found[%d],", field.Name, i+1)
 	}
 	s.line("    }\n    local function member(i)\n      return {")
-	for i, field := range shared {
-		luaArgument(s, "        ", field, fmt.Sprint("at + ", i+3))
-	}
-	for _, field := range columns {
-		luaArgument(s, "        ", field, "columns."+field.Name+" + i")
+	for _, field := range step.Args {
+		luaArgument(s, "        ", field, fmt.Sprintf("columns.%s.start + columns.%[1]s.stride * i", field.Name))
 	}
 	s.line("      }\n    end")
-	s.line("    local run = { size = size, columns = columns, member = member }")
-	s.line("    return '%s', run, at + %d + %d * size\n  end", step.Name, 3+len(shared), len(columns))
+	s.line("    return '%s', { size = size, columns = columns, member = member }, after\n  end", step.Name)
 }

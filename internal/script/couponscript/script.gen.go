@@ -24,7 +24,7 @@ type Issue struct {
 func (v Issue) Step() codec.Step {
 	return codec.Step{
 		Name:   "issue",
-		Shared: 4,
+		Shared: 1,
 		Args: []string{
 			v.Phase,
 			codec.List(v.Names),

@@ -239,12 +239,13 @@ func (p *Proxy) serve(client net.Conn) {
 	if !p.track(client, true) {
 		return
 	}
-	var next atomic.Int64 // the Fault of the next reply
+	var faults sync.Map // the number of a call on this connection → the Fault of its reply
 	p.group.Go(func() {
 		defer p.track(client, false)
-		p.relayReplies(server, client, &next)
+		p.relayReplies(server, client, &faults)
 	})
-	for calls := bufio.NewReader(client); ; {
+	calls := bufio.NewReader(client)
+	for number := 1; ; number++ {
 		call, err := readValue(calls, nil)
 		if err != nil {
 			return
@@ -257,7 +258,7 @@ func (p *Proxy) serve(client net.Conn) {
 		case Duplicate:
 			p.deliver(call)
 		case DropReply, Delay:
-			next.Store(int64(fault))
+			faults.Store(number, fault)
 		case Pass:
 		}
 		if _, err := server.Write(call); err != nil {
@@ -266,14 +267,16 @@ func (p *Proxy) serve(client net.Conn) {
 	}
 }
 
-func (p *Proxy) relayReplies(server, client net.Conn, next *atomic.Int64) {
+func (p *Proxy) relayReplies(server, client net.Conn, faults *sync.Map) {
+	number := 0
 	for replies := bufio.NewReader(server); ; {
 		reply, err := readValue(replies, nil)
 		if err != nil {
 			return
 		}
 		p.flow()
-		switch fault := Fault(next.Swap(int64(Pass))); {
+		number++
+		switch fault, _ := faults.LoadAndDelete(number); {
 		case fault == DropReply:
 			return
 		case fault == Delay:

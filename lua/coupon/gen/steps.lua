@@ -43,25 +43,28 @@ local function readCall(at)
     }, at + 8
   end
   if name == '*' and ARGV[at + 1] == 'issue' then
-    local size = ARGV[at + 2] + 0
+    local size, found, after = require('core.run')(at)
     local columns = {
-      user = at + 6 + 0 * size,
-      receipt = at + 6 + 1 * size,
-      codes = at + 6 + 2 * size,
+      phase = found[1],
+      names = found[2],
+      wait = found[3],
+      publicOnly = found[4],
+      user = found[5],
+      receipt = found[6],
+      codes = found[7],
     }
     local function member(i)
       return {
-        phase = ARGV[at + 3],
-        names = ARGV[at + 4],
-        wait = ARGV[at + 5] + 0,
-        publicOnly = ARGV[at + 6] == '1',
-        user = ARGV[columns.user + i],
-        receipt = ARGV[columns.receipt + i],
-        codes = ARGV[columns.codes + i],
+        phase = ARGV[columns.phase.start + columns.phase.stride * i],
+        names = ARGV[columns.names.start + columns.names.stride * i],
+        wait = ARGV[columns.wait.start + columns.wait.stride * i] + 0,
+        publicOnly = ARGV[columns.publicOnly.start + columns.publicOnly.stride * i] == '1',
+        user = ARGV[columns.user.start + columns.user.stride * i],
+        receipt = ARGV[columns.receipt.start + columns.receipt.stride * i],
+        codes = ARGV[columns.codes.start + columns.codes.stride * i],
       }
     end
-    local run = { size = size, columns = columns, member = member }
-    return 'issue', run, at + 7 + 3 * size
+    return 'issue', { size = size, columns = columns, member = member }, after
   end
   if name == 'prepare' then
     return name, {

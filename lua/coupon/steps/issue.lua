@@ -57,7 +57,8 @@ local function run(args)
 end
 
 local function bulk(calls)
-  return require('coupon.bulk')(calls, uncontended(calls.member(1)), isRetry, grantOne)
+  if calls.member(1).phase ~= 'arrive' then return nil end
+  return require('coupon.bulk')(calls, isRetry, grantOne)
 end
 
 return { prefetch = prefetch, run = run, bulk = bulk }
