@@ -41,7 +41,8 @@ func readSpent(b *testing.B, server *redistest.Server) spent {
 
 // BenchmarkCost shows where the time of one operation goes.
 func BenchmarkCost(b *testing.B) {
-	server := redistest.Start(b)
+	near := newSite(b, 0)
+	server := near.Server
 	fmt.Printf("\n%-38s %8s %8s %10s %11s %8s\n", "Microseconds for one operation", "clock", "Redis", "in scripts", "in commands", "callers")
 	show := func(name string, run func() int64) {
 		before, count := readSpent(b, server), float64(run())
@@ -57,10 +58,18 @@ func BenchmarkCost(b *testing.B) {
 		}
 	}
 	show("issuing", crowd(issueTo(newDrop(b, server, server.Store(), coupon.CampaignSpec{Stock: plenty}))))
+	show("issuing, one caller", func() int64 {
+		_, count := saturate(b, 1, issueTo(newDrop(b, server, server.Store(), coupon.CampaignSpec{Stock: plenty})))
+		return count
+	})
 	show("creating a ticket", crowd(newDesk(b, server).create))
 	server.Do("flushall")
-	for _, peer := range lockers(b, server)[:2] {
-		show(peer.name+", 64 on one key", func() int64 { return int64(len(contend(b, server, peer, 64, hotKey).waits)) })
-		show(peer.name+", 256 on their own", func() int64 { return int64(len(contend(b, server, peer, callers, ownKey).waits)) })
+	for _, peer := range lockers(b, near)[:2] {
+		locking := func(contenders int, keyOf func(int) string) func() int64 {
+			return func() int64 { return int64(len(contend(b, near, peer, contenders, keyOf).waits)) }
+		}
+		show(peer.name+", one caller", locking(1, ownKey))
+		show(peer.name+", 64 on one key", locking(64, hotKey))
+		show(peer.name+", 256 on their own", locking(callers, ownKey))
 	}
 }

@@ -95,7 +95,7 @@ func BenchmarkHTTP(b *testing.B) {
 				return rate
 			}})
 		if atLeast("against one script a request", rates[0]/rates[2], c.target); c.args == nil {
-			atLeast("against only parsing and answering", rates[0]/rates[3], 0.6)
+			atLeast("against only parsing and answering", rates[0]/rates[3], 0.65)
 			atLeast("sold out, against the same", rates[1]/rates[3], 0.7)
 		}
 	}
@@ -112,17 +112,31 @@ func BenchmarkAdmission(b *testing.B) {
 		rival{"open, every limit off", served(b, server, serve(nil, "--max-inflight 0 --max-conns-per-ip 0"), plenty, steady)})
 	atLeast("throughput kept by default", rates[1]/rates[2], 0.9)
 	atLeast("throughput kept with every limit", rates[0]/rates[2], 0.9)
+}
 
-	// This server holds 256 requests at work and eight times as many in its queue.
-	const capacity, spans = 9 * callers, 10
-	small := serve(withKey, fmt.Sprint("--max-inflight ", callers))
-	under := func(name string, crowd load) rival { return rival{name, served(b, server, small, plenty, crowd)} }
-	rates = raceOver(longRounds(), "Successful answers under overload",
-		under("256 connections", load{callers, spans, nil}), under("at capacity", load{capacity, spans, asTold}),
-		under("3 times capacity, honouring Retry-After", load{3 * capacity, spans, asTold}),
-		under("3 times capacity, asking again at once", load{3 * capacity, spans, func(time.Duration) time.Duration { return 0 }}))
-	atLeast("against the peak, honouring Retry-After", rates[2]/slices.Max(rates), 0.8)
-	atLeast("against the peak, asking again at once", rates[3]/slices.Max(rates), 0.8)
+func BenchmarkOverload(b *testing.B) {
+	// This server holds 128 requests at work and eight times as many in its queue.
+	const inflight, spans = 128, 10
+	const capacity = 9 * inflight
+	server := redistest.Start(b)
+	flags := []string{"--redis", server.URL(), "--max-inflight", strconv.Itoa(inflight), "--max-conns-per-ip", "0"}
+	small := apitest.Serve(b, withKey, flags...).URL
+	under := func(name string, connections int, pause func(time.Duration) time.Duration) rival {
+		return rival{name, served(b, server, small, plenty, load{connections, spans, pause})}
+	}
+	atOnce := func(time.Duration) time.Duration { return 0 }
+	rivals := []rival{
+		under("256 connections", callers, nil),
+		under("at capacity", capacity, asTold),
+		under("3 times capacity, honouring Retry-After", 3*capacity, asTold),
+		under("3 times capacity, asking again at once", 3*capacity, atOnce),
+		under("10 times capacity, honouring Retry-After", 10*capacity, asTold),
+		under("10 times capacity, asking again at once", 10*capacity, atOnce),
+	}
+	rates := raceOver(longRounds(), "Successful answers under overload", rivals...)
+	for i := 2; i < len(rivals); i++ {
+		atLeast("against the peak at "+rivals[i].name, rates[i]/slices.Max(rates), 0.8)
+	}
 }
 
 func cpuSeconds(b *testing.B, p *apitest.Process) float64 {

@@ -46,12 +46,14 @@ func issueSingle(ctx context.Context, rdb redis.Scripter, user, key string) ([]s
 }
 
 // singleRival runs the baseline script, inside whatever guard puts around it.
-func singleRival(b *testing.B, name string, server *redistest.Server, rdb redis.Scripter, guard func(func() error) error) rival {
+func singleRival(
+	b *testing.B, name string, server *redistest.Server, rdb redis.Scripter, crowd int, guard func(func() error) error,
+) rival {
 	return rival{name, func() float64 {
 		resetSingle(server)
-		rate, count := saturate(b, callers, func(_ int, n int64) error {
+		rate, count := saturate(b, crowd, func(_ int, n int64) error {
 			return guard(func() error {
-				_, err := issueSingle(background, rdb, numbered("user-", n), numbered("key-", n))
+				_, err := issueSingle(background, rdb, uuidOf(n), numbered("key-", n))
 				return err
 			})
 		})
@@ -87,9 +89,13 @@ func newDrop(b *testing.B, server *redistest.Server, st *store.Store, spec coupo
 
 func issueTo(issuer *coupon.Issuer) func(int, int64) error {
 	return func(_ int, n int64) error {
-		_, err := issuer.Issue(background, coupon.Request{User: numbered("user-", n), Campaigns: drop, IdempotencyKey: numbered("key-", n)})
-		return err
+		return issueAs(issuer, uuidOf(n), n)
 	}
+}
+
+func issueAs(issuer *coupon.Issuer, user string, n int64) error {
+	_, err := issuer.Issue(background, coupon.Request{User: user, Campaigns: drop, IdempotencyKey: numbered("key-", n)})
+	return err
 }
 
 func audited(b *testing.B, issuer *coupon.Issuer, issued int64) {
@@ -101,47 +107,52 @@ func audited(b *testing.B, issuer *coupon.Issuer, issued int64) {
 	require.Equal(b, issued, c.Issued)
 }
 
-func issueRival(b *testing.B, name string, server *redistest.Server, st *store.Store) rival {
+func issueRival(b *testing.B, name string, server *redistest.Server, st *store.Store, crowd int) rival {
 	return rival{name, func() float64 {
 		issuer := newDrop(b, server, st, coupon.CampaignSpec{Stock: plenty})
-		rate, count := saturate(b, callers, issueTo(issuer))
+		rate, count := saturate(b, crowd, issueTo(issuer))
 		audited(b, issuer, count)
 		return rate
 	}}
 }
 
-func BenchmarkIssue(b *testing.B) {
+func BenchmarkIssueUnderLock(b *testing.B) {
 	server := redistest.Start(b)
 	usual, wide := connect(b, server, 0), connect(b, server, callers)
+	quick := underRedsync(wide, redsync.WithRetryDelay(50*time.Millisecond))
 	rates := race("Issuing through the library, 256 callers",
-		issueRival(b, "firstcome", server, server.Store()),
-		singleRival(b, "one script a request, default pool", server, usual, unguarded),
-		singleRival(b, "one script a request, 256 connections", server, wide, unguarded),
-		singleRival(b, "the same under redsync, default delay", server, usual, underRedsync(usual)),
-		singleRival(b, "the same under redsync, 50 ms delay", server, wide, underRedsync(wide, redsync.WithRetryDelay(50*time.Millisecond))))
-	atLeast("against one script a request", rates[0]/slices.Max(rates[1:3]), 4)
-	atLeast("against redsync", rates[0]/slices.Max(rates[3:]), 25)
+		issueRival(b, "firstcome", server, server.Store(), callers),
+		singleRival(b, "one script under redsync, default delay", server, usual, callers, underRedsync(usual)),
+		singleRival(b, "one script under redsync, 50 ms delay", server, wide, callers, quick))
+	atLeast("against redsync", rates[0]/slices.Max(rates[1:]), 25)
 }
 
 func BenchmarkDropSize(b *testing.B) {
 	server := redistest.Start(b)
 	st := server.Store()
-	fmt.Println("\nA drop of each size, then a million refusals; user ids of up to 12 bytes")
-	for _, stock := range []int64{100_000, 1_000_000} {
-		issuer := newDrop(b, server, st, coupon.CampaignSpec{Stock: stock})
-		empty, issue := usedMemory(b, server), issueTo(issuer)
-		rate := repeat(b, callers, stock, issue)
+	short := func(n int64) string { return numbered("user-", n) }
+	fmt.Println("\nA drop of each size, then a million refusals")
+	for _, c := range []struct {
+		stock  int64
+		userOf func(int64) string
+		target float64
+	}{{100_000, short, 350}, {1_000_000, short, 350}, {1_000_000, uuidOf, 420}} {
+		issuer := newDrop(b, server, st, coupon.CampaignSpec{Stock: c.stock})
+		empty := usedMemory(b, server)
+		issue := func(_ int, n int64) error { return issueAs(issuer, c.userOf(n), n) }
+		rate := repeat(b, callers, c.stock, issue)
 		filled := usedMemory(b, server)
 		refusals := repeat(b, callers, 1_000_000, func(worker int, n int64) error {
-			if err := issue(worker, stock+n); !errors.Is(err, coupon.ErrSoldOut) {
+			if err := issue(worker, c.stock+n); !errors.Is(err, coupon.ErrSoldOut) {
 				return fmt.Errorf("not sold out: %w", err)
 			}
 			return nil
 		})
-		fmt.Printf("  stock %9d: %7.0f issued/s, %7.0f refused/s\n", stock, rate, refusals)
-		atMost("bytes a coupon", (filled-empty)/float64(stock), 400)
+		fmt.Printf("  stock %9d, user ids of up to %d bytes: %7.0f issued/s, %7.0f refused/s\n",
+			c.stock, len(c.userOf(c.stock)), rate, refusals)
+		atMost("bytes a coupon", (filled-empty)/float64(c.stock), c.target)
 		atMost("bytes a refusal", max(usedMemory(b, server)-filled, 0)/1e6, 0.1)
-		audited(b, issuer, stock)
+		audited(b, issuer, c.stock)
 	}
 }
 

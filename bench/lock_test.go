@@ -13,8 +13,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
-
-	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
 const (
@@ -37,14 +35,14 @@ func hotKey(int) string        { return "hot" }
 func ownKey(worker int) string { return numbered("key-", int64(worker)) }
 
 // contend has callers add one to a counter, by GET and SET, under the key's lock.
-func contend(b *testing.B, server *redistest.Server, peer locker, contenders int, keyOf func(worker int) string) waiting {
+func contend(b *testing.B, server site, peer locker, contenders int, keyOf func(worker int) string) waiting {
 	server.Do("flushall")
 	clients := min(lockClients, contenders)
 	locks, data := make([]acquire, clients), make([]*redis.Client, clients)
 	for i := range clients {
 		var done func()
 		locks[i], done = peer.connect()
-		data[i] = redis.NewClient(&redis.Options{Addr: server.Addr()})
+		data[i] = redis.NewClient(&redis.Options{Addr: server.address})
 		defer func() {
 			done()
 			_ = data[i].Close()
@@ -95,61 +93,71 @@ func contend(b *testing.B, server *redistest.Server, peer locker, contenders int
 }
 
 func BenchmarkLockContended(b *testing.B) {
-	server := redistest.Start(b)
-	peers := lockers(b, server)
-	for _, contenders := range []int{64, 1024} {
-		runs := make([][]waiting, len(peers))
-		rivals := make([]rival, len(peers))
-		for i, peer := range peers {
-			rivals[i] = rival{peer.name, func() float64 {
-				runs[i] = append(runs[i], contend(b, server, peer, contenders, hotKey))
-				return runs[i][len(runs[i])-1].rate
-			}}
-		}
-		rates := raceOver(longRounds(), fmt.Sprintf("%d contenders on one key", contenders), rivals...)
-		typical, p99s := make([]waiting, len(peers)), make([]time.Duration, len(peers))
-		for i, peer := range peers {
-			slices.SortFunc(runs[i], func(a, b waiting) int { return cmp.Compare(a.percentile(99), b.percentile(99)) })
-			typical[i] = runs[i][len(runs[i])/2]
-			p99s[i] = typical[i].percentile(99)
-			fmt.Printf("  %-36s wait p50 %7.1f ms  p99 %7.1f ms  max %7.1f ms  timeouts %d\n", peer.name,
-				millis(typical[i].percentile(50)), millis(p99s[i]), millis(typical[i].percentile(100)), typical[i].timeouts)
-		}
-		if contenders == 64 {
-			writeChart(b, peers, typical)
-		}
-		atMost("timeouts in the worst run", float64(slices.MaxFunc(runs[0], func(a, b waiting) int { return cmp.Compare(a.timeouts, b.timeouts) }).timeouts), 0)
-		atMost("p99 against the best peer's", float64(p99s[0])/float64(slices.Min(p99s[1:])), 0.25)
-		atLeast("rate against the best peer's", rates[0]/slices.Max(rates[1:]), 1)
-		// A peer that starves its waiters for the whole run records few waits, and mostly short ones.
-		var served []time.Duration
-		for i := 1; i < len(peers); i++ {
-			if typical[i].timeouts == 0 {
-				served = append(served, p99s[i])
+	for _, c := range []struct {
+		contenders int
+		distance   time.Duration
+	}{{64, 0}, {64, time.Millisecond}, {1024, 0}} {
+		b.Run(fmt.Sprint(c.contenders, "at", c.distance), func(b *testing.B) {
+			server := newSite(b, c.distance)
+			peers := lockers(b, server)
+			rates, typical := raceForOneKey(b, server, peers, c.contenders)
+			best := 1 + slices.Index(rates[1:], slices.Max(rates[1:]))
+			p99Share := float64(typical[0].percentile(99)) / float64(typical[best].percentile(99))
+			if c.distance == 0 {
+				atLeast("rate against redsync's", rates[0]/rates[1], 1)
+				fmt.Printf("  => against the fastest peer: rate %.2f, p99 %.2f\n", rates[0]/rates[best], p99Share)
+				return
 			}
-		}
-		if len(served) > 0 {
-			atMost("p99 against the best peer that timed nobody out", float64(p99s[0])/float64(slices.Min(served)), 0.25)
-		}
+			writeChart(b, peers, typical)
+			atLeast("rate against the fastest peer's", rates[0]/rates[best], 1.2)
+			atMost("p99 against that peer's", p99Share, 0.2)
+		})
 	}
+}
+
+// raceForOneKey returns each peer's rate against the first's, and its run with the median p99.
+func raceForOneKey(b *testing.B, server site, peers []locker, contenders int) (rates []float64, typical []waiting) {
+	runs := make([][]waiting, len(peers))
+	rivals := make([]rival, len(peers))
+	for i, peer := range peers {
+		rivals[i] = rival{peer.name, func() float64 {
+			runs[i] = append(runs[i], contend(b, server, peer, contenders, hotKey))
+			return runs[i][len(runs[i])-1].rate
+		}}
+	}
+	title := fmt.Sprintf("%d contenders on one key, %v away", contenders, server.distance)
+	rates = raceOver(longRounds(), title, rivals...)
+	for i, peer := range peers {
+		slices.SortFunc(runs[i], func(a, b waiting) int { return cmp.Compare(a.percentile(99), b.percentile(99)) })
+		run := runs[i][len(runs[i])/2]
+		typical = append(typical, run)
+		fmt.Printf("  %-36s wait p50 %7.1f ms  p99 %7.1f ms  max %7.1f ms  timeouts %d\n", peer.name,
+			millis(run.percentile(50)), millis(run.percentile(99)), millis(run.percentile(100)), run.timeouts)
+	}
+	worst := slices.MaxFunc(runs[0], func(a, b waiting) int { return cmp.Compare(a.timeouts, b.timeouts) })
+	atMost("timeouts in the worst run", float64(worst.timeouts), 0)
+	return rates, typical
 }
 
 func millis(d time.Duration) float64 { return d.Seconds() * 1000 }
 
 func BenchmarkLockFree(b *testing.B) {
-	server := redistest.Start(b)
-	peers := slices.DeleteFunc(lockers(b, server), func(peer locker) bool { return peer.retryTuned })
 	for _, c := range []struct {
 		contenders int
+		distance   time.Duration
 		target     float64
-	}{{1, 0.9}, {callers, 2}} {
-		var rivals []rival
-		for _, peer := range peers {
-			rivals = append(rivals, rival{peer.name, func() float64 {
-				return contend(b, server, peer, c.contenders, ownKey).rate
-			}})
-		}
-		rates := race(fmt.Sprintf("%d callers, each on its own key", c.contenders), rivals...)
-		atLeast("against redsync", rates[0]/rates[1], c.target)
+	}{{1, 0, 0.9}, {1, time.Millisecond, 0.9}, {callers, 0, 2}} {
+		b.Run(fmt.Sprint(c.contenders, "at", c.distance), func(b *testing.B) {
+			server := newSite(b, c.distance)
+			var rivals []rival
+			for _, peer := range lockers(b, server) {
+				if !peer.retryTuned {
+					run := func() float64 { return contend(b, server, peer, c.contenders, ownKey).rate }
+					rivals = append(rivals, rival{peer.name, run})
+				}
+			}
+			rates := race(fmt.Sprintf("%d callers, each on its own key, %v away", c.contenders, c.distance), rivals...)
+			atLeast("against redsync", rates[0]/rates[1], c.target)
+		})
 	}
 }

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"time"
 
@@ -27,9 +28,24 @@ type locker struct {
 	connect    func() (acquire, func())
 }
 
+// site is a Redis, and the address at which its clients reach it over some distance.
+type site struct {
+	*redistest.Server
+	distance time.Duration
+	address  string
+}
+
+func newSite(b *testing.B, distance time.Duration) site {
+	server := redistest.Start(b)
+	return site{server, distance, addressOf(urlAt(b, server, distance))}
+}
+
 // lockers returns firstcome, then redsync at its defaults, then the other peers.
-func lockers(b *testing.B, server *redistest.Server) []locker {
+func lockers(b *testing.B, server site) []locker {
 	etcd := startEtcd(b)
+	if server.distance > 0 {
+		etcd = addressOf(redistest.NewRelay(b, strings.TrimPrefix(etcd, "http://"), server.distance))
+	}
 	return []locker{
 		{"firstcome", false, func() (acquire, func()) { return ourLock(b, server) }},
 		{"redsync", false, func() (acquire, func()) { return redsyncLock(server) }},
@@ -46,8 +62,8 @@ func lockers(b *testing.B, server *redistest.Server) []locker {
 	}
 }
 
-func ourLock(b *testing.B, server *redistest.Server) (acquire, func()) {
-	st, err := store.Open(background, server.URL(), store.Config{})
+func ourLock(b *testing.B, server site) (acquire, func()) {
+	st, err := store.Open(background, "redis://"+server.address, store.Config{})
 	require.NoError(b, err)
 	locks, err := lock.New(st, lock.Config{})
 	require.NoError(b, err)
@@ -57,8 +73,8 @@ func ourLock(b *testing.B, server *redistest.Server) (acquire, func()) {
 	}, func() { _ = st.Close() }
 }
 
-func redsyncLock(server *redistest.Server, options ...redsync.Option) (acquire, func()) {
-	rdb := redis.NewClient(&redis.Options{Addr: server.Addr()})
+func redsyncLock(server site, options ...redsync.Option) (acquire, func()) {
+	rdb := redis.NewClient(&redis.Options{Addr: server.address})
 	locks := redsync.New(goredis.NewPool(rdb))
 	return func(ctx context.Context, key string) (func() error, error) {
 		mutex := locks.NewMutex(key, options...)
@@ -70,8 +86,8 @@ func redsyncLock(server *redistest.Server, options ...redsync.Option) (acquire, 
 }
 
 // bsmLock needs a retry interval, as by default it does not wait at all.
-func bsmLock(server *redistest.Server, retry time.Duration) (acquire, func()) {
-	rdb := redis.NewClient(&redis.Options{Addr: server.Addr()})
+func bsmLock(server site, retry time.Duration) (acquire, func()) {
+	rdb := redis.NewClient(&redis.Options{Addr: server.address})
 	locks := redislock.New(rdb)
 	return func(ctx context.Context, key string) (func() error, error) {
 		held, err := locks.Obtain(ctx, key, 10*time.Second, &redislock.Options{RetryStrategy: redislock.LinearBackoff(retry)})
@@ -79,8 +95,8 @@ func bsmLock(server *redistest.Server, retry time.Duration) (acquire, func()) {
 	}, func() { _ = rdb.Close() }
 }
 
-func rueidisLock(b *testing.B, server *redistest.Server, option rueidislock.LockerOption) (acquire, func()) {
-	option.ClientOption = rueidis.ClientOption{InitAddress: []string{server.Addr()}}
+func rueidisLock(b *testing.B, server site, option rueidislock.LockerOption) (acquire, func()) {
+	option.ClientOption = rueidis.ClientOption{InitAddress: []string{server.address}}
 	locks, err := rueidislock.NewLocker(option)
 	require.NoError(b, err)
 	return func(ctx context.Context, key string) (func() error, error) {

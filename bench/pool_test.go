@@ -126,8 +126,11 @@ func BenchmarkDurability(b *testing.B) {
 	plain, synced, primary := redistest.Start(b), redistest.Start(b, "--appendonly", "yes", "--appendfsync", "always"), redistest.Start(b, "--repl-diskless-sync-delay", "0")
 	replica := redistest.Start(b, "--replicaof", "127.0.0.1", strconv.Itoa(primary.Port))
 	redistest.Eventually(b, "the replica", func() bool { return replica.Info("Replication", "master_link_status") == "up" })
-	rates := race("Issuing through the library, by durability", issueRival(b, "in memory", plain, plain.Store()), issueRival(b, "appendfsync always", synced, synced.Store()),
-		issueRival(b, "one replica ack", primary, redistest.Open(b, primary.URL(), store.Config{Replicas: 1})))
+	acknowledged := redistest.Open(b, primary.URL(), store.Config{Replicas: 1})
+	rates := race("Issuing through the library, by durability",
+		issueRival(b, "in memory", plain, plain.Store(), callers),
+		issueRival(b, "appendfsync always", synced, synced.Store(), callers),
+		issueRival(b, "one replica ack", primary, acknowledged, callers))
 	atLeast("rate kept with appendfsync always", rates[1]/rates[0], 0.5)
 	atLeast("rate kept with one replica ack", rates[2]/rates[0], 0.5)
 }

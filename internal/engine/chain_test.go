@@ -146,7 +146,7 @@ func TestBatchesThatOvertakeOneDoNotRunBeforeIt(t *testing.T) {
 	})
 	c.open()
 	redistest.Eventually(t, "Redis to turn the last two away", func() bool {
-		return strings.Contains(f.redis.Info("Commandstats", "cmdstat_evalsha"), "failed_calls=2")
+		return strings.Contains(f.redis.Client.Info(t.Context(), "commandstats").Val(), "failed_calls=2")
 	})
 	assert.Equal(t, 1, f.ticketCount())
 	slow.open()

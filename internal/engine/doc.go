@@ -5,7 +5,9 @@
 //     go ahead of them, and so do the steps of those who already have a place.
 //   - A step takes effect at most once, however often its batch reaches Redis, and however late.
 //   - With replica acks on, no outcome is reported until the replicas have what it rests on.
-//   - A lone step is sent at once. Steps that arrive while a batch is with Redis form the next batch.
+//   - A lone step is sent at once. Steps that arrive meanwhile form later batches, of which several can be on
+//     their way. Redis runs those in order, whatever connection each comes on.
+//   - A read starts after it was asked for, even if it is shared with like ones.
 //   - One heartbeat keeps all of a process's places in a scope.
 //
 // What each failure does:
