@@ -47,8 +47,9 @@ func (b *bundle) do(ctx context.Context, step codec.Step) error {
 	return err
 }
 
-func (b *bundle) join(ctx context.Context, secret string, horizon time.Duration) error {
-	err := b.do(ctx, lockscript.Join{Secret: secret, Bundle: b.id, Joins: b.joins.Load(), Horizon: horizon}.Step())
+func (b *bundle) join(ctx context.Context, secret string, weight int, horizon time.Duration) error {
+	join := lockscript.Join{Secret: secret, Bundle: b.id, Joins: b.joins.Load(), Horizon: horizon}
+	err := b.do(ctx, join.Step().WithWeight(weight))
 	if err == nil {
 		b.joins.Add(1)
 	}

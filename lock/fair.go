@@ -102,7 +102,12 @@ func (f *fair) acquire(ctx context.Context, l *Lease, maxWait time.Duration) err
 
 // keep renews a lease that can run out at until, and sets its free.
 func (f *fair) keep(l *Lease, until time.Time) {
-	r := &renewer{group: groupKey{f.scope, f.config.TTL}, secret: l.node.Secret, nested: l.node.Parent != ""}
+	r := &renewer{
+		group:  groupKey{f.scope, f.config.TTL},
+		secret: l.node.Secret,
+		weight: renewalWeightOf(l.keys),
+		nested: l.node.Parent != "",
+	}
 	stopRenewing := l.node.Keep(lease.Renewal{
 		Engine: f.scope.Engine(),
 		TTL:    f.config.TTL,

@@ -11,10 +11,14 @@ import (
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 )
 
+// renewalWeightOf is less than [weightOf], as a renewal reads the records of its keys and writes none of them.
+func renewalWeightOf(keys []string) int { return 1 + len(keys)/8 }
+
 // renewer renews one lease: by itself, or with a bundle once its process holds many like it.
 type renewer struct {
 	group  groupKey
 	secret string
+	weight int // of a step that checks each of the lease's keys
 	// nested leases stay out of bundles, as each must hear at its next renewal that an outer one was lost.
 	nested bool
 
@@ -43,7 +47,7 @@ func (r *renewer) try(ctx context.Context) (from time.Time, err error) {
 	from = time.Now()
 	switch {
 	case b == nil:
-		_, err = r.group.scope.Do(ctx, lockscript.Renew{Secret: r.secret}.Step())
+		_, err = r.group.scope.Do(ctx, lockscript.Renew{Secret: r.secret}.Step().WithWeight(r.weight))
 		return from, err
 	case from.Before(r.joinedUntil):
 		from, err = b.prolong(ctx)
@@ -53,7 +57,7 @@ func (r *renewer) try(ctx context.Context) (from time.Time, err error) {
 		return from, err
 	}
 	interval := engine.RefreshInterval(crowd)
-	err = b.join(ctx, r.secret, interval+r.group.ttl)
+	err = b.join(ctx, r.secret, r.weight, interval+r.group.ttl)
 	if err == nil {
 		r.joinedUntil = from.Add(interval)
 	}

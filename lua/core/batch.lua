@@ -3,7 +3,8 @@
 --   housekeeping  which runs before the calls, and clears away what has fallen due
 --   serveWaiters  which runs after the calls and hands on what they have freed
 --   duties        see core/chores.lua
--- Those three must require their modules inside themselves, as each attempt loads its own: see core/isolation.lua.
+--   isSpent       if any, which runs after each call. Once it is true, the engine has to send the rest again.
+-- Those functions must require their modules inside themselves, as each attempt loads its own: see core/isolation.lua.
 --
 -- A step's module has 'run', which takes a call's arguments and the program, and returns the reply. It may have:
 --   prefetch  takes the same arguments before any step runs, and says which fields it will want
@@ -64,6 +65,7 @@ local function attempt(program, calls, withHousekeeping, room)
       local reply = step.run(call, program)
       replies[#replies + 1] = reply
       room = room - #reply
+      if program.isSpent and program.isSpent() then break end
     end
   end
   program.serveWaiters()

@@ -4,6 +4,10 @@
 
 local left = 256
 
+-- How many more keys of leases with several this script may handle, at about 4 ms for them all. A call's
+-- weight cannot say that: the id of a hold does not tell its keys, and a release does not know its heirs'.
+local keysLeft = 1024
+
 local budget = {
   -- Housekeeping sets this when it leaves something overdue to the next batch.
   behind = false,
@@ -21,6 +25,15 @@ end
 
 function budget.topUpTo(units)
   left = math.max(left, units)
+end
+
+function budget.spendKeys(count)
+  keysLeft = keysLeft - count
+end
+
+-- Reports whether the batch should leave its remaining calls to another script.
+function budget.isOutOfKeys()
+  return keysLeft <= 0
 end
 
 return budget

@@ -57,6 +57,7 @@ return function(attempt, program, calls, room)
       replies[i] = failure(result)
     end
     room = room - #replies[i]
+    if program.isSpent and program.isSpent() then break end
   end
   return replies
 end

@@ -22,8 +22,18 @@ local text = require 'core.text'
 -- locks that list it stay taken until its deadline, which its holder is counting on.
 local function decode(stored)
   local intact, lease = pcall(codec.decode, stored)
+  -- Reading a lease takes time for each of its keys, and so does nearly everything that is then done with it.
+  if intact and lease.keys[2] then require('core.budget').spendKeys(#lease.keys) end
   if intact and lease.keys[1] and tonumber(lease.ttl) and tonumber(lease.deadline) then return lease end
   return { keys = {}, tokens = {}, ancestors = '', marks = 'd', owner = '' }
+end
+
+-- Puts '?' in the place of the first two fields, the keys and the tokens, which may be long.
+local function decodeBriefly(stored)
+  local keysEnd = string.find(stored, text.FIELD, 1, true)
+  local tokensEnd = keysEnd and string.find(stored, text.FIELD, keysEnd + 1, true)
+  if not tokensEnd or keysEnd == 1 then return decode(stored) end
+  return decode('?' .. text.FIELD .. '?' .. string.sub(stored, tokensEnd))
 end
 
 local stored = records.new(main, 'l', { decode = decode, encode = codec.encode })
@@ -38,6 +48,11 @@ function leases.find(secret)
   lease.secret = secret
   lease.deadline = lease.deadline or redis.call('ZSCORE', keys.deadlines, secret) or '0'
   return lease
+end
+
+-- Has find leave out the keys and tokens of leases. It is only for a read, which stores nothing.
+function leases.skipKeys()
+  stored.codec = { decode = decodeBriefly }
 end
 
 function leases.add(lease)

@@ -1,5 +1,5 @@
 -- Returns a key's status view, with up to 'shown' of its waiters, and whether the key is in use.
--- It shows no secret.
+-- It shows no secret, and is only for reads.
 
 local context = require 'core.context'
 local entries = require 'lock.entries'
@@ -7,6 +7,8 @@ local leases = require 'lock.leases'
 local locks = require 'lock.locks'
 local status_view = require 'lock.gen.status_view'
 local text = require 'core.text'
+
+leases.skipKeys()
 
 local function findLive(secret)
   local lease = leases.find(secret)

@@ -10,6 +10,8 @@ local leases = require 'lock.leases'
 local main = require('core.scope').main
 
 local function prefetch(args)
+  -- A hold's record may be large, and the batch may end long before this call.
+  if args.keys == '' then return end
   hash.want(main, 'l' .. args.secret)
   hash.want(main, 'k' .. args.keys)
 end

@@ -2,23 +2,21 @@
 --
 -- Arguments  secret, of the lease
 -- Replies    ok, then the lease | lease_lost
+--
+-- It has no prefetch. A hold's record may be large, and the batch may end long before this call.
 
 local context = require 'core.context'
 local handoff = require 'lock.handoff'
-local hash = require 'core.hash'
 local leases = require 'lock.leases'
-local main = require('core.scope').main
 local reply = require 'core.reply'
-
-local function prefetch(args)
-  hash.want(main, 'l' .. args.secret)
-end
 
 local function run(args)
   local lease = handoff.findRenewable(args.secret)
   if not lease then return reply.refuse('lease_lost') end
+  -- A lease is read once in a batch, but each renewal of it checks all its keys.
+  if lease.changed and lease.keys[2] then require('core.budget').spendKeys(#lease.keys) end
   leases.setDeadline(lease, context.now + math.max(leases.timeLeft(lease), lease.ttl + 0))
   return reply.OK .. leases.view(lease)
 end
 
-return { prefetch = prefetch, run = run }
+return { run = run }
