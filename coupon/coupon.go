@@ -114,14 +114,35 @@ type UserQuery struct {
 	Limit      int // 100 by default, 1,000 at most
 }
 
+// maxReadsInPage bounds the scripts that one page of a list may take. Each reads a bounded number of records.
+const maxReadsInPage = 10
+
 // UserCoupons lists a user's coupons: the newest campaign first, and the newest coupon first within it.
+// A page is short, or empty, and has a cursor if it had to pass over very many that it does not show.
 func (i *Issuer) UserCoupons(ctx context.Context, q UserQuery) (store.Page[Coupon], error) {
 	at, err := parsePage(q.Cursor, q.Limit)
 	if err := cmp.Or(checkUser(q.User), err); err != nil {
 		return store.Page[Coupon]{}, err
 	}
-	read := couponscript.Owned{User: q.User, Gen: at.gen, Rank: at.rank, Limit: at.limit, PublicOnly: q.PublicOnly}
-	return i.couponPage(ctx, read.Step())
+	var page store.Page[Coupon]
+	for range maxReadsInPage {
+		read := couponscript.Owned{User: q.User, Gen: at.gen, Rank: at.rank, Limit: at.limit, PublicOnly: q.PublicOnly}
+		part, err := i.couponPage(ctx, read.Step())
+		if err != nil {
+			return store.Page[Coupon]{}, err
+		}
+		page.Items = append(page.Items, part.Items...)
+		page.Next = part.Next
+		missing := int(at.limit) - len(part.Items)
+		if page.Next == "" || missing == 0 {
+			break
+		}
+		at, err = parsePage(page.Next, missing)
+		if err != nil {
+			return store.Page[Coupon]{}, err
+		}
+	}
+	return page, nil
 }
 
 func (i *Issuer) couponPage(ctx context.Context, read codec.Step) (store.Page[Coupon], error) {

@@ -4,6 +4,9 @@
 local hash = require 'core.hash'
 local users = require('coupon.hashes').users
 
+-- An entry of more bytes than this, which is about 50 campaigns, is left to coupon/long_entries.lua.
+local SHORT_ENTRY = 512
+
 local function pattern(gen)
   return ',' .. gen .. ':(%d+):(%d+)'
 end
@@ -12,14 +15,20 @@ end
 local function usage(user, gen)
   local entry = hash.get(users, user)
   if not entry then return 0, '' end
+  if #entry > SHORT_ENTRY then entry = require('coupon.long_entries').get(user, gen) end
   local used, latest = string.match(entry, pattern(gen))
   return tonumber(used or 0), latest or ''
 end
 
 -- Replaces a user's section for a campaign. With '' as the latest rank, it removes the section.
 local function setUsage(user, gen, used, latest)
-  local entry = string.gsub(hash.get(users, user) or '', pattern(gen), '')
-  if latest ~= '' then entry = entry .. ',' .. gen .. ':' .. string.format('%d', used) .. ':' .. latest end
+  local entry, section = hash.get(users, user) or '', ''
+  if latest ~= '' then section = ',' .. gen .. ':' .. string.format('%d', used) .. ':' .. latest end
+  if #entry > SHORT_ENTRY then
+    require('coupon.long_entries').put(user, gen, section)
+    return
+  end
+  entry = string.gsub(entry, pattern(gen), '') .. section
   if entry == '' then
     hash.drop(users, user)
   else
@@ -38,11 +47,20 @@ local function charge(user, gen, rank)
   return previous
 end
 
--- Returns the gens of the campaigns in which a user has coupons, as numbers.
-local function gensOf(user)
-  local gens = {}
-  for gen in string.gmatch(hash.get(users, user) or '', ',(%d+):') do gens[#gens + 1] = tonumber(gen) end
-  return gens
+-- Returns the gens, up to 'newest', of the campaigns in which a user has coupons, as rising numbers; and
+-- the text of the user's latest rank for each. It is for reads, so it does not see a batch's changes.
+local function gensOf(user, newest)
+  local gens, latestRanks, count = {}, {}, 0
+  for digits, latest in string.gmatch(hash.get(users, user) or '', ',(%d+):%d+:(%d+)') do
+    local gen = digits + 0
+    if gen <= newest then
+      count = count + 1
+      gens[count] = gen
+      latestRanks[gen] = latest
+    end
+  end
+  table.sort(gens)
+  return gens, latestRanks
 end
 
 return { usage = usage, setUsage = setUsage, charge = charge, gensOf = gensOf }

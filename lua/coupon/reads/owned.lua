@@ -2,7 +2,7 @@
 --
 -- Arguments  user; gen and rank, of the coupon to start at, or '' and 0; limit;
 --            publicOnly, for what a shopper may see
--- Replies    ok, then the next cursor or '', then each coupon
+-- Replies    ok, then the next cursor or '', then each coupon. The page may be short or empty.
 
 local campaigns = require 'coupon.campaigns'
 local coupons = require 'coupon.coupons'
@@ -11,36 +11,62 @@ local reply = require 'core.reply'
 local text = require 'core.text'
 local users = require 'coupon.users'
 
--- Adds the user's coupons of one campaign. Returns the next cursor if the page fills.
-local function addCoupons(views, campaign, args)
-  local _, latest = users.usage(args.user, campaign.gen)
-  local rank = campaign.gen == args.gen and args.rank or tonumber(latest)
+-- How many campaigns and coupons one script reads, whether it shows them or not.
+local MAX_RECORDS = 256
+
+-- A cursor with this rank finds no coupon in its campaign, so the list goes on with the next one.
+-- It tells nothing about a coupon that is not shown, and the first release reads it in the same way.
+local PAST_EVERY_RANK = 9999999999999
+
+local function cursorAt(gen, rank)
+  return gen .. '.' .. text.digits(rank)
+end
+
+-- Such a coupon may be gone by the next read, and with it the way to the user's earlier ones.
+local function mayBeTakenBack(coupon, rank)
+  return coupon.state == 'p' and rank == coupon.campaign.issued
+end
+
+-- Adds the user's coupons of one campaign, from a rank down. Returns the next cursor if the page ends there.
+local function addCoupons(page, campaign, rank, args)
   while rank do
     local coupon = coupons.find((ranks.codeAt(campaign, rank)))
     -- A forged cursor must not lead to another user's coupons.
     if not coupon or coupon.user ~= args.user then return nil end
+    if page.records >= MAX_RECORDS and not mayBeTakenBack(coupon, rank) then return cursorAt(campaign.gen, rank) end
+    page.records = page.records + 1
     -- A pending coupon may yet be taken back, and a pool's code would then go to someone else.
     if not (args.publicOnly and coupon.state == 'p') then
-      if #views == args.limit then return campaign.gen .. '.' .. text.digits(rank) end
-      views[#views + 1] = coupons.view(coupon)
+      if #page.views == args.limit then return cursorAt(campaign.gen, rank) end
+      page.views[#page.views + 1] = coupons.view(coupon)
     end
     rank = coupon.previous ~= '' and tonumber(coupon.previous)
   end
   return nil
 end
 
-local function run(args)
-  local gens, views, cursor = users.gensOf(args.user), {}, nil
-  table.sort(gens)
+-- Returns the next cursor, or ''.
+local function fill(page, args)
+  local gens, latestRanks = users.gensOf(args.user, tonumber(args.gen) or math.huge)
   for i = #gens, 1, -1 do
-    local campaign = (args.gen == '' or gens[i] <= tonumber(args.gen)) and campaigns.ofGen(text.digits(gens[i]))
+    local gen = text.digits(gens[i])
+    local campaign = campaigns.ofGen(gen)
+    page.records = page.records + 1
     if campaign and (campaign.public or not args.publicOnly) then
-      cursor = addCoupons(views, campaign, args)
-      if cursor then break end
+      local rank = gen == args.gen and args.rank or tonumber(latestRanks[gens[i]])
+      local cursor = addCoupons(page, campaign, rank, args)
+      if cursor then return cursor end
     end
+    if page.records >= MAX_RECORDS and i > 1 then return cursorAt(gen, PAST_EVERY_RANK) end
   end
-  table.insert(views, 1, cursor or '')
-  return reply.OK .. table.concat(views, text.PART)
+  return ''
+end
+
+local function run(args)
+  local page = { views = {}, records = 0 }
+  local cursor = fill(page, args)
+  table.insert(page.views, 1, cursor)
+  return reply.OK .. table.concat(page.views, text.PART)
 end
 
 return { run = run }
