@@ -125,20 +125,15 @@ func listCampaigns(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	page, err := issuer.Campaigns(x, q)
-	var shown wire.CampaignPage
-	// The cursor is an id, so a shopper's page must end on a public campaign.
-	for ; err == nil; page, err = issuer.Campaigns(x, q) {
-		for _, c := range page.Items {
-			if x.mayRead(&c) {
-				shown.Items = append(shown.Items, wireCampaign(c))
-			}
-		}
-		if q.Cursor = page.Next; page.Next == "" {
-			break
-		} else if len(shown.Items) > 0 {
-			shown.Next = shown.Items[len(shown.Items)-1].ID
-			break
+	list := issuer.Campaigns
+	if x.role == shopper {
+		list = issuer.PublicCampaigns
+	}
+	page, err := list(x, q)
+	shown := wire.CampaignPage{Next: page.Next}
+	for _, c := range page.Items {
+		if x.mayRead(&c) {
+			shown.Items = append(shown.Items, wireCampaign(c))
 		}
 	}
 	return reply(x, http.StatusOK, shown, err)

@@ -18,6 +18,7 @@ const (
 	maxStock        = 1_000_000_000_000 // far inside the 14 digits that Lua prints exactly
 	maxPerUserLimit = 1_000_000_000
 	reapChunk       = 256
+	maxCampaignPage = 250 // a campaign is many times a coupon's work to read
 )
 
 // CampaignSpec describes a new campaign. A zero time means none.
@@ -193,8 +194,7 @@ func (i *Issuer) Campaigns(ctx context.Context, q CampaignQuery) (store.Page[Cam
 	if err := cmp.Or(err, check.Optional("cursor", q.Cursor, check.MaxNameBytes)); err != nil {
 		return store.Page[Campaign]{}, err
 	}
-	// A campaign is many times a coupon's work to read.
-	read := couponscript.Campaigns{After: q.Cursor, Limit: int64(min(limit, 250))}
+	read := couponscript.Campaigns{After: q.Cursor, Limit: int64(min(limit, maxCampaignPage))}
 	items, next, err := engine.ReadPage(ctx, i.scope, readCampaign, read.Step())
 	return store.Page[Campaign]{Items: items, Next: next}, err
 }

@@ -208,6 +208,7 @@ var couponReads = []Step{
 	{Name: "coupon", Args: []Field{text("key")}},
 	{Name: "events", Args: []Field{integer("after").nullable(), integer("limit")}},
 	{Name: "examine", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit")}},
+	{Name: "offered", Args: []Field{text("after"), text("passed"), integer("limit")}},
 	{Name: "owned", Args: []Field{text("user"), text("gen"), integer("rank"), integer("limit"), flag("publicOnly")}},
 	{Name: "position", Args: []Field{text("receipt"), flag("publicOnly")}},
 	{Name: "ranked", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit"), flag("pendingOnly")}},

@@ -41,6 +41,11 @@ function index.namesAfter(name, limit)
   return names
 end
 
+-- Counts the campaigns that sort after one name, up to and with another.
+function index.countNames(after, through)
+  return redis.call('ZLEXCOUNT', keys.index, '(c' .. after, '[c' .. through)
+end
+
 function index.pendingRanksAfter(gen, rank, limit)
   local stem = pendingStem(gen)
   local from = '(' .. pendingEntry(gen, text.digits(rank))

@@ -459,6 +459,25 @@ func (v Examine) Step() codec.Step {
 	}
 }
 
+// Offered holds the arguments of lua/coupon/reads/offered.lua.
+type Offered struct {
+	After  string
+	Passed string
+	Limit  int64
+}
+
+// Step encodes the call.
+func (v Offered) Step() codec.Step {
+	return codec.Step{
+		Name: "offered",
+		Args: []string{
+			v.After,
+			v.Passed,
+			codec.Int(v.Limit),
+		},
+	}
+}
+
 // Owned holds the arguments of lua/coupon/reads/owned.lua.
 type Owned struct {
 	User       string

@@ -1,0 +1,106 @@
+package api_test
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/api"
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/coupon"
+)
+
+// withSecrets returns a site that has private campaigns, whose ids start with "secret", and some public ones.
+func withSecrets(t *testing.T, private int, public ...string) *site {
+	t.Parallel()
+	config := secured()
+	config.Limits.UserRate = api.Unlimited
+	s := newSite(t, config)
+	st := s.redis.Store()
+	issuer, err := coupon.New(st, coupon.Config{})
+	require.NoError(t, err)
+	var group sync.WaitGroup
+	create := func(id string, spec coupon.CampaignSpec) {
+		group.Go(func() {
+			_, _, err := issuer.CreateCampaign(t.Context(), id, spec)
+			assert.NoError(t, err)
+		})
+	}
+	for n := range private {
+		create(fmt.Sprintf("secret-%04d", n), coupon.CampaignSpec{Stock: 1})
+	}
+	for _, id := range public {
+		create(id, coupon.CampaignSpec{Stock: 1, Public: true})
+	}
+	group.Wait()
+	require.NoError(t, st.Close())
+	return s
+}
+
+func (s *site) shopperPage(cursor string, limit int) wire.CampaignPage {
+	s.t.Helper()
+	line := fmt.Sprintf("GET /v1/campaigns?limit=%d&cursor=%s", limit, url.QueryEscape(cursor))
+	page := s.do(line, "", asShopper("u")).is(200)
+	if !strings.Contains(cursor, "secret") {
+		require.NotContains(s.t, page.text, "secret")
+	}
+	return as[wire.CampaignPage](page)
+}
+
+func (s *site) shopperList(cursor string, limit int) (ids []string) {
+	s.t.Helper()
+	for range 20 {
+		page := s.shopperPage(cursor, limit)
+		require.LessOrEqual(s.t, len(page.Items), limit)
+		for _, c := range page.Items {
+			ids = append(ids, c.ID)
+		}
+		if page.Next == "" {
+			return ids
+		}
+		cursor = page.Next
+	}
+	s.t.Fatal("the list does not end")
+	return nil
+}
+
+func TestAShoppersPageAmongPrivateCampaignsTakesAFewScripts(t *testing.T) {
+	s := withSecrets(t, 5000, "z")
+	var page wire.CampaignPage
+	work := s.redis.WorkOf(func() { page = s.shopperPage("", 1) })
+	require.Len(t, page.Items, 1)
+	assert.Empty(t, page.Next)
+	assert.Less(t, work.Scripts, 15)
+	assert.Less(t, work.MostFields, 1000)
+}
+
+func TestAShopperPagesPastAnyNumberOfPrivateCampaigns(t *testing.T) {
+	long := "b" + strings.Repeat("x", 127)
+	public := []string{"a", "a  !1", "a 2", long, "y", "z"}
+	s := withSecrets(t, 8000, public...)
+	for _, limit := range []int{1, 2, 1000} {
+		assert.Equal(t, public, s.shopperList("", limit))
+	}
+
+	empty := s.shopperPage(long, 1)
+	require.Empty(t, empty.Items)
+	assert.Equal(t, []string{"y", "z"}, s.shopperList(empty.Next, 1))
+	// Where a search ends must not show how a made-up cursor sorts among the private ids.
+	_, endOfOne, _ := strings.Cut(s.shopperPage("c", 1).Next, "!")
+	_, endOfOther, _ := strings.Cut(s.shopperPage("secret-0100", 1).Next, "!")
+	require.NotEmpty(t, endOfOne)
+	assert.Equal(t, endOfOne, endOfOther)
+
+	// The campaigns that the cursor refers to go away.
+	gen := empty.Next[strings.LastIndex(empty.Next, "!")+1:]
+	passed := s.redis.Do("hget", "firstcome:{coupon:default}:main", "g"+gen).Val()
+	for _, id := range []string{fmt.Sprint(passed), long} {
+		s.do("DELETE /v1/campaigns/"+id, "", asAdmin).is(204)
+		assert.Equal(t, []string{"y", "z"}, s.shopperList(empty.Next, 1))
+	}
+}
