@@ -79,7 +79,7 @@ func (i *Issuer) complete(
 	ctx context.Context, node *lease.Node, until time.Time, pending Grant, fn workFunc,
 ) (grant Grant, err error) {
 	renew := upkeep.Timed(func(ctx context.Context) error {
-		_, err := i.scope.Do(ctx, couponscript.Renew{Secret: node.Secret}.Step())
+		_, err := i.scope.Do(ctx, couponscript.Renew{Secret: node.Secret}.Step().WithWeight(len(pending.Coupons)))
 		return err
 	})
 	stopRenewing := node.Keep(lease.Renewal{Engine: i.scope.Engine(), TTL: i.ttl, Until: until, Renew: renew})
@@ -108,7 +108,7 @@ func (i *Issuer) conclude(ctx context.Context, call couponscript.Conclude, pendi
 	if errors.Is(err, fault.Unavailable) || errors.Is(err, fault.OutcomeUnknown) {
 		// The line need not wait for the hold to lapse. This changes no coupon, so the error stays true.
 		call.Verdict = keep
-		i.scope.Owe(call.Step())
+		i.scope.Owe(call.Step().WithWeight(step.Weight))
 	}
 	return r, err
 }

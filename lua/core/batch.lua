@@ -3,14 +3,15 @@
 --   housekeeping  which runs before the calls, and clears away what has fallen due
 --   serveWaiters  which runs after the calls and hands on what they have freed
 --   duties        see core/chores.lua
---   isSpent       if any, which runs after each call. Once it is true, the engine has to send the rest again.
--- Those functions must require their modules inside themselves, as each attempt loads its own: see core/isolation.lua.
+-- Those three must require their modules inside themselves, as each attempt loads its own: see core/isolation.lua.
 --
 -- A step's module has 'run', which takes a call's arguments and the program, and returns the reply. It may have:
 --   prefetch  takes the same arguments before any step runs, and says which fields it will want
 --   bulk      takes a run, and may return a function that answers the run's i-th call. That
 --             function may return nil, having changed nothing, to leave the call to 'run'.
 -- A run is neighbouring calls of one step, whose arguments come as columns: see core/run.lua.
+
+local context = require 'core.context'
 
 -- Calls past this much reply do not run and get no reply. The engine sends them again.
 local MAX_REPLY_BYTES = 524288
@@ -65,7 +66,7 @@ local function attempt(program, calls, withHousekeeping, room)
       local reply = step.run(call, program)
       replies[#replies + 1] = reply
       room = room - #reply
-      if program.isSpent and program.isSpent() then break end
+      if context.exhausted then break end -- see core/budget.lua
     end
   end
   program.serveWaiters()

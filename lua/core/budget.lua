@@ -4,9 +4,10 @@
 
 local left = 256
 
--- How many more keys of leases with several this script may handle, at about 4 ms for them all. A call's
--- weight cannot say that: the id of a hold does not tell its keys, and a release does not know its heirs'.
-local keysLeft = 1024
+-- How much more this script may do with large records, at about 4 ms for it all. The unit is one key of a
+-- lease. A call's weight cannot say that: the id of a hold does not tell its keys, a release does not know
+-- its heirs', and a revocation does not know in how many campaigns its user has coupons.
+local effortLeft = 1024
 
 local budget = {
   -- Housekeeping sets this when it leaves something overdue to the next batch.
@@ -27,13 +28,11 @@ function budget.topUpTo(units)
   left = math.max(left, units)
 end
 
-function budget.spendKeys(count)
-  keysLeft = keysLeft - count
-end
-
--- Reports whether the batch should leave its remaining calls to another script.
-function budget.isOutOfKeys()
-  return keysLeft <= 0
+-- Once the effort is used up, the batch ends after the call that is running, and the engine sends the rest again.
+-- The context has the flag so that a batch of small records need not load this module.
+function budget.exert(units)
+  effortLeft = effortLeft - units
+  if effortLeft <= 0 then require('core.context').exhausted = true end
 end
 
 return budget

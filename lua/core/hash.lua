@@ -37,11 +37,13 @@ end
 -- Marks a field to be fetched along with the next one that is not in the cache.
 local function want(hash, field)
   local wanted = hash.wanted
-  if wanted then
-    wanted[#wanted + 1] = field
-  else
+  if not wanted then
     hash.wanted = { field }
+    return
   end
+  -- Redis would send the value again for each repeat, and it may be long.
+  local count = #wanted
+  if wanted[count] ~= field then wanted[count + 1] = field end
 end
 
 -- Reads fields[first] to fields[last] into the cache. What the batch has changed stays.

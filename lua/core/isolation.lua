@@ -4,6 +4,7 @@
 -- Unloading them undoes it. Each call then gets an attempt and a commit of its own, which
 -- costs more than a shared one, but only while something is wrong.
 
+local context = require 'core.context'
 local failure = require 'core.failure'
 
 -- These describe the script call, not the data.
@@ -11,6 +12,7 @@ local LASTING = { ['core.context'] = true, ['core.guard'] = true }
 
 -- The budget bounds the whole script call, so attempts share it, once a failed one's spending is forgotten.
 local function unload(keepBudget)
+  if not keepBudget then context.exhausted = false end
   for name in pairs(package.loaded) do
     local kept = LASTING[name] or keepBudget and name == 'core.budget'
     if not kept then package.loaded[name] = nil end
@@ -57,7 +59,7 @@ return function(attempt, program, calls, room)
       replies[i] = failure(result)
     end
     room = room - #replies[i]
-    if program.isSpent and program.isSpent() then break end
+    if context.exhausted then break end
   end
   return replies
 end

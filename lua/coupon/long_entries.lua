@@ -3,9 +3,14 @@
 -- Copying such an entry for every change would cost a batch the entry's length times its calls. So the
 -- hash keeps the entry as it was read, and the changed sections are put into it once, at the commit.
 
+local budget = require 'core.budget'
 local commit = require 'core.commit'
 local hash = require 'core.hash'
 local users = require('coupon.hashes').users
+
+-- Reading and rewriting this much of an entry takes about as long as handling one key of a lease.
+local BYTES_PER_EFFORT = 256
+local MOST_EFFORT = 512
 
 -- For each user, the sections that the batch has looked for: by gen, and in 'list' in the order of looking.
 -- A section has its 'text', which is '' if there is none, and the place 'from' and 'to' of its stored text.
@@ -50,7 +55,7 @@ local function locate(entry, gen)
 end
 
 local function sectionOf(user, gen)
-  byUser[user] = byUser[user] or { byGen = {}, list = {}, changed = false }
+  byUser[user] = byUser[user] or { byGen = {}, list = {}, changed = false, counted = false }
   local known = byUser[user]
   if not known.byGen[gen] then
     local section = locate(hash.get(users, user), gen)
@@ -71,4 +76,12 @@ local function put(user, gen, text)
   byUser[user].changed = true
 end
 
-return { get = get, put = put }
+-- Counts an entry that has been put against the script's effort, once. However long it is, it leaves
+-- room for more calls, which may find it read already.
+local function count(user)
+  if byUser[user].counted then return end
+  byUser[user].counted = true
+  budget.exert(math.min(#hash.get(users, user) / BYTES_PER_EFFORT, MOST_EFFORT))
+end
+
+return { get = get, put = put, count = count }

@@ -2,6 +2,7 @@
 -- meta.trash lists those campaigns as '<gen>:<codes left>'.
 
 local codec = require 'coupon.gen.coupon_record'
+local context = require 'core.context'
 local coupons = require 'coupon.coupons'
 local hash = require 'core.hash'
 local hashes = require 'coupon.hashes'
@@ -62,7 +63,14 @@ local function reap(limit)
   local deleted, top = { gen = gen }, tonumber(count)
   local left = math.max(top - limit, 0)
   for rank = top, left + 1, -1 do hash.want(hashes.coupons, (ranks.codeAt(deleted, rank))) end
-  for rank = top, left + 1, -1 do removeLastCode(deleted, rank) end
+  for rank = top, left + 1, -1 do
+    removeLastCode(deleted, rank)
+    -- The coupons' users may have long entries: see coupon/long_entries.lua.
+    if context.exhausted then
+      left = rank - 1
+      break
+    end
+  end
 
   serving.advance({ gen })
   if left == 0 and line.named(gen).length == 0 then

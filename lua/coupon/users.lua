@@ -20,8 +20,8 @@ local function usage(user, gen)
   return tonumber(used or 0), latest or ''
 end
 
--- Replaces a user's section for a campaign. With '' as the latest rank, it removes the section.
-local function setUsage(user, gen, used, latest)
+-- Is setUsage, but takes none of the script's effort.
+local function store(user, gen, used, latest)
   local entry, section = hash.get(users, user) or '', ''
   if latest ~= '' then section = ',' .. gen .. ':' .. string.format('%d', used) .. ':' .. latest end
   if #entry > SHORT_ENTRY then
@@ -36,14 +36,22 @@ local function setUsage(user, gen, used, latest)
   end
 end
 
+-- Replaces a user's section for a campaign. With '' as the latest rank, it removes the section.
+local function setUsage(user, gen, used, latest)
+  local isLong = #(hash.get(users, user) or '') > SHORT_ENTRY
+  store(user, gen, used, latest)
+  if isLong then require('coupon.long_entries').count(user) end
+end
+
 -- Counts a new coupon against a user. Returns the rank of their previous one in the campaign, or ''.
+-- It never ends a batch early: the batch has fetched all its users' entries, and would fetch them again.
 local function charge(user, gen, rank)
   if users.cache[user] == false or not hash.get(users, user) then
     hash.put(users, user, ',' .. gen .. ':1:' .. rank)
     return ''
   end
   local used, previous = usage(user, gen)
-  setUsage(user, gen, used + 1, rank)
+  store(user, gen, used + 1, rank)
   return previous
 end
 

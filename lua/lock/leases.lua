@@ -23,7 +23,7 @@ local text = require 'core.text'
 local function decode(stored)
   local intact, lease = pcall(codec.decode, stored)
   -- Reading a lease takes time for each of its keys, and so does nearly everything that is then done with it.
-  if intact and lease.keys[2] then require('core.budget').spendKeys(#lease.keys) end
+  if intact and lease.keys[2] then require('core.budget').exert(#lease.keys) end
   if intact and lease.keys[1] and tonumber(lease.ttl) and tonumber(lease.deadline) then return lease end
   return { keys = {}, tokens = {}, ancestors = '', marks = 'd', owner = '' }
 end

@@ -32,6 +32,5 @@ local program = {
   housekeeping = housekeeping,
   serveWaiters = serveWaiters,
   duties = function() return require 'lock.duties' end,
-  isSpent = function() return require('core.budget').isOutOfKeys() end,
 }
 return require('core.batch')(program, replies, at)

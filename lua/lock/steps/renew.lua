@@ -14,7 +14,7 @@ local function run(args)
   local lease = handoff.findRenewable(args.secret)
   if not lease then return reply.refuse('lease_lost') end
   -- A lease is read once in a batch, but each renewal of it checks all its keys.
-  if lease.changed and lease.keys[2] then require('core.budget').spendKeys(#lease.keys) end
+  if lease.changed and lease.keys[2] then require('core.budget').exert(#lease.keys) end
   leases.setDeadline(lease, context.now + math.max(leases.timeLeft(lease), lease.ttl + 0))
   return reply.OK .. leases.view(lease)
 end
