@@ -104,7 +104,7 @@ func TestWideLeasesRenewThemselvesAFewToABatch(t *testing.T) {
 			})
 			p.release(held...)
 			_, most := steps.counts()
-			assert.LessOrEqual(t, most*64, 1024, "keys in a batch")
+			assert.LessOrEqual(t, most*64, 900, "keys in a batch")
 		})
 	}
 }
