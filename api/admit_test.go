@@ -23,7 +23,7 @@ func (s *site) admin() *site {
 	return &door
 }
 
-var heldSlots = regexp.MustCompile(`firstcome_(inflight|queued|users_inflight)\S* [1-9]`)
+var heldSlots = regexp.MustCompile(`firstcome_(inflight|queued|users_inflight|budget_bytes)\S* [1-9]`)
 
 func (s *site) awaitIdle() {
 	redistest.Eventually(s.t, "every slot", func() bool { return !heldSlots.MatchString(s.admin().do("GET /metrics", "").is(200).text) })

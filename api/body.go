@@ -24,14 +24,8 @@ const maxBodyBytes = 512 << 10
 // maxShopperBodyBytes is lower, as there can be a shopper on every connection.
 const maxShopperBodyBytes = 16 << 10
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-func recycle(buffer *bytes.Buffer) {
-	if buffer.Cap() <= 64<<10 {
-		buffer.Reset()
-		buffers.Put(buffer)
-	}
-}
+// bodyBuffers has only small ones, as a slow sender keeps its buffer and no budget counts that.
+var bodyBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 var strict = json.RejectUnknownMembers(true)
 
@@ -42,25 +36,44 @@ func maxBodyBytesOf(caller role) int64 {
 	return maxBodyBytes
 }
 
-func (r *request) readBody(limit int64) {
-	if r.gin.Request.ContentLength == 0 {
-		return
+// readBody returns an error only if there is no room for the body. Any other is noted.
+func (x *exchange) readBody(limit int64) error {
+	length := x.gin.Request.ContentLength
+	if length == 0 {
+		return nil
 	}
-	r.content = buffers.Get().(*bytes.Buffer)
-	if _, err := r.content.ReadFrom(r.limitedBody(limit)); err != nil {
-		r.note(readError(err))
+	body := x.limitedBody(limit)
+	source := body
+	if length < 0 || length > smallBytes {
+		source = &countedBody{body: body, pass: &x.pass}
 	}
+	x.content = bodyBuffers.Get().(*bytes.Buffer)
+	_, err := x.content.ReadFrom(source)
+	if err == nil {
+		return nil
+	}
+	x.dropBody()
+	x.pass.returnBody()
+	if errors.Is(err, fault.Overloaded) {
+		// Closing on a client that is still sending would reset the connection, and could lose the refusal.
+		_, _ = io.Copy(io.Discard, body)
+		return err
+	}
+	x.note(readError(err))
+	return nil
 }
 
 func (r *request) dropBody() {
-	if r.content != nil {
-		recycle(r.content)
-		r.content = nil
+	if r.content != nil && r.content.Cap() <= 2*smallBytes {
+		r.content.Reset()
+		bodyBuffers.Put(r.content)
 	}
+	r.content = nil
 }
 
 // body parses the request's JSON whatever its Content-Type, as curl sends a
-// form's by default. An empty body is an empty object.
+// form's by default. An empty body is an empty object. It can be called once,
+// as it drops the text. The budget goes on counting it, for the value's sake.
 func body[T any](x *exchange) (value T) {
 	if x.content == nil || x.err != nil {
 		return value
@@ -68,6 +81,7 @@ func body[T any](x *exchange) (value T) {
 	if text := bytes.TrimPrefix(x.content.Bytes(), []byte("\ufeff")); len(bytes.TrimSpace(text)) > 0 {
 		x.note(jsonError(json.Unmarshal(text, &value, strict)))
 	}
+	x.dropBody()
 	return value
 }
 

@@ -49,6 +49,10 @@ type Limits struct {
 	MaxInflightPerUser int
 	// IPRate and UserRate are requests a second: 2,000 and 10 by default.
 	IPRate, UserRate float64
+	// BodyBudgetMiB bounds the JSON bodies of over 8 KiB that requests in progress have brought; 128 by default.
+	BodyBudgetMiB int
+	// ReplyBudgetMiB bounds the JSON replies of over 8 KiB that clients have yet to read; 128 by default.
+	ReplyBudgetMiB int
 }
 
 // descriptors divides the descriptor limit, keeping room for Redis and files.
@@ -66,7 +70,11 @@ func (c *Config) open() bool { return len(c.AdminKeys)+len(c.ServiceKeys)+len(c.
 func (c *Config) complete() (descriptors, error) {
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	room, limits := divideDescriptors(admission.Descriptors()), &c.Limits
-	if min(limits.MaxConns, limits.MaxConnsPerIP, limits.MaxInflight, limits.MaxInflightPerUser) < Unlimited || !(min(limits.IPRate, limits.UserRate) >= Unlimited) {
+	lowest := min(
+		limits.MaxConns, limits.MaxConnsPerIP, limits.MaxInflight, limits.MaxInflightPerUser,
+		limits.BodyBudgetMiB, limits.ReplyBudgetMiB,
+	)
+	if lowest < Unlimited || !(min(limits.IPRate, limits.UserRate) >= Unlimited) {
 		return room, fault.Field("limits", "must not be negative")
 	}
 	if limits.MaxConns > room.public {

@@ -44,6 +44,8 @@ type endpoint struct {
 	name     string
 	router   *gin.Engine
 	gates    [probe]*admission.Gate
+	bodies   *admission.Budget
+	replies  *admission.Budget
 	listener atomic.Pointer[admission.Listener]
 }
 
@@ -56,6 +58,8 @@ func (s *Server) newEndpoint(name string, inflight, conns int) *endpoint {
 		waiting: admission.NewGate(idleShare(conns), 0, 0),
 		refused: admission.NewGate(idleShare(conns), 0, 0),
 	}}
+	e.bodies = admission.NewBudget(cmp.Or(s.config.Limits.BodyBudgetMiB, defaultBudgetMiB))
+	e.replies = admission.NewBudget(cmp.Or(s.config.Limits.ReplyBudgetMiB, defaultBudgetMiB))
 	e.router = s.newRouter(e)
 	return e
 }

@@ -56,7 +56,9 @@ func (x *exchange) admit() error {
 	}
 	// The body comes first, so that a slow client holds no slot.
 	if x.route.class != upload {
-		x.readBody(maxBodyBytesOf(x.role))
+		if err := x.readBody(maxBodyBytesOf(x.role)); err != nil {
+			return err
+		}
 	}
 	return x.pass.enter(x.route.class)
 }

@@ -41,6 +41,7 @@ var (
 	connectionsGauge = gauge("connections", "Open connections.", "listener")
 	inflightGauge    = gauge("inflight", "Requests that hold a slot.", "listener", "class")
 	queuedGauge      = gauge("queued", "Requests queued for a slot.", "listener", "class")
+	budgetGauge      = gauge("budget_bytes", "Bytes of large bodies or replies being held.", "listener", "budget")
 	usersGauge       = gauge("users_inflight", "Users with requests counted against them.")
 	remainingGauge   = gauge("campaign_remaining", "Stock left.", "namespace", "campaign")
 	lineGauge        = gauge("campaign_waiting", "Requests in the campaign's line, across all servers.", "namespace", "campaign")
@@ -86,6 +87,8 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 		if listener := e.listener.Load(); listener != nil {
 			set(connectionsGauge, int64(listener.Open()), e.name)
 		}
+		set(budgetGauge, e.bodies.Held(), e.name, "body")
+		set(budgetGauge, e.replies.Held(), e.name, "reply")
 		for c, gate := range e.gates {
 			inside, queued := gate.Load()
 			set(inflightGauge, inside, e.name, classNames[c])

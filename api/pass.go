@@ -21,6 +21,8 @@ type pass struct {
 	gate            *admission.Gate // whose slot it holds
 	countedUser     string          // whose limit on requests in progress it counts against
 	countedAddress  string          // whose limit on waiting requests it counts against
+	bodyBytes       int64           // what it holds of the budget for bodies
+	replyBytes      int64           // and of that for replies
 	waitingSince    time.Time
 	turnedAway      bool
 	closeConnection bool // after the response
@@ -96,6 +98,8 @@ func (p *pass) leaveGate() {
 // leave returns whatever the request holds.
 func (p *pass) leave() {
 	p.leaveGate()
+	p.returnBody()
+	p.returnReply()
 	if p.countedUser != "" {
 		p.server.clients.inflight.Leave(p.countedUser)
 		p.countedUser = ""

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"strconv"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,25 +26,42 @@ var (
 	problemType = []string{"application/problem+json"}
 )
 
+var replyBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func recycle(buffer *bytes.Buffer) {
+	if buffer.Cap() <= modestBytes {
+		buffer.Reset()
+		replyBuffers.Put(buffer)
+	}
+}
+
 // reply sends a value, unless err is set.
 func reply[T any](x *exchange, status int, value T, err error) error {
 	if err != nil {
 		return err
 	}
-	return send(x, status, jsonType, &value)
-}
-
-func send[T any](x *exchange, status int, contentType []string, value *T) error {
-	buffer := buffers.Get().(*bytes.Buffer)
+	buffer := replyBuffers.Get().(*bytes.Buffer)
 	defer recycle(buffer)
-	if err := json.MarshalWrite(buffer, value, asSent); err != nil {
+	if err := json.MarshalWrite(buffer, &value, asSent); err != nil {
 		return err
 	}
-	buffer.WriteByte('\n')
+	if err := x.pass.holdReply(int64(buffer.Len())); err != nil {
+		x.gin.Writer.Header().Del("Idempotent-Replayed")
+		return err
+	}
+	x.send(status, jsonType, buffer)
+	return nil
+}
+
+// send takes as long as the client does to read, so it first gives up the request's slot and body.
+func (x *exchange) send(status int, contentType []string, text *bytes.Buffer) {
+	x.pass.leaveGate()
+	x.dropBody()
+	x.pass.returnBody()
+	text.WriteByte('\n')
 	x.gin.Writer.Header()["Content-Type"] = contentType
 	x.gin.Writer.WriteHeader(status)
-	_, _ = x.gin.Writer.Write(buffer.Bytes()) // a client that has left cannot be told
-	return nil
+	_, _ = x.gin.Writer.Write(text.Bytes()) // a client that has left cannot be told
 }
 
 func (x *exchange) noContent(err error) error {
@@ -88,7 +106,11 @@ func (x *exchange) refuse(err error) {
 	if problem.Status >= http.StatusInternalServerError && e.Unwrap() != nil {
 		x.server.logFailure("a request failed", x.route, e.Error())
 	}
-	_ = send(x, problem.Status, problemType, problem)
+	buffer := replyBuffers.Get().(*bytes.Buffer)
+	defer recycle(buffer)
+	if json.MarshalWrite(buffer, problem, asSent) == nil {
+		x.send(problem.Status, problemType, buffer)
+	}
 }
 
 func retryAfter() string { return strconv.Itoa(1 + rand.IntN(retrySpread)) }

@@ -44,6 +44,9 @@ type serveCommand struct {
 	IPRate             *float64 `group:"Limits; 0 means none" placeholder:"N" help:"Requests a second from one address (default: 2000, for callers with no key)."`
 	UserRate           *float64 `group:"Limits; 0 means none" placeholder:"N" help:"Requests a second for one user (default: 10, for shoppers only)."`
 
+	BodyBudget  *int `group:"Limits; 0 means none" placeholder:"MIB" help:"Large bodies being held (default: 128)."`
+	ReplyBudget *int `group:"Limits; 0 means none" placeholder:"MIB" help:"Large replies not yet read (default: 128)."`
+
 	TrustedProxies []string `placeholder:"CIDR" help:"Addresses or networks whose X-Forwarded-For is believed."`
 	CORSOrigins    []string `placeholder:"ORIGIN" help:"Origins that may call from a browser."`
 	TLSCert        string   `and:"tls" placeholder:"FILE" help:"A PEM certificate chain, to serve HTTPS."`
@@ -85,6 +88,7 @@ func (s *serveCommand) config() (api.Config, error) {
 		Limits: api.Limits{
 			MaxConns: limit(s.MaxConns), MaxConnsPerIP: limit(s.MaxConnsPerIP), MaxInflight: limit(s.MaxInflight),
 			MaxInflightPerUser: limit(s.MaxInflightPerUser), IPRate: limit(s.IPRate), UserRate: limit(s.UserRate),
+			BodyBudgetMiB: limit(s.BodyBudget), ReplyBudgetMiB: limit(s.ReplyBudget),
 		},
 	}
 	if s.LogFormat == "json" {
