@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -118,6 +119,29 @@ func TestBodiesPastTheBudgetAreRefusedWhileRedisStalls(t *testing.T) {
 			s.answerOn(s.open(frame(postTicket, body))).is(201)
 		})
 	}
+}
+
+func liveHeap() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
+// No budget counts a request that has ended, so nothing else may keep its body.
+func TestTheBodiesOfClientsThatHangUpAreFreedWhileRedisStalls(t *testing.T) {
+	const clients = 100
+	s := newShop(t, api.Limits{})
+	request := withLength(postTicket, ticketOf(largeBytes))
+	before := liveHeap()
+	s.redis.Signal(syscall.SIGSTOP)
+	defer s.redis.Signal(syscall.SIGCONT)
+	for range clients {
+		conn := s.open(request)
+		require.NoError(t, conn.(*net.TCPConn).CloseWrite())
+		s.answerOn(conn).is(503)
+	}
+	assert.Less(t, liveHeap()-before, clients*largeBytes/4)
 }
 
 func TestLargeBodiesCrowdOutNeitherSmallOnesNorResults(t *testing.T) {
