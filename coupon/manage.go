@@ -142,7 +142,7 @@ func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (CampaignResult, e
 }
 
 // DeleteCampaign ends a campaign with its coupons; its events stay. It then
-// frees their memory in chunks, and later calls finish that if ctx ends first.
+// frees their memory in chunks. If ctx ends first, any server finishes that, as do later writes.
 func (i *Issuer) DeleteCampaign(ctx context.Context, id string) error {
 	if err := check.Name("id", id); err != nil {
 		return err
