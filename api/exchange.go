@@ -8,6 +8,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/internal/admission"
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 )
 
@@ -25,10 +26,13 @@ type exchange struct {
 	outcome string // for the metrics
 }
 
-// Value makes the pass the [engine.WaitGate] of the calls made under the exchange.
+// Value makes the pass the [engine.WaitGate] of the calls made under the exchange, and tells them its resend window.
 func (x *exchange) Value(key any) any {
 	if key == (engine.WaitGateKey{}) {
 		return engine.WaitGate(&x.pass)
+	}
+	if key == (digest.ResendWindowKey{}) && x.resendWindow > 0 {
+		return x.resendWindow
 	}
 	return x.Context.Value(key)
 }

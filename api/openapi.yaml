@@ -95,7 +95,11 @@ paths:
     post:
       operationId: lockCampaign
       summary: Take a campaign's lock; requests for its coupons wait in line meanwhile
-      parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/namespace"}, {$ref: "#/components/parameters/key"}]
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/resend_window"}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/CampaignLockRequest"}}}}
       responses:
         "201": {$ref: "#/components/responses/lease"}
@@ -242,7 +246,10 @@ paths:
     post:
       operationId: acquireLease
       summary: Take some keys, in sorted order and in turn; only the client renews
-      parameters: [{$ref: "#/components/parameters/namespace"}, {$ref: "#/components/parameters/key"}]
+      parameters:
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/resend_window"}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/LeaseRequest"}}}}
       responses:
         "201": {$ref: "#/components/responses/lease"}
@@ -299,6 +306,7 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/seq"}
         - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/resend_window"}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TicketRequest"}}}}
       responses:
         "200": {description: The ticket that has this fingerprint, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
@@ -340,6 +348,7 @@ paths:
         - {$ref: "#/components/parameters/seq"}
         - {$ref: "#/components/parameters/id"}
         - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/resend_window"}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TicketAction"}}}}
       responses:
         "200": {description: The ticket, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
@@ -352,6 +361,7 @@ paths:
         - {$ref: "#/components/parameters/seq"}
         - {$ref: "#/components/parameters/id"}
         - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/resend_window"}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TicketAction"}}}}
       responses:
         "200": {description: The ticket, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
@@ -364,6 +374,7 @@ paths:
         - {$ref: "#/components/parameters/seq"}
         - {$ref: "#/components/parameters/id"}
         - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/resend_window"}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TicketAction"}}}}
       responses:
         "200": {description: The ticket, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
@@ -388,6 +399,7 @@ paths:
         - {$ref: "#/components/parameters/seq"}
         - {$ref: "#/components/parameters/id"}
         - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/resend_window"}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TicketAction"}}}}
       responses:
         "200": {description: The ticket, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
@@ -399,6 +411,7 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/seq"}
         - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/resend_window"}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ClaimRequest"}}}}
       responses:
         "200": {description: The claim, content: {application/json: {schema: {$ref: "#/components/schemas/Claim"}}}}
@@ -506,6 +519,13 @@ components:
       name: Idempotency-Key
       in: header
       description: "Up to 255 bytes, bare or quoted. A repeat gets the first result, with `Idempotent-Replayed: true`."
+      schema: {type: string}
+    resend_window:
+      name: Firstcome-Resend-Window
+      in: header
+      description: >-
+        For how long the request may be sent again, from "100ms" to "24h". A key that would last 24 hours
+        then lasts only that long, plus the ttl of the lease or claim that it was granted.
       schema: {type: string}
   requestBodies:
     file:

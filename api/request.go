@@ -25,6 +25,8 @@ type request struct {
 	content *bytes.Buffer
 	values  url.Values
 	err     error
+	// resendWindow is 0 unless it came with the idempotency key, and key has been called.
+	resendWindow time.Duration
 }
 
 func (r *request) header(name string) string {
@@ -107,7 +109,23 @@ func (r *request) key() string {
 	if key == "" || len(values) > 1 {
 		r.note(fault.Field(name, "must be given once and not be empty"))
 	}
+	r.readResendWindow()
 	return key
+}
+
+func (r *request) readResendWindow() {
+	const name = "Firstcome-Resend-Window"
+	text := r.header(name)
+	if text == "" {
+		return
+	}
+	window, err := time.ParseDuration(text)
+	if err != nil {
+		r.note(fault.Field(name, `must be a duration such as "5m"`))
+		return
+	}
+	r.note(check.Range(name, window, check.MinTTL, check.MaxTTL))
+	r.resendWindow = window
 }
 
 var unquote = strings.NewReplacer(`\"`, `"`, `\\`, `\`)

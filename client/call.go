@@ -40,6 +40,8 @@ type call struct {
 	file         *sending
 	wait         time.Duration
 	unbounded    bool
+	isRepeatable bool
+	resendWindow time.Duration // 0 if the server is to keep the key as long as it can
 	// consume reads a successful response. Unless it returns an *Error, its failure is retried.
 	consume func(*http.Response) error
 	doubt   bool // an attempt may have taken effect unseen
@@ -132,6 +134,9 @@ func (client *Client) run(ctx context.Context, c *call) error {
 	defer func() { c.file.stop() }()
 	if c.method == http.MethodPost && c.key == "" {
 		c.key = rand.Text()
+		if c.isRepeatable {
+			c.resendWindow = client.resendWindow(c)
+		}
 	}
 	if !strings.HasPrefix(c.path, "/v1/sequences") {
 		c.with("namespace", client.config.Namespace)
@@ -248,6 +253,9 @@ func (client *Client) request(ctx context.Context, c *call, server string) (*htt
 	if c.key != "" {
 		// Quoted, so that surrounding spaces and quotes survive.
 		request.Header.Set("Idempotency-Key", `"`+quote.Replace(c.key)+`"`)
+	}
+	if c.resendWindow > 0 {
+		request.Header.Set("Firstcome-Resend-Window", c.resendWindow.String())
 	}
 	if client.config.Credential != "" {
 		request.Header.Set("Authorization", "Bearer "+client.config.Credential)

@@ -48,7 +48,8 @@ func (c *Client) TopUp(ctx context.Context, id string, add int64, options ...Opt
 
 // LockCampaign takes a campaign's lock.
 func (c *Client) LockCampaign(ctx context.Context, id string, req wire.CampaignLockRequest, options ...Option) (Result[wire.Lease], error) {
-	return write[wire.Lease](ctx, c, withJSON(newCall(http.MethodPost, "/v1/campaigns/%s/lock", id), req).waiting(time.Duration(req.Wait)), options)
+	request := withJSON(newCall(http.MethodPost, "/v1/campaigns/%s/lock", id).repeatable(), req)
+	return write[wire.Lease](ctx, c, request.waiting(time.Duration(req.Wait)), options)
 }
 
 // AuditCampaign checks a campaign's counters, records and events against each other.

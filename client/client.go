@@ -4,6 +4,10 @@
 // A call that fails on the way, or is told to come back, is retried with the
 // same key on the next server. If the outcome is still in doubt, the error is
 // [ErrOutcomeUnknown] and its [Error.Key] settles it later.
+//
+// Where a late repeat can do no harm, which is for leases, campaign locks, claims
+// and actions on tickets, the server keeps a key that was made here only for as
+// long as the call could be retried, and its lease or claim could last.
 package client
 
 import (

@@ -11,7 +11,8 @@ import (
 
 // AcquireLease takes some keys. Nothing renews the lease but the caller.
 func (c *Client) AcquireLease(ctx context.Context, req wire.LeaseRequest, options ...Option) (Result[wire.Lease], error) {
-	return write[wire.Lease](ctx, c, withJSON(newCall(http.MethodPost, "/v1/leases"), req).waiting(time.Duration(req.Wait)), options)
+	request := withJSON(newCall(http.MethodPost, "/v1/leases").repeatable(), req)
+	return write[wire.Lease](ctx, c, request.waiting(time.Duration(req.Wait)), options)
 }
 
 // InspectLock shows a key's holder and queue.

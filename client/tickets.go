@@ -33,7 +33,8 @@ func (c *Client) AuditSequence(ctx context.Context, id string) (wire.Audit, erro
 
 // CreateTicket gives the next number to a new ticket, or finds the one with its fingerprint.
 func (c *Client) CreateTicket(ctx context.Context, sequence string, req wire.TicketRequest, options ...Option) (Result[wire.Ticket], error) {
-	return write[wire.Ticket](ctx, c, withJSON(newCall(http.MethodPost, "/v1/sequences/%s/tickets", sequence), req), options)
+	request := withJSON(newCall(http.MethodPost, "/v1/sequences/%s/tickets", sequence).repeatable(), req)
+	return write[wire.Ticket](ctx, c, request, options)
 }
 
 // Ticket returns one ticket.
@@ -57,11 +58,13 @@ func (c *Client) Tickets(ctx context.Context, sequence string, filter Filter) it
 
 // Claim takes a queue's lowest-numbered waiting ticket. The Value is nil if none came within the wait.
 func (c *Client) Claim(ctx context.Context, sequence string, req wire.ClaimRequest, options ...Option) (Result[*wire.Claim], error) {
-	return write[*wire.Claim](ctx, c, withJSON(newCall(http.MethodPost, "/v1/sequences/%s/claims", sequence), req).waiting(time.Duration(req.Wait)), options)
+	request := withJSON(newCall(http.MethodPost, "/v1/sequences/%s/claims", sequence).repeatable(), req)
+	return write[*wire.Claim](ctx, c, request.waiting(time.Duration(req.Wait)), options)
 }
 
 func (c *Client) act(ctx context.Context, verb, sequence, id string, action wire.TicketAction, options []Option) (Result[wire.Ticket], error) {
-	return write[wire.Ticket](ctx, c, withJSON(newCall(http.MethodPost, "/v1/sequences/%s/tickets/%s/"+verb, sequence, id), action), options)
+	request := withJSON(newCall(http.MethodPost, "/v1/sequences/%s/tickets/%s/"+verb, sequence, id).repeatable(), action)
+	return write[wire.Ticket](ctx, c, request, options)
 }
 
 // CompleteTicket finishes a claimed ticket.

@@ -48,6 +48,7 @@ func (i *Issuer) Lock(ctx context.Context, req LockRequest) (Hold, error) {
 	}
 	secret := lease.NewSecret()
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"lock"}, codec.Duration(ttl), req.Owner)
+	receipt = digest.Brief(ctx, receipt, ttl)
 	step := func(ask engine.Ask) codec.Step {
 		return couponscript.Lock{
 			Phase: ask.Phase, Wait: ask.Wait, Number: ask.Number,

@@ -70,6 +70,7 @@ func (l *Locker) Lock(ctx context.Context, req HoldRequest) (Hold, error) {
 	}
 	request := []string{codec.List(keys), codec.Duration(a.TTL), req.Owner, req.Parent}
 	a.Receipt = digest.Receipt(req.IdempotencyKey, []string{"lock"}, request...)
+	a.Receipt = digest.Brief(ctx, a.Receipt, a.TTL)
 	reply, _, err := f.scope.Await(ctx, a.waiter(req.Wait))
 	if err != nil {
 		return Hold{}, err

@@ -54,6 +54,7 @@ func (i *Issuer) Claim(ctx context.Context, req ClaimRequest) (claim Claim, foun
 	}
 	secret := lease.NewSecret()
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"claim"}, queue, req.Worker, codec.Duration(ttl))
+	receipt = digest.Brief(ctx, receipt, ttl)
 	step := func(ask engine.Ask) codec.Step {
 		call := ticketscript.Claim{
 			Phase: ask.Phase, Wait: ask.Wait, Number: ask.Number,
@@ -140,20 +141,21 @@ func (i *Issuer) act(ctx context.Context, verb string, a Action) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	reply, err := scope.Do(ctx, a.step(verb, prefix, number))
+	reply, err := scope.Do(ctx, a.step(ctx, verb, prefix, number))
 	if err != nil {
 		return Result{}, err
 	}
 	return Result{Ticket: readTicket(reply.Part()), Replayed: reply.Replayed()}, nil
 }
 
-func (a *Action) step(verb, prefix, number string) codec.Step {
+func (a *Action) step(ctx context.Context, verb, prefix, number string) codec.Step {
 	if verb == "extend" {
 		return ticketscript.Extend{Prefix: prefix, Number: number, Claim: a.Claim, TTL: a.TTL}.Step()
 	}
 	finish := ticketscript.Finish{Verb: verb, Prefix: prefix, Number: number, Claim: a.Claim, Result: string(a.Result)}
 	if a.IdempotencyKey != "" {
-		finish.Receipt = digest.Receipt(a.IdempotencyKey, []string{verb, number}, a.Claim, canonical(a.Result))
+		receipt := digest.Receipt(a.IdempotencyKey, []string{verb, number}, a.Claim, canonical(a.Result))
+		finish.Receipt = digest.Brief(ctx, receipt, 0)
 	}
 	return finish.Step().WithWeight(2 + len(a.Result)/bytesPerWeight)
 }

@@ -93,6 +93,7 @@ func (i *Issuer) Create(ctx context.Context, req CreateRequest) (Result, error) 
 	if req.IdempotencyKey != "" {
 		create.Key = digest.Of("create", req.IdempotencyKey)
 		create.Request = digest.Of(letter, t.Queue, t.Parent, codec.List(t.Labels), canonical(t.Payload), fingerprint)
+		create.Life = digest.Life(ctx, 0)
 	}
 	reply, err := scope.Do(ctx, create.Step().WithWeight(1+len(t.Labels)/4+len(t.Payload)/bytesPerWeight))
 	if err != nil {

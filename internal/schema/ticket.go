@@ -74,6 +74,10 @@ var ticketRecords = []Layout{
 		Fields: []Field{text("secret"), text("number")},
 	},
 	{
+		Name: "outcomes", Role: Record, Doc: "the keys of the receipts of a ticket's finishes, and when the last expires",
+		Fields: []Field{instant("sweepAt"), list("keys").verbatim()},
+	},
+	{
 		Name: "waiter", Role: Record, Doc: "a claim that waits for a ticket",
 		Fields: []Field{text("channel"), integer("position"), instant("deadline")},
 	},
@@ -128,7 +132,7 @@ var ticketViews = []Layout{
 var ticketWrites = []Step{
 	{Name: "create", Args: []Field{
 		text("state"), text("queue"), text("parent"), list("labels").verbatim(), text("payload"), text("fingerprint"),
-		text("key"), text("request"),
+		text("key"), text("request"), duration("life").verbatim(),
 	}},
 	{Name: "claim", Weight: 2, Args: []Field{
 		text("phase"), text("secret"), text("queue"), text("worker"), duration("ttl").verbatim(), duration("wait"),

@@ -1,7 +1,8 @@
 -- Receipts make a request with an idempotency key take effect once, for 24 hours.
 --
 -- A receipt argument is the digest of the key, FIELD, and the digest of the request; or '' if
--- there is no key. The expiring field 'r<key>' holds the request's digest, and then a result.
+-- there is no key. It may go on with FIELD and a shorter life, in ms.
+-- The expiring field 'r<key>' holds the request's digest, and then a result.
 
 local context = require 'core.context'
 local expiring = require 'core.expiring'
@@ -9,9 +10,9 @@ local reply = require 'core.reply'
 
 local LIFE = 24 * 3600 * 1000
 
--- Returns the digests of the key and of the request.
+-- Returns the digests of the key and of the request, and the life or ''.
 local function digests(receipt)
-  return string.match(receipt, '^([^\31]*)\31(.*)')
+  return string.match(receipt, '^([^\31]*)\31([^\31]*)\31?(.*)')
 end
 
 -- Returns the remembered result; or nil, and a refusal if the key was used for another request.
@@ -24,10 +25,17 @@ local function recall(receipt)
   return string.sub(stored, #request + 1)
 end
 
+-- Returns when the receipt expires, or nil if there is no key.
 local function remember(receipt, result)
-  if receipt == '' then return end
-  local key, request = digests(receipt)
-  expiring.put('r' .. key, request .. result, context.now + LIFE)
+  if receipt == '' then return nil end
+  local key, request, life = digests(receipt)
+  local sweepAt = context.now + math.min(tonumber(life) or LIFE, LIFE)
+  expiring.put('r' .. key, request .. result, sweepAt)
+  return sweepAt
+end
+
+local function forget(key)
+  expiring.drop('r' .. key)
 end
 
 local function want(key)
@@ -40,4 +48,4 @@ local function scoped(owner, receipt)
   return owner .. receipt
 end
 
-return { digests = digests, recall = recall, remember = remember, want = want, scoped = scoped }
+return { digests = digests, recall = recall, remember = remember, forget = forget, want = want, scoped = scoped }

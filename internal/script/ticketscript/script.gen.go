@@ -19,6 +19,7 @@ type Create struct {
 	Fingerprint string
 	Key         string
 	Request     string
+	Life        time.Duration
 }
 
 // Step encodes the call.
@@ -34,6 +35,7 @@ func (v Create) Step() codec.Step {
 			v.Fingerprint,
 			v.Key,
 			v.Request,
+			codec.Duration(v.Life),
 		},
 	}
 }

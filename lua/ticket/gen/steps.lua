@@ -35,7 +35,8 @@ local function readCall(at)
       fingerprint = ARGV[at + 6],
       key = ARGV[at + 7],
       request = ARGV[at + 8],
-    }, at + 9
+      life = ARGV[at + 9],
+    }, at + 10
   end
   if name == 'claim' then
     return name, {

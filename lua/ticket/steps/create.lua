@@ -1,7 +1,8 @@
 -- create: takes the next number and records its ticket, in one commit.
 --
 -- Arguments  state; queue; parent; labels; payload; fingerprint, or ''; key and request, the digests
---            of the idempotency key and of the request, or '' and ''
+--            of the idempotency key and of the request, or '' and ''; life, the ms that an expiring
+--            receipt need last, or 0 for the usual
 -- Replies    brief, for a new ticket | ok or replayed, then 1 if this request made the ticket or 0 if its
 --            fingerprint was known, then the ticket | not_found | key_reused | invalid | conflict | unavailable
 
@@ -36,7 +37,9 @@ end
 
 local function receiptOf(args)
   if args.key == '' then return '' end
-  return args.key .. text.FIELD .. args.request
+  local receipt = args.key .. text.FIELD .. args.request
+  if args.life == '0' then return receipt end
+  return receipt .. text.FIELD .. args.life
 end
 
 local function existing(word, made, number)

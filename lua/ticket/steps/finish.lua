@@ -14,6 +14,7 @@ local tickets = require 'ticket.tickets'
 
 local function prefetch(args)
   hash.want(hashes.states, args.number)
+  if args.receipt ~= '' then require('ticket.outcomes').want(args.number, args.receipt) end
 end
 
 local function note(ticket, args)
@@ -52,18 +53,17 @@ end
 local function run(args)
   local ticket, notFound = tickets.findById(args.prefix, args.number)
   if not ticket then return notFound end
-  local receipts = args.receipt ~= '' and require 'core.receipts'
-  local progress = receipts and require 'ticket.gen.progress_record'
-  if receipts then
-    local earlier, reused = receipts.recall(args.receipt)
+  local outcomes = args.receipt ~= '' and require 'ticket.outcomes'
+  if outcomes then
+    local earlier, reused = outcomes.recall(args.receipt)
     if reused then return reused end
-    if earlier then return reply.REPLAYED .. tickets.view(ticket, progress.decode(earlier)) end
+    if earlier then return reply.REPLAYED .. tickets.view(ticket, earlier) end
   end
 
   local change = args.verb == 'cancel' and cancel or endClaim
   local refusal = change(ticket, args)
   if refusal then return refusal end
-  if receipts then receipts.remember(args.receipt, progress.encode(ticket)) end
+  if outcomes then outcomes.remember(ticket, args.receipt) end
   return reply.OK .. tickets.view(ticket)
 end
 

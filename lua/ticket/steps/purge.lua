@@ -1,4 +1,4 @@
--- purge: removes old tickets from one stretch of a finished state. The counter stays.
+-- purge: removes old tickets, with their receipts, from one stretch of a finished state. The counter stays.
 --
 -- Arguments  state; after, the number to start after; limit, the most to look at; before, the time
 --            before which they finished
@@ -9,12 +9,16 @@ local hash = require 'core.hash'
 local hashes = require 'ticket.hashes'
 local index = require 'ticket.index'
 local moves = require 'ticket.moves'
+local outcomes = require 'ticket.outcomes'
 local purged = require 'ticket.purged'
 local reply = require 'core.reply'
 local sequence = require 'ticket.sequence'
 local sorted_set = require 'core.sorted_set'
 local stretch_view = require 'ticket.gen.stretch_view'
 local tickets = require 'ticket.tickets'
+
+-- Dropping a receipt counts as reading this many bytes, so that a step drops about a thousand at most.
+local RECEIPT_BYTES = 1024
 
 local function remove(counters, ticket)
   local body = body_record.decode(hash.get(hashes.bodies, ticket.number) or body_record.BLANK)
@@ -39,6 +43,7 @@ local function run(args)
     if ticket then bytes = bytes + #ticket.result end
     if ticket and ticket.state == args.state and tonumber(ticket.updatedAt) < args.before then
       bytes = bytes + #tickets.bodyText(number)
+      bytes = bytes + outcomes.forget(number) * RECEIPT_BYTES
       remove(counters, ticket)
       removed = removed + 1
     end

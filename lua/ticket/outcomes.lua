@@ -1,0 +1,48 @@
+-- The receipts of a ticket's finishes. Each has a copy of the ticket's result, so a purge must find them.
+-- The expiring field 'n<number>' lists their keys, and lasts as long as the longest-lived of them.
+
+local codec = require 'ticket.gen.outcomes_record'
+local expiring = require 'core.expiring'
+local progress = require 'ticket.gen.progress_record'
+local receipts = require 'core.receipts'
+local text = require 'core.text'
+
+-- Each finish rewrites the list. Receipts that fall off it are left to expire.
+local MAX_LISTED = 100
+
+local function want(number, receipt)
+  receipts.want((receipts.digests(receipt)))
+  expiring.want('n' .. number)
+end
+
+-- Returns the ticket's progress as a finish left it; or nil, and a refusal if the key was used for another request.
+local function recall(receipt)
+  local earlier, reused = receipts.recall(receipt)
+  return earlier and progress.decode(earlier), reused
+end
+
+local function remember(ticket, receipt)
+  local sweepAt = receipts.remember(receipt, progress.encode(ticket))
+  local field = 'n' .. ticket.number
+  local listed = expiring.find(field, codec) or codec.decode(codec.BLANK)
+  local keys = text.split(listed.keys, text.LIST)
+  keys[#keys + 1] = receipts.digests(receipt)
+  if #keys > MAX_LISTED then table.remove(keys, 1) end
+  listed.keys = table.concat(keys, text.LIST)
+  listed.sweepAt = math.max(listed.sweepAt, sweepAt)
+  expiring.put(field, codec.encode(listed), listed.sweepAt)
+end
+
+-- Drops the receipts of a ticket that is being purged, and returns how many it had. No retry
+-- misses them, as a finish looks for its ticket first.
+local function forget(number)
+  local field = 'n' .. number
+  local listed = expiring.find(field, codec)
+  if not listed then return 0 end
+  local keys = text.split(listed.keys, text.LIST)
+  for _, key in ipairs(keys) do receipts.forget(key) end
+  expiring.drop(field)
+  return #keys
+end
+
+return { want = want, recall = recall, remember = remember, forget = forget }
