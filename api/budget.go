@@ -70,7 +70,7 @@ func (p *pass) holdReply(size int64) error {
 		return nil
 	}
 	if isWrite {
-		return p.turnAway(fault.OutcomeUnknown, "reply_budget", "there is no room for the reply; retry with the same key")
+		return p.turnAway(fault.OutcomeUnknown, "reply_budget", "no room for the reply; retry with the same key")
 	}
 	return p.turnAway(fault.Overloaded, "reply_budget", "too many large replies have yet to be read")
 }

@@ -63,8 +63,8 @@ func (c *Client) Claim(ctx context.Context, sequence string, req wire.ClaimReque
 }
 
 func (c *Client) act(ctx context.Context, verb, sequence, id string, action wire.TicketAction, options []Option) (Result[wire.Ticket], error) {
-	request := withJSON(newCall(http.MethodPost, "/v1/sequences/%s/tickets/%s/"+verb, sequence, id).repeatable(), action)
-	return write[wire.Ticket](ctx, c, request, options)
+	request := newCall(http.MethodPost, "/v1/sequences/%s/tickets/%s/"+verb, sequence, id).repeatable()
+	return write[wire.Ticket](ctx, c, withJSON(request, action), options)
 }
 
 // CompleteTicket finishes a claimed ticket.

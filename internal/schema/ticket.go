@@ -74,7 +74,7 @@ var ticketRecords = []Layout{
 		Fields: []Field{text("secret"), text("number")},
 	},
 	{
-		Name: "outcomes", Role: Record, Doc: "the keys of the receipts of a ticket's finishes, and when the last expires",
+		Name: "outcomes", Role: Record, Doc: "the keys of a ticket's finishes, and when the last expires",
 		Fields: []Field{instant("sweepAt"), list("keys").verbatim()},
 	},
 	{

@@ -1,5 +1,5 @@
 -- Code generated from internal/schema. DO NOT EDIT.
--- The outcomes record: the keys of the receipts of a ticket's finishes, and when the last expires.
+-- The outcomes record: the keys of a ticket's finishes, and when the last expires.
 
 local digits = require('core.text').digits
 
