@@ -89,7 +89,7 @@ type badRequest struct{ line, body, field string }
 // rejects checks that each request gets a 4xx that names its field, and that nothing is written.
 func (s *site) rejects(requests []badRequest) {
 	s.t.Helper()
-	before := s.redis.Info("Persistence", "rdb_changes_since_last_save")
+	before := s.redis.Data()
 	for _, bad := range requests {
 		a := s.do(bad.line, bad.body)
 		problem := as[wire.Problem](a)
@@ -97,7 +97,7 @@ func (s *site) rejects(requests []badRequest) {
 		assert.Equal(s.t, bad.field, problem.Field, "%s %.80s: %s", bad.line, bad.body, a.text)
 		assert.Contains(s.t, problem.Detail, bad.field)
 	}
-	assert.Equal(s.t, before, s.redis.Info("Persistence", "rdb_changes_since_last_save"))
+	assert.Equal(s.t, before, s.redis.Data())
 }
 
 func TestBadInputNamesItsFieldAndWritesNothing(t *testing.T) {

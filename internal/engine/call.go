@@ -130,8 +130,10 @@ func (c *call) await(ctx context.Context) result {
 func (c *call) giveUp(cause error, refusal *fault.Error) result {
 	// In neither of the first two cases is the call recycled, as the queue still points to it.
 	neverSent := c.state.Swap(givenUp) == queued
-	if neverSent && refusal == nil {
+	if neverSent {
 		c.step.Args = nil // they can be large, and the batcher reads them only in a call that it has taken
+	}
+	if neverSent && refusal == nil {
 		return result{err: cause}
 	}
 	if neverSent {

@@ -1,6 +1,7 @@
 package redistest
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -11,4 +12,20 @@ func (s *Server) DataFields(mainKey string) []string {
 	return slices.DeleteFunc(s.Client.HKeys(s.t.Context(), mainKey).Val(), func(field string) bool {
 		return field == "Roll" || field == "Ends" || strings.HasPrefix(field, "W")
 	})
+}
+
+// Data returns what is stored, as text by key. It leaves out the agenda and the
+// batch records, which a process writes by itself at any time.
+func (s *Server) Data() map[string]string {
+	ctx, data := s.t.Context(), map[string]string{}
+	for _, key := range s.Client.Keys(ctx, "*").Val() {
+		switch {
+		case strings.Contains(key, "{agenda}"), strings.Contains(key, "}:batch:"):
+		case s.Client.Type(ctx, key).Val() == "hash":
+			data[key] = fmt.Sprint(s.Client.HGetAll(ctx, key).Val()) // a dump's order of fields can change
+		default:
+			data[key] = s.Client.Dump(ctx, key).Val()
+		}
+	}
+	return data
 }
