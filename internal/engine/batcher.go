@@ -173,7 +173,7 @@ func (b *batcher) launch() *flight {
 		return nil
 	}
 	// A flight's replies come all at once, so it takes only part of the window and leaves Redis work meanwhile.
-	room := min(e.window()/2, e.window()-b.weight)
+	room := min(e.window()/4, e.window()-b.weight)
 	var batches []*batch
 	weight := 0
 	for weight < room && b.queue.length() > 0 {

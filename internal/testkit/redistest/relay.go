@@ -58,6 +58,12 @@ type packet struct {
 }
 
 func copyLate(to, from net.Conn, delay time.Duration, closeBoth func()) {
+	defer closeBoth()
+	timer, err := newSleeper()
+	if err != nil {
+		return
+	}
+	defer timer.close()
 	packets := make(chan packet, 1024)
 	go func() {
 		defer close(packets)
@@ -71,10 +77,11 @@ func copyLate(to, from net.Conn, delay time.Duration, closeBoth func()) {
 		}
 	}()
 	for p := range packets {
-		sleepExactly(time.Until(p.due))
+		if timer.sleep(time.Until(p.due)) != nil {
+			closeBoth()
+		}
 		if _, err := to.Write(p.data); err != nil {
 			closeBoth()
 		}
 	}
-	closeBoth()
 }

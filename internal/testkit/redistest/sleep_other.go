@@ -4,4 +4,13 @@ package redistest
 
 import "time"
 
-func sleepExactly(d time.Duration) { time.Sleep(d) }
+type sleeper struct{}
+
+func newSleeper() (*sleeper, error) { return &sleeper{}, nil }
+
+func (*sleeper) sleep(d time.Duration) error {
+	time.Sleep(d)
+	return nil
+}
+
+func (*sleeper) close() {}
