@@ -17,6 +17,6 @@ func TestTheInProcessEngineAgreesWithRedis(t *testing.T) {
 		return twins{b.scope(t, inProcess(t), c, "both"), b.scope(t, client, c, "both")}
 	}
 	playLocks(t, 1, both(lua.Lock), tally{})
-	playCoupons(t, 1, both(lua.Coupon), tally{}, func() {})
+	playCoupons(t, 1, true, both(lua.Coupon), tally{}, func() {})
 	playTickets(t, 1, both(lua.Ticket), tally{})
 }

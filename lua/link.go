@@ -26,18 +26,22 @@ type span struct {
 // Redis has no require, so a script starts with its own. A module's body runs when it is first
 // required, which is why a call pays only for the modules that it uses.
 const (
-	prologue = `local package = { loaded = {} }
+	// Naming a field 17 times makes room for 32, which spares the table five rounds of growing.
+	prologue = `local loadedModules = {
+  _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil,
+  _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil,
+}
+local package = { loaded = loadedModules }
 local require
 local function open(name)
   local length = #name
 `
 	epilogue = `end
 function require(name)
-  local module = package.loaded[name]
-  if module == nil then
-    module = open(name)
-    package.loaded[name] = module
-  end
+  local module = loadedModules[name]
+  if module then return module end
+  module = open(name)
+  loadedModules[name] = module
   return module
 end
 return open('%s')
@@ -59,35 +63,50 @@ func link(modules fs.FS, entry string) (Script, error) {
 	if err := collect(modules, texts, []string{entry}); err != nil {
 		return Script{}, err
 	}
-	// A table of the modules would be built anew by every call. Finding one by the
-	// length of its name, and then by the name, builds nothing and compares little.
 	names := slices.SortedFunc(maps.Keys(texts), func(a, b string) int {
 		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 	})
-	var script Script
-	var source strings.Builder
-	lines := 0
-	write := func(text string) {
-		source.WriteString(text)
-		lines += strings.Count(text, "\n")
+	l := linker{texts: texts}
+	l.write(prologue)
+	l.writeBranches(names)
+	l.write(fmt.Sprintf(epilogue, entry))
+	return Script{Source: l.source.String(), spans: l.spans}, nil
+}
+
+// linker is a script that is being written.
+type linker struct {
+	texts  map[string]string
+	source strings.Builder
+	lines  int
+	spans  []span
+}
+
+func (l *linker) write(text string) {
+	l.source.WriteString(text)
+	l.lines += strings.Count(text, "\n")
+}
+
+// writeBranches takes names in order of length. A table of the modules would be built anew by every call.
+// Finding one by halving the lengths, and then by its name, builds nothing and compares little.
+func (l *linker) writeBranches(names []string) {
+	shortest, longest := len(names[0]), len(names[len(names)-1])
+	if shortest < longest {
+		limit := max(len(names[len(names)/2]), shortest+1)
+		split := slices.IndexFunc(names, func(name string) bool { return len(name) >= limit })
+		l.write(fmt.Sprintf("if length < %d then\n", limit))
+		l.writeBranches(names[:split])
+		l.write("else\n")
+		l.writeBranches(names[split:])
+		l.write("end\n")
+		return
 	}
-	write(prologue)
-	for i, name := range names {
-		if i == 0 || len(name) != len(names[i-1]) {
-			write(fmt.Sprintf("if length == %d then\n", len(name)))
-		}
-		write(fmt.Sprintf("if name == '%s' then\n", name))
-		first := lines + 1
-		write(texts[name])
-		script.spans = append(script.spans, span{"lua/" + pathOf(name), first, lines})
-		write("\nend\n")
-		if i == len(names)-1 || len(name) != len(names[i+1]) {
-			write("end\n")
-		}
+	for _, name := range names {
+		l.write(fmt.Sprintf("if name == '%s' then\n", name))
+		first := l.lines + 1
+		l.write(l.texts[name])
+		l.spans = append(l.spans, span{"lua/" + pathOf(name), first, l.lines})
+		l.write("\nend\n")
 	}
-	write(fmt.Sprintf(epilogue, entry))
-	script.Source = source.String()
-	return script, nil
 }
 
 // collect reads the last module of a chain of requires, and all that it requires in turn.

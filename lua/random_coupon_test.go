@@ -24,6 +24,11 @@ import (
 // replies are never brief, so the twins that use it are compared through briefAsFull.
 var alwaysQueueing = edit{"coupon/steps/issue.lua", "if not list or isRetry(args.receipt) then", "if true then"}
 
+var (
+	noCouponShortcut = edit{"coupon/write.lua", "ARGV[5] == 'issue'", "false"}
+	countLoneGrants  = edit{"coupon/write.lua", "ran and reply then", "ran and reply then redis.call('INCR', 'lone')"}
+)
+
 var campaignNames = []string{"a", "b%", "pool"}
 
 // shopper is one caller of a random history. Its kind is the name of its step.
@@ -271,8 +276,33 @@ func requireAudited(t *testing.T, st *store.Store, namespace string) {
 	}
 }
 
-// playCoupons runs one history, and calls check every so often.
-func playCoupons(t *testing.T, seed int, all twins, counts tally, check func()) {
+// makeLoneBatch makes one request, which is nearly always new, and moves the clock so that things fall due before it.
+func (h *couponHistory) makeLoneBatch() {
+	h.steps, h.callers, h.encoded = nil, nil, nil
+	h.scope.clock.advance(h.dice.pause() / 2)
+	issue := couponscript.Issue{Phase: engine.Arrive, Names: []string{pick(h.dice, campaignNames...)}}
+	issue.PublicOnly = h.dice.oneIn(8)
+	issue.User, issue.Receipt = h.user()
+	issue.User = pick(h.dice, issue.User, h.fresh(), h.fresh())
+	issue.Codes = h.fresh()
+	if h.dice.oneIn(16) {
+		issue.Codes = pick(h.dice, h.codes...)
+	}
+	h.add(nil, issue.Step())
+}
+
+func (h *couponHistory) send(all twins, counts tally) {
+	if len(h.steps) == 0 {
+		return
+	}
+	for i, reply := range all.run(h.encoded, h.steps) {
+		counts.note(h.steps[i], reply)
+		h.hear(h.callers[i], h.steps[i], reply)
+	}
+}
+
+// playCoupons runs one history, and calls check every so often. With lone, every other batch is a lone request.
+func playCoupons(t *testing.T, seed int, lone bool, all twins, counts tally, check func()) {
 	h := &couponHistory{dice: newDice(seed), scope: all[0], codes: []string{"NONE"}}
 	for round := range 250 {
 		h.scope.clock.advance(h.dice.pause() / 2)
@@ -281,12 +311,10 @@ func playCoupons(t *testing.T, seed int, all twins, counts tally, check func()) 
 		}
 		all.doChores(h.dice, counts)
 		h.makeBatch(round)
-		if len(h.steps) == 0 {
-			continue
-		}
-		for i, reply := range all.run(h.encoded, h.steps) {
-			counts.note(h.steps[i], reply)
-			h.hear(h.callers[i], h.steps[i], reply)
+		h.send(all, counts)
+		if lone {
+			h.makeLoneBatch()
+			h.send(all, counts)
 		}
 		h.shoppers = slices.DeleteFunc(h.shoppers, func(s *shopper) bool { return s.gone || h.dice.oneIn(100) })
 		if round%25 == 24 {
@@ -309,10 +337,11 @@ func playCoupons(t *testing.T, seed int, all twins, counts tally, check func()) 
 func TestTheBulkAndUncontendedPathsIssueWhatTheGeneralOneWould(t *testing.T) {
 	t.Parallel()
 	server, counts := redistest.Start(t), tally{}
-	st, shipped, general := server.Store(), newBuild(t, lua.Coupon), newBuild(t, lua.Coupon, alwaysQueueing)
+	st, shipped := server.Store(), newBuild(t, lua.Coupon)
+	general := newBuild(t, lua.Coupon, alwaysQueueing, noCouponShortcut)
 	for seed := range seeds() {
 		c, name := newClock(), fmt.Sprint("bulk", seed)
-		playCoupons(t, seed, twins{
+		playCoupons(t, seed, false, twins{
 			shipped.scope(t, server.Client, c, name),
 			shipped.scope(t, server.Client, c, fmt.Sprint("single", seed)),
 			general.scope(t, server.Client, c, fmt.Sprint("general", seed)),
@@ -321,4 +350,29 @@ func TestTheBulkAndUncontendedPathsIssueWhatTheGeneralOneWould(t *testing.T) {
 	counts.require(t, "issue brief", "issue ok", "issue replayed", "issue queued", "issue busy", "issue sold_out",
 		"issue limit_reached", "issue forbidden", "issue paused", "issue not_found", "issue key_reused",
 		"prepare ok", "prepare queued", "conclude ok", "lock ok", "unlock ok", "redeem ok", "revoke ok", "delete ok")
+}
+
+func TestTheLoneShortcutIssuesWhatTheGeneralStepsWould(t *testing.T) {
+	t.Parallel()
+	client := redistest.Start(t).Client
+	quick, general := newBuild(t, lua.Coupon, countLoneGrants), newBuild(t, lua.Coupon, noCouponShortcut)
+	for seed := range seeds() {
+		c := newClock()
+		playCoupons(t, seed, true, twins{
+			quick.scope(t, client, c, fmt.Sprint("quick", seed)),
+			general.scope(t, client, c, fmt.Sprint("general", seed)),
+		}, tally{}, func() {})
+	}
+	grants, _ := client.Get(t.Context(), "lone").Int()
+	require.Greater(t, grants, 20, "the shortcut gave few answers")
+}
+
+func TestALoneRequestSweepsWhatHasExpired(t *testing.T) {
+	s := newScope(t, lua.Coupon)
+	s.succeed(couponscript.Create{Name: "a", Spec: "s", Stock: 1}.Step())
+	s.succeed(couponscript.Topup{Name: "a", Add: 1, MaxStock: 9, Receipt: digest.Receipt("key", nil)}.Step())
+	require.NotEmpty(t, s.hash("temporary"))
+	s.clock.advance(25 * time.Hour)
+	s.succeed(couponscript.Issue{Phase: engine.Arrive, Names: []string{"a"}, User: "u", Codes: "C"}.Step())
+	require.Empty(t, s.hash("temporary"))
 }

@@ -1,4 +1,5 @@
--- The rules of issuing. Every coupon, on every path, is judged and recorded here.
+-- The rules of issuing. Every refusal is made here, and every coupon except those of coupon/shortcut.lua.
+-- That shortcut must leave to these rules any request that one of them could refuse.
 
 local addEvent = require('coupon.events').add
 local context = require 'core.context'

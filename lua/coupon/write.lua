@@ -1,5 +1,22 @@
 -- The writing program of a namespace of campaigns.
 
+local guard = require 'core.guard'
+local steps = require 'coupon.gen.steps'
+
+local result = guard.enter()
+if result then return result end
+
+if ARGV[5] == 'issue' and not guard.full then
+  local _, args, following = steps.readCall(5)
+  if not ARGV[following] then
+    local ran, reply = pcall(require('coupon.shortcut'), args)
+    if ran and reply then
+      require('core.buffer').send()
+      return guard.leave({ reply }, true)
+    end
+  end
+end
+
 local function housekeeping()
   require('core.sweep')()
   if require('coupon.meta')().trash ~= '' then require('coupon.reaper').reapChunk() end
@@ -9,8 +26,8 @@ local function serveWaiters()
   if require('core.waiter_count').get() > 0 then require('coupon.serving').setTimers() end
 end
 
-return require('core.guard').enter() or require('core.batch')({
-  steps = require 'coupon.gen.steps',
+return require('core.batch')({
+  steps = steps,
   housekeeping = housekeeping,
   serveWaiters = serveWaiters,
   duties = function() return require 'coupon.duties' end,
