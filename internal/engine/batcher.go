@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -24,6 +26,8 @@ type batcher struct {
 	ready chan struct{}
 	// landing tells whoever is mending that a flight has landed.
 	landing sync.Cond
+	// crowded says that the latest flight to land had company. It is only a hint, so flights may race to set it.
+	crowded atomic.Bool
 
 	// Guarded by Engine.mu.
 	queue   queue
@@ -89,7 +93,7 @@ func (s Scope) admit(c *call, maySend bool) (_ *batcher, own *flight, _ error) {
 	if b.down {
 		c.noteDelay()
 	}
-	if maySend && b.isIdle() {
+	if maySend && b.isIdle() && !b.crowded.Load() {
 		c.take()
 		return b, b.addFlight([]*batch{{calls: []*call{c}}}, c.weight()), nil
 	}
@@ -158,7 +162,16 @@ func (b *batcher) run() {
 }
 
 func (b *batcher) work() {
-	for f := b.launch(); f != nil; f = b.launch() {
+	for {
+		if b.crowded.Load() {
+			// Callers who have just been answered are about to ask again. Without
+			// this, the first would leave alone, and the rest wait for its round trip.
+			runtime.Gosched()
+		}
+		f := b.launch()
+		if f == nil {
+			return
+		}
 		b.fly(f)
 	}
 }
@@ -173,7 +186,7 @@ func (b *batcher) launch() *flight {
 		return nil
 	}
 	// A flight's replies come all at once, so it takes only part of the window and leaves Redis work meanwhile.
-	room := min(e.window()/4, e.window()-b.weight)
+	room := min(e.window()/(maxFlights-1), e.window()-b.weight)
 	var batches []*batch
 	weight := 0
 	for weight < room && b.queue.length() > 0 {

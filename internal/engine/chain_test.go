@@ -19,7 +19,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
-// convoySize is how many batches a scope has on their way to a Redis nearby.
+// convoySize is a number of batches that a scope can have on their way together, also to a Redis nearby.
 const convoySize = 4
 
 func label(member int) string { return strconv.Quote(fmt.Sprint("member ", member)) }

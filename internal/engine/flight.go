@@ -79,6 +79,7 @@ func (b *batcher) fly(f *flight) {
 	}
 	t.attempt(context.Background(), requests)
 	whole := allWhole(requests)
+	b.crowded.Store(f.weight > 1 || f.follows != 0)
 	b.land(f, whole)
 	switch {
 	case !whole:

@@ -12,11 +12,11 @@ const (
 	// distant is the round trip from which waiting for one costs a call more than a batch of its own.
 	distant = 300 * time.Microsecond
 	// The window is minWindow batches, and one more for each batchTime of the round trip.
-	minWindow = 4
+	minWindow = 8
 	maxWindow = 32
 	batchTime = 400 * time.Microsecond
 	// maxFlights bounds the connections of one scope.
-	maxFlights = 5
+	maxFlights = 6
 	// crowdWeight is the weight from which a flight shows that others are coming, and from which one is sent
 	// after it. It applies to a Redis nearby.
 	crowdWeight = codec.BatchWeight / 2
@@ -52,8 +52,8 @@ func (b *batcher) mayLaunch() bool {
 		return false
 	}
 	if e.isDistant() {
-		// This keeps flights of about one size, so that a few small ones cannot use up the connections.
-		return queued >= min(b.weight/(maxFlights-1), codec.BatchWeight)
+		// Each flight is a whole batch, or as large as all before it. So small ones cannot use up the connections.
+		return queued >= min(b.weight, codec.BatchWeight)
 	}
 	return queued >= crowdWeight
 }
