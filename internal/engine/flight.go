@@ -83,12 +83,16 @@ func (b *batcher) fly(f *flight) {
 	b.land(f, whole)
 	switch {
 	case !whole:
-	case f.weight < manyCalls:
+	case f.weight < manyCalls || f.isLone():
+		// A lone call's goroutine may be its caller's. Close need not wait for that one
+		// now that the flight has landed, so it must not start a worker.
 		f.answer()
 	default:
 		e.workers.Go(f.answer) // waking a crowd takes long enough that Redis would idle meanwhile
 	}
 }
+
+func (f *flight) isLone() bool { return len(f.batches) == 1 && len(f.batches[0].calls) == 1 }
 
 func allWhole(requests []*request) bool {
 	return !slices.ContainsFunc(requests, func(r *request) bool { return !r.isWhole() })
