@@ -17,6 +17,9 @@ const (
 	modestBytes = 64 << 10
 )
 
+// isModest is false for shoppers, as enough of them could fill the last quarter and keep the backend out.
+func (p *pass) isModest(size int64) bool { return size <= modestBytes && p.role > shopper }
+
 // holdBody counts a body against its budget, now that so many bytes of it have arrived.
 func (p *pass) holdBody(arrived int64) error {
 	if arrived <= smallBytes {
@@ -24,7 +27,7 @@ func (p *pass) holdBody(arrived int64) error {
 	}
 	size := max(p.request.ContentLength, arrived)
 	// A worker that cannot send its result loses its claim.
-	favoured := size <= modestBytes || p.route.class == upkeep
+	favoured := p.isModest(size) || p.route.class == upkeep
 	if !p.endpoint.bodies.Take(arrived-p.bodyBytes, favoured) {
 		return p.turnAway(fault.Overloaded, "body_budget", "the server holds too many large bodies; nothing was done")
 	}
@@ -65,7 +68,7 @@ func (p *pass) holdReply(size int64) error {
 	}
 	// A read is easily repeated, but a write has taken effect by now.
 	isWrite := p.request.Method != http.MethodGet
-	if p.endpoint.replies.Take(size, isWrite || size <= modestBytes) {
+	if p.endpoint.replies.Take(size, isWrite || p.isModest(size)) {
 		p.replyBytes = size
 		return nil
 	}

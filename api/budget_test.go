@@ -173,6 +173,27 @@ func TestLargeBodiesCrowdOutNeitherSmallOnesNorResults(t *testing.T) {
 	s.awaitIdle()
 }
 
+func TestShoppersCannotTakeTheRoomThatIsKeptForResults(t *testing.T) {
+	const shopperBytes = 16<<10 - 1
+	config := secured()
+	config.Limits.BodyBudgetMiB = 1
+	s := newSite(t, config)
+	s.do("PUT /v1/sequences/s", "", asService).is(201)
+	s.do(postTicket, "", asService).is(201)
+	claim := as[wire.Claim](s.do("POST /v1/sequences/s/claims", `{"ttl":"1m"}`, asService).is(200))
+	const layout = "POST /v1/coupons HTTP/1.1\r\nHost: localhost\r\n%s\r\nContent-Length: %d\r\n\r\n%s"
+	spaces := strings.Repeat(" ", shopperBytes)
+	const fitting = 3 << 18 / shopperBytes
+	for user := range fitting {
+		s.open(fmt.Sprintf(layout, asShopper(strconv.Itoa(user)), shopperBytes+1, spaces))
+	}
+	s.awaitValue(heldBodies, fitting*shopperBytes)
+
+	s.do("POST /v1/coupons", spaces, asShopper("late")).refused(503, "overloaded")
+	result := fmt.Sprintf(`{"claim":%q,"result":"%s"}`, claim.Claim, strings.Repeat("x", largeBytes))
+	s.do("POST /v1/sequences/s/tickets/"+claim.Ticket.ID+"/complete", result, asService).is(200)
+}
+
 func TestASlowSenderHoldsOnlyWhatItHasSent(t *testing.T) {
 	const senders, sent = 20, 10_000
 	s := newShop(t, api.Limits{BodyBudgetMiB: 1, MaxInflight: 1})
@@ -250,4 +271,27 @@ func TestUnreadRepliesAreBoundedAndLeaveRoomForWrites(t *testing.T) {
 	}
 	s.awaitIdle()
 	assert.True(t, s.do(postTicket, ticketOf(largeBytes), "Idempotency-Key: k").is(201).replayed())
+}
+
+func TestShoppersCannotTakeTheRoomThatIsKeptForTheRepliesToWrites(t *testing.T) {
+	const getTicket, getPage = "GET /v1/sequences/s/tickets/T1", "GET /v1/campaigns?limit=150"
+	config := secured()
+	config.Limits.ReplyBudgetMiB = 1
+	s := newSite(t, config)
+	for n := range 150 {
+		s.do(fmt.Sprint("PUT /v1/campaigns/c", n), `{"stock":9,"public":true}`, asAdmin).is(201)
+	}
+	s.do("PUT /v1/sequences/s", "", asService).is(201)
+	s.do(postTicket, ticketOf(largeBytes), asService).is(201)
+	s.do(getPage, "", asShopper("u")).is(200)
+	size := len(s.do(getTicket, "", asService).is(200).text) - 1
+	for n := range 3 {
+		s.open(strings.Repeat(getTicket+" HTTP/1.1\r\nHost: localhost\r\n"+asService+"\r\n\r\n", 64))
+		s.awaitStuck((n + 1) * size)
+	}
+
+	s.do(getPage, "", asShopper("u")).refused(503, "overloaded")
+	s.do("GET /v1/campaigns/c1", "", asShopper("u")).is(200)
+	s.do(getPage, "", asService).is(200)
+	s.do("POST /v1/sequences/s/claims", `{"ttl":"1m"}`, asService).is(200)
 }
