@@ -16,8 +16,13 @@ var errWithdrawn = fault.New(fault.Unavailable, "the call ended before its turn;
 func (b *batcher) mend(f *flight) {
 	e := b.scope.engine
 	requests := requestsOf(f.batches)
+	// Its time for resending runs from when it was both first and on its way.
+	start := f.batches[0].sent
+	if f.leadSince.After(start) {
+		start = f.leadSince
+	}
 	// The later flights may still be waiting for their turn, and resending this one gives it to them.
-	b.trip.resend(context.Background(), requests, f.leadSince)
+	b.trip.resend(context.Background(), requests, start)
 	whole := allWhole(requests)
 	if whole {
 		f.answer()
