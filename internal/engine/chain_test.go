@@ -153,6 +153,22 @@ func TestBatchesThatOvertakeOneDoNotRunBeforeIt(t *testing.T) {
 	f.requireOnceAndInOrder(c)
 }
 
+func TestAPatientCallOutlastsABatchThatNeverHasItsTurn(t *testing.T) {
+	redistest.SkipIfShort(t)
+	f := newFixture(t)
+	var numbers journal[string]
+	f.intercept(func(_ int, sent command) command {
+		numbers.add(sent.batchNumber())
+		if sent.batchNumber() == numbers.all()[0] {
+			return failWith("EARLY")
+		}
+		return sent
+	})
+	reply, err := f.tickets.DoBy(t.Context(), time.Now().Add(time.Minute), createStep())
+	require.NoError(t, err)
+	assert.EqualValues(t, 1, ticketNumber(reply))
+}
+
 // A new primary may lack the batch that the next one names.
 func TestBatchesGoOnWhenRedisHasForgottenTheOneBefore(t *testing.T) {
 	f := newFixture(t)

@@ -68,7 +68,12 @@ func (k failureKind) mayHaveRun() bool {
 
 // isOutage reports whether the same request may succeed once Redis is back.
 func (k failureKind) isOutage() bool {
-	return k == unreachable || k == replyLost || k == notReady || k == slotMoving || k == unacknowledged
+	switch k {
+	case unreachable, replyLost, notReady, slotMoving, unacknowledged, early:
+		return true
+	default:
+		return false
+	}
 }
 
 // outcome is what the callers of a failed request are told.
