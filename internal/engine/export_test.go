@@ -32,6 +32,22 @@ func (e *Engine) FeignCrowd(n int) (disperse func()) {
 	}
 }
 
+// FeignWatches makes the engine count n more watches, until the result is called.
+func (e *Engine) FeignWatches(n int) (disperse func()) {
+	e.reads.mu.Lock()
+	defer e.reads.mu.Unlock()
+	for i := range n {
+		e.reads.watches[readKey{args: codec.Int(i)}] = nil
+	}
+	return func() {
+		e.reads.mu.Lock()
+		defer e.reads.mu.Unlock()
+		for i := range n {
+			delete(e.reads.watches, readKey{args: codec.Int(i)})
+		}
+	}
+}
+
 // ReadSlots returns how many reads can be with Redis at once.
 func (e *Engine) ReadSlots() int { return cap(e.reads.slots) }
 

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -112,4 +113,19 @@ func TestAWatchEndsWithItsLastWatcher(t *testing.T) {
 	news, leave := watchHeldKeys(f.locks)
 	leave()
 	receive(t, "the watch to end", news)
+}
+
+func TestAWatchPausesForACrowdOnlyWhileItIsThere(t *testing.T) {
+	f := newFixture(t)
+	require.NoError(t, f.tryLock("writer"))
+	disperse := f.engine.FeignWatches(100_000)
+	news, leave := watchHeldKeys(f.locks)
+	defer leave()
+	select {
+	case <-news:
+		t.Fatal("a watch among 100,000 read at once")
+	case <-time.After(200 * time.Millisecond):
+	}
+	disperse()
+	receive(t, "the news", news)
 }

@@ -13,6 +13,8 @@ const (
 	minWatchPause, maxWatchPause = 10 * time.Millisecond, 160 * time.Millisecond
 	// Each watch makes every watch pause for at least this long, which bounds them all to 500 reads per second.
 	pausePerWatch = 2 * time.Millisecond
+	// recountTime is how often a watch that pauses for the others' sake looks whether they are still there.
+	recountTime = time.Second
 )
 
 // watch repeats one read for all who wait for it to bring news. It holds no connection in between.
@@ -59,10 +61,24 @@ func (s Scope) Watch(step codec.Step, isNews func(codec.Reply) bool) (news <-cha
 
 func (s Scope) awaitNews(ctx context.Context, step codec.Step, isNews func(codec.Reply) bool) {
 	pauses := backoff.Backoff{First: minWatchPause, Max: maxWatchPause}
-	for backoff.Sleep(ctx, max(pauses.Next(), s.engine.reads.leastPause())) {
+	for s.engine.reads.pause(ctx, pauses.Next()) {
 		reply, err := s.Read(ctx, step)
 		if err != nil || isNews(reply) {
 			return
+		}
+	}
+}
+
+// pause sleeps for a watch's own pause, or for as long as the number of watches demands. It reports false if ctx ends.
+func (r *reads) pause(ctx context.Context, own time.Duration) bool {
+	start := time.Now()
+	for {
+		left := max(own, r.leastPause()) - time.Since(start)
+		if !backoff.Sleep(ctx, min(left, recountTime)) {
+			return false
+		}
+		if left <= recountTime {
+			return true
 		}
 	}
 }
