@@ -43,7 +43,8 @@ type Limits struct {
 	MaxConns int
 	// MaxConnsPerIP is by default half of MaxConns.
 	MaxConnsPerIP int
-	// MaxInflight bounds requests at work; 1,024 by default. Eight times as many may queue, for 2 s.
+	// MaxInflight bounds requests at work; 1,024 by default. More queue for up to 2 s:
+	// eight times as many, and any number while a quarter of the connections are free.
 	MaxInflight int
 	// MaxInflightPerUser is 8 by default.
 	MaxInflightPerUser int

@@ -17,12 +17,15 @@ import (
 )
 
 const (
-	queueFactor  = 8
-	maxQueueWait = 2 * time.Second
+	// queueFactor is how many requests for each slot may queue, even when connections are short.
+	queueFactor = 8
 	// maxBulk bounds exports and audits, and half of it imports: each takes time and memory.
 	maxBulk     = 8
 	maxBulkWait = 15 * time.Second
 )
+
+// maxQueueWait bounds the wait for a slot, and is how long a refusal is held back.
+var maxQueueWait = 2 * time.Second
 
 // class is the kind of work that a request is. Each has its own slots, so that none can crowd out another.
 type class int
@@ -47,17 +50,20 @@ type endpoint struct {
 	bodies   *admission.Budget
 	replies  *admission.Budget
 	listener atomic.Pointer[admission.Listener]
+	// assuredQueue is how much of the queue for work does not depend on connections being free.
+	assuredQueue int64
 }
 
 func (s *Server) newEndpoint(name string, inflight, conns int) *endpoint {
 	e := &endpoint{name: name, gates: [probe]*admission.Gate{
-		work:    admission.NewGate(inflight, queueFactor*inflight, maxQueueWait),
+		work:    admission.NewGate(inflight, max(queueFactor*inflight, idleShare(conns)), maxQueueWait),
 		upkeep:  admission.NewGate(inflight, conns, maxQueueWait),
 		bulk:    admission.NewGate(maxBulk, queueFactor*maxBulk, maxBulkWait),
 		upload:  admission.NewGate(maxBulk/2, queueFactor*maxBulk, maxBulkWait),
 		waiting: admission.NewGate(idleShare(conns), 0, 0),
 		refused: admission.NewGate(idleShare(conns), 0, 0),
 	}}
+	e.assuredQueue = int64(queueFactor * inflight)
 	e.bodies = admission.NewBudget(cmp.Or(s.config.Limits.BodyBudgetMiB, defaultBudgetMiB))
 	e.replies = admission.NewBudget(cmp.Or(s.config.Limits.ReplyBudgetMiB, defaultBudgetMiB))
 	e.router = s.newRouter(e)

@@ -81,11 +81,19 @@ func (p *pass) admitUser(user string) error {
 func (p *pass) enter(c class) error {
 	p.leaveGate()
 	gate := p.endpoint.gates[c]
-	if !gate.Enter(p.request.Context()) {
+	if c == work && !p.mayQueueForWork() || !gate.Enter(p.request.Context()) {
 		return p.turnAway(fault.Overloaded, classNames[c]+"_full", fault.Overloaded.Message)
 	}
 	p.gate = gate
 	return nil
+}
+
+// mayQueueForWork lets the queue grow for as long as connections are to spare. A place in it costs less than a
+// refusal and a retry, and keeps the request ahead of later ones. Arrivals that race here can pass
+// the assured length together, and the gate's own limit bounds them.
+func (p *pass) mayQueueForWork() bool {
+	_, queued := p.endpoint.gates[work].Load()
+	return queued == 0 || queued < p.endpoint.assuredQueue || !p.shortOfConnections()
 }
 
 func (p *pass) leaveGate() {

@@ -115,28 +115,31 @@ func BenchmarkAdmission(b *testing.B) {
 }
 
 func BenchmarkOverload(b *testing.B) {
-	// This server holds 128 requests at work and eight times as many in its queue.
+	// This server's capacity is 128 requests at work, and the eight times as many that may queue in any case.
 	const inflight, spans = 128, 10
 	const capacity = 9 * inflight
 	server := redistest.Start(b)
 	flags := []string{"--redis", server.URL(), "--max-inflight", strconv.Itoa(inflight), "--max-conns-per-ip", "0"}
-	small := apitest.Serve(b, withKey, flags...).URL
-	under := func(name string, connections int, pause func(time.Duration) time.Duration) rival {
-		return rival{name, served(b, server, small, plenty, load{connections, spans, pause})}
-	}
+	small, bare := apitest.Serve(b, withKey, flags...).URL, baseline(b, "")
+	// A client that is refused ignores Retry-After, which is the worse case.
 	atOnce := func(time.Duration) time.Duration { return 0 }
-	rivals := []rival{
-		under("256 connections", callers, nil),
-		under("at capacity", capacity, asTold),
-		under("3 times capacity, honouring Retry-After", 3*capacity, asTold),
-		under("3 times capacity, asking again at once", 3*capacity, atOnce),
-		under("10 times capacity, honouring Retry-After", 10*capacity, asTold),
-		under("10 times capacity, asking again at once", 10*capacity, atOnce),
+	ours := func(name string, connections int) rival {
+		return rival{name, served(b, server, small, plenty, load{connections, spans, atOnce})}
 	}
-	rates := raceOver(longRounds(), "Successful answers under overload", rivals...)
-	for i := 2; i < len(rivals); i++ {
-		atLeast("against the peak at "+rivals[i].name, rates[i]/slices.Max(rates), 0.8)
+	gins := func(name string, connections int) rival {
+		return rival{name + ", gin only parsing and answering", func() float64 {
+			rate, _ := load{connections, spans, atOnce}.hammer(b, bare, 201)
+			return rate
+		}}
 	}
+	rates := raceOver(longRounds(), "Successful answers under overload",
+		ours("256 connections", callers), ours("at capacity", capacity),
+		ours("3 times", 3*capacity), ours("10 times", 10*capacity),
+		gins("256 connections", callers), gins("3 times", 3*capacity), gins("10 times", 10*capacity))
+	peak := slices.Max(rates[:4])
+	atLeast("against the peak, at 3 times capacity", rates[2]/peak, 0.8)
+	atLeast("against the peak, at 10 times capacity", rates[3]/peak, 0.8)
+	fmt.Printf("  => gin against its own rate at 256 connections: %.2f and %.2f\n", rates[5]/rates[4], rates[6]/rates[4])
 }
 
 func cpuSeconds(b *testing.B, p *apitest.Process) float64 {
