@@ -48,8 +48,8 @@ func (e *Engine) FeignWatches(n int) (disperse func()) {
 	}
 }
 
-// ReadSlots returns how many reads can be with Redis at once.
-func (e *Engine) ReadSlots() int { return cap(e.reads.slots) }
+// ReadSlots returns how many reads can be with one node at once.
+func (e *Engine) ReadSlots() int { return e.reads.perNode }
 
 // Batchers counts the scopes that have a goroutine.
 func (e *Engine) Batchers() int {

@@ -24,6 +24,21 @@ func (e *Engine) primary(ctx context.Context, key string) (*redis.Client, error)
 	return timed.(*redis.Client), nil
 }
 
+// shardOf returns the address of the Cluster node that owns a key. It is empty without a Cluster, or if none is known.
+func (e *Engine) shardOf(ctx context.Context, key string) string {
+	cluster, ok := e.client.(*redis.ClusterClient)
+	if !ok {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	node, err := cluster.MasterForKey(ctx, key)
+	if err != nil {
+		return "" // the attempt that follows reports why
+	}
+	return node.Options().Addr
+}
+
 func (e *Engine) reloadSlots() {
 	if cluster, ok := e.client.(*redis.ClusterClient); ok {
 		cluster.ReloadState(context.Background())

@@ -12,7 +12,7 @@ import (
 const (
 	// maxReadWait bounds a read's wait for a connection.
 	maxReadWait = resendTime + attemptTimeout
-	// A process has minReads on their way, and one more for each readTime of the round trip.
+	// A process has minReads on their way to a node, and one more for each readTime of the round trip.
 	// More would only queue in Redis, ahead of the batches.
 	minReads = 16
 	readTime = 40 * time.Microsecond
@@ -20,9 +20,11 @@ const (
 
 // reads is a process's reads that are on their way.
 type reads struct {
-	slots chan struct{}
+	// perNode is how many may be with one node. Each has its own slots, so one that stalls keeps out no other's reads.
+	perNode int
 
-	mu sync.Mutex
+	mu    sync.Mutex
+	slots map[string]chan struct{} // by the node's address
 	// next has an entry for each read that is on its way: the like ones that were asked for since, or nil.
 	next    map[readKey]*sharedRead
 	watches map[readKey]*watch
@@ -45,7 +47,8 @@ type sharedRead struct {
 // start leaves a quarter of the client's connections to the batches.
 func (r *reads) start(connections int, roundTrip time.Duration) {
 	useful := minReads + int(roundTrip/readTime)
-	r.slots = make(chan struct{}, max(min(connections*3/4, useful), 1))
+	r.perNode = max(min(connections*3/4, useful), 1)
+	r.slots = map[string]chan struct{}{}
 	r.next = map[readKey]*sharedRead{}
 	r.watches = map[readKey]*watch{}
 }
@@ -136,11 +139,12 @@ func (key readKey) send(ctx context.Context, step codec.Step) (string, error) {
 	if s.engine.closing.Err() != nil {
 		return "", ErrClosed
 	}
-	if err := s.engine.reads.takeSlot(ctx); err != nil {
+	keys := s.keys()
+	slots := s.engine.reads.slotsOf(s.engine.shardOf(ctx, keys[0]))
+	if err := takeSlot(ctx, slots); err != nil {
 		return "", err
 	}
-	defer s.engine.reads.freeSlot()
-	keys := s.keys()
+	defer func() { <-slots }()
 	r := newRequest(s.engine, &s.program.read, keys, len(step.Args)+1)
 	r.first.text = "read"
 	if key.acknowledged {
@@ -160,14 +164,23 @@ func (key readKey) send(ctx context.Context, step codec.Step) (string, error) {
 	return "", r.outcome()
 }
 
-func (r *reads) takeSlot(ctx context.Context) error {
+func (r *reads) slotsOf(address string) chan struct{} {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.slots[address] == nil {
+		r.slots[address] = make(chan struct{}, r.perNode)
+	}
+	return r.slots[address]
+}
+
+func takeSlot(ctx context.Context, slots chan<- struct{}) error {
 	select {
-	case r.slots <- struct{}{}:
+	case slots <- struct{}{}:
 		return nil
 	default:
 	}
 	select {
-	case r.slots <- struct{}{}:
+	case slots <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return fault.Ended(ctx)
@@ -175,5 +188,3 @@ func (r *reads) takeSlot(ctx context.Context) error {
 		return fault.New(fault.Unavailable, "earlier reads are still waiting for Redis")
 	}
 }
-
-func (r *reads) freeSlot() { <-r.slots }
