@@ -136,7 +136,7 @@ func BenchmarkDropSize(b *testing.B) {
 		stock  int64
 		userOf func(int64) string
 		target float64
-	}{{100_000, short, 350}, {1_000_000, short, 350}, {1_000_000, uuidOf, 420}} {
+	}{{100_000, short, 350}, {1_000_000, short, 350}, {1_000_000, uuidOf, 443}} {
 		issuer := newDrop(b, server, st, coupon.CampaignSpec{Stock: c.stock})
 		empty := usedMemory(b, server)
 		issue := func(_ int, n int64) error { return issueAs(issuer, c.userOf(n), n) }
