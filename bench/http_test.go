@@ -139,7 +139,8 @@ func BenchmarkOverload(b *testing.B) {
 	peak := slices.Max(rates[:4])
 	atLeast("against the peak, at 3 times capacity", rates[2]/peak, 0.8)
 	atLeast("against the peak, at 10 times capacity", rates[3]/peak, 0.8)
-	fmt.Printf("  => gin against its own rate at 256 connections: %.2f and %.2f\n", rates[5]/rates[4], rates[6]/rates[4])
+	fmt.Printf("  => gin against its own rate at 256 connections: %.2f and %.2f\n",
+		rates[5]/rates[4], rates[6]/rates[4])
 }
 
 func cpuSeconds(b *testing.B, p *apitest.Process) float64 {
