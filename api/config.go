@@ -44,7 +44,7 @@ type Limits struct {
 	// MaxConnsPerIP is by default half of MaxConns.
 	MaxConnsPerIP int
 	// MaxInflight bounds requests at work; 1,024 by default. More queue for up to 2 s:
-	// eight times as many, and any number while a quarter of the connections are free.
+	// eight times as many, and any number while a quarter of the connections are free, overall and for the address.
 	MaxInflight int
 	// MaxInflightPerUser is 8 by default.
 	MaxInflightPerUser int

@@ -93,7 +93,11 @@ func (p *pass) enter(c class) error {
 // the assured length together, and the gate's own limit bounds them.
 func (p *pass) mayQueueForWork() bool {
 	_, queued := p.endpoint.gates[work].Load()
-	return queued == 0 || queued < p.endpoint.assuredQueue || !p.shortOfConnections()
+	if queued == 0 || queued < p.endpoint.assuredQueue {
+		return true
+	}
+	// A shopper's address counts too: a backend that passes on shoppers' tokens renews its leases from there.
+	return !p.serverIsShort() && !p.addressIsShort()
 }
 
 func (p *pass) leaveGate() {
@@ -177,12 +181,15 @@ func (p *pass) paceRefusal() {
 
 // shortOfConnections reports whether keeping this one idle could keep out a renewal, which only a key can send.
 func (p *pass) shortOfConnections() bool {
-	listener, limits := p.endpoint.listener.Load(), &p.server.config.Limits
-	if listener == nil {
-		return false
-	}
-	if listener.Open() > idleShare(limits.MaxConns) {
-		return true
-	}
-	return p.role >= service && listener.OpenFrom(p.request.RemoteAddr) > idleShare(limits.MaxConnsPerIP)
+	return p.serverIsShort() || p.role >= service && p.addressIsShort()
+}
+
+func (p *pass) serverIsShort() bool {
+	listener := p.endpoint.listener.Load()
+	return listener != nil && listener.Open() > idleShare(p.server.config.Limits.MaxConns)
+}
+
+func (p *pass) addressIsShort() bool {
+	listener := p.endpoint.listener.Load()
+	return listener != nil && listener.OpenFrom(p.request.RemoteAddr) > idleShare(p.server.config.Limits.MaxConnsPerIP)
 }
