@@ -75,7 +75,8 @@ func New(st *store.Store, config Config) (*Server, error) {
 }
 
 // ServeHTTP implements [http.Handler]. Connection limits, timeouts and the
-// settling of idle namespaces come only with [Server.Serve].
+// settling of idle namespaces come only with [Server.Serve]. A server that mounts this
+// handler needs its own limit on connections, as queued and waiting requests each hold one.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.public.router.ServeHTTP(w, r) }
 
 // Serve answers on a listener, and on an admin listener unless that is nil,
