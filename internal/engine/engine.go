@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
@@ -32,7 +33,8 @@ type Engine struct {
 	pulses     pulses
 	maxWaiters int
 	reads      reads
-	nodes      sync.Map // *redis.Client → its copy with our timeouts
+	detour     *detour // nil unless the client is a Cluster client that may have hooks
+	sweeps     singleflight.Group
 
 	batches   atomic.Int64 // the last batch number, rising across all batchers
 	skew      atomic.Int64 // Redis's clock minus ours, in ms
@@ -72,6 +74,9 @@ func New(ctx context.Context, client redis.UniversalClient, options Options) (*E
 	e.subscriber = subscriber{engine: e, channel: channel, mailboxes: map[string]*mailbox{}}
 	e.pulses.byScope = map[Scope]*pulse{}
 	e.maxWaiters = maxWaiters
+	if cluster, ok := client.(*redis.ClusterClient); ok && !options.OwnsClient {
+		e.detour = detourOf(cluster)
+	}
 	e.maxFollowers = poolSize(client) / 2
 	e.reads.start(poolSize(client), roundTrip)
 	return e, nil

@@ -38,6 +38,7 @@ type failure struct {
 var kindsByWord = map[string]failureKind{
 	"LOADING": notReady, "READONLY": notReady, "CLUSTERDOWN": notReady, "MASTERDOWN": notReady, "BUSY": notReady,
 	"NOREPLICAS": notReady, "MISCONF": notReady,
+	"WRONGPASS": notReady, "NOAUTH": notReady, // a password is being rotated
 	"MOVED": slotMoving, "ASK": slotMoving, "TRYAGAIN": slotMoving,
 	"NOSCRIPT": scriptUnknown, "EARLY": early, "LATE": late, "STALE": stale, "FORMAT": laterFormat,
 }

@@ -17,11 +17,8 @@ func (e *Engine) primary(ctx context.Context, key string) (*redis.Client, error)
 			return nil, err
 		}
 	}
-	timed, known := e.nodes.Load(node)
-	if !known {
-		timed, _ = e.nodes.LoadOrStore(node, node.WithTimeout(attemptTimeout))
-	}
-	return timed.(*redis.Client), nil
+	// A copy has the hooks that its client had then, so none is kept for later.
+	return node.WithTimeout(attemptTimeout), nil
 }
 
 // shardOf returns the address of the Cluster node that owns a key. It is empty without a Cluster, or if none is known.
@@ -42,7 +39,6 @@ func (e *Engine) shardOf(ctx context.Context, key string) string {
 func (e *Engine) reloadSlots() {
 	if cluster, ok := e.client.(*redis.ClusterClient); ok {
 		cluster.ReloadState(context.Background())
-		e.nodes.Clear()
 	}
 }
 

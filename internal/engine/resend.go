@@ -67,6 +67,7 @@ func (t trip) prepareRetry(r *request) time.Duration {
 		return resendTime
 	case unreachable, replyLost, notReady:
 		t.engine.reloadSlots()
+		t.engine.sweepAfter(r.failed.cause, t.slotKey)
 		if r.mayHaveRun {
 			return resendTime
 		}

@@ -65,6 +65,7 @@ func (e *Engine) dueScopes(ctx context.Context) []redis.Z {
 	due, err := node.ZRangeByScoreWithScores(ctx, e.agendaKey(), span).Result()
 	if err != nil {
 		e.reloadSlots()
+		e.sweepAfter(err, e.agendaKey())
 	}
 	return due
 }

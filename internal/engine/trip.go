@@ -70,7 +70,7 @@ var errNoReply = errors.New("the reply was empty")
 
 // exchange returns why the replies cannot be relied on to survive a failover, if they must; and the first error.
 func (t trip) exchange(ctx context.Context, replies []singleShot) (unreplicated, _ error) {
-	node, err := t.engine.primary(ctx, t.slotKey)
+	ctx, node, err := t.engine.route(ctx, t.slotKey)
 	if err != nil {
 		return nil, err
 	}
