@@ -37,7 +37,7 @@ func playRoleIfAsked() {
 	a := &actor{ctx: ctx, args: os.Args[1:]}
 	if url := os.Getenv("ACTOR_REDIS"); url != "" {
 		replicas, _ := strconv.Atoi(os.Getenv("ACTOR_REPLICAS"))
-		a.redis = must(redisenv.Client(url))
+		a.redis = must(redisenv.Client(url, redisenv.Files{}))
 		a.store = must(store.New(ctx, a.redis, store.Config{Replicas: replicas}))
 	}
 	role(a)

@@ -141,7 +141,7 @@ func TestEverythingWorksOverTLSWithAnACLUser(t *testing.T) {
 }
 
 func TestDoctorSaysWhatCouldBeLost(t *testing.T) {
-	server := redistest.Start(t, "--maxmemory-policy", "volatile-lru")
+	server := redistest.Start(t, "--maxmemory", "100mb", "--maxmemory-policy", "volatile-lru")
 	server.Do("acl", "setuser", "narrow", "on", ">hunter2", "~*", "+@all", "-xadd")
 	output, status := apitest.Run(t, nil, "doctor", "--redis", "redis://narrow:hunter2@"+server.Addr(), "--replicas", "1")
 	assert.Equal(t, 1, status)
@@ -156,16 +156,17 @@ func TestDoctorDoesNotCountAReplicaThatHasStoppedAcknowledging(t *testing.T) {
 	primary := d.start(redistest.Options{}, 1, baseConfig+"appendfsync always\n")[0]
 	replica := d.start(redistest.Options{}, 1, fmt.Sprintf("replicaof 127.0.0.1 %d\n", primary.Port))[0]
 	d.awaitReplicas(primary, 1)
-	diagnosis := func(want int) (output string) {
+	diagnosis := func(want int, finding string) (output string) {
 		redistest.Eventually(t, fmt.Sprint("exit status ", want), func() bool {
 			time.Sleep(200 * time.Millisecond) // each look is a process
 			var status int
 			output, status = apitest.Run(t, nil, "doctor", "--redis", primary.URL(), "--replicas", "1")
-			return status == want
+			return status == want && strings.Contains(output, finding)
 		})
 		return output
 	}
-	diagnosis(0)
+	diagnosis(0, "")
 	replica.Signal(syscall.SIGSTOP)
-	assert.Contains(t, diagnosis(1), "1 of its 1 replicas are not acknowledging")
+	output := diagnosis(1, "1 of its 1 replicas are not acknowledging")
+	assert.Contains(t, output, "a trial write reached 0 of the 1 replicas")
 }

@@ -44,6 +44,10 @@ var (
 	//
 	//go:embed doctor/permissions.lua
 	Permissions string
+	// Probe tries a write.
+	//
+	//go:embed doctor/probe.lua
+	Probe string
 )
 
 func mustLinkProgram(modules fs.FS, kind string, keys []string) Program {

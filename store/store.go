@@ -22,8 +22,22 @@ type Config struct {
 	Prefix string
 	// Replicas is how many replicas must have a write before its outcome is reported.
 	Replicas int
-	// Logger receives warnings about Redis's settings. The default discards them.
+	// Logger receives warnings about Redis's settings. Without one, a warning that
+	// the guarantees may not hold at all goes to [slog.Default], and the rest are discarded.
 	Logger *slog.Logger
+
+	// The files below are for [Open] alone.
+
+	// PasswordFile holds the password of the URL's user. It is read again for each connection.
+	PasswordFile string
+	// CAFile holds the PEM authorities to trust, in place of the system's.
+	CAFile string
+	// CertFile and KeyFile hold a PEM client certificate and its key. They are read again for each connection.
+	CertFile, KeyFile string
+}
+
+func (c Config) files() redisenv.Files {
+	return redisenv.Files{Password: c.PasswordFile, CA: c.CAFile, Cert: c.CertFile, Key: c.KeyFile}
 }
 
 // Store is a link to one Redis deployment. It is safe for concurrent use.
@@ -32,16 +46,20 @@ type Store engine.Handle
 // New returns a Store on a go-redis node, failover or cluster client. The
 // caller still owns the client, and closes it after the Store.
 //
-// New refuses a Redis that is too old or that may evict keys.
+// New refuses a Redis that is too old or may evict keys, one node of a sharded Cluster
+// on a node client, and a Redis without WAIT if [Config.Replicas] is set.
 func New(ctx context.Context, client redis.UniversalClient, config Config) (*Store, error) {
+	if config.files() != (redisenv.Files{}) {
+		return nil, fault.Field("config", "names files that only Open reads; set the credentials on the client")
+	}
 	return start(ctx, client, config, false)
 }
 
 // Open returns a Store that owns its client. The URL's scheme is redis, rediss,
 // unix, redis+sentinel, rediss+sentinel, redis+cluster or rediss+cluster; the
-// rest is as go-redis reads it.
+// rest is as go-redis reads it. valkey and valkeys stand for redis and rediss.
 func Open(ctx context.Context, url string, config Config) (*Store, error) {
-	client, err := redisenv.Client(url)
+	client, err := redisenv.Client(url, config.files())
 	if err != nil {
 		return nil, err
 	}
@@ -58,22 +76,43 @@ func start(ctx context.Context, client redis.UniversalClient, config Config, own
 		return nil, err
 	}
 	e, err := engine.New(ctx, client, engine.Options{Prefix: prefix, Replicas: config.Replicas, OwnsClient: owned})
+	if errors.Is(err, ErrUnavailable) {
+		return nil, redisenv.Unreachable(ctx, client, errors.Unwrap(err))
+	}
 	if err != nil {
 		return nil, err
 	}
-	for _, finding := range redisenv.Survey(ctx, client, config.Replicas) {
+	st := (*Store)(e.Handle())
+	for _, finding := range redisenv.Survey(ctx, client, st.needs()) {
 		switch {
 		case finding.Level == redisenv.Unsafe:
 			return nil, fault.New(fault.Unavailable, "%s", finding)
 		case finding.Level == redisenv.Warning && config.Logger != nil:
 			config.Logger.Warn(finding.String())
+		case finding.Level == redisenv.Warning && finding.MaybeUnsafe:
+			slog.Warn(finding.String())
 		}
 	}
-	return (*Store)(e.Handle()), nil
+	return st, nil
+}
+
+func (s *Store) needs() redisenv.Needs {
+	options := engine.Of(s).Options()
+	return redisenv.Needs{Prefix: options.Prefix, Acks: options.Replicas}
 }
 
 // Ping reports whether Redis answers.
 func (s *Store) Ping(ctx context.Context) error { return engine.Of(s).Ping(ctx) }
+
+// Ready reports whether every primary takes a write now, and enough of its replicas acknowledge it.
+// The write leaves nothing behind. A full Redis is ready, as leases can still be renewed and released.
+func (s *Store) Ready(ctx context.Context) error {
+	e := engine.Of(s)
+	if e.Closing().Err() != nil {
+		return engine.ErrClosed
+	}
+	return redisenv.Ready(ctx, e.Client(), s.needs())
+}
 
 // Close ends the waits and leases that use the Store and stops its goroutines.
 // Waiters leave their lines. Locks that are still held expire by their TTL.

@@ -21,7 +21,8 @@ type doctorCommand struct {
 }
 
 func (*doctorCommand) Help() string {
-	return `It writes nothing. The exit status is 1 if anything is UNSAFE or a WARNING.
+	return `It tries one write on each primary, which leaves nothing behind.
+The exit status is 1 if anything is UNSAFE or a WARNING.
 
 Example:
 
@@ -29,19 +30,23 @@ Example:
 }
 
 func (d *doctorCommand) Run(ctx context.Context) error {
-	client, err := redisenv.Client(d.Redis)
+	client, err := redisenv.Client(d.Redis, d.files())
 	if err := cmp.Or(check.Prefix(d.Prefix), err); err != nil {
 		return err
 	}
 	defer func() { _ = client.Close() }()
 	ctx, cancel := context.WithTimeout(ctx, doctorTimeout)
 	defer cancel()
-	if err := client.Ping(ctx).Err(); err != nil {
-		return fmt.Errorf("cannot reach Redis: %w; check the address and the credentials in --redis", err)
+	// A Sentinel answers PING, but not TIME.
+	if err := client.Time(ctx).Err(); err != nil {
+		return exitError{redisenv.Unreachable(ctx, client, err), exitFailure}
 	}
+	findings := redisenv.Survey(ctx, client, redisenv.Needs{Prefix: d.Prefix, Acks: d.Replicas})
+	findings = append(findings, redisenv.Permissions(ctx, client, d.Prefix))
 	worst, node := redisenv.Fine, ""
-	for _, f := range append(redisenv.Survey(ctx, client, d.Replicas), redisenv.Permissions(ctx, client, d.Prefix)) {
-		if worst = max(worst, f.Level); f.Node != node && f.Node != "" {
+	for _, f := range findings {
+		worst = max(worst, f.Level)
+		if f.Node != node && f.Node != "" {
 			node = f.Node
 			fmt.Println("Redis at " + node)
 		}

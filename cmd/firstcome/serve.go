@@ -18,17 +18,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api"
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/embedded"
-	"github.com/firstcome-go/firstcome/store"
 )
-
-type storeFlags struct {
-	Prefix   string `default:"firstcome" help:"What every Redis key starts with."`
-	Replicas int    `help:"How many replicas must have a write before it is reported."`
-}
-
-func (f storeFlags) open(ctx context.Context, url string, log *slog.Logger) (*store.Store, error) {
-	return store.Open(ctx, url, store.Config{Prefix: f.Prefix, Replicas: f.Replicas, Logger: log})
-}
 
 type serveCommand struct {
 	Listen      string `default:"127.0.0.1:8080" help:"The address to serve on."`

@@ -11,20 +11,26 @@ import (
 
 // ACL returns the rules that a user needs, for keys and channels under a prefix.
 func ACL(prefix string) string {
-	return "~" + prefix + ":* &" + prefix + ":* +@read +@write +@scripting +@pubsub +@connection -@dangerous +time +wait +info +config|get +cluster|slots +cluster|shards"
+	return "~" + prefix + ":* &" + prefix + ":* +@read +@write +@scripting +@pubsub +@connection +@transaction " +
+		"-@dangerous +time +wait +info +config|get +cluster|slots +cluster|shards"
 }
 
 // Permissions judges what the client's user may do under a prefix.
 func Permissions(ctx context.Context, client redis.UniversalClient, prefix string) Finding {
 	f := Finding{Topic: "permissions", Level: Unsafe, Fix: "Give the user these ACL rules: " + ACL(prefix)}
-	denied, err := client.Eval(ctx, lua.Permissions, []string{prefix + ":{doctor}"}, prefix+":wake:doctor").StringSlice()
-	switch names := strings.Join(denied, ", "); {
+	keys := []string{prefix + ":{doctor}"}
+	denied, err := client.Eval(ctx, lua.Permissions, keys, prefix+":wake:doctor").StringSlice()
+	names := strings.Join(denied, ", ")
+	switch {
+	case err != nil && strings.HasPrefix(err.Error(), "NOPERM"):
+		f.Fact = "the user cannot run scripts on firstcome's keys: " + reason(err)
 	case err != nil:
-		f.Fact = "the user cannot run scripts on firstcome's keys: " + err.Error() + "."
+		return Finding{Topic: f.Topic, Level: Note, Fact: "they cannot be checked: " + reason(err)}
 	case names == "":
-		f.Level, f.Fact, f.Fix = Fine, "the user may do all that firstcome needs.", ""
+		return Finding{Topic: f.Topic, Fact: "the user may do all that firstcome needs."}
 	case names == "PUBLISH, SUBSCRIBE":
-		f.Level, f.Fact = Warning, "the user has no channels, so each hand-off takes up to half a second."
+		f.Level = Warning
+		f.Fact = "the user has no channels, so each hand-off takes up to half a second."
 	default:
 		f.Fact = "the user is denied " + names + "."
 	}

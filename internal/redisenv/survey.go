@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -30,6 +28,8 @@ type Finding struct {
 	Level       Level
 	Node, Topic string
 	Fact, Fix   string
+	// MaybeUnsafe marks a warning that the guarantees may not hold even with no fault.
+	MaybeUnsafe bool
 }
 
 func (f Finding) String() string {
@@ -40,150 +40,75 @@ func (f Finding) String() string {
 // services block CONFIG.
 type node struct {
 	info, config map[string]string
-	acks         int
+	service      service
+	needs        Needs
 }
 
-// Survey judges every primary, for a store that waits for acks replicas.
-func Survey(ctx context.Context, client redis.UniversalClient, acks int) []Finding {
+// Survey judges every primary, and tries a write on each.
+func Survey(ctx context.Context, client redis.UniversalClient, needs Needs) []Finding {
 	var (
 		mu       sync.Mutex
 		findings []Finding
 	)
 	err := EachPrimary(ctx, client, func(ctx context.Context, primary *redis.Client) error {
-		n := describe(ctx, primary)
-		n.acks = acks
+		found := surveyPrimary(ctx, client, primary, needs)
 		mu.Lock()
 		defer mu.Unlock()
-		for _, finding := range []Finding{n.version(), n.eviction(), n.persistence(), n.replication()} {
+		for _, finding := range found {
 			finding.Node = Address(primary)
 			findings = append(findings, finding)
 		}
 		return nil
 	})
 	if err != nil {
-		return []Finding{{Level: Warning, Node: "the cluster", Topic: "topology", Fact: "its primaries cannot be listed: " + err.Error() + "."}}
+		fact := "its primaries cannot be listed: " + err.Error() + "."
+		return []Finding{{Level: Warning, Node: "the cluster", Topic: "topology", Fact: fact, MaybeUnsafe: true}}
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Node, b.Node) })
 	return findings
 }
 
-// EachPrimary calls visit, perhaps concurrently, for every primary.
-func EachPrimary(ctx context.Context, client redis.UniversalClient, visit func(context.Context, *redis.Client) error) error {
-	if cluster, ok := client.(*redis.ClusterClient); ok {
-		return cluster.ForEachMaster(ctx, visit)
+func surveyPrimary(ctx context.Context, client redis.UniversalClient, primary *redis.Client, needs Needs) []Finding {
+	n := describe(ctx, client, primary)
+	n.needs = needs
+	topology := n.topology(ctx, client)
+	if topology.Level == Unsafe {
+		return []Finding{topology} // a write would fail for this reason alone
 	}
-	return visit(ctx, client.(*redis.Client))
+	var findings []Finding
+	if n.service.name != "" {
+		findings = append(findings, n.hosting())
+	}
+	findings = append(findings, n.version(), topology, n.eviction(), n.persistence(), n.replication())
+	return append(findings, n.writes(tryWrite(ctx, client, primary, needs)))
 }
 
-// Address names a primary for people.
-func Address(primary *redis.Client) string {
-	if address := primary.Options().Addr; address != "FailoverClient" {
-		return address
+// Inspect returns what a quorum must know of one of its nodes: an id that
+// no other running Redis has, or "" if that is hidden, and whether it evicts.
+func Inspect(ctx context.Context, primary *redis.Client) (id string, eviction Finding, _ error) {
+	info, err := readInfo(ctx, primary)
+	if err != nil && !isRefusal(err) {
+		return "", Finding{}, err
 	}
-	return "the Sentinels' primary"
+	config := primary.ConfigGet(ctx, "maxmemory*").Val()
+	eviction = node{info: info, config: config, service: serviceOf(primary, len(config) == 0)}.eviction()
+	eviction.Node = Address(primary)
+	return info["run_id"], eviction, nil
 }
 
-func describe(ctx context.Context, primary *redis.Client) node {
-	n := node{info: map[string]string{}, config: primary.ConfigGet(ctx, "*").Val()}
-	for line := range strings.Lines(primary.Info(ctx).Val()) {
+func describe(ctx context.Context, client redis.UniversalClient, primary *redis.Client) node {
+	info, _ := readInfo(ctx, primary) // what is missing is reported as hidden
+	config := primary.ConfigGet(ctx, "*").Val()
+	return node{info: info, config: config, service: serviceOf(client, len(config) == 0)}
+}
+
+func readInfo(ctx context.Context, client redis.UniversalClient) (map[string]string, error) {
+	text, err := client.Info(ctx).Result()
+	info := map[string]string{}
+	for line := range strings.Lines(text) {
 		if name, value, ok := strings.Cut(strings.TrimSpace(line), ":"); ok {
-			n.info[name] = value
+			info[name] = value
 		}
 	}
-	return n
-}
-
-func (n node) version() Finding {
-	f := Finding{Topic: "version"}
-	version := n.info["redis_version"]
-	first, _, _ := strings.Cut(version, ".")
-	switch major, err := strconv.Atoi(first); {
-	case n.info["valkey_version"] != "":
-		f.Fact = "Valkey " + n.info["valkey_version"] + " is supported."
-	case err != nil:
-		f.Level, f.Fact, f.Fix = Note, "its version is hidden.", "Make sure that it is Redis 7.0 or Valkey 8, or later."
-	case major < 7:
-		f.Level, f.Fact, f.Fix = Unsafe, "version "+version+" is too old.", "Upgrade to Redis 7.0 or Valkey 8, or later."
-	default:
-		f.Fact = "Redis " + version + " is supported."
-	}
-	return f
-}
-
-func (n node) eviction() Finding {
-	f := Finding{Topic: "eviction", Fix: "Set maxmemory-policy to noeviction."}
-	switch policy := cmp.Or(n.info["maxmemory_policy"], n.config["maxmemory-policy"]); policy {
-	case "noeviction":
-		f.Fact, f.Fix = "it never evicts keys.", ""
-	case "":
-		f.Level, f.Fact = Warning, "its eviction policy is hidden, and eviction can delete locks and receipts."
-	default:
-		f.Level, f.Fact = Unsafe, "its maxmemory-policy is "+policy+", which can delete locks and receipts."
-	}
-	return f
-}
-
-func (n node) persistence() Finding {
-	f := Finding{Topic: "persistence", Level: Warning, Fix: "Set appendonly yes and appendfsync always."}
-	save, known := n.config["save"]
-	switch fsync := n.config["appendfsync"]; {
-	case n.info["aof_enabled"] == "":
-		f.Fact = "its persistence is hidden, so a restart may lose everything."
-	case n.info["aof_enabled"] == "0" && known && save == "":
-		f.Fact = "it persists nothing, so a restart loses every campaign, coupon and ticket."
-	case n.info["aof_enabled"] == "0":
-		f.Fact = "it has no append-only file, so a crash loses every write since the last snapshot."
-	case fsync == "always" && n.config["no-appendfsync-on-rewrite"] == "yes":
-		f.Level, f.Fact, f.Fix = Note, "it stops syncing during a rewrite, so a power cut then loses recent writes.", "Set no-appendfsync-on-rewrite no."
-	case fsync == "always":
-		f.Level, f.Fact, f.Fix = Fine, "it syncs every write to disk, so a crash loses nothing that was acknowledged.", ""
-	default:
-		f.Level, f.Fix = Note, "Set appendfsync always."
-		f.Fact = "its appendfsync is " + cmp.Or(fsync, "hidden") + ", so a power cut can lose the last seconds of writes and hand them out again."
-	}
-	return f
-}
-
-func (n node) replication() Finding {
-	f := Finding{Topic: "replicas"}
-	switch replicas, err := strconv.Atoi(n.info["connected_slaves"]); {
-	case n.info["role"] == "slave":
-		f.Level, f.Fact, f.Fix = Warning, "it is a replica, so it refuses every write.", "Connect to the primary, or use a redis+sentinel:// URL."
-	case err != nil:
-		f.Level, f.Fact = Note, "its replicas are hidden."
-	case n.acks > replicas:
-		f.Level, f.Fix = Warning, "Add replicas or lower --replicas."
-		f.Fact = fmt.Sprintf("it has %d replicas and writes wait for %d, so every write ends as outcome_unknown.", replicas, n.acks)
-	case n.acks > replicas-n.silentReplicas():
-		f.Level, f.Fix = Warning, "Wait for them to finish syncing, or see why they have stalled."
-		f.Fact = fmt.Sprintf("%d of its %d replicas are not acknowledging and writes wait for %d, so every write ends as outcome_unknown.", n.silentReplicas(), replicas, n.acks)
-	case replicas == 0:
-		f.Level, f.Fact, f.Fix = Note, "it has no replica, so losing its disk loses everything.", "Keep backups, or add replicas and set --replicas."
-	case n.acks == 0:
-		f.Level, f.Fix = Warning, "Set --replicas to 1 or more."
-		f.Fact = "writes do not wait for its replicas, so a failover can oversell, repeat a ticket number or give a lock two holders."
-	case n.acks < replicas:
-		f.Level, f.Fix = Note, fmt.Sprintf("Give the replicas equal priority; set --replicas %d to survive more.", replicas)
-		f.Fact = fmt.Sprintf("writes wait for %d of %d replicas, which survives the loss of the primary alone, provided that it does not return in mid-failover.", n.acks, replicas)
-	default:
-		f.Fact = "writes wait for every replica, so a failover loses nothing that was acknowledged."
-	}
-	return f
-}
-
-// silentLag is how many seconds without an acknowledgement mark a stalled replica. A healthy one sends one each second.
-const silentLag = 3
-
-// silentReplicas counts those that are connected but still syncing, or stalled.
-func (n node) silentReplicas() (silent int) {
-	for i := 0; ; i++ {
-		replica, listed := n.info["slave"+strconv.Itoa(i)]
-		if !listed {
-			return silent
-		}
-		fields, _ := url.ParseQuery(strings.ReplaceAll(replica, ",", "&"))
-		if lag, _ := strconv.Atoi(fields.Get("lag")); lag >= silentLag || fields.Has("state") && fields.Get("state") != "online" {
-			silent++
-		}
-	}
+	return info, err
 }

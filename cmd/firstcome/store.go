@@ -1,0 +1,37 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/firstcome-go/firstcome/internal/redisenv"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+// storeFlags go with --redis, in every command that has it.
+type storeFlags struct {
+	Prefix            string `default:"firstcome" help:"What every Redis key starts with."`
+	Replicas          int    `help:"How many replicas must have a write before it is reported."`
+	RedisPasswordFile string `placeholder:"FILE" help:"Holds the Redis password; read again for each connection."`
+	RedisCA           string `placeholder:"FILE" help:"The PEM authority that signed Redis's certificate."`
+	RedisCert         string `placeholder:"FILE" help:"A PEM client certificate; read again for each connection."`
+	RedisKey          string `placeholder:"FILE" help:"Its private key."`
+}
+
+func (f storeFlags) files() redisenv.Files {
+	return redisenv.Files{Password: f.RedisPasswordFile, CA: f.RedisCA, Cert: f.RedisCert, Key: f.RedisKey}
+}
+
+func (f storeFlags) open(ctx context.Context, url string, log *slog.Logger) (*store.Store, error) {
+	return store.Open(ctx, url, store.Config{
+		Prefix:       f.Prefix,
+		Replicas:     f.Replicas,
+		Logger:       log,
+		PasswordFile: f.RedisPasswordFile,
+		CAFile:       f.RedisCA,
+		CertFile:     f.RedisCert,
+		KeyFile:      f.RedisKey,
+	})
+}
