@@ -43,6 +43,7 @@ func (s *nodeSet) tryLock(ctx context.Context, key string) (*majorityLock, error
 }
 
 // drawToken reads a token from a majority and then writes it to one, which every later read meets.
+// The write also spreads the lock to the nodes on which it is free.
 // Reading alone would not do: the highest of independent counters can fall, as majorities differ.
 func (m *majorityLock) drawToken(ctx context.Context) error {
 	token, err := m.fence(ctx, 0)
@@ -50,8 +51,13 @@ func (m *majorityLock) drawToken(ctx context.Context) error {
 		return err
 	}
 	m.token = token
-	_, err = m.fence(ctx, token)
-	return err
+	if _, err := m.fence(ctx, token); err != nil {
+		return err
+	}
+	if time.Now().After(m.until) {
+		return fault.Busy
+	}
+	return nil
 }
 
 // fence runs lua/quorum/fence.lua on every node. It returns the highest token, if a majority still has our value.
@@ -76,30 +82,41 @@ func (m *majorityLock) fence(ctx context.Context, record int64) (int64, error) {
 	// This also notes the nodes that failed, so it runs even if the rest succeeded.
 	refusal := set.explain(errors.Join(errs...), fault.Busy)
 	tokens = slices.DeleteFunc(tokens, func(token int64) bool { return token == 0 })
-	if len(tokens) < set.majority() || time.Now().After(m.until) {
+	if len(tokens) < set.majority() {
 		return 0, refusal
 	}
 	return slices.Max(tokens), nil
 }
 
 func (m *majorityLock) fenceOn(ctx context.Context, n *node, record int64) (int64, error) {
-	if n.skipped() {
-		return 0, errSkipped
+	client, err := n.connect(ctx)
+	if err != nil {
+		return 0, err
 	}
 	keys := []string{m.mutex.Name(), m.set.keyStem + "token"}
-	return fenceScript.Run(ctx, n.client, keys, m.mutex.Value(), record).Int64()
+	return fenceScript.Run(ctx, client, keys, m.mutex.Value(), record, m.set.ttl.Milliseconds()).Int64()
 }
 
+// extend renews the lock, and then spreads it to the nodes on which it is free, so that it rests on a bare
+// majority no longer than it must. That is safe only here: a majority has just said that nobody else holds it.
 func (m *majorityLock) extend(ctx context.Context) error {
-	return m.onMajority(ctx, m.mutex.ExtendContext)
+	// Held to the end, so that an unlock comes after the spreading and removes that too.
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err := m.onMajority(ctx, m.mutex.ExtendContext); err != nil {
+		return err
+	}
+	_, _ = m.fence(ctx, m.token) // the lock is renewed whatever comes of this
+	return nil
 }
+
 func (m *majorityLock) unlock(ctx context.Context) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	return m.onMajority(ctx, m.mutex.UnlockContext)
 }
 
 func (m *majorityLock) onMajority(ctx context.Context, act func(context.Context) (bool, error)) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, m.set.timeout)
 	defer cancel()
 	done, err := act(ctx)

@@ -3,7 +3,9 @@ package lock
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -30,6 +32,8 @@ type nodeSet struct {
 	redsync      *redsync.Redsync
 	keyStem      string
 	ttl, timeout time.Duration
+	log          *slog.Logger
+	vetting      sync.Mutex // guards every node's runID
 }
 
 // node is a redsync pool that is skipped for a while after failing, so that a
@@ -37,30 +41,25 @@ type nodeSet struct {
 type node struct {
 	set       *nodeSet
 	client    *redis.Client
-	pool      redsyncredis.Pool
+	vetted    atomic.Bool
+	runID     string
 	skipUntil atomic.Pointer[time.Time]
 }
 
-func newNodeSet(clients []*redis.Client, keyStem string, ttl time.Duration) (*nodeSet, error) {
+func newNodeSet(clients []*redis.Client, keyStem string, ttl time.Duration, log *slog.Logger) (*nodeSet, error) {
 	if len(clients) != 3 && len(clients) != 5 || slices.Contains(clients, nil) {
 		return nil, fault.Field("clients", "must be 3 or 5 clients")
 	}
-	set := &nodeSet{keyStem: keyStem, ttl: ttl, timeout: min(max(ttl/20, minNodeTimeout), maxNodeTimeout)}
+	timeout := min(max(ttl/20, minNodeTimeout), maxNodeTimeout)
+	set := &nodeSet{keyStem: keyStem, ttl: ttl, timeout: timeout, log: log}
 	var pools []redsyncredis.Pool
-	var addresses []string
 	for _, client := range clients {
-		address := client.Options().Addr
-		if slices.Contains(addresses, address) {
-			return nil, fault.Field("clients", "must be of different primaries, but two are of %s", address)
-		}
-		addresses = append(addresses, address)
-		timed := client.WithTimeout(set.timeout)
-		n := &node{set: set, client: timed, pool: goredis.NewPool(timed)}
+		n := &node{set: set, client: client}
 		set.nodes = append(set.nodes, n)
 		pools = append(pools, n)
 	}
 	set.redsync = redsync.New(pools...)
-	return set, nil
+	return set, set.vetAll()
 }
 
 func (s *nodeSet) majority() int { return len(s.nodes)/2 + 1 }
@@ -91,10 +90,20 @@ func (n *node) noteFailure(err error) {
 
 // Get implements redsync's pool.
 func (n *node) Get(ctx context.Context) (redsyncredis.Conn, error) {
+	client, err := n.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return goredis.NewPool(client).Get(ctx)
+}
+
+// connect returns the client for one call. A copy has the hooks that its client had then, so none is kept.
+func (n *node) connect(ctx context.Context) (*redis.Client, error) {
 	if n.skipped() {
 		return nil, errSkipped
 	}
-	return n.pool.Get(ctx)
+	client := n.client.WithTimeout(n.set.timeout)
+	return client, n.vet(ctx, client)
 }
 
 // noteFailures walks the errors of one call to all nodes, and returns how many nodes gave no answer.

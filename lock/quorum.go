@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -29,19 +30,26 @@ type QuorumConfig struct {
 	TTL       time.Duration
 	// Prefix starts every key. The default is "firstcome".
 	Prefix string
+	// Logger is warned of a node that may come to evict keys. The default is [slog.Default].
+	Logger *slog.Logger
 }
 
 // NewQuorum returns a Locker over 3 or 5 independent primaries, whose clients
 // the caller still owns. Its leases are sorted, reentrant, renewed and fenced
 // while a majority keeps its data, but waiters retry, so it is not fair.
 // Without a majority, acquiring gives store.ErrUnavailable.
+//
+// NewQuorum refuses a node that may evict keys, and two clients of one node. It waits up to a second
+// for them to answer; a node that does not is checked before its first vote. Every node must sync
+// each write to disk, or else stay down for a TTL after a crash.
 func NewQuorum(clients []*redis.Client, config QuorumConfig) (*Locker, error) {
 	common := Config{Namespace: config.Namespace, TTL: config.TTL}
 	prefix := cmp.Or(config.Prefix, check.DefaultPrefix)
 	if err := cmp.Or(common.complete(), check.Prefix(prefix)); err != nil {
 		return nil, err
 	}
-	nodes, err := newNodeSet(clients, engine.KeyStem(prefix, "quorum", common.Namespace), common.TTL)
+	keyStem := engine.KeyStem(prefix, "quorum", common.Namespace)
+	nodes, err := newNodeSet(clients, keyStem, common.TTL, config.Logger)
 	if err != nil {
 		return nil, err
 	}

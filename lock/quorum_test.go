@@ -33,15 +33,18 @@ func newPanel(t *testing.T, size int) *panel {
 
 // locker returns a quorum on clients with go-redis's defaults.
 func (p *panel) locker(ttl time.Duration) *lock.Locker {
-	var clients []*redis.Client
+	locker, err := lock.NewQuorum(p.clients(), lock.QuorumConfig{TTL: ttl})
+	require.NoError(p.t, err)
+	return locker
+}
+
+func (p *panel) clients() (clients []*redis.Client) {
 	for _, node := range p.nodes {
 		client := redis.NewClient(&redis.Options{Addr: node.Addr()})
 		p.t.Cleanup(func() { _ = client.Close() })
 		clients = append(clients, client)
 	}
-	locker, err := lock.NewQuorum(clients, lock.QuorumConfig{TTL: ttl})
-	require.NoError(p.t, err)
-	return locker
+	return clients
 }
 
 // insist takes keys through a locker with a short TTL, which gives each node too little time for a busy machine.
