@@ -112,6 +112,7 @@ linters:
           files:
             - "$all"
             - "!${config-path}/api/*.go"
+            - "!${config-path}/cmd/firstcome/main.go" # sets gin's global mode, which a library must not
             - "!${config-path}/bench/**"
           deny:
             - {pkg: github.com/gin-gonic, desc: only api imports gin}

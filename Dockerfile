@@ -8,7 +8,7 @@ FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/ /
 USER 65532:65532
-ENV FIRSTCOME_LISTEN=:8080
+ENV FIRSTCOME_LISTEN=:8080 FIRSTCOME_REQUIRE_REDIS=true
 EXPOSE 8080
 HEALTHCHECK --interval=2s --timeout=3s --start-period=10s CMD ["/firstcome", "ready"]
 ENTRYPOINT ["/firstcome"]

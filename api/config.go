@@ -7,13 +7,21 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"time"
 
 	"github.com/firstcome-go/firstcome/api/internal/admission"
+	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
 // Unlimited turns a limit off.
 const Unlimited = -1
+
+const (
+	maxDrain = 10 * time.Minute
+	// minSecretBytes is the size of the hash, as RFC 7518 asks. Anyone with a token can guess at its secret offline.
+	minSecretBytes = 32
+)
 
 // Config configures a [Server]. The zero value is an open server, which
 // serves only on loopback and refuses foreign Host and Origin headers.
@@ -22,6 +30,13 @@ type Config struct {
 	// do anything. A service may issue, redeem, look up, and use events, tickets
 	// and leases. A shopper's token is an HS256 JWT with sub and exp.
 	AdminKeys, ServiceKeys, JWTSecrets []string
+	// KeysFile holds more keys, each with a name, a role and perhaps its namespaces; see docs/credentials.md.
+	// A change to it takes effect within a second.
+	KeysFile string
+	// JWKSURL is where an identity provider publishes the keys of RS256 and ES256 tokens. [New] fetches them.
+	JWKSURL string
+	// JWTIssuer and JWTAudience, if set, are required of every token.
+	JWTIssuer, JWTAudience string
 	// CORSOrigins may call from a browser. "*" allows all, but not on an open server.
 	CORSOrigins []string
 	// TrustedProxies are believed about X-Forwarded-For, and exempt from limits by address.
@@ -29,6 +44,9 @@ type Config struct {
 	Limits         Limits
 	// TLS, if set, applies to both listeners.
 	TLS *tls.Config
+	// Drain is how long [Server.Serve] goes on accepting, while /readyz fails, once it is told to stop.
+	// It is at most 10 minutes.
+	Drain time.Duration
 	// Logger receives failures. The default discards them.
 	Logger *slog.Logger
 }
@@ -65,7 +83,9 @@ func divideDescriptors(limit int) descriptors {
 	return d
 }
 
-func (c *Config) open() bool { return len(c.AdminKeys)+len(c.ServiceKeys)+len(c.JWTSecrets) == 0 }
+func (c *Config) open() bool {
+	return len(c.AdminKeys)+len(c.ServiceKeys)+len(c.JWTSecrets) == 0 && c.KeysFile == "" && c.JWKSURL == ""
+}
 
 // complete checks the configuration and fills in the connection limits.
 func (c *Config) complete() (descriptors, error) {
@@ -86,14 +106,8 @@ func (c *Config) complete() (descriptors, error) {
 	}
 	limits.MaxConnsPerIP = cmp.Or(limits.MaxConnsPerIP, (limits.MaxConns+1)/2)
 
-	secrets := slices.Concat(c.AdminKeys, c.ServiceKeys, c.JWTSecrets)
-	for n, secret := range secrets {
-		if secret == "" || slices.Contains(secrets[:n], secret) {
-			return room, fault.Field("keys", "and secrets must all differ, and none may be empty")
-		}
-	}
-	if slices.ContainsFunc(secrets, func(secret string) bool { return len(secret) < 16 }) {
-		c.Logger.Warn("a key or secret is under 16 bytes long, and could be guessed")
+	if err := cmp.Or(check.Range("drain", c.Drain, 0, maxDrain), c.checkCredentials()); err != nil {
+		return room, err
 	}
 	for _, origin := range c.CORSOrigins {
 		if u, err := url.Parse(origin); origin == "*" && c.open() || origin != "*" && (err != nil || origin != u.Scheme+"://"+u.Host) {
@@ -101,4 +115,30 @@ func (c *Config) complete() (descriptors, error) {
 		}
 	}
 	return room, nil
+}
+
+func (c *Config) checkCredentials() error {
+	secrets := slices.Concat(c.AdminKeys, c.ServiceKeys, c.JWTSecrets)
+	for n, secret := range secrets {
+		if secret == "" || slices.Contains(secrets[:n], secret) {
+			return fault.Field("keys", "and secrets must all differ, and none may be empty")
+		}
+	}
+	if (c.JWTIssuer != "" || c.JWTAudience != "") && c.JWKSURL == "" && len(c.JWTSecrets) == 0 {
+		return fault.Field("jwt-issuer", "and jwt-audience need a JWKS URL or a JWT secret")
+	}
+	if anyShorter(slices.Concat(c.AdminKeys, c.ServiceKeys), minKeyBytes) {
+		c.Logger.Warn("a key is short, and could be guessed", "advised_bytes", minKeyBytes)
+	}
+	if anyShorter(c.JWTSecrets, minSecretBytes) {
+		c.Logger.Warn("a JWT secret is short, and could be guessed from any token", "advised_bytes", minSecretBytes)
+	}
+	if c.JWKSURL != "" && c.JWTAudience == "" {
+		c.Logger.Warn("with no JWT audience, tokens that the identity provider signs for other applications are accepted")
+	}
+	return nil
+}
+
+func anyShorter(secrets []string, bytes int) bool {
+	return slices.ContainsFunc(secrets, func(secret string) bool { return len(secret) < bytes })
 }

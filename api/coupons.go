@@ -70,7 +70,7 @@ func getCoupon(x *exchange) error {
 	c, err := issuer.Coupon(x, code)
 	if x.role == shopper {
 		var campaign coupon.Campaign
-		if err == nil && c.User == x.subject && c.State != coupon.Pending {
+		if err == nil && c.User == x.name && c.State != coupon.Pending {
 			campaign, err = issuer.Campaign(x, c.Campaign)
 		}
 		// Another's code, or a pending one, looks like none at all, so that codes cannot be probed for.

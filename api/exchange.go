@@ -17,12 +17,11 @@ import (
 type exchange struct {
 	context.Context
 	request
+	caller
 	pass pass
 
 	server  *Server
 	route   *route
-	role    role
-	subject string // a shopper's user
 	outcome string // for the metrics
 }
 
@@ -51,7 +50,7 @@ func (x *exchange) admit() error {
 		return err
 	}
 	if x.role == shopper {
-		if err := x.pass.admitUser(x.subject); err != nil {
+		if err := x.pass.admitUser(x.name); err != nil {
 			return err
 		}
 	}

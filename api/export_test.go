@@ -24,7 +24,7 @@ func WithNoPromptRefusals() (restore func()) {
 // WithSlowRoute adds GET /slow to the servers made before restore is called, and lets their requests queue for
 // an hour. A request to it keeps its work slot until done is closed.
 func WithSlowRoute(done <-chan struct{}) (restore func()) {
-	routes = append(routes, route{http.MethodGet, "/slow", shopper, work, func(x *exchange) error {
+	routes = append(routes, route{http.MethodGet, "/slow", shopper | service, work, func(x *exchange) error {
 		select {
 		case <-done:
 		case <-x.Done():

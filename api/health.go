@@ -4,8 +4,12 @@ import (
 	"context"
 	_ "embed"
 	"net/http"
+	"time"
+
+	"golang.org/x/sync/singleflight"
 
 	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/store"
 )
 
 //go:embed openapi.yaml
@@ -13,13 +17,34 @@ var openAPI []byte
 
 func health(x *exchange) error { return reply(x, http.StatusOK, wire.Health{Status: "ok"}, nil) }
 
+// readyFor is how long one good trial write answers for. Anyone may ask, and each write costs Redis a sync.
+const readyFor = 250 * time.Millisecond
+
+// readiness shares trial writes among those who ask.
+type readiness struct {
+	trials   singleflight.Group
+	lastGood time.Time // used only inside a trial, and there is one at a time
+}
+
+func (r *readiness) check(ctx context.Context, st *store.Store) error {
+	_, err, _ := r.trials.Do("", func() (any, error) {
+		if time.Since(r.lastGood) < readyFor {
+			return nil, nil
+		}
+		err := st.Ready(context.WithoutCancel(ctx))
+		if err == nil {
+			r.lastGood = time.Now()
+		}
+		return nil, err
+	})
+	return err
+}
+
 func ready(x *exchange) error {
-	if err := context.Cause(x.server.serving); err != nil {
-		return err
+	if x.server.draining.Load() {
+		return errShuttingDown
 	}
-	// Anyone may ask, so concurrent checks share one ping.
-	_, err, _ := x.server.pings.Do("", func() (any, error) { return nil, x.server.store.Ping(context.WithoutCancel(x)) })
-	return reply(x, http.StatusOK, wire.Health{Status: "ok"}, err)
+	return reply(x, http.StatusOK, wire.Health{Status: "ok"}, x.server.readiness.check(x, x.server.store))
 }
 
 func specification(x *exchange) error {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
-	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/lock"
 )
@@ -54,16 +53,18 @@ func acquireLease(x *exchange) error {
 // keeper returns the locker or the issuer that a lease's id points to.
 func (x *exchange) keeper(text string) (locker *lock.Locker, issuer *coupon.Issuer, err error) {
 	id, err := lease.ParseID("id", text)
-	switch {
-	case err != nil:
-	case id.Kind == lease.Campaign && x.role < admin:
-		err = fault.New(fault.Forbidden, "only an admin key may renew or release a campaign's lock")
-	case id.Kind == lease.Campaign:
-		issuer, err = coupon.New(x.server.store, coupon.Config{Namespace: id.Namespace})
-	default:
-		locker, err = lock.New(x.server.store, lock.Config{Namespace: id.Namespace})
+	if err != nil {
+		return nil, nil, err
 	}
-	return locker, issuer, err
+	if err := x.checkNamespace(id.Namespace); err != nil {
+		return nil, nil, err
+	}
+	if id.Kind == lease.Campaign {
+		issuer, err = coupon.New(x.server.store, coupon.Config{Namespace: id.Namespace})
+		return nil, issuer, cmp.Or(x.require(admin), err)
+	}
+	locker, err = lock.New(x.server.store, lock.Config{Namespace: id.Namespace})
+	return locker, nil, err
 }
 
 func renewLease(x *exchange) error {

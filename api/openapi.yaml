@@ -461,13 +461,25 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/health"}
         default: {$ref: "#/components/responses/problem"}
+    head:
+      operationId: healthStatus
+      summary: The same, without a body
+      responses:
+        "200": {description: Up}
+        default: {description: Refused}
   /readyz:
     get:
       operationId: ready
-      summary: Redis answers and the server is not shutting down
+      summary: Redis takes a write, enough replicas acknowledge it, and the server is not shutting down
       responses:
         "200": {$ref: "#/components/responses/health"}
         default: {$ref: "#/components/responses/problem"}
+    head:
+      operationId: readyStatus
+      summary: The same, without a body
+      responses:
+        "200": {description: Ready}
+        default: {description: Not ready}
   /metrics:
     get:
       operationId: metrics

@@ -39,7 +39,7 @@ func (p *pass) subjectTo(limitWasSet bool) bool {
 	if p.role <= shopper {
 		return true
 	}
-	return limitWasSet && (p.role == service || p.server.config.open())
+	return limitWasSet && (p.role != admin || p.server.config.open())
 }
 
 func (p *pass) turnAway(kind *fault.Error, reason, message string) error {
@@ -50,7 +50,7 @@ func (p *pass) turnAway(kind *fault.Error, reason, message string) error {
 
 func (p *pass) admitAddress() error {
 	config := &p.server.config
-	unauthorised := !p.onAdminEndpoint() && p.role < p.route.access
+	unauthorised := !p.onAdminEndpoint() && !p.role.mayUse(p.route.access)
 	if !unauthorised && !p.subjectTo(config.Limits.IPRate != 0) {
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"os"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -18,7 +17,7 @@ import (
 
 type route struct {
 	method, path string
-	access       role
+	access       role // those accepted, besides admin
 	class        class
 	handle       func(*exchange) error
 }
@@ -26,38 +25,38 @@ type route struct {
 func (r *route) name() string { return cmp.Or(strings.TrimSpace(r.method+" "+r.path), "unknown") }
 
 var routes = []route{
-	{http.MethodGet, "/v1/campaigns", shopper, work, listCampaigns},
+	{http.MethodGet, "/v1/campaigns", shopper | staff, work, listCampaigns},
 	{http.MethodPut, "/v1/campaigns/:id", admin, work, createCampaign},
-	{http.MethodGet, "/v1/campaigns/:id", shopper, work, getCampaign},
+	{http.MethodGet, "/v1/campaigns/:id", shopper | staff, work, getCampaign},
 	{http.MethodPatch, "/v1/campaigns/:id", admin, work, updateCampaign},
 	{http.MethodDelete, "/v1/campaigns/:id", admin, bulk, deleteCampaign},
 	{http.MethodPost, "/v1/campaigns/:id/stock", admin, work, topUp},
 	{http.MethodPost, "/v1/campaigns/:id/codes", admin, upload, importCodes},
-	{http.MethodGet, "/v1/campaigns/:id/codes", admin, bulk, exportCodes},
+	{http.MethodGet, "/v1/campaigns/:id/codes", reader, bulk, exportCodes},
 	{http.MethodDelete, "/v1/campaigns/:id/codes", admin, bulk, withdrawCodes},
 	{http.MethodPost, "/v1/campaigns/:id/lock", admin, work, lockCampaign},
-	{http.MethodGet, "/v1/campaigns/:id/coupons", admin, work, listCoupons},
-	{http.MethodGet, "/v1/campaigns/:id/audit", admin, bulk, auditCampaign},
-	{http.MethodPost, "/v1/coupons", shopper, work, issue},
-	{http.MethodGet, "/v1/coupons", shopper, work, listUserCoupons},
-	{http.MethodGet, "/v1/coupons/:code", shopper, work, getCoupon},
+	{http.MethodGet, "/v1/campaigns/:id/coupons", reader, work, listCoupons},
+	{http.MethodGet, "/v1/campaigns/:id/audit", reader, bulk, auditCampaign},
+	{http.MethodPost, "/v1/coupons", shopper | service, work, issue},
+	{http.MethodGet, "/v1/coupons", shopper | staff, work, listUserCoupons},
+	{http.MethodGet, "/v1/coupons/:code", shopper | staff, work, getCoupon},
 	{http.MethodPost, "/v1/coupons/:code/redeem", service, work, redeem((*coupon.Issuer).Redeem)},
-	{http.MethodPost, "/v1/coupons/:code/unredeem", service, work, redeem((*coupon.Issuer).Unredeem)},
-	{http.MethodPost, "/v1/coupons/:code/revoke", admin, work, revoke},
-	{http.MethodGet, "/v1/position", shopper, work, getPosition},
-	{http.MethodGet, "/v1/events", service, work, listEvents},
+	{http.MethodPost, "/v1/coupons/:code/unredeem", support | service, work, redeem((*coupon.Issuer).Unredeem)},
+	{http.MethodPost, "/v1/coupons/:code/revoke", support, work, revoke},
+	{http.MethodGet, "/v1/position", shopper | staff, work, getPosition},
+	{http.MethodGet, "/v1/events", reader | service, work, listEvents},
 	{http.MethodPost, "/v1/events/trim", admin, bulk, trimEvents},
-	{http.MethodGet, "/v1/locks", service, work, getLock},
-	{http.MethodGet, "/v1/locks/held", service, work, listLocks},
+	{http.MethodGet, "/v1/locks", staff, work, getLock},
+	{http.MethodGet, "/v1/locks/held", staff, work, listLocks},
 	{http.MethodPost, "/v1/leases", service, work, acquireLease},
 	{http.MethodPost, "/v1/leases/:id/renew", service, upkeep, renewLease},
 	{http.MethodDelete, "/v1/leases/:id", service, upkeep, releaseLease},
-	{http.MethodGet, "/v1/sequences", service, work, listSequences},
+	{http.MethodGet, "/v1/sequences", staff, work, listSequences},
 	{http.MethodPut, "/v1/sequences/:seq", service, work, createSequence},
-	{http.MethodGet, "/v1/sequences/:seq", service, work, getSequence},
+	{http.MethodGet, "/v1/sequences/:seq", staff, work, getSequence},
 	{http.MethodPost, "/v1/sequences/:seq/tickets", service, work, createTicket},
-	{http.MethodGet, "/v1/sequences/:seq/tickets", service, work, listTickets},
-	{http.MethodGet, "/v1/sequences/:seq/tickets/:id", service, work, getTicket},
+	{http.MethodGet, "/v1/sequences/:seq/tickets", reader | service, work, listTickets},
+	{http.MethodGet, "/v1/sequences/:seq/tickets/:id", staff, work, getTicket},
 	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/complete", service, upkeep, act((*ticket.Issuer).Complete)},
 	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/fail", service, upkeep, act((*ticket.Issuer).Fail)},
 	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/release", service, upkeep, act((*ticket.Issuer).Release)},
@@ -66,20 +65,15 @@ var routes = []route{
 	{http.MethodPost, "/v1/sequences/:seq/claims", service, work, claimTicket},
 	{http.MethodPost, "/v1/sequences/:seq/import", admin, upload, importTickets},
 	{http.MethodPost, "/v1/sequences/:seq/purge", admin, bulk, purgeTickets},
-	{http.MethodGet, "/v1/sequences/:seq/audit", admin, bulk, auditSequence},
+	{http.MethodGet, "/v1/sequences/:seq/audit", reader, bulk, auditSequence},
 	{http.MethodGet, "/healthz", anyone, probe, health},
+	{http.MethodHead, "/healthz", anyone, probe, health},
 	{http.MethodGet, "/readyz", anyone, probe, ready},
-	{http.MethodGet, metricsPath, admin, probe, serveMetrics},
+	{http.MethodHead, "/readyz", anyone, probe, ready},
+	{http.MethodGet, metricsPath, reader, probe, serveMetrics},
 	{http.MethodGet, "/console", anyone, probe, console},
 	{http.MethodGet, "/console/:file", anyone, probe, console},
 	{http.MethodGet, "/openapi.yaml", anyone, probe, specification},
-}
-
-func init() {
-	// gin's mode is global, and its default prints every route.
-	if os.Getenv(gin.EnvGinMode) == "" {
-		gin.SetMode(gin.ReleaseMode)
-	}
 }
 
 func (s *Server) newRouter(e *endpoint) *gin.Engine {
@@ -102,6 +96,9 @@ func (s *Server) adapt(e *endpoint, r route) gin.HandlerFunc {
 	name := r.name()
 	return func(c *gin.Context) {
 		start := time.Now()
+		if s.draining.Load() {
+			c.Header("Connection", "close") // so that the client's next request goes to another server
+		}
 		x := &exchange{
 			Context: c.Request.Context(),
 			request: request{gin: c},

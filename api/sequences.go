@@ -2,13 +2,18 @@ package api
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
+	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
 )
 
@@ -52,8 +57,39 @@ func listSequences(x *exchange) error {
 	if x.err != nil {
 		return x.err
 	}
-	page, err := x.server.tickets.Sequences(x, q)
+	list := x.server.tickets.Sequences
+	if x.reach != nil {
+		list = x.ownSequences
+	}
+	page, err := list(x, q)
 	return reply(x, http.StatusOK, wire.SequencePage{Items: convert(page.Items, wireSequence), Next: page.Next}, err)
+}
+
+// ownSequences lists those that a confined key is for. It reads no others, as a cursor would give their names away.
+func (x *exchange) ownSequences(ctx context.Context, q ticket.SequenceQuery) (store.Page[ticket.Sequence], error) {
+	var page store.Page[ticket.Sequence]
+	limit, err := check.Limit(q.Limit)
+	if err != nil {
+		return page, err
+	}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(x.reach.sequences))) {
+		if id <= q.Cursor {
+			continue
+		}
+		if len(page.Items) == limit {
+			page.Next = page.Items[limit-1].ID
+			break
+		}
+		s, err := x.server.tickets.Sequence(ctx, id)
+		if errors.Is(err, store.ErrNotFound) {
+			continue
+		}
+		if err != nil {
+			return page, err
+		}
+		page.Items = append(page.Items, s)
+	}
+	return page, nil
 }
 
 func auditSequence(x *exchange) error {

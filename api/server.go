@@ -10,12 +10,13 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 
 	"github.com/firstcome-go/firstcome/api/internal/admission"
+	"github.com/firstcome-go/firstcome/api/internal/shoppers"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/store"
@@ -29,6 +30,7 @@ const (
 	maxHeaderBytes = 16 << 10
 	// shutdownTimeout is under the 30 s after which orchestrators kill.
 	shutdownTimeout = 25 * time.Second
+	lingerTimeout   = time.Second
 )
 
 var errShuttingDown = fault.New(fault.Unavailable, "the server is shutting down; nothing was done")
@@ -39,7 +41,8 @@ type Server struct {
 	room          descriptors
 	store         *store.Store
 	tickets       *ticket.Issuer
-	keys          keyring
+	keys          func() keyTable
+	shoppers      *shoppers.Verifier
 	clients       clientLimits
 	metrics       *metrics
 	public, admin *endpoint
@@ -47,7 +50,8 @@ type Server struct {
 	stopServing   context.CancelCauseFunc
 	logLimit      *rate.Limiter
 	refusalPace   *rate.Limiter
-	pings         singleflight.Group
+	draining      atomic.Bool
+	readiness     readiness
 }
 
 // New returns a Server. The caller closes the store once Serve has returned.
@@ -57,12 +61,27 @@ func New(st *store.Store, config Config) (*Server, error) {
 	if err := cmp.Or(err, ticketsErr); err != nil {
 		return nil, err
 	}
+	keys, err := newKeyring(&config)
+	if err != nil {
+		return nil, err
+	}
+	verifier, err := shoppers.New(shoppers.Config{
+		Secrets:  config.JWTSecrets,
+		JWKSURL:  config.JWKSURL,
+		Issuer:   config.JWTIssuer,
+		Audience: config.JWTAudience,
+		Logger:   config.Logger,
+	})
+	if err != nil {
+		return nil, err
+	}
 	s := &Server{
 		config:      config,
 		room:        room,
 		store:       st,
 		tickets:     tickets,
-		keys:        newKeyring(config),
+		keys:        keys,
+		shoppers:    verifier,
 		clients:     newClientLimits(config.Limits),
 		logLimit:    rate.NewLimiter(2, 20),
 		refusalPace: rate.NewLimiter(rate.Limit(promptRefusals), 5*promptRefusals),
@@ -85,8 +104,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.public.ro
 //
 // Serve also settles what falls due in the store while nobody is calling.
 //
-// When ctx ends, Serve stops accepting, sends waiting requests out of their
-// lines with a 503, and gives the rest 25 s to finish. It closes the listeners.
+// When ctx ends, Serve reports that it is not ready for [Config.Drain]. It then stops accepting, sends
+// waiting requests out of their lines with a 503, and gives the rest 25 s to finish. It closes the listeners.
 func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error {
 	var servers []*http.Server
 	failed := make(chan error, 2)
@@ -101,7 +120,8 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 		}
 		server := s.newHTTPServer(e)
 		servers = append(servers, server)
-		go func() { failed <- server.Serve(s.guard(e, l)) }()
+		guarded := s.guard(e, l)
+		go func() { failed <- server.Serve(guarded) }()
 	}
 	var ticking sync.WaitGroup
 	ticking.Go(func() { engine.Of(s.store).Tick(s.serving) })
@@ -110,6 +130,7 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
+		s.drain()
 	}
 	s.stopServing(errShuttingDown)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
@@ -117,7 +138,7 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 	var group sync.WaitGroup
 	for _, server := range servers {
 		group.Go(func() {
-			if server.Shutdown(ctx) != nil {
+			if errors.Is(server.Shutdown(ctx), context.DeadlineExceeded) {
 				s.config.Logger.Warn("some requests did not finish in time and were cut off")
 				_ = server.Close()
 			}
@@ -125,6 +146,27 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 	}
 	group.Wait()
 	return err
+}
+
+// drain gives a load balancer time to send requests elsewhere.
+func (s *Server) drain() {
+	s.draining.Store(true)
+	if s.config.Drain == 0 {
+		return
+	}
+	s.config.Logger.Info("draining", "for", s.config.Drain.String())
+	time.Sleep(s.config.Drain)
+	listener := s.public.listener.Load()
+	if listener == nil {
+		return
+	}
+	// net/http's shutdown drops a connection whose request has not been read yet, without an answer.
+	// So those just accepted first get time to send theirs.
+	_ = listener.Close()
+	s.stopServing(errShuttingDown)
+	for end := time.Now().Add(lingerTimeout); listener.Open() > 0 && time.Now().Before(end); {
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 func (s *Server) newHTTPServer(e *endpoint) *http.Server {

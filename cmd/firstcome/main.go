@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/gin-gonic/gin"
 	"github.com/redis/go-redis/v9/logging"
 )
 
@@ -24,13 +25,14 @@ type commands struct {
 	Ticket   ticketCommands   `cmd:"" help:"Create, claim and finish numbered tickets."`
 	Lock     lockCommands     `cmd:"" help:"Run a command under a lock, or see who holds one."`
 	Doctor   doctorCommand    `cmd:"" help:"Check a Redis, and say what a crash or failover could lose."`
-	Ready    readyCommand     `cmd:"" help:"Exit with 0 if a server can reach its Redis; for health checks."`
+	Ready    readyCommand     `cmd:"" help:"Exit with 0 if a server can write to its Redis; for health checks."`
 	Rehearse rehearseCommand  `cmd:"" help:"Fire a drop over HTTP and audit it."`
 	Version  versionCommand   `cmd:"" help:"Print the version."`
 }
 
 func main() {
 	logging.Disable() // the driver's failures reach us as errors
+	gin.SetMode(gin.ReleaseMode)
 	var all commands
 	var remote session
 	parser := kong.Must(&all, kong.Name("firstcome"), kong.DefaultEnvars("FIRSTCOME"),

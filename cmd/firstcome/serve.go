@@ -12,12 +12,11 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"slices"
 	"strings"
-	"unicode"
+	"time"
 
 	"github.com/firstcome-go/firstcome/api"
-	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/embedded"
+	"github.com/firstcome-go/firstcome/internal/textfile"
 )
 
 type serveCommand struct {
@@ -26,6 +25,14 @@ type serveCommand struct {
 	Redis       string `placeholder:"URL" help:"The Redis to use. Without it, a private one runs on --data-dir."`
 	DataDir     string `default:"firstcome-data" help:"Where the private Redis keeps its data."`
 	storeFlags
+	RequireRedis bool `help:"Beyond loopback, fail rather than run on the memory-only engine."`
+
+	KeysFile    string `placeholder:"FILE" help:"Named keys with roles, as JSON; read again when it changes."`
+	JWKSURL     string `name:"jwks-url" placeholder:"URL" help:"Where an identity provider publishes its keys."`
+	JWTIssuer   string `placeholder:"ISS" help:"The iss that shoppers' tokens must have."`
+	JWTAudience string `placeholder:"AUD" help:"The aud that shoppers' tokens must have."`
+
+	Drain time.Duration `placeholder:"5s" help:"How long to report not-ready on SIGTERM before stopping."`
 
 	MaxConns           *int     `group:"Limits; 0 means none" placeholder:"N" help:"Connections (default: what ulimit -n allows, up to 50000)."`
 	MaxConnsPerIP      *int     `group:"Limits; 0 means none" placeholder:"N" help:"Connections from one address (default: half of them all)."`
@@ -39,26 +46,19 @@ type serveCommand struct {
 
 	TrustedProxies []string `placeholder:"CIDR" help:"Addresses or networks whose X-Forwarded-For is believed."`
 	CORSOrigins    []string `placeholder:"ORIGIN" help:"Origins that may call from a browser."`
-	TLSCert        string   `and:"tls" placeholder:"FILE" help:"A PEM certificate chain, to serve HTTPS."`
+	TLSCert        string   `and:"tls" placeholder:"FILE" help:"A PEM certificate chain, to serve HTTPS; read again when it changes."`
 	TLSKey         string   `and:"tls" placeholder:"FILE" help:"Its private key."`
 	LogFormat      string   `enum:"text,json" default:"text" help:"text or json."`
 }
 
 func (*serveCommand) Help() string {
-	return `Credentials come from FIRSTCOME_ADMIN_KEY, FIRSTCOME_SERVICE_KEY and FIRSTCOME_JWT_SECRET. Each may list several, separated by commas. With none, the server is open and binds only to loopback.
+	return `Credentials come from FIRSTCOME_ADMIN_KEY, FIRSTCOME_SERVICE_KEY and FIRSTCOME_JWT_SECRET,
+each of which may list several, separated by commas, and from --keys-file and --jwks-url.
+With none, the server is open and binds only to loopback.
 
 Example:
 
 	FIRSTCOME_ADMIN_KEY=... firstcome serve --listen :8080 --redis redis://127.0.0.1:6379`
-}
-
-func secrets(name string) []string {
-	return strings.FieldsFunc(os.Getenv(name), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-}
-
-// credential is what commands that call a server send.
-func credential() string {
-	return append(slices.Concat(secrets("FIRSTCOME_ADMIN_KEY"), secrets("FIRSTCOME_SERVICE_KEY")), "")[0]
 }
 
 func limit[T int | float64](flag *T) T {
@@ -73,8 +73,16 @@ func limit[T int | float64](flag *T) T {
 
 func (s *serveCommand) config() (api.Config, error) {
 	config := api.Config{
-		AdminKeys: secrets("FIRSTCOME_ADMIN_KEY"), ServiceKeys: secrets("FIRSTCOME_SERVICE_KEY"), JWTSecrets: secrets("FIRSTCOME_JWT_SECRET"),
-		CORSOrigins: s.CORSOrigins, Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+		AdminKeys:   secrets(adminKeyVariable),
+		ServiceKeys: secrets(serviceKeyVariable),
+		JWTSecrets:  secrets(jwtSecretVariable),
+		KeysFile:    s.KeysFile,
+		JWKSURL:     s.JWKSURL,
+		JWTIssuer:   s.JWTIssuer,
+		JWTAudience: s.JWTAudience,
+		CORSOrigins: s.CORSOrigins,
+		Drain:       s.Drain,
+		Logger:      slog.New(slog.NewTextHandler(os.Stderr, nil)),
 		Limits: api.Limits{
 			MaxConns: limit(s.MaxConns), MaxConnsPerIP: limit(s.MaxConnsPerIP), MaxInflight: limit(s.MaxInflight),
 			MaxInflightPerUser: limit(s.MaxInflightPerUser), IPRate: limit(s.IPRate), UserRate: limit(s.UserRate),
@@ -93,14 +101,24 @@ func (s *serveCommand) config() (api.Config, error) {
 		}
 		config.TrustedProxies = append(config.TrustedProxies, network)
 	}
+	var err error
 	if s.TLSCert != "" {
-		pair, err := tls.LoadX509KeyPair(s.TLSCert, s.TLSKey)
-		if err != nil {
-			return config, fmt.Errorf("--tls-cert and --tls-key: %w", err)
-		}
-		config.TLS = &tls.Config{Certificates: []tls.Certificate{pair}}
+		config.TLS, err = s.followCertificate(config.Logger)
 	}
-	return config, nil
+	return config, cmp.Or(err, checkSecrets())
+}
+
+// followCertificate serves the last good pair, as a renewal replaces its two files one after the other.
+func (s *serveCommand) followCertificate(log *slog.Logger) (*tls.Config, error) {
+	load := func() (*tls.Certificate, error) { return textfile.KeyPair(s.TLSCert, s.TLSKey) }
+	pair, err := textfile.Follow(load, func(err error) {
+		log.Error("the new certificate cannot be used, so the old one stays", "cause", err.Error())
+	})
+	if err != nil {
+		return nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
+	}
+	current := func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return pair.Get(), nil }
+	return &tls.Config{GetCertificate: current}, nil
 }
 
 func (s *serveCommand) Run(ctx context.Context) error {
@@ -125,25 +143,13 @@ func (s *serveCommand) Run(ctx context.Context) error {
 func (s *serveCommand) serve(ctx context.Context, listener, admin net.Listener, config api.Config) (err error) {
 	defer func() { _ = listener.Close() }()
 	log := config.Logger
-	url, storeLog := s.Redis, log
-	if url == "" {
-		if s.Replicas > 0 {
-			return errors.New("--replicas needs --redis: the private Redis has no replicas")
-		}
-		private, startErr := embedded.Start(ctx, s.DataDir, log)
-		if startErr != nil {
-			return startErr
-		}
-		defer func() { err = errors.Join(err, private.Close()) }()
-		if url, storeLog = private.URL, nil; private.Durable {
-			log.Info("running a private Redis that syncs every write", "data_dir", s.DataDir)
-		}
-	}
-	st, err := s.open(ctx, url, storeLog)
+	stopStandIn := standIn(config.TLS, listener, admin)
+	st, closeStore, err := s.openStore(ctx, listener.Addr(), log)
+	stopStandIn()
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, st.Close()) }()
+	defer func() { err = errors.Join(err, closeStore()) }()
 	server, err := api.New(st, config)
 	if err != nil {
 		return err

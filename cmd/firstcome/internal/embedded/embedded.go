@@ -7,9 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
@@ -17,32 +17,34 @@ import (
 
 // Redis is a running private Redis.
 type Redis struct {
-	URL string
-	// Durable is false for the in-process engine, which keeps nothing.
-	Durable bool
-	stop    func() error
+	URL  string
+	stop func() error
 }
 
 // Close stops it and frees the data directory.
 func (r *Redis) Close() error { return r.stop() }
 
-// Start runs redis-server or valkey-server from PATH on a data directory, or
-// the in-process engine if there is neither and the directory holds no data.
+// ErrNotInstalled is the error of [Start] when there is no server to run, and no data that needs one.
+var ErrNotInstalled = errors.New("neither redis-server nor valkey-server is on PATH")
+
+// Start runs redis-server or valkey-server from PATH on a data directory.
 func Start(ctx context.Context, dir string, log *slog.Logger) (*Redis, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot make the data directory: %w", err)
+	binaries, err := installed(ctx)
+	if errors.Is(err, ErrNotInstalled) && HoldsData(dir) {
+		return nil, fmt.Errorf("%s holds data, but %s to open it; install one", dir, ErrNotInstalled.Error())
 	}
-	owner := flock.New(filepath.Join(dir, "server.lock"))
-	if locked, err := owner.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot lock the data directory: %w", err)
-	} else if !locked {
-		return nil, fmt.Errorf("another server is using the data directory %s; stop it, choose another --data-dir, or give both the same --redis", dir)
+	if err != nil {
+		return nil, err
 	}
-	r, err := startIn(ctx, dir, log)
+	owner, err := Own(dir)
+	if err != nil {
+		return nil, err
+	}
+	r, err := startProcess(ctx, binaries, dir, log)
 	if err != nil {
 		return nil, errors.Join(err, owner.Close())
 	}
@@ -51,18 +53,19 @@ func Start(ctx context.Context, dir string, log *slog.Logger) (*Redis, error) {
 	return r, nil
 }
 
-func startIn(ctx context.Context, dir string, log *slog.Logger) (*Redis, error) {
-	for _, name := range []string{"redis-server", "valkey-server"} {
-		if binary, err := exec.LookPath(name); err == nil {
-			return startProcess(ctx, binary, dir, log)
-		}
+// Own makes a data directory if need be, and keeps other servers out of it until the result is closed.
+func Own(dir string) (io.Closer, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the data directory: %w", err)
 	}
-	for _, name := range []string{aofDirectory, "dump.rdb", "appendonly.aof"} {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return nil, fmt.Errorf("%s holds data, but neither redis-server nor valkey-server is on PATH to open it; install one", dir)
-		}
+	owner := flock.New(filepath.Join(dir, "server.lock"))
+	locked, err := owner.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("cannot lock the data directory: %w", err)
 	}
-	log.Warn("neither redis-server nor valkey-server is on PATH, so this runs on an in-process, memory-only engine: " +
-		"it is slow, and everything is lost when the server stops; install Redis or pass --redis for real use")
-	return startMemory()
+	if !locked {
+		const advice = "stop it, choose another --data-dir, or give both the same --redis"
+		return nil, fmt.Errorf("another server is using the data directory %s; %s", dir, advice)
+	}
+	return owner, nil
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/alicebob/miniredis/v2"
 )
 
-func startMemory() (*Redis, error) {
+// StartInMemory runs an in-process engine, which is slow and keeps nothing.
+func StartInMemory() (*Redis, error) {
 	engine := miniredis.NewMiniRedis()
 	// It can only listen on TCP, where other users of the machine could reach it.
 	password := rand.Text()

@@ -3,7 +3,6 @@
 package embedded
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -22,12 +21,15 @@ import (
 )
 
 const (
-	aofDirectory = "appendonlydir"
 	// maxSocketPath is under the 104 bytes that macOS allows.
 	maxSocketPath = 100
 	orphanWait    = 30 * time.Second
 	loadWait      = 30 * time.Minute
 	stopWait      = 30 * time.Second
+	// restartPause is the least time between two restarts.
+	restartPause = 2 * time.Second
+	// outputWait bounds how long a child of a dead Redis can keep its output open.
+	outputWait = time.Second
 )
 
 // process is a private Redis that syncs every write, and is restarted if it dies.
@@ -38,11 +40,12 @@ type process struct {
 	// a successor waits for an orphan to finish with the files.
 	inUse  *os.File
 	redis  *exec.Cmd
+	output *output
 	exited chan struct{}
 }
 
-func startProcess(ctx context.Context, binary, dir string, log *slog.Logger) (_ *Redis, err error) {
-	p := &process{binary: binary, dir: dir, socket: filepath.Join(dir, "redis.sock"), log: log}
+func startProcess(ctx context.Context, binaries []string, dir string, log *slog.Logger) (_ *Redis, err error) {
+	p := &process{dir: dir, socket: filepath.Join(dir, "redis.sock"), log: log}
 	var scratch string
 	free := func() error { return errors.Join(p.inUse.Close(), os.RemoveAll(scratch)) }
 	if p.inUse, err = os.OpenFile(filepath.Join(dir, "redis.lock"), os.O_CREATE|os.O_RDWR, 0o600); err != nil {
@@ -62,7 +65,7 @@ func startProcess(ctx context.Context, binary, dir string, log *slog.Logger) (_ 
 	if err := p.awaitOrphan(ctx); err != nil {
 		return nil, err
 	}
-	if err := p.open(ctx); err != nil {
+	if err := p.load(ctx, binaries); err != nil {
 		return nil, err
 	}
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
@@ -71,7 +74,7 @@ func startProcess(ctx context.Context, binary, dir string, log *slog.Logger) (_ 
 		defer close(ended)
 		p.supervise(life)
 	}()
-	return &Redis{URL: (&url.URL{Scheme: "unix", Path: p.socket}).String(), Durable: true, stop: func() error {
+	return &Redis{URL: (&url.URL{Scheme: "unix", Path: p.socket}).String(), stop: func() error {
 		end()
 		<-ended
 		return free()
@@ -89,6 +92,39 @@ func (p *process) awaitOrphan(ctx context.Context) error {
 	return nil
 }
 
+// load starts Redis on whichever files the directory has.
+func (p *process) load(ctx context.Context, binaries []string) error {
+	if !exists(p.dir, snapshot) {
+		return p.choose(ctx, binaries)
+	}
+	if holdsAOF(p.dir) {
+		p.log.Warn(snapshot+" is ignored, as the directory also has an append-only file", "data_dir", p.dir)
+		return p.choose(ctx, binaries)
+	}
+	p.log.Info("starting from "+snapshot, "data_dir", p.dir)
+	if err := adoptSnapshot(p.dir); err != nil {
+		return err
+	}
+	if err := p.choose(ctx, binaries); err != nil {
+		return errors.Join(fmt.Errorf("cannot load %s: %w", snapshot, err), abandonSnapshot(p.dir))
+	}
+	return nil
+}
+
+// choose keeps the first server that starts. Recent versions of Redis and Valkey cannot read each other's files.
+func (p *process) choose(ctx context.Context, binaries []string) error {
+	var failures error
+	for _, binary := range binaries {
+		p.binary = binary
+		err := p.open(ctx)
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		failures = errors.Join(failures, err)
+	}
+	return failures
+}
+
 // open starts Redis, first cutting off a last write that a crash left unfinished.
 // That write was never acknowledged. Damage anywhere else is for a person to
 // judge, as the repair would discard everything after it.
@@ -97,9 +133,15 @@ func (p *process) open(ctx context.Context) error {
 	if err == nil || !strings.Contains(err.Error(), "Unexpected end of file") {
 		return err
 	}
+	last, lastErr := lastAOF(p.dir)
+	if lastErr != nil || !strings.Contains(err.Error(), "append only file "+filepath.Base(last)) {
+		return err
+	}
 	p.log.Warn("the last write before a crash is incomplete and was never acknowledged; removing it")
-	repair := exec.CommandContext(ctx, p.binary, "--fix", filepath.Join(p.dir, aofDirectory, "appendonly.aof.manifest"))
-	repair.Args[0], repair.Stdin = "redis-check-aof", strings.NewReader("y\n") // the binary chooses its job by its name
+	// Given the manifest, Valkey 9's checker takes its own snapshot format for damage.
+	repair := exec.CommandContext(ctx, p.binary, "--fix", last)
+	repair.Args[0] = "redis-check-aof" // the binary chooses its job by its name
+	repair.Stdin = strings.NewReader("y\n")
 	if output, err := repair.CombinedOutput(); err != nil {
 		return fmt.Errorf("cannot repair the append-only file: %w\n%s", err, output)
 	}
@@ -107,17 +149,17 @@ func (p *process) open(ctx context.Context) error {
 }
 
 func (p *process) launch(ctx context.Context) error {
-	logPath := filepath.Join(p.dir, "redis.log")
-	output, err := os.Create(logPath)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = output.Close() }()
 	p.redis = exec.Command(p.binary, "--port", "0", "--unixsocket", p.socket, "--unixsocketperm", "600", "--dir", p.dir,
 		"--appendonly", "yes", "--appendfsync", "always", "--aof-load-truncated", "no", "--save", "",
 		"--maxmemory-policy", "noeviction", "--shutdown-on-sigterm", "nosave now force", "--loglevel", "warning")
-	p.redis.Stdout, p.redis.Stderr, p.redis.ExtraFiles = output, output, []*os.File{p.inUse}
+	p.output = &output{}
+	p.output.file, _ = os.Create(filepath.Join(p.dir, "redis.log"))
+	p.redis.Stdout = p.output
+	p.redis.Stderr = p.output
+	p.redis.WaitDelay = outputWait
+	p.redis.ExtraFiles = []*os.File{p.inUse}
 	if err := p.watch(); err != nil {
+		_ = p.output.file.Close()
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, loadWait)
@@ -125,8 +167,7 @@ func (p *process) launch(ctx context.Context) error {
 	for !p.answers() {
 		select {
 		case <-p.exited:
-			text, _ := os.ReadFile(logPath)
-			return fmt.Errorf("%s did not start:\n%s", p.binary, bytes.TrimSpace(text[max(len(text)-2000, 0):]))
+			return fmt.Errorf("%s did not start (%s):\n%s", p.binary, p.redis.ProcessState, p.output.lastWords())
 		case <-ctx.Done():
 			p.halt()
 			return context.Cause(ctx)
@@ -140,7 +181,9 @@ func (p *process) launch(ctx context.Context) error {
 // pipe closes, which happens however this process dies. Each has its own
 // process group, so Ctrl-C does not take Redis away from requests in flight.
 func (p *process) watch() error {
-	redis, exited := p.redis, make(chan struct{})
+	redis := p.redis
+	logFile := p.output.file
+	exited := make(chan struct{})
 	redis.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := redis.Start(); err != nil {
 		return err
@@ -158,6 +201,7 @@ func (p *process) watch() error {
 	go func() {
 		defer close(exited)
 		_ = redis.Wait()
+		_ = logFile.Close()
 		_ = watchdog.Process.Kill()
 		_ = watchdog.Wait()
 	}()
@@ -179,16 +223,21 @@ func (p *process) answers() bool {
 
 func (p *process) supervise(ctx context.Context) {
 	defer p.halt()
+	var restarted time.Time
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-p.exited:
 		}
-		p.log.Error("the private Redis stopped; starting it again")
+		p.log.Error("the private Redis stopped; starting it again",
+			"status", p.redis.ProcessState.String(), "output", p.output.lastWords())
+		if !backoff.Sleep(ctx, time.Until(restarted.Add(restartPause))) {
+			return
+		}
+		restarted = time.Now()
 		if err := p.open(ctx); err != nil {
 			p.log.Error("cannot start the private Redis", "error", err)
-			backoff.Sleep(ctx, 5*time.Second)
 		}
 	}
 }
