@@ -53,11 +53,12 @@ func createCampaign(x *exchange) error {
 	if in.Stock == nil && cmp.Or(spec.Codes, coupon.Generated) == coupon.Generated {
 		x.note(fault.Field("stock", `is required, unless codes is "pool"`))
 	}
+	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {
 		return err
 	}
-	c, created, err := issuer.CreateCampaign(x, id, spec)
+	c, created, err := issuer.CreateCampaign(ctx, id, spec)
 	return reply(x, createdOrOK(created), wireCampaign(c), err)
 }
 
@@ -75,12 +76,15 @@ func updateCampaign(x *exchange) error {
 		Paused: in.Paused, Public: in.Public, PerUserLimit: x.limit("per_user_limit", in.PerUserLimit, coupon.Unlimited),
 		OpensAt: changedTime(in.OpensAt), ClosesAt: changedTime(in.ClosesAt), ExpiresAt: changedTime(in.ExpiresAt),
 	}
+	req := coupon.UpdateRequest{Campaign: id, CampaignUpdate: update, IdempotencyKey: x.key()}
+	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {
 		return err
 	}
-	c, err := issuer.UpdateCampaign(x, id, update)
-	return reply(x, http.StatusOK, wireCampaign(c), err)
+	result, err := issuer.Update(ctx, req)
+	x.replayed(result.Replayed)
+	return reply(x, http.StatusOK, wireCampaign(result.Campaign), err)
 }
 
 // named returns the issuer and the campaign's id, for routes with no other input.
@@ -103,11 +107,15 @@ func getCampaign(x *exchange) error {
 }
 
 func deleteCampaign(x *exchange) error {
-	issuer, id, err := x.named()
+	req := coupon.DeleteRequest{Campaign: x.param("id"), IdempotencyKey: x.key()}
+	ctx := x.acting()
+	issuer, err := x.issuer()
 	if err != nil {
 		return err
 	}
-	return x.noContent(issuer.DeleteCampaign(x, id))
+	result, err := issuer.Delete(ctx, req)
+	x.replayed(result.Replayed)
+	return x.noContent(err)
 }
 
 func auditCampaign(x *exchange) error {
@@ -149,11 +157,12 @@ func (x *exchange) mayRead(c *coupon.Campaign) bool {
 
 func topUp(x *exchange) error {
 	req := coupon.TopUpRequest{Campaign: x.param("id"), Add: body[wire.TopUpRequest](x).Add, IdempotencyKey: x.key()}
+	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {
 		return err
 	}
-	result, err := issuer.TopUp(x, req)
+	result, err := issuer.TopUp(ctx, req)
 	x.replayed(result.Replayed)
 	return reply(x, http.StatusOK, wireCampaign(result.Campaign), err)
 }

@@ -15,12 +15,13 @@ func importCodes(x *exchange) error {
 		Campaign: x.param("id"), Column: x.query("column"), Header: x.queryBool("header"), Sheet: x.query("sheet"), Encoding: x.query("encoding"),
 		Delimiter: x.query("delimiter"), DryRun: valueOr(x.queryBool("dry_run"), false), IdempotencyKey: x.key(),
 	}
-	file := x.upload("namespace", "column", "header", "sheet", "encoding", "delimiter", "dry_run")
+	file := x.upload("namespace", "column", "header", "sheet", "encoding", "delimiter", "dry_run", "reason")
+	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {
 		return err
 	}
-	r, err := issuer.ImportCodes(x, file, req)
+	r, err := issuer.ImportCodes(ctx, file, req)
 	x.replayed(r.Replayed)
 	return reply(x, http.StatusOK, wire.CodeImport{
 		Added: r.Added, Duplicates: r.Duplicates, Rejected: r.Rejected, HeaderLine: r.HeaderLine, Preview: r.Preview,
@@ -38,10 +39,13 @@ func exportCodes(x *exchange) error {
 }
 
 func withdrawCodes(x *exchange) error {
-	issuer, id, err := x.named()
+	req := coupon.WithdrawRequest{Campaign: x.param("id"), IdempotencyKey: x.key()}
+	ctx := x.acting()
+	issuer, err := x.issuer()
 	if err != nil {
 		return err
 	}
-	withdrawn, err := issuer.WithdrawCodes(x, id)
-	return reply(x, http.StatusOK, wire.Withdrawal{Withdrawn: withdrawn}, err)
+	result, err := issuer.Withdraw(ctx, req)
+	x.replayed(result.Replayed)
+	return reply(x, http.StatusOK, wire.Withdrawal{Withdrawn: result.Withdrawn}, err)
 }

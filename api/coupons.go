@@ -113,20 +113,22 @@ func redeem(verb func(*coupon.Issuer, context.Context, coupon.RedeemRequest) (co
 	return func(x *exchange) error {
 		in := body[wire.RedeemRequest](x)
 		req := coupon.RedeemRequest{Code: x.param("code"), Order: in.Order, User: in.User, IdempotencyKey: x.key()}
+		ctx := x.acting()
 		issuer, err := x.issuer()
 		if err != nil {
 			return err
 		}
-		return x.couponResult(verb(issuer, x, req))
+		return x.couponResult(verb(issuer, ctx, req))
 	}
 }
 
 func revoke(x *exchange) error {
 	in := body[wire.RevokeRequest](x)
 	req := coupon.RevokeRequest{Code: x.param("code"), Restock: in.Restock, RestoreLimit: in.RestoreLimit, IdempotencyKey: x.key()}
+	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {
 		return err
 	}
-	return x.couponResult(issuer.Revoke(x, req))
+	return x.couponResult(issuer.Revoke(ctx, req))
 }

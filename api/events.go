@@ -10,7 +10,7 @@ import (
 )
 
 func wireEvent(e coupon.Event) wire.Event {
-	event := wire.Event{ID: e.ID, Type: string(e.Type), At: e.At}
+	event := wire.Event{ID: e.ID, Type: string(e.Type), At: e.At, Actor: e.Actor, Reason: e.Reason, Mark: e.Mark}
 	if e.Coupon != nil {
 		event.Coupon = new(wireCoupon(*e.Coupon))
 	}
@@ -21,7 +21,12 @@ func wireEvent(e coupon.Event) wire.Event {
 }
 
 func listEvents(x *exchange) error {
-	q := coupon.EventQuery{After: cmp.Or(x.query("cursor"), x.query("after")), Wait: x.wait(x.queryDuration("wait")), Limit: x.queryInt("limit")}
+	q := coupon.EventQuery{
+		After: cmp.Or(x.query("cursor"), x.query("after")),
+		Mark:  x.query("mark"),
+		Wait:  x.wait(x.queryDuration("wait")),
+		Limit: x.queryInt("limit"),
+	}
 	issuer, err := x.issuer()
 	if err != nil {
 		return err

@@ -79,6 +79,10 @@ func (x *exchange) origin() netip.Addr {
 	return admission.Proxies(x.server.config.TrustedProxies).Origin(x.gin.Request)
 }
 
+// acting returns the context of an administrative change, whose events then say who made it and why.
+// It reads ?reason=, so it comes before issuer.
+func (x *exchange) acting() context.Context { return coupon.WithActor(x, x.name, x.query("reason")) }
+
 // issuer returns the issuer of ?namespace=, or the first error of any reader.
 func (x *exchange) issuer() (*coupon.Issuer, error) {
 	issuer, err := coupon.New(x.server.store, coupon.Config{Namespace: x.query("namespace")})

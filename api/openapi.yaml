@@ -21,6 +21,7 @@ paths:
     put:
       operationId: createCampaign
       summary: Create a campaign; the same request again changes nothing
+      parameters: [{$ref: "#/components/parameters/reason"}]
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/CampaignSpec"}}}}
       responses:
         "200": {$ref: "#/components/responses/campaign"}
@@ -35,6 +36,7 @@ paths:
     patch:
       operationId: updateCampaign
       summary: Pause, resume or change a campaign
+      parameters: [{$ref: "#/components/parameters/key"}, {$ref: "#/components/parameters/reason"}]
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/CampaignUpdate"}}}}
       responses:
         "200": {$ref: "#/components/responses/campaign"}
@@ -42,6 +44,7 @@ paths:
     delete:
       operationId: deleteCampaign
       summary: Delete a campaign with its coupons; its events stay
+      parameters: [{$ref: "#/components/parameters/key"}, {$ref: "#/components/parameters/reason"}]
       responses:
         "204": {description: Deleted}
         default: {$ref: "#/components/responses/problem"}
@@ -49,7 +52,11 @@ paths:
     post:
       operationId: topUp
       summary: Add stock
-      parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/namespace"}, {$ref: "#/components/parameters/key"}]
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/reason"}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TopUpRequest"}}}}
       responses:
         "200": {$ref: "#/components/responses/campaign"}
@@ -68,6 +75,7 @@ paths:
         - {$ref: "#/components/parameters/encoding"}
         - {$ref: "#/components/parameters/delimiter"}
         - {$ref: "#/components/parameters/dry_run"}
+        - {$ref: "#/components/parameters/reason"}
       requestBody: {$ref: "#/components/requestBodies/file"}
       responses:
         "200": {description: The counts, content: {application/json: {schema: {$ref: "#/components/schemas/CodeImport"}}}}
@@ -88,6 +96,8 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/id"}
         - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/reason"}
       responses:
         "200": {description: The count, content: {application/json: {schema: {$ref: "#/components/schemas/Withdrawal"}}}}
         default: {$ref: "#/components/responses/problem"}
@@ -173,6 +183,7 @@ paths:
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/namespace"}
         - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/reason"}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/RedeemRequest"}}}}
       responses:
         "200": {description: The coupon, content: {application/json: {schema: {$ref: "#/components/schemas/Coupon"}}}}
@@ -185,6 +196,7 @@ paths:
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/namespace"}
         - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/reason"}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/RevokeRequest"}}}}
       responses:
         "200": {description: The coupon, content: {application/json: {schema: {$ref: "#/components/schemas/Coupon"}}}}
@@ -221,6 +233,10 @@ paths:
         - {$ref: "#/components/parameters/namespace"}
         - {$ref: "#/components/parameters/limit"}
         - {name: after, in: query, description: "The last id handled, or 0; by default the oldest event kept comes first", schema: {type: string}}
+        - name: mark
+          in: query
+          description: That event's `mark`. If the feed now has another event under its id, the answer is cursor_expired.
+          schema: {type: string}
         - {name: cursor, in: query, description: Another name for `after`, schema: {type: string}}
         - {name: wait, in: query, description: How long to wait when there is no event, schema: {$ref: "#/components/schemas/Duration"}}
       responses:
@@ -526,6 +542,7 @@ components:
     encoding: {name: encoding, in: query, description: "A legacy encoding such as cp949. Unicode is detected.", schema: {type: string}}
     sheet: {name: sheet, in: query, description: "The sheet of an xlsx file", schema: {type: string}}
     dry_run: {name: dry_run, in: query, description: "Only check the file", schema: {type: boolean}}
+    reason: {name: reason, in: query, description: "Why, for the event; up to 1,024 bytes", schema: {type: string}}
     seq: {name: seq, in: path, required: true, schema: {type: string}}
     key:
       name: Idempotency-Key
@@ -715,6 +732,9 @@ components:
         id: {type: string, description: "Counts 1, 2, 3 through the namespace; usable as `after`"}
         type: {type: string, description: "`coupon.` issued, redeemed, unredeemed or revoked; `campaign.` created, updated, stocked or deleted"}
         at: {type: string, format: date-time}
+        mark: {type: string, description: "Tells this event from one that takes its id after a restore"}
+        actor: {type: string, description: "The name of the key that made an administrative change"}
+        reason: {type: string, description: "The reason that was given for it"}
         coupon: {allOf: [{$ref: "#/components/schemas/Coupon"}], x-go-type-skip-optional-pointer: false}
         campaign: {allOf: [{$ref: "#/components/schemas/Campaign"}], x-go-type-skip-optional-pointer: false}
     EventPage:

@@ -41,6 +41,7 @@ type call struct {
 	wait         time.Duration
 	unbounded    bool
 	isRepeatable bool
+	hasOwnKey    bool
 	resendWindow time.Duration // 0 if the server is to keep the key as long as it can
 	// consume reads a successful response. Unless it returns an *Error, its failure is retried.
 	consume func(*http.Response) error
@@ -132,7 +133,7 @@ func (client *Client) run(ctx context.Context, c *call) error {
 		return err
 	}
 	defer func() { c.file.stop() }()
-	if c.method == http.MethodPost && c.key == "" {
+	if (c.method == http.MethodPost || c.hasOwnKey) && c.key == "" {
 		c.key = rand.Text()
 		if c.isRepeatable {
 			c.resendWindow = client.resendWindow(c)
@@ -140,6 +141,7 @@ func (client *Client) run(ctx context.Context, c *call) error {
 	}
 	if !strings.HasPrefix(c.path, "/v1/sequences") {
 		c.with("namespace", client.config.Namespace)
+		c.withReason(ctx)
 	}
 	pauses := backoff.Backoff{First: firstBackoff, Max: maxBackoff}
 	for attempt := 0; ; attempt++ {
@@ -148,7 +150,9 @@ func (client *Client) run(ctx context.Context, c *call) error {
 		if e == nil {
 			return nil
 		}
-		e.Key = c.key
+		if !c.hasOwnKey {
+			e.Key = c.key
+		}
 		c.doubt = c.doubt || c.method != http.MethodGet && (e.Code == fault.OutcomeUnknown.Code || e.Code == fault.Internal.Code)
 		if e.Status != 0 && e.Status < http.StatusInternalServerError && !fault.Retryable(e.Status) {
 			return c.settle(e)

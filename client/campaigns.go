@@ -9,7 +9,7 @@ import (
 	"github.com/firstcome-go/firstcome/api/wire"
 )
 
-// Ready reports whether a server can reach its Redis.
+// Ready reports whether a server can write to its Redis, and is not shutting down.
 func (c *Client) Ready(ctx context.Context) error {
 	_, err := fetch[wire.Health](ctx, c, newCall(http.MethodGet, "/readyz"))
 	return err
@@ -32,12 +32,12 @@ func (c *Client) Campaigns(ctx context.Context) iter.Seq2[wire.Campaign, error] 
 
 // UpdateCampaign pauses, resumes or changes a campaign.
 func (c *Client) UpdateCampaign(ctx context.Context, id string, update wire.CampaignUpdate) (wire.Campaign, error) {
-	return fetch[wire.Campaign](ctx, c, withJSON(newCall(http.MethodPatch, "/v1/campaigns/%s", id), update))
+	return fetch[wire.Campaign](ctx, c, withJSON(newCall(http.MethodPatch, "/v1/campaigns/%s", id).once(), update))
 }
 
 // DeleteCampaign deletes a campaign with its coupons.
 func (c *Client) DeleteCampaign(ctx context.Context, id string) error {
-	_, err := fetch[struct{}](ctx, c, newCall(http.MethodDelete, "/v1/campaigns/%s", id).long())
+	_, err := fetch[struct{}](ctx, c, newCall(http.MethodDelete, "/v1/campaigns/%s", id).once().long())
 	return err
 }
 

@@ -41,5 +41,5 @@ func (c *Client) ExportCoupons(ctx context.Context, w io.Writer, campaign, forma
 
 // WithdrawCodes removes a pool's unissued codes.
 func (c *Client) WithdrawCodes(ctx context.Context, campaign string) (wire.Withdrawal, error) {
-	return fetch[wire.Withdrawal](ctx, c, newCall(http.MethodDelete, "/v1/campaigns/%s/codes", campaign).long())
+	return fetch[wire.Withdrawal](ctx, c, newCall(http.MethodDelete, "/v1/campaigns/%s/codes", campaign).once().long())
 }

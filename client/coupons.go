@@ -43,46 +43,6 @@ func (c *Client) UserCoupons(ctx context.Context, user string) iter.Seq2[wire.Co
 	return list[wire.Coupon](ctx, c, func() *call { return newCall(http.MethodGet, "/v1/coupons").with("user", user) })
 }
 
-// followWait is how long one long poll of the feed lasts: under the minute after which proxies commonly give up.
-const followWait = 25 * time.Second
-
-// Events walks the feed from after an event's id to its present end. With an
-// empty id it starts at the oldest event kept.
-func (c *Client) Events(ctx context.Context, after string) iter.Seq2[wire.Event, error] {
-	return c.events(ctx, after, 0)
-}
-
-// FollowEvents is [Client.Events], but waits for more until an error or the end of ctx.
-func (c *Client) FollowEvents(ctx context.Context, after string) iter.Seq2[wire.Event, error] {
-	return c.events(ctx, after, followWait)
-}
-
-func (c *Client) events(ctx context.Context, start string, wait time.Duration) iter.Seq2[wire.Event, error] {
-	return func(yield func(wire.Event, error) bool) {
-		for after := start; ; {
-			page, err := fetch[wire.EventPage](ctx, c,
-				newCall(http.MethodGet, "/v1/events").with("after", after, "limit", "500", "wait", wait.String()).waiting(wait))
-			if err != nil {
-				yield(wire.Event{}, err)
-				return
-			}
-			for _, event := range page.Items {
-				if after = event.ID; !yield(event, nil) {
-					return
-				}
-			}
-			if wait == 0 && len(page.Items) == 0 {
-				return
-			}
-		}
-	}
-}
-
-// TrimEvents drops the events up to one that every reader has handled.
-func (c *Client) TrimEvents(ctx context.Context, through string, options ...Option) (Result[wire.Trim], error) {
-	return write[wire.Trim](ctx, c, withJSON(newCall(http.MethodPost, "/v1/events/trim"), wire.TrimRequest{Through: through}).long(), options)
-}
-
 // Redeem spends a coupon on an order.
 func (c *Client) Redeem(ctx context.Context, code string, req wire.RedeemRequest, options ...Option) (Result[wire.Coupon], error) {
 	return write[wire.Coupon](ctx, c, withJSON(newCall(http.MethodPost, "/v1/coupons/%s/redeem", code), req), options)

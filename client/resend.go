@@ -16,6 +16,12 @@ func (c *call) repeatable() *call {
 	return c
 }
 
+// once gives a key to a call whose method takes none from its caller, so that a resend cannot undo what others did since.
+func (c *call) once() *call {
+	c.hasOwnKey = true
+	return c
+}
+
 // resendWindow returns the longest that a call's attempts can go on arriving, or 0 if that is over a day.
 func (client *Client) resendWindow(c *call) time.Duration {
 	retries := time.Duration(client.config.Retries)

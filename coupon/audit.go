@@ -115,7 +115,8 @@ func (a *auditor) readRecords(ctx context.Context, c Campaign) error {
 func (a *auditor) readEvents(ctx context.Context, last snapshot) error {
 	stock := last.Stock
 	for after := max(last.firstEvent-1, last.trimmed); after < last.lastEvent; {
-		events, err := a.issuer.events(ctx, &after, int(min(check.MaxPageItems, last.lastEvent-after)))
+		read := couponscript.Events{After: &after, Limit: min(check.MaxPageItems, last.lastEvent-after)}
+		events, err := a.issuer.events(ctx, read)
 		if errors.Is(err, ErrCursorExpired) {
 			if again, err := a.issuer.snapshot(ctx, last.ID); err != nil || again.trimmed > after {
 				return errors.Join(errAuditOvertaken, err)

@@ -3,6 +3,8 @@ package coupon
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"strconv"
 	"time"
 
@@ -44,6 +46,10 @@ type Event struct {
 	// Coupon or Campaign is the thing as the change left it.
 	Coupon   *Coupon
 	Campaign *Campaign
+	// Actor and Reason are those of an administrative change; see [WithActor].
+	Actor, Reason string
+	// Mark tells this event from one with the same ID in another history; see [EventQuery].
+	Mark string
 }
 
 // EventQuery selects a stretch of the feed.
@@ -52,6 +58,9 @@ type EventQuery struct {
 	// events have been trimmed, that is [ErrCursorExpired]. Empty starts at the
 	// oldest event kept.
 	After string
+	// Mark, if set, is that event's. Once Redis is restored from a backup or has lost writes, new events take
+	// IDs that readers have passed. If the feed's event has another mark, that is [ErrCursorExpired].
+	Mark string
 	// Wait is how long to wait for an event when there is none. The default is not to.
 	Wait  time.Duration
 	Limit int // 100 by default, 1,000 at most
@@ -60,7 +69,7 @@ type EventQuery struct {
 // Events returns the next events in order, or none if Wait passes first.
 func (i *Issuer) Events(ctx context.Context, q EventQuery) ([]Event, error) {
 	limit, err := check.Limit(q.Limit)
-	if err := cmp.Or(err, check.Wait(q.Wait), checkEventID("after", cmp.Or(q.After, "0"))); err != nil {
+	if err := cmp.Or(err, check.Wait(q.Wait), checkEventID("after", cmp.Or(q.After, "0")), checkMark(q)); err != nil {
 		return nil, err
 	}
 	var after *int64
@@ -70,7 +79,7 @@ func (i *Issuer) Events(ctx context.Context, q EventQuery) ([]Event, error) {
 	deadline := time.Now().Add(q.Wait)
 	var allowed context.Context
 	for {
-		events, err := i.events(ctx, after, limit)
+		events, err := i.eventsAfterMark(ctx, after, q.Mark, limit)
 		left := time.Until(deadline)
 		if err != nil || len(events) > 0 || left <= 0 {
 			return events, err
@@ -110,14 +119,54 @@ func checkEventID(field, id string) error {
 	return nil
 }
 
-// events reads those after a number, or with nil from the oldest that is kept.
-func (i *Issuer) events(ctx context.Context, after *int64, limit int) ([]Event, error) {
-	reply, err := i.scope.ReadAcknowledged(ctx, couponscript.Events{After: after, Limit: int64(limit)}.Step())
+const markBytes = 8
+
+func checkMark(q EventQuery) error {
+	if q.Mark == "" {
+		return nil
+	}
+	if mark, err := hex.DecodeString(q.Mark); err != nil || len(mark) != markBytes {
+		return fault.Field("mark", "is not the mark of an event")
+	}
+	if codec.ParseInt(q.After) == 0 {
+		return fault.Field("mark", "needs after, the id of its event")
+	}
+	return nil
+}
+
+// markOf depends only on what is stored of an event. Readers keep marks, so the way that it is made may never change.
+func markOf(timed couponscript.TimedView) string {
+	sum := sha256.Sum256([]byte(codec.Time(timed.At) + timed.Event.Kind + timed.Event.Subject.Rest()))
+	return hex.EncodeToString(sum[:markBytes])
+}
+
+// eventsAfterMark reads the marked event along with the next, so that they are of one history.
+func (i *Issuer) eventsAfterMark(ctx context.Context, after *int64, mark string, limit int) ([]Event, error) {
+	events, err := i.events(ctx, couponscript.Events{After: after, Limit: int64(limit), Overlap: mark != ""})
+	if mark == "" || len(events) == 0 || events[0].ID != codec.Int(*after) {
+		return events, err // no mark, or its event is trimmed
+	}
+	if events[0].Mark != mark {
+		return nil, fault.New(fault.CursorExpired,
+			"event %d is not the one that this reader saw; Redis was restored from a backup, or lost writes", *after)
+	}
+	return events[1:], nil
+}
+
+func (i *Issuer) events(ctx context.Context, read couponscript.Events) ([]Event, error) {
+	reply, err := i.scope.ReadAcknowledged(ctx, read.Step())
 	number := couponscript.ReadFeedView(reply.Part()).After
 	return codec.Items(reply, func(f codec.Fields) Event {
 		number++
 		timed := couponscript.ReadTimedView(f)
-		event := Event{ID: codec.Int(number), At: timed.At, Type: eventTypes[timed.Event.Kind]}
+		event := Event{
+			ID:     codec.Int(number),
+			Type:   eventTypes[timed.Event.Kind],
+			At:     timed.At,
+			Actor:  timed.Actor,
+			Reason: timed.Reason,
+			Mark:   markOf(timed),
+		}
 		if timed.Event.Kind >= "a" {
 			event.Coupon = new(readCoupon(timed.Event.Subject))
 		} else {

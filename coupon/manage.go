@@ -71,12 +71,13 @@ func storedLimit(limit int) int64 { return int64(max(cmp.Or(limit, 1), 0)) }
 // CreateCampaign makes a campaign and reports whether it is new. The same
 // specification again changes nothing; a different one is store.ErrConflict.
 func (i *Issuer) CreateCampaign(ctx context.Context, id string, spec CampaignSpec) (c Campaign, created bool, err error) {
-	if err := cmp.Or(check.Name("id", id), spec.validate()); err != nil {
+	author, err := authorOf(ctx)
+	if err := cmp.Or(err, check.Name("id", id), spec.validate()); err != nil {
 		return Campaign{}, false, err
 	}
 	create := couponscript.Create{
 		Name: id, Pool: spec.Codes == Pool, Public: spec.Public, Limit: storedLimit(spec.PerUserLimit),
-		OpensAt: spec.OpensAt, ClosesAt: spec.ClosesAt, ExpiresAt: spec.ExpiresAt, Stock: spec.Stock,
+		OpensAt: spec.OpensAt, ClosesAt: spec.ClosesAt, ExpiresAt: spec.ExpiresAt, Stock: spec.Stock, Author: author,
 	}
 	// The digest is stored, so a later setting may join it only when it is set.
 	create.Spec = digest.Of(
@@ -91,6 +92,12 @@ func (i *Issuer) CreateCampaign(ctx context.Context, id string, spec CampaignSpe
 type CampaignResult struct {
 	Campaign Campaign
 	Replayed bool
+}
+
+// checkChange checks what every request to change a campaign has, and returns its author.
+func checkChange(ctx context.Context, campaign, key string) (author string, err error) {
+	author, err = authorOf(ctx)
+	return author, cmp.Or(check.Name("id", campaign), check.IdempotencyKey(key), err)
 }
 
 func (i *Issuer) change(ctx context.Context, step codec.Step) (CampaignResult, error) {
@@ -111,17 +118,39 @@ type CampaignUpdate struct {
 // UpdateCampaign changes settings. Requests already in line were judged on
 // arrival, so pausing or closing does not turn them away.
 func (i *Issuer) UpdateCampaign(ctx context.Context, id string, u CampaignUpdate) (Campaign, error) {
-	if err := cmp.Or(check.Name("id", id), checkSettings(u.PerUserLimit, u.OpensAt, u.ClosesAt, u.ExpiresAt)); err != nil {
-		return Campaign{}, err
+	result, err := i.Update(ctx, UpdateRequest{Campaign: id, CampaignUpdate: u})
+	return result.Campaign, err
+}
+
+// UpdateRequest changes a campaign's settings.
+type UpdateRequest struct {
+	Campaign string
+	CampaignUpdate
+	IdempotencyKey string
+}
+
+// Update is [Issuer.UpdateCampaign] with an idempotency key, so that a repeat cannot undo a later change.
+func (i *Issuer) Update(ctx context.Context, req UpdateRequest) (CampaignResult, error) {
+	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
+	if err := cmp.Or(err, checkSettings(req.PerUserLimit, req.OpensAt, req.ClosesAt, req.ExpiresAt)); err != nil {
+		return CampaignResult{}, err
 	}
 	update := couponscript.Update{
-		Name: id, Paused: u.Paused, Public: u.Public, OpensAt: u.OpensAt, ClosesAt: u.ClosesAt, ExpiresAt: u.ExpiresAt,
+		Name: req.Campaign, Paused: req.Paused, Public: req.Public,
+		OpensAt: req.OpensAt, ClosesAt: req.ClosesAt, ExpiresAt: req.ExpiresAt, Author: author,
 	}
-	if u.PerUserLimit != nil {
-		update.Limit = new(storedLimit(*u.PerUserLimit))
+	if req.PerUserLimit != nil {
+		update.Limit = new(storedLimit(*req.PerUserLimit))
 	}
-	result, err := i.change(ctx, update.Step())
-	return result.Campaign, err
+	update.Receipt = digest.Receipt(req.IdempotencyKey, []string{"update", req.Campaign},
+		codec.Nullable(update.Paused, codec.Bool),
+		codec.Nullable(update.Public, codec.Bool),
+		codec.Nullable(update.Limit, codec.Int),
+		codec.Nullable(update.OpensAt, codec.Time),
+		codec.Nullable(update.ClosesAt, codec.Time),
+		codec.Nullable(update.ExpiresAt, codec.Time),
+	)
+	return i.change(ctx, update.Step())
 }
 
 // TopUpRequest adds stock to a campaign with generated codes.
@@ -133,28 +162,42 @@ type TopUpRequest struct {
 
 // TopUp adds stock, which is on offer at once in every process.
 func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (CampaignResult, error) {
-	if err := cmp.Or(check.Name("id", req.Campaign), check.Range("add", req.Add, 1, maxStock), check.IdempotencyKey(req.IdempotencyKey)); err != nil {
+	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
+	if err := cmp.Or(err, check.Range("add", req.Add, 1, maxStock)); err != nil {
 		return CampaignResult{}, err
 	}
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"topup"}, codec.Int(req.Add))
-	topUp := couponscript.Topup{Name: req.Campaign, Add: req.Add, MaxStock: maxStock, Receipt: receipt}
+	topUp := couponscript.Topup{Name: req.Campaign, Add: req.Add, MaxStock: maxStock, Receipt: receipt, Author: author}
 	return i.change(ctx, topUp.Step())
 }
 
 // DeleteCampaign ends a campaign with its coupons; its events stay. It then
 // frees their memory in chunks. If ctx ends first, any server finishes that, as do later writes.
 func (i *Issuer) DeleteCampaign(ctx context.Context, id string) error {
-	if err := check.Name("id", id); err != nil {
-		return err
+	_, err := i.Delete(ctx, DeleteRequest{Campaign: id})
+	return err
+}
+
+// DeleteRequest ends a campaign.
+type DeleteRequest struct {
+	Campaign       string
+	IdempotencyKey string
+}
+
+// Delete is [Issuer.DeleteCampaign] with an idempotency key, so that a repeat cannot delete
+// a new campaign of the same id. It returns the campaign as it was.
+func (i *Issuer) Delete(ctx context.Context, req DeleteRequest) (CampaignResult, error) {
+	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
+	if err != nil {
+		return CampaignResult{}, err
 	}
-	if _, err := i.change(ctx, couponscript.Delete{Name: id}.Step()); err != nil {
-		return err
-	}
-	for more := true; more; {
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"delete", req.Campaign})
+	result, err := i.change(ctx, couponscript.Delete{Name: req.Campaign, Receipt: receipt, Author: author}.Step())
+	for more := err == nil; more; {
 		reply, _ := i.scope.Do(ctx, couponscript.Reap{Limit: reapChunk}.Step())
 		more = reply.Kind == codec.Again
 	}
-	return nil
+	return result, err
 }
 
 // Campaign returns one campaign.

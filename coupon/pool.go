@@ -83,8 +83,12 @@ func (i *Issuer) pool(ctx context.Context, id string) (Campaign, error) {
 // cannot be read to its end adds nothing. Codes go on offer chunk by chunk;
 // after an error or a crash, import the file again to add the rest.
 func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest) (ImportResult, error) {
+	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
+	if err := cmp.Or(err, check.Optional("column", req.Column, check.MaxTextBytes)); err != nil {
+		return ImportResult{}, err
+	}
 	c, err := i.pool(ctx, req.Campaign)
-	if err := cmp.Or(check.IdempotencyKey(req.IdempotencyKey), check.Optional("column", req.Column, check.MaxTextBytes), err); err != nil {
+	if err != nil {
 		return ImportResult{}, err
 	}
 	file, err := table.Open(r, table.Options{Delimiter: req.Delimiter, Encoding: req.Encoding, Sheet: req.Sheet, Heading: cmp.Or(req.Column, codeHeading)})
@@ -100,7 +104,8 @@ func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest
 		if err := cmp.Or(err, readable(file)); err != nil {
 			return ImportResult{}, err
 		}
-		job := &supply{issuer: i, campaign: c, dryRun: req.DryRun, result: ImportResult{HeaderLine: column.headerLine}}
+		job := &supply{issuer: i, campaign: c, author: author, dryRun: req.DryRun}
+		job.result.HeaderLine = column.headerLine
 		if err = job.run(ctx, file, column); job.result.Added > 0 && !req.DryRun {
 			err = engine.Partly(err)
 		}
@@ -127,6 +132,7 @@ func readable(file *table.File) error {
 type supply struct {
 	issuer   *Issuer
 	campaign Campaign
+	author   string
 	dryRun   bool
 	result   ImportResult
 	entries  []string
@@ -173,7 +179,9 @@ func (s *supply) run(ctx context.Context, file *table.File, column codeColumn) e
 }
 
 func (s *supply) flush(ctx context.Context) error {
-	step := couponscript.Supply{Name: s.campaign.ID, Gen: s.campaign.gen, Entries: s.entries, DryRun: s.dryRun}.Step()
+	step := couponscript.Supply{
+		Name: s.campaign.ID, Gen: s.campaign.gen, Entries: s.entries, DryRun: s.dryRun, Author: s.author,
+	}.Step()
 	reply, err := s.issuer.scope.Do(ctx, step)
 	for n, mark := range reply.Text() {
 		if mark == '+' {
@@ -186,15 +194,6 @@ func (s *supply) flush(ctx context.Context) error {
 	}
 	s.entries, s.lines = s.entries[:0], s.lines[:0]
 	return err
-}
-
-// WithdrawCodes removes a pool's unissued codes, last first, and returns how many.
-func (i *Issuer) WithdrawCodes(ctx context.Context, campaign string) (withdrawn int64, err error) {
-	c, err := i.pool(ctx, campaign)
-	if err != nil {
-		return 0, err
-	}
-	return i.repeat(ctx, couponscript.Withdraw{Name: c.ID, Gen: c.gen, Limit: poolChunk}.Step())
 }
 
 // repeat runs a step until it reports that it did nothing, and adds up what it did.

@@ -27,22 +27,28 @@ type RedeemRequest struct {
 // Redeem spends a coupon on an order. The same order again succeeds and changes
 // nothing; another gives [ErrAlreadyRedeemed].
 func (i *Issuer) Redeem(ctx context.Context, req RedeemRequest) (Result, error) {
-	return i.redeem(ctx, "redeem", req)
+	return i.redeem(ctx, "redeem", req, "")
 }
 
 // Unredeem undoes that order's redemption, and never another's.
 func (i *Issuer) Unredeem(ctx context.Context, req RedeemRequest) (Result, error) {
-	return i.redeem(ctx, "undo", req)
+	author, err := authorOf(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	return i.redeem(ctx, "undo", req, author)
 }
 
-func (i *Issuer) redeem(ctx context.Context, verb string, req RedeemRequest) (Result, error) {
+func (i *Issuer) redeem(ctx context.Context, verb string, req RedeemRequest, author string) (Result, error) {
 	key, err := codeKey(req.Code)
 	if err := cmp.Or(err, check.Text("order", req.Order, check.MaxTextBytes), check.Optional("user", req.User, check.MaxTextBytes),
 		check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return Result{}, err
 	}
 	receipt := digest.Receipt(req.IdempotencyKey, []string{verb, key}, req.Order, req.User)
-	redeem := couponscript.Redeem{Undo: verb == "undo", Key: key, Order: req.Order, User: req.User, Receipt: receipt}
+	redeem := couponscript.Redeem{
+		Undo: verb == "undo", Key: key, Order: req.Order, User: req.User, Receipt: receipt, Author: author,
+	}
 	return i.onCoupon(ctx, redeem.Step())
 }
 
@@ -60,12 +66,15 @@ type RevokeRequest struct {
 // whatever it asks. A redeemed coupon gives [ErrAlreadyRedeemed].
 func (i *Issuer) Revoke(ctx context.Context, req RevokeRequest) (Result, error) {
 	key, err := codeKey(req.Code)
-	if err := cmp.Or(err, check.IdempotencyKey(req.IdempotencyKey)); err != nil {
+	author, authorErr := authorOf(ctx)
+	if err := cmp.Or(err, authorErr, check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return Result{}, err
 	}
 	restock, restore := codec.Bool(req.Restock), codec.Bool(req.RestoreLimit)
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"revoke", key}, restock, restore)
-	revoke := couponscript.Revoke{Key: key, Restock: req.Restock, RestoreLimit: req.RestoreLimit, Receipt: receipt}
+	revoke := couponscript.Revoke{
+		Key: key, Restock: req.Restock, RestoreLimit: req.RestoreLimit, Receipt: receipt, Author: author,
+	}
 	return i.onCoupon(ctx, revoke.Step())
 }
 

@@ -176,12 +176,20 @@ type CouponPage struct {
 
 // Event defines model for Event.
 type Event struct {
+	// Actor The name of the key that made an administrative change
+	Actor    string    `json:"actor,omitempty,omitzero"`
 	At       time.Time `json:"at"`
 	Campaign *Campaign `json:"campaign,omitempty"`
 	Coupon   *Coupon   `json:"coupon,omitempty"`
 
 	// ID Counts 1, 2, 3 through the namespace; usable as `after`
 	ID string `json:"id"`
+
+	// Mark Tells this event from one that takes its id after a restore
+	Mark string `json:"mark,omitempty,omitzero"`
+
+	// Reason The reason that was given for it
+	Reason string `json:"reason,omitempty,omitzero"`
 
 	// Type `coupon.` issued, redeemed, unredeemed or revoked; `campaign.` created, updated, stocked or deleted
 	Type string `json:"type"`

@@ -62,6 +62,7 @@ type campaignCreate struct {
 	ClosesAt     time.Time `env:"-" placeholder:"TIME" help:"When issuing ends."`
 	ExpiresAt    time.Time `env:"-" placeholder:"TIME" help:"When redeeming ends."`
 	Public       bool      `env:"-" help:"Let shoppers ask with their own tokens."`
+	reasonFlag
 }
 
 func (c *campaignCreate) Run(s *session) error {
@@ -75,12 +76,20 @@ func (c *campaignCreate) Run(s *session) error {
 func valueOf[T any](result client.Result[T], err error) (T, error) { return result.Value, err }
 
 type (
-	campaignList   struct{}
-	campaignShow   struct{ campaignArg }
-	campaignPause  struct{ campaignArg }
-	campaignResume struct{ campaignArg }
-	campaignAudit  struct{ campaignArg }
+	campaignList  struct{}
+	campaignShow  struct{ campaignArg }
+	campaignAudit struct{ campaignArg }
 )
+
+type campaignPause struct {
+	campaignArg
+	reasonFlag
+}
+
+type campaignResume struct {
+	campaignArg
+	reasonFlag
+}
 
 func (campaignList) Run(s *session) error {
 	return printList(s.jsonFlag, "No campaigns yet. Make one with: firstcome campaign create ID --stock N", campaignColumns, s.Campaigns(s))
@@ -102,6 +111,7 @@ type campaignTopUp struct {
 	campaignArg
 	Add int64 `arg:"" help:"How many to add."`
 	keyFlag
+	reasonFlag
 }
 
 func (c *campaignTopUp) Run(s *session) error {
@@ -122,6 +132,7 @@ type campaignImport struct {
 	Column    string `env:"-" help:"The heading, number or letter of the codes' column."`
 	Header    *bool  `env:"-" negatable:"" help:"Whether the first row is a header."`
 	Delimiter string `env:"-" help:"One character, tab or none. It is detected by default."`
+	reasonFlag
 }
 
 func (c *campaignImport) Run(s *session) error {
@@ -165,6 +176,7 @@ func (c *campaignExport) Run(s *session) error {
 
 type campaignWithdraw struct {
 	campaignArg
+	reasonFlag
 	yesFlag
 }
 
@@ -178,6 +190,7 @@ func (c *campaignWithdraw) Run(s *session) error {
 
 type campaignDelete struct {
 	campaignArg
+	reasonFlag
 	yesFlag
 }
 

@@ -80,10 +80,12 @@ type orderFlags struct {
 	keyFlag
 }
 
-type (
-	couponRedeem   struct{ orderFlags }
-	couponUnredeem struct{ orderFlags }
-)
+type couponRedeem struct{ orderFlags }
+
+type couponUnredeem struct {
+	orderFlags
+	reasonFlag
+}
 
 func (c *couponRedeem) Run(s *session) error {
 	return s.printCoupon(valueOf(s.Redeem(s, c.Code, wire.RedeemRequest{Order: c.Order, User: c.User}, c.option())))
@@ -98,6 +100,7 @@ type couponRevoke struct {
 	Restock      bool `env:"-" help:"Put one unit back on offer."`
 	RestoreLimit bool `env:"-" help:"Let the user have another."`
 	keyFlag
+	reasonFlag
 }
 
 func (c *couponRevoke) Run(s *session) error {

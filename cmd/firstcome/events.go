@@ -6,11 +6,13 @@ import (
 	"fmt"
 
 	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/client"
 )
 
 type eventsCommand struct {
 	remote
 	After       string `env:"-" placeholder:"ID" help:"Start after this event."`
+	Mark        string `env:"-" help:"That event's mark, to notice if the history is another since."`
 	Follow      bool   `short:"f" env:"-" xor:"mode" help:"Wait for more."`
 	TrimThrough string `env:"-" xor:"mode" placeholder:"ID" help:"Drop the events up to this one instead."`
 	yesFlag
@@ -24,9 +26,15 @@ func (*eventsCommand) Help() string {
 var eventLine = columns[wire.Event]{"", func(e wire.Event) string {
 	text := fmt.Sprintf("%-6s %s  %-17s ", e.ID, localTime(e.At), e.Type)
 	if e.Coupon != nil {
-		return text + fmt.Sprintf("%s #%d %s", e.Coupon.Campaign, e.Coupon.Rank, e.Coupon.User)
+		text += fmt.Sprintf("%s #%d %s", e.Coupon.Campaign, e.Coupon.Rank, e.Coupon.User)
 	} else if e.Campaign != nil {
 		text += e.Campaign.ID
+	}
+	if e.Actor != "" {
+		text += "  by " + e.Actor
+	}
+	if e.Reason != "" {
+		text += ": " + e.Reason
 	}
 	return text
 }}
@@ -39,11 +47,7 @@ func (e *eventsCommand) Run(s *session) error {
 		result, err := s.TrimEvents(s, e.TrimThrough, e.option())
 		return printOne(s.jsonFlag, columns[wire.Trim]{"", func(t wire.Trim) string { return fmt.Sprint(t.Trimmed, " trimmed") }}, result.Value, err)
 	}
-	events := s.Events(s, e.After)
-	if e.Follow {
-		events = s.FollowEvents(s, e.After)
-	}
-	for event, err := range events {
+	for event, err := range s.ReadEvents(s, client.EventQuery{After: e.After, Mark: e.Mark, Follow: e.Follow}) {
 		if err := printOne(s.jsonFlag, eventLine, event, err); err != nil && s.Err() == nil {
 			return err
 		}

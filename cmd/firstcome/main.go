@@ -15,6 +15,8 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/gin-gonic/gin"
 	"github.com/redis/go-redis/v9/logging"
+
+	"github.com/firstcome-go/firstcome/client"
 )
 
 type commands struct {
@@ -52,7 +54,7 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
-	remote.Context = ctx
+	remote.Context = client.WithReason(ctx, remote.reason)
 	command.BindTo(ctx, (*context.Context)(nil))
 	if err := command.Run(); err != nil {
 		status, advice := judge(err)

@@ -29,6 +29,7 @@ type session struct {
 	context.Context
 	*client.Client
 	jsonFlag
+	reason string
 }
 
 // AfterApply is called by the parser for the chosen command's group alone.
@@ -36,6 +37,16 @@ func (r *remote) AfterApply(s *session) (err error) {
 	s.jsonFlag = r.jsonFlag
 	s.Client, err = client.New(client.Config{Servers: r.Server, Namespace: r.Namespace, Credential: credential()})
 	return err
+}
+
+type reasonFlag struct {
+	Reason string `env:"-" help:"Why, for the event that records the change."`
+}
+
+// AfterApply is called by the parser for the chosen command alone.
+func (r *reasonFlag) AfterApply(s *session) error {
+	s.reason = r.Reason
+	return nil
 }
 
 type keyFlag struct {

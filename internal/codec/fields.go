@@ -12,6 +12,9 @@ type Fields struct{ rest string }
 // FieldsOf returns a reader of a record's text.
 func FieldsOf(text string) Fields { return Fields{text} }
 
+// Rest returns the text that has not been consumed.
+func (f *Fields) Rest() string { return f.rest }
+
 // Text consumes a field.
 func (f *Fields) Text() (text string) {
 	text, f.rest, _ = strings.Cut(f.rest, FieldSeparator)

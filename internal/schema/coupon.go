@@ -152,8 +152,8 @@ var couponViews = []Layout{
 		Fields: []Field{integer("after"), integer("last")},
 	},
 	{
-		Name: "timed", Role: View, Doc: "an event and its time",
-		Fields: []Field{instant("at").verbatim(), nested("event", "event")},
+		Name: "timed", Role: View, Doc: "an event, its time and its author",
+		Fields: []Field{instant("at").verbatim(), text("actor"), text("reason"), nested("event", "event")},
 	},
 	{
 		Name: "examined", Role: View, Doc: "a coupon, what is wrong with it, and the allowance its user has used",
@@ -172,12 +172,17 @@ var issueArgs = []Field{
 	text("codes"),
 }
 
+// author is that of the events which a step writes: see lua/coupon/events.lua.
+var author = text("author")
+
 var couponWrites = []Step{
 	{Name: "issue", Shared: 1, Args: issueArgs},
 	{Name: "prepare", Args: slices.Concat(issueArgs, []Field{text("secret"), duration("ttl"), text("number")})},
 	{Name: "conclude", Urgent: true, Args: []Field{text("secret"), text("verdict")}},
-	{Name: "redeem", Weight: 2, Args: []Field{flag("undo"), text("key"), text("order"), text("user"), text("receipt")}},
-	{Name: "revoke", Weight: 2, Args: []Field{text("key"), flag("restock"), flag("restoreLimit"), text("receipt")}},
+	{Name: "redeem", Weight: 2, Args: []Field{
+		flag("undo"), text("key"), text("order"), text("user"), text("receipt"), author,
+	}},
+	{Name: "revoke", Weight: 2, Args: []Field{text("key"), flag("restock"), flag("restoreLimit"), text("receipt"), author}},
 	{Name: "lock", Weight: 4, Args: []Field{
 		text("phase"), text("name"), text("secret"), duration("ttl"), duration("wait"), text("owner"), text("receipt"),
 		text("number"),
@@ -186,19 +191,22 @@ var couponWrites = []Step{
 	{Name: "unlock", Urgent: true, Args: []Field{text("secret")}},
 	{Name: "create", Weight: 4, Urgent: true, Args: []Field{
 		text("name"), text("spec"), flag("pool"), flag("public"), integer("limit"),
-		instant("opensAt"), instant("closesAt"), instant("expiresAt"), integer("stock"),
+		instant("opensAt"), instant("closesAt"), instant("expiresAt"), integer("stock"), author,
 	}},
 	{Name: "update", Weight: 4, Urgent: true, Args: []Field{
 		text("name"), flag("paused").nullable(), flag("public").nullable(), integer("limit").nullable(),
 		instant("opensAt").nullable(), instant("closesAt").nullable(), instant("expiresAt").nullable(),
+		text("receipt"), author,
 	}},
 	{Name: "topup", Weight: 4, Urgent: true, Args: []Field{
-		text("name"), integer("add"), integer("maxStock"), text("receipt"),
+		text("name"), integer("add"), integer("maxStock"), text("receipt"), author,
 	}},
-	{Name: "delete", Weight: 4, Urgent: true, Args: []Field{text("name")}},
+	{Name: "delete", Weight: 4, Urgent: true, Args: []Field{text("name"), text("receipt"), author}},
 	{Name: "reap", Weight: wholeBatch, Args: []Field{integer("limit")}},
-	{Name: "supply", Weight: wholeBatch, Args: []Field{text("name"), text("gen"), list("entries"), flag("dryRun")}},
-	{Name: "withdraw", Weight: wholeBatch, Args: []Field{text("name"), text("gen"), integer("limit")}},
+	{Name: "supply", Weight: wholeBatch, Args: []Field{
+		text("name"), text("gen"), list("entries"), flag("dryRun"), author,
+	}},
+	{Name: "withdraw", Weight: wholeBatch, Args: []Field{text("name"), text("gen"), integer("limit"), author}},
 	{Name: "trim", Weight: wholeBatch, Args: []Field{integer("through"), integer("limit")}},
 }
 
@@ -206,7 +214,7 @@ var couponReads = []Step{
 	{Name: "campaign", Args: []Field{text("name")}},
 	{Name: "campaigns", Args: []Field{text("after"), integer("limit")}},
 	{Name: "coupon", Args: []Field{text("key")}},
-	{Name: "events", Args: []Field{integer("after").nullable(), integer("limit")}},
+	{Name: "events", Args: []Field{integer("after").nullable(), integer("limit"), flag("overlap")}},
 	{Name: "examine", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit")}},
 	{Name: "offered", Args: []Field{text("after"), text("passed"), integer("limit")}},
 	{Name: "owned", Args: []Field{text("user"), text("gen"), integer("rank"), integer("limit"), flag("publicOnly")}},

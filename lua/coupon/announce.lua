@@ -1,12 +1,12 @@
--- Stores a changed campaign along with an event of that kind. Returns the reply that shows the campaign.
+-- Stores a changed campaign along with an event of that kind and author. Returns the reply that shows the campaign.
 
 local campaigns = require 'coupon.campaigns'
 local events = require 'coupon.events'
 local reply = require 'core.reply'
 
-return function(campaign, kind)
+return function(campaign, kind, author)
   local view = campaigns.view(campaign)
   campaign.changed = true
-  events.emit(kind, view)
+  events.emit(kind, view, author)
   return reply.OK .. view
 end

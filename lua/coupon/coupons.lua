@@ -37,10 +37,10 @@ local function views(list)
 end
 
 -- Stores a changed coupon and its campaign's counts, along with an event of that kind.
-local function save(coupon, kind)
+local function save(coupon, kind, author)
   hash.put(hashes.coupons, coupon.key, codec.encode(coupon))
   coupon.campaign.changed = true
-  require('coupon.events').emit(kind, view(coupon))
+  require('coupon.events').emit(kind, view(coupon), author)
 end
 
 return { find = find, findGranted = findGranted, view = view, views = views, save = save }

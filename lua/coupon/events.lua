@@ -1,5 +1,7 @@
 -- The feed. Events are numbered 1, 2, 3. One entry of the stream 'events' holds all those of a
--- commit, as parts, and its id is the last one's number.
+-- commit, as parts, and its id is the last one's number. If any has an author, the entry has a third
+-- value, with a part for each such event: its place in the entry, FIELD, and the author.
+-- An author is the actor, FIELD, and the reason.
 --
 -- The kinds are i(ssued), r(edeemed), n (unredeemed) and v (revoked) for a coupon, and
 -- C(reated), U(pdated), S(tocked) and D(eleted) for a campaign.
@@ -12,6 +14,7 @@ local meta = require 'coupon.meta'
 local text = require 'core.text'
 
 local emitted, count = {}, 0
+local authors
 
 local function append()
   if count == 0 then return end
@@ -20,7 +23,12 @@ local function append()
   counters.changed = true
   local id = text.digits(counters.events) .. '-0'
   local events = table.concat(emitted, text.PART)
-  buffer.add({ 'XADD', keys.events, id, 'at', context.nowText, 'events', events })
+  local command = { 'XADD', keys.events, id, 'at', context.nowText, 'events', events }
+  if authors then
+    command[#command + 1] = 'authors'
+    command[#command + 1] = table.concat(authors, text.PART)
+  end
+  buffer.add(command)
 end
 
 commit.register({ stage = commit.COUNT, save = append })
@@ -31,8 +39,12 @@ local function add(event)
   emitted[count] = event
 end
 
-local function emit(kind, view)
+-- The author may be nil or ''.
+local function emit(kind, view, author)
   add(require('coupon.gen.event_view').encode(kind, view))
+  if not author or author == '' then return end
+  authors = authors or {}
+  authors[#authors + 1] = count .. text.FIELD .. author
 end
 
 local function nextNumber()

@@ -19,6 +19,7 @@ import (
 
 const schema = `
 CREATE TABLE IF NOT EXISTS feed (one boolean PRIMARY KEY DEFAULT true, after text NOT NULL);
+ALTER TABLE feed ADD COLUMN IF NOT EXISTS mark text NOT NULL DEFAULT '';
 INSERT INTO feed (after) VALUES ('0') ON CONFLICT DO NOTHING;
 CREATE TABLE IF NOT EXISTS coupon_events (id bigint PRIMARY KEY, type text NOT NULL, at timestamptz NOT NULL, code text NOT NULL);
 CREATE TABLE IF NOT EXISTS coupons (
@@ -58,18 +59,20 @@ func run(ctx context.Context, redisURL, postgresURL string) error {
 }
 
 func copyNext(ctx context.Context, issuer *coupon.Issuer, db *pgx.Conn) error {
-	var after string
-	if err := db.QueryRow(ctx, `SELECT after FROM feed`).Scan(&after); err != nil {
+	var after, mark string
+	if err := db.QueryRow(ctx, `SELECT after, mark FROM feed`).Scan(&after, &mark); err != nil {
 		return err
 	}
-	events, err := issuer.Events(ctx, coupon.EventQuery{After: after, Wait: 30 * time.Second})
+	// The mark makes this fail, rather than skip events, if Redis is restored from a backup.
+	events, err := issuer.Events(ctx, coupon.EventQuery{After: after, Mark: mark, Wait: 30 * time.Second})
 	if err != nil || len(events) == 0 {
 		return err
 	}
-	last := events[len(events)-1].ID
+	last := events[len(events)-1]
 	return pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error {
 		// If a second mirror has moved the cursor, it has copied these events too.
-		if moved, err := tx.Exec(ctx, `UPDATE feed SET after = $1 WHERE after = $2`, last, after); err != nil || moved.RowsAffected() == 0 {
+		moved, err := tx.Exec(ctx, `UPDATE feed SET after = $1, mark = $2 WHERE after = $3`, last.ID, last.Mark, after)
+		if err != nil || moved.RowsAffected() == 0 {
 			return err
 		}
 		var batch pgx.Batch
@@ -79,7 +82,7 @@ func copyNext(ctx context.Context, issuer *coupon.Issuer, db *pgx.Conn) error {
 				batch.Queue(upsert, c.Campaign, c.Code, c.User, c.Rank, c.State, c.Order)
 			}
 		}
-		fmt.Println("copying through", last)
+		fmt.Println("copying through", last.ID)
 		return tx.SendBatch(ctx, &batch).Close()
 	})
 }

@@ -95,6 +95,7 @@ type Redeem struct {
 	Order   string
 	User    string
 	Receipt string
+	Author  string
 }
 
 // Step encodes the call.
@@ -108,6 +109,7 @@ func (v Redeem) Step() codec.Step {
 			v.Order,
 			v.User,
 			v.Receipt,
+			v.Author,
 		},
 	}
 }
@@ -118,6 +120,7 @@ type Revoke struct {
 	Restock      bool
 	RestoreLimit bool
 	Receipt      string
+	Author       string
 }
 
 // Step encodes the call.
@@ -130,6 +133,7 @@ func (v Revoke) Step() codec.Step {
 			codec.Bool(v.Restock),
 			codec.Bool(v.RestoreLimit),
 			v.Receipt,
+			v.Author,
 		},
 	}
 }
@@ -207,6 +211,7 @@ type Create struct {
 	ClosesAt  time.Time
 	ExpiresAt time.Time
 	Stock     int64
+	Author    string
 }
 
 // Step encodes the call.
@@ -225,6 +230,7 @@ func (v Create) Step() codec.Step {
 			codec.Time(v.ClosesAt),
 			codec.Time(v.ExpiresAt),
 			codec.Int(v.Stock),
+			v.Author,
 		},
 	}
 }
@@ -238,6 +244,8 @@ type Update struct {
 	OpensAt   *time.Time
 	ClosesAt  *time.Time
 	ExpiresAt *time.Time
+	Receipt   string
+	Author    string
 }
 
 // Step encodes the call.
@@ -254,6 +262,8 @@ func (v Update) Step() codec.Step {
 			codec.Nullable(v.OpensAt, codec.Time),
 			codec.Nullable(v.ClosesAt, codec.Time),
 			codec.Nullable(v.ExpiresAt, codec.Time),
+			v.Receipt,
+			v.Author,
 		},
 	}
 }
@@ -264,6 +274,7 @@ type Topup struct {
 	Add      int64
 	MaxStock int64
 	Receipt  string
+	Author   string
 }
 
 // Step encodes the call.
@@ -277,13 +288,16 @@ func (v Topup) Step() codec.Step {
 			codec.Int(v.Add),
 			codec.Int(v.MaxStock),
 			v.Receipt,
+			v.Author,
 		},
 	}
 }
 
 // Delete holds the arguments of lua/coupon/steps/delete.lua.
 type Delete struct {
-	Name string
+	Name    string
+	Receipt string
+	Author  string
 }
 
 // Step encodes the call.
@@ -294,6 +308,8 @@ func (v Delete) Step() codec.Step {
 		Urgent: true,
 		Args: []string{
 			v.Name,
+			v.Receipt,
+			v.Author,
 		},
 	}
 }
@@ -320,6 +336,7 @@ type Supply struct {
 	Gen     string
 	Entries []string
 	DryRun  bool
+	Author  string
 }
 
 // Step encodes the call.
@@ -332,15 +349,17 @@ func (v Supply) Step() codec.Step {
 			v.Gen,
 			codec.List(v.Entries),
 			codec.Bool(v.DryRun),
+			v.Author,
 		},
 	}
 }
 
 // Withdraw holds the arguments of lua/coupon/steps/withdraw.lua.
 type Withdraw struct {
-	Name  string
-	Gen   string
-	Limit int64
+	Name   string
+	Gen    string
+	Limit  int64
+	Author string
 }
 
 // Step encodes the call.
@@ -352,6 +371,7 @@ func (v Withdraw) Step() codec.Step {
 			v.Name,
 			v.Gen,
 			codec.Int(v.Limit),
+			v.Author,
 		},
 	}
 }
@@ -423,8 +443,9 @@ func (v Coupon) Step() codec.Step {
 
 // Events holds the arguments of lua/coupon/reads/events.lua.
 type Events struct {
-	After *int64
-	Limit int64
+	After   *int64
+	Limit   int64
+	Overlap bool
 }
 
 // Step encodes the call.
@@ -434,6 +455,7 @@ func (v Events) Step() codec.Step {
 		Args: []string{
 			codec.Nullable(v.After, codec.Int),
 			codec.Int(v.Limit),
+			codec.Bool(v.Overlap),
 		},
 	}
 }
@@ -735,15 +757,19 @@ func ReadFeedView(f codec.Fields) (v FeedView) {
 	return v
 }
 
-// TimedView is an event and its time.
+// TimedView is an event, its time and its author.
 type TimedView struct {
-	At    time.Time
-	Event EventView
+	At     time.Time
+	Actor  string
+	Reason string
+	Event  EventView
 }
 
 // ReadTimedView reads a TimedView.
 func ReadTimedView(f codec.Fields) (v TimedView) {
 	v.At = f.Time()
+	v.Actor = f.Text()
+	v.Reason = f.Text()
 	v.Event = ReadEventView(f)
 	return v
 }

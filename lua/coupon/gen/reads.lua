@@ -38,7 +38,8 @@ local function readCall(at)
     return name, {
       after = tonumber(ARGV[at + 1]),
       limit = ARGV[at + 2] + 0,
-    }, at + 3
+      overlap = ARGV[at + 3] == '1',
+    }, at + 4
   end
   if name == 'examine' then
     return name, {

@@ -93,7 +93,8 @@ local function readCall(at)
       order = ARGV[at + 3],
       user = ARGV[at + 4],
       receipt = ARGV[at + 5],
-    }, at + 6
+      author = ARGV[at + 6],
+    }, at + 7
   end
   if name == 'revoke' then
     return name, {
@@ -101,7 +102,8 @@ local function readCall(at)
       restock = ARGV[at + 2] == '1',
       restoreLimit = ARGV[at + 3] == '1',
       receipt = ARGV[at + 4],
-    }, at + 5
+      author = ARGV[at + 5],
+    }, at + 6
   end
   if name == 'lock' then
     return name, {
@@ -136,7 +138,8 @@ local function readCall(at)
       closesAt = ARGV[at + 7] + 0,
       expiresAt = ARGV[at + 8] + 0,
       stock = ARGV[at + 9] + 0,
-    }, at + 10
+      author = ARGV[at + 10],
+    }, at + 11
   end
   if name == 'update' then
     return name, {
@@ -147,7 +150,9 @@ local function readCall(at)
       opensAt = tonumber(ARGV[at + 5]),
       closesAt = tonumber(ARGV[at + 6]),
       expiresAt = tonumber(ARGV[at + 7]),
-    }, at + 8
+      receipt = ARGV[at + 8],
+      author = ARGV[at + 9],
+    }, at + 10
   end
   if name == 'topup' then
     return name, {
@@ -155,12 +160,15 @@ local function readCall(at)
       add = ARGV[at + 2] + 0,
       maxStock = ARGV[at + 3] + 0,
       receipt = ARGV[at + 4],
-    }, at + 5
+      author = ARGV[at + 5],
+    }, at + 6
   end
   if name == 'delete' then
     return name, {
       name = ARGV[at + 1],
-    }, at + 2
+      receipt = ARGV[at + 2],
+      author = ARGV[at + 3],
+    }, at + 4
   end
   if name == 'reap' then
     return name, {
@@ -173,14 +181,16 @@ local function readCall(at)
       gen = ARGV[at + 2],
       entries = split(ARGV[at + 3], '\030'),
       dryRun = ARGV[at + 4] == '1',
-    }, at + 5
+      author = ARGV[at + 5],
+    }, at + 6
   end
   if name == 'withdraw' then
     return name, {
       name = ARGV[at + 1],
       gen = ARGV[at + 2],
       limit = ARGV[at + 3] + 0,
-    }, at + 4
+      author = ARGV[at + 4],
+    }, at + 5
   end
   if name == 'trim' then
     return name, {

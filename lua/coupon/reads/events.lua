@@ -1,6 +1,7 @@
 -- events: reads the feed. coupon/events.lua describes the stream.
 --
--- Arguments  after, the number to start after, or nil for the oldest event kept; limit
+-- Arguments  after, the number to start after, or nil for the oldest event kept; limit;
+--            overlap, to put the event of that number first, if it is kept
 -- Replies    ok, then the stretch of the feed from there on, then each timed event | cursor_expired
 
 local feed_view = require 'coupon.gen.feed_view'
@@ -10,8 +11,20 @@ local reply = require 'core.reply'
 local text = require 'core.text'
 local timed_view = require 'coupon.gen.timed_view'
 
+local NOBODY = { '', '', '' }
+
+-- Returns the fields of each author, by the place of its event.
+local function readAuthors(stored)
+  local authors = {}
+  for _, part in ipairs(stored and text.split(stored, text.PART) or {}) do
+    local fields = text.split(part, text.FIELD)
+    authors[tonumber(fields[1])] = fields
+  end
+  return authors
+end
+
 -- Returns the events of the entry that has the one after a number, the number before the entry's
--- first, and the entry's time. Returns nil if that event is missing.
+-- first, the entry's time, and its authors. Returns nil if that event is missing.
 local function entryAfter(number)
   local entry = redis.call('XRANGE', keys.events, text.digits(number + 1) .. '-0', '+', 'COUNT', '1')[1]
   if not entry then return nil end
@@ -19,7 +32,7 @@ local function entryAfter(number)
   local events = text.split(values[4], text.PART)
   local base = tonumber(string.match(id, '%d+')) - #events
   if base > number then return nil end
-  return events, base, values[2]
+  return events, base, values[2], readAuthors(values[6])
 end
 
 local function run(args)
@@ -33,15 +46,19 @@ local function run(args)
     return reply.refuse('cursor_expired', message)
   end
 
-  local parts = { feed_view.encode(after, counters.events) }
   local last = math.min(after + args.limit, counters.events)
+  if args.overlap and after > counters.trimmed then after = after - 1 end
+  local parts = { feed_view.encode(after, counters.events) }
   while after < last do
-    local events, base, at = entryAfter(after)
+    local events, base, at, authors = entryAfter(after)
     if not events then
       if #parts > 1 then break end
       return reply.refuse('cursor_expired', 'event ' .. (after + 1) .. ' is missing from the feed')
     end
-    for i = after - base + 1, math.min(#events, last - base) do parts[#parts + 1] = timed_view.encode(at, events[i]) end
+    for i = after - base + 1, math.min(#events, last - base) do
+      local author = authors[i] or NOBODY
+      parts[#parts + 1] = timed_view.encode(at, author[2], author[3], events[i])
+    end
     after = base + #events
   end
   return reply.OK .. table.concat(parts, text.PART)

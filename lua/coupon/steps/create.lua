@@ -1,6 +1,6 @@
 -- create: makes a campaign, unless the same one exists.
 --
--- Arguments  name; spec, the digest of the rest; pool; public; limit; opensAt; closesAt; expiresAt; stock
+-- Arguments  name; spec, the digest of the rest; pool; public; limit; opensAt; closesAt; expiresAt; stock; author
 -- Replies    ok (made) or replayed (the same again), then the campaign | conflict | unavailable
 
 local announce = require 'coupon.announce'
@@ -30,7 +30,7 @@ local function run(args)
   campaign.createdAt = context.nowText
   campaign.firstEvent = text.digits(events.nextNumber())
   index.addCampaign(args.name)
-  return announce(campaign, 'C')
+  return announce(campaign, 'C', args.author)
 end
 
 return { run = run }

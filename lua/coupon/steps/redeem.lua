@@ -1,6 +1,7 @@
 -- redeem: spends a coupon on an order, or takes that order's redemption back.
 --
--- Arguments  undo; key, of the code; order; user, whose the coupon must be, or ''; receipt, or ''
+-- Arguments  undo; key, of the code; order; user, whose the coupon must be, or ''; receipt, or '';
+--            author, of an undoing
 -- Replies    ok or replayed, then the coupon as it is now
 --            | not_found | key_reused | forbidden | conflict (pending) | revoked | already_redeemed | expired
 
@@ -23,14 +24,14 @@ local function redeem(coupon, order)
   return nil
 end
 
-local function unredeem(coupon, order)
+local function unredeem(coupon, order, author)
   if coupon.state == 'r' and coupon.order == order then
     coupon.state = 'i'
     coupon.order = ''
     coupon.undone = order
     coupon.changedAt = context.nowText
     coupon.campaign.redeemed = coupon.campaign.redeemed - 1
-    coupons.save(coupon, 'n')
+    coupons.save(coupon, 'n', author)
   end
   -- A late repeat of the last undoing succeeds, and leaves alone whatever has happened since.
   if coupon.undone == order then return nil end
@@ -45,7 +46,7 @@ local function run(args)
       return reply.refuse('forbidden', 'the coupon belongs to another user')
     end
     if coupon.state == 'p' then return reply.refuse('conflict', 'the coupon is pending') end
-    if args.undo then return unredeem(coupon, args.order) end
+    if args.undo then return unredeem(coupon, args.order, args.author) end
     return redeem(coupon, args.order)
   end)
 end

@@ -1,7 +1,7 @@
 -- revoke: ends an issued or pending coupon. Its code is never handed out again.
 --
 -- Arguments  key, of the code; restock, to give a unit of stock back; restoreLimit, to give the
---            user's allowance back; receipt, or ''
+--            user's allowance back; receipt, or ''; author
 -- Replies    ok or replayed, then the coupon | not_found | key_reused | invalid | already_redeemed
 
 local change = require 'coupon.change'
@@ -34,7 +34,7 @@ local function revoke(coupon, args)
     users.setUsage(coupon.user, coupon.gen, used - 1, latest)
     coupon.returned = coupon.returned .. 'l'
   end
-  coupons.save(coupon, 'v')
+  coupons.save(coupon, 'v', args.author)
   return nil
 end
 

@@ -1,6 +1,6 @@
 -- supply: appends codes to a pool, skipping those that the namespace already has.
 --
--- Arguments  name; gen; entries, as coupon/ranks.lua stores them; dryRun, only to look
+-- Arguments  name; gen; entries, as coupon/ranks.lua stores them; dryRun, only to look; author
 -- Replies    ok, then a mark for each entry: + (new), = (in this campaign) or ! (in another)
 --            | not_found | unavailable
 
@@ -41,7 +41,7 @@ local function run(args)
       if existing then require('coupon.reaper').unindex(existing) end
     end
   end
-  if campaign.stock > stockBefore then announce(campaign, 'S') end
+  if campaign.stock > stockBefore then announce(campaign, 'S', args.author) end
   return reply.OK .. table.concat(marks)
 end
 

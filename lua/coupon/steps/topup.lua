@@ -1,6 +1,6 @@
 -- topup: adds to the stock of a campaign with generated codes.
 --
--- Arguments  name; add, the units to add; maxStock; receipt, or ''
+-- Arguments  name; add, the units to add; maxStock; receipt, or ''; author
 -- Replies    ok or replayed, then the campaign | key_reused | not_found | invalid
 
 local announce = require 'coupon.announce'
@@ -22,7 +22,7 @@ local function run(args)
     return reply.refuse('invalid', 'add would take the stock past ' .. text.digits(args.maxStock), 'add')
   end
   campaign.stock = campaign.stock + args.add
-  local outcome = announce(campaign, 'S')
+  local outcome = announce(campaign, 'S', args.author)
   receipts.remember(receipt, reply.okParts(outcome))
   return outcome
 end

@@ -1,15 +1,17 @@
 -- update: changes a campaign's settings.
 --
--- Arguments  name; then paused, public, limit, opensAt, closesAt and expiresAt, each nil to keep it
--- Replies    ok, then the campaign | not_found | invalid
+-- Arguments  name; then paused, public, limit, opensAt, closesAt and expiresAt, each nil to keep it;
+--            receipt, or ''; author
+-- Replies    ok or replayed, then the campaign | key_reused | not_found | invalid
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
+local once = require 'coupon.once'
 local reply = require 'core.reply'
 
 local SETTINGS = { 'paused', 'public', 'limit', 'opensAt', 'closesAt', 'expiresAt' }
 
-local function run(args)
+local function update(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return campaigns.notFound(args.name) end
   local opensAt = args.opensAt or campaign.opensAt
@@ -31,7 +33,11 @@ local function run(args)
   if campaign.limit == 0 or campaign.widestLimit > 0 and campaign.limit > campaign.widestLimit then
     campaign.widestLimit = campaign.limit
   end
-  return announce(campaign, 'U')
+  return announce(campaign, 'U', args.author)
+end
+
+local function run(args)
+  return once(args.receipt, update, args)
 end
 
 return { run = run }

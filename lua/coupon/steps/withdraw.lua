@@ -1,6 +1,6 @@
 -- withdraw: removes unissued codes from the end of a pool.
 --
--- Arguments  name; gen; limit, the most to remove
+-- Arguments  name; gen; limit, the most to remove; author
 -- Replies    ok, then how many were removed | not_found
 
 local announce = require 'coupon.announce'
@@ -19,7 +19,7 @@ local function run(args)
     ranks.removeLast(campaign, campaign.stock)
     campaign.stock = campaign.stock - 1
   end
-  if count > 0 then announce(campaign, 'S') end
+  if count > 0 then announce(campaign, 'S', args.author) end
   return reply.OK .. count
 end
 

@@ -1,0 +1,66 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"net/http"
+	"time"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+)
+
+// followWait is how long one long poll of the feed lasts: under the minute after which proxies commonly give up.
+const followWait = 25 * time.Second
+
+// Events walks the feed from after an event's id to its present end. With an
+// empty id it starts at the oldest event kept.
+func (c *Client) Events(ctx context.Context, after string) iter.Seq2[wire.Event, error] {
+	return c.ReadEvents(ctx, EventQuery{After: after})
+}
+
+// FollowEvents is [Client.Events], but waits for more until an error or the end of ctx.
+func (c *Client) FollowEvents(ctx context.Context, after string) iter.Seq2[wire.Event, error] {
+	return c.ReadEvents(ctx, EventQuery{After: after, Follow: true})
+}
+
+// EventQuery says where in the feed to start.
+type EventQuery struct {
+	// After and Mark are the ID and the Mark of the last event handled. With a Mark, a feed
+	// that has another history since, as after a restore, gives [ErrCursorExpired].
+	After, Mark string
+	// Follow waits for more, as [Client.FollowEvents] does.
+	Follow bool
+}
+
+// ReadEvents is [Client.Events] for a reader that keeps marks between its runs. Within a walk, all three check them.
+func (c *Client) ReadEvents(ctx context.Context, q EventQuery) iter.Seq2[wire.Event, error] {
+	var wait time.Duration
+	if q.Follow {
+		wait = followWait
+	}
+	return func(yield func(wire.Event, error) bool) {
+		last := wire.Event{ID: q.After, Mark: q.Mark}
+		for {
+			next := newCall(http.MethodGet, "/v1/events").waiting(wait)
+			next.with("after", last.ID, "mark", last.Mark, "limit", "500", "wait", wait.String())
+			page, err := fetch[wire.EventPage](ctx, c, next)
+			if err != nil {
+				yield(wire.Event{}, err)
+				return
+			}
+			for _, last = range page.Items {
+				if !yield(last, nil) {
+					return
+				}
+			}
+			if !q.Follow && len(page.Items) == 0 {
+				return
+			}
+		}
+	}
+}
+
+// TrimEvents drops the events up to one that every reader has handled.
+func (c *Client) TrimEvents(ctx context.Context, through string, options ...Option) (Result[wire.Trim], error) {
+	return write[wire.Trim](ctx, c, withJSON(newCall(http.MethodPost, "/v1/events/trim"), wire.TrimRequest{Through: through}).long(), options)
+}

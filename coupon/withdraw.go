@@ -1,0 +1,45 @@
+package coupon
+
+import (
+	"context"
+
+	"github.com/firstcome-go/firstcome/internal/digest"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+)
+
+// WithdrawCodes removes a pool's unissued codes, last first, and returns how many.
+func (i *Issuer) WithdrawCodes(ctx context.Context, campaign string) (withdrawn int64, err error) {
+	result, err := i.Withdraw(ctx, WithdrawRequest{Campaign: campaign})
+	return result.Withdrawn, err
+}
+
+// WithdrawRequest empties a pool.
+type WithdrawRequest struct {
+	Campaign       string
+	IdempotencyKey string
+}
+
+// WithdrawResult is the outcome of withdrawing.
+type WithdrawResult struct {
+	Withdrawn int64
+	Replayed  bool
+}
+
+// Withdraw is [Issuer.WithdrawCodes] with an idempotency key. Once it has
+// finished, a repeat leaves alone the codes that were imported since.
+func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (WithdrawResult, error) {
+	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
+	if err != nil {
+		return WithdrawResult{}, err
+	}
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"withdraw", req.Campaign})
+	withdrawn, replayed, err := engine.Once(ctx, i.scope, receipt, func() (int64, error) {
+		c, err := i.pool(ctx, req.Campaign)
+		if err != nil {
+			return 0, err
+		}
+		return i.repeat(ctx, couponscript.Withdraw{Name: c.ID, Gen: c.gen, Limit: poolChunk, Author: author}.Step())
+	})
+	return WithdrawResult{Withdrawn: withdrawn, Replayed: replayed}, err
+}
