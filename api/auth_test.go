@@ -18,6 +18,8 @@ import (
 
 const asAdmin, asService = "Authorization: Bearer new-admin", "Authorization: bearer service"
 
+func bearer(credential string) string { return "Authorization: Bearer " + credential }
+
 func secured() api.Config {
 	return api.Config{AdminKeys: []string{"old-admin", "new-admin"}, ServiceKeys: []string{"service"}, JWTSecrets: []string{"old-secret", "secret"}}
 }
@@ -35,50 +37,88 @@ func asShopper(user string) string {
 	return signed(jwt.SigningMethodHS256, []byte("secret"), user, time.Hour)
 }
 
-func TestEveryRouteAgainstEveryCredential(t *testing.T) {
-	least := map[string]int{}
-	for level, operations := range []string{
-		"health ready specification console consoleFile",
-		"listCampaigns getCampaign issue listUserCoupons getCoupon getPosition",
-		"redeem unredeem listEvents getLock listLocks acquireLease renewLease releaseLease listSequences createSequence getSequence createTicket " +
-			"listTickets getTicket claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket",
-		"createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes exportCodes withdrawCodes listCoupons auditCampaign " +
-			"revoke trimEvents importTickets purgeTickets auditSequence metrics",
+// acceptedRoles says, for each operation, who besides an admin may use it.
+func acceptedRoles() map[string]string {
+	accepted := map[string]string{}
+	for roles, operations := range map[string]string{
+		"nobody shopper reader support service": "health healthStatus ready readyStatus specification console consoleFile",
+		"shopper reader support service":        "listCampaigns getCampaign listUserCoupons getCoupon getPosition",
+		"shopper service":                       "issue",
+		"reader support service":                "getLock listLocks listSequences getSequence getTicket",
+		"reader service":                        "listEvents listTickets",
+		"support service":                       "unredeem",
+		"reader":                                "exportCodes listCoupons auditCampaign auditSequence metrics",
+		"support":                               "revoke",
+		"service": "redeem acquireLease renewLease releaseLease createSequence createTicket " +
+			"claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket",
+		"": "createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes withdrawCodes " +
+			"trimEvents importTickets purgeTickets",
 	} {
-		for _, operation := range strings.Fields(operations) {
-			least[operation] = level
+		for operation := range strings.FieldsSeq(operations) {
+			accepted[operation] = roles + " admin"
 		}
 	}
+	return accepted
+}
+
+// eachOperation gives a request line for every operation in the specification.
+func eachOperation(visit func(operation, line string)) {
+	for path, item := range apitest.Specification().Paths.Map() {
+		for method, operation := range item.Operations() {
+			visit(operation.OperationID, method+" "+strings.NewReplacer("{", "", "}", "").Replace(path))
+		}
+	}
+}
+
+func TestEveryRouteAgainstEveryCredential(t *testing.T) {
 	hs256 := jwt.SigningMethodHS256
-	credentials := map[string]int{
-		"X-None: 1": 0, "Authorization: Bearer wrong": 0, "Authorization: Bearer ": 0, "Authorization: Basic new-admin": 0, "Authorization: Bearer secret": 0,
-		signed(hs256, []byte("secret"), "u", -time.Minute): 0, signed(hs256, []byte("secret"), "u", 0): 0, signed(hs256, []byte("secret"), "", time.Hour): 0,
-		signed(hs256, []byte("other"), "u", time.Hour): 0, signed(jwt.SigningMethodHS512, []byte("secret"), "u", time.Hour): 0,
-		signed(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, "u", time.Hour): 0,
-		asShopper("u"): 1, signed(hs256, []byte("old-secret"), "u", time.Hour): 1, asService: 2, asAdmin: 3, "Authorization: Bearer old-admin": 3,
+	secret := []byte("secret")
+	credentials := map[string][]string{
+		"nobody": {
+			"X-None: 1", bearer("wrong"), bearer(""), bearer("secret"), "Authorization: Basic new-admin",
+			signed(hs256, secret, "u", -time.Minute),
+			signed(hs256, secret, "u", 0),
+			signed(hs256, secret, "", time.Hour),
+			signed(hs256, []byte("other"), "u", time.Hour),
+			signed(jwt.SigningMethodHS512, secret, "u", time.Hour),
+			signed(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, "u", time.Hour),
+		},
+		"shopper": {asShopper("u"), signed(hs256, []byte("old-secret"), "u", time.Hour)},
+		"reader":  {asNamed("reader")},
+		"support": {asNamed("support")},
+		"service": {asService, asNamed("service")},
+		"admin":   {asAdmin, bearer("old-admin"), asNamed("admin")},
 	}
 	config := secured()
 	config.Limits.UserRate = api.Unlimited
-	s, documented := newSite(t, config), 0
-	for path, item := range apitest.Specification().Paths.Map() {
-		for method, operation := range item.Operations() {
-			documented++
-			needed, listed := least[operation.OperationID]
-			require.True(t, listed, "%s is missing from this table", operation.OperationID)
-			for header, level := range credentials {
-				status := s.do(method+" "+strings.NewReplacer("{", "", "}", "").Replace(path), "", header).status
-				switch {
-				case level >= needed:
-					assert.NotContains(t, []int{401, 403, 405, 500}, status, "%s %s %s", method, path, header)
-				case level == 0:
-					assert.Equal(t, 401, status, "%s %s %s", method, path, header)
-				default:
-					assert.Equal(t, 403, status, "%s %s %s", method, path, header)
-				}
+	config.KeysFile = keysFile(t, entry("reader", ""), entry("support", ""), entry("service", ""), entry("admin", ""))
+	s := newSite(t, config)
+	accepted := acceptedRoles()
+	documented := 0
+	eachOperation(func(operation, line string) {
+		documented++
+		require.Contains(t, accepted, operation, "it is missing from the table")
+		for role, headers := range credentials {
+			for _, header := range headers {
+				expectAccess(t, s.do(line, "", header), role, accepted[operation], line+" "+header)
 			}
 		}
-	}
+	})
 	assert.Equal(t, api.RouteCount(), documented, "a route is missing from openapi.yaml")
+}
+
+func expectAccess(t *testing.T, got answer, role, accepted, what string) {
+	switch {
+	case strings.Contains(accepted, role):
+		assert.NotContains(t, []int{401, 403, 405, 500}, got.status, what)
+	case role == "nobody":
+		assert.Equal(t, 401, got.status, what)
+	default:
+		assert.Equal(t, 403, got.status, what)
+		for needed := range strings.FieldsSeq(strings.TrimPrefix(accepted, "shopper")) {
+			assert.Contains(t, got.text, needed, what)
+		}
+	}
 }
 
 func TestAShopperHasOnlyItsOwnUserAndPublicCampaigns(t *testing.T) {

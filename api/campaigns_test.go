@@ -131,7 +131,7 @@ func TestRedisDownIsA503UntilItReturns(t *testing.T) {
 	s.do("PUT /v1/campaigns/a", `{"stock":9}`).is(201)
 	s.do("GET /readyz", "").is(200)
 	s.redis.Kill()
-	s.do("GET /readyz", "").refused(503, "unavailable")
+	s.awaitReadiness(503)
 	down := s.do("POST /v1/coupons?campaign=a", `{"user":"u"}`)
 	assert.NotContains(t, down.refused(503, "unavailable").Detail, s.redis.Addr())
 	require.NotEmpty(t, down.header.Get("Retry-After"))

@@ -165,5 +165,8 @@ func (e *keyEntry) caller() (caller, error) {
 	if e.Namespaces.given || e.Sequences.given {
 		owner.reach = &reach{namespaces: e.Namespaces.names, sequences: e.Sequences.names}
 	}
-	return owner, err
+	if err != nil {
+		return caller{}, errors.New(fault.From(err).Message)
+	}
+	return owner, nil
 }

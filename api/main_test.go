@@ -3,11 +3,14 @@ package api_test
 import (
 	"context"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -19,7 +22,13 @@ import (
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m, redistest.DriverGoroutines...) }
+func TestMain(m *testing.M) {
+	modeOnImport = gin.Mode()
+	gin.SetMode(gin.TestMode)
+	goleak.VerifyTestMain(m, redistest.DriverGoroutines...)
+}
+
+var modeOnImport string
 
 // site is a server on a real socket, with its own Redis.
 type site struct {
@@ -131,4 +140,24 @@ func (s *site) awaitLine(campaign string, length int64, headers ...string) {
 	redistest.Eventually(s.t, "the line", func() bool {
 		return as[wire.Campaign](s.do("GET /v1/campaigns/"+campaign, "", headers...)).Waiting == length
 	})
+}
+
+// lines collects a log.
+type lines struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *lines) logger() *slog.Logger { return slog.New(slog.NewTextHandler(l, nil)) }
+
+func (l *lines) Write(text []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(text)
+}
+
+func (l *lines) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
 }

@@ -145,6 +145,7 @@ func TestLookUpsFindEveryCouponOfAUser(t *testing.T) {
 
 func TestBadRequestsNameTheirField(t *testing.T) {
 	d := newDrop(t)
+	atStart := d.proxy.Scripts.Load()
 	for _, bad := range []struct {
 		field string
 		req   coupon.Request
@@ -165,7 +166,7 @@ func TestBadRequestsNameTheirField(t *testing.T) {
 		require.ErrorAs(t, err, &refusal)
 		assert.Equal(t, bad.field, refusal.Field)
 	}
-	assert.Zero(t, d.proxy.Scripts.Load())
+	assert.Equal(t, atStart, d.proxy.Scripts.Load())
 }
 
 func TestAResentCallIssuesOnce(t *testing.T) {

@@ -36,9 +36,10 @@ type Config struct {
 
 // Verifier is safe for concurrent use.
 type Verifier struct {
-	parser   *jwt.Parser
-	secrets  []jwt.VerificationKey
-	provider *provider // nil without a URL
+	parser      *jwt.Parser
+	needsIssuer bool
+	secrets     []jwt.VerificationKey
+	provider    *provider // nil without a URL
 	// verified spares a shopper who asks again the cost of a signature, which is more than that of an issue.
 	verified *lru.Cache[[sha256.Size]byte, verdict]
 }
@@ -62,7 +63,7 @@ func New(config Config) (*Verifier, error) {
 		options = append(options, jwt.WithAudience(config.Audience))
 	}
 	verified, err := lru.New[[sha256.Size]byte, verdict](remembered)
-	v := &Verifier{parser: jwt.NewParser(options...), verified: verified}
+	v := &Verifier{parser: jwt.NewParser(options...), needsIssuer: config.Issuer != "", verified: verified}
 	for _, secret := range config.Secrets {
 		v.secrets = append(v.secrets, []byte(secret))
 	}
@@ -106,7 +107,7 @@ func (v *Verifier) verify(ctx context.Context, token string) (verdict, error) {
 		return candidates, nil
 	})
 	if errors.Is(err, jwt.ErrTokenInvalidClaims) {
-		return verdict{}, fault.New(fault.Unauthenticated, "%s", causeOf(err, claims))
+		return verdict{}, fault.New(fault.Unauthenticated, "%s", v.causeOf(err, claims))
 	}
 	if err != nil {
 		return verdict{}, fault.Unauthenticated
@@ -138,7 +139,7 @@ func (v *Verifier) keysFor(ctx context.Context, token *jwt.Token) ([]jwt.Verific
 	return set.matching(id, algorithm), set
 }
 
-func causeOf(err error, claims jwt.MapClaims) string {
+func (v *Verifier) causeOf(err error, claims jwt.MapClaims) string {
 	switch {
 	case errors.Is(err, jwt.ErrTokenExpired):
 		return "the token has expired"
@@ -152,6 +153,10 @@ func causeOf(err error, claims jwt.MapClaims) string {
 		return "the token's exp and nbf must be numbers, and its iss and aud strings"
 	case claims["exp"] == nil:
 		return "the token has no exp"
+	case claims["iss"] == nil && v.needsIssuer:
+		return "the token has no iss"
+	case claims["aud"] == nil:
+		return "the token has no aud"
 	}
-	return "the token lacks an exp, iss or aud that this server requires"
+	return "the token's exp, iss or aud is empty"
 }
