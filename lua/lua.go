@@ -40,6 +40,10 @@ var (
 	//
 	//go:embed quorum/fence.lua
 	Fence string
+	// Adopt ends the restore of a scope.
+	//
+	//go:embed restore/adopt.lua
+	Adopt string
 	// Permissions lists the commands that the user is denied.
 	//
 	//go:embed doctor/permissions.lua

@@ -27,6 +27,8 @@ type commands struct {
 	Ticket   ticketCommands   `cmd:"" help:"Create, claim and finish numbered tickets."`
 	Lock     lockCommands     `cmd:"" help:"Run a command under a lock, or see who holds one."`
 	Doctor   doctorCommand    `cmd:"" help:"Check a Redis, and say what a crash or failover could lose."`
+	Backup   backupCommand    `cmd:"" help:"Copy the data to a file."`
+	Restore  restoreCommand   `cmd:"" help:"Put a backup into a Redis or a data directory, and audit it."`
 	Ready    readyCommand     `cmd:"" help:"Exit with 0 if a server can write to its Redis; for health checks."`
 	Rehearse rehearseCommand  `cmd:"" help:"Fire a drop over HTTP and audit it."`
 	Version  versionCommand   `cmd:"" help:"Print the version."`
@@ -38,6 +40,7 @@ func main() {
 	var all commands
 	var remote session
 	parser := kong.Must(&all, kong.Name("firstcome"), kong.DefaultEnvars("FIRSTCOME"),
+		kong.Vars{"dataDir": defaultDataDir},
 		kong.Description("Hands out scarce things fairly, on Redis.\n\n"+exitHelp), kong.Bind(&remote), kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 	args := os.Args[1:]
 	if len(args) == 0 {

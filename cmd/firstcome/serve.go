@@ -19,11 +19,13 @@ import (
 	"github.com/firstcome-go/firstcome/internal/textfile"
 )
 
+const defaultDataDir = "firstcome-data"
+
 type serveCommand struct {
 	Listen      string `default:"127.0.0.1:8080" help:"The address to serve on."`
 	AdminListen string `placeholder:"ADDR" help:"A private address for health, metrics, the console and admin calls, with limits of its own."`
 	Redis       string `placeholder:"URL" help:"The Redis to use. Without it, a private one runs on --data-dir."`
-	DataDir     string `default:"firstcome-data" help:"Where the private Redis keeps its data."`
+	DataDir     string `default:"${dataDir}" help:"Where the private Redis keeps its data."`
 	storeFlags
 	RequireRedis bool `help:"Beyond loopback, fail rather than run on the memory-only engine."`
 

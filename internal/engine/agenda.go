@@ -30,6 +30,11 @@ func (s Scope) agendaName() string { return s.program.kind + ":" + s.name }
 // redisTime converts a time to Redis's clock, in ms.
 func (e *Engine) redisTime(t time.Time) int64 { return t.UnixMilli() + e.skew.Load() }
 
+// List puts a scope on the agenda now. That is for one whose data came by other means than steps.
+func (e *Engine) List(kind, name string) error {
+	return e.list([]Scope{e.Scope(programsByKind()[kind], name)})
+}
+
 // listForAgenda has a scope listed soon. The caller holds mu.
 func (e *Engine) listForAgenda(s Scope) {
 	if e.unlisted == nil {

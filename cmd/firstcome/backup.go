@@ -1,0 +1,141 @@
+//go:build unix
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/backup"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+// placeFlags say where the data is, and which of it to copy.
+type placeFlags struct {
+	Redis   string `placeholder:"URL" xor:"place" help:"Any Redis."`
+	DataDir string `placeholder:"DIR" xor:"place" help:"A private Redis's directory (default: ${dataDir})."`
+	storeFlags
+	Namespace []string `env:"-" sep:"none" placeholder:"NAME" help:"Only this namespace's coupons and locks; may be repeated."`
+	Sequence  []string `env:"-" sep:"none" placeholder:"NAME" help:"Only this sequence; may be repeated."`
+}
+
+func (p *placeFlags) dir() string { return cmp.Or(p.DataDir, defaultDataDir) }
+
+func (p *placeFlags) selection() backup.Selection {
+	return backup.Selection{Namespaces: p.Namespace, Sequences: p.Sequence}
+}
+
+func (p *placeFlags) withStore(ctx context.Context, use func(*store.Store) error) error {
+	st, err := p.open(ctx, p.Redis, slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(st), st.Close())
+}
+
+type backupCommand struct {
+	File string `arg:"" help:"The file to make. It holds every code, so keep it private."`
+	placeFlags
+}
+
+func (*backupCommand) Help() string {
+	return `A private Redis is copied whole, and may be serving. From --redis, each namespace
+and sequence is copied in turn, and must not change meanwhile.
+
+Examples:
+
+	firstcome backup friday.zip --data-dir firstcome-data
+	firstcome backup shop.zip --redis redis://127.0.0.1:6379 --namespace shop`
+}
+
+func (b *backupCommand) Run(ctx context.Context) error {
+	if b.Redis == "" {
+		return b.saveDirectory(ctx)
+	}
+	return b.withStore(ctx, func(st *store.Store) error {
+		scopes, err := backup.Save(ctx, st, b.selection(), b.File)
+		if err != nil {
+			return err
+		}
+		for _, scope := range scopes {
+			fmt.Println("saved", scope)
+		}
+		return nil
+	})
+}
+
+func (b *backupCommand) saveDirectory(ctx context.Context) error {
+	if !b.selection().IsEverything() {
+		return exitError{errors.New("a private Redis is copied whole; choose what you want when you restore"), exitUsage}
+	}
+	if err := b.checkPrivate(); err != nil {
+		return err
+	}
+	if err := backup.SaveDirectory(ctx, b.dir(), b.File); err != nil {
+		return err
+	}
+	fmt.Println("saved", b.dir())
+	return nil
+}
+
+type restoreCommand struct {
+	File string `arg:"" help:"A file made by firstcome backup."`
+	placeFlags
+}
+
+const restoreWarning = `Whatever happened since is forgotten: that stock, those pool codes and those ticket numbers
+will be issued again, and coupons redeemed or revoked since can be spent.`
+
+func (*restoreCommand) Help() string {
+	return `It never overwrites, and ends with the audit of every campaign and sequence.
+A backup is as of the time that it was taken.
+` + restoreWarning + `
+
+Examples:
+
+	firstcome restore friday.zip --data-dir restored
+	firstcome restore friday.zip --redis redis://127.0.0.1:6380 --sequence orders`
+}
+
+func (r *restoreCommand) Run(ctx context.Context) error {
+	file, err := backup.Open(ctx, r.File)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	inspect := func(st *store.Store, scopes []backup.Scope) error { return auditRestored(ctx, st, scopes) }
+	if r.Redis != "" {
+		err = r.withStore(ctx, func(st *store.Store) error { return file.Restore(ctx, st, r.selection(), inspect) })
+	} else if err = r.checkPrivate(); err == nil {
+		err = file.RestoreDirectory(ctx, r.dir(), r.Prefix, r.selection(), inspect)
+	}
+	if err == nil {
+		fmt.Printf("Restored as of %s.\n%s\n", localTime(file.TakenAt()), restoreWarning)
+	}
+	return err
+}
+
+func auditRestored(ctx context.Context, st *store.Store, scopes []backup.Scope) error {
+	flawed := 0
+	report := func(verdict backup.Verdict) {
+		fmt.Printf("  %s: %d checked, %d problems\n", verdict.Subject, verdict.Checked, len(verdict.Problems))
+		for _, problem := range verdict.Problems {
+			fmt.Println("    " + problem)
+		}
+		flawed += min(len(verdict.Problems), 1)
+	}
+	for _, scope := range scopes {
+		fmt.Println(scope)
+		if err := backup.Audit(ctx, st, scope, report); err != nil {
+			return fmt.Errorf("the audit of %s did not finish: %w", scope, err)
+		}
+	}
+	if flawed > 0 {
+		return exitError{fmt.Errorf("the data is restored, but %d of its audits failed", flawed), exitRefused}
+	}
+	return nil
+}

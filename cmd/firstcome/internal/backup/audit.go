@@ -1,0 +1,66 @@
+//go:build unix
+
+package backup
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/pager"
+	"github.com/firstcome-go/firstcome/lua"
+	"github.com/firstcome-go/firstcome/store"
+	"github.com/firstcome-go/firstcome/ticket"
+)
+
+// Verdict is the audit of one campaign or sequence.
+type Verdict struct {
+	Subject  string
+	Checked  int64
+	Problems []string
+}
+
+// Audit gives the verdict on each campaign of a scope, or on its sequence. Locks have no audit.
+func Audit(ctx context.Context, st *store.Store, scope Scope, report func(Verdict)) error {
+	switch scope.Kind {
+	case lua.Coupon.Kind:
+		return auditCampaigns(ctx, st, scope.Name, report)
+	case lua.Ticket.Kind:
+		return auditSequence(ctx, st, scope.Name, report)
+	}
+	return nil
+}
+
+func auditCampaigns(ctx context.Context, st *store.Store, namespace string, report func(Verdict)) error {
+	issuer, err := coupon.New(st, coupon.Config{Namespace: namespace})
+	if err != nil {
+		return err
+	}
+	campaigns := pager.Walk(func(cursor string) ([]coupon.Campaign, string, error) {
+		page, err := issuer.Campaigns(ctx, coupon.CampaignQuery{Cursor: cursor})
+		return page.Items, page.Next, err
+	})
+	for campaign, err := range campaigns {
+		if err != nil {
+			return err
+		}
+		audit, err := issuer.Audit(ctx, campaign.ID)
+		if err != nil {
+			return err
+		}
+		report(Verdict{fmt.Sprintf("campaign %q in %q", campaign.ID, namespace), audit.Checked, audit.Problems})
+	}
+	return nil
+}
+
+func auditSequence(ctx context.Context, st *store.Store, sequence string, report func(Verdict)) error {
+	issuer, err := ticket.New(st, ticket.Config{})
+	if err != nil {
+		return err
+	}
+	audit, err := issuer.Audit(ctx, sequence)
+	if err == nil {
+		report(Verdict{fmt.Sprintf("sequence %q", sequence), audit.Checked, audit.Problems})
+	}
+	return err
+}

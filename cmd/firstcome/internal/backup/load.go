@@ -1,0 +1,210 @@
+//go:build unix
+
+package backup
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
+	"github.com/firstcome-go/firstcome/lua"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+const (
+	// stagedLife is how long a restore that was killed leaves its staged keys, and can be finished by another.
+	stagedLife = 24 * time.Hour
+	ackWait    = time.Minute
+)
+
+var ticketProgram = engine.Compile(lua.Ticket)
+
+// loader restores one scope. It writes keys of its own beside the scope's,
+// and renames them at the end, so that nobody ever sees a part of the scope.
+type loader struct {
+	savedScope
+	file *File
+	st   *store.Store
+	node *redis.Client
+	run  string // tells its staged keys from those of another restore
+	// adopted is set if a restore of this backup got that far, and was interrupted.
+	adopted bool
+}
+
+// load restores the selected scopes of a backup that holds scopes.
+func (f *File) load(ctx context.Context, st *store.Store, selection Selection) ([]Scope, error) {
+	var scopes []Scope
+	var loaders []*loader
+	for _, saved := range f.held.Scopes {
+		if selection.has(saved.Scope) {
+			scopes = append(scopes, saved.Scope)
+			loaders = append(loaders, &loader{savedScope: saved, file: f, st: st, run: rand.Text()})
+		}
+	}
+	if err := selection.checkFound(scopes); err != nil {
+		return nil, err
+	}
+	if err := each(ctx, loaders, (*loader).prepare); err != nil {
+		return nil, err
+	}
+	defer func() { _ = each(context.WithoutCancel(ctx), loaders, (*loader).discardStaged) }()
+	if err := each(ctx, loaders, (*loader).stage); err != nil {
+		return nil, err
+	}
+	for _, phase := range []func(*loader, context.Context) error{(*loader).adopt, (*loader).announce} {
+		if err := each(ctx, loaders, phase); err != nil {
+			return nil, fmt.Errorf("%w\nOther parts may be restored. The same command again goes on from there", err)
+		}
+	}
+	// A marker that stays only makes a second restore do nothing, where it should have refused.
+	_ = each(ctx, loaders, (*loader).dropMarker)
+	return scopes, nil
+}
+
+func each(ctx context.Context, loaders []*loader, phase func(*loader, context.Context) error) error {
+	for _, l := range loaders {
+		if err := phase(l, ctx); err != nil {
+			return fmt.Errorf("cannot restore %s: %w", l.Scope, err)
+		}
+	}
+	return nil
+}
+
+func (l *loader) marker() string { return l.stem(l.st) + "restore:marker" }
+
+func (l *loader) staged(name string) string { return l.stem(l.st) + "restore:" + l.run + ":" + name }
+
+var errExists = fault.New(fault.Conflict, "the destination already has it, and a restore never overwrites")
+
+// prepare refuses early what adopt would refuse late.
+func (l *loader) prepare(ctx context.Context) (err error) {
+	for _, key := range l.Keys {
+		if err := l.checkKey(key.Name); err != nil {
+			return err
+		}
+		if _, known := keyTypes[key.Type]; !known {
+			return fmt.Errorf("this build cannot write a %.40q; upgrade firstcome", key.Type)
+		}
+	}
+	if l.node, err = l.primary(ctx, l.st); err != nil {
+		return err
+	}
+	if l.adopted = l.node.Get(ctx, l.marker()).Val() == l.file.held.ID; l.adopted {
+		return nil
+	}
+	existing, err := l.node.Exists(ctx, l.keys(l.st)...).Result()
+	if existing > 0 {
+		return errExists
+	}
+	return err
+}
+
+func (l *loader) stage(ctx context.Context) error {
+	if l.adopted {
+		return nil
+	}
+	for _, key := range l.Keys {
+		if err := l.stageKey(ctx, key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) stageKey(ctx context.Context, key savedKey) error {
+	entry, err := l.file.archive.Open(key.Entry)
+	if err != nil {
+		return l.file.damaged(err)
+	}
+	defer func() { _ = entry.Close() }()
+	decoder := gob.NewDecoder(entry)
+	for {
+		var piece chunk
+		err := decoder.Decode(&piece)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return l.file.damaged(err)
+		}
+		pipe := l.node.Pipeline()
+		keyTypes[key.Type].write(ctx, pipe, l.staged(key.Name), piece)
+		pipe.PExpire(ctx, l.staged(key.Name), stagedLife)
+		if _, err := pipe.Exec(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (l *loader) adopt(ctx context.Context) error {
+	keys := []string{l.marker()}
+	args := []any{l.file.held.ID, stagedLife.Milliseconds()}
+	for _, name := range keysByKind[l.Kind] {
+		var saved savedKey
+		if at := slices.IndexFunc(l.Keys, func(key savedKey) bool { return key.Name == name }); at >= 0 {
+			saved = l.Keys[at]
+		}
+		keys = append(keys, l.stem(l.st)+name, l.staged(name))
+		args = append(args, saved.Size, saved.LifeMS)
+	}
+	conn := l.node.Conn() // WAIT counts only for the writes of its own connection
+	defer func() { _ = conn.Close() }()
+	switch verdict, err := conn.Eval(ctx, lua.Adopt, keys, args...).Text(); {
+	case err != nil:
+		return err
+	case verdict == "exists":
+		return errExists
+	case verdict == "incomplete":
+		return errors.New("Redis has lost some of what was written, as it can in a failover")
+	}
+	return l.awaitAcks(ctx, conn)
+}
+
+func (l *loader) awaitAcks(ctx context.Context, conn *redis.Conn) error {
+	wanted := engine.Of(l.st).Options().Replicas
+	if wanted == 0 {
+		return nil
+	}
+	// If an earlier run adopted the scope, this connection has written nothing yet.
+	if err := conn.PExpire(ctx, l.marker(), stagedLife).Err(); err != nil {
+		return err
+	}
+	for end := time.Now().Add(ackWait); time.Now().Before(end); {
+		acks, err := conn.Wait(ctx, wanted, time.Second).Result()
+		if err != nil || int(acks) >= wanted {
+			return err
+		}
+	}
+	return fmt.Errorf("fewer than %d replicas acknowledged it within %s", wanted, ackWait)
+}
+
+// announce adds the scope to the lists that are kept outside it.
+func (l *loader) announce(ctx context.Context) error {
+	e := engine.Of(l.st)
+	if l.Kind == lua.Ticket.Kind {
+		if _, err := e.Scope(ticketProgram, "").Do(ctx, ticketscript.Register{Name: l.Name}.Step()); err != nil {
+			return err
+		}
+	}
+	return e.List(l.Kind, l.Name)
+}
+
+func (l *loader) dropMarker(ctx context.Context) error { return l.node.Del(ctx, l.marker()).Err() }
+
+func (l *loader) discardStaged(ctx context.Context) error {
+	var keys []string
+	for _, name := range keysByKind[l.Kind] {
+		keys = append(keys, l.staged(name))
+	}
+	return l.node.Unlink(ctx, keys...).Err()
+}

@@ -1,0 +1,275 @@
+package integration
+
+import (
+	"archive/zip"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/client"
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/store"
+	"github.com/firstcome-go/firstcome/ticket"
+)
+
+// tool runs firstcome with a real Redis on its PATH, and expects an exit status.
+func tool(t *testing.T, want int, args ...string) string {
+	t.Helper()
+	output, status := apitest.Run(t, onPath(t, map[string]string{"redis-server": realRedis}), args...)
+	require.Equal(t, want, status, output)
+	return output
+}
+
+func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "new") }
+
+func TestAPrivateRedisIsBackedUpInMidDropAndRestoredElsewhere(t *testing.T) {
+	redistest.SkipIfShort(t)
+	server, dir := private(t)
+	c, file := clientOf(t, server), newPath(t)
+	createCampaign(t, c, "a", 1_000_000)
+	rdb := redis.NewClient(&redis.Options{Network: "unix", Addr: filepath.Join(dir, "redis.sock")})
+	defer func() { _ = rdb.Close() }()
+	var won winners
+	var crowd sync.WaitGroup
+	backedUp := make(chan struct{})
+	for worker := range 16 {
+		crowd.Go(func() {
+			for n := 0; ; n++ {
+				select {
+				case <-backedUp:
+					return
+				default:
+				}
+				won.add(t, must(c.Issue(t.Context(), ask(fmt.Sprint(worker, "/", n), "a"), client.WithKey("k"))).Value.Coupons[0])
+				if worker == 0 && n%20 == 0 {
+					rdb.BgRewriteAOF(t.Context()) // so that files come and go
+				}
+			}
+		})
+	}
+	redistest.Eventually(t, "the drop", func() bool { return won.count() > 1000 })
+	before := int64(won.count())
+	output, status := apitest.Run(t, nil, "backup", file, "--data-dir", dir)
+	close(backedUp)
+	crowd.Wait()
+	require.Zero(t, status, output)
+	assert.EqualValues(t, 0o600, must(os.Stat(file)).Mode())
+	must(c.Issue(t.Context(), ask("after the backup", "a")))
+	feed := collect(t, c.Events(t.Context(), ""))
+
+	newDir, other := newPath(t), redistest.Start(t)
+	for _, place := range [][]string{{"--data-dir", newDir}, {"--redis", other.URL()}} {
+		restore := append([]string{"restore", file}, place...)
+		assert.Regexp(t, `(?s)campaign "a" in "default": \d+ checked, 0 problems.*issued again`, tool(t, 0, restore...))
+		assert.Contains(t, tool(t, 3, restore...), "never overwrites")
+		restored := apitest.Serve(t, onPath(t, map[string]string{"redis-server": realRedis}), place...)
+		checkRestored(t, clientOf(t, restored), before, won.coupons, feed)
+		stop(t, restored)
+	}
+}
+
+func checkRestored(t *testing.T, c *client.Client, before int64, won map[string]wire.Coupon, feed []wire.Event) {
+	kept := must(c.Campaign(t.Context(), "a")).Issued
+	require.GreaterOrEqual(t, kept, before, "all that was acknowledged before the backup")
+	for _, original := range won {
+		result := must(c.Issue(t.Context(), ask(original.User, "a"), client.WithKey("k")))
+		require.Equal(t, original.Rank <= kept, result.Replayed)
+		if result.Replayed {
+			require.Equal(t, original, result.Value.Coupons[0])
+		}
+	}
+	must(c.Issue(t.Context(), ask("in the other history", "a")))
+	must(c.Issue(t.Context(), ask("and past the cursor", "a")))
+	assert.True(t, must(c.AuditCampaign(t.Context(), "a")).OK)
+	readAfter := func(seen wire.Event) error {
+		for _, err := range c.ReadEvents(t.Context(), client.EventQuery{After: seen.ID, Mark: seen.Mark}) {
+			return err
+		}
+		return nil
+	}
+	require.NoError(t, readAfter(feed[kept]))
+	assert.ErrorIs(t, readAfter(feed[len(feed)-1]), client.ErrCursorExpired)
+}
+
+const oddName = "shop}:{*, 서울"
+
+// stock gives a store two namespaces and two sequences, with every type of key.
+func stock(t *testing.T, st *store.Store) {
+	ctx := t.Context()
+	tickets := must(ticket.New(st, ticket.Config{}))
+	for _, name := range []string{oddName, "other"} {
+		issuer := must(coupon.New(st, coupon.Config{Namespace: name}))
+		_, _, err := issuer.CreateCampaign(coupon.WithActor(ctx, "me", "why"), "a", coupon.CampaignSpec{Stock: 9999})
+		check(err)
+		inParallel(1500, 32, func(i int) {
+			must(issuer.Issue(ctx, coupon.Request{User: fmt.Sprint(i), Campaigns: []string{"a"}, IdempotencyKey: "k"}))
+		})
+		must(must(lock.New(st, lock.Config{Namespace: name})).Lock(ctx, lock.HoldRequest{Keys: []string{"k"}, TTL: time.Hour}))
+		_, _, err = tickets.CreateSequence(ctx, name, ticket.SequenceSpec{})
+		check(err)
+		for n := range 20 {
+			payload := []byte(`"` + strings.Repeat("x", n*5000) + `"`)
+			must(tickets.Create(ctx, ticket.CreateRequest{Sequence: name, Payload: payload, IdempotencyKey: fmt.Sprint(n)}))
+		}
+	}
+}
+
+// scopeData leaves out the list of sequences, which a restore makes anew.
+func scopeData(server *redistest.Server) map[string]string {
+	data := server.Data()
+	maps.DeleteFunc(data, func(key, _ string) bool { return strings.Contains(key, "{ticket:}") })
+	return data
+}
+
+func TestAMoveCopiesEveryKeyExactly(t *testing.T) {
+	t.Parallel()
+	from, to, file := redistest.Start(t), redistest.Start(t), newPath(t)
+	stock(t, from.Store())
+	tool(t, 0, "backup", file, "--redis", from.URL())
+	assert.Equal(t, 4, strings.Count(tool(t, 0, "restore", file, "--redis", to.URL()), " 0 problems"))
+	assert.Equal(t, scopeData(from), scopeData(to))
+	for key := range scopeData(from) {
+		expires := func(s *redistest.Server) bool { return s.Client.PTTL(t.Context(), key).Val() > 0 }
+		assert.Equal(t, expires(from), expires(to), key)
+	}
+	assert.Empty(t, to.Client.Keys(t.Context(), "*restore*").Val())
+	assert.EqualValues(t, 6, to.Client.ZCount(t.Context(), "firstcome:{agenda}:due", "-inf", "+inf").Val()-listedRegistry(t, to))
+	assert.Contains(t, tool(t, 1, "backup", file, "--redis", from.URL()), "never replaces")
+}
+
+// listedRegistry is 1 if the restore lived long enough to put the list of sequences on the agenda.
+func listedRegistry(t *testing.T, server *redistest.Server) int64 {
+	if server.Client.ZScore(t.Context(), "firstcome:{agenda}:due", "ticket:").Err() != nil {
+		return 0
+	}
+	return 1
+}
+
+func TestANamespaceMovesToAClusterAndBack(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	ctx := t.Context()
+	from, cluster := redistest.Start(t), newCluster(t, redistest.Options{}, 1).expectNoFaults()
+	stock(t, from.Store())
+	file, second, dir := newPath(t), newPath(t), newPath(t)
+	tool(t, 0, "backup", file, "--redis", from.URL(), "--namespace", oddName, "--sequence", "other")
+	tool(t, 0, "restore", file, "--redis", cluster.url, "--replicas", "1")
+	tool(t, 0, "backup", second, "--redis", cluster.url)
+	tool(t, 0, "restore", second, "--data-dir", dir, "--prefix", "moved")
+
+	server := apitest.Serve(t, onPath(t, map[string]string{"redis-server": realRedis}), "--data-dir", dir, "--prefix", "moved")
+	c := apitest.Client(t, client.Config{Servers: []string{server.URL}, Namespace: oddName})
+	assert.True(t, must(c.Issue(ctx, ask("7", "a"), client.WithKey("k"))).Replayed)
+	assert.Len(t, collect(t, c.Sequences(ctx)), 1)
+	assert.EqualValues(t, 21, must(c.CreateTicket(ctx, "other", wire.TicketRequest{})).Value.Number)
+	_, err := c.AcquireLease(ctx, wire.LeaseRequest{Keys: []string{"k"}})
+	require.ErrorIs(t, err, client.ErrBusy, "a lease moves with its namespace")
+	assert.Empty(t, collect(t, clientOf(t, server).Campaigns(ctx)))
+	assert.Contains(t, tool(t, 1, "restore", file, "--data-dir", dir), "another server is using")
+	stop(t, server)
+}
+
+func TestARestoreThatCannotFinishLeavesNothing(t *testing.T) {
+	t.Parallel()
+	from, to, file := redistest.Start(t), redistest.Start(t), newPath(t)
+	stock(t, from.Store())
+	tool(t, 0, "backup", file, "--redis", from.URL())
+	whole := must(os.ReadFile(file))
+	flipped := append([]byte{}, whole...)
+	flipped[len(whole)/2] ^= 1
+	empty := newPath(t)
+	archive := zip.NewWriter(must(os.Create(empty)))
+	check(archive.Close())
+	for path, cause := range map[string]string{
+		saved(t, "cut", string(whole[:len(whole)/2])): "cut short",
+		saved(t, "flipped", string(flipped)):          "is damaged",
+		saved(t, "dump.rdb", "REDIS0010"):             "not a backup",
+		empty:                                         "not a backup",
+		newPath(t):                                    "no such file",
+	} {
+		assert.Contains(t, tool(t, 1, "restore", path, "--redis", to.URL()), cause)
+	}
+	assert.Contains(t, tool(t, 1, "restore", file, "--redis", to.URL(), "--sequence", "othre"), `no sequence "othre"`)
+	to.Do("config", "set", "maxmemory", must(to.Client.Do(t.Context(), "eval", usedMemoryPlus, 0, 600_000).Int64()))
+	assert.Contains(t, tool(t, 1, "restore", file, "--redis", to.URL()), "OOM")
+	to.Do("config", "set", "maxmemory", 0)
+	assert.Zero(t, to.Client.DBSize(t.Context()).Val())
+
+	_, _, err := must(ticket.New(to.Store(), ticket.Config{})).CreateSequence(t.Context(), "other", ticket.SequenceSpec{})
+	check(err)
+	before := to.Data()
+	assert.Contains(t, tool(t, 3, "restore", file, "--redis", to.URL()), `the sequence "other"`)
+	assert.Equal(t, before, to.Data())
+}
+
+const usedMemoryPlus = `return string.match(redis.call('INFO', 'memory'), 'used_memory:(%d+)') + ARGV[1]`
+
+// onCommand runs act before the nth command that has a word reaches Redis.
+func onCommand(proxy *redistest.Proxy, word string, nth int, act func()) {
+	var mu sync.Mutex
+	proxy.Rewrite(func(command []string) []string {
+		mu.Lock()
+		defer mu.Unlock()
+		if strings.Contains(strings.Join(command[:min(len(command), 2)], " "), word) {
+			if nth--; nth == 0 {
+				act()
+			}
+		}
+		return command
+	})
+}
+
+func TestACopyOfAMovingTargetIsRefused(t *testing.T) {
+	t.Parallel()
+	from, file := redistest.Start(t), newPath(t)
+	stock(t, from.Store())
+	issuer := must(coupon.New(from.Store(), coupon.Config{Namespace: "other"}))
+	proxy := redistest.NewProxy(t, from.Addr())
+	onCommand(proxy, "xrange", 1, func() { must(issuer.Issue(t.Context(), coupon.Request{User: "late", Campaigns: []string{"a"}})) })
+	assert.Contains(t, tool(t, 1, "backup", file, "--redis", proxy.URL(), "--namespace", "other"), "changed while")
+	assert.Empty(t, must(os.ReadDir(filepath.Dir(file))))
+}
+
+func TestARestoreSurvivesWhatHappensAtItsLastStep(t *testing.T) {
+	t.Parallel()
+	from, file := redistest.Start(t), newPath(t)
+	stock(t, from.Store())
+	tool(t, 0, "backup", file, "--redis", from.URL())
+	const adoption, events = "incomplete", "firstcome:{coupon:other}:*events"
+
+	to := redistest.Start(t)
+	proxy := redistest.NewProxy(t, to.Addr())
+	onCommand(proxy, adoption, 1, func() { to.Do("xtrim", to.Client.Keys(t.Context(), events).Val()[0], "maxlen", 1) })
+	assert.Contains(t, tool(t, 1, "restore", file, "--redis", proxy.URL()), "lost some of what was written")
+	assert.Zero(t, to.Client.DBSize(t.Context()).Val())
+
+	const taken = "firstcome:{lock:other}:main"
+	onCommand(proxy, adoption, 3, func() { to.Do("hset", taken, "meta", "1") })
+	assert.Contains(t, tool(t, 3, "restore", file, "--redis", proxy.URL()), "goes on from there")
+	to.Do("del", taken)
+	tool(t, 0, "restore", file, "--redis", to.URL())
+	assert.Equal(t, scopeData(from), scopeData(to))
+}
+
+func TestARestoreReportsAFailedAudit(t *testing.T) {
+	t.Parallel()
+	from, file := redistest.Start(t), newPath(t)
+	stock(t, from.Store())
+	const coupons = "firstcome:{coupon:other}:coupons"
+	from.Do("hdel", coupons, from.Client.HRandField(t.Context(), coupons, 1).Val()[0])
+	tool(t, 0, "backup", file, "--redis", from.URL())
+	assert.Contains(t, tool(t, 3, "restore", file, "--redis", redistest.Start(t).URL()), "1 of its audits failed")
+}
