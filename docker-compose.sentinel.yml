@@ -3,7 +3,6 @@ version: "2.4"
 
 x-replica: &replica
   image: ${REDIS_IMAGE:-redis:7.4}
-  command: redis-server --dir /data --appendonly yes --appendfsync always --protected-mode no --repl-diskless-sync-delay 0 --replicaof ${FIRSTCOME_NET:-172.28.77}.10 6379
   restart: unless-stopped
   healthcheck: {test: [CMD, redis-cli, -e, ping], interval: 1s, retries: 60}
 
@@ -33,14 +32,19 @@ x-server: &server
 services:
   server1: *server
   server2: *server
+  redis:
+    command: [sh, /redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.10", "${FIRSTCOME_NET:-172.28.77}.10"]
+    volumes: ["redis:/data", "sentinel1:/sentinel:ro", "./deploy/redis-node.sh:/redis-node.sh:ro"]
   replica1:
     <<: *replica
-    volumes: [replica1:/data]
+    command: [sh, /redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.11", "${FIRSTCOME_NET:-172.28.77}.10"]
+    volumes: ["replica1:/data", "sentinel1:/sentinel:ro", "./deploy/redis-node.sh:/redis-node.sh:ro"]
     networks:
       default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.11"}
   replica2:
     <<: *replica
-    volumes: [replica2:/data]
+    command: [sh, /redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.12", "${FIRSTCOME_NET:-172.28.77}.10"]
+    volumes: ["replica2:/data", "sentinel1:/sentinel:ro", "./deploy/redis-node.sh:/redis-node.sh:ro"]
     networks:
       default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.12"}
   sentinel1:

@@ -3,12 +3,12 @@ version: "2.4"
 
 x-server: &server
   image: ${FIRSTCOME_IMAGE:-firstcome}
-  build: .
   restart: unless-stopped
-  stop_grace_period: 30s
+  stop_grace_period: 35s
   environment:
     FIRSTCOME_REDIS: redis://redis:6379
-    FIRSTCOME_TRUSTED_PROXIES: ${FIRSTCOME_NET:-172.28.77}.2
+    FIRSTCOME_TRUSTED_PROXIES: ${FIRSTCOME_NET:-172.28.77}.2,${FIRSTCOME_FRONT_PROXIES:-}
+    FIRSTCOME_DRAIN: 3s
     FIRSTCOME_ADMIN_KEY: ${FIRSTCOME_ADMIN_KEY:?set FIRSTCOME_ADMIN_KEY to a long random value}
     FIRSTCOME_SERVICE_KEY: ${FIRSTCOME_SERVICE_KEY:-}
     FIRSTCOME_JWT_SECRET: ${FIRSTCOME_JWT_SECRET:-}
@@ -26,6 +26,7 @@ services:
     healthcheck: {test: [CMD, redis-cli, -e, ping], interval: 1s, retries: 60}
   server1:
     <<: *server
+    build: . # for both: two builds of one image at once can collide
     networks:
       default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.3"}
   server2:
@@ -37,7 +38,7 @@ services:
     command: [nginx, -g, "daemon off;"]
     restart: unless-stopped
     ports: ["${FIRSTCOME_PUBLISH:-127.0.0.1:8080}:8080"]
-    volumes: ["./deploy/nginx.conf:/etc/nginx/nginx.conf:ro"]
+    volumes: ["${NGINX_CONF:-./deploy/nginx.conf}:/etc/nginx/nginx.conf:ro"]
     networks:
       default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.2"}
     healthcheck: {test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/readyz"], interval: 2s}

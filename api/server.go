@@ -130,7 +130,7 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
-		s.drain()
+		s.drain(failed)
 	}
 	s.stopServing(errShuttingDown)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
@@ -148,8 +148,8 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 	return err
 }
 
-// drain gives a load balancer time to send requests elsewhere.
-func (s *Server) drain() {
+// drain gives a load balancer time to send requests elsewhere. ended hears when a listener's loop does.
+func (s *Server) drain(ended <-chan error) {
 	s.draining.Store(true)
 	if s.config.Drain == 0 {
 		return
@@ -160,9 +160,11 @@ func (s *Server) drain() {
 	if listener == nil {
 		return
 	}
+	listener.EmptyBacklog()
+	_ = listener.Close()
+	<-ended // so that the last connection accepted is counted
 	// net/http's shutdown drops a connection whose request has not been read yet, without an answer.
 	// So those just accepted first get time to send theirs.
-	_ = listener.Close()
 	s.stopServing(errShuttingDown)
 	for end := time.Now().Add(lingerTimeout); listener.Open() > 0 && time.Now().Before(end); {
 		time.Sleep(10 * time.Millisecond)

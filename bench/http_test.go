@@ -124,11 +124,11 @@ func BenchmarkOverload(b *testing.B) {
 	// A client that is refused ignores Retry-After, which is the worse case.
 	atOnce := func(time.Duration) time.Duration { return 0 }
 	ours := func(name string, connections int) rival {
-		return rival{name, served(b, server, small, plenty, load{connections, spans, atOnce})}
+		return rival{name, served(b, server, small, plenty, load{connections: connections, spans: spans, pause: atOnce})}
 	}
 	gins := func(name string, connections int) rival {
 		return rival{name + ", gin only parsing and answering", func() float64 {
-			rate, _ := load{connections, spans, atOnce}.hammer(b, bare, 201)
+			rate, _ := load{connections: connections, spans: spans, pause: atOnce}.hammer(b, bare, 201)
 			return rate
 		}}
 	}
@@ -156,7 +156,7 @@ func BenchmarkStorm(b *testing.B) {
 	redis := redistest.Start(b)
 	server := apitest.Serve(b, withKey, "--redis", redis.URL(), "--max-conns-per-ip", "0")
 	fmt.Println("\nStorms")
-	served(b, redis, server.URL, plenty, load{10_000, 8, asTold})()
+	served(b, redis, server.URL, plenty, load{connections: 10_000, spans: 8, pause: asTold})()
 	atMost("peak MB with 10,000 connections asking", peakMegabytes(b, server.Process), 500)
 
 	address := redistest.Loopback(redistest.FreePort(b))

@@ -31,9 +31,21 @@ func codeFile(n int) *bytes.Reader {
 
 // peakMegabytes is a process's highest resident memory, on Linux.
 func peakMegabytes(b *testing.B, p *apitest.Process) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Cmd.Process.Pid))
-	require.NoError(b, err)
-	kilobytes, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s+(\d+)`).FindSubmatch(status)[1]), 64)
+	peak := peakSoFar(p)
+	require.Positive(b, peak)
+	return peak
+}
+
+var peakLine = regexp.MustCompile(`VmHWM:\s+(\d+)`)
+
+// peakSoFar is 0 once the process has exited.
+func peakSoFar(p *apitest.Process) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Cmd.Process.Pid))
+	found := peakLine.FindSubmatch(status)
+	if found == nil {
+		return 0
+	}
+	kilobytes, _ := strconv.ParseFloat(string(found[1]), 64)
 	return kilobytes / 1024
 }
 

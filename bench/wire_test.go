@@ -21,6 +21,7 @@ type line struct {
 	request []byte
 	// retryAfter is that of the latest answer.
 	retryAfter time.Duration
+	shoppers   []string // see load
 }
 
 func dial(b *testing.B, url string) *line {
@@ -31,12 +32,17 @@ func dial(b *testing.B, url string) *line {
 
 var users atomic.Int64
 
-// issue asks for a coupon as a new user with a key, and returns the status.
+// issue asks for a coupon with a new idempotency key, and returns the status.
 func (l *line) issue() (status int, err error) {
 	const body = `{"user":"user-000000000","campaigns":["drop"]}`
 	n := users.Add(1)
+	user, credential := n, serviceKey
+	if l.shoppers != nil {
+		user = n % int64(len(l.shoppers))
+		credential = l.shoppers[user]
+	}
 	l.request = fmt.Appendf(l.request[:0], "POST /v1/coupons HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nIdempotency-Key: key-%d\r\n"+
-		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n{\"user\":\"user-%09d\",\"campaigns\":[\"drop\"]}", serviceKey, n, len(body), n)
+		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n{\"user\":\"user-%09d\",\"campaigns\":[\"drop\"]}", credential, n, len(body), user)
 	_, err = l.Write(l.request)
 	l.retryAfter = 0
 	for length := 0; err == nil; {
@@ -63,6 +69,8 @@ type load struct {
 	spans       int // how long it lasts; zero is one
 	// pause says how long a refused client stays away. Without it, a refusal fails the run.
 	pause func(retryAfter time.Duration) time.Duration
+	// shoppers has the credential of each user, if a fixed set of users asks in turn.
+	shoppers []string
 }
 
 var steady = load{connections: callers}
@@ -75,6 +83,7 @@ func (l load) hammer(b *testing.B, url string, wanted int) (float64, int64) {
 	lines := make([]*line, l.connections)
 	for i := range lines {
 		lines[i] = dial(b, url)
+		lines[i].shoppers = l.shoppers
 		defer func() { _ = lines[i].Close() }()
 		if l.pause == nil { // a steady load is measured on connections that have been used
 			status, err := lines[i].issue()

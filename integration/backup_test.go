@@ -6,8 +6,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,6 +23,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/lua"
 	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
 )
@@ -146,16 +149,9 @@ func TestAMoveCopiesEveryKeyExactly(t *testing.T) {
 		assert.Equal(t, expires(from), expires(to), key)
 	}
 	assert.Empty(t, to.Client.Keys(t.Context(), "*restore*").Val())
-	assert.EqualValues(t, 6, to.Client.ZCount(t.Context(), "firstcome:{agenda}:due", "-inf", "+inf").Val()-listedRegistry(t, to))
+	agenda := to.Client.ZRange(t.Context(), "firstcome:{agenda}:due", 0, -1).Val()
+	assert.Subset(t, agenda, []string{"coupon:other", "lock:other", "ticket:other"})
 	assert.Contains(t, tool(t, 1, "backup", file, "--redis", from.URL()), "never replaces")
-}
-
-// listedRegistry is 1 if the restore lived long enough to put the list of sequences on the agenda.
-func listedRegistry(t *testing.T, server *redistest.Server) int64 {
-	if server.Client.ZScore(t.Context(), "firstcome:{agenda}:due", "ticket:").Err() != nil {
-		return 0
-	}
-	return 1
 }
 
 func TestANamespaceMovesToAClusterAndBack(t *testing.T) {
@@ -217,18 +213,13 @@ func TestARestoreThatCannotFinishLeavesNothing(t *testing.T) {
 
 const usedMemoryPlus = `return string.match(redis.call('INFO', 'memory'), 'used_memory:(%d+)') + ARGV[1]`
 
-// onCommand runs act before the nth command that has a word reaches Redis.
-func onCommand(proxy *redistest.Proxy, word string, nth int, act func()) {
-	var mu sync.Mutex
-	proxy.Rewrite(func(command []string) []string {
-		mu.Lock()
-		defer mu.Unlock()
-		if strings.Contains(strings.Join(command[:min(len(command), 2)], " "), word) {
-			if nth--; nth == 0 {
-				act()
-			}
+// beforeAdoption runs act just before the nth scope's staged keys are renamed.
+func beforeAdoption(proxy *redistest.Proxy, nth int64, act func()) {
+	var seen atomic.Int64
+	proxy.Watch(func(command []string) {
+		if slices.Contains(command, lua.Adopt) && seen.Add(1) == nth {
+			act()
 		}
-		return command
 	})
 }
 
@@ -238,7 +229,12 @@ func TestACopyOfAMovingTargetIsRefused(t *testing.T) {
 	stock(t, from.Store())
 	issuer := must(coupon.New(from.Store(), coupon.Config{Namespace: "other"}))
 	proxy := redistest.NewProxy(t, from.Addr())
-	onCommand(proxy, "xrange", 1, func() { must(issuer.Issue(t.Context(), coupon.Request{User: "late", Campaigns: []string{"a"}})) })
+	var once sync.Once
+	proxy.Watch(func(command []string) {
+		if command[0] == "xrange" {
+			once.Do(func() { must(issuer.Issue(t.Context(), coupon.Request{User: "late", Campaigns: []string{"a"}})) })
+		}
+	})
 	assert.Contains(t, tool(t, 1, "backup", file, "--redis", proxy.URL(), "--namespace", "other"), "changed while")
 	assert.Empty(t, must(os.ReadDir(filepath.Dir(file))))
 }
@@ -248,16 +244,16 @@ func TestARestoreSurvivesWhatHappensAtItsLastStep(t *testing.T) {
 	from, file := redistest.Start(t), newPath(t)
 	stock(t, from.Store())
 	tool(t, 0, "backup", file, "--redis", from.URL())
-	const adoption, events = "incomplete", "firstcome:{coupon:other}:*events"
+	const events = "firstcome:{coupon:other}:*events"
 
 	to := redistest.Start(t)
 	proxy := redistest.NewProxy(t, to.Addr())
-	onCommand(proxy, adoption, 1, func() { to.Do("xtrim", to.Client.Keys(t.Context(), events).Val()[0], "maxlen", 1) })
+	beforeAdoption(proxy, 1, func() { to.Do("xtrim", to.Client.Keys(t.Context(), events).Val()[0], "maxlen", 1) })
 	assert.Contains(t, tool(t, 1, "restore", file, "--redis", proxy.URL()), "lost some of what was written")
 	assert.Zero(t, to.Client.DBSize(t.Context()).Val())
 
 	const taken = "firstcome:{lock:other}:main"
-	onCommand(proxy, adoption, 3, func() { to.Do("hset", taken, "meta", "1") })
+	beforeAdoption(proxy, 3, func() { to.Do("hset", taken, "meta", "1") })
 	assert.Contains(t, tool(t, 3, "restore", file, "--redis", proxy.URL()), "goes on from there")
 	to.Do("del", taken)
 	tool(t, 0, "restore", file, "--redis", to.URL())

@@ -3,10 +3,13 @@ package integration
 import (
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -158,6 +161,38 @@ func TestADrainingServerIsNotReadyButStillServes(t *testing.T) {
 	_ = response.Body.Close()
 	assert.Equal(t, 200, response.StatusCode)
 	assert.True(t, response.Close, "the client is sent elsewhere")
+}
 
-	stop(t, apitest.Serve(t, nil, "--redis", redis.URL(), "--drain", "100ms"))
+// A proxy can safely send a write elsewhere only if it never got a connection.
+func TestAServerThatDrainsAnswersEveryConnectionThatItGot(t *testing.T) {
+	redistest.SkipIfShort(t)
+	if runtime.GOOS != "linux" {
+		t.Skip("elsewhere, closing a listener resets the connections that are not yet accepted")
+	}
+	t.Parallel()
+	server := apitest.Serve(t, nil, "--redis", redistest.Start(t).URL(), "--drain", "100ms")
+	for range 5 {
+		var callers sync.WaitGroup
+		for range 32 {
+			callers.Go(func() { askUntilRefused(t, strings.TrimPrefix(server.URL, "http://")) })
+		}
+		stop(t, server)
+		callers.Wait()
+		server.Restart()
+	}
+}
+
+func askUntilRefused(t *testing.T, address string) {
+	for {
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			return
+		}
+		_, _ = io.WriteString(conn, "GET /healthz HTTP/1.0\r\nHost: localhost\r\n\r\n")
+		answer, err := io.ReadAll(conn)
+		_ = conn.Close()
+		if !assert.Contains(t, string(answer), "200 OK", err) {
+			return
+		}
+	}
 }

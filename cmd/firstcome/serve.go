@@ -95,6 +95,9 @@ func (s *serveCommand) config() (api.Config, error) {
 		config.Logger = slog.New(slog.NewJSONHandler(os.Stderr, nil))
 	}
 	for _, text := range s.TrustedProxies {
+		if strings.TrimSpace(text) == "" {
+			continue
+		}
 		network, err := netip.ParsePrefix(strings.TrimSpace(text))
 		if address, addressErr := netip.ParseAddr(strings.TrimSpace(text)); addressErr == nil {
 			network = netip.PrefixFrom(address, address.BitLen())
@@ -123,18 +126,25 @@ func (s *serveCommand) followCertificate(log *slog.Logger) (*tls.Config, error) 
 	return &tls.Config{GetCertificate: current}, nil
 }
 
+// listen uses plain TCP. Go's default, Multipath TCP, takes no socket filter, and a drain ends with one.
+func listen(ctx context.Context, address string) (net.Listener, error) {
+	var config net.ListenConfig
+	config.SetMultipathTCP(false)
+	return config.Listen(ctx, "tcp", address)
+}
+
 func (s *serveCommand) Run(ctx context.Context) error {
 	config, err := s.config()
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", s.Listen)
+	listener, err := listen(ctx, s.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another --listen", err)
 	}
 	var admin net.Listener
 	if s.AdminListen != "" {
-		if admin, err = net.Listen("tcp", s.AdminListen); err != nil {
+		if admin, err = listen(ctx, s.AdminListen); err != nil {
 			return fmt.Errorf("%w; choose another --admin-listen", err)
 		}
 	}

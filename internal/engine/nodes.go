@@ -22,7 +22,9 @@ func (e *Engine) primary(ctx context.Context, key string) (*redis.Client, error)
 }
 
 // Primary returns the node that owns a key, for work that is not a step.
-func (e *Engine) Primary(ctx context.Context, key string) (*redis.Client, error) { return e.primary(ctx, key) }
+func (e *Engine) Primary(ctx context.Context, key string) (*redis.Client, error) {
+	return e.primary(ctx, key)
+}
 
 // shardOf returns the address of the Cluster node that owns a key. It is empty without a Cluster, or if none is known.
 func (e *Engine) shardOf(ctx context.Context, key string) string {

@@ -39,6 +39,7 @@ type Proxy struct {
 	target   string
 	group    sync.WaitGroup
 	rewrite  atomic.Pointer[func(command []string) []string]
+	see      atomic.Pointer[func([]string)]
 
 	mu       sync.Mutex
 	choose   func(call []byte) Fault
@@ -105,6 +106,9 @@ func (p *Proxy) InjectOnce(step string, fault Fault) {
 // Rewrite has each script call replaced by the command that rewrite returns, before any fault is chosen.
 // It runs on the call's own connection, so it can hold that call back by blocking. Nil changes nothing.
 func (p *Proxy) Rewrite(rewrite func(command []string) []string) { p.rewrite.Store(&rewrite) }
+
+// Watch shows every command, script or not, to see before Redis gets it.
+func (p *Proxy) Watch(see func(command []string)) { p.see.Store(&see) }
 
 func (p *Proxy) rewritten(call []byte) []byte {
 	rewrite := p.rewrite.Load()
@@ -251,6 +255,9 @@ func (p *Proxy) serve(client net.Conn) {
 			return
 		}
 		p.flow()
+		if see := p.see.Load(); see != nil {
+			(*see)(decodeCommand(call))
+		}
 		call = p.rewritten(call)
 		switch fault := p.fate(call); fault {
 		case DropCall, Withhold:
