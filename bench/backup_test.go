@@ -56,7 +56,7 @@ func copies(b *testing.B, size int64) map[string]cost {
 	})
 	target := redistest.Start(b)
 	defer target.Kill()
-	far := "redis://" + redistest.NewRelay(b, target.Addr(), time.Millisecond)
+	far := redistest.NewRelay(b, target.Addr(), time.Millisecond)
 	files, scopes := filepath.Join(dir, "files.zip"), filepath.Join(dir, "scopes.zip")
 	costs := map[string]cost{copyJobs[0]: costOf(b, "backup", files, "--data-dir", dir)}
 	server.Signal(syscall.SIGTERM)

@@ -28,7 +28,7 @@ func BenchmarkTokens(b *testing.B) {
 	st := redis.Store()
 	// Every request comes from one address, as through a proxy. The limits for each shopper stay on.
 	server := apitest.Serve(b, withKey,
-		"--redis", "redis://"+redistest.NewRelay(b, redis.Addr(), time.Millisecond),
+		"--redis", redistest.NewRelay(b, redis.Addr(), time.Millisecond),
 		"--jwks-url", apitest.NewProvider(b, key).URL, "--jwt-issuer", "https://idp.example", "--jwt-audience", "shop",
 		"--trusted-proxies", "127.0.0.1")
 	with := func(credentials []string) func() float64 {

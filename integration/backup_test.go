@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -268,4 +269,26 @@ func TestARestoreReportsAFailedAudit(t *testing.T) {
 	from.Do("hdel", coupons, from.Client.HRandField(t.Context(), coupons, 1).Val()[0])
 	tool(t, 0, "backup", file, "--redis", from.URL())
 	assert.Contains(t, tool(t, 3, "restore", file, "--redis", redistest.Start(t).URL()), "1 of its audits failed")
+}
+
+func TestTheBackupPageCanBeFollowed(t *testing.T) {
+	t.Parallel()
+	dir, old := t.TempDir(), redistest.Start(t)
+	env := onPath(t, map[string]string{"redis-server": realRedis, "firstcome": "exec " + apitest.Binary(t) + ` "$@"`})
+	for _, place := range [][]string{{"--data-dir", filepath.Join(dir, "firstcome-data")}, {"--redis", old.URL()}} {
+		server := apitest.Serve(t, env, place...)
+		defer stop(t, server)
+		createCampaign(t, clientOf(t, server), "a", 1)
+		must(clientOf(t, server).CreateSequence(t.Context(), "orders", wire.SequenceSpec{}))
+	}
+	env = append(env, "OLD_REDIS="+old.URL(), "NEW_REDIS="+redistest.Start(t).URL())
+	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile("../docs/backup.md"))), -1)
+	require.Len(t, blocks, 2)
+	for _, block := range blocks {
+		cmd := apitest.Command(env, "/bin/sh", "-ec", block[1])
+		cmd.Dir = dir
+		process := apitest.Start(t, cmd)
+		require.Zero(t, process.Wait(), process.Output())
+		assert.Equal(t, 2, strings.Count(process.Output(), " 0 problems"))
+	}
 }
