@@ -31,7 +31,7 @@ type Config struct {
 	// and leases. A shopper's token is an HS256 JWT with sub and exp.
 	AdminKeys, ServiceKeys, JWTSecrets []string
 	// KeysFile holds more keys, each with a name, a role and perhaps its namespaces; see docs/credentials.md.
-	// A change to it takes effect within a second.
+	// A change to it applies within a second to the requests that arrive.
 	KeysFile string
 	// JWKSURL is where an identity provider publishes the keys of RS256 and ES256 tokens. [New] fetches them.
 	JWKSURL string

@@ -27,11 +27,18 @@ func listEvents(x *exchange) error {
 		Wait:  x.wait(x.queryDuration("wait")),
 		Limit: x.queryInt("limit"),
 	}
+	if after := x.query("after"); after != "" && after != q.After {
+		q.Mark = "" // it is that of the first page's start, and a cursor has moved on since
+	}
 	issuer, err := x.issuer()
 	if err != nil {
 		return err
 	}
 	events, err := issuer.Events(x, q)
+	if q.Wait > 0 {
+		// A key that was withdrawn during the wait must not be given new codes.
+		err = cmp.Or(err, x.authorise(x.authenticate()))
+	}
 	page := wire.EventPage{Items: convert(events, wireEvent)}
 	if err == nil && len(events) == cmp.Or(q.Limit, check.DefaultPageItems) {
 		page.Next = events[len(events)-1].ID

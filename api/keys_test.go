@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,6 +60,32 @@ func TestKeysChangeWithoutARestartAndABadFileChangesNothing(t *testing.T) {
 	s.do("GET /v1/campaigns", "").is(401)
 }
 
+func TestAKeyWithdrawnDuringALongPollGetsNoEvents(t *testing.T) {
+	t.Parallel()
+	config := secured()
+	config.KeysFile = keysFile(t, entry("reader", ""))
+	s := newSite(t, config)
+	poll := s.later("GET /v1/events?wait=1m", "", asNamed("reader"))
+	redistest.Eventually(t, "the poll", func() bool {
+		return strings.Contains(s.do("GET /metrics", "", asAdmin).text, `inflight{class="waiting",listener="public"} 1`)
+	})
+	require.NoError(t, os.WriteFile(config.KeysFile, []byte("[]"), 0o600))
+	redistest.Eventually(t, "the withdrawal", func() bool { return s.do("GET /v1/events", "", asNamed("reader")).status == 401 })
+	s.do("PUT /v1/campaigns/a", `{"stock":1}`, asAdmin).is(201)
+	(<-poll).is(401)
+}
+
+func TestAMarkIsOnlyForTheEventThatItCameWith(t *testing.T) {
+	s := newSite(t, api.Config{})
+	for _, id := range []string{"a", "b", "c"} {
+		s.do("PUT /v1/campaigns/"+id, `{"stock":1}`).is(201)
+	}
+	mark := as[wire.EventPage](s.do("GET /v1/events", "")).Items[0].Mark
+	page := as[wire.EventPage](s.do("GET /v1/events?limit=1&after=1&mark="+mark, "").is(200))
+	s.do("GET /v1/events?limit=1&after=1&mark="+mark+"&cursor="+page.Next, "").is(200)
+	s.do("GET /v1/events?after=2&mark="+mark, "").refused(410, "cursor_expired")
+}
+
 func TestAKeysFileAsPeopleSaveIt(t *testing.T) {
 	clean := list(entry("reader", ""))
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
@@ -108,7 +135,7 @@ func TestAConfinedKeyReachesNothingElse(t *testing.T) {
 	s := newSite(t, config)
 	confined := asNamed("admin")
 	eachOperation(func(operation, line string) {
-		hasOwnTest := strings.Contains("listSequences renewLease releaseLease", operation)
+		hasOwnTest := slices.Contains([]string{"listSequences", "renewLease", "releaseLease"}, operation)
 		if strings.Contains(acceptedRoles()[operation], "nobody") || hasOwnTest {
 			return
 		}
@@ -126,6 +153,8 @@ func TestAConfinedKeyReachesNothingElse(t *testing.T) {
 	s.do("POST /v1/leases/"+own.ID+"/renew", "", confined).is(200)
 	s.do("POST /v1/leases/"+other.ID+"/renew?namespace=shop", "", confined).is(403)
 	s.do("DELETE /v1/leases/"+other.ID+"?namespace=shop", "", confined).is(403)
+
+	s.do("POST /v1/leases?namespace=shop", `{"keys":["l"],"parent":"`+other.ID+`"}`, confined).is(403)
 
 	s.do("PUT /v1/sequences/a", "", confined).is(201)
 	s.do("PUT /v1/sequences/b", "", asAdmin).is(201)

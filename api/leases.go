@@ -41,6 +41,9 @@ func (x *exchange) locker() (*lock.Locker, error) {
 func acquireLease(x *exchange) error {
 	in := body[wire.LeaseRequest](x)
 	req := lock.HoldRequest{Keys: in.Keys, TTL: x.ttl(in.TTL), Wait: x.wait(in.Wait), Owner: in.Owner, Parent: in.Parent, IdempotencyKey: x.key()}
+	if parent, err := lease.ParseID("parent", in.Parent); err == nil {
+		x.note(x.checkNamespace(parent.Namespace))
+	}
 	locker, err := x.locker()
 	if err != nil {
 		return err

@@ -109,6 +109,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.public.ro
 func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error {
 	var servers []*http.Server
 	failed := make(chan error, 2)
+	publicEnded := make(chan struct{})
 	for e, l := range map[*endpoint]net.Listener{s.public: listener, s.admin: admin} {
 		if l == nil {
 			continue
@@ -121,7 +122,12 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 		server := s.newHTTPServer(e)
 		servers = append(servers, server)
 		guarded := s.guard(e, l)
-		go func() { failed <- server.Serve(guarded) }()
+		go func() {
+			failed <- server.Serve(guarded)
+			if e == s.public {
+				close(publicEnded)
+			}
+		}()
 	}
 	var ticking sync.WaitGroup
 	ticking.Go(func() { engine.Of(s.store).Tick(s.serving) })
@@ -130,7 +136,7 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
-		s.drain(failed)
+		s.drain(publicEnded)
 	}
 	s.stopServing(errShuttingDown)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
@@ -148,8 +154,8 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 	return err
 }
 
-// drain gives a load balancer time to send requests elsewhere. ended hears when a listener's loop does.
-func (s *Server) drain(ended <-chan error) {
+// drain gives a load balancer time to send requests elsewhere. ended is closed when the public listener's loop is.
+func (s *Server) drain(ended <-chan struct{}) {
 	s.draining.Store(true)
 	if s.config.Drain == 0 {
 		return

@@ -253,7 +253,7 @@ func TestARestoreSurvivesWhatHappensAtItsLastStep(t *testing.T) {
 	assert.Contains(t, tool(t, 1, "restore", file, "--redis", proxy.URL()), "lost some of what was written")
 	assert.Zero(t, to.Client.DBSize(t.Context()).Val())
 
-	const taken = "firstcome:{lock:other}:main"
+	const taken = "firstcome:{ticket:other}:main"
 	beforeAdoption(proxy, 3, func() { to.Do("hset", taken, "meta", "1") })
 	assert.Contains(t, tool(t, 3, "restore", file, "--redis", proxy.URL()), "goes on from there")
 	to.Do("del", taken)
@@ -291,4 +291,68 @@ func TestTheBackupPageCanBeFollowed(t *testing.T) {
 		require.Zero(t, process.Wait(), process.Output())
 		assert.Equal(t, 2, strings.Count(process.Output(), " 0 problems"))
 	}
+}
+
+func TestOnlyLeasesOnBothSidesKeepARestoreOut(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	withLease := func(kept bool) *redistest.Server {
+		server := redistest.Start(t)
+		locker := must(lock.New(server.Store(), lock.Config{}))
+		hold := must(locker.Lock(ctx, lock.HoldRequest{Keys: []string{"k"}, TTL: time.Hour}))
+		if !kept {
+			check(locker.Release(ctx, hold.ID))
+		}
+		return server
+	}
+	for _, c := range []struct {
+		inBackup, atDestination bool
+		status                  int
+	}{{false, false, 0}, {true, false, 0}, {false, true, 0}, {true, true, 3}} {
+		file, to := newPath(t), withLease(c.atDestination)
+		tool(t, 0, "backup", file, "--redis", withLease(c.inBackup).URL())
+		tool(t, c.status, "restore", file, "--redis", to.URL())
+		status := must(must(lock.New(to.Store(), lock.Config{})).Inspect(ctx, "k"))
+		assert.Equal(t, c.inBackup || c.atDestination, status.Held, c)
+	}
+}
+
+func TestARestoreOutlastsALostReply(t *testing.T) {
+	t.Parallel()
+	from, to, file := redistest.Start(t), redistest.Start(t), newPath(t)
+	stock(t, from.Store())
+	tool(t, 0, "backup", file, "--redis", from.URL())
+	proxy := redistest.NewProxy(t, to.Addr())
+	var once sync.Once
+	proxy.Watch(func(command []string) {
+		if command[0] != "xadd" {
+			return
+		}
+		// Redis has it already, as after a resend.
+		once.Do(func() { to.Do(command[0], command[1], command[2], command[3], command[4], command[5], command[6]) })
+	})
+	assert.Equal(t, 4, strings.Count(tool(t, 0, "restore", file, "--redis", proxy.URL()), " 0 problems"))
+}
+
+func TestOfTwoBackupsToOneFileOnlyOneSucceeds(t *testing.T) {
+	t.Parallel()
+	from, file := redistest.Start(t), newPath(t)
+	stock(t, from.Store())
+	proxy := redistest.NewProxy(t, from.Addr())
+	proxy.Watch(func(command []string) {
+		if command[0] == "xrange" {
+			check(os.WriteFile(file, []byte("the other"), 0o600))
+		}
+	})
+	assert.Contains(t, tool(t, 1, "backup", file, "--redis", proxy.URL()), "never replaces")
+	assert.Equal(t, "the other", string(must(os.ReadFile(file))))
+}
+
+func TestAFlagSaysWhereTheDataIsWhateverTheVariables(t *testing.T) {
+	env := []string{"FIRSTCOME_REDIS=redis://" + redistest.Loopback(redistest.FreePort(t)), "FIRSTCOME_REPLICAS=1"}
+	output, _ := apitest.Run(t, env, "backup", newPath(t), "--data-dir", t.TempDir())
+	assert.Contains(t, output, "no private Redis has run")
+	output, _ = apitest.Run(t, env, "backup", newPath(t))
+	assert.Contains(t, output, "cannot reach Redis")
+	assert.Contains(t, tool(t, 2, "restore", newPath(t), "--redis", ""), "must not be empty")
 }

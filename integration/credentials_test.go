@@ -45,7 +45,7 @@ func TestNamedKeysAndAProvidersTokensFromTheCommandLine(t *testing.T) {
 		assert.Zero(t, status, output)
 		return output
 	}
-	run("campaign", "create", "a", "--stock", "1", "--public", "--reason", "spring sale")
+	run("campaign", "create", "a", "--stock", "1", "--public", "--reason", "spring\u009b sale")
 	issue := func(issuer, audience string) error {
 		claims := jwt.MapClaims{"sub": "u", "iss": issuer, "aud": audience, "exp": time.Now().Add(time.Hour).Unix()}
 		shopper := apitest.Client(t, client.Config{Servers: []string{server.URL}, Credential: key.Sign(t, claims)})
@@ -55,7 +55,7 @@ func TestNamedKeysAndAProvidersTokensFromTheCommandLine(t *testing.T) {
 	assert.ErrorContains(t, issue("idp", "other"), "aud does not")
 	assert.ErrorContains(t, issue("other", "shop"), "iss is not")
 	assert.NoError(t, issue("idp", "shop"))
-	assert.Regexp(t, `campaign.created +a  by night shift: spring sale\n.*a #1 u\n`, run("events"))
+	assert.Regexp(t, `campaign.created +a  by night shift: spring\x{FFFD} sale\n.*a #1 u\n`, run("events"))
 }
 
 func TestTheServersCertificateIsRenewedWithoutARestart(t *testing.T) {

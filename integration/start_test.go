@@ -113,7 +113,9 @@ func TestThePrivateRedisSaysWhenItCannotWrite(t *testing.T) {
 	redistest.Eventually(t, "the file to fill", func() bool {
 		user++
 		body := strings.NewReader(fmt.Sprintf(`{"user":"%d","wait":"0s"}`, user))
-		_ = must(http.Post(server.URL+"/v1/coupons?campaign=a", "", body)).Body.Close()
+		response, err := http.Post(server.URL+"/v1/coupons?campaign=a", "", body)
+		require.NoError(t, err)
+		_ = response.Body.Close()
 		return strings.Contains(server.Output(), "the private Redis stopped")
 	})
 	assert.Regexp(t, "File too large|Short write while writing", server.Output())
@@ -157,7 +159,8 @@ func TestADrainingServerIsNotReadyButStillServes(t *testing.T) {
 	server.Await("draining")
 	assert.Equal(t, 503, statusOf("GET", server.URL+"/readyz", ""))
 	assert.Equal(t, 200, statusOf("GET", server.URL+"/healthz", ""))
-	response := must(http.Get(server.URL + "/v1/campaigns"))
+	response, err := http.Get(server.URL + "/v1/campaigns")
+	require.NoError(t, err)
 	_ = response.Body.Close()
 	assert.Equal(t, 200, response.StatusCode)
 	assert.True(t, response.Close, "the client is sent elsewhere")

@@ -100,7 +100,8 @@ func (m *majorityLock) fenceOn(ctx context.Context, n *node, record int64) (int6
 // extend renews the lock, and then spreads it to the nodes on which it is free, so that it rests on a bare
 // majority no longer than it must. That is safe only here: a majority has just said that nobody else holds it.
 func (m *majorityLock) extend(ctx context.Context) error {
-	// Held to the end, so that an unlock comes after the spreading and removes that too.
+	// Held to the end, so that an unlock comes after the spreading and removes that too. A call that
+	// timed out may still arrive later, and then keeps the key on that node for a TTL, as a late vote does.
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if err := m.onMajority(ctx, m.mutex.ExtendContext); err != nil {

@@ -16,21 +16,43 @@ import (
 
 // placeFlags say where the data is, and which of it to copy.
 type placeFlags struct {
-	Redis   string `placeholder:"URL" xor:"place" help:"Any Redis."`
-	DataDir string `placeholder:"DIR" xor:"place" help:"A private Redis's directory (default: ${dataDir})."`
+	Redis   *string `env:"-" placeholder:"URL" xor:"place" help:"Any Redis."`
+	DataDir *string `env:"-" placeholder:"DIR" xor:"place" help:"A private Redis's directory. With neither, as serve chooses."`
 	storeFlags
 	Namespace []string `env:"-" sep:"none" placeholder:"NAME" help:"Only this namespace's coupons and locks; may be repeated."`
 	Sequence  []string `env:"-" sep:"none" placeholder:"NAME" help:"Only this sequence; may be repeated."`
 }
 
-func (p *placeFlags) dir() string { return cmp.Or(p.DataDir, defaultDataDir) }
+// AfterApply leaves exactly one of Redis and DataDir set. A flag outranks the variable of the other.
+func (p *placeFlags) AfterApply() error {
+	if p.Redis != nil && *p.Redis == "" || p.DataDir != nil && *p.DataDir == "" {
+		return errors.New("--redis and --data-dir must not be empty")
+	}
+	if p.Redis != nil || p.DataDir != nil {
+		return nil
+	}
+	if url := os.Getenv("FIRSTCOME_REDIS"); url != "" {
+		p.Redis = &url
+		return nil
+	}
+	p.DataDir = new(cmp.Or(os.Getenv("FIRSTCOME_DATA_DIR"), defaultDataDir))
+	return p.checkPrivate()
+}
+
+// place names the destination without any password.
+func (p *placeFlags) place() string {
+	if p.Redis != nil {
+		return "Redis"
+	}
+	return *p.DataDir
+}
 
 func (p *placeFlags) selection() backup.Selection {
 	return backup.Selection{Namespaces: p.Namespace, Sequences: p.Sequence}
 }
 
 func (p *placeFlags) withStore(ctx context.Context, use func(*store.Store) error) error {
-	st, err := p.open(ctx, p.Redis, slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	st, err := p.open(ctx, *p.Redis, slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	if err != nil {
 		return err
 	}
@@ -53,7 +75,7 @@ Examples:
 }
 
 func (b *backupCommand) Run(ctx context.Context) error {
-	if b.Redis == "" {
+	if b.Redis == nil {
 		return b.saveDirectory(ctx)
 	}
 	return b.withStore(ctx, func(st *store.Store) error {
@@ -72,13 +94,10 @@ func (b *backupCommand) saveDirectory(ctx context.Context) error {
 	if !b.selection().IsEverything() {
 		return exitError{errors.New("a private Redis is copied whole; choose what you want when you restore"), exitUsage}
 	}
-	if err := b.checkPrivate(); err != nil {
+	if err := backup.SaveDirectory(ctx, *b.DataDir, b.File); err != nil {
 		return err
 	}
-	if err := backup.SaveDirectory(ctx, b.dir(), b.File); err != nil {
-		return err
-	}
-	fmt.Println("saved", b.dir())
+	fmt.Println("saved", *b.DataDir)
 	return nil
 }
 
@@ -108,13 +127,13 @@ func (r *restoreCommand) Run(ctx context.Context) error {
 	}
 	defer func() { _ = file.Close() }()
 	inspect := func(st *store.Store, scopes []backup.Scope) error { return auditRestored(ctx, st, scopes) }
-	if r.Redis != "" {
+	if r.Redis != nil {
 		err = r.withStore(ctx, func(st *store.Store) error { return file.Restore(ctx, st, r.selection(), inspect) })
-	} else if err = r.checkPrivate(); err == nil {
-		err = file.RestoreDirectory(ctx, r.dir(), r.Prefix, r.selection(), inspect)
+	} else {
+		err = file.RestoreDirectory(ctx, *r.DataDir, r.Prefix, r.selection(), inspect)
 	}
 	if err == nil {
-		fmt.Printf("Restored as of %s.\n%s\n", localTime(file.TakenAt()), restoreWarning)
+		fmt.Printf("Restored to %s, as of %s.\n%s\n", r.place(), localTime(file.TakenAt()), restoreWarning)
 	}
 	return err
 }
@@ -131,7 +150,7 @@ func auditRestored(ctx context.Context, st *store.Store, scopes []backup.Scope) 
 	for _, scope := range scopes {
 		fmt.Println(scope)
 		if err := backup.Audit(ctx, st, scope, report); err != nil {
-			return fmt.Errorf("the audit of %s did not finish: %w", scope, err)
+			return fmt.Errorf("the data is restored, but the audit of %s did not finish: %w", scope, err)
 		}
 	}
 	if flawed > 0 {

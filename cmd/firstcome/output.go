@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"strings"
 	"text/tabwriter"
 	"time"
+	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -56,7 +58,7 @@ func printList[T any](format jsonFlag, empty string, layout columns[T], items it
 			if rows == 0 && layout.heading != "" {
 				fmt.Fprintln(table, layout.heading)
 			}
-			fmt.Fprintln(table, layout.row(item))
+			fmt.Fprintln(table, strings.Map(harmless, layout.row(item)))
 			if rows++; rows%tableBlock == 0 {
 				err = table.Flush()
 			}
@@ -69,6 +71,14 @@ func printList[T any](format jsonFlag, empty string, layout columns[T], items it
 		fmt.Fprintln(os.Stderr, empty)
 	}
 	return table.Flush()
+}
+
+// harmless replaces the characters with which users' text could command a terminal, or reorder a line.
+func harmless(r rune) rune {
+	if r != '\t' && r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+		return unicode.ReplacementChar
+	}
+	return r
 }
 
 // printOne prints a value, unless err is set.

@@ -80,6 +80,7 @@ func (n node) topology(ctx context.Context, client redis.UniversalClient) Findin
 	}
 	f.Fix = "Use " + urlFor(client, "+cluster") + " with the same credentials, or a cluster client in Go."
 	owners := map[string]bool{}
+	//nolint:staticcheck // the Cluster client itself uses this command, so every service has it
 	for _, slots := range single.ClusterSlots(ctx).Val() {
 		if len(slots.Nodes) > 0 {
 			owners[slots.Nodes[0].Addr] = true

@@ -1,13 +1,18 @@
 package textfile
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
-// recheckAfter is the longest that a change goes unnoticed.
-const recheckAfter = time.Second
+const (
+	// recheckAfter is the longest that a change goes unnoticed.
+	recheckAfter = time.Second
+	// loadWait is how long callers wait for a load. A file on a stalled mount must not stop them.
+	loadWait = time.Second
+)
 
 // Followed is a value that comes from files which may change. It is safe for concurrent use.
 type Followed[T any] struct {
@@ -15,8 +20,9 @@ type Followed[T any] struct {
 	report func(error)
 
 	latest      atomic.Pointer[loaded[T]]
-	mu          sync.Mutex // held while loading
-	lastFailure string
+	mu          sync.Mutex
+	loading     context.Context // ends when the load under way does, or has taken too long; nil if there is none
+	lastFailure string          // used only by that load
 }
 
 type loaded[T any] struct {
@@ -42,19 +48,38 @@ func (f *Followed[T]) Get() T {
 		return latest.value
 	}
 	// Callers that arrive during a load wait for it. After a quiet hour the old value may be an hour out of date.
+	if loading := f.startLoad(); loading != nil {
+		<-loading.Done()
+	}
+	return f.latest.Load().value
+}
+
+// startLoad returns nil if a load has just ended.
+func (f *Followed[T]) startLoad() context.Context {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	latest := f.latest.Load()
-	if time.Since(latest.at) < recheckAfter {
-		return latest.value
+	if f.loading != nil || time.Since(f.latest.Load().at) < recheckAfter {
+		return f.loading
 	}
+	loading, end := context.WithTimeout(context.Background(), loadWait)
+	f.loading = loading
+	go func() {
+		defer end()
+		f.reload()
+	}()
+	return loading
+}
+
+func (f *Followed[T]) reload() {
 	value, err := f.load()
 	if err != nil {
-		value = latest.value
+		value = f.latest.Load().value
 	}
 	f.noteFailure(err)
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	f.latest.Store(&loaded[T]{value, time.Now()})
-	return value
+	f.loading = nil
 }
 
 func (f *Followed[T]) noteFailure(err error) {

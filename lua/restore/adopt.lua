@@ -1,7 +1,8 @@
 -- adopt: turns a scope's staged keys into the scope, all at once, unless the scope exists.
 --
--- Keys       the marker; then each key of the scope, followed by its staged key
--- Arguments  the backup's id; the marker's life in ms; then for each key of the scope its size
+-- Keys       the marker; then each key of the scope, main first, followed by its staged key
+-- Arguments  the backup's id; the marker's life in ms; '1' if a scope with only its meta record
+--            may be replaced; then for each key of the scope its size
 --            (0 if the backup does not have it) and its life in ms (0 for none)
 -- Replies    ok | exists | incomplete (a staged key is not whole)
 
@@ -17,18 +18,20 @@ end
 -- An earlier run did it, and its reply was lost.
 if redis.call('GET', marker) == id then return 'ok' end
 
+local replaces = ARGV[3] == '1' and sizeOf(KEYS[2]) <= 1
 for i = 2, #KEYS, 2 do
-  if redis.call('EXISTS', KEYS[i]) == 1 then return 'exists' end
+  if not replaces and redis.call('EXISTS', KEYS[i]) == 1 then return 'exists' end
 end
 -- A failover can lose staged writes, and later ones would still succeed.
 for i = 2, #KEYS, 2 do
-  if sizeOf(KEYS[i + 1]) ~= tonumber(ARGV[i + 1]) then return 'incomplete' end
+  if sizeOf(KEYS[i + 1]) ~= tonumber(ARGV[i + 2]) then return 'incomplete' end
 end
 
 -- A full Redis refuses this first write, or else none.
 redis.call('SET', marker, id, 'PX', ARGV[2])
 for i = 2, #KEYS, 2 do
-  local size, life = ARGV[i + 1], ARGV[i + 2]
+  local size, life = ARGV[i + 2], ARGV[i + 3]
+  redis.call('UNLINK', KEYS[i])
   if size ~= '0' then
     redis.call('RENAME', KEYS[i + 1], KEYS[i])
     redis.call('PERSIST', KEYS[i])

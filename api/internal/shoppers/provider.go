@@ -139,7 +139,7 @@ func (p *provider) refresh(within time.Duration) (fetched <-chan struct{}, overd
 		go func() {
 			defer close(done)
 			if err := p.fetch(); err != nil {
-				p.log.Error("cannot fetch the identity provider's keys, so they stay as they were", "cause", err.Error())
+				p.log.Error("the identity provider gave no usable keys", "cause", err.Error())
 			}
 		}()
 	}
@@ -169,7 +169,11 @@ func (p *provider) fetch() error {
 	if err != nil {
 		return err
 	}
+	// A set with no usable key counts too, or the last key could never be withdrawn.
 	p.latest.Store(&keySet{text: text, keys: keys})
+	if len(keys) == 0 {
+		return fmt.Errorf("it has no signing key for RS256 (of %d bits or more) or ES256", minRSABits)
+	}
 	return nil
 }
 
@@ -186,9 +190,6 @@ func parseKeys(text []byte) ([]publicKey, error) {
 		if key, usable := parseKey(value); usable {
 			keys = append(keys, key)
 		}
-	}
-	if len(keys) == 0 {
-		return nil, fmt.Errorf("it has no signing key for RS256 (of %d bits or more) or ES256", minRSABits)
 	}
 	return keys, nil
 }

@@ -141,6 +141,11 @@ func TestKeysRotate(t *testing.T) {
 	provider.Publish(old)
 	v.Age(time.Hour)
 	assert.Equal(t, noCause, v.judge(nextToken), "after a quiet spell, even the first caller meets the new keys")
+
+	assert.Equal(t, "u", v.judge(oldToken))
+	provider.Answer(`{"keys":[]}`)
+	v.Age(time.Hour)
+	assert.Equal(t, noCause, v.judge(oldToken), "the last key can be withdrawn")
 }
 
 func TestMadeUpKeyIDsShareOneFetch(t *testing.T) {

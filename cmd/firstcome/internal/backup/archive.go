@@ -54,8 +54,9 @@ type savedKey struct {
 
 // create writes a backup, which appears only once it is whole.
 func create(path string, fill func(*zip.Writer, *contents) error) error {
+	errTaken := fmt.Errorf("%s exists, and a backup never replaces a file", path)
 	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s exists, and a backup never replaces a file", path)
+		return errTaken
 	}
 	return wholefile.Create(path, func(file io.Writer) error {
 		archive := zip.NewWriter(file)
@@ -70,7 +71,15 @@ func create(path string, fill func(*zip.Writer, *contents) error) error {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(json.MarshalWrite(entry, held), archive.Close())
+		if err := cmp.Or(json.MarshalWrite(entry, held), archive.Close()); err != nil {
+			return err
+		}
+		// Another backup may have taken the name meanwhile. Only one can make this file, which ours then replaces.
+		placeholder, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
+		if errors.Is(err, fs.ErrExist) {
+			return errTaken
+		}
+		return cmp.Or(err, placeholder.Close())
 	})
 }
 

@@ -81,7 +81,7 @@ func openFiles(dir string) (fileSet, error) {
 		}
 		files.close()
 	}
-	return nil, errors.New("Redis keeps rewriting its files; try again")
+	return nil, errors.New("the private Redis keeps rewriting its files; try again")
 }
 
 func openListed(dir string, manifest []byte) (fileSet, error) {

@@ -39,6 +39,8 @@ type loader struct {
 	run  string // tells its staged keys from those of another restore
 	// adopted is set if a restore of this backup got that far, and was interrupted.
 	adopted bool
+	// needless is set for locks with no lease, when the destination has that namespace's already.
+	needless bool
 }
 
 // load restores the selected scopes of a backup that holds scopes.
@@ -57,13 +59,14 @@ func (f *File) load(ctx context.Context, st *store.Store, selection Selection) (
 	if err := each(ctx, loaders, (*loader).prepare); err != nil {
 		return nil, err
 	}
+	loaders = slices.DeleteFunc(loaders, func(l *loader) bool { return l.needless })
 	defer func() { _ = each(context.WithoutCancel(ctx), loaders, (*loader).discardStaged) }()
 	if err := each(ctx, loaders, (*loader).stage); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w\nThis run restored nothing", err)
 	}
 	for _, phase := range []func(*loader, context.Context) error{(*loader).adopt, (*loader).announce} {
 		if err := each(ctx, loaders, phase); err != nil {
-			return nil, fmt.Errorf("%w\nOther parts may be restored. The same command again goes on from there", err)
+			return nil, fmt.Errorf("%w\nOther parts may be restored. Once the cause is gone, the same command goes on from there", err)
 		}
 	}
 	// A marker that stays only makes a second restore do nothing, where it should have refused.
@@ -103,10 +106,32 @@ func (l *loader) prepare(ctx context.Context) (err error) {
 		return nil
 	}
 	existing, err := l.node.Exists(ctx, l.keys(l.st)...).Result()
-	if existing > 0 {
+	if err != nil || existing == 0 {
+		return err
+	}
+	if l.Kind != lua.Lock.Kind {
 		return errExists
 	}
+	// Any lease that was ever taken leaves a namespace's meta record, which must not stand in the way for good.
+	// Either side's will do, as tokens follow the clock.
+	l.needless = l.key(mainKey).Size <= 1
+	records, err := l.node.HLen(ctx, l.stem(l.st)+mainKey).Result()
+	if !l.needless && records > 1 {
+		return errLeased
+	}
 	return err
+}
+
+const mainKey = "main"
+
+var errLeased = fault.New(fault.Conflict, "the destination has leases there too; try again once they have ended")
+
+// key returns a key of the backup's scope, with no size if it does not have that one.
+func (l *loader) key(name string) savedKey {
+	if at := slices.IndexFunc(l.Keys, func(key savedKey) bool { return key.Name == name }); at >= 0 {
+		return l.Keys[at]
+	}
+	return savedKey{}
 }
 
 func (l *loader) stage(ctx context.Context) error {
@@ -140,20 +165,32 @@ func (l *loader) stageKey(ctx context.Context, key savedKey) error {
 		pipe := l.node.Pipeline()
 		keyTypes[key.Type].write(ctx, pipe, l.staged(key.Name), piece)
 		pipe.PExpire(ctx, l.staged(key.Name), stagedLife)
-		if _, err := pipe.Exec(ctx); err != nil {
+		if err := execOnce(ctx, pipe); err != nil {
 			return err
 		}
 	}
 }
 
+// execOnce allows for the driver resending a pipeline whose reply was lost. Only a stream notices that.
+func execOnce(ctx context.Context, pipe redis.Pipeliner) error {
+	commands, err := pipe.Exec(ctx)
+	const repeated = "The ID specified in XADD is equal or smaller"
+	if !redis.HasErrorPrefix(err, repeated) {
+		return err
+	}
+	for _, command := range commands {
+		if err := command.Err(); err != nil && !redis.HasErrorPrefix(err, repeated) {
+			return err
+		}
+	}
+	return nil
+}
+
 func (l *loader) adopt(ctx context.Context) error {
 	keys := []string{l.marker()}
-	args := []any{l.file.held.ID, stagedLife.Milliseconds()}
+	args := []any{l.file.held.ID, stagedLife.Milliseconds(), l.Kind == lua.Lock.Kind}
 	for _, name := range keysByKind[l.Kind] {
-		var saved savedKey
-		if at := slices.IndexFunc(l.Keys, func(key savedKey) bool { return key.Name == name }); at >= 0 {
-			saved = l.Keys[at]
-		}
+		saved := l.key(name)
 		keys = append(keys, l.stem(l.st)+name, l.staged(name))
 		args = append(args, saved.Size, saved.LifeMS)
 	}
@@ -162,10 +199,12 @@ func (l *loader) adopt(ctx context.Context) error {
 	switch verdict, err := conn.Eval(ctx, lua.Adopt, keys, args...).Text(); {
 	case err != nil:
 		return err
+	case verdict == "exists" && l.Kind == lua.Lock.Kind:
+		return errLeased
 	case verdict == "exists":
 		return errExists
 	case verdict == "incomplete":
-		return errors.New("Redis has lost some of what was written, as it can in a failover")
+		return errors.New("the destination has lost some of what was written, as it can in a failover")
 	}
 	return l.awaitAcks(ctx, conn)
 }

@@ -89,11 +89,11 @@ func (f *File) restoreFiles(ctx context.Context, dir, prefix string, inspect Ins
 	}
 	var verdict error
 	err = withPrivate(ctx, scratch, prefix, func(st *store.Store) error {
-		scopes, err := find(ctx, st, Selection{})
-		if err != nil {
-			return err
+		if scopes, err := find(ctx, st, Selection{}); err != nil {
+			verdict = fmt.Errorf("the files are restored, but nothing was audited: %w", err)
+		} else {
+			verdict = inspect(st, scopes)
 		}
-		verdict = inspect(st, scopes)
 		return context.Cause(ctx)
 	})
 	if err != nil {

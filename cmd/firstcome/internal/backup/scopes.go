@@ -108,8 +108,8 @@ func find(ctx context.Context, st *store.Store, selection Selection) ([]Scope, e
 		mu.Lock()
 		defer mu.Unlock()
 		keys := node.Scan(ctx, 0, escapeGlob.Replace(prefix)+":{*", maxChunkItems).Iterator()
-		for keys.Next(ctx) {
-			scope, name, isData := parseKey(strings.TrimPrefix(keys.Val(), prefix+":{"))
+		for key := range keys.Vals(ctx) {
+			scope, name, isData := parseKey(strings.TrimPrefix(key, prefix+":{"))
 			if !isData || !selection.has(scope) {
 				continue
 			}

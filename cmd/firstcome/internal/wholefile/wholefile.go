@@ -12,7 +12,7 @@ import (
 
 // Create writes a file that only its owner may read. It replaces any that is at the path.
 func Create(path string, write func(io.Writer) error) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
 	if err != nil {
 		return err
 	}
