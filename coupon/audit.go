@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
+	"math"
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -72,10 +73,10 @@ type rankTally struct {
 	settled, redeemed, revoked, restocked, restored bool
 }
 
-type userTally struct {
-	indexed, held int32
-	changed       bool // by an event after one of their records was read
-}
+type userTally struct{ indexed, held int32 }
+
+// changedSince is the tally of a user who has an event after one of their records was read. No count exceeds it.
+var changedSince = userTally{indexed: math.MaxInt32}
 
 func (a *auditor) observe(r *rankTally, c Coupon) {
 	r.user = maphash.String(a.seed, c.User)
@@ -88,6 +89,9 @@ func (a *auditor) readRecords(ctx context.Context, c Campaign) error {
 	if c.Codes == Pool {
 		size = c.Stock
 	}
+	// Grown by appending, the list would for a moment take twice its memory. A damaged counter could be any size.
+	const mostAhead = 5_000_000
+	a.ranks = make([]rankTally, 0, min(max(size, 0), mostAhead))
 	for int64(len(a.ranks)) < size && !a.found.Overwhelmed() {
 		read := couponscript.Examine{Name: c.ID, Gen: c.gen, After: int64(len(a.ranks)), Limit: auditChunk}
 		reply, err := a.issuer.scope.Read(ctx, read.Step())
@@ -162,7 +166,7 @@ func (a *auditor) applyEvent(number int64, event Event, issued int64) {
 		return
 	}
 	a.observe(r, c)
-	a.users[r.user] = userTally{changed: true}
+	a.users[r.user] = changedSince
 }
 
 func (a *auditor) compareRecords(last snapshot) {
@@ -181,7 +185,7 @@ func (a *auditor) compareRecords(last snapshot) {
 			a.users[r.user] = user
 			if last.widestLimit > 0 && int64(user.held) > last.widestLimit {
 				a.found.Add("rank %d takes its user past the limit of %d", n+1, last.widestLimit)
-			} else if !user.changed && user.held > user.indexed {
+			} else if user.held > user.indexed {
 				a.found.Add("rank %d is not counted against its user", n+1)
 			}
 		}

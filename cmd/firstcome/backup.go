@@ -121,6 +121,7 @@ Examples:
 }
 
 func (r *restoreCommand) Run(ctx context.Context) error {
+	paceCollector() // an audit holds about 80 bytes for each coupon
 	file, err := backup.Open(ctx, r.File)
 	if err != nil {
 		return err
