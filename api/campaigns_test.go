@@ -87,6 +87,7 @@ func TestACampaignLeaseWorksThroughAnyServer(t *testing.T) {
 type badRequest struct{ line, body, field string }
 
 // rejects checks that each request gets a 4xx that names its field, and that nothing is written.
+// Nobody may have waited on the site, as heartbeats go on writing for a while after that.
 func (s *site) rejects(requests []badRequest) {
 	s.t.Helper()
 	before := s.redis.Data()

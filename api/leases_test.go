@@ -43,7 +43,11 @@ func TestLeasesWorkThroughAnyServer(t *testing.T) {
 	assert.Greater(t, as[wire.Lease]((<-waiting).is(201)).Tokens["a"], lease.Tokens["a"])
 	s.do(acquire, ask, "Idempotency-Key: k").refused(409, "lease_lost")
 	assert.False(t, as[wire.Lock](s.do("GET /v1/locks?namespace=n&key=b", "").is(200)).Held)
+}
 
+func TestABadRequestForALeaseWritesNothing(t *testing.T) {
+	s := newSite(t, api.Config{})
+	const acquire = "POST /v1/leases"
 	s.rejects([]badRequest{
 		{acquire, `{}`, "keys"}, {acquire, `{"keys":[""]}`, "keys"}, {acquire, `{"keys":["a"],"ttl":"1ms"}`, "ttl"},
 		{acquire, `{"keys":["a"],"parent":"x"}`, "parent"}, {acquire, `{"keys":["a"],"wait":"2h"}`, "wait"}, {"GET /v1/locks", "", "key"},
