@@ -315,6 +315,7 @@ func TestClosingTheStoreEndsLeasesAndWaits(t *testing.T) {
 
 func TestBadInputHoldsNothing(t *testing.T) {
 	p := newProcess(t, lock.Config{})
+	atStart := p.proxy.Scripts.Load()
 	var many []string
 	for n := range 257 {
 		many = append(many, fmt.Sprint(n))
@@ -328,7 +329,7 @@ func TestBadInputHoldsNothing(t *testing.T) {
 		_, err := lock.New(p.store, lock.Config{TTL: ttl})
 		assert.ErrorContains(t, err, "ttl must be between 100ms and 24h")
 	}
-	assert.Zero(t, p.proxy.Scripts.Load())
+	assert.Equal(t, atStart, p.proxy.Scripts.Load())
 	p.release(p.take(many[1:]...))
 	p.clean()
 }
