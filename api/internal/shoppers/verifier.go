@@ -4,8 +4,10 @@ package shoppers
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -57,6 +59,7 @@ func New(config Config) (*Verifier, error) {
 		jwt.WithValidMethods([]string{hs256, rs256, es256}),
 		jwt.WithExpirationRequired(),
 		jwt.WithLeeway(leeway),
+		jwt.WithJSONNumber(),
 		jwt.WithIssuer(config.Issuer),
 	}
 	if config.Audience != "" {
@@ -112,14 +115,23 @@ func (v *Verifier) verify(ctx context.Context, token string) (verdict, error) {
 	if err != nil {
 		return verdict{}, fault.Unauthenticated
 	}
-	found.user, _ = claims.GetSubject()
+	found.user = userOf(claims)
 	if check.Text("sub", found.user, check.MaxTextBytes) != nil {
 		return verdict{}, fault.New(fault.Unauthenticated,
-			"the token's sub must be a string of 1 to %d bytes, with no control characters", check.MaxTextBytes)
+			"the token's sub must be a whole number, or 1 to %d bytes of text on one line", check.MaxTextBytes)
 	}
 	expires, _ := claims.GetExpirationTime() // the parser required it
 	found.expires = expires.Time
 	return found, nil
+}
+
+// userOf takes a number as its digits, as some providers write a user's id so.
+func userOf(claims jwt.MapClaims) string {
+	if number, isNumber := claims["sub"].(json.Number); isNumber && strings.Trim(number.String(), "0123456789") == "" {
+		return number.String()
+	}
+	user, _ := claims.GetSubject()
+	return user
 }
 
 // keysFor chooses by algorithm, so that a public key is never taken for a shared secret.

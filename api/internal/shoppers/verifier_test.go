@@ -84,8 +84,9 @@ func TestARefusalNamesItsCauseOnlyIfTheSignatureIsGood(t *testing.T) {
 			{jwt.MapClaims{"aud": nil}, "has no aud"},
 			{jwt.MapClaims{"iss": nil}, "has no iss"},
 			{jwt.MapClaims{"exp": "tomorrow"}, "must be numbers"},
-			{jwt.MapClaims{"sub": 42}, "sub must be a string"},
-			{jwt.MapClaims{"sub": nil}, "sub must be a string"},
+			{jwt.MapClaims{"sub": uint64(1<<64 - 1)}, "^18446744073709551615$"},
+			{jwt.MapClaims{"sub": 4.2}, "sub must be"},
+			{jwt.MapClaims{"sub": nil}, "sub must be"},
 		} {
 			assert.Regexp(t, c.want, v.judge(key.Sign(t, claims(c.changes))), c.changes)
 			assert.Equal(t, noCause, v.judge(forged.Sign(t, claims(c.changes))), c.changes)
