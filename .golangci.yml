@@ -93,6 +93,7 @@ linters:
             - "${config-path}/internal/check/**"
             - "${config-path}/internal/fault/**"
             - "${config-path}/internal/pager/**"
+            - "${config-path}/internal/typed/**"
             - "${config-path}/internal/upkeep/**"
             - "!$test"
           allow:
@@ -102,6 +103,7 @@ linters:
             - github.com/firstcome-go/firstcome/internal/check
             - github.com/firstcome-go/firstcome/internal/fault
             - github.com/firstcome-go/firstcome/internal/pager
+            - github.com/firstcome-go/firstcome/internal/typed
             - github.com/firstcome-go/firstcome/internal/upkeep
           deny:
             - {pkg: github.com/firstcome-go/firstcome/, desc: client has no Redis driver}

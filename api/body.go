@@ -13,9 +13,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/oapi-codegen/nullable"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
 // maxBodyBytes bounds a JSON body. It leaves room for a ticket's largest payload.
@@ -28,6 +30,29 @@ const maxShopperBodyBytes = 16 << 10
 var bodyBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 var strict = json.RejectUnknownMembers(true)
+
+var bodyOptions = json.JoinOptions(strict, json.WithUnmarshalers(json.JoinUnmarshalers(
+	json.UnmarshalFunc(unmarshalTime),
+	json.UnmarshalFunc(unmarshalNullableTime),
+)))
+
+func unmarshalTime(value []byte, t *time.Time) (err error) {
+	var text *string
+	if err := json.Unmarshal(value, &text); err != nil {
+		text = new(string(value)) // so that it is refused in the same words
+	}
+	if text != nil {
+		*t, err = typed.Time(*text)
+	}
+	return err
+}
+
+func unmarshalNullableTime(value []byte, given *nullable.Nullable[time.Time]) error {
+	var t time.Time
+	err := unmarshalTime(value, &t)
+	given.Set(t) // null gives the zero time, which clears a setting
+	return err
+}
 
 func maxBodyBytesOf(caller role) int64 {
 	if caller <= shopper {
@@ -79,7 +104,7 @@ func body[T any](x *exchange) (value T) {
 		return value
 	}
 	if text := bytes.TrimPrefix(x.content.Bytes(), []byte("\ufeff")); len(bytes.TrimSpace(text)) > 0 {
-		x.note(jsonError(json.Unmarshal(text, &value, strict)))
+		x.note(jsonError(json.Unmarshal(text, &value, bodyOptions)))
 	}
 	x.dropBody()
 	return value
@@ -126,6 +151,9 @@ func jsonError(err error) error {
 	if errors.Is(err, json.ErrUnknownName) {
 		return fault.Field(topField(semantic.JSONPointer), "is not a known field")
 	}
+	if advice, ok := errors.AsType[typed.Error](err); ok {
+		return fault.Field(topField(semantic.JSONPointer), "%v", advice)
+	}
 	return fault.Field(topField(semantic.JSONPointer), "has a value that is not %s", describe(semantic.GoType))
 }
 
@@ -142,8 +170,6 @@ func describe(t reflect.Type) string {
 		return "of the right type"
 	case t == reflect.TypeFor[wire.Duration]():
 		return `a duration such as "30s"`
-	case t == reflect.TypeFor[time.Time](), t == reflect.TypeOf(wire.CampaignUpdate{}.OpensAt):
-		return `an RFC 3339 time with an offset, such as "2030-01-02T10:00:00+09:00"`
 	}
 	switch t.Kind() {
 	case reflect.Int, reflect.Int64:

@@ -66,7 +66,7 @@ func changedTime(given nullable.Nullable[time.Time]) *time.Time {
 	if !given.IsSpecified() {
 		return nil
 	}
-	t, _ := given.Get() // null gives the zero time, which clears the setting
+	t, _ := given.Get()
 	return &t
 }
 

@@ -7,15 +7,23 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
 
 func importCodes(x *exchange) error {
 	req := coupon.ImportRequest{
-		Campaign: x.param("id"), Column: x.query("column"), Header: x.queryBool("header"), Sheet: x.query("sheet"), Encoding: x.query("encoding"),
-		Delimiter: x.query("delimiter"), DryRun: valueOr(x.queryBool("dry_run"), false), IdempotencyKey: x.key(),
+		Campaign:       x.param("id"),
+		Column:         x.query("column"),
+		Header:         x.queryBool("header"),
+		Sheet:          x.query("sheet"),
+		Encoding:       x.query("encoding"),
+		Delimiter:      x.query("delimiter"),
+		Verbatim:       valueOr(x.queryBool("verbatim"), false),
+		DryRun:         valueOr(x.queryBool("dry_run"), false),
+		IdempotencyKey: x.key(),
 	}
-	file := x.upload("namespace", "column", "header", "sheet", "encoding", "delimiter", "dry_run", "reason")
+	file := x.upload()
 	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {
@@ -24,8 +32,11 @@ func importCodes(x *exchange) error {
 	r, err := issuer.ImportCodes(ctx, file, req)
 	x.replayed(r.Replayed)
 	return reply(x, http.StatusOK, wire.CodeImport{
-		Added: r.Added, Duplicates: r.Duplicates, Rejected: r.Rejected, HeaderLine: r.HeaderLine, Preview: r.Preview,
+		Added: r.Added, Duplicates: r.Duplicates, Rejected: r.Rejected,
+		HeaderLine: r.HeaderLine, Column: r.Column, Heading: r.Heading, Sheet: r.Sheet,
+		Preview: r.Preview, Last: r.Last, Notes: r.Notes,
 		Problems: convert(r.Problems, func(p coupon.Problem) wire.LineProblem { return wire.LineProblem(p) }),
+		Skipped:  convert(r.Skipped, func(s coupon.SkippedLine) wire.SkippedLine { return wire.SkippedLine(s) }),
 	}, err)
 }
 
@@ -40,6 +51,9 @@ func exportCodes(x *exchange) error {
 
 func withdrawCodes(x *exchange) error {
 	req := coupon.WithdrawRequest{Campaign: x.param("id"), IdempotencyKey: x.key()}
+	if x.queries("code") != nil {
+		x.note(fault.Field("code", "goes at the end of the path; without one there, every unissued code is withdrawn"))
+	}
 	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {
@@ -48,4 +62,16 @@ func withdrawCodes(x *exchange) error {
 	result, err := issuer.Withdraw(ctx, req)
 	x.replayed(result.Replayed)
 	return reply(x, http.StatusOK, wire.Withdrawal{Withdrawn: result.Withdrawn}, err)
+}
+
+func withdrawCode(x *exchange) error {
+	req := coupon.WithdrawCodeRequest{Campaign: x.param("id"), Code: x.param("code"), IdempotencyKey: x.key()}
+	ctx := x.acting()
+	issuer, err := x.issuer()
+	if err != nil {
+		return err
+	}
+	result, err := issuer.WithdrawCode(ctx, req)
+	x.replayed(result.Replayed)
+	return reply(x, http.StatusOK, wireCampaign(result.Campaign), err)
 }

@@ -82,7 +82,13 @@ func getCoupon(x *exchange) error {
 }
 
 func listUserCoupons(x *exchange) error {
-	q := coupon.UserQuery{User: x.ownUser(x.query("user")), PublicOnly: x.role == shopper, Cursor: x.query("cursor"), Limit: x.queryInt("limit")}
+	q := coupon.UserQuery{
+		User:       x.ownUser(x.query("user")),
+		PublicOnly: x.role == shopper,
+		State:      coupon.State(x.query("state")),
+		Cursor:     x.query("cursor"),
+		Limit:      x.queryInt("limit"),
+	}
 	issuer, err := x.issuer()
 	if err != nil {
 		return err

@@ -19,11 +19,11 @@ import (
 const transferStall = 30 * time.Second
 
 // upload returns the request's file: its body, or the first file of a form.
-// Only the named parameters are allowed, as a misspelt dry_run would import for real.
-func (r *request) upload(parameters ...string) io.Reader {
-	r.queries("")
+// It allows no unknown parameter, as one that was meant for dry_run would import for real.
+func (x *exchange) upload() io.Reader {
+	r := &x.request
 	for name := range r.values {
-		if !slices.Contains(parameters, name) {
+		if !slices.Contains(queryParameters()[x.route.name()], name) {
 			r.note(fault.Field(name, "is not a parameter of this route"))
 		}
 	}

@@ -70,6 +70,7 @@ paths:
         - {$ref: "#/components/parameters/namespace"}
         - {$ref: "#/components/parameters/key"}
         - {name: column, in: query, description: "A heading, a number from 1 or a letter; needed if there are several and none is headed `code`", schema: {type: string}}
+        - {name: verbatim, in: query, description: "Take every row as it is, however unlike a code", schema: {type: boolean}}
         - {name: header, in: query, description: "Whether the first row is a header; needed only when that is unclear", schema: {type: boolean}}
         - {$ref: "#/components/parameters/sheet"}
         - {$ref: "#/components/parameters/encoding"}
@@ -100,6 +101,19 @@ paths:
         - {$ref: "#/components/parameters/reason"}
       responses:
         "200": {description: The count, content: {application/json: {schema: {$ref: "#/components/schemas/Withdrawal"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/campaigns/{id}/codes/{code}:
+    delete:
+      operationId: withdrawCode
+      summary: Remove one unissued code; the pool's last code takes its place
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/code"}
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+        - {$ref: "#/components/parameters/reason"}
+      responses:
+        "200": {$ref: "#/components/responses/campaign"}
         default: {$ref: "#/components/responses/problem"}
   /v1/campaigns/{id}/lock:
     post:
@@ -151,7 +165,11 @@ paths:
     get:
       operationId: listUserCoupons
       summary: List a user's coupons, newest campaign first
-      parameters: [{name: user, in: query, schema: {type: string}}, {$ref: "#/components/parameters/cursor"}, {$ref: "#/components/parameters/limit"}]
+      parameters:
+        - {name: user, in: query, schema: {type: string}}
+        - {name: state, in: query, schema: {type: string, enum: [pending, issued, redeemed, revoked]}}
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
       responses:
         "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/CouponPage"}}}}
         default: {$ref: "#/components/responses/problem"}
@@ -531,13 +549,13 @@ components:
     bearer: {type: http, scheme: bearer, description: "An admin key, a service key or a shopper's JWT. A server with none configured is open."}
   parameters:
     id: {name: id, in: path, required: true, schema: {type: string}}
-    code: {name: code, in: path, required: true, description: Percent-encoded; case and surrounding space are ignored, schema: {type: string}}
+    code: {name: code, in: path, required: true, description: "Percent-encoded; case, width, surrounding space and invisible characters are ignored", schema: {type: string}}
     namespace: {name: namespace, in: query, schema: {type: string, default: default}}
     cursor: {name: cursor, in: query, description: The `next` of the previous page, schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 100}}
     format: {name: format, in: query, description: "`csv` or `jsonl` streams everything. An export that fails partway breaks the connection; a whole one ends with the trailer Firstcome-Rows.", schema: {type: string}}
     delimiter: {name: delimiter, in: query, description: "One character, or tab, comma, semicolon, pipe or none. An import detects it.", schema: {type: string}}
-    columns: {name: columns, in: query, description: "Names for the cells of a file with no header, separated by commas. `-` skips one; unknown names are members of `payload`.", schema: {type: string}}
+    columns: {name: columns, in: query, description: "Names for the cells of a file, in place of any header, separated by commas. `-` skips one; unknown names are members of `payload`.", schema: {type: string}}
     states: {name: states, in: query, description: "The file's words for states, as word:state separated by commas", schema: {type: string}}
     encoding: {name: encoding, in: query, description: "A legacy encoding such as cp949. Unicode is detected.", schema: {type: string}}
     sheet: {name: sheet, in: query, description: "The sheet of an xlsx file", schema: {type: string}}
@@ -883,6 +901,14 @@ components:
         gaps: {type: integer, format: int64}
         gap_ranges: {type: array, items: {type: string}, description: "The first 100 runs of missing numbers"}
         next: {type: integer, format: int64, description: "The next ticket's number"}
+        counts: {$ref: "#/components/schemas/Counts"}
+        first: {type: string, description: "The file's lowest id"}
+        last: {type: string, description: "The file's highest id"}
+        header_line: {type: integer}
+        state_column: {type: string, description: "The column that gave the states"}
+        sheet: {type: string}
+        skipped: {type: array, items: {$ref: "#/components/schemas/SkippedLine"}}
+        notes: {type: array, items: {type: string}, description: "Other sheets, hidden rows and the like"}
     PurgeRequest:
       type: object
       additionalProperties: false
@@ -902,8 +928,21 @@ components:
         duplicates: {type: integer, format: int64, description: "Repeated in the file, or in the namespace already"}
         rejected: {type: integer, format: int64}
         problems: {type: array, items: {$ref: "#/components/schemas/LineProblem"}, description: "The first 1,000"}
-        header_line: {type: integer, description: "Anything above it was taken as a title"}
-        preview: {type: array, items: {type: string}, description: "In a dry run, the first few codes"}
+        header_line: {type: integer}
+        column: {type: integer, description: "The number, from 1, of the column that was read"}
+        heading: {type: string, description: "That column's cell in the header"}
+        sheet: {type: string}
+        preview: {type: array, items: {type: string}, description: "The first few codes"}
+        last: {type: array, items: {type: string}, description: "The last few codes"}
+        skipped: {type: array, items: {$ref: "#/components/schemas/SkippedLine"}}
+        notes: {type: array, items: {type: string}, description: "Other sheets, hidden rows and the like"}
+    SkippedLine:
+      type: object
+      description: A line above the header, which was taken for a title
+      required: [line, text]
+      properties:
+        line: {type: integer}
+        text: {type: string}
     LineProblem:
       type: object
       required: [line, reason]

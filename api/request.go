@@ -13,6 +13,7 @@ import (
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
 // maxWait bounds how long one request may hold its connection.
@@ -69,11 +70,11 @@ func (r *request) query(name string) string {
 }
 
 func (r *request) queryInt(name string) int {
-	n, err := strconv.Atoi(cmp.Or(r.query(name), "0"))
+	n, err := typed.Int(cmp.Or(r.query(name), "0"))
 	if err != nil {
-		r.note(fault.Field(name, "must be a whole number"))
+		r.note(fault.Field(name, "%v", err))
 	}
-	return n
+	return int(n)
 }
 
 // queryBool returns nil for an absent parameter. A bare one is true.
@@ -90,7 +91,7 @@ func (r *request) queryBool(name string) *bool {
 
 func (r *request) queryDuration(name string) (d wire.Duration) {
 	if err := d.UnmarshalText([]byte(cmp.Or(r.query(name), "0"))); err != nil {
-		r.note(fault.Field(name, "is %v", err))
+		r.note(fault.Field(name, "%v", err))
 	}
 	return d
 }
@@ -119,9 +120,9 @@ func (r *request) readResendWindow() {
 	if text == "" {
 		return
 	}
-	window, err := time.ParseDuration(text)
+	window, err := typed.Duration(text)
 	if err != nil {
-		r.note(fault.Field(name, `must be a duration such as "5m"`))
+		r.note(fault.Field(name, "%v", err))
 		return
 	}
 	r.note(check.Range(name, window, check.MinTTL, check.MaxTTL))

@@ -34,6 +34,7 @@ var routes = []route{
 	{http.MethodPost, "/v1/campaigns/:id/codes", admin, upload, importCodes},
 	{http.MethodGet, "/v1/campaigns/:id/codes", reader, bulk, exportCodes},
 	{http.MethodDelete, "/v1/campaigns/:id/codes", admin, bulk, withdrawCodes},
+	{http.MethodDelete, "/v1/campaigns/:id/codes/:code", admin, work, withdrawCode},
 	{http.MethodPost, "/v1/campaigns/:id/lock", admin, work, lockCampaign},
 	{http.MethodGet, "/v1/campaigns/:id/coupons", reader, work, listCoupons},
 	{http.MethodGet, "/v1/campaigns/:id/audit", reader, bulk, auditCampaign},
@@ -94,6 +95,7 @@ func (s *Server) newRouter(e *endpoint) *gin.Engine {
 // adapt turns a route into a gin handler that admits it, and reports errors and panics as problems.
 func (s *Server) adapt(e *endpoint, r route) gin.HandlerFunc {
 	name := r.name()
+	parameters := queryParameters()[name]
 	return func(c *gin.Context) {
 		start := time.Now()
 		if s.draining.Load() {
@@ -121,6 +123,9 @@ func (s *Server) adapt(e *endpoint, r route) gin.HandlerFunc {
 			}
 		}()
 		err := x.admit()
+		if err == nil {
+			err = x.checkSpelling(parameters)
+		}
 		if err == nil {
 			err = r.handle(x)
 		}

@@ -132,14 +132,17 @@ func importTickets(x *exchange) error {
 		Sequence: x.param("seq"), Layout: x.layout(), Encoding: x.query("encoding"), Sheet: x.query("sheet"),
 		DryRun: valueOr(x.queryBool("dry_run"), false), IdempotencyKey: x.key(),
 	}
-	file := x.upload("delimiter", "columns", "states", "encoding", "sheet", "dry_run")
+	file := x.upload()
 	if x.err != nil {
 		return x.err
 	}
 	r, err := x.server.tickets.Import(x, file, req)
 	x.replayed(r.Replayed)
 	return reply(x, http.StatusOK, wire.TicketImport{
-		Rows: r.Rows, Superseded: r.Superseded, Added: r.Added, Unchanged: r.Unchanged, Purged: r.Purged, Gaps: r.Gaps, GapRanges: r.GapRanges, Next: r.Next,
+		Rows: r.Rows, Superseded: r.Superseded, Added: r.Added, Unchanged: r.Unchanged, Purged: r.Purged,
+		Gaps: r.Gaps, GapRanges: r.GapRanges, Next: r.Next, Counts: wireCounts(r.Counts), First: r.First, Last: r.Last,
+		HeaderLine: r.HeaderLine, StateColumn: r.StateColumn, Sheet: r.Sheet, Notes: r.Notes,
+		Skipped: convert(r.Skipped, func(s ticket.SkippedLine) wire.SkippedLine { return wire.SkippedLine(s) }),
 	}, err)
 }
 

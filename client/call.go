@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/firstcome-go/firstcome/internal/backoff"
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -83,8 +84,11 @@ func (c *call) long() *call {
 	return c
 }
 
+// keepsEmptyText sends a pointer to "", such as an empty prefix, for the server to judge. By default it would be left out.
+var keepsEmptyText = jsonv1.OmitEmptyWithLegacySemantics(true)
+
 func withJSON[T any](c *call, value T) *call {
-	text, err := json.Marshal(value)
+	text, err := json.Marshal(value, keepsEmptyText)
 	if err != nil {
 		c.err = failure(fault.Invalid, "the request cannot be written as JSON", err)
 	}

@@ -14,13 +14,14 @@ import (
 type CodeImport struct {
 	Column, Sheet, Encoding, Delimiter string
 	Header                             *bool
-	DryRun                             bool
+	DryRun, Verbatim                   bool
 }
 
 // ImportCodes appends a text, CSV or xlsx file's codes to a pool.
 func (c *Client) ImportCodes(ctx context.Context, campaign string, file io.ReadSeeker, req CodeImport, options ...Option) (Result[wire.CodeImport], error) {
 	call := newCall(http.MethodPost, "/v1/campaigns/%s/codes", campaign).
 		with("column", req.Column, "sheet", req.Sheet, "encoding", req.Encoding, "delimiter", req.Delimiter, "dry_run", flag(req.DryRun))
+	call.with("verbatim", flag(req.Verbatim))
 	if req.Header != nil {
 		call.with("header", strconv.FormatBool(*req.Header))
 	}
@@ -42,4 +43,9 @@ func (c *Client) ExportCoupons(ctx context.Context, w io.Writer, campaign, forma
 // WithdrawCodes removes a pool's unissued codes.
 func (c *Client) WithdrawCodes(ctx context.Context, campaign string) (wire.Withdrawal, error) {
 	return fetch[wire.Withdrawal](ctx, c, newCall(http.MethodDelete, "/v1/campaigns/%s/codes", campaign).once().long())
+}
+
+// WithdrawCode removes one unissued code, and the pool's last code takes its place.
+func (c *Client) WithdrawCode(ctx context.Context, campaign, code string) (wire.Campaign, error) {
+	return fetch[wire.Campaign](ctx, c, newCall(http.MethodDelete, "/v1/campaigns/%s/codes/%s", campaign, code).once())
 }

@@ -3,7 +3,9 @@ package coupon
 import (
 	"crypto/rand"
 	"encoding/binary"
+	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -52,4 +54,39 @@ func codeKey(code string) (string, error) {
 		code = norm.NFC.String(cases.Fold().String(code))
 	}
 	return strings.ToUpper(code), nil
+}
+
+// typedKeys returns the keys that a typed code may stand for. The exact one is first, and wins if it is in use.
+func typedKeys(code string) ([]string, error) {
+	exact, err := codeKey(code)
+	if err != nil {
+		return nil, err
+	}
+	keys := []string{exact}
+	tidy, err := codeKey(strings.Map(plainRune, norm.NFKC.String(code)))
+	if err != nil {
+		return keys, nil
+	}
+	// A generated code is often shown in groups. In a pool's, a hyphen may be what tells two apart.
+	ungrouped := groupSeparators.Replace(tidy)
+	keys = append(keys, tidy)
+	if len(ungrouped) == codeLength && strings.Trim(ungrouped, alphabet) == "" {
+		keys = append(keys, ungrouped)
+	}
+	return slices.Compact(keys), nil
+}
+
+var groupSeparators = strings.NewReplacer("-", "", " ", "")
+
+// plainRune undoes what a phone or a word processor does to a code.
+func plainRune(r rune) rune {
+	switch {
+	case r <= unicode.MaxASCII:
+		return r
+	case unicode.Is(unicode.Cf, r):
+		return -1
+	case unicode.Is(unicode.Dash, r):
+		return '-'
+	}
+	return r
 }

@@ -68,11 +68,11 @@ func couponOf(v couponscript.CouponView) Coupon {
 
 // Coupon finds a coupon by its code, ignoring case and surrounding space.
 func (i *Issuer) Coupon(ctx context.Context, code string) (Coupon, error) {
-	key, err := codeKey(code)
+	keys, err := typedKeys(code)
 	if err != nil {
 		return Coupon{}, err
 	}
-	reply, err := i.scope.Read(ctx, couponscript.Coupon{Key: key}.Step())
+	reply, err := i.scope.Read(ctx, couponscript.Coupon{Keys: keys}.Step())
 	return readCoupon(reply.Part()), err
 }
 
@@ -88,21 +88,28 @@ type Query struct {
 
 // Coupons lists a campaign's coupons in rank order.
 func (i *Issuer) Coupons(ctx context.Context, q Query) (store.Page[Coupon], error) {
-	if !slices.Contains([]State{"", Pending, Issued, Redeemed, Revoked}, q.State) {
-		return store.Page[Coupon]{}, fault.Field("state", "must be pending, issued, redeemed or revoked")
-	}
 	at, err := parsePage(q.Cursor, q.Limit)
-	if err := cmp.Or(check.Name("id", q.Campaign), err); err != nil {
+	if err := cmp.Or(q.State.checkFilter(), check.Name("id", q.Campaign), err); err != nil {
 		return store.Page[Coupon]{}, err
 	}
 	read := couponscript.Ranked{
 		Name: q.Campaign, Gen: at.gen, After: at.rank, Limit: at.limit, PendingOnly: q.State == Pending,
 	}
 	page, err := i.couponPage(ctx, read.Step())
-	if q.State != "" {
-		page.Items = slices.DeleteFunc(page.Items, func(c Coupon) bool { return c.State != q.State })
-	}
+	page.Items = q.State.filter(page.Items)
 	return page, err
+}
+
+func (s State) checkFilter() error {
+	if !slices.Contains([]State{"", Pending, Issued, Redeemed, Revoked}, s) {
+		return fault.Field("state", "must be pending, issued, redeemed or revoked")
+	}
+	return nil
+}
+
+// filter keeps the coupons in this state, or all if it is empty.
+func (s State) filter(coupons []Coupon) []Coupon {
+	return slices.DeleteFunc(coupons, func(c Coupon) bool { return s != "" && c.State != s })
 }
 
 // UserQuery selects a page of a user's coupons.
@@ -110,8 +117,10 @@ type UserQuery struct {
 	User string
 	// PublicOnly keeps what a shopper may see: the coupons of public campaigns that are not pending.
 	PublicOnly bool
-	Cursor     string
-	Limit      int // 100 by default, 1,000 at most
+	// State keeps only coupons in that state.
+	State  State
+	Cursor string
+	Limit  int // 100 by default, 1,000 at most
 }
 
 // maxReadsInPage bounds the scripts that one page of a list may take. Each reads a bounded number of records.
@@ -121,7 +130,7 @@ const maxReadsInPage = 10
 // A page is short, or empty, and has a cursor if it had to pass over very many that it does not show.
 func (i *Issuer) UserCoupons(ctx context.Context, q UserQuery) (store.Page[Coupon], error) {
 	at, err := parsePage(q.Cursor, q.Limit)
-	if err := cmp.Or(checkUser(q.User), err); err != nil {
+	if err := cmp.Or(checkUser(q.User), q.State.checkFilter(), err); err != nil {
 		return store.Page[Coupon]{}, err
 	}
 	var page store.Page[Coupon]
@@ -131,6 +140,7 @@ func (i *Issuer) UserCoupons(ctx context.Context, q UserQuery) (store.Page[Coupo
 		if err != nil {
 			return store.Page[Coupon]{}, err
 		}
+		part.Items = q.State.filter(part.Items)
 		page.Items = append(page.Items, part.Items...)
 		page.Next = part.Next
 		missing := int(at.limit) - len(part.Items)

@@ -75,7 +75,8 @@ func readGrant(reply codec.Reply) Grant {
 // validate returns the campaigns in lock order, and the wait allowed.
 func (req *Request) validate() (names []string, maxWait time.Duration, err error) {
 	maxWait, err = maxWaitOf(req.Wait)
-	if err := cmp.Or(checkUser(req.User), check.IdempotencyKey(req.IdempotencyKey), err); err != nil {
+	userErr := cmp.Or(checkUser(req.User), check.Visible("user", req.User))
+	if err := cmp.Or(userErr, check.IdempotencyKey(req.IdempotencyKey), err); err != nil {
 		return nil, 0, err
 	}
 	if len(req.Campaigns) == 0 || len(req.Campaigns) > maxCampaigns {

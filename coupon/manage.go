@@ -72,7 +72,7 @@ func storedLimit(limit int) int64 { return int64(max(cmp.Or(limit, 1), 0)) }
 // specification again changes nothing; a different one is store.ErrConflict.
 func (i *Issuer) CreateCampaign(ctx context.Context, id string, spec CampaignSpec) (c Campaign, created bool, err error) {
 	author, err := authorOf(ctx)
-	if err := cmp.Or(err, check.Name("id", id), spec.validate()); err != nil {
+	if err := cmp.Or(err, check.Name("id", id), check.Visible("id", id), spec.validate()); err != nil {
 		return Campaign{}, false, err
 	}
 	create := couponscript.Create{

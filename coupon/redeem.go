@@ -27,6 +27,9 @@ type RedeemRequest struct {
 // Redeem spends a coupon on an order. The same order again succeeds and changes
 // nothing; another gives [ErrAlreadyRedeemed].
 func (i *Issuer) Redeem(ctx context.Context, req RedeemRequest) (Result, error) {
+	if err := check.Visible("order", req.Order); err != nil {
+		return Result{}, err
+	}
 	return i.redeem(ctx, "redeem", req, "")
 }
 
@@ -40,14 +43,14 @@ func (i *Issuer) Unredeem(ctx context.Context, req RedeemRequest) (Result, error
 }
 
 func (i *Issuer) redeem(ctx context.Context, verb string, req RedeemRequest, author string) (Result, error) {
-	key, err := codeKey(req.Code)
+	keys, err := typedKeys(req.Code)
 	if err := cmp.Or(err, check.Text("order", req.Order, check.MaxTextBytes), check.Optional("user", req.User, check.MaxTextBytes),
 		check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return Result{}, err
 	}
-	receipt := digest.Receipt(req.IdempotencyKey, []string{verb, key}, req.Order, req.User)
+	receipt := digest.Receipt(req.IdempotencyKey, []string{verb, keys[0]}, req.Order, req.User)
 	redeem := couponscript.Redeem{
-		Undo: verb == "undo", Key: key, Order: req.Order, User: req.User, Receipt: receipt, Author: author,
+		Undo: verb == "undo", Keys: keys, Order: req.Order, User: req.User, Receipt: receipt, Author: author,
 	}
 	return i.onCoupon(ctx, redeem.Step())
 }
@@ -65,15 +68,15 @@ type RevokeRequest struct {
 // Revoke ends an issued or pending coupon. Revoking again changes nothing,
 // whatever it asks. A redeemed coupon gives [ErrAlreadyRedeemed].
 func (i *Issuer) Revoke(ctx context.Context, req RevokeRequest) (Result, error) {
-	key, err := codeKey(req.Code)
+	keys, err := typedKeys(req.Code)
 	author, authorErr := authorOf(ctx)
 	if err := cmp.Or(err, authorErr, check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return Result{}, err
 	}
 	restock, restore := codec.Bool(req.Restock), codec.Bool(req.RestoreLimit)
-	receipt := digest.Receipt(req.IdempotencyKey, []string{"revoke", key}, restock, restore)
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"revoke", keys[0]}, restock, restore)
 	revoke := couponscript.Revoke{
-		Key: key, Restock: req.Restock, RestoreLimit: req.RestoreLimit, Receipt: receipt, Author: author,
+		Keys: keys, Restock: req.Restock, RestoreLimit: req.RestoreLimit, Receipt: receipt, Author: author,
 	}
 	return i.onCoupon(ctx, revoke.Step())
 }

@@ -1,6 +1,7 @@
 package coupon
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/firstcome-go/firstcome/internal/digest"
@@ -42,4 +43,22 @@ func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (WithdrawRes
 		return i.repeat(ctx, couponscript.Withdraw{Name: c.ID, Gen: c.gen, Limit: poolChunk, Author: author}.Step())
 	})
 	return WithdrawResult{Withdrawn: withdrawn, Replayed: replayed}, err
+}
+
+// WithdrawCodeRequest names one code of a pool.
+type WithdrawCodeRequest struct {
+	Campaign, Code string
+	IdempotencyKey string
+}
+
+// WithdrawCode removes one unissued code, and the pool's last code takes its place in the order.
+// One that has been issued is store.ErrConflict: revoke that instead.
+func (i *Issuer) WithdrawCode(ctx context.Context, req WithdrawCodeRequest) (CampaignResult, error) {
+	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
+	keys, codeErr := typedKeys(req.Code)
+	if err := cmp.Or(err, codeErr); err != nil {
+		return CampaignResult{}, err
+	}
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"remove", req.Campaign, keys[0]})
+	return i.change(ctx, couponscript.Remove{Name: req.Campaign, Keys: keys, Receipt: receipt, Author: author}.Step())
 }

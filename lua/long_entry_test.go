@@ -37,7 +37,7 @@ func TestScriptsRewriteOnlyAFewLongEntriesEach(t *testing.T) {
 		s.set("users", fmt.Sprint(n), entry)
 		code := fmt.Sprint("CODE", n)
 		s.succeed(issueTo(fmt.Sprint(n), code))
-		revocations = append(revocations, couponscript.Revoke{Key: code, RestoreLimit: true}.Step())
+		revocations = append(revocations, couponscript.Revoke{Keys: []string{code}, RestoreLimit: true}.Step())
 	}
 	for len(revocations) > 0 {
 		words := s.answered(revocations)

@@ -58,7 +58,8 @@ func (t *Ticket) normalise() (letter string, err error) {
 			err = fault.Field("labels", "has %q twice", label)
 		}
 	}
-	return letter, cmp.Or(err, checkQueue(t.Queue), check.Optional("parent", t.Parent, check.MaxTextBytes), checkJSON("payload", t.Payload))
+	err = cmp.Or(err, checkQueue(t.Queue), check.Visible("queue", t.Queue))
+	return letter, cmp.Or(err, check.Optional("parent", t.Parent, check.MaxTextBytes), checkJSON("payload", t.Payload))
 }
 
 func checkQueue(queue string) error { return check.Text("queue", queue, check.MaxNameBytes) }

@@ -5,8 +5,9 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"maps"
+	"iter"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -19,12 +20,11 @@ import (
 )
 
 const (
-	maxImportTickets = 5_000_000
-	maxListedGaps    = 100
-	chunkBytes       = 512 << 10
+	maxListedGaps = 100
+	chunkBytes    = 512 << 10
 )
 
-// ImportRequest describes a ledger: delimited text, xlsx or JSON Lines, up to 256 MiB.
+// ImportRequest describes a ledger: delimited text, xlsx or JSON Lines, up to 256 MiB and 5 million rows.
 type ImportRequest struct {
 	Sequence string
 	Layout
@@ -52,8 +52,26 @@ type ImportResult struct {
 	Gaps      int64
 	GapRanges []string
 	// Next is the number that the next ticket gets.
-	Next     int64
+	Next int64
+	// Counts has the file's tickets by the state in which they are imported. First and Last are their lowest and highest ids.
+	Counts      Counts
+	First, Last string
+	// HeaderLine is the line of the header, or 0. StateColumn names the column that gave the states.
+	HeaderLine  int
+	StateColumn string
+	// Sheet is the one that was read, of a workbook.
+	Sheet string
+	// Skipped has the titles above the header.
+	Skipped []SkippedLine
+	// Notes says what else a person should know, such as that a workbook has other sheets.
+	Notes    []string
 	Replayed bool
+}
+
+// SkippedLine is a line that was taken for a title, and the start of its text.
+type SkippedLine struct {
+	Line int
+	Text string
 }
 
 // Import adds a ledger's tickets under their own ids. It checks the whole file
@@ -78,7 +96,7 @@ func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (Im
 		if err != nil {
 			return ImportResult{}, err
 		}
-		job := &importJob{scope: scope, sequence: s, dryRun: req.DryRun, latest: map[int64]rowMark{}}
+		job := &importJob{scope: scope, sequence: s, dryRun: req.DryRun, mapsStates: len(req.States) > 0}
 		job.turn = turn{scope: scope, file: content, run: rand.Text()}
 		if job.ledger, err = newLedger(file, req.Layout, s.Prefix); err == nil {
 			err = job.run(ctx)
@@ -91,69 +109,67 @@ func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (Im
 }
 
 type importJob struct {
-	scope    engine.Scope
-	sequence Sequence
-	dryRun   bool
-	turn     turn
-	ledger   *ledger
-	latest   map[int64]rowMark // the last row of each number
-	widest   int               // the largest payload, in bytes
-	result   ImportResult
+	scope      engine.Scope
+	sequence   Sequence
+	dryRun     bool
+	mapsStates bool
+	turn       turn
+	ledger     *ledger
+	survey     *survey
+	result     ImportResult
 }
 
-type rowMark struct {
-	line   int
-	digest string
-}
-
-func (j *importJob) run(ctx context.Context) error {
+func (j *importJob) run(ctx context.Context) (err error) {
 	j.result.Next = j.sequence.Next
-	if err := j.survey(ctx); err != nil || len(j.latest) == 0 {
+	if j.survey, err = surveyOf(ctx, j.ledger, j.sequence); err != nil {
 		return err
 	}
-	numbers := slices.Sorted(maps.Keys(j.latest))
-	j.noteGaps(numbers)
-	used, _ := slices.BinarySearch(numbers, j.sequence.Next)
-	if err := j.probe(ctx, numbers[:used]); err != nil || j.dryRun {
+	j.survey.describe(j.ledger, &j.result)
+	latest := j.survey.latest
+	if len(latest) == 0 {
+		return nil
+	}
+	if j.mapsStates && j.ledger.stateColumn == "" {
+		return fault.Field("states", "is given, but it is not clear which column has them; name it state, in the file or in columns")
+	}
+	j.noteGaps(latest)
+	used := sort.Search(len(latest), func(n int) bool { return latest[n].number() >= j.sequence.Next })
+	if used > 0 {
+		err = j.probe(ctx)
+	}
+	if err != nil || j.dryRun {
 		return err
 	}
 	if err := j.turn.hold(ctx); err != nil {
 		return err
 	}
-	var unused int64
-	if used < len(numbers) {
-		unused = numbers[used]
+	allot := ticketscript.Allot{Lowest: latest[0].number(), Highest: latest[len(latest)-1].number()}
+	if used < len(latest) {
+		allot.Unused = latest[used].number()
 	}
-	allot := ticketscript.Allot{Lowest: numbers[0], Highest: numbers[len(numbers)-1], Unused: unused}
 	if _, err := j.scope.Do(ctx, allot.Step()); err != nil {
 		return err
 	}
 	return engine.Partly(j.write(ctx))
 }
 
-func (j *importJob) survey(ctx context.Context) error {
-	queues := map[string]bool{}
-	for _, q := range j.sequence.Queues {
-		queues[q.Name] = true
-	}
-	for e, err := range j.ledger.entries() {
-		if err != nil {
-			return err
-		}
-		j.result.Rows++
-		j.widest = max(j.widest, len(e.row.Payload)+1)
-		j.latest[e.row.Number] = rowMark{e.line, e.row.Digest}
-		if queues[e.row.Queue] = true; len(queues) > maxQueues || len(j.latest) > maxImportTickets {
-			return table.Problem(e.line, "takes the sequence past %d queues, or the file past %d tickets", maxQueues, maxImportTickets)
+// current gives the last row of each number, in file order.
+func (j *importJob) current() iter.Seq2[entry, error] {
+	return func(yield func(entry, error) bool) {
+		place := 0
+		for e, err := range j.ledger.entries() {
+			if (err != nil || !j.survey.isSuperseded(place)) && !yield(e, err) {
+				return
+			}
+			place++
 		}
 	}
-	j.result.Superseded = j.result.Rows - int64(len(j.latest))
-	return fault.Ended(ctx)
 }
 
-func (j *importJob) noteGaps(numbers []int64) {
-	expected := min(j.sequence.Next, numbers[0])
-	for _, number := range numbers {
+func (j *importJob) noteGaps(latest []rowMark) {
+	expected := min(j.sequence.Next, latest[0].number())
+	for _, mark := range latest {
+		number := mark.number()
 		if j.result.Gaps += number - expected; number > expected && len(j.result.GapRanges) < maxListedGaps {
 			run := j.sequence.Prefix + codec.Int(expected)
 			if number-1 > expected {
@@ -166,26 +182,51 @@ func (j *importJob) noteGaps(numbers []int64) {
 	j.result.Next = max(j.sequence.Next, expected)
 }
 
-func (j *importJob) probe(ctx context.Context, numbers []int64) error {
-	for part := range slices.Chunk(numbers, max(min(chunk, chunkBytes/j.widest), 1)) {
-		if !j.dryRun {
-			if err := j.turn.hold(ctx); err != nil {
-				return err
-			}
-		}
-		var texts, digests []string
-		for _, number := range part {
-			texts, digests = append(texts, codec.Int(number)), append(digests, j.latest[number].digest)
-		}
-		reply, err := j.scope.Read(ctx, ticketscript.Probe{Numbers: texts, Digests: digests}.Step())
+// probe refuses a row whose number is that of a ticket which came from elsewhere.
+func (j *importJob) probe(ctx context.Context) error {
+	size := max(min(chunk, chunkBytes/j.survey.widest), 1)
+	var read ticketscript.Probe
+	var lines []int
+	for e, err := range j.current() {
 		if err != nil {
 			return err
 		}
-		if clash := reply.Int(); clash != 0 {
-			return fault.New(fault.Conflict, "file line %d: %s%d exists and did not come from this row; nothing was imported", j.latest[clash].line, j.sequence.Prefix, clash)
+		// The turn is kept through a long stretch of new numbers too.
+		if err := j.keepTurn(ctx); err != nil {
+			return err
 		}
+		if e.row.Number >= j.sequence.Next {
+			continue
+		}
+		read.Numbers = append(read.Numbers, codec.Int(e.row.Number))
+		read.Digests = append(read.Digests, e.row.Digest)
+		lines = append(lines, e.line)
+		if len(lines) < size {
+			continue
+		}
+		if err := j.probeChunk(ctx, read, lines); err != nil {
+			return err
+		}
+		read, lines = ticketscript.Probe{}, nil
 	}
-	return nil
+	return j.probeChunk(ctx, read, lines)
+}
+
+func (j *importJob) keepTurn(ctx context.Context) error {
+	if j.dryRun {
+		return nil
+	}
+	return j.turn.hold(ctx)
+}
+
+func (j *importJob) probeChunk(ctx context.Context, read ticketscript.Probe, lines []int) error {
+	reply, err := j.scope.Read(ctx, read.Step())
+	clash := reply.Int()
+	if err != nil || clash == 0 {
+		return err
+	}
+	return fault.New(fault.Conflict, "file line %d: %s%d exists and did not come from this row; nothing was imported",
+		lines[slices.Index(read.Numbers, codec.Int(clash))], j.sequence.Prefix, clash)
 }
 
 func (j *importJob) write(ctx context.Context) error {
@@ -200,9 +241,9 @@ func (j *importJob) write(ctx context.Context) error {
 		rows, size = rows[:0], 0
 		return err
 	}
-	for e, err := range j.ledger.entries() {
+	for e, err := range j.current() {
 		_ = j.turn.hold(ctx) // with the turn lost, going on is still best: the script refuses any clash
-		if err == nil && e.line == j.latest[e.row.Number].line {
+		if err == nil {
 			rows = append(rows, strings.Join(e.row.Fields(), codec.FieldSeparator))
 			if size += len(rows[len(rows)-1]); len(rows) == chunk || size > chunkBytes {
 				err = flush()

@@ -3,6 +3,7 @@ package ticket
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -26,9 +27,10 @@ var ownColumns = []string{"id", "state", "queue", "parent", "labels", "payload",
 type Layout struct {
 	// Delimiter is one character, or "tab". An import detects it; an export uses a comma.
 	Delimiter string
-	// Columns names the cells of a file that has no header. "-" skips one. The
+	// Columns names the cells of a file, in place of any header. "-" skips one. The
 	// names id, state, queue, parent, labels, payload, result, attempts,
-	// created_at and updated_at are a ticket's own; others are members of its payload.
+	// created_at and updated_at are a ticket's own; others are members of its payload,
+	// as is any name after "payload.".
 	Columns []string
 	// States maps the file's words to states. The states' own names need no entry.
 	States map[string]State
@@ -40,20 +42,23 @@ func (l Layout) validate() error {
 			return fault.Field("states", "maps %.40q to %.40q, which is not waiting, claimed, done, failed or cancelled", word, state)
 		}
 	}
-	if problem := checkColumns(l.Columns); len(l.Columns) > 0 && problem != "" {
+	if problem := repeatedName(l.Columns); problem != "" {
 		return fault.Field("columns", "%s", problem)
+	}
+	if len(l.Columns) > 0 && placeOf(columnsOf(l.Columns), "id") < 0 {
+		return fault.Field("columns", "must include id")
 	}
 	return nil
 }
 
-func checkColumns(columns []string) (problem string) {
-	for n, name := range columns {
-		if name != skipped && name != "" && slices.ContainsFunc(columns[:n], func(other string) bool { return strings.EqualFold(other, name) }) {
-			return "has " + name + " twice"
+func repeatedName(columns []string) (problem string) {
+	seen := map[string]bool{}
+	for _, name := range columns {
+		lower := strings.ToLower(name)
+		if seen[lower] && name != skipped && name != "" {
+			return fmt.Sprintf("has %.40s twice", name)
 		}
-	}
-	if (table.Row{Cells: columns}).Find("id") < 0 {
-		return "must include id"
+		seen[lower] = true
 	}
 	return ""
 }
@@ -134,8 +139,12 @@ func cellsOf(t Ticket, columns []string) []string {
 			if members == nil {
 				_ = json.Unmarshal(t.Payload, &members) // a payload that is no object has no members
 			}
-			if json.Unmarshal(members[column], &cells[n]) != nil {
-				cells[n] = compact(members[column])
+			value, found := members[column]
+			if !found {
+				value = members[strings.TrimPrefix(column, memberMark)]
+			}
+			if json.Unmarshal(value, &cells[n]) != nil {
+				cells[n] = compact(value)
 			}
 		}
 	}

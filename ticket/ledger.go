@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
@@ -22,57 +21,54 @@ import (
 	"github.com/firstcome-go/firstcome/internal/table"
 )
 
+const digits = "0123456789"
+
 // ledger reads a file's rows as tickets.
 type ledger struct {
-	file    *table.File
-	prefix  string
-	states  map[string]State
-	columns []string
-	start   int // rows up to this line are a title and the header
+	file   *table.File
+	prefix string
+	states map[string]State // by stateWord
+	// columns are those of a table, or of the latest row of JSON Lines, whose members were called names.
+	columns []column
+	names   []string
+	header  table.Row // with no line if there is none
+	titles  []table.Row
+	// stateColumn is the name of what gave a state, once a row has been read that has one.
+	stateColumn string
 }
 
 // entry is a checked row.
 type entry struct {
-	line int
-	row  ticketscript.RowInput
+	line  int
+	row   ticketscript.RowInput
+	state State
+	// isBare is set if its id had no prefix.
+	isBare bool
 }
 
 // stateWord ignores case, width, and the way in which macOS divides Korean syllables.
 func stateWord(word string) string { return strings.ToLower(norm.NFKC.String(strings.TrimSpace(word))) }
 
 func newLedger(file *table.File, layout Layout, prefix string) (*ledger, error) {
-	l := &ledger{file: file, prefix: prefix, columns: layout.Columns, states: map[string]State{"": Waiting}}
+	l := &ledger{file: file, prefix: prefix, states: map[string]State{"": Waiting, "canceled": Cancelled}}
 	for _, own := range states {
 		l.states[string(own.state)] = own.state
 	}
+	mapped := map[string]State{}
 	for word, state := range layout.States {
-		l.states[stateWord(word)] = state
+		mapped[stateWord(word)] = state
 	}
+	maps.Copy(l.states, mapped)
 	first, err := file.Sample()
-	if err == nil && len(first) == 0 {
-		err = fault.Field("file", "is empty")
-	}
 	if err != nil || file.JSONLines {
 		return l, err
 	}
-	header := slices.IndexFunc(first, func(r table.Row) bool { return r.Find("id") >= 0 })
-	switch {
-	case len(l.columns) > 0:
-		if strings.EqualFold(first[0].Cell(table.Row{Cells: l.columns}.Find("id")), "id") {
-			l.start = first[0].Line
-		}
-	case header < 0:
-		return nil, fault.Field("columns", "is needed, as the file has no header with an id column")
-	default:
-		l.columns, l.start = first[header].Cells, first[header].Line
-		if problem := checkColumns(l.columns); problem != "" {
-			return nil, table.Problem(l.start, "the header %s", problem)
-		}
-		for _, above := range first[:header] {
-			if named, _, err := splitID(above.Cell(first[header].Find("id"))); err == nil && named == prefix {
-				return nil, table.Problem(above.Line, "is a ticket, but the header comes later, on line %d", l.start)
-			}
-		}
+	if err := l.findColumns(first, layout.Columns); err != nil {
+		return nil, err
+	}
+	if placeOf(l.columns, "state") < 0 {
+		delete(mapped, "")
+		l.findStates(first, mapped)
 	}
 	return l, nil
 }
@@ -80,151 +76,181 @@ func newLedger(file *table.File, layout Layout, prefix string) (*ledger, error) 
 func (l *ledger) entries() iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
 		for row, err := range l.file.Rows() {
-			var e entry
-			if err == nil && row.Line <= l.start {
-				continue
-			} else if err == nil {
-				if e, err = l.read(row); err != nil {
-					if known, ok := errors.AsType[*fault.Error](err); ok {
-						err = errors.New(known.Message)
-					}
-					err = table.Problem(row.Line, "%v", err)
-				}
+			if err != nil {
+				yield(entry{}, err)
+				return
 			}
-			if !yield(e, err) || err != nil {
+			if row.Line <= l.header.Line {
+				continue
+			}
+			e, err := l.read(row)
+			if err != nil {
+				yield(entry{}, problemOn(row.Line, err))
+				return
+			}
+			if !yield(e, nil) {
 				return
 			}
 		}
 	}
 }
 
-// record is a row before it is checked.
-type record struct {
-	Ticket
-	Others jsontext.Value `json:",embed"`
+func problemOn(line int, err error) error {
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		return table.Problem(line, "%s", known.Message)
+	}
+	return table.Problem(line, "%v", err)
+}
+
+// numberOf reads an id. Its prefix may be missing or in another case, and its number may have leading zeros.
+func (l *ledger) numberOf(id string) (number int64, isBare bool, _ error) {
+	plain := width.Fold.String(id)
+	prefix := strings.TrimRight(plain, digits)
+	significant := strings.TrimLeft(plain[len(prefix):], "0")
+	isOurs := prefix == "" || strings.EqualFold(prefix, width.Fold.String(l.prefix))
+	if !isOurs || significant == "" || len(significant) > len(codec.Int(maxNumber)) {
+		return 0, false, fmt.Errorf("id %.40q is not like %s7, with a number from 1 to %d; "+
+			"if the file has another prefix, create the sequence with that", id, l.prefix, maxNumber)
+	}
+	return codec.ParseInt(significant), prefix == "", nil
 }
 
 func (l *ledger) read(row table.Row) (entry, error) {
-	r, err := l.parse(row)
+	parse := l.parseCells
+	if l.file.JSONLines {
+		parse = l.parseJSON
+	}
+	var r record
+	if err := parse(row, &r); err != nil {
+		return entry{}, err
+	}
+	number, isBare, err := l.numberOf(r.ID)
 	if err != nil {
 		return entry{}, err
 	}
-	prefix, number, err := splitID(r.ID)
-	if err == nil && prefix != l.prefix {
-		err = fmt.Errorf("id %q is not %s and a number", r.ID, l.prefix)
-	}
 	state, known := l.states[stateWord(string(r.State))]
-	if err == nil && !known {
-		err = fmt.Errorf("state %.40q is not mapped; add it to states, as in states=%.40s:waiting", r.State, r.State)
+	if !known {
+		return entry{}, fmt.Errorf("state %.40q is not mapped; add it to states, as in states=%.40[1]s:waiting, "+
+			"or if %q holds no states, name that column %s%[2]s", r.State, l.stateColumn, memberMark)
 	}
-	if r.State = state; state == Claimed {
-		r.State, r.Attempts = Waiting, max(r.Attempts-1, 0) // as if its claim had been released
+	r.State = state
+	if state == Claimed { // as if its claim had been released
+		r.State = Waiting
+		r.Attempts = max(r.Attempts-1, 0)
 	}
-	err = cmp.Or(err, r.foldOthers())
-	letter, invalid := r.normalise()
-	if err := cmp.Or(err, invalid, checkJSON("result", r.Result), check.Range("attempts", r.Attempts, 0, 1<<31-1),
-		check.Time("created_at", r.CreatedAt), check.Time("updated_at", r.UpdatedAt)); err != nil {
-		return entry{}, err
-	}
+	input, err := r.input(number)
+	return entry{line: row.Line, row: input, state: r.State, isBare: isBare}, err
+}
+
+func (r *record) input(number int64) (ticketscript.RowInput, error) {
+	foldErr := r.foldOthers()
+	letter, err := r.normalise()
+	err = cmp.Or(foldErr, err, checkJSON("result", r.Result), check.Range("attempts", r.Attempts, 0, 1<<31-1),
+		check.Time("created_at", r.CreatedAt), check.Time("updated_at", r.UpdatedAt))
 	input := ticketscript.RowInput{
-		Number: codec.ParseInt(number), State: letter, Queue: r.Queue, Attempts: int64(r.Attempts),
+		Number: number, State: letter, Queue: r.Queue, Attempts: int64(r.Attempts),
 		UpdatedAt: r.UpdatedAt, Result: string(r.Result), CreatedAt: r.CreatedAt,
 		Parent: r.Parent, Labels: r.Labels, Payload: string(r.Payload),
 	}
 	// The digest is stored, so a later field may join it only when it is set.
 	input.Digest = digest.Of(input.Fields()...)
-	return entry{line: row.Line, row: input}, nil
+	return input, err
 }
 
-// foldOthers makes the fields that a ticket does not have into members of its payload.
-func (r *record) foldOthers() error {
-	payload := compact(r.Payload)
-	switch {
-	case len(r.Others) <= len("{}"):
-	case payload == "" || payload == "{}":
-		r.Payload = []byte(r.Others)
-	case payload[0] == '{':
-		r.Payload = append([]byte(payload[:len(payload)-1]+","), r.Others[1:]...)
-	default:
-		return errors.New("payload is not a JSON object, so the other fields cannot join it")
+func (l *ledger) parseCells(row table.Row, r *record) error {
+	// Spreadsheets drop or add empty cells at the end of a row, but ledgers do not.
+	isShort := len(row.Cells) < len(l.columns) && l.header.Line == 0 && l.file.Sheet == ""
+	if isShort || row.Exceeds(len(l.columns)) {
+		return fmt.Errorf("has %d cells, but there are %d columns; a cell may hold the delimiter, "+
+			"or the delimiter may be another", len(row.Cells), len(l.columns))
+	}
+	hasState := l.noteStateColumn()
+	for n, c := range l.columns {
+		cell := row.Cell(n)
+		var err error
+		switch {
+		case c.field != "":
+			err = r.set(c.field, cell)
+		case c.name == "" && cell != "":
+			err = fmt.Errorf("has %.40q in a column with no name", cell)
+		case c.name != "":
+			quoted, _ := jsontext.AppendQuote(nil, cell)
+			r.addMember(c.name, quoted)
+			err = l.checkIsNoState(c, cell, hasState)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (l *ledger) parse(row table.Row) (r record, err error) {
-	if l.file.JSONLines {
-		if err := json.Unmarshal([]byte(row.Cells[0]), &r); err != nil {
-			return r, fmt.Errorf("is not a ticket in JSON: %w", err)
+// exportedOnly are in an export's JSON, and mean nothing to an import.
+var exportedOnly = []string{"number", "worker", "claimed_until"}
+
+func (l *ledger) parseJSON(row table.Row, r *record) error {
+	members, err := membersOf(row.Cells[0])
+	if err != nil {
+		return fmt.Errorf("is not a ticket in JSON: %w", err)
+	}
+	l.nameColumns(members)
+	hasState := l.noteStateColumn()
+	for n, c := range l.columns {
+		m := members[n]
+		switch {
+		case slices.Contains(exportedOnly, m.name):
+		case c.field != "" && c.field != skipped:
+			err = r.setJSON(c.field, m)
+		default:
+			r.addMember(c.name, m.value)
+			err = l.checkIsNoState(c, m.text(), hasState)
 		}
-		return r, nil
-	}
-	// Spreadsheets drop or add empty cells at the end of a row, but ledgers do not.
-	if len(l.columns) > len(row.Cells) && l.start == 0 || strings.Join(row.Cells[min(len(l.columns), len(row.Cells)):], "") != "" {
-		return r, fmt.Errorf("has %d cells, but there are %d columns; a cell may hold the delimiter, or the delimiter may be another", len(row.Cells), len(l.columns))
-	}
-	for n, column := range l.columns {
-		if err := r.set(column, row.Cell(n)); err != nil {
-			return r, err
+		if err != nil {
+			return err
 		}
 	}
-	if len(r.Others) > 0 {
-		r.Others = append(r.Others, '}')
-		r.Others[0] = '{'
-	}
-	return r, nil
+	return nil
 }
 
-// asJSON takes a cell as JSON if it is, and otherwise as a string.
-func asJSON(cell string) []byte {
-	if cell == "" || jsontext.Value(cell).IsValid() {
-		return []byte(cell)
+func (l *ledger) nameColumns(members []member) {
+	if slices.EqualFunc(members, l.names, func(m member, name string) bool { return m.name == name }) {
+		return
 	}
-	quoted, _ := jsontext.AppendQuote(nil, cell)
-	return quoted
+	l.names = l.names[:0]
+	for _, m := range members {
+		l.names = append(l.names, m.name)
+	}
+	l.columns = columnsOf(l.names)
+	// Unlike a header, an object may have both "ID" and "id".
+	for n := range l.columns {
+		if c := &l.columns[n]; c.field != c.name && slices.Contains(l.names, c.field) {
+			c.field = ""
+		}
+	}
 }
 
-func (r *record) set(column, cell string) (err error) {
-	switch name := strings.ToLower(column); name {
-	case skipped:
-	case "":
-		if cell != "" {
-			return fmt.Errorf("has %.40q in a column with no name", cell)
-		}
-	case "id":
-		r.ID = cell
-	case "state":
-		r.State = State(cell)
-	case "queue":
-		r.Queue = cell
-	case "parent":
-		r.Parent = cell
-	case "labels":
-		if json.Unmarshal([]byte(cell), &r.Labels) != nil {
-			r.Labels = strings.FieldsFunc(strings.ReplaceAll(cell, ", ", ","), func(c rune) bool { return c == ',' })
-		}
-	case "payload":
-		r.Payload = asJSON(cell)
-	case "result":
-		r.Result = asJSON(cell)
-	case "attempts":
-		if r.Attempts, err = strconv.Atoi(cmp.Or(cell, "0")); err != nil {
-			return fmt.Errorf("attempts %.40q is not a whole number", cell)
-		}
-	case "created_at":
-		r.CreatedAt, err = parseTime(name, cell)
-	case "updated_at":
-		r.UpdatedAt, err = parseTime(name, cell)
-	default:
-		r.Others, _ = jsontext.AppendQuote(append(r.Others, ','), column)
-		r.Others, _ = jsontext.AppendQuote(append(r.Others, ':'), cell)
+func (l *ledger) noteStateColumn() (hasState bool) {
+	at := placeOf(l.columns, "state")
+	if at >= 0 {
+		l.stateColumn = l.columns[at].name
 	}
-	return err
+	return at >= 0
 }
 
-func parseTime(column, cell string) (time.Time, error) {
-	t, err := time.Parse(time.RFC3339, strings.Replace(cell, " ", "T", 1))
-	if err != nil && cell != "" {
-		return t, fmt.Errorf("%s %.40q is not an RFC 3339 time with an offset; give the column another name to keep it as text", column, cell)
+// maxStateBytes spares long cells the work of stateWord.
+const maxStateBytes = 128
+
+// checkIsNoState keeps finished tickets from coming back as work because their states' column has another name.
+func (l *ledger) checkIsNoState(c column, cell string, hasState bool) error {
+	if hasState || c.declared || cell == "" || len(cell) > maxStateBytes {
+		return nil
 	}
-	return t, nil
+	isFinished := func(word string) bool {
+		return slices.Contains([]State{Done, Failed, Cancelled}, l.states[stateWord(word)])
+	}
+	if !isFinished(cell) && !isFinished(c.name) {
+		return nil
+	}
+	return fmt.Errorf("%.40q has %.40q, which may say that the ticket is finished; name that column state if so, "+
+		"or %s%.40[1]s if not, in the file or in columns", c.name, cell, memberMark)
 }

@@ -114,8 +114,8 @@ func (i *Issuer) CreateSequence(ctx context.Context, id string, spec SequenceSpe
 	if strings.TrimRight(prefix, "0123456789") != prefix || strings.TrimSpace(prefix) != prefix {
 		return s, false, fault.Field("prefix", "must not end in a digit, or have spaces around it")
 	}
-	scope, err := i.scope(id, check.Text("prefix", prefix, maxPrefixBytes), check.Range("start", start, 1, maxNumber),
-		check.Range("max_attempts", spec.MaxAttempts, Unlimited, maxAttempts))
+	scope, err := i.scope(id, check.Visible("sequence", id), check.Text("prefix", prefix, maxPrefixBytes),
+		check.Range("start", start, 1, maxNumber), check.Range("max_attempts", spec.MaxAttempts, Unlimited, maxAttempts))
 	if err != nil {
 		return s, false, err
 	}

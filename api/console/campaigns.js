@@ -1,7 +1,7 @@
 // The campaign cards. They are updated in place, so that keyboard focus survives.
 
 import { call, path } from './api.js';
-import { topUp, uploadCodes } from './actions.js';
+import { topUp, uploadCodes, withdrawCode } from './actions.js';
 import { $, count, element } from './dom.js';
 
 const WINDOW_MS = 60000;
@@ -12,6 +12,7 @@ function newCard() {
   const node = $('#campaign').content.firstElementChild.cloneNode(true);
   const card = { node, samples: [] };
   $('[data-do=stock]', node).onclick = () => (card.campaign.codes === 'pool' ? uploadCodes : topUp)(card.campaign);
+  $('[data-do=withdraw]', node).onclick = () => withdrawCode(card.campaign);
   $('[data-do=pause]', node).onclick = () => call('PATCH', path`campaigns/${card.campaign.id}`, { body: { paused: !card.campaign.paused } })
     .then(() => dispatchEvent(new Event('changed')), (error) => alert(error.message));
   return card;
@@ -50,6 +51,7 @@ function update(card, c) {
   $('.badge', node).textContent = words(c.state);
   $('.note', node).textContent = note(c);
   $('[data-do=pause]', node).textContent = c.paused ? 'Resume' : 'Pause';
+  $('[data-do=withdraw]', node).hidden = c.codes !== 'pool' || c.remaining === 0;
   $('[data-do=stock]', node).textContent = c.codes === 'pool' ? 'Upload codes' : 'Top up';
   const figures = { ...c, rate: card.samples.at(-1)?.rate ?? 0 };
   for (const figure of node.querySelectorAll('[data-figure]')) figure.textContent = count(figures[figure.dataset.figure]);

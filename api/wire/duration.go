@@ -3,8 +3,9 @@
 package wire
 
 import (
-	"errors"
 	"time"
+
+	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
 // Duration is a [time.Duration] that travels as a string such as "30s".
@@ -18,9 +19,9 @@ func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(string(text))
+	parsed, err := typed.Duration(string(text))
 	if err != nil {
-		return errors.New(`not a duration such as "30s"`)
+		return err
 	}
 	*d = Duration(parsed)
 	return nil

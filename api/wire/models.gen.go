@@ -128,18 +128,30 @@ type ClaimRequest struct {
 type CodeImport struct {
 	Added int64 `json:"added"`
 
+	// Column The number, from 1, of the column that was read
+	Column int `json:"column,omitempty,omitzero"`
+
 	// Duplicates Repeated in the file, or in the namespace already
 	Duplicates int64 `json:"duplicates"`
+	HeaderLine int   `json:"header_line,omitempty,omitzero"`
 
-	// HeaderLine Anything above it was taken as a title
-	HeaderLine int `json:"header_line,omitempty,omitzero"`
+	// Heading That column's cell in the header
+	Heading string `json:"heading,omitempty,omitzero"`
 
-	// Preview In a dry run, the first few codes
+	// Last The last few codes
+	Last []string `json:"last,omitempty,omitzero"`
+
+	// Notes Other sheets, hidden rows and the like
+	Notes []string `json:"notes,omitempty,omitzero"`
+
+	// Preview The first few codes
 	Preview []string `json:"preview,omitempty,omitzero"`
 
 	// Problems The first 1,000
 	Problems []LineProblem `json:"problems"`
 	Rejected int64         `json:"rejected"`
+	Sheet    string        `json:"sheet,omitempty,omitzero"`
+	Skipped  []SkippedLine `json:"skipped,omitempty,omitzero"`
 }
 
 // Counts defines model for Counts.
@@ -392,6 +404,12 @@ type SequenceSpec struct {
 	Start *int64 `json:"start,omitempty"`
 }
 
+// SkippedLine A line above the header, which was taken for a title
+type SkippedLine struct {
+	Line int    `json:"line"`
+	Text string `json:"text"`
+}
+
 // Ticket defines model for Ticket.
 type Ticket struct {
 	Attempts     int       `json:"attempts"`
@@ -429,18 +447,34 @@ type TicketAction struct {
 
 // TicketImport defines model for TicketImport.
 type TicketImport struct {
-	Added int64 `json:"added"`
+	Added  int64  `json:"added"`
+	Counts Counts `json:"counts,omitempty,omitzero"`
+
+	// First The file's lowest id
+	First string `json:"first,omitempty,omitzero"`
 
 	// GapRanges The first 100 runs of missing numbers
-	GapRanges []string `json:"gap_ranges"`
-	Gaps      int64    `json:"gaps"`
+	GapRanges  []string `json:"gap_ranges"`
+	Gaps       int64    `json:"gaps"`
+	HeaderLine int      `json:"header_line,omitempty,omitzero"`
+
+	// Last The file's highest id
+	Last string `json:"last,omitempty,omitzero"`
 
 	// Next The next ticket's number
 	Next int64 `json:"next"`
 
+	// Notes Other sheets, hidden rows and the like
+	Notes []string `json:"notes,omitempty,omitzero"`
+
 	// Purged Rows whose numbers were purged
-	Purged int64 `json:"purged"`
-	Rows   int64 `json:"rows"`
+	Purged  int64         `json:"purged"`
+	Rows    int64         `json:"rows"`
+	Sheet   string        `json:"sheet,omitempty,omitzero"`
+	Skipped []SkippedLine `json:"skipped,omitempty,omitzero"`
+
+	// StateColumn The column that gave the states
+	StateColumn string `json:"state_column,omitempty,omitzero"`
 
 	// Superseded Rows whose id has a later row
 	Superseded int64 `json:"superseded"`

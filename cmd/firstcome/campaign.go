@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/firstcome-go/firstcome/api/wire"
@@ -23,7 +22,7 @@ type campaignCommands struct {
 	TopUp    campaignTopUp    `cmd:"" help:"Add stock."`
 	Import   campaignImport   `cmd:"" help:"Add a text, CSV or xlsx file's codes to a pool."`
 	Export   campaignExport   `cmd:"" help:"Write out the coupons, or the unissued codes."`
-	Withdraw campaignWithdraw `cmd:"" help:"Remove a pool's unissued codes."`
+	Withdraw campaignWithdraw `cmd:"" help:"Remove a pool's unissued codes, or one of them."`
 	Audit    campaignAudit    `cmd:"" help:"Check counters, records and events against each other."`
 	Delete   campaignDelete   `cmd:"" help:"Delete a campaign with its coupons."`
 }
@@ -50,7 +49,7 @@ func (s *session) printCampaign(c wire.Campaign, err error) error {
 }
 
 type campaignArg struct {
-	Campaign string `arg:"" help:"The campaign's id."`
+	Campaign string `type:"name" arg:"" help:"The campaign's id."`
 }
 
 type campaignCreate struct {
@@ -58,7 +57,7 @@ type campaignCreate struct {
 	Stock        *int64    `env:"-" xor:"codes" required:"" help:"How many coupons to generate."`
 	Pool         bool      `env:"-" xor:"codes" required:"" help:"Hand out imported codes instead."`
 	PerUserLimit int       `env:"-" default:"1" help:"How many one user may get; 0 means no limit."`
-	OpensAt      time.Time `env:"-" placeholder:"TIME" help:"RFC 3339, with an offset."`
+	OpensAt      time.Time `env:"-" placeholder:"TIME" help:"When issuing starts, with an offset: 2030-03-01T10:00+09:00."`
 	ClosesAt     time.Time `env:"-" placeholder:"TIME" help:"When issuing ends."`
 	ExpiresAt    time.Time `env:"-" placeholder:"TIME" help:"When redeeming ends."`
 	Public       bool      `env:"-" help:"Let shoppers ask with their own tokens."`
@@ -129,30 +128,27 @@ type fileFlags struct {
 type campaignImport struct {
 	campaignArg
 	fileFlags
-	Column    string `env:"-" help:"The heading, number or letter of the codes' column."`
+	Column    string `type:"name" env:"-" help:"The heading, number or letter of the codes' column."`
 	Header    *bool  `env:"-" negatable:"" help:"Whether the first row is a header."`
 	Delimiter string `env:"-" help:"One character, tab or none. It is detected by default."`
+	Verbatim  bool   `env:"-" help:"Take every row as it is, however unlike a code."`
 	reasonFlag
 }
 
 func (c *campaignImport) Run(s *session) error {
+	req := client.CodeImport{
+		Column: c.Column, Header: c.Header, Sheet: c.Sheet, Encoding: c.Encoding, Delimiter: c.Delimiter,
+		Verbatim: c.Verbatim, DryRun: c.DryRun,
+	}
 	var report wire.CodeImport
 	err := upload(c.File, func(file io.ReadSeeker) (err error) {
-		report, err = valueOf(s.ImportCodes(s, c.Campaign, file,
-			client.CodeImport{Column: c.Column, Header: c.Header, Sheet: c.Sheet, Encoding: c.Encoding, Delimiter: c.Delimiter, DryRun: c.DryRun}, c.option()))
+		report, err = valueOf(s.ImportCodes(s, c.Campaign, file, req, c.option()))
 		return err
 	})
-	err = printOne(s.jsonFlag, columns[wire.CodeImport]{"", func(r wire.CodeImport) (text string) {
-		for _, problem := range r.Problems {
-			text += fmt.Sprintf("line %d: %s\n", problem.Line, problem.Reason)
-		}
-		if c.DryRun {
-			text += fmt.Sprintf("dry run, starting with %s: ", strings.Join(r.Preview, ", "))
-		}
-		return text + fmt.Sprintf("%d added, %d duplicates, %d rejected", r.Added, r.Duplicates, r.Rejected)
-	}}, report, err)
+	err = printOne(s.jsonFlag, columns[wire.CodeImport]{"", c.describeCodes}, report, err)
 	if err == nil && report.Rejected > 0 {
-		return exitError{errors.New("some rows were rejected; mend them and import the file again"), exitRefused}
+		const advice = "some rows were rejected; if they are codes, fix them or add --verbatim, and import the file again"
+		return exitError{errors.New(advice), exitRefused}
 	}
 	return err
 }
@@ -160,27 +156,30 @@ func (c *campaignImport) Run(s *session) error {
 type campaignExport struct {
 	campaignArg
 	outputFlag
-	Format   string `env:"-" enum:"csv,jsonl" default:"csv" help:"csv or jsonl."`
-	State    string `env:"-" xor:"what" help:"Only coupons in this state."`
+	State    string `type:"name" env:"-" xor:"what" help:"Only coupons in this state."`
 	Unissued bool   `env:"-" xor:"what" help:"A pool's unissued codes instead."`
 }
 
 func (c *campaignExport) Run(s *session) error {
-	return c.download(func(w io.Writer) (int64, error) {
+	return c.download(func(w io.Writer, format string) (int64, error) {
 		if c.Unissued {
-			return s.ExportCodes(s, w, c.Campaign, c.Format)
+			return s.ExportCodes(s, w, c.Campaign, format)
 		}
-		return s.ExportCoupons(s, w, c.Campaign, c.Format, c.State)
+		return s.ExportCoupons(s, w, c.Campaign, format, c.State)
 	})
 }
 
 type campaignWithdraw struct {
 	campaignArg
+	Code *string `env:"-" help:"Only this code."`
 	reasonFlag
 	yesFlag
 }
 
 func (c *campaignWithdraw) Run(s *session) error {
+	if c.Code != nil {
+		return s.printCampaign(s.WithdrawCode(s, c.Campaign, *c.Code))
+	}
 	if err := c.confirm("This removes every unissued code of "+c.Campaign+".", c.Campaign); err != nil {
 		return err
 	}

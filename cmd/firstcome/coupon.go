@@ -38,7 +38,7 @@ func (s *session) printCoupon(c wire.Coupon, err error) error {
 }
 
 type couponIssue struct {
-	Campaigns []string      `arg:"" name:"campaign" help:"The campaigns' ids."`
+	Campaigns []string      `type:"name" arg:"" name:"campaign" help:"The campaigns' ids."`
 	User      string        `env:"-" required:"" help:"Who gets them."`
 	Wait      time.Duration `env:"-" default:"30s" help:"How long to wait while a campaign is locked."`
 	keyFlag
@@ -60,15 +60,15 @@ type couponShow struct{ codeArg }
 func (c *couponShow) Run(s *session) error { return s.printCoupon(s.Coupon(s, c.Code)) }
 
 type couponList struct {
-	Campaign string `env:"-" xor:"whose" required:"" help:"A campaign's, in rank order."`
-	User     string `env:"-" xor:"whose,state" required:"" help:"A user's."`
-	State    string `env:"-" xor:"state" help:"pending, issued, redeemed or revoked."`
+	Campaign string `type:"name" env:"-" xor:"whose" required:"" help:"A campaign's, in rank order."`
+	User     string `env:"-" xor:"whose" required:"" help:"A user's."`
+	State    string `type:"name" env:"-" help:"pending, issued, redeemed or revoked."`
 }
 
 func (c *couponList) Run(s *session) error {
 	coupons := s.Coupons(s, c.Campaign, c.State)
 	if c.User != "" {
-		coupons = s.UserCoupons(s, c.User)
+		coupons = s.UserCouponsInState(s, c.User, c.State)
 	}
 	return printList(s.jsonFlag, "No coupons.", couponColumns, coupons)
 }

@@ -29,7 +29,7 @@ type lockCommands struct {
 
 type lockFlags struct {
 	Redis     string `required:"" placeholder:"URL" help:"The Redis that holds the locks."`
-	Namespace string `default:"default" help:"The set of locks."`
+	Namespace string `type:"name" default:"default" help:"The set of locks."`
 	storeFlags
 }
 

@@ -39,9 +39,14 @@ func main() {
 	gin.SetMode(gin.ReleaseMode)
 	var all commands
 	var remote session
-	parser := kong.Must(&all, kong.Name("firstcome"), kong.DefaultEnvars("FIRSTCOME"),
+	parser := kong.Must(&all, append(valueReaders,
+		kong.Name("firstcome"),
+		kong.Description("Hands out scarce things fairly, on Redis.\n\n"+exitHelp),
+		kong.DefaultEnvars("FIRSTCOME"),
 		kong.Vars{"dataDir": defaultDataDir},
-		kong.Description("Hands out scarce things fairly, on Redis.\n\n"+exitHelp), kong.Bind(&remote), kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+		kong.Bind(&remote),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+	)...)
 	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}

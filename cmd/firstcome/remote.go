@@ -7,9 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 	"strings"
 
@@ -20,7 +18,7 @@ import (
 // remote holds the flags of every command that calls a server. The credential comes from the environment.
 type remote struct {
 	Server    []string `default:"http://127.0.0.1:8080" placeholder:"URL" help:"The server to call; several are tried in turn."`
-	Namespace string   `help:"The set of campaigns."`
+	Namespace string   `type:"name" help:"The set of campaigns."`
 	jsonFlag
 }
 
@@ -87,68 +85,6 @@ func (y yesFlag) confirm(warning, name string) error {
 		return errors.New("nothing was changed")
 	}
 	return nil
-}
-
-// upload opens a file, or a copy of standard input for "-", behind a progress bar.
-func upload(path string, send func(io.ReadSeeker) error) error {
-	file, err := os.Stdin, error(nil)
-	if path != "-" {
-		if file, err = os.Open(path); err != nil {
-			return err
-		}
-	}
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	size := info.Size()
-	if source := file; !info.Mode().IsRegular() {
-		if file, err = os.CreateTemp("", "firstcome"); err != nil {
-			return err
-		}
-		_ = os.Remove(file.Name())
-		if size, err = io.Copy(file, source); err != nil {
-			return err
-		}
-	}
-	defer func() { _ = file.Close() }()
-	bar := newProgress("importing", size+1, true) // it stays until the server has answered
-	defer func() { _ = bar.Close() }()
-	whole := io.NewSectionReader(file, 0, size)
-	return send(struct {
-		io.Reader
-		io.Seeker
-	}{io.TeeReader(whole, lenient{bar}), whole})
-}
-
-// lenient ignores a progress bar's complaint at a file being sent twice.
-type lenient struct{ io.Writer }
-
-func (l lenient) Write(p []byte) (int, error) {
-	_, _ = l.Writer.Write(p)
-	return len(p), nil
-}
-
-type outputFlag struct {
-	Output string `short:"o" env:"-" placeholder:"FILE" help:"Where to write; the file appears only once it is whole. The default is standard output."`
-}
-
-func (o outputFlag) download(fetch func(io.Writer) (int64, error)) error {
-	if o.Output == "" {
-		_, err := fetch(os.Stdout)
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(o.Output), ".firstcome")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	bar := newProgress("exporting", -1, true)
-	_, err = fetch(io.MultiWriter(file, lenient{bar}))
-	if err := errors.Join(err, bar.Close(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), o.Output)
 }
 
 func (s *session) printAudit(audit wire.Audit, err error) error {

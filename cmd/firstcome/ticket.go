@@ -3,10 +3,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -60,7 +60,7 @@ func (s *session) printTicket(t wire.Ticket, err error) error {
 }
 
 type sequenceArg struct {
-	Sequence string `arg:"" help:"The sequence's id."`
+	Sequence string `type:"name" arg:"" help:"The sequence's id."`
 }
 
 // jsonText is a flag that must be JSON.
@@ -89,10 +89,10 @@ func (t *ticketInit) Run(s *session) error {
 
 type ticketCreate struct {
 	sequenceArg
-	Queue       string   `env:"-" help:"The queue."`
+	Queue       string   `type:"name" env:"-" help:"The queue."`
 	Payload     jsonText `env:"-" placeholder:"JSON" help:"What the worker gets."`
-	Parent      string   `env:"-" help:"For look-up."`
-	Label       []string `env:"-" sep:"none" help:"For look-up; repeat it for several."`
+	Parent      string   `type:"name" env:"-" help:"For look-up."`
+	Label       []string `type:"name" env:"-" sep:"none" help:"For look-up; repeat it for several."`
 	Fingerprint []string `env:"-" sep:"none" help:"Same content, same ticket; repeat it for each part."`
 	keyFlag
 }
@@ -103,10 +103,10 @@ func (t *ticketCreate) Run(s *session) error {
 }
 
 type filterFlags struct {
-	State  string `env:"-" help:"waiting, claimed, done, failed or cancelled."`
-	Queue  string `env:"-" help:"Only this queue."`
-	Parent string `env:"-" help:"Only with this parent."`
-	Label  string `env:"-" help:"Only with this label."`
+	State  string `type:"name" env:"-" help:"waiting, claimed, done, failed or cancelled."`
+	Queue  string `type:"name" env:"-" help:"Only this queue."`
+	Parent string `type:"name" env:"-" help:"Only with this parent."`
+	Label  string `type:"name" env:"-" help:"Only with this label."`
 }
 
 type ticketList struct {
@@ -120,7 +120,7 @@ func (t *ticketList) Run(s *session) error {
 
 type ticketShow struct {
 	sequenceArg
-	Ticket string `arg:"" optional:"" help:"The ticket's id."`
+	Ticket string `type:"name" arg:"" optional:"" help:"The ticket's id."`
 }
 
 func (t *ticketShow) Run(s *session) error {
@@ -133,8 +133,8 @@ func (t *ticketShow) Run(s *session) error {
 
 type ticketClaim struct {
 	sequenceArg
-	Queue  string        `env:"-" help:"The queue."`
-	Worker string        `env:"-" help:"A label for operators."`
+	Queue  string        `type:"name" env:"-" help:"The queue."`
+	Worker string        `type:"name" env:"-" help:"A label for operators."`
 	TTL    time.Duration `env:"-" default:"30s" help:"How long the claim lasts."`
 	Wait   time.Duration `env:"-" help:"How long to wait for a ticket."`
 	keyFlag
@@ -152,7 +152,7 @@ func (t *ticketClaim) Run(s *session) error {
 
 type ticketAction struct {
 	sequenceArg
-	Ticket string   `arg:"" help:"The ticket's id."`
+	Ticket string   `type:"name" arg:"" help:"The ticket's id."`
 	Claim  string   `help:"The claim's secret; cancel needs none."`
 	Result jsonText `env:"-" placeholder:"JSON" help:"What to keep on the ticket."`
 	keyFlag
@@ -175,7 +175,7 @@ func (t *ticketAction) Run(s *session, command *kong.Context) error {
 
 type layoutFlags struct {
 	Delimiter string `env:"-" help:"One character, or tab."`
-	Columns   string `env:"-" help:"Names for the cells of a file with no header, such as id,queue,note,-."`
+	Columns   string `env:"-" help:"Names for the cells of a file, in place of any header, such as id,queue,note,-."`
 	States    string `env:"-" help:"The file's words for states, such as open:waiting,closed:done."`
 }
 
@@ -192,28 +192,29 @@ func (t *ticketImport) Run(s *session) error {
 		report, err = valueOf(s.ImportTickets(s, t.Sequence, file, req, t.option()))
 		return err
 	})
-	return printOne(s.jsonFlag, columns[wire.TicketImport]{"ROWS\tADDED\tUNCHANGED\tSUPERSEDED\tPURGED\tNEXT\tGAPS", func(r wire.TicketImport) string {
-		return fmt.Sprintf("%d\t%d\t%d\t%d\t%d\t%d\t%d %s", r.Rows, r.Added, r.Unchanged, r.Superseded, r.Purged, r.Next, r.Gaps, strings.Join(r.GapRanges, " "))
-	}}, report, err)
+	return printOne(s.jsonFlag, columns[wire.TicketImport]{"", t.describeLedger}, report, err)
 }
 
 type ticketExport struct {
 	sequenceArg
 	outputFlag
-	Format string `env:"-" enum:"csv,jsonl" default:"csv" help:"csv or jsonl."`
 	filterFlags
 	layoutFlags
 }
 
 func (t *ticketExport) Run(s *session) error {
-	return t.download(func(w io.Writer) (int64, error) {
-		return s.ExportTickets(s, w, t.Sequence, t.Format, client.Filter(t.filterFlags), client.Layout(t.layoutFlags))
+	if t.extension() == ".tsv" && t.Format == nil {
+		t.Format = new("csv")
+		t.Delimiter = cmp.Or(t.Delimiter, "tab")
+	}
+	return t.download(func(w io.Writer, format string) (int64, error) {
+		return s.ExportTickets(s, w, t.Sequence, format, client.Filter(t.filterFlags), client.Layout(t.layoutFlags))
 	})
 }
 
 type ticketPurge struct {
 	sequenceArg
-	OlderThan time.Duration `env:"-" required:"" help:"How long ago they must have finished, such as 720h."`
+	OlderThan time.Duration `env:"-" required:"" help:"How long ago they must have finished, such as 30d."`
 	yesFlag
 }
 

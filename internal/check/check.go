@@ -4,6 +4,7 @@ package check
 import (
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -53,6 +54,24 @@ func Text(field, text string, limit int) error {
 		}
 	}
 	return fault.Field(field, "must not be empty")
+}
+
+// Visible refuses text in which nothing can be seen. It is only for text that is about to be
+// stored, as what is stored already must still be found.
+func Visible(field, text string) error {
+	if !strings.ContainsFunc(text, isVisible) {
+		return fault.Field(field, "must not be empty, or only spaces and invisible characters")
+	}
+	return nil
+}
+
+func isVisible(r rune) bool {
+	if r <= unicode.MaxASCII {
+		return r != ' '
+	}
+	const emptyBraille = 0x2800
+	return r != emptyBraille && !unicode.In(r,
+		unicode.White_Space, unicode.Cf, unicode.Cc, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }
 
 // Name accepts text that can also be one segment of a URL's path.

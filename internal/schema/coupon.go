@@ -180,9 +180,9 @@ var couponWrites = []Step{
 	{Name: "prepare", Args: slices.Concat(issueArgs, []Field{text("secret"), duration("ttl"), text("number")})},
 	{Name: "conclude", Urgent: true, Args: []Field{text("secret"), text("verdict")}},
 	{Name: "redeem", Weight: 2, Args: []Field{
-		flag("undo"), text("key"), text("order"), text("user"), text("receipt"), author,
+		flag("undo"), list("keys"), text("order"), text("user"), text("receipt"), author,
 	}},
-	{Name: "revoke", Weight: 2, Args: []Field{text("key"), flag("restock"), flag("restoreLimit"), text("receipt"), author}},
+	{Name: "revoke", Weight: 2, Args: []Field{list("keys"), flag("restock"), flag("restoreLimit"), text("receipt"), author}},
 	{Name: "lock", Weight: 4, Args: []Field{
 		text("phase"), text("name"), text("secret"), duration("ttl"), duration("wait"), text("owner"), text("receipt"),
 		text("number"),
@@ -207,13 +207,14 @@ var couponWrites = []Step{
 		text("name"), text("gen"), list("entries"), flag("dryRun"), author,
 	}},
 	{Name: "withdraw", Weight: wholeBatch, Args: []Field{text("name"), text("gen"), integer("limit"), author}},
+	{Name: "remove", Weight: 4, Urgent: true, Args: []Field{text("name"), list("keys"), text("receipt"), author}},
 	{Name: "trim", Weight: wholeBatch, Args: []Field{integer("through"), integer("limit")}},
 }
 
 var couponReads = []Step{
 	{Name: "campaign", Args: []Field{text("name")}},
 	{Name: "campaigns", Args: []Field{text("after"), integer("limit")}},
-	{Name: "coupon", Args: []Field{text("key")}},
+	{Name: "coupon", Args: []Field{list("keys")}},
 	{Name: "events", Args: []Field{integer("after").nullable(), integer("limit"), flag("overlap")}},
 	{Name: "examine", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit")}},
 	{Name: "offered", Args: []Field{text("after"), text("passed"), integer("limit")}},

@@ -3,15 +3,10 @@
 package table
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"errors"
 	"io"
 	"iter"
-	"os"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
@@ -19,10 +14,13 @@ import (
 const (
 	// MaxFileBytes bounds a file as sent.
 	MaxFileBytes = 256 << 20
-	// inMemoryBytes is the size past which a file is kept on disk.
-	inMemoryBytes = 1 << 20
-	// SampleRows is how many rows are looked at to tell a file's shape.
-	SampleRows = 50
+	// MaxRows bounds the rows that have something in them.
+	MaxRows = 5_000_000
+	// maxCells is the width of a spreadsheet.
+	maxCells = 16_384
+	// SampleRows is how many rows are looked at to tell a file's shape, unless fewer take sampleBytes.
+	SampleRows  = 50
+	sampleBytes = 8 << 20
 )
 
 // Options says what is known of a file. The zero value detects everything.
@@ -32,27 +30,6 @@ type Options struct {
 	Heading string
 }
 
-// Row is a row that has something in it. Its cells are trimmed.
-type Row struct {
-	Line  int
-	Cells []string
-	// Unsplit is set when a file seemed to have one column, but this row holds a common delimiter.
-	Unsplit bool
-}
-
-// Cell returns a cell, or "" if the row is shorter.
-func (r Row) Cell(i int) string {
-	if i < 0 || i >= len(r.Cells) {
-		return ""
-	}
-	return r.Cells[i]
-}
-
-// Find returns the place of a heading in any letter case, or -1.
-func (r Row) Find(heading string) int {
-	return slices.IndexFunc(r.Cells, func(cell string) bool { return heading != "" && strings.EqualFold(cell, heading) })
-}
-
 // File is a copy of an upload, which can be read many times, so that it can be
 // checked whole before anything is written.
 type File struct {
@@ -60,10 +37,14 @@ type File struct {
 	Digest string
 	// JSONLines is set when each row is one cell that holds a line of JSON.
 	JSONLines bool
+	// Sheet is the one that is read, of a workbook.
+	Sheet string
 
 	content *io.SectionReader
 	rows    iter.Seq2[Row, error]
 	closers []func() error
+
+	openingNotes, readingNotes []string
 }
 
 // Open copies a file and works out how to read it.
@@ -77,46 +58,36 @@ func Open(r io.Reader, options Options) (_ *File, err error) {
 	if err := f.copy(r); err != nil {
 		return nil, err
 	}
-	head := make([]byte, 4)
+	head := make([]byte, 8)
 	_, _ = f.content.ReadAt(head, 0)
-	switch string(head) {
-	case "PK\x03\x04":
-		err = f.openWorkbook(options)
-	case "\xd0\xcf\x11\xe0":
-		err = fault.Field("file", "is an old .xls workbook or has a password; save it as xlsx or CSV")
-	default:
-		err = f.openText(options)
+	if err := refuseBinary(string(head)); err != nil {
+		return nil, err
 	}
-	return f, err
+	if string(head[:4]) == "PK\x03\x04" {
+		return f, f.openWorkbook(options)
+	}
+	return f, f.openText(options)
 }
 
 func (f *File) copy(r io.Reader) error {
 	hash := sha256.New()
-	r = io.TeeReader(io.LimitReader(r, MaxFileBytes+1), hash)
-	start, err := io.ReadAll(io.LimitReader(r, inMemoryBytes))
+	kept := f.newSpool()
+	size, err := io.Copy(io.MultiWriter(hash, kept), io.LimitReader(r, MaxFileBytes+1))
 	if err != nil {
 		return err
 	}
-	f.content = io.NewSectionReader(bytes.NewReader(start), 0, int64(len(start)))
-	if len(start) == inMemoryBytes {
-		disk, err := os.CreateTemp("", "firstcome-import")
-		if err != nil {
-			return err
-		}
-		// Where an open file can be removed, not even a crash leaves codes on disk.
-		_ = os.Remove(disk.Name())
-		f.closers = append(f.closers, func() error { return errors.Join(disk.Close(), os.Remove(disk.Name())) })
-		size, err := io.Copy(disk, io.MultiReader(bytes.NewReader(start), r))
-		if err != nil {
-			return err
-		}
-		if size > MaxFileBytes {
-			return fault.Oversize("file", MaxFileBytes)
-		}
-		f.content = io.NewSectionReader(disk, 0, size)
+	if size > MaxFileBytes {
+		return fault.Oversize("file", MaxFileBytes)
 	}
 	f.Digest = string(hash.Sum(nil))
-	return nil
+	f.content, err = kept.finish()
+	return err
+}
+
+func (f *File) newSpool() *spool {
+	s := &spool{}
+	f.closers = append(f.closers, s.close)
+	return s
 }
 
 func (f *File) reader() *io.SectionReader { return io.NewSectionReader(f.content, 0, f.content.Size()) }
@@ -129,17 +100,46 @@ func (f *File) Close() {
 }
 
 // Rows reads the file from its start. An error ends it.
-func (f *File) Rows() iter.Seq2[Row, error] { return f.rows }
+func (f *File) Rows() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		count := 0
+		for row, err := range f.rows {
+			count++
+			if count > MaxRows+SampleRows { // which leaves room for a title and a header
+				err = fault.New(fault.TooLarge, "file line %d is past the limit of %d rows", row.Line, MaxRows)
+			}
+			if !yield(row, err) || err != nil {
+				return
+			}
+		}
+	}
+}
 
-// Sample returns the first rows.
-func (f *File) Sample() ([]Row, error) { return sample(f.rows) }
+// Notes says what a person might not expect of how the file was read. It is complete once Rows has reached its end.
+func (f *File) Notes() []string { return slices.Concat(f.openingNotes, f.readingNotes) }
+
+// Sample returns the first rows. Having none is an error.
+func (f *File) Sample() ([]Row, error) {
+	first, err := sample(f.rows)
+	if err == nil && len(first) == 0 {
+		return nil, errEmpty
+	}
+	return first, err
+}
+
+var errEmpty = fault.Field("file", "is empty")
 
 func sample(rows iter.Seq2[Row, error]) (first []Row, _ error) {
+	size := 0
 	for row, err := range rows {
 		if err != nil {
 			return first, err
 		}
-		if first = append(first, row); len(first) == SampleRows {
+		first = append(first, row)
+		for _, cell := range row.Cells {
+			size += len(cell)
+		}
+		if len(first) == SampleRows || size > sampleBytes {
 			break
 		}
 	}
@@ -149,13 +149,4 @@ func sample(rows iter.Seq2[Row, error]) (first []Row, _ error) {
 // Problem is the error for something wrong on a line.
 func Problem(line int, format string, args ...any) error {
 	return fault.Field("file", "line %d: "+format, append([]any{line}, args...)...)
-}
-
-// trim also removes the invisible characters that come with pasted text.
-func trim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == '\x1a' })
-}
-
-func blank(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" })
 }

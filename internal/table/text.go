@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,6 +15,8 @@ import (
 
 // commonDelimiters are in order of preference: the rarer in plain text, the earlier.
 const commonDelimiters = "\t|;,"
+
+var jsonMember = regexp.MustCompile(`"\s*:`)
 
 var delimiterNames = map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "none": ""}
 
@@ -50,21 +53,28 @@ func (f *File) openText(options Options) (err error) {
 		return err
 	}
 	first, err := sample(d.rows())
+	if len(first) > 0 {
+		err = cmp.Or(refuseText(first[0].Cells[0]), err)
+	}
 	if err != nil {
 		return err
 	}
-	if len(first) > 0 {
-		line := first[0].Cells[0]
-		if f.JSONLines = options.Delimiter == "" && strings.HasPrefix(line, "{") && strings.Contains(line, `":`); f.JSONLines {
-			f.rows = d.rows()
-			return nil
-		}
-		if hint, ok := strings.CutPrefix(strings.Trim(line, `"`), "sep="); ok && len(hint) <= 1 {
-			d.skip, options.Delimiter = first[0].Line, cmp.Or(options.Delimiter, hint, "tab")
-		}
+	if len(first) == 0 {
+		return errEmpty
+	}
+	line := first[0].Cells[0]
+	f.JSONLines = options.Delimiter == "" && strings.HasPrefix(line, "{") && jsonMember.MatchString(line)
+	if f.JSONLines {
+		f.rows = d.rows()
+		return nil
+	}
+	if hint, ok := strings.CutPrefix(strings.Trim(line, `"`), "sep="); ok && len(hint) <= 1 {
+		d.skip = first[0].Line
+		options.Delimiter = cmp.Or(options.Delimiter, hint, "tab")
 	}
 	if d.raw = false; options.Delimiter == "" {
-		d.delimiter, d.guessed = d.sniff(options.Heading), true
+		d.guessed = true
+		d.delimiter = d.sniff(options.Heading)
 	} else if d.delimiter, err = parseDelimiter(options.Delimiter); err != nil {
 		return err
 	}
@@ -102,6 +112,9 @@ func (d dialect) rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		source := newLines(d.file.reader(), d.encoding)
 		for text, ok := source.next(); ok; text, ok = source.next() {
+			if d.onlyDelimiters(text) {
+				continue
+			}
 			row := Row{Line: source.number}
 			if d.raw {
 				row.Cells = []string{trim(text)}
@@ -119,6 +132,14 @@ func (d dialect) rows() iter.Seq2[Row, error] {
 	}
 }
 
+// onlyDelimiters spares the work of splitting the empty rows that a spreadsheet can save by the million.
+func (d dialect) onlyDelimiters(text string) bool {
+	if d.raw || d.guessed {
+		return strings.TrimLeft(text, commonDelimiters) == ""
+	}
+	return strings.TrimLeft(text, d.delimiter) == ""
+}
+
 func (d dialect) cut(text string) (cell, rest string, more bool) {
 	if d.delimiter == "" {
 		return text, "", false
@@ -127,6 +148,7 @@ func (d dialect) cut(text string) (cell, rest string, more bool) {
 }
 
 func (d dialect) split(text string, source *lines) (cells []string) {
+	size := 0
 	for more := true; more; {
 		var cell string
 		if opened, ok := strings.CutPrefix(strings.TrimLeft(text, " \u00a0"), `"`); ok {
@@ -138,6 +160,11 @@ func (d dialect) split(text string, source *lines) (cells []string) {
 			cell = unguard(cell)
 		}
 		cells = append(cells, cell)
+		size += len(cell)
+		if len(cells) > maxCells || size > maxLineBytes {
+			source.err = Problem(source.number, "ends a row of more than %d cells or %d bytes", maxCells, maxLineBytes)
+			return nil
+		}
 	}
 	return cells
 }

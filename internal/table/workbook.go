@@ -1,129 +1,154 @@
 package table
 
 import (
-	"archive/zip"
-	"iter"
+	"encoding/xml"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
 const (
-	// maxUnpackedBytes bounds an xlsx file once unzipped: twice what a million codes take.
-	maxUnpackedBytes = 256 << 20
-	// exactDigits is how many digits a spreadsheet keeps of a number.
-	exactDigits = 15
+	maxSheets = 1000
+	// A spreadsheet allows a sheet's name 31 characters.
+	maxSheetNameBytes = 256
 )
 
-var errWorkbook = fault.Field("file", "is a zip file but not a readable xlsx workbook; save it as xlsx or CSV")
-
-func (f *File) openWorkbook(options Options) (err error) {
-	archive, err := zip.NewReader(f.content, f.content.Size())
-	if err != nil {
-		return errWorkbook
-	}
-	// The sizes can be trusted: archive/zip fails an entry that runs past its own.
-	var unpacked uint64
-	for _, entry := range archive.File {
-		if unpacked += min(entry.UncompressedSize64, maxUnpackedBytes+1); unpacked > maxUnpackedBytes {
-			tooLarge := fault.Oversize("file", maxUnpackedBytes)
-			tooLarge.Message += " once unpacked"
-			return tooLarge
-		}
-	}
-	defer func() {
-		if recover() != nil { // excelize indexes by numbers that it reads from the file
-			err = errWorkbook
-		}
-	}()
-	book, err := excelize.OpenReader(f.reader(), excelize.Options{UnzipSizeLimit: maxUnpackedBytes})
-	if err != nil {
-		return errWorkbook
-	}
-	f.closers = append(f.closers, book.Close)
-	sheet, err := chooseSheet(book, options)
-	f.rows = sheetRows(book, sheet)
-	return err
+type workbook struct {
+	parts  *parts
+	sheets []sheet
+	shared sharedStrings
+	styles styles
 }
 
-// chooseSheet takes the sheet named, or the only one with data, or the only one with the heading.
-func chooseSheet(book *excelize.File, options Options) (string, error) {
-	names := book.GetSheetList()
-	if len(names) == 0 {
-		return "", errWorkbook
-	}
-	if options.Sheet != "" {
-		if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, options.Sheet) }); i >= 0 {
-			return names[i], nil
-		}
-		return "", fault.Field("sheet", "must be one of %q", names)
-	}
-	var filled, headed []string
-	for _, name := range names {
-		rows, _ := sample(sheetRows(book, name))
-		if visible, _ := book.GetSheetVisible(name); visible && len(rows) > 0 {
-			if filled = append(filled, name); slices.ContainsFunc(rows, func(r Row) bool { return r.Find(options.Heading) >= 0 }) {
-				headed = append(headed, name)
-			}
-		}
-	}
-	switch {
-	case len(headed) == 1:
-		return headed[0], nil
-	case len(filled) > 1:
-		return "", fault.Field("sheet", "is needed, as several have data: %q", filled)
-	}
-	return append(filled, names[0])[0], nil
+type sheet struct {
+	name, part string
+	hidden     bool
 }
 
-func sheetRows(book *excelize.File, sheet string) iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
-		rows, err := book.Rows(sheet)
-		if err != nil {
-			yield(Row{}, errWorkbook)
+func (f *File) openWorkbook(options Options) error {
+	book, err := f.readWorkbook()
+	if err != nil {
+		return err
+	}
+	chosen, others, err := book.chooseSheet(options)
+	if err != nil {
+		return err
+	}
+	if len(others) > 0 {
+		note := fmt.Sprintf("only the sheet %q was read; these also have data: %q", chosen.name, others)
+		f.openingNotes = append(f.openingNotes, note)
+	}
+	f.Sheet = chosen.name
+	f.rows = book.rows(chosen, func(notes []string) { f.readingNotes = notes })
+	return nil
+}
+
+func (f *File) readWorkbook() (*workbook, error) {
+	parts, err := openParts(f.content)
+	if err != nil {
+		return nil, err
+	}
+	book := &workbook{parts: parts}
+	relations, err := book.readSheetList()
+	if err != nil || len(book.sheets) == 0 {
+		return nil, refuseZipped(parts.archive)
+	}
+	if name := targetOf(relations, "styles"); name != "" {
+		if err := book.styles.read(parts.open(name)); err != nil {
+			return nil, err
+		}
+	}
+	// Some programs list the shared strings, and then write none.
+	if x := parts.open(targetOf(relations, "sharedStrings")); x.err == nil {
+		book.shared, err = f.readSharedStrings(x)
+	}
+	return book, err
+}
+
+// readSheetList returns the workbook's relations.
+func (b *workbook) readSheetList() ([]relation, error) {
+	top, err := b.parts.relations("")
+	if err != nil {
+		return nil, err
+	}
+	name := targetOf(top, "officeDocument")
+	relations, err := b.parts.relations(name)
+	if err != nil {
+		return nil, err
+	}
+	// Each part is taken only once, or many sheets could all be one that is slow to read.
+	unlisted := map[string]string{}
+	taken := map[string]bool{}
+	for _, r := range relations {
+		if r.kind == "worksheet" && !taken[strings.ToLower(r.target)] {
+			unlisted[r.id] = r.target
+			taken[strings.ToLower(r.target)] = true
+		}
+	}
+	x := b.parts.open(name)
+	x.each(func(element xml.StartElement) {
+		if element.Name.Local == "workbookPr" && isTrue(attribute(element, "date1904")) {
+			b.styles.date1904 = true
+		}
+		id := attribute(element, "id")
+		if element.Name.Local != "sheet" || unlisted[id] == "" {
 			return
 		}
-		defer func() { _ = rows.Close() }()
-		for line := 1; line <= excelize.TotalRows; line++ {
-			cells, more, err := nextCells(book, sheet, rows, line)
-			if err != nil {
-				yield(Row{}, Problem(line, "of the workbook cannot be read"))
-			}
-			if !more || !blank(cells) && !yield(Row{Line: line, Cells: cells}, nil) {
-				return
-			}
+		s := sheet{name: attribute(element, "name"), part: unlisted[id]}
+		s.hidden = slices.Contains([]string{"hidden", "veryHidden"}, attribute(element, "state"))
+		b.sheets = append(b.sheets, s)
+		delete(unlisted, id)
+		if len(b.sheets) > maxSheets || len(s.name) > maxSheetNameBytes {
+			x.err = errWorkbook
 		}
-	}
+	})
+	return relations, x.err
 }
 
-// nextCells reads a row as the spreadsheet shows it, so a format's leading zeros are kept.
-func nextCells(book *excelize.File, sheet string, rows *excelize.Rows, line int) (cells []string, more bool, err error) {
-	defer func() {
-		if recover() != nil {
-			more, err = false, errWorkbook
-		}
-	}()
-	if !rows.Next() {
-		return nil, false, rows.Error()
-	}
-	if cells, err = rows.Columns(); err != nil {
-		return nil, false, err
-	}
-	for i, cell := range cells {
-		cells[i] = trim(cell)
-		if len(cell) <= exactDigits || !strings.HasSuffix(cell, "0") || strings.Trim(cell, "0123456789") != "" {
+// chooseSheet takes the sheet named, or the only visible one with the heading, or the only visible one with data.
+// It also returns the names of the others that have data.
+func (b *workbook) chooseSheet(options Options) (chosen sheet, others []string, _ error) {
+	var filled, visible, headed []sheet
+	for _, s := range b.sheets {
+		rows, err := sample(b.rows(s, func([]string) {}))
+		if len(rows) == 0 && err == nil {
 			continue
 		}
-		// A long number's last digits have become zeros. It is given in the notation that shows this.
-		name, _ := excelize.CoordinatesToCellName(i+1, line)
-		if kind, _ := book.GetCellType(sheet, name); kind == excelize.CellTypeUnset || kind == excelize.CellTypeNumber {
-			number, _ := strconv.ParseFloat(cell, 64)
-			cells[i] = strconv.FormatFloat(number, 'E', 5, 64)
+		filled = append(filled, s)
+		if s.hidden {
+			continue
+		}
+		visible = append(visible, s)
+		if slices.ContainsFunc(rows, func(r Row) bool { return r.Find(options.Heading) >= 0 }) {
+			headed = append(headed, s)
 		}
 	}
-	return cells, true, nil
+	named := Row{Cells: namesOf(b.sheets)}.Find(options.Sheet)
+	switch {
+	case named >= 0:
+		chosen = b.sheets[named]
+	case options.Sheet != "":
+		return sheet{}, nil, fault.Field("sheet", "must be one of %q", namesOf(b.sheets))
+	case len(headed) == 1:
+		chosen = headed[0]
+	case len(visible) == 1:
+		chosen = visible[0]
+	case len(filled) == 0:
+		return sheet{}, nil, errEmpty
+	case len(visible) == 0:
+		return sheet{}, nil, fault.Field("sheet", "is needed, as only hidden ones have data: %q", namesOf(filled))
+	default:
+		return sheet{}, nil, fault.Field("sheet", "is needed, as several have data: %q", namesOf(visible))
+	}
+	return chosen, namesOf(slices.DeleteFunc(filled, func(s sheet) bool { return s == chosen })), nil
+}
+
+func namesOf(sheets []sheet) []string {
+	var names []string
+	for _, s := range sheets {
+		names = append(names, s.name)
+	}
+	return names
 }

@@ -5,8 +5,8 @@ local coupons = require 'coupon.coupons'
 local receipts = require 'core.receipts'
 local reply = require 'core.reply'
 
-return function(key, receipt, apply)
-  local coupon, notFound = coupons.findGranted(key)
+return function(keys, receipt, apply)
+  local coupon, notFound = coupons.findGranted(keys)
   if not coupon then return notFound end
   receipt = receipts.scoped(coupon.gen, receipt)
   local earlier, reused = receipts.recall(receipt)

@@ -17,9 +17,18 @@ local function find(key)
   return coupon.campaign and coupon
 end
 
+-- Returns what the first key in use has. The keys are readings of one typed code, the exact one first.
+local function findTyped(keys)
+  for i = 1, #keys do
+    local coupon = find(keys[i])
+    if coupon then return coupon end
+  end
+  return nil
+end
+
 -- Returns a coupon that has been granted, or nil and a refusal.
-local function findGranted(key)
-  local coupon = find(key)
+local function findGranted(keys)
+  local coupon = findTyped(keys)
   if not coupon or coupon.state == 'u' then return nil, 'not_found\29no coupon has this code' end
   return coupon
 end
@@ -43,4 +52,4 @@ local function save(coupon, kind, author)
   require('coupon.events').emit(kind, view(coupon), author)
 end
 
-return { find = find, findGranted = findGranted, view = view, views = views, save = save }
+return { find = find, findTyped = findTyped, findGranted = findGranted, view = view, views = views, save = save }

@@ -1,6 +1,6 @@
 -- Each campaign's codes in rank order, where a pool's unissued codes follow its issued ones.
 -- The hash field '<gen>:<n>' lists 32 entries: each a code's key, then FIELD and its spelling
--- if that differs. Entries are only ever added or removed at the end.
+-- if that differs. Entries are only ever added or removed at the end, and only an unissued one is replaced.
 
 local commit = require 'core.commit'
 local hash = require 'core.hash'
@@ -68,6 +68,12 @@ local function append(campaign, rank, entry)
   chunk.changed = true
 end
 
+local function replace(campaign, rank, key, spelling)
+  local chunk, place = chunkAt(campaign, rank)
+  entriesOf(chunk)[place] = spelling == '' and key or key .. text.FIELD .. spelling
+  chunk.changed = true
+end
+
 -- The rank must be the campaign's last.
 local function removeLast(campaign, rank)
   local chunk, place = chunkAt(campaign, rank)
@@ -75,4 +81,4 @@ local function removeLast(campaign, rank)
   chunk.changed = true
 end
 
-return { CHUNK = CHUNK, parse = parse, codeAt = codeAt, append = append, removeLast = removeLast }
+return { CHUNK = CHUNK, parse = parse, codeAt = codeAt, append = append, replace = replace, removeLast = removeLast }

@@ -91,7 +91,7 @@ func (v Conclude) Step() codec.Step {
 // Redeem holds the arguments of lua/coupon/steps/redeem.lua.
 type Redeem struct {
 	Undo    bool
-	Key     string
+	Keys    []string
 	Order   string
 	User    string
 	Receipt string
@@ -105,7 +105,7 @@ func (v Redeem) Step() codec.Step {
 		Weight: 2,
 		Args: []string{
 			codec.Bool(v.Undo),
-			v.Key,
+			codec.List(v.Keys),
 			v.Order,
 			v.User,
 			v.Receipt,
@@ -116,7 +116,7 @@ func (v Redeem) Step() codec.Step {
 
 // Revoke holds the arguments of lua/coupon/steps/revoke.lua.
 type Revoke struct {
-	Key          string
+	Keys         []string
 	Restock      bool
 	RestoreLimit bool
 	Receipt      string
@@ -129,7 +129,7 @@ func (v Revoke) Step() codec.Step {
 		Name:   "revoke",
 		Weight: 2,
 		Args: []string{
-			v.Key,
+			codec.List(v.Keys),
 			codec.Bool(v.Restock),
 			codec.Bool(v.RestoreLimit),
 			v.Receipt,
@@ -376,6 +376,29 @@ func (v Withdraw) Step() codec.Step {
 	}
 }
 
+// Remove holds the arguments of lua/coupon/steps/remove.lua.
+type Remove struct {
+	Name    string
+	Keys    []string
+	Receipt string
+	Author  string
+}
+
+// Step encodes the call.
+func (v Remove) Step() codec.Step {
+	return codec.Step{
+		Name:   "remove",
+		Weight: 4,
+		Urgent: true,
+		Args: []string{
+			v.Name,
+			codec.List(v.Keys),
+			v.Receipt,
+			v.Author,
+		},
+	}
+}
+
 // Trim holds the arguments of lua/coupon/steps/trim.lua.
 type Trim struct {
 	Through int64
@@ -428,7 +451,7 @@ func (v Campaigns) Step() codec.Step {
 
 // Coupon holds the arguments of lua/coupon/reads/coupon.lua.
 type Coupon struct {
-	Key string
+	Keys []string
 }
 
 // Step encodes the call.
@@ -436,7 +459,7 @@ func (v Coupon) Step() codec.Step {
 	return codec.Step{
 		Name: "coupon",
 		Args: []string{
-			v.Key,
+			codec.List(v.Keys),
 		},
 	}
 }

@@ -1,5 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 
+local split = require('core.text').split
+
 -- Returns a step's module.
 local function load(name)
   if name == 'campaign' then return require 'coupon.reads.campaign' end
@@ -31,7 +33,7 @@ local function readCall(at)
   end
   if name == 'coupon' then
     return name, {
-      key = ARGV[at + 1],
+      keys = split(ARGV[at + 1], '\030'),
     }, at + 2
   end
   if name == 'events' then

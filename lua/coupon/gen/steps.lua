@@ -19,6 +19,7 @@ local function load(name)
   if name == 'reap' then return require 'coupon.steps.reap' end
   if name == 'supply' then return require 'coupon.steps.supply' end
   if name == 'withdraw' then return require 'coupon.steps.withdraw' end
+  if name == 'remove' then return require 'coupon.steps.remove' end
   if name == 'trim' then return require 'coupon.steps.trim' end
   if name == 'recall' then return require 'core.steps.recall' end
   if name == 'remember' then return require 'core.steps.remember' end
@@ -89,7 +90,7 @@ local function readCall(at)
   if name == 'redeem' then
     return name, {
       undo = ARGV[at + 1] == '1',
-      key = ARGV[at + 2],
+      keys = split(ARGV[at + 2], '\030'),
       order = ARGV[at + 3],
       user = ARGV[at + 4],
       receipt = ARGV[at + 5],
@@ -98,7 +99,7 @@ local function readCall(at)
   end
   if name == 'revoke' then
     return name, {
-      key = ARGV[at + 1],
+      keys = split(ARGV[at + 1], '\030'),
       restock = ARGV[at + 2] == '1',
       restoreLimit = ARGV[at + 3] == '1',
       receipt = ARGV[at + 4],
@@ -189,6 +190,14 @@ local function readCall(at)
       name = ARGV[at + 1],
       gen = ARGV[at + 2],
       limit = ARGV[at + 3] + 0,
+      author = ARGV[at + 4],
+    }, at + 5
+  end
+  if name == 'remove' then
+    return name, {
+      name = ARGV[at + 1],
+      keys = split(ARGV[at + 2], '\030'),
+      receipt = ARGV[at + 3],
       author = ARGV[at + 4],
     }, at + 5
   end

@@ -1,6 +1,6 @@
 -- redeem: spends a coupon on an order, or takes that order's redemption back.
 --
--- Arguments  undo; key, of the code; order; user, whose the coupon must be, or ''; receipt, or '';
+-- Arguments  undo; keys, of the code; order; user, whose the coupon must be, or ''; receipt, or '';
 --            author, of an undoing
 -- Replies    ok or replayed, then the coupon as it is now
 --            | not_found | key_reused | forbidden | conflict (pending) | revoked | already_redeemed | expired
@@ -41,7 +41,7 @@ local function unredeem(coupon, order, author)
 end
 
 local function run(args)
-  return change(args.key, args.receipt, function(coupon)
+  return change(args.keys, args.receipt, function(coupon)
     if args.user ~= '' and args.user ~= coupon.user then
       return reply.refuse('forbidden', 'the coupon belongs to another user')
     end

@@ -1,6 +1,6 @@
 -- revoke: ends an issued or pending coupon. Its code is never handed out again.
 --
--- Arguments  key, of the code; restock, to give a unit of stock back; restoreLimit, to give the
+-- Arguments  keys, of the code; restock, to give a unit of stock back; restoreLimit, to give the
 --            user's allowance back; receipt, or ''; author
 -- Replies    ok or replayed, then the coupon | not_found | key_reused | invalid | already_redeemed
 
@@ -39,7 +39,7 @@ local function revoke(coupon, args)
 end
 
 local function run(args)
-  return change(args.key, args.receipt, function(coupon) return revoke(coupon, args) end)
+  return change(args.keys, args.receipt, function(coupon) return revoke(coupon, args) end)
 end
 
 return { run = run }

@@ -1,8 +1,8 @@
 -- supply: appends codes to a pool, skipping those that the namespace already has.
 --
 -- Arguments  name; gen; entries, as coupon/ranks.lua stores them; dryRun, only to look; author
--- Replies    ok, then a mark for each entry: + (new), = (in this campaign) or ! (in another)
---            | not_found | unavailable
+-- Replies    ok, then a mark for each entry: + (new), = (in this campaign), ~ (in it, but spelled
+--            otherwise) or ! (in another) | not_found | unavailable
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
@@ -28,10 +28,14 @@ local function run(args)
     local stored = hash.get(hashes.coupons, key)
     local existing = stored and codec.decode(stored)
     local owner = existing and campaigns.ofGen(existing.gen)
-    if owner then
-      marks[i] = owner == campaign and '=' or '!'
-    else
+    if not owner then
       marks[i] = '+'
+    elseif owner ~= campaign then
+      marks[i] = '!'
+    elseif existing.spelling ~= spellings[i] then
+      marks[i] = '~'
+    else
+      marks[i] = '='
     end
     if not owner and not args.dryRun then
       campaign.stock = campaign.stock + 1

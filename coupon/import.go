@@ -1,0 +1,151 @@
+package coupon
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/codefile"
+	"github.com/firstcome-go/firstcome/internal/digest"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/table"
+)
+
+const (
+	maxProblems  = 1000
+	previewCodes = 5
+)
+
+// ImportRequest describes a file of codes: text, CSV or xlsx, up to 256 MiB and 5 million rows.
+type ImportRequest struct {
+	Campaign string
+	// Column is a heading, a number from 1 or a letter. It is needed if there
+	// are several columns and none is headed "code".
+	Column string
+	// Header says whether the first row is a header. It is needed only when that is unclear.
+	Header *bool
+	// Sheet is needed if several of a workbook's sheets have data.
+	Sheet string
+	// Encoding names a legacy encoding, such as cp949. Unicode is detected.
+	Encoding string
+	// Delimiter is detected unless given: one character, "tab" or "none".
+	Delimiter string
+	// Verbatim takes every row as it is, however unlike a code, and looks for no header in a single column.
+	Verbatim bool
+	// DryRun reports what would happen, and adds nothing.
+	DryRun         bool
+	IdempotencyKey string
+}
+
+// ImportResult counts the rows of a file, and says how it was read. A dry run gives the same.
+type ImportResult struct {
+	Added int64
+	// Duplicates are repeated in the file, or are in the namespace already.
+	Duplicates int64
+	Rejected   int64
+	// Problems explains the first 1,000 rows that were rejected, belong to another
+	// campaign, or are duplicates only because codes are matched in any letter case.
+	Problems []Problem
+	// HeaderLine is the line of the header, or 0.
+	HeaderLine int
+	// Column is the number, from 1, of the column that was read. Heading is its cell in the header.
+	Column  int
+	Heading string
+	// Sheet is the one that was read, of a workbook.
+	Sheet string
+	// Preview and Last are the first few codes read, and the last few.
+	Preview, Last []string
+	// Skipped has the titles above the header.
+	Skipped []SkippedLine
+	// Notes says what else a person should know, such as that a workbook has other sheets.
+	Notes    []string
+	Replayed bool
+}
+
+// SkippedLine is a line that was taken for a title, and the start of its text.
+type SkippedLine struct {
+	Line int
+	Text string
+}
+
+// Problem is why a row was left out.
+type Problem struct {
+	Line   int
+	Reason string
+}
+
+func (r *ImportResult) note(line int, reason string) {
+	if len(r.Problems) < maxProblems {
+		r.Problems = append(r.Problems, Problem{line, reason})
+	}
+}
+
+// ImportCodes appends a file's codes to a pool, in file order. A file that
+// cannot be read to its end adds nothing. Codes go on offer chunk by chunk;
+// after an error or a crash, import the file again to add the rest.
+func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest) (ImportResult, error) {
+	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
+	if err := cmp.Or(err, check.Optional("column", req.Column, check.MaxTextBytes)); err != nil {
+		return ImportResult{}, err
+	}
+	c, err := i.pool(ctx, req.Campaign)
+	if err != nil {
+		return ImportResult{}, err
+	}
+	settings := codefile.Settings{Column: req.Column, Header: req.Header, Verbatim: req.Verbatim}
+	file, err := table.Open(r, table.Options{
+		Delimiter: req.Delimiter, Encoding: req.Encoding, Sheet: req.Sheet, Heading: settings.ExpectedHeading(),
+	})
+	if err != nil {
+		return ImportResult{}, err
+	}
+	defer file.Close()
+	result, replayed, err := engine.Once(ctx, i.scope, req.receipt(c, file), func() (ImportResult, error) {
+		codes, err := codefile.Read(file, settings)
+		if err != nil {
+			return ImportResult{}, err
+		}
+		job := &supply{issuer: i, campaign: c, author: author, result: describe(file, codes)}
+		if req.DryRun {
+			job.seen = newSpellings(codes.Rows)
+		}
+		err = job.run(ctx, codes)
+		if job.result.Added > 0 && !req.DryRun {
+			err = engine.Partly(err)
+		}
+		slices.SortFunc(job.result.Problems, func(a, b Problem) int { return a.Line - b.Line })
+		return job.result, err
+	})
+	result.Replayed = replayed
+	return result, err
+}
+
+func (req ImportRequest) receipt(c Campaign, file *table.File) string {
+	request := []string{
+		file.Digest, req.Column, codec.Nullable(req.Header, codec.Bool),
+		req.Sheet, req.Encoding, req.Delimiter, codec.Bool(req.DryRun),
+	}
+	// The digest is stored, so a later setting joins it only when it is set.
+	if req.Verbatim {
+		request = append(request, "verbatim")
+	}
+	return digest.Receipt(req.IdempotencyKey, []string{"import", c.gen}, request...)
+}
+
+// describe starts a result with how the file is read.
+func describe(file *table.File, codes *codefile.Codes) ImportResult {
+	result := ImportResult{
+		HeaderLine: codes.Header.Line,
+		Column:     codes.Column + 1,
+		Heading:    table.Row{Cells: []string{codes.Header.Cell(codes.Column)}}.Excerpt(),
+		Sheet:      file.Sheet,
+		Notes:      file.Notes(),
+	}
+	for _, title := range codes.Titles {
+		result.Skipped = append(result.Skipped, SkippedLine{Line: title.Line, Text: title.Excerpt()})
+	}
+	return result
+}

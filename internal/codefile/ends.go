@@ -1,0 +1,160 @@
+package codefile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/table"
+)
+
+const takeAnyway = "; verbatim=true takes every row"
+
+// judgeEnds finds the header, the titles above it, and the rows at either end that are unlike the codes.
+func (c *Codes) judgeEnds(first, last []table.Row) error {
+	if c.settings.Verbatim {
+		c.takeAsGiven(first)
+		return nil
+	}
+	body := c.bodyOf(slices.Concat(first, last))
+	maxTop := maxOddRows
+	if c.Header.Line > 0 || c.settings.hasNoHeader() {
+		maxTop = 0
+	}
+	top, bottom := c.oddEndsOf(body, maxTop)
+	core := body[top : len(body)-bottom]
+	codes := likenessOf(c.cellsOf(core))
+	for _, row := range body[len(body)-bottom:] {
+		c.rejected[row.Line] = quote(c.codeIn(row)) + " is unlike the codes above it, and may be a total or a note" + takeAnyway
+	}
+	if maxTop > 0 {
+		if err := c.findHeader(first, body[:top], core, codes); err != nil {
+			return err
+		}
+	}
+	c.judgeAboveHeader(first, codes)
+	return nil
+}
+
+func (c *Codes) takeAsGiven(first []table.Row) {
+	if c.Header.Line == 0 && c.settings.hasHeader() {
+		c.Header, _ = shape(first)
+	}
+	for _, row := range first {
+		if row.Line < c.Header.Line {
+			c.Titles = append(c.Titles, row)
+		}
+	}
+}
+
+// bodyOf leaves out the rows that are known to be no codes, as they would make the codes look dissimilar.
+func (c *Codes) bodyOf(rows []table.Row) []table.Row {
+	return slices.DeleteFunc(rows, func(row table.Row) bool {
+		code := c.codeIn(row)
+		return row.Line <= c.Header.Line || len(code) > maxJudgedBytes || c.rejectionOf(row, code) != ""
+	})
+}
+
+// maxJudgedBytes is twice the longest code.
+const maxJudgedBytes = 256
+
+func (c *Codes) cellsOf(rows []table.Row) []string {
+	cells := make([]string, len(rows))
+	for n, row := range rows {
+		cells[n] = c.codeIn(row)
+	}
+	return cells
+}
+
+func (c *Codes) oddEndsOf(body []table.Row, maxTop int) (top, bottom int) {
+	// A heading is judged even where it could not be taken, so that it does not hide a total.
+	top, bottom = oddEnds(c.cellsOf(body), maxOddRows, maxOddRows)
+	if top+bottom == len(body) {
+		return 0, 0
+	}
+	rest := body[top : len(body)-bottom]
+	if isCommonHeading(c.codeIn(rest[0])) || breaksNumbers(rest[0], rest[1:]) {
+		top++
+		rest = rest[1:]
+	}
+	if len(rest) > 0 && breaksNumbers(rest[len(rest)-1], rest[:len(rest)-1]) {
+		bottom++
+	}
+	return min(top, maxTop), bottom
+}
+
+// breaksNumbers reports whether a row has a word in a column where several others have only numbers.
+func breaksNumbers(row table.Row, others []table.Row) bool {
+	for index, cell := range row.Cells {
+		hasNoNumber := func(other table.Row) bool { return traitsOf(other.Cell(index)) != digit }
+		if len(others) > 1 && isWord(cell) && !slices.ContainsFunc(others, hasNoNumber) {
+			return true
+		}
+	}
+	return false
+}
+
+// findHeader is for a column that was not found by its heading. odd has the doubtful rows above the core.
+func (c *Codes) findHeader(first, odd, core []table.Row, codes likeness) error {
+	if c.settings.Header == nil {
+		if len(odd) == 0 {
+			return nil
+		}
+		row := odd[len(odd)-1]
+		return fault.Field("header", "is needed: line %d, %s, may be a heading or a code; give header=true or header=false",
+			row.Line, quote(c.codeIn(row)))
+	}
+	c.Header = c.chooseHeader(first, odd, core, codes)
+	for _, row := range odd {
+		if row.Line > c.Header.Line {
+			c.rejected[row.Line] = quote(c.codeIn(row)) + " is unlike the codes below it, and may be a second heading" + takeAnyway
+		}
+	}
+	return nil
+}
+
+// chooseHeader takes the last row above the codes that is surely none, or else the first that may be the header.
+func (c *Codes) chooseHeader(first, odd, core []table.Row, codes likeness) table.Row {
+	var header table.Row
+	for _, row := range first {
+		if len(core) > 0 && row.Line >= core[0].Line {
+			break
+		}
+		isOdd := slices.ContainsFunc(odd, func(r table.Row) bool { return r.Line == row.Line })
+		if header.Line == 0 || !isOdd || c.isSurelyNoCode(row, core, codes) || row.Filled() > header.Filled() {
+			header = row
+		}
+	}
+	if len(core) == 0 {
+		return header
+	}
+	// A row with no heading for the codes, or with fewer cells than the next, is only a title.
+	next := core[0]
+	isTitle := c.codeIn(header) == "" && header.Filled() < next.Filled() ||
+		header.Filled() == 1 && next.Filled() > 1 && isWord(c.codeIn(next))
+	if header.Line == 0 || isTitle {
+		return next
+	}
+	return header
+}
+
+func (c *Codes) isSurelyNoCode(row table.Row, core []table.Row, codes likeness) bool {
+	cell := c.codeIn(row)
+	return codes.doubtOf(cell) == muchDoubt || isCommonHeading(cell) || breaksNumbers(row, core)
+}
+
+// judgeAboveHeader skips titles, and rejects what looks like a code.
+func (c *Codes) judgeAboveHeader(first []table.Row, codes likeness) {
+	for _, row := range first {
+		if row.Line >= c.Header.Line {
+			return
+		}
+		cell := c.codeIn(row)
+		isTitle := row.Filled() < min(c.Header.Filled(), 2) || c.rejectionOf(row, cell) != "" || codes.doubtOf(cell) != noDoubt
+		if isTitle {
+			c.Titles = append(c.Titles, row)
+			continue
+		}
+		c.rejected[row.Line] = fmt.Sprintf("%s looks like a code, but is above the header on line %d", quote(cell), c.Header.Line)
+	}
+}

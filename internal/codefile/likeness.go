@@ -1,0 +1,192 @@
+package codefile
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// A heading or a total can be any word in any language. What gives it away is that it differs
+// from the rest of its column in a way in which the rest do not differ from each other.
+
+// traits is a set of the kinds of character in a text.
+type traits uint8
+
+const (
+	digit traits = 1 << iota
+	upper
+	lower
+	foreign // a letter outside ASCII
+	space
+	dash // which many codes have
+	mark // any other
+
+	letter = upper | lower | foreign
+)
+
+func traitsOf(text string) (found traits) {
+	for _, r := range text {
+		switch {
+		case unicode.IsDigit(r):
+			found |= digit
+		case unicode.IsSpace(r):
+			found |= space
+		case r > unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsMark(r)):
+			found |= foreign
+		case unicode.IsUpper(r):
+			found |= upper
+		case unicode.IsLower(r):
+			found |= lower
+		case r == '-':
+			found |= dash
+		default:
+			found |= mark
+		}
+	}
+	return found
+}
+
+func lengthOf(text string) int { return utf8.RuneCountInString(norm.NFC.String(text)) }
+
+func isWord(text string) bool {
+	t := traitsOf(text)
+	return t&letter != 0 && t&digit == 0 && (t&foreign != 0 || len(text) > 1)
+}
+
+func withoutDigits(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// likeness is what some cells have in common.
+type likeness struct {
+	count int
+	// any is what one of them has, and all what every one has.
+	any, all   traits
+	allLetters bool
+	// length is that of every one, or 0 if they differ or there is only one.
+	length int
+	// numbered is set if they differ only in their digits, like A9 and A10.
+	numbered bool
+}
+
+func likenessOf(cells []string) likeness {
+	l := likeness{count: len(cells), all: ^traits(0), allLetters: true, numbered: true}
+	if len(cells) > 1 {
+		l.length = lengthOf(cells[0])
+	}
+	for _, cell := range cells {
+		t := traitsOf(cell)
+		l.any |= t
+		l.all &= t
+		l.allLetters = l.allLetters && t&letter != 0
+		l.numbered = l.numbered && withoutDigits(cell) == withoutDigits(cells[0])
+		if lengthOf(cell) != l.length {
+			l.length = 0
+		}
+	}
+	if len(cells) < manyWithDigits && !slices.ContainsFunc(cells, isNoOffer) {
+		l.length = 0 // SAVE10 and SAVE20 are of one length by chance
+	}
+	return l
+}
+
+var offer = regexp.MustCompile(`(?i)^[a-z]*([aeiou][^aeiou\d\W]|[^aeiou\d\W][aeiou])[a-z]+-?([1-9][05]|20\d\d)$`)
+
+// isNoOffer is false of a word with a discount or a year.
+func isNoOffer(cell string) bool { return !offer.MatchString(cell) }
+
+// doubt is how unlike the codes a cell is.
+type doubt int
+
+const (
+	noDoubt doubt = iota
+	// someDoubt is for a cell that could be a code which somebody made up, such as WELCOME.
+	someDoubt
+	muchDoubt
+)
+
+const (
+	// manyAlike is how many made-up codes are unlikely to share a length by chance.
+	manyAlike = 5
+	// manyWithDigits is the same for all having a digit.
+	manyWithDigits = 20
+)
+
+// doubtOf compares a cell with the others. Among dissimilar codes, little stands out.
+func (l likeness) doubtOf(cell string) doubt {
+	own := traitsOf(cell)
+	novel := own &^ l.any
+	switch {
+	case l.count == 0:
+		return noDoubt
+	case novel&(foreign|space) != 0:
+		return muchDoubt
+	case isWord(cell) && (novel&lower != 0 || l.any&(letter|mark) == 0):
+		return muchDoubt
+	case isWord(cell) && l.all&digit != 0 && (l.length > 0 || l.count >= manyWithDigits):
+		return someDoubt
+	case l.length > 0 && l.differsInForm(cell, novel):
+		return someDoubt
+	}
+	return noDoubt
+}
+
+// differsInForm is for cells that all have one length.
+func (l likeness) differsInForm(cell string, novel traits) bool {
+	length := lengthOf(cell)
+	switch {
+	case length == l.length:
+		return false
+	case 2*length <= l.length && l.length > 3:
+		return true
+	case novel&(lower|mark) != 0, l.allLetters && traitsOf(cell)&letter == 0:
+		return true
+	case novel&letter != 0 && l.any&letter == 0:
+		return true
+	}
+	return l.count >= manyAlike && (isWord(cell) || !l.numbered)
+}
+
+// maxOddRows bounds the rows at each end that may be a title, a header, totals or notes.
+const maxOddRows = 10
+
+// oddEnds returns how many cells at the start and at the end are unlike those between them.
+// Either end can hide the other, as a Korean heading does a Korean total, so they are found together.
+func oddEnds(cells []string, maxFirst, maxLast int) (first, last int) {
+	for f := 0; f <= maxFirst; f++ {
+		for l := 0; l <= maxLast && f+l < len(cells); l++ {
+			if f+l > first+last && areOdd(cells, f, l) {
+				first, last = f, l
+			}
+		}
+	}
+	return first, last
+}
+
+func areOdd(cells []string, first, last int) bool {
+	between := likenessOf(cells[first : len(cells)-last])
+	// A few cells may outweigh more only if they are plainly of one batch.
+	isBatch := between.length > 0 && between.all&digit != 0
+	if max(first, last) > between.count && !isBatch {
+		return false
+	}
+	isCode := func(cell string) bool { return between.doubtOf(cell) == noDoubt }
+	return !slices.ContainsFunc(cells[:first], isCode) && !slices.ContainsFunc(cells[len(cells)-last:], isCode)
+}
+
+// commonHeadings catches a heading above codes that are too dissimilar for it to stand out.
+var commonHeadings = regexp.MustCompile(
+	`(?i)(^|[ _#-])((coupon|promo|voucher|gift)?codes?|coupons?|vouchers?|serials?|pins?)($|[ _:#])|코드|쿠폰|번호`)
+
+func isCommonHeading(cell string) bool {
+	return traitsOf(cell)&digit == 0 && commonHeadings.MatchString(norm.NFC.String(cell))
+}

@@ -1,0 +1,195 @@
+package table
+
+import (
+	"encoding/xml"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+const (
+	// exactDigits is how many digits a spreadsheet keeps of a number.
+	exactDigits = 15
+	// A spreadsheet allows 65,490 styles, and formats of 255 characters.
+	maxStyles      = 1 << 17
+	maxFormatBytes = 1024
+	// maxDrawnFormats bounds the unusual formats in use, each of which excelize then keeps.
+	maxDrawnFormats = 1000
+)
+
+// numberFormat is what a format does to a value, as far as that matters here.
+type numberFormat struct {
+	code   string
+	isDate bool
+	// spells is set if it makes a whole number into a name, as 00000 and "A-"000 do. Other formats
+	// round or group, so that what they show is less than the value.
+	spells bool
+	// wrapsText is set if it adds to a text.
+	wrapsText bool
+}
+
+var (
+	formatLiterals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^]]*]`)
+	spellingFormat = regexp.MustCompile(`^[-+()/: #]*0[-+()/: #0]*$`)
+	elapsedFormat  = regexp.MustCompile(`(?i)\[(h+|m+|s+)]`)
+)
+
+func parseFormat(code string) numberFormat {
+	bare := strings.ReplaceAll(strings.ToLower(formatLiterals.ReplaceAllString(code, "")), "general", "0")
+	positive, _, _ := strings.Cut(bare, ";")
+	return numberFormat{
+		code:      code,
+		isDate:    strings.ContainsAny(positive, "ymdhs") || elapsedFormat.MatchString(code),
+		spells:    spellingFormat.MatchString(positive) && !strings.EqualFold(code, "general"),
+		wrapsText: strings.Contains(positive, "@") && code != "@",
+	}
+}
+
+// isBuiltInDate covers those of every locale.
+func isBuiltInDate(id int) bool {
+	return id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 45 && id <= 47 || id >= 50 && id <= 58 ||
+		id >= 71 && id <= 81
+}
+
+// styles turns the values of a workbook's cells into text.
+type styles struct {
+	formats  []*numberFormat // by style; nil for one that changes nothing
+	date1904 bool
+	// easel is an empty workbook, in which excelize draws a value in an unusual format.
+	easel *excelize.File
+	drawn map[string]int // the easel's style for each format
+}
+
+func (s *styles) read(x *xmlPart) error {
+	custom := map[int]*numberFormat{}
+	size := 0
+	x.each(func(section xml.StartElement) {
+		switch section.Name.Local {
+		case "numFmts":
+			x.each(func(element xml.StartElement) {
+				id, _ := strconv.Atoi(attribute(element, "numFmtId"))
+				code := attribute(element, "formatCode")
+				size += len(code)
+				if len(code) > maxFormatBytes || size > maxDirectoryBytes || len(custom) > maxStyles {
+					x.err = errWorkbook
+					return
+				}
+				custom[id] = new(parseFormat(code))
+			})
+		case "cellXfs":
+			x.each(func(element xml.StartElement) { s.addStyle(x, element, custom) })
+		}
+	})
+	return x.err
+}
+
+var builtInDate = &numberFormat{code: "hh:mm:ss", isDate: true}
+
+func (s *styles) addStyle(x *xmlPart, element xml.StartElement, custom map[int]*numberFormat) {
+	if element.Name.Local != "xf" {
+		return
+	}
+	id, _ := strconv.Atoi(attribute(element, "numFmtId"))
+	format := custom[id]
+	if format == nil && isBuiltInDate(id) {
+		format = builtInDate
+	}
+	s.formats = append(s.formats, format)
+	if len(s.formats) > maxStyles {
+		x.err = errWorkbook
+	}
+}
+
+func (s *styles) formatOf(style string) numberFormat {
+	n, err := strconv.Atoi(style)
+	if style == "" {
+		n, err = 0, nil
+	}
+	if err != nil || n < 0 || n >= len(s.formats) || s.formats[n] == nil {
+		return numberFormat{}
+	}
+	return *s.formats[n]
+}
+
+// text returns a text as it is shown.
+func (s *styles) text(value string, format numberFormat) (string, error) {
+	if !format.wrapsText || value == "" {
+		return value, nil
+	}
+	const placeholder = "\ufffc"
+	shown, err := s.draw(format.code, func(sheet, cell string) error { return s.easel.SetCellStr(sheet, cell, placeholder) })
+	return strings.Replace(shown, placeholder, value, 1), err
+}
+
+// number returns a number's whole value, except where its format spells it or makes it a date.
+func (s *styles) number(stored string, format numberFormat) (string, Kind, error) {
+	value, err := strconv.ParseFloat(stored, 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return stored, Text, nil
+	}
+	if format.isDate {
+		return s.date(value, format)
+	}
+	if math.Abs(value) >= math.Pow10(exactDigits) {
+		return stored, LongNumber, nil
+	}
+	// A spreadsheet stores 0.1+0.2 as 0.30000000000000004, and shows no more than these digits.
+	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', exactDigits-1, 64), 64)
+	plain := strconv.FormatFloat(value, 'f', -1, 64)
+	switch {
+	case value != math.Trunc(value):
+		return plain, Fraction, nil
+	case !format.spells || value < 0:
+		return plain, Text, nil
+	case strings.Trim(format.code, "0") == "":
+		return format.code[min(len(plain), len(format.code)):] + plain, Text, nil
+	}
+	shown, err := s.drawNumber(value, format)
+	return shown, Text, err
+}
+
+// date writes the year first whatever the format, which may have dropped it or could be read in two orders.
+func (s *styles) date(value float64, format numberFormat) (string, Kind, error) {
+	moment, err := excelize.ExcelDateToTime(value, s.date1904)
+	if err != nil || value < 1 || elapsedFormat.MatchString(format.code) {
+		shown, err := s.drawNumber(value, format)
+		return shown, Date, err
+	}
+	if value == math.Trunc(value) {
+		return moment.Format(time.DateOnly), Date, nil
+	}
+	return moment.Format(time.DateTime), Date, nil
+}
+
+func (s *styles) drawNumber(value float64, format numberFormat) (string, error) {
+	return s.draw(format.code, func(sheet, cell string) error { return s.easel.SetCellFloat(sheet, cell, value, -1, 64) })
+}
+
+func (s *styles) draw(code string, put func(sheet, cell string) error) (shown string, err error) {
+	defer func() {
+		if recover() != nil { // the format comes from the file
+			err = errWorkbook
+		}
+	}()
+	const sheet, cell = "Sheet1", "A1"
+	if s.easel == nil {
+		s.easel = excelize.NewFile()
+		s.drawn = map[string]int{}
+	}
+	style, known := s.drawn[code]
+	if !known {
+		style, err = s.easel.NewStyle(&excelize.Style{CustomNumFmt: &code})
+		s.drawn[code] = style
+	}
+	if err != nil || len(s.drawn) > maxDrawnFormats || put(sheet, cell) != nil {
+		return "", errWorkbook
+	}
+	if err := s.easel.SetCellStyle(sheet, cell, cell, style); err != nil {
+		return "", errWorkbook
+	}
+	return s.easel.GetCellValue(sheet, cell)
+}

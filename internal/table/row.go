@@ -1,0 +1,119 @@
+package table
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/firstcome-go/firstcome/internal/typed"
+)
+
+// Row is a row that has something in it. Its cells are trimmed.
+type Row struct {
+	Line  int
+	Cells []string
+	// Unsplit is set when a file seemed to have one column, but this row holds a common delimiter.
+	Unsplit bool
+
+	kinds []Kind // of a workbook's cells, as far as the last that is not Text
+}
+
+// Kind is what a workbook says that a cell is.
+type Kind uint8
+
+const (
+	// Text is also any whole number that a spreadsheet keeps exactly, and every cell of a text file.
+	Text Kind = iota
+	// Fraction is a number that is not whole.
+	Fraction
+	// LongNumber has more digits than a spreadsheet keeps, so its last ones may be wrong.
+	LongNumber
+	// Date is a date or a time of day.
+	Date
+)
+
+// Cell returns a cell, or "" if the row is shorter.
+func (r Row) Cell(i int) string {
+	if i < 0 || i >= len(r.Cells) {
+		return ""
+	}
+	return r.Cells[i]
+}
+
+// Kind returns a cell's kind.
+func (r Row) Kind(i int) Kind {
+	if i < 0 || i >= len(r.kinds) {
+		return Text
+	}
+	return r.kinds[i]
+}
+
+// Filled returns how many cells have something in them.
+func (r Row) Filled() (count int) {
+	for _, cell := range r.Cells {
+		if cell != "" {
+			count++
+		}
+	}
+	return count
+}
+
+// Exceeds reports whether the row has anything after so many cells.
+func (r Row) Exceeds(width int) bool { return !blank(r.Cells[min(width, len(r.Cells)):]) }
+
+// maxExcerptRunes is enough to recognise a row by.
+const maxExcerptRunes = 80
+
+// Excerpt returns the start of the row's text, for a report.
+func (r Row) Excerpt() string {
+	var text []rune
+	for _, cell := range r.Cells {
+		if cell != "" && len(text) > 0 {
+			text = append(text, ',', ' ')
+		}
+		for _, letter := range cell {
+			if len(text) >= maxExcerptRunes {
+				return string(text) + "…"
+			}
+			text = append(text, letter)
+		}
+	}
+	return string(text)
+}
+
+// Find returns the place of a heading, or -1. An exact match comes before one that only [Fold] makes.
+func (r Row) Find(heading string) int {
+	if heading == "" {
+		return -1
+	}
+	if exact := slices.IndexFunc(r.Cells, func(cell string) bool { return strings.EqualFold(cell, heading) }); exact >= 0 {
+		return exact
+	}
+	folded := Fold(heading)
+	return slices.IndexFunc(r.Cells, func(cell string) bool { return folded != "" && Fold(cell) == folded })
+}
+
+// maxHeadingBytes spares Fold the work of a payload.
+const maxHeadingBytes = 1024
+
+// Fold removes what differs between spellings of one heading: case, width, the way in which
+// macOS divides letters, invisible characters, and the marks between and after words.
+func Fold(heading string) string {
+	if len(heading) > maxHeadingBytes {
+		return heading
+	}
+	return strings.Map(func(r rune) rune {
+		if typed.IsPadding(r) || strings.ContainsRune("_-.:*", r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKC.String(heading))
+}
+
+func trim(text string) string { return typed.Trim(text) }
+
+func blank(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" })
+}

@@ -1,0 +1,167 @@
+package table
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// maxSheetBytes bounds a sheet's text. Its cells can share one long string, so the file's size does not.
+const maxSheetBytes = 1 << 30
+
+// tally counts lines of some kind.
+type tally struct{ count, first int }
+
+func (t *tally) add(line int) {
+	t.count++
+	t.first = cmp.Or(t.first, line)
+}
+
+// sheetReader is one pass over a sheet.
+type sheetReader struct {
+	book  *workbook
+	xml   *xmlPart
+	value []byte // of the cell being read
+
+	row                  Row
+	rowBytes, sheetBytes int
+	hidden, unsaved      tally
+}
+
+// rows reads a sheet. If it reaches the end, it gives its notes to done.
+func (b *workbook) rows(s sheet, done func(notes []string)) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		r := &sheetReader{book: b, xml: b.parts.open(s.part)}
+		for element, more := r.xml.within(0); more; element, more = r.xml.within(0) {
+			if element.Name.Local == "row" && r.readRow(element) && !yield(r.row, nil) {
+				return
+			}
+		}
+		if r.xml.err != nil {
+			yield(Row{}, r.xml.err)
+			return
+		}
+		done(r.notes())
+	}
+}
+
+func (r *sheetReader) notes() (notes []string) {
+	if r.hidden.count > 0 {
+		notes = append(notes, fmt.Sprintf("rows that are hidden or filtered out were read like the rest: %d, from line %d",
+			r.hidden.count, r.hidden.first))
+	}
+	if r.unsaved.count > 0 {
+		notes = append(notes, fmt.Sprintf("formulas with no saved value were read as empty: %d, from line %d; "+
+			"open the file in a spreadsheet and save it", r.unsaved.count, r.unsaved.first))
+	}
+	return notes
+}
+
+// readRow reports whether the row has anything in it.
+func (r *sheetReader) readRow(start xml.StartElement) bool {
+	numbered, _ := strconv.ParseInt(attribute(start, "r"), 10, 32)
+	r.row = Row{Line: max(int(numbered), r.row.Line+1)}
+	r.rowBytes = 0
+	column := -1
+	r.xml.each(func(element xml.StartElement) {
+		if element.Name.Local != "c" {
+			return
+		}
+		column = max(columnOf(attribute(element, "r")), column+1)
+		text, kind, err := r.readCell(element)
+		r.xml.err = cmp.Or(r.xml.err, err, r.put(column, trim(text), kind))
+	})
+	if r.xml.err != nil || len(r.row.Cells) == 0 {
+		return false
+	}
+	if isTrue(attribute(start, "hidden")) {
+		r.hidden.add(r.row.Line)
+	}
+	return true
+}
+
+// columnOf reads a reference such as AB12. It returns -1 if there is none.
+func columnOf(reference string) int {
+	column := 0
+	for _, letter := range strings.ToUpper(reference) {
+		if letter < 'A' || letter > 'Z' || column > maxCells {
+			break
+		}
+		column = column*26 + int(letter-'A') + 1
+	}
+	return column - 1
+}
+
+func (r *sheetReader) put(column int, text string, kind Kind) error {
+	if text == "" {
+		return nil
+	}
+	if column >= maxCells {
+		return Problem(r.row.Line, "has more than %d cells", maxCells)
+	}
+	// Each cell also counts as the byte of a delimiter, so a far column in every row is no way around the limits.
+	size := len(text) + column - len(r.row.Cells)
+	r.rowBytes += size
+	r.sheetBytes += size
+	if r.rowBytes > maxLineBytes {
+		return Problem(r.row.Line, "is longer than %d bytes", maxLineBytes)
+	}
+	if r.sheetBytes > maxSheetBytes {
+		return fault.New(fault.TooLarge, "file line %d takes the sheet past %d bytes of text", r.row.Line, maxSheetBytes)
+	}
+	r.row.Cells = append(r.row.Cells, make([]string, column-len(r.row.Cells))...)
+	r.row.Cells = append(r.row.Cells, text)
+	if kind != Text {
+		r.row.kinds = append(r.row.kinds, make([]Kind, column-len(r.row.kinds))...)
+		r.row.kinds = append(r.row.kinds, kind)
+	}
+	return nil
+}
+
+func (r *sheetReader) readCell(start xml.StartElement) (text string, kind Kind, err error) {
+	r.value = r.value[:0]
+	hasFormula, hasValue := false, false
+	cellType := attribute(start, "t")
+	r.xml.each(func(element xml.StartElement) {
+		switch element.Name.Local {
+		case "v":
+			r.value = r.xml.appendText(r.value)
+			hasValue = len(r.value) > 0 || cellType == "str"
+		case "is":
+			r.value = r.xml.appendRichText(r.value)
+			hasValue = true
+		case "f":
+			hasFormula = true
+		}
+	})
+	if hasFormula && !hasValue {
+		r.unsaved.add(r.row.Line)
+	}
+	if len(r.value) == 0 {
+		return "", Text, nil
+	}
+	return r.book.show(string(r.value), cellType, r.book.styles.formatOf(attribute(start, "s")))
+}
+
+func (b *workbook) show(value, cellType string, format numberFormat) (text string, kind Kind, err error) {
+	switch cellType {
+	case "", "n":
+		return b.styles.number(strings.TrimSpace(value), format)
+	case "d":
+		return value, Date, nil
+	case "b":
+		return strings.ToUpper(strconv.FormatBool(isTrue(value))), Text, nil
+	case "s":
+		value, err = b.shared.at(strings.TrimSpace(value))
+	}
+	if err != nil {
+		return "", Text, err
+	}
+	text, err = b.styles.text(value, format)
+	return text, Text, err
+}

@@ -1,0 +1,39 @@
+-- remove: takes one unissued code out of a pool. The pool's last code takes its place, as moving
+-- every later one up could take a million writes.
+--
+-- Arguments  name; keys, that the code may have; receipt, or ''; author
+-- Replies    ok or replayed, then the campaign | key_reused | not_found | conflict (it is issued)
+
+local announce = require 'coupon.announce'
+local campaigns = require 'coupon.campaigns'
+local codec = require 'coupon.gen.coupon_record'
+local coupons = require 'coupon.coupons'
+local hash = require 'core.hash'
+local hashes = require 'coupon.hashes'
+local once = require 'coupon.once'
+local ranks = require 'coupon.ranks'
+local reply = require 'core.reply'
+
+local function remove(args)
+  local campaign = campaigns.find(args.name)
+  if not campaign then return campaigns.notFound(args.name) end
+  local code = coupons.findTyped(args.keys)
+  if not code or code.campaign ~= campaign then return reply.refuse('not_found', 'the campaign has no such code') end
+  if code.state ~= 'u' then return reply.refuse('conflict', 'the code has been issued; revoke its coupon instead') end
+
+  local lastKey, lastSpelling = ranks.codeAt(campaign, campaign.stock)
+  if lastKey ~= code.key then
+    ranks.replace(campaign, tonumber(code.rank), lastKey, lastSpelling)
+    hash.put(hashes.coupons, lastKey, codec.unissued(campaign.gen, lastSpelling, 'u', code.rank))
+  end
+  hash.drop(hashes.coupons, code.key)
+  ranks.removeLast(campaign, campaign.stock)
+  campaign.stock = campaign.stock - 1
+  return announce(campaign, 'S', args.author)
+end
+
+local function run(args)
+  return once(args.receipt, remove, args)
+end
+
+return { run = run }
