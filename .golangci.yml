@@ -114,6 +114,7 @@ linters:
           files:
             - "$all"
             - "!${config-path}/api/*.go"
+            - "!$test"
             - "!${config-path}/cmd/firstcome/main.go" # sets gin's global mode, which a library must not
             - "!${config-path}/bench/**"
           deny:

@@ -51,7 +51,7 @@ func acceptedRoles() map[string]string {
 		"support":                               "revoke",
 		"service": "redeem acquireLease renewLease releaseLease createSequence createTicket " +
 			"claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket",
-		"": "createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes withdrawCodes " +
+		"": "createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes withdrawCodes withdrawCode " +
 			"trimEvents importTickets purgeTickets",
 	} {
 		for operation := range strings.FieldsSeq(operations) {

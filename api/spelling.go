@@ -1,7 +1,6 @@
 package api
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"

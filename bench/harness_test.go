@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gin-gonic/gin"
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
@@ -28,6 +29,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	gin.SetMode(gin.ReleaseMode)
 	if address := os.Getenv("BASELINE"); address != "" {
 		serveBaseline(address, os.Getenv("BASELINE_REDIS"))
 	}

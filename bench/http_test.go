@@ -32,7 +32,6 @@ var withKey = []string{"FIRSTCOME_SERVICE_KEY=" + serviceKey}
 // serveBaseline is the whole life of this binary when it is run as a baseline:
 // a gin handler that runs one script a request, or with no Redis only parses and answers.
 func serveBaseline(address, redisAddress string) {
-	gin.SetMode(gin.ReleaseMode)
 	rdb, router := redis.NewClient(&redis.Options{Addr: redisAddress, PoolSize: callers}), gin.New()
 	router.POST("/v1/coupons", func(c *gin.Context) {
 		var in struct {

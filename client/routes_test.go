@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gin-gonic/gin"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -19,6 +20,11 @@ import (
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
+
+func TestMain(m *testing.M) {
+	gin.SetMode(gin.TestMode)
+	m.Run()
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -87,6 +93,8 @@ func useCoupons(t *testing.T, c *client.Client) {
 	assert.Equal(t, []wire.Coupon{revoked}, all(c.UserCoupons(ctx, "u")))
 	assert.EqualValues(t, 1, must(c.ExportCoupons(ctx, io.Discard, "p", "", "")))
 	assert.EqualValues(t, 1, must(c.ExportCodes(ctx, io.Discard, "p", "")))
+	must(c.ImportCodes(ctx, "p", strings.NewReader("A/B"), client.CodeImport{}))
+	assert.EqualValues(t, 1, must(c.WithdrawCode(ctx, "p", "a/b")).Remaining)
 	assert.EqualValues(t, 1, must(c.WithdrawCodes(ctx, "p")).Withdrawn)
 	assert.EqualValues(t, 1, must(c.Campaign(ctx, "p")).Revoked)
 	assert.Len(t, all(c.Campaigns(ctx)), 1)

@@ -136,10 +136,15 @@ func TestAnOperatorRunsADropFromTheConsole(t *testing.T) {
 	b.do(chromedp.SetUploadFiles(chromedp.CSS("#upload [name=file]"), []string{file}))
 	b.press("#upload .primary")
 	b.awaitText("#upload", "2 new, 0 duplicates, 1 rejected")
+	b.awaitText("#upload", "The header is on line 1. The codes are in column 1")
 	assert.Zero(t, must(c.Campaign(ctx, "partner")).Stock)
 	b.shoot("upload", 1280, 800)
 	b.press("#upload .primary")
 	b.awaitText("article [data-figure=remaining]", "2")
+	b.press("article [data-do=withdraw]")
+	b.do(chromedp.SendKeys(chromedp.CSS("#withdraw [name=code]"), "alum16"))
+	b.press("#withdraw .primary")
+	b.awaitText("article [data-figure=remaining]", "1")
 
 	must(c.CreateSequence(ctx, "orders", wire.SequenceSpec{}))
 	for n := range 7 {

@@ -31,7 +31,7 @@ func TestUnknownFieldsSurviveARewriteAndChangeNoReply(t *testing.T) {
 		return couponscript.Lock{Phase: phase, Name: "a", Secret: secret, TTL: time.Second, Wait: time.Minute}.Step()
 	}
 	redeem := func(undo bool) codec.Step {
-		return couponscript.Redeem{Undo: undo, Key: "code of u", Order: "o"}.Step()
+		return couponscript.Redeem{Undo: undo, Keys: []string{"code of u"}, Order: "o"}.Step()
 	}
 	pollClaim := ticketscript.Claim{
 		Phase: engine.Poll, Secret: "w", Queue: "q", TTL: time.Second, Wait: time.Minute,

@@ -109,6 +109,9 @@ func (h *couponHistory) administer(name string) codec.Step {
 			supply.Entries = append(supply.Entries, pick(d, key, key+codec.FieldSeparator+strings.ToLower(key)))
 		}
 		return supply.Step()
+	case roll < 11 && d.oneIn(2):
+		keys := []string{fmt.Sprint("P", d.IntN(150)), fmt.Sprint("P", d.IntN(150))}
+		return couponscript.Remove{Name: "pool", Keys: keys, Receipt: h.receipt()}.Step()
 	case roll < 11:
 		return couponscript.Withdraw{Name: "pool", Gen: gen, Limit: 2}.Step()
 	case roll < 13:
@@ -122,11 +125,11 @@ func (h *couponHistory) administer(name string) codec.Step {
 		return couponscript.Topup{Name: name, Add: 3, MaxStock: 80, Receipt: h.receipt()}.Step()
 	case roll < 18:
 		return couponscript.Revoke{
-			Key: recent, Restock: d.oneIn(2), RestoreLimit: d.oneIn(2), Receipt: h.receipt(),
+			Keys: []string{recent}, Restock: d.oneIn(2), RestoreLimit: d.oneIn(2), Receipt: h.receipt(),
 		}.Step()
 	}
 	key := pick(d, recent, pick(d, h.codes...))
-	return couponscript.Redeem{Undo: d.oneIn(2), Key: key, Order: pick(d, "o1", "o2"), Receipt: h.receipt()}.Step()
+	return couponscript.Redeem{Undo: d.oneIn(2), Keys: []string{key}, Order: pick(d, "o1", "o2"), Receipt: h.receipt()}.Step()
 }
 
 func (h *couponHistory) crowd(name string) (steps []codec.Step) {

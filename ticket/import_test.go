@@ -38,7 +38,10 @@ func TestALegacyLedgerKeepsItsIds(t *testing.T) {
 	d := newDesk(t, ticket.SequenceSpec{})
 	file, err := os.ReadFile("testdata/ledger.txt")
 	require.NoError(t, err)
-	assert.Equal(t, ticket.ImportResult{Rows: 5, Superseded: 1, Added: 4, Gaps: 3, GapRanges: []string{"T3", "T5-T6"}, Next: 8}, d.load(string(file), legacy))
+	assert.Equal(t, ticket.ImportResult{
+		Rows: 5, Superseded: 1, Added: 4, Gaps: 3, GapRanges: []string{"T3", "T5-T6"}, Next: 8,
+		Counts: ticket.Counts{Waiting: 3, Done: 1}, First: "T1", Last: "T7", StateColumn: "state",
+	}, d.load(string(file), legacy))
 	assert.Equal(t, ticket.Done, d.get("T1").State)
 	assert.Equal(t, ticket.Waiting, d.get("T2").State)
 	assert.JSONEq(t, `{"mission":"M1","level":"2","type":"검토","instruction":"\"급함\" 보고서, 초안"}`, string(d.get("T2").Payload))
@@ -112,7 +115,8 @@ func TestAnImportNeverClashesAndCanBeRerun(t *testing.T) {
 	_, err = d.tryLoad(ledgerFrom(2), ticket.Layout{})
 	require.ErrorIs(t, err, store.ErrOutcomeUnknown)
 	assert.Equal(t, "T452", other.next())
-	assert.Equal(t, ticket.ImportResult{Rows: 450, Added: 250, Unchanged: 200, Next: 453}, other.load(ledgerFrom(2), ticket.Layout{}))
+	rerun := other.load(ledgerFrom(2), ticket.Layout{})
+	assert.Equal(t, []int64{450, 250, 200, 453}, []int64{rerun.Rows, rerun.Added, rerun.Unchanged, rerun.Next})
 	assert.JSONEq(t, `{"note":449}`, string(d.get("T451").Payload))
 	assert.Zero(t, d.sequence().Gaps)
 	d.audited()

@@ -88,13 +88,13 @@ func (r *record) foldOthers() error {
 	if len(r.others) == 0 {
 		return nil
 	}
-	others := append(r.others, '}')
+	r.others = append(r.others, '}')
 	payload := compact(r.Payload)
 	switch {
 	case payload == "" || payload == "{}":
-		r.Payload = others
+		r.Payload = r.others
 	case payload[0] == '{':
-		r.Payload = append([]byte(payload[:len(payload)-1]+","), others[1:]...)
+		r.Payload = append([]byte(payload[:len(payload)-1]+","), r.others[1:]...)
 	default:
 		return errors.New("payload is not a JSON object, so the other fields cannot join it")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/internal/pager"
+	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
 type couponCommands struct {
@@ -38,13 +39,16 @@ func (s *session) printCoupon(c wire.Coupon, err error) error {
 }
 
 type couponIssue struct {
-	Campaigns []string      `type:"name" arg:"" name:"campaign" help:"The campaigns' ids."`
+	Campaigns []string      `arg:"" name:"campaign" help:"The campaigns' ids."`
 	User      string        `env:"-" required:"" help:"Who gets them."`
 	Wait      time.Duration `env:"-" default:"30s" help:"How long to wait while a campaign is locked."`
 	keyFlag
 }
 
 func (c *couponIssue) Run(s *session) error {
+	for n, campaign := range c.Campaigns {
+		c.Campaigns[n] = typed.Trim(campaign)
+	}
 	return printList(s.jsonFlag, "", couponColumns, pager.Walk(func(string) ([]wire.Coupon, string, error) {
 		result, err := s.Issue(s, wire.IssueRequest{User: c.User, Campaigns: c.Campaigns, Wait: new(wire.Duration(c.Wait))}, c.option())
 		return result.Value.Coupons, "", err

@@ -128,10 +128,10 @@ func (c *Codes) chooseHeader(first, odd, core []table.Row, codes likeness) table
 	if len(core) == 0 {
 		return header
 	}
-	// A row with no heading for the codes, or with fewer cells than the next, is only a title.
+	// A lone cell above fuller rows is a title, unless it heads a column of numbers or the next row is plainly data.
 	next := core[0]
-	isTitle := c.codeIn(header) == "" && header.Filled() < next.Filled() ||
-		header.Filled() == 1 && next.Filled() > 1 && isWord(c.codeIn(next))
+	headsNothing := c.codeIn(header) == "" && !breaksNumbers(header, core)
+	isTitle := header.Filled() == 1 && next.Filled() > 1 && (headsNothing || isWord(c.codeIn(next)))
 	if header.Line == 0 || isTitle {
 		return next
 	}

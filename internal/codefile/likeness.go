@@ -119,6 +119,8 @@ const (
 	manyAlike = 5
 	// manyWithDigits is the same for all having a digit.
 	manyWithDigits = 20
+	// longCode is the least length of a code that a program would make.
+	longCode = 6
 )
 
 // doubtOf compares a cell with the others. Among dissimilar codes, little stands out.
@@ -146,7 +148,7 @@ func (l likeness) differsInForm(cell string, novel traits) bool {
 	switch {
 	case length == l.length:
 		return false
-	case 2*length <= l.length && l.length > 3:
+	case 2*length <= l.length && (l.length >= longCode || isWord(cell) || l.any&letter == 0):
 		return true
 	case novel&(lower|mark) != 0, l.allLetters && traitsOf(cell)&letter == 0:
 		return true
@@ -175,12 +177,22 @@ func oddEnds(cells []string, maxFirst, maxLast int) (first, last int) {
 func areOdd(cells []string, first, last int) bool {
 	between := likenessOf(cells[first : len(cells)-last])
 	// A few cells may outweigh more only if they are plainly of one batch.
-	isBatch := between.length > 0 && between.all&digit != 0
-	if max(first, last) > between.count && !isBatch {
+	if max(first, last) > between.count && !between.isBatch() {
 		return false
 	}
-	isCode := func(cell string) bool { return between.doubtOf(cell) == noDoubt }
-	return !slices.ContainsFunc(cells[:first], isCode) && !slices.ContainsFunc(cells[len(cells)-last:], isCode)
+	above := slices.Clone(cells[:first])
+	slices.Reverse(above)
+	return between.excludes(above) && between.excludes(cells[len(cells)-last:])
+}
+
+func (l likeness) isBatch() bool {
+	return l.length > 0 && l.all&digit != 0 && l.any&(space|foreign) == 0
+}
+
+// excludes reports whether every one of some cells is doubtful, and the nearest, which come first, are not just another batch.
+func (l likeness) excludes(cells []string) bool {
+	isCode := func(cell string) bool { return l.doubtOf(cell) == noDoubt }
+	return !slices.ContainsFunc(cells, isCode) && !likenessOf(cells[:min(len(cells), 2)]).isBatch()
 }
 
 // commonHeadings catches a heading above codes that are too dissimilar for it to stand out.

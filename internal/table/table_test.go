@@ -28,7 +28,7 @@ func FuzzAnyFile(f *testing.F) {
 		line := 0
 		for row, err := range file.Rows() {
 			if err != nil {
-				require.ErrorIs(t, err, fault.Invalid)
+				require.NotErrorIs(t, fault.From(err), fault.Internal)
 				return
 			}
 			require.Greater(t, row.Line, line)

@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"errors"
 	"iter"
 	"regexp"
 	"slices"
@@ -88,7 +89,10 @@ func (d dialect) sniff(heading string) (best string) {
 	bestScore := 0
 	for _, candidate := range commonDelimiters {
 		d.delimiter = string(candidate)
-		rows, _ := sample(d.rows())
+		rows, err := sample(d.rows())
+		if len(rows) == 0 && errors.Is(err, fault.TooLarge) {
+			return d.delimiter // so that the file is refused, and each of its rows is not taken for one long cell
+		}
 		widths, score, divided := map[int]int{}, 0, 0
 		for _, row := range rows {
 			if len(row.Cells) > 1 {
@@ -162,7 +166,8 @@ func (d dialect) split(text string, source *lines) (cells []string) {
 		cells = append(cells, cell)
 		size += len(cell)
 		if len(cells) > maxCells || size > maxLineBytes {
-			source.err = Problem(source.number, "ends a row of more than %d cells or %d bytes", maxCells, maxLineBytes)
+			source.err = fault.New(fault.TooLarge, "file line %d ends a row of more than %d cells or %d bytes",
+				source.number, maxCells, maxLineBytes)
 			return nil
 		}
 	}
