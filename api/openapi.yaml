@@ -905,6 +905,7 @@ components:
         first: {type: string, description: "The file's lowest id"}
         last: {type: string, description: "The file's highest id"}
         header_line: {type: integer}
+        id_column: {type: string, description: "The column that gave the ids"}
         state_column: {type: string, description: "The column that gave the states"}
         sheet: {type: string}
         skipped: {type: array, items: {$ref: "#/components/schemas/SkippedLine"}}

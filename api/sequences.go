@@ -141,7 +141,7 @@ func importTickets(x *exchange) error {
 	return reply(x, http.StatusOK, wire.TicketImport{
 		Rows: r.Rows, Superseded: r.Superseded, Added: r.Added, Unchanged: r.Unchanged, Purged: r.Purged,
 		Gaps: r.Gaps, GapRanges: r.GapRanges, Next: r.Next, Counts: wireCounts(r.Counts), First: r.First, Last: r.Last,
-		HeaderLine: r.HeaderLine, StateColumn: r.StateColumn, Sheet: r.Sheet, Notes: r.Notes,
+		HeaderLine: r.HeaderLine, IDColumn: r.IDColumn, StateColumn: r.StateColumn, Sheet: r.Sheet, Notes: r.Notes,
 		Skipped: convert(r.Skipped, func(s ticket.SkippedLine) wire.SkippedLine { return wire.SkippedLine(s) }),
 	}, err)
 }

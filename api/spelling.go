@@ -78,7 +78,7 @@ func isSlipFor(given, name string) bool {
 	const lettersPerMistake = 4
 	given = strings.ToLower(strings.TrimSpace(strings.TrimSuffix(given, "[]")))
 	given = strings.TrimPrefix(strings.TrimPrefix(given, "amp;"), "?") // from a URL that was escaped or joined twice
-	return isWithin(given, name, len(name)/lettersPerMistake)
+	return isWithin(given, name, len(name)/lettersPerMistake) || given == "status" && name == "state"
 }
 
 // isWithin reports whether so many letters added, dropped, changed or swapped make one text the other.

@@ -55,7 +55,7 @@ func newCall(method, path string, names ...string) *call {
 	c := &call{method: method, query: url.Values{}}
 	for _, name := range names {
 		if name == "" {
-			c.err = failure(fault.Invalid, "a name or id in "+path+" is empty", nil)
+			c.err = failure(fault.Invalid, "a name or id in "+strings.ReplaceAll(path, "%s", "…")+" is empty", nil)
 		}
 		before, after, _ := strings.Cut(path, "%s")
 		c.path, path = c.path+before+url.PathEscape(name), after

@@ -142,7 +142,7 @@ func describe(file *table.File, codes *codefile.Codes) ImportResult {
 		Column:     codes.Column + 1,
 		Heading:    table.Row{Cells: []string{codes.Header.Cell(codes.Column)}}.Excerpt(),
 		Sheet:      file.Sheet,
-		Notes:      file.Notes(),
+		Notes:      codes.Notes,
 	}
 	for _, title := range codes.Titles {
 		result.Skipped = append(result.Skipped, SkippedLine{Line: title.Line, Text: title.Excerpt()})

@@ -82,7 +82,7 @@ func TestTheCommandLineReportsAndAdvises(t *testing.T) {
 			`header +line 1\ncolumn +2, headed "PIN"\nfirst +\["AAA1" "BBB2"]\ndry run +2 added`},
 		{`printf 'Key\nNULL\n' | firstcome campaign import p - --verbatim`, 0, `2 added`},
 		{`firstcome campaign withdraw p --code ''`, 2, `is empty`},
-		{`firstcome campaign withdraw p --code key; firstcome campaign export p --unissued`, 0, `code\r\nA\r\nNULL\r\n$`},
+		{`firstcome campaign withdraw p --code key --code a; firstcome campaign export p --unissued`, 0, `code\r\nNULL\r\n$`},
 	} {
 		p := run(step.script)
 		assert.Equal(t, step.status, p.Wait(), step.script)

@@ -23,8 +23,9 @@ type column struct {
 
 var (
 	// These are in the form that table.Fold gives. They count only if no column has the field's own name.
-	stateHeadings = []string{"status", "상태", "状態", "状态", "ステータス"}
-	idHeadings    = []string{"ticket", "ticketid", "ticketno", "ticketnumber", "number", "no", "#", "번호", "番号", "编号"}
+	stateHeadings  = []string{"status", "상태", "状態", "状态", "ステータス"}
+	ticketHeadings = []string{"ticket", "ticket#", "ticketid", "ticketno", "ticketnumber", "티켓", "티켓번호"}
+	numberHeadings = []string{"number", "no", "#", "번호", "番号", "编号"}
 
 	foldedOwnColumns = func() (folded []string) {
 		for _, name := range ownColumns {
@@ -97,8 +98,10 @@ func (l *ledger) findHeaderAbove(first []table.Row, id int) {
 		if _, _, err := l.numberOf(row.Cell(id)); err == nil {
 			return
 		}
-		// A mistyped id has a digit, and must not pass for a heading.
-		isHeader := row.Cell(id) != "" && !strings.ContainsAny(row.Cell(id), digits)
+		// A ticket whose id is mistyped must not pass for the header. It has a digit there, or a state.
+		state := row.Cell(placeOf(l.columns, "state"))
+		hasState := state != "" && l.states[stateWord(state)] != ""
+		isHeader := row.Cell(id) != "" && !strings.ContainsAny(row.Cell(id), digits) && !hasState
 		if isHeader && (row.Filled() > 1 || len(l.columns) == 1 || at == 0) {
 			l.header = row
 			l.titles = first[:at]
@@ -109,37 +112,51 @@ func (l *ledger) findHeaderAbove(first []table.Row, id int) {
 	}
 }
 
-// findHeader returns the places of the header and of the ids' column, or -1. That column is the one
-// headed id, or else the only one with the sequence's ids, or else the only one headed as a number.
+// findHeader returns the places of the header and of the ids' column, or -1.
 func (l *ledger) findHeader(first []table.Row) (at, id int) {
 	if at := slices.IndexFunc(first, func(r table.Row) bool { return r.Find("id") >= 0 }); at >= 0 {
 		return at, first[at].Find("id")
 	}
 	for at := range len(first) - 1 {
 		header, below := first[at], first[at+1:]
-		var prefixed, named []int
-		for n, heading := range header.Cells {
+		for n := range header.Cells {
 			if l.hasPrefixedID(header, n) {
 				return -1, -1
 			}
-			if heading == "" || strings.ContainsAny(heading, digits) || slices.Contains(ownColumns, strings.ToLower(heading)) {
-				continue
-			}
-			if l.hasPrefixedID(below[0], n) && !slices.ContainsFunc(below, func(r table.Row) bool { return r.Cell(n) == "" }) {
-				prefixed = append(prefixed, n)
-			}
-			if slices.Contains(idHeadings, table.Fold(heading)) {
-				named = append(named, n)
-			}
 		}
-		if len(prefixed) == 1 && !below[0].Exceeds(len(header.Cells)) {
-			return at, prefixed[0]
-		}
-		if len(named) == 1 && (len(prefixed) == 0 || slices.Contains(prefixed, named[0])) {
-			return at, named[0]
+		if id := l.chooseIDs(header, below); id >= 0 && !below[0].Exceeds(len(header.Cells)) {
+			return at, id
 		}
 	}
 	return -1, -1
+}
+
+// chooseIDs takes the column headed as tickets, or else the only one that could have the ids; or -1.
+func (l *ledger) chooseIDs(header table.Row, below []table.Row) int {
+	var sure, rivals, tickets []int
+	for n, heading := range header.Cells {
+		folded := table.Fold(heading)
+		if heading == "" || strings.ContainsAny(heading, digits) || slices.Contains(foldedOwnColumns, folded) {
+			continue
+		}
+		_, _, err := l.numberOf(below[0].Cell(n))
+		hasAny := slices.ContainsFunc(below, func(r table.Row) bool { return l.hasPrefixedID(r, n) })
+		switch isNumber := slices.Contains(numberHeadings, folded); {
+		case slices.Contains(ticketHeadings, folded):
+			tickets = append(tickets, n)
+		case err == nil && (isNumber || l.hasPrefixedID(below[0], n)):
+			sure = append(sure, n)
+		case hasAny, err == nil && (n == 0 || strings.HasSuffix(folded, "id") || strings.HasSuffix(folded, "번호")):
+			rivals = append(rivals, n)
+		}
+	}
+	switch {
+	case len(tickets) == 1:
+		return tickets[0]
+	case len(tickets)+len(rivals) == 0 && len(sure) == 1:
+		return sure[0]
+	}
+	return -1
 }
 
 func (l *ledger) hasPrefixedID(row table.Row, column int) bool {

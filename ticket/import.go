@@ -56,9 +56,9 @@ type ImportResult struct {
 	// Counts has the file's tickets by the state in which they are imported. First and Last are their lowest and highest ids.
 	Counts      Counts
 	First, Last string
-	// HeaderLine is the line of the header, or 0. StateColumn names the column that gave the states.
-	HeaderLine  int
-	StateColumn string
+	// HeaderLine is the line of the header, or 0. IDColumn and StateColumn name the columns that gave those.
+	HeaderLine            int
+	IDColumn, StateColumn string
 	// Sheet is the one that was read, of a workbook.
 	Sheet string
 	// Skipped has the titles above the header.

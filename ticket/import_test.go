@@ -40,7 +40,7 @@ func TestALegacyLedgerKeepsItsIds(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, ticket.ImportResult{
 		Rows: 5, Superseded: 1, Added: 4, Gaps: 3, GapRanges: []string{"T3", "T5-T6"}, Next: 8,
-		Counts: ticket.Counts{Waiting: 3, Done: 1}, First: "T1", Last: "T7", StateColumn: "state",
+		Counts: ticket.Counts{Waiting: 3, Done: 1}, First: "T1", Last: "T7", IDColumn: "id", StateColumn: "state",
 	}, d.load(string(file), legacy))
 	assert.Equal(t, ticket.Done, d.get("T1").State)
 	assert.Equal(t, ticket.Waiting, d.get("T2").State)

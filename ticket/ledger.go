@@ -44,6 +44,8 @@ type entry struct {
 	state State
 	// isBare is set if its id had no prefix.
 	isBare bool
+	// isLone is set if its row has nothing but its id, and hasState if it has a state.
+	isLone, hasState bool
 }
 
 // stateWord ignores case, width, and the way in which macOS divides Korean syllables.
@@ -130,16 +132,18 @@ func (l *ledger) read(row table.Row) (entry, error) {
 	}
 	state, known := l.states[stateWord(string(r.State))]
 	if !known {
-		return entry{}, fmt.Errorf("state %.40q is not mapped; add it to states, as in states=%.40[1]s:waiting, "+
+		return entry{}, fmt.Errorf("state %.40q is not mapped; add it to states, as in states=%.40[1]s:STATE, where STATE "+
+			"is waiting, done, failed or cancelled; "+
 			"or if %q holds no states, name that column %s%[2]s", r.State, l.stateColumn, memberMark)
 	}
+	hasState := r.State != ""
 	r.State = state
 	if state == Claimed { // as if its claim had been released
 		r.State = Waiting
 		r.Attempts = max(r.Attempts-1, 0)
 	}
 	input, err := r.input(number)
-	return entry{line: row.Line, row: input, state: r.State, isBare: isBare}, err
+	return entry{line: row.Line, row: input, state: r.State, isBare: isBare, isLone: row.Filled() == 1, hasState: hasState}, err
 }
 
 func (r *record) input(number int64) (ticketscript.RowInput, error) {
@@ -164,13 +168,13 @@ func (l *ledger) parseCells(row table.Row, r *record) error {
 		return fmt.Errorf("has %d cells, but there are %d columns; a cell may hold the delimiter, "+
 			"or the delimiter may be another", len(row.Cells), len(l.columns))
 	}
-	hasState := l.noteStateColumn()
+	hasState := row.Cell(l.noteStateColumn()) != ""
 	for n, c := range l.columns {
 		cell := row.Cell(n)
 		var err error
 		switch {
 		case c.field != "":
-			err = r.set(c.field, cell)
+			err = r.set(c, cell)
 		case c.name == "" && cell != "":
 			err = fmt.Errorf("has %.40q in a column with no name", cell)
 		case c.name != "":
@@ -194,13 +198,14 @@ func (l *ledger) parseJSON(row table.Row, r *record) error {
 		return fmt.Errorf("is not a ticket in JSON: %w", err)
 	}
 	l.nameColumns(members)
-	hasState := l.noteStateColumn()
+	state := l.noteStateColumn()
+	hasState := state >= 0 && members[state].text() != ""
 	for n, c := range l.columns {
 		m := members[n]
 		switch {
 		case slices.Contains(exportedOnly, m.name):
 		case c.field != "" && c.field != skipped:
-			err = r.setJSON(c.field, m)
+			err = r.setJSON(c, m)
 		default:
 			r.addMember(c.name, m.value)
 			err = l.checkIsNoState(c, m.text(), hasState)
@@ -229,12 +234,13 @@ func (l *ledger) nameColumns(members []member) {
 	}
 }
 
-func (l *ledger) noteStateColumn() (hasState bool) {
+// noteStateColumn returns its place, or -1.
+func (l *ledger) noteStateColumn() int {
 	at := placeOf(l.columns, "state")
 	if at >= 0 {
 		l.stateColumn = l.columns[at].name
 	}
-	return at >= 0
+	return at
 }
 
 // maxStateBytes spares long cells the work of stateWord.
@@ -248,7 +254,8 @@ func (l *ledger) checkIsNoState(c column, cell string, hasState bool) error {
 	isFinished := func(word string) bool {
 		return slices.Contains([]State{Done, Failed, Cancelled}, l.states[stateWord(word)])
 	}
-	if !isFinished(cell) && !isFinished(c.name) {
+	isNo := slices.Contains([]string{"false", "no", "n", "0"}, strings.ToLower(cell))
+	if !isFinished(cell) && (isNo || !isFinished(c.name)) {
 		return nil
 	}
 	return fmt.Errorf("%.40q has %.40q, which may say that the ticket is finished; name that column state if so, "+

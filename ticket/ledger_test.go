@@ -53,12 +53,19 @@ func TestALedgerThatCouldBeReadInTwoWaysSaysWhatDecides(t *testing.T) {
 		{"id,Stage\nT1,waiting\nT2,done", ticket.Layout{}, `line 3: "Stage" has "done"`},
 		{"id,done\nT1,true", ticket.Layout{}, "name that column state"},
 		{`{"id":"T1","phase":"failed"}`, ticket.Layout{}, "payload.phase"},
-		{"id,상태\nT1,완료", ticket.Layout{}, "states=완료:waiting"},
+		{"id,상태\nT1,완료", ticket.Layout{}, "states=완료:STATE"},
 		{"id,status\nT1,200", ticket.Layout{}, "payload.status"},
 		{"id,진행\nT1,보류", korean, "not clear which column"},
 		{"id,a,b\nT1,대기,대기", korean, "not clear which column"},
 		{"Nummer,Vorgänger\nT2,T1", ticket.Layout{}, "columns is needed"},
-		{"No,Ticket\n1,ORD-7", ticket.Layout{}, "columns is needed"},
+		{"No,Ticket\n1,ORD-7", ticket.Layout{}, "another prefix"},
+		{"No,Parent ticket\n11,T1\n12,T1", ticket.Layout{}, "columns is needed"},
+		{"No,Task ID\n1,101\n2,102", ticket.Layout{}, "columns is needed"},
+		{"No,Key\n1,\n2,T102", ticket.Layout{}, "columns is needed"},
+		{"id,state,status\nT1,,done", ticket.Layout{}, `"status" has "done"`},
+		{"id,status\nT1,done\nT5,done\n2,", ticket.Layout{}, "line 4: has only a number"},
+		{"TBD,done\nT2,done", named("id,state"), "line 1: id"},
+		{mergedStates(t), ticket.Layout{}, "merged cell, B2:B3"},
 		{"id\nORD-7", ticket.Layout{}, "another prefix"},
 		{"id\nT1\nT2\n2", ticket.Layout{}, "if that is a total"},
 		{"Tx1,done\nT2,done", named("id,state"), "line 1: id"},
@@ -70,6 +77,16 @@ func TestALedgerThatCouldBeReadInTwoWaysSaysWhatDecides(t *testing.T) {
 	d.load("id,status\nT1,200", named("id,payload.status"))
 	assert.JSONEq(t, `{"status":"200"}`, string(d.get("T1").Payload))
 	assert.Contains(t, fmt.Sprint(d.load("id,note\nT2,a", ticket.Layout{}).Notes), "every ticket is waiting")
+}
+
+func mergedStates(t *testing.T) string {
+	book := excelize.NewFile()
+	_ = book.SetSheetCol("Sheet1", "A1", &[]string{"id", "T1", "T2"})
+	_ = book.SetSheetCol("Sheet1", "B1", &[]string{"state", "done"})
+	_ = book.MergeCell("Sheet1", "B2", "B3")
+	file, err := book.WriteToBuffer()
+	require.NoError(t, err)
+	return file.String()
 }
 
 func TestALedgersValuesAreReadAsTheyAreMeant(t *testing.T) {
@@ -84,7 +101,7 @@ func TestALedgersValuesAreReadAsTheyAreMeant(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, ticket.ImportResult{
 		Rows: 1, Added: 1, Next: 2, Counts: ticket.Counts{Cancelled: 1}, First: "T1", Last: "T1",
-		HeaderLine: 2, StateColumn: "status", Sheet: "Sheet1", Skipped: []ticket.SkippedLine{{Line: 1, Text: "Orders"}},
+		HeaderLine: 2, IDColumn: "id", StateColumn: "status", Sheet: "Sheet1", Skipped: []ticket.SkippedLine{{Line: 1, Text: "Orders"}},
 	}, d.load(file.String(), ticket.Layout{}))
 	got := d.get("T1")
 	want := time.Date(2024, 1, 2, 1, 0, 0, 0, time.UTC)

@@ -23,8 +23,8 @@ type record struct {
 }
 
 // set takes a cell of one of the ticket's own columns.
-func (r *record) set(field, cell string) (err error) {
-	switch field {
+func (r *record) set(c column, cell string) (err error) {
+	switch c.field {
 	case "id":
 		r.ID = cell
 	case "state":
@@ -35,7 +35,7 @@ func (r *record) set(field, cell string) (err error) {
 		r.Parent = cell
 	case "labels":
 		if json.Unmarshal([]byte(cell), &r.Labels) != nil {
-			r.Labels = strings.FieldsFunc(strings.ReplaceAll(cell, ", ", ","), func(c rune) bool { return c == ',' })
+			r.Labels = splitLabels(cell)
 		}
 	case "payload":
 		r.Payload = asJSON(cell)
@@ -46,11 +46,20 @@ func (r *record) set(field, cell string) (err error) {
 			return fmt.Errorf("attempts %.40q is not a whole number", cell)
 		}
 	case "created_at":
-		r.CreatedAt, err = parseTime(field, cell)
+		r.CreatedAt, err = parseTime(c.name, cell)
 	case "updated_at":
-		r.UpdatedAt, err = parseTime(field, cell)
+		r.UpdatedAt, err = parseTime(c.name, cell)
 	}
 	return err
+}
+
+func splitLabels(cell string) (labels []string) {
+	for label := range strings.SplitSeq(cell, ",") {
+		if label = typed.Trim(label); label != "" {
+			labels = append(labels, label)
+		}
+	}
+	return labels
 }
 
 // asJSON takes a cell as JSON if it is, and otherwise as a string.
@@ -68,7 +77,7 @@ func parseTime(field, cell string) (time.Time, error) {
 	}
 	t, err := typed.Time(cell)
 	if err != nil {
-		return t, fmt.Errorf("%s %.40q %w; to keep it as text, name its column %s%[1]s", field, cell, err, memberMark)
+		return t, fmt.Errorf("%s %.40q %w; to keep it as text, rename it %s%[1]s", field, cell, err, memberMark)
 	}
 	return t, nil
 }
@@ -140,8 +149,8 @@ func membersOf(object string) ([]member, error) {
 }
 
 // setJSON is set for a member of an object.
-func (r *record) setJSON(field string, m member) error {
-	switch field {
+func (r *record) setJSON(c column, m member) error {
+	switch field := c.field; field {
 	case "payload":
 		r.Payload = []byte(m.value)
 	case "result":
@@ -153,7 +162,7 @@ func (r *record) setJSON(field string, m member) error {
 		if field == "labels" && m.value.Kind() == '[' && json.Unmarshal(m.value, &r.Labels) != nil {
 			return errors.New("labels must be strings")
 		}
-		return r.set(field, m.text())
+		return r.set(c, m.text())
 	}
 	return nil
 }

@@ -33,8 +33,9 @@ type survey struct {
 	// latest has the last row of each number, in order of number.
 	latest []rowMark
 	// states has each row's, by its place, as an index into the list of states. A superseded row's is -1.
-	states []int8
-	widest int // the largest payload, in bytes
+	states    []int8
+	stateless int // rows
+	widest    int // the largest payload, in bytes
 }
 
 func (s *survey) isSuperseded(place int) bool { return s.states[place] < 0 }
@@ -46,12 +47,17 @@ func surveyOf(ctx context.Context, l *ledger, sequence Sequence) (*survey, error
 	}
 	s := &survey{}
 	var marks []rowMark
+	var last, beforeLast entry
 	for e, err := range l.entries() {
 		if err != nil {
 			return nil, err
 		}
 		marks = append(marks, markOf(e, len(marks)))
 		s.states = append(s.states, indexOf(e.state))
+		beforeLast, last = last, e
+		if !e.hasState {
+			s.stateless++
+		}
 		s.widest = max(s.widest, len(e.row.Payload)+1)
 		if !queues[e.row.Queue] {
 			queues[strings.Clone(e.row.Queue)] = true // or it would keep its whole line in memory
@@ -62,6 +68,12 @@ func surveyOf(ctx context.Context, l *ledger, sequence Sequence) (*survey, error
 		if ctx.Err() != nil {
 			return nil, fault.Ended(ctx)
 		}
+	}
+	if last.isBare && last.isLone && beforeLast.line > 0 && !beforeLast.isLone {
+		return nil, table.Problem(last.line, "has only a number; if that is a total, remove its row, or else give it its prefix")
+	}
+	if merged := l.file.MergedDown(placeOf(l.columns, "state")); merged != "" && s.stateless > 0 {
+		return nil, fault.Field("file", "has the states of several rows in one merged cell, %s; give each row its own", merged)
 	}
 	return s, s.keepLatest(marks, sequence.Prefix)
 }
@@ -101,6 +113,9 @@ func (s *survey) describe(l *ledger, r *ImportResult) {
 		*counts[s.states[mark.place()]]++
 	}
 	r.HeaderLine = l.header.Line
+	if at := placeOf(l.columns, "id"); at >= 0 {
+		r.IDColumn = l.columns[at].name
+	}
 	r.StateColumn = l.stateColumn
 	r.Sheet = l.file.Sheet
 	r.Notes = l.file.Notes()
@@ -114,5 +129,7 @@ func (s *survey) describe(l *ledger, r *ImportResult) {
 	r.Last = fmt.Sprint(l.prefix, s.latest[len(s.latest)-1].number())
 	if l.stateColumn == "" {
 		r.Notes = append(r.Notes, "no column gives a state, so every ticket is "+string(l.states[""]))
+	} else if s.stateless > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("rows with no state are %s: %d", l.states[""], s.stateless))
 	}
 }

@@ -458,6 +458,9 @@ type TicketImport struct {
 	Gaps       int64    `json:"gaps"`
 	HeaderLine int      `json:"header_line,omitempty,omitzero"`
 
+	// IDColumn The column that gave the ids
+	IDColumn string `json:"id_column,omitempty,omitzero"`
+
 	// Last The file's highest id
 	Last string `json:"last,omitempty,omitzero"`
 

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
@@ -147,7 +150,7 @@ func (c *campaignImport) Run(s *session) error {
 	})
 	err = printOne(s.jsonFlag, columns[wire.CodeImport]{"", c.describeCodes}, report, err)
 	if err == nil && report.Rejected > 0 {
-		const advice = "some rows were rejected; if they are codes, fix them or add --verbatim, and import the file again"
+		const advice = "some rows were rejected; if they are codes, import just those with --verbatim"
 		return exitError{errors.New(advice), exitRefused}
 	}
 	return err
@@ -171,14 +174,33 @@ func (c *campaignExport) Run(s *session) error {
 
 type campaignWithdraw struct {
 	campaignArg
-	Code *string `env:"-" help:"Only this code."`
+	Code []string `env:"-" sep:"none" help:"Only this code; repeat it for several."`
 	reasonFlag
 	yesFlag
 }
 
-func (c *campaignWithdraw) Run(s *session) error {
-	if c.Code != nil {
-		return s.printCampaign(s.WithdrawCode(s, c.Campaign, *c.Code))
+// given tells an empty flag from none.
+func given(command *kong.Context, flag string) bool {
+	return slices.ContainsFunc(command.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == flag })
+}
+
+func (c *campaignWithdraw) withdrawEach(s *session) error {
+	if len(c.Code) == 0 || slices.Contains(c.Code, "") {
+		return exitError{errors.New("--code is empty"), exitUsage}
+	}
+	var campaign wire.Campaign
+	for n, code := range c.Code {
+		var err error
+		if campaign, err = s.WithdrawCode(s, c.Campaign, code); err != nil {
+			return fmt.Errorf("code %d of %d: %w", n+1, len(c.Code), err)
+		}
+	}
+	return s.printCampaign(campaign, nil)
+}
+
+func (c *campaignWithdraw) Run(s *session, command *kong.Context) error {
+	if given(command, "code") {
+		return c.withdrawEach(s)
 	}
 	if err := c.confirm("This removes every unissued code of "+c.Campaign+".", c.Campaign); err != nil {
 		return err

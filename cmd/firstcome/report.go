@@ -63,7 +63,7 @@ func (f fileFlags) describeCodes(codes wire.CodeImport) string {
 func (f fileFlags) describeLedger(l wire.TicketImport) string {
 	var r report
 	r.addLayout(l.Sheet, l.HeaderLine, l.Skipped, l.Notes)
-	r.add("ids", "%s to %s, in %d rows, of which %d are superseded", l.First, l.Last, l.Rows, l.Superseded)
+	r.add("ids", "%s to %s from %q, in %d rows, of which %d are superseded", l.First, l.Last, l.IDColumn, l.Rows, l.Superseded)
 	if l.StateColumn != "" {
 		r.add("column", "%q has the states", l.StateColumn)
 	}

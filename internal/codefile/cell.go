@@ -25,9 +25,14 @@ var (
 		year + `(-|/|\. ?|[년年] ?)(0?\d|1[0-2])(-|/|\. ?|[월月] ?)[0-3]?\d[.일日]?|[0-3]?\d[-.][0-3]?\d[-.]` + year + `|` +
 		`\d\d?[월月] ?\d\d?[일日]|` + clock + `)([T ]` + clock + `.*)?$`)
 	// What spreadsheets, databases and programs write for no value.
-	noValue = regexp.MustCompile(`^(#(#+|[A-Z/0]+[?!]|N/A)|[(<\[]?(NULL|[Nn]ull|None|NaN|nan|nil|undefined|N/A|n/a|NA)[)>\]]?|\\N)$`)
+	noValue = regexp.MustCompile(`^(#(#+|[A-Z/0]+[?!]|N/A)|[(<\[]?(NULL|[Nn]ull|None|NaN|nan|nil|undefined|N/A|n/a|NA|TRUE|FALSE)[)>\]]?|\\N)$`)
 	// What a word processor or a chat puts before each item of a list. U+F0B7 is Word's bullet.
-	listMarker = regexp.MustCompile(`^((\d{1,7}[.)]|\(\d{1,7}\)|[-*+>–—])[\s\p{Zs}]+|[•◦▪▫‣·・●○■□▶►※①-⑳\x{F0B7}][\s\p{Zs}]*)`)
+	listMarker = regexp.MustCompile(`^((\d{1,7}[.)]|[a-z][.)]|\(\d{1,7}\)|[-*+>–—]( \[[ xX]])?|[→⇒\p{So}]\x{FE0F}?)` +
+		`[\s\p{Zs}]+|[•◦▪▫‣·・●○■□▶►※①-⑳\x{F0B7}][\s\p{Zs}]*)`)
+	// These could be part of a code, so they count only where each row has the next number, or the same dash.
+	countedMarker = regexp.MustCompile(`^(?:(?:#|No\.? ?|[\[(])?(\d{1,7})(?:[.)\]、．）]\s*|\s+(?:[-–:]\s+)?)|[-*])`)
+	wrapped       = regexp.MustCompile("^(?:\\*\\*(.+)\\*\\*|`(.+)`|['‘’“](.+?)['’”]?)$")
+	remark        = regexp.MustCompile(`: | [-–—] |\s[(\[（]`)
 )
 
 // isPlain is true of most codes, which then need none of the patterns.
@@ -57,10 +62,42 @@ func tidy(cell string) string {
 		return r
 	}, cell)
 	mayHaveMarker := strings.ContainsFunc(cell, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
-	if !mayHaveMarker || date.MatchString(cell) {
+	if mayHaveMarker && !date.MatchString(cell) {
+		cell = cell[len(listMarker.FindString(cell)):]
+	}
+	if !strings.ContainsAny(cell, "*`'‘’“") {
 		return cell
 	}
-	return cell[len(listMarker.FindString(cell)):]
+	if inner := wrapped.FindStringSubmatch(cell); inner != nil {
+		return inner[1] + inner[2] + inner[3]
+	}
+	return cell
+}
+
+// areCounted reports whether most cells start with countedMarker, and its numbers count up by one.
+func areCounted(cells []string) bool {
+	marked, last := 0, 0
+	for _, cell := range cells {
+		marker := countedMarker.FindStringSubmatch(cell)
+		if marker == nil {
+			continue
+		}
+		number, err := strconv.Atoi(marker[1])
+		if err == nil && marked > 0 && number != last+1 || date.MatchString(cell) || mangledNumber.MatchString(cell) {
+			return false
+		}
+		last = number
+		marked++
+	}
+	return marked > 1 && 2*marked > len(cells)
+}
+
+// groupLength returns the length of the parts between a cell's spaces, if there are several and they are all of one.
+func groupLength(code string) int {
+	if parts := strings.Fields(code); len(parts) > 1 {
+		return likenessOf(parts).length
+	}
+	return 0
 }
 
 // flawOf says why a cell is no code, whatever the other cells are. It returns "" if it may be one.
@@ -80,8 +117,12 @@ func flawOf(code string, kind table.Kind) string {
 		flaw = "stands for an error or a missing value"
 	case own&(letter|digit) == 0:
 		flaw = "has no letter or digit"
-	case strings.Contains(code, ": "), strings.Count(code, " ") > 1 && code != strings.ToUpper(code):
-		flaw = "looks like a note, not a code"
+	case own&space == 0:
+		return ""
+	case groupLength(code) >= longCode && own&digit != 0:
+		flaw = "looks like several codes; give each a row"
+	case remark.MatchString(code), strings.Count(code, " ") > 1 && own&lower != 0 && groupLength(code) == 0:
+		flaw = "looks like a note, or a code with one"
 	default:
 		return ""
 	}

@@ -42,9 +42,15 @@ type Codes struct {
 	// Rows counts all of the file's.
 	Rows int
 
-	file     *table.File
-	settings Settings
-	rejected map[int]string // by line, the reasons that depend on other rows
+	// Notes is as for the file.
+	Notes []string
+
+	file        *table.File
+	census      census
+	counted     bool // its cells start with countedMarker
+	settings    Settings
+	vouchedLine int            // the first, if the caller says that it is a code
+	rejected    map[int]string // by line, the reasons that depend on other rows
 }
 
 // Read works out where the codes are.
@@ -60,10 +66,20 @@ func Read(file *table.File, settings Settings) (*Codes, error) {
 	if c.Column, c.Header, err = findColumn(first, settings); err != nil {
 		return nil, err
 	}
+	var cells []string
+	for _, row := range first {
+		cells = append(cells, row.Cell(c.Column))
+	}
+	c.counted = areCounted(cells)
+	if settings.hasNoHeader() {
+		c.vouchedLine = first[0].Line
+	}
 	last, err := c.readToEnd(first[len(first)-1].Line)
 	if err != nil {
 		return nil, err
 	}
+	c.census.close()
+	c.Notes = file.Notes()
 	return c, c.judgeEnds(first, last)
 }
 
@@ -78,6 +94,9 @@ func (c *Codes) readToEnd(after int) ([]table.Row, error) {
 			return nil, err
 		}
 		c.Rows++
+		if row.Line > c.Header.Line {
+			c.census.add(c.codeIn(row))
+		}
 		if row.Line > after {
 			ring[later%kept] = row
 			later++
@@ -117,10 +136,22 @@ func (c *Codes) codeIn(row table.Row) string {
 	if c.settings.Verbatim {
 		return row.Cell(c.Column)
 	}
-	return tidy(row.Cell(c.Column))
+	cell := row.Cell(c.Column)
+	if c.counted {
+		cell = cell[len(countedMarker.FindString(cell)):]
+	}
+	return tidy(cell)
 }
 
 func (c *Codes) rejectionOf(row table.Row, code string) string {
+	flaw := c.flawOf(row, code)
+	if flaw == "" && !c.settings.Verbatim && row.Line != c.vouchedLine && c.census.doubts(code) {
+		return quote(code) + " is unlike the other codes, and may be a heading, a total or a note" + takeAnyway
+	}
+	return flaw
+}
+
+func (c *Codes) flawOf(row table.Row, code string) string {
 	switch {
 	case c.rejected[row.Line] != "":
 		return c.rejected[row.Line]
@@ -130,7 +161,7 @@ func (c *Codes) rejectionOf(row table.Row, code string) string {
 		return ""
 	case row.Unsplit:
 		return "the line has a delimiter, unlike most; if it is one code, quote it or give delimiter=none"
-	case c.Header.Line > 0 && row.Exceeds(len(c.Header.Cells)):
+	case c.Header.Line > 0 && c.file.Sheet == "" && row.Exceeds(len(c.Header.Cells)):
 		return "the row has more cells than the header, so its columns may have shifted"
 	case strings.EqualFold(code, c.Header.Cell(c.Column)):
 		return "the header is repeated"

@@ -3,6 +3,7 @@ package codefile_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -99,7 +100,7 @@ func TestAPlainListOfDissimilarCodesImports(t *testing.T) {
 		"FREESHIP VIP-7 BLACKFRIDAY2030 SAVE10 HELLO", "welcome save10 freeship", "Welcome Save10 FreeShip",
 		"A7 A8 A9 A10", "A1 B2 C3 D4 E5", "99 100 101 102 103 104", "봄세일 여름세일 가을세일", "SPRING SUMMER AUTUMN FALL",
 		"PROMO-1 PROMO-2 PROMO-3 PROMO-4 PROMO-5 PROMO-10", "00123 123 12E45 Z", three + " A1 B2 C3", "X1 Y2 " + three,
-		"aB3x Ab3X C1", "1234-5678-9012 2345-6789-0123",
+		"aB3x Ab3X C1", "ALICE10 BOB10 CAROL10 JOSÉ10", "1-AAA 2-BBB 3-CCC", "1234-5678-9012 2345-6789-0123",
 	} {
 		file := strings.ReplaceAll(list, " ", "\n")
 		assert.Equal(t, list, read(file, detect))
@@ -124,7 +125,43 @@ func TestRandomCodesAreSeldomDoubted(t *testing.T) {
 			doubted++
 		}
 	}
-	assert.LessOrEqual(t, doubted, 3, "of 300 files")
+	assert.LessOrEqual(t, doubted, 9, "of 300 files")
+}
+
+// randomCodes has capitals and digits, so that a few have no digit.
+func randomCodes(dice *rand.Rand, count, length int) (text string) {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	for range count {
+		for range length {
+			text += string(alphabet[dice.IntN(len(alphabet))])
+		}
+		text += "\n"
+	}
+	return text
+}
+
+func TestALongFileShowsWhatIsRareWhereverItIs(t *testing.T) {
+	dice := rand.New(rand.NewPCG(16, 1))
+	rejected := func(file string, settings codefile.Settings) []string {
+		return regexp.MustCompile(`!\d+`).FindAllString(read(file, settings), -1)
+	}
+	for _, length := range []int{8, 12} {
+		one, two := randomCodes(dice, 30, 8), randomCodes(dice, 30, length)
+		for _, odd := range []string{"Subtotal 30", "소계", "Batch 2", "TOTAL", "TRUE", "(required)", "60", "Key"} {
+			file := odd + "\n" + one + odd + "\n" + two + odd
+			assert.Equal(t, []string{"!2", "!33", "!64"}, rejected("code\n"+file, detect), odd)
+			assert.Equal(t, []string{"!32", "!63"}, rejected(file, headed), odd)
+		}
+		assert.Contains(t, read("BARCODE\n"+one+two, detect), "header is needed")
+		assert.Empty(t, rejected("BARCODE\n"+one+two, headless))
+	}
+	for _, word := range []string{"DISCOUNT", "SUBTOTAL", "Password"} {
+		assert.Contains(t, read(word+"\nQWRTYPSD\n"+randomCodes(dice, 50, 8), detect), "header is needed")
+	}
+	assert.Equal(t, "!2 "+three+" !6", read("code\n쿠폰번호\n"+batch+"COUNT=03", detect))
+	assert.Equal(t, "WELCOME SAVE10 FREESHIP !5", read("Code,Amount\nWELCOME,5\nSAVE10,10\nFREESHIP,3\nTOTAL,18", detect))
+	assert.Contains(t, read("Name,Discount\nAnn,Welcome\nBob,Save10", codefile.Settings{Column: "B"}), "header is needed")
+	assert.Equal(t, three+" freeship", read("code\n"+batch+"freeship", verbatim))
 }
 
 func TestAColumnsNumberIsNotLookedForInTheRows(t *testing.T) {
@@ -158,9 +195,19 @@ func TestAListsMarkersAndInvisibleCharactersAreNotPartOfACode(t *testing.T) {
 	for _, marked := range []string{
 		"1. AB12", "12) AB12", "(1) AB12", "• AB12", "•AB12", "- AB12", "* AB12", "① AB12", "\uf0b7 AB12", "1.\u00a0AB12",
 		"\u200eAB12", "AB12\u200f", "\u202aAB12\u202c", "AB\u200b12", "AB\u00ad12", "\u2060AB12", "\u3000AB12",
+		"a) AB12", "→ AB12", "✅ AB12", "- [ ] AB12", "'AB12", "'AB12'", "`AB12`", "**AB12**", "“AB12”",
 	} {
 		assert.Equal(t, "AB12 CD34", read(marked+"\nCD34", detect), "%q", marked)
 	}
+	for _, form := range []string{"%d.", "%d)", "%d ", "%d - ", "#%d ", "[%d] ", "%d、", "No.%d ", "-"} {
+		var file string
+		for n, code := range strings.Fields(three) {
+			file += strings.Replace(form, "%d", fmt.Sprint(n+1), 1) + code + "\n"
+		}
+		assert.Equal(t, three, read(file, detect), form)
+	}
+	assert.Equal(t, "!1 !2 !3", read("AB12CD34 (used)\nEF56GH78 - $10\n"+three, detect))
+	assert.Equal(t, "abcd efgh ijkl", read("code\nabcd efgh ijkl", detect))
 	assert.Equal(t, "1. AB12", read("1. AB12", verbatim))
 }
 

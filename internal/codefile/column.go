@@ -51,7 +51,8 @@ func findColumn(rows []table.Row, settings Settings) (index int, header table.Ro
 	}
 	heading := cmp.Or(name, Heading)
 	at := slices.IndexFunc(rows, func(r table.Row) bool { return r.Find(heading) >= 0 })
-	takesEveryRow := settings.Verbatim && name == "" && len(filled) == 1 && !settings.hasHeader()
+	// Even then a heading on the first row is one, or the advice to take a rejected row would issue the heading too.
+	takesEveryRow := at > 0 && settings.Verbatim && name == "" && len(filled) == 1 && !settings.hasHeader()
 	switch {
 	case at >= 0 && !settings.hasNoHeader() && !takesEveryRow:
 		return findByHeading(rows[at], heading)

@@ -3,6 +3,7 @@ package codefile
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
@@ -17,23 +18,42 @@ func (c *Codes) judgeEnds(first, last []table.Row) error {
 		return nil
 	}
 	body := c.bodyOf(slices.Concat(first, last))
-	maxTop := maxOddRows
-	if c.Header.Line > 0 || c.settings.hasNoHeader() {
-		maxTop = 0
-	}
-	top, bottom := c.oddEndsOf(body, maxTop)
-	core := body[top : len(body)-bottom]
+	top, bottom := c.oddEndsOf(body)
+	odd, core := body[:top], body[top:len(body)-bottom]
 	codes := likenessOf(c.cellsOf(core))
 	for _, row := range body[len(body)-bottom:] {
 		c.rejected[row.Line] = quote(c.codeIn(row)) + " is unlike the codes above it, and may be a total or a note" + takeAnyway
 	}
-	if maxTop > 0 {
-		if err := c.findHeader(first, body[:top], core, codes); err != nil {
+	c.noteOtherColumns(core, codes)
+	if c.settings.hasNoHeader() {
+		return nil
+	}
+	if c.Header.Line == 0 {
+		if err := c.findHeader(first, odd, core, codes); err != nil {
 			return err
+		}
+	}
+	for _, row := range odd {
+		if row.Line > c.Header.Line {
+			c.rejected[row.Line] = quote(c.codeIn(row)) + " is unlike the codes below it, and may be a second heading" + takeAnyway
 		}
 	}
 	c.judgeAboveHeader(first, codes)
 	return nil
+}
+
+// noteOtherColumns is for codes that are laid out side by side.
+func (c *Codes) noteOtherColumns(core []table.Row, codes likeness) {
+	if len(core) < 2 || codes.length < longCode {
+		return
+	}
+	for index := range core[0].Cells {
+		other := likenessOf([]string{core[0].Cell(index), core[1].Cell(index)})
+		if index != c.Column && other.length == codes.length && other.any&^codes.any == 0 {
+			c.Notes = append(c.Notes, fmt.Sprintf("column %d was not read, though it looks like codes too", index+1))
+			return
+		}
+	}
 }
 
 func (c *Codes) takeAsGiven(first []table.Row) {
@@ -47,12 +67,22 @@ func (c *Codes) takeAsGiven(first []table.Row) {
 	}
 }
 
-// bodyOf leaves out the rows that are known to be no codes, as they would make the codes look dissimilar.
-func (c *Codes) bodyOf(rows []table.Row) []table.Row {
-	return slices.DeleteFunc(rows, func(row table.Row) bool {
+// bodyOf leaves out the rows that are known to be no codes, as they would make the codes look
+// dissimilar. Rare ones stay if they are at the top, where they may be the header.
+func (c *Codes) bodyOf(rows []table.Row) (body []table.Row) {
+	isAtTop := true
+	for _, row := range rows {
 		code := c.codeIn(row)
-		return row.Line <= c.Header.Line || len(code) > maxJudgedBytes || c.rejectionOf(row, code) != ""
-	})
+		if row.Line <= c.Header.Line || len(code) > maxJudgedBytes || c.flawOf(row, code) != "" {
+			continue
+		}
+		isRare := c.census.doubts(code)
+		isAtTop = isAtTop && isRare
+		if isAtTop || !isRare {
+			body = append(body, row)
+		}
+	}
+	return body
 }
 
 // maxJudgedBytes is twice the longest code.
@@ -66,21 +96,51 @@ func (c *Codes) cellsOf(rows []table.Row) []string {
 	return cells
 }
 
-func (c *Codes) oddEndsOf(body []table.Row, maxTop int) (top, bottom int) {
-	// A heading is judged even where it could not be taken, so that it does not hide a total.
+func (c *Codes) oddEndsOf(body []table.Row) (top, bottom int) {
 	top, bottom = oddEnds(c.cellsOf(body), maxOddRows, maxOddRows)
+	for top+bottom < len(body) && c.census.doubts(c.codeIn(body[top])) {
+		top++
+	}
 	if top+bottom == len(body) {
-		return 0, 0
+		return top, bottom
 	}
 	rest := body[top : len(body)-bottom]
-	if isCommonHeading(c.codeIn(rest[0])) || breaksNumbers(rest[0], rest[1:]) {
+	if c.Header.Line == 0 && c.mayBeHeader(rest[0], rest[1:], top == 0) {
 		top++
 		rest = rest[1:]
 	}
-	if len(rest) > 0 && breaksNumbers(rest[len(rest)-1], rest[:len(rest)-1]) {
+	if last := len(rest) - 1; last > 0 && (breaksNumbers(rest[last], rest[:last]) || c.addsUp(rest[last], rest[:last])) {
 		bottom++
 	}
-	return min(top, maxTop), bottom
+	return top, bottom
+}
+
+// mayBeHeader is for a row whose own cell does not stand out.
+func (c *Codes) mayBeHeader(row table.Row, below []table.Row, isFirst bool) bool {
+	isNoWord := func(cell string) bool { return cell != "" && !isWord(cell) }
+	hasOnlyWords := row.Filled() > 1 && !slices.ContainsFunc(row.Cells, isNoWord)
+	return isCommonHeading(c.codeIn(row)) || breaksNumbers(row, below) || isFirst && hasOnlyWords
+}
+
+// addsUp reports whether a row has a word for its code, and in another column the sum of the rows above.
+func (c *Codes) addsUp(row table.Row, above []table.Row) bool {
+	if len(above) < 3 || !isWord(c.codeIn(row)) {
+		return false
+	}
+	for index, cell := range row.Cells {
+		total, err := strconv.Atoi(cell)
+		if err != nil || total == 0 {
+			continue
+		}
+		for _, other := range above {
+			amount, _ := strconv.Atoi(other.Cell(index))
+			total -= amount
+		}
+		if total == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // breaksNumbers reports whether a row has a word in a column where several others have only numbers.
@@ -105,11 +165,6 @@ func (c *Codes) findHeader(first, odd, core []table.Row, codes likeness) error {
 			row.Line, quote(c.codeIn(row)))
 	}
 	c.Header = c.chooseHeader(first, odd, core, codes)
-	for _, row := range odd {
-		if row.Line > c.Header.Line {
-			c.rejected[row.Line] = quote(c.codeIn(row)) + " is unlike the codes below it, and may be a second heading" + takeAnyway
-		}
-	}
 	return nil
 }
 

@@ -20,7 +20,7 @@ const (
 	digit traits = 1 << iota
 	upper
 	lower
-	foreign // a letter outside ASCII
+	foreign // a letter of another script than Latin
 	space
 	dash // which many codes have
 	mark // any other
@@ -31,11 +31,13 @@ const (
 func traitsOf(text string) (found traits) {
 	for _, r := range text {
 		switch {
+		case r >= 'A' && r <= 'Z':
+			found |= upper
 		case unicode.IsDigit(r):
 			found |= digit
 		case unicode.IsSpace(r):
 			found |= space
-		case r > unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsMark(r)):
+		case r > unicode.MaxASCII && !unicode.Is(unicode.Latin, r) && (unicode.IsLetter(r) || unicode.IsMark(r)):
 			found |= foreign
 		case unicode.IsUpper(r):
 			found |= upper
@@ -57,6 +59,18 @@ func isWord(text string) bool {
 	return t&letter != 0 && t&digit == 0 && (t&foreign != 0 || len(text) > 1)
 }
 
+var (
+	consonants = regexp.MustCompile(`(?i)[^aeiou]`)
+	cluster    = regexp.MustCompile(`(?i)[^aeiouy]{3}`)
+	titleCase  = regexp.MustCompile(`^[A-Z][a-z]{4,}$`)
+)
+
+// readsAsWord tells a word from most of the random codes that happen to have no digit.
+func readsAsWord(text string) bool {
+	vowels := len(consonants.ReplaceAllString(text, ""))
+	return isWord(text) && (titleCase.MatchString(text) || 3*vowels >= len(text) && !cluster.MatchString(text))
+}
+
 func withoutDigits(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsDigit(r) {
@@ -72,6 +86,7 @@ type likeness struct {
 	// any is what one of them has, and all what every one has.
 	any, all   traits
 	allLetters bool
+	withDigits int
 	// length is that of every one, or 0 if they differ or there is only one.
 	length int
 	// numbered is set if they differ only in their digits, like A9 and A10.
@@ -87,6 +102,7 @@ func likenessOf(cells []string) likeness {
 		t := traitsOf(cell)
 		l.any |= t
 		l.all &= t
+		l.withDigits += int(t & digit)
 		l.allLetters = l.allLetters && t&letter != 0
 		l.numbered = l.numbered && withoutDigits(cell) == withoutDigits(cells[0])
 		if lengthOf(cell) != l.length {
@@ -134,6 +150,8 @@ func (l likeness) doubtOf(cell string) doubt {
 		return muchDoubt
 	case isWord(cell) && (novel&lower != 0 || l.any&(letter|mark) == 0):
 		return muchDoubt
+	case l.length > 0 && 2*l.withDigits > l.count && readsAsWord(cell):
+		return someDoubt
 	case isWord(cell) && l.all&digit != 0 && (l.length > 0 || l.count >= manyWithDigits):
 		return someDoubt
 	case l.length > 0 && l.differsInForm(cell, novel):
@@ -146,6 +164,8 @@ func (l likeness) doubtOf(cell string) doubt {
 func (l likeness) differsInForm(cell string, novel traits) bool {
 	length := lengthOf(cell)
 	switch {
+	case novel&mark != 0 && l.length >= longCode, l.allLetters && l.length >= longCode && traitsOf(cell)&letter == 0:
+		return true
 	case length == l.length:
 		return false
 	case 2*length <= l.length && (l.length >= longCode || isWord(cell) || l.any&letter == 0):
@@ -163,10 +183,11 @@ const maxOddRows = 10
 
 // oddEnds returns how many cells at the start and at the end are unlike those between them.
 // Either end can hide the other, as a Korean heading does a Korean total, so they are found together.
+// Of two readings that set aside as many cells, the one with more at the start wins.
 func oddEnds(cells []string, maxFirst, maxLast int) (first, last int) {
 	for f := 0; f <= maxFirst; f++ {
 		for l := 0; l <= maxLast && f+l < len(cells); l++ {
-			if f+l > first+last && areOdd(cells, f, l) {
+			if f+l >= first+last && areOdd(cells, f, l) {
 				first, last = f, l
 			}
 		}

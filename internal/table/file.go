@@ -45,6 +45,7 @@ type File struct {
 	closers []func() error
 
 	openingNotes, readingNotes []string
+	mergedDown                 map[int]string
 }
 
 // Open copies a file and works out how to read it.
@@ -117,6 +118,10 @@ func (f *File) Rows() iter.Seq2[Row, error] {
 
 // Notes says what a person might not expect of how the file was read. It is complete once Rows has reached its end.
 func (f *File) Notes() []string { return slices.Concat(f.openingNotes, f.readingNotes) }
+
+// MergedDown returns a range of a column's cells that a workbook shows as one, of which only the
+// first has the value; or "". Like Notes, it is known once Rows has reached its end.
+func (f *File) MergedDown(column int) string { return f.mergedDown[column] }
 
 // Sample returns the first rows. Having none is an error.
 func (f *File) Sample() ([]Row, error) {

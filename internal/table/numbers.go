@@ -34,7 +34,8 @@ type numberFormat struct {
 
 var (
 	formatLiterals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^]]*]`)
-	spellingFormat = regexp.MustCompile(`^[-+()/: #]*0[-+()/: #0]*$`)
+	spellingFormat = regexp.MustCompile(`^[-+()/: ]*[#0][-+()/: #0]*$`)
+	zonedFormat    = regexp.MustCompile(`(Z|UTC|\+\d\d:?\d\d)"?$`)
 	elapsedFormat  = regexp.MustCompile(`(?i)\[(h+|m+|s+)]`)
 )
 
@@ -143,7 +144,7 @@ func (s *styles) number(stored string, format numberFormat) (string, Kind, error
 	switch {
 	case value != math.Trunc(value):
 		return plain, Fraction, nil
-	case !format.spells || value < 0:
+	case !format.spells || value < 0 || value == 0 && !strings.Contains(format.code, "0"):
 		return plain, Text, nil
 	case strings.Trim(format.code, "0") == "":
 		return format.code[min(len(plain), len(format.code)):] + plain, Text, nil
@@ -153,9 +154,10 @@ func (s *styles) number(stored string, format numberFormat) (string, Kind, error
 }
 
 // date writes the year first whatever the format, which may have dropped it or could be read in two orders.
+// A time of day, a length of time and a time with a zone are left as they are shown.
 func (s *styles) date(value float64, format numberFormat) (string, Kind, error) {
 	moment, err := excelize.ExcelDateToTime(value, s.date1904)
-	if err != nil || value < 1 || elapsedFormat.MatchString(format.code) {
+	if err != nil || value < 1 || elapsedFormat.MatchString(format.code) || zonedFormat.MatchString(format.code) {
 		shown, err := s.drawNumber(value, format)
 		return shown, Date, err
 	}

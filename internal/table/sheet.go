@@ -31,13 +31,17 @@ type sheetReader struct {
 	row                  Row
 	rowBytes, sheetBytes int
 	hidden, unsaved      tally
+	mergedDown           map[int]string // the last range that joins rows, by its column
 }
 
-// rows reads a sheet. If it reaches the end, it gives its notes to done.
-func (b *workbook) rows(s sheet, done func(notes []string)) iter.Seq2[Row, error] {
+// rows reads a sheet. If it reaches the end, it calls done.
+func (b *workbook) rows(s sheet, done func(*sheetReader)) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		r := &sheetReader{book: b, xml: b.parts.open(s.part)}
+		r := &sheetReader{book: b, xml: b.parts.open(s.part), mergedDown: map[int]string{}}
 		for element, more := r.xml.within(0); more; element, more = r.xml.within(0) {
+			if element.Name.Local == "mergeCell" {
+				r.noteMerge(attribute(element, "ref"))
+			}
 			if element.Name.Local == "row" && r.readRow(element) && !yield(r.row, nil) {
 				return
 			}
@@ -46,7 +50,16 @@ func (b *workbook) rows(s sheet, done func(notes []string)) iter.Seq2[Row, error
 			yield(Row{}, r.xml.err)
 			return
 		}
-		done(r.notes())
+		done(r)
+	}
+}
+
+func (r *sheetReader) noteMerge(span string) {
+	const longest = len("XFD1048576:XFD1048576")
+	from, to, _ := strings.Cut(span, ":")
+	lineOf := func(reference string) string { return strings.TrimLeft(reference, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") }
+	if column := columnOf(from); lineOf(from) != lineOf(to) && len(span) <= longest && column < maxCells {
+		r.mergedDown[column] = span
 	}
 }
 
@@ -139,6 +152,10 @@ func (r *sheetReader) readCell(start xml.StartElement) (text string, kind Kind, 
 			hasFormula = true
 		}
 	})
+	if hasFormula && r.book.uncalculated && string(r.value) == "0" {
+		r.value = r.value[:0]
+		hasValue = false
+	}
 	if hasFormula && !hasValue {
 		r.unsaved.add(r.row.Line)
 	}

@@ -20,6 +20,8 @@ type workbook struct {
 	sheets []sheet
 	shared sharedStrings
 	styles styles
+	// uncalculated is set if the program that wrote it had no results for its formulas, and put 0 for each.
+	uncalculated bool
 }
 
 type sheet struct {
@@ -41,7 +43,10 @@ func (f *File) openWorkbook(options Options) error {
 		f.openingNotes = append(f.openingNotes, note)
 	}
 	f.Sheet = chosen.name
-	f.rows = book.rows(chosen, func(notes []string) { f.readingNotes = notes })
+	f.rows = book.rows(chosen, func(r *sheetReader) {
+		f.readingNotes = r.notes()
+		f.mergedDown = r.mergedDown
+	})
 	return nil
 }
 
@@ -92,6 +97,9 @@ func (b *workbook) readSheetList() ([]relation, error) {
 		if element.Name.Local == "workbookPr" && isTrue(attribute(element, "date1904")) {
 			b.styles.date1904 = true
 		}
+		if element.Name.Local == "calcPr" && isTrue(attribute(element, "fullCalcOnLoad")) {
+			b.uncalculated = true
+		}
 		id := attribute(element, "id")
 		if element.Name.Local != "sheet" || unlisted[id] == "" {
 			return
@@ -112,7 +120,7 @@ func (b *workbook) readSheetList() ([]relation, error) {
 func (b *workbook) chooseSheet(options Options) (chosen sheet, others []string, _ error) {
 	var filled, visible, headed []sheet
 	for _, s := range b.sheets {
-		rows, err := sample(b.rows(s, func([]string) {}))
+		rows, err := sample(b.rows(s, func(*sheetReader) {}))
 		if len(rows) == 0 && err == nil {
 			continue
 		}

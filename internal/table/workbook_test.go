@@ -83,6 +83,9 @@ func TestACellIsItsValueUnlessItsFormatSpellsIt(t *testing.T) {
 		{1234567, "00000", "1234567", Text},
 		{1012345678, `000\-0000\-0000`, "010-1234-5678", Text},
 		{7, `"DAY-"000`, "DAY-007", Text},
+		{12345678, `"C"#`, "C12345678", Text},
+		{12345678, `####\-####`, "1234-5678", Text},
+		{noon, `yyyy\-mm\-dd"T"hh:mm:ss"Z"`, "2030-03-12T12:00:00Z", Date},
 		{7, "0_ ", "7", Text},
 		{"007", `"A-"@`, "A-007", Text},
 		{"1234567890123450", "General", "1234567890123450", Text},
@@ -114,6 +117,15 @@ func TestAWorkbookAsOtherProgramsWriteIt(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []Row{{Line: 1, Cells: []string{"漢字 _x0031_", "", "<b"}}, {Line: 5, Cells: []string{"", "c", "#N/A"}}}, rows)
 	assert.Regexp(t, `hidden .*: 1, from line 5.*no saved value .*: 1, from line 6`, fmt.Sprint(notes))
+}
+
+func TestAPlaceholderForAFormulasResultIsNoValue(t *testing.T) {
+	book := `<workbook><sheet name="S" r:id="1"/><calcPr fullCalcOnLoad="1"/></workbook>`
+	content := written(`<row><c><v>0</v></c><c><f>A1</f><v>0</v></c></row>`, map[string]string{"xl/workbook.xml": book})
+	rows, notes, err := readAll(content, Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"0"}, rows[0].Cells)
+	assert.Contains(t, notes[0], "no saved value")
 }
 
 func TestOtherSheetsAreNamed(t *testing.T) {

@@ -83,9 +83,10 @@ var (
 	timePattern = regexp.MustCompile(
 		`(?i)^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:(?:T| +)(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)?)? *(.*)$`)
 	// A name after the offset, as Go and date print, adds nothing to it.
-	offsetPattern = regexp.MustCompile(`(?i)^(?:UTC|GMT)?([-+])(\d\d?)(?::?(\d\d))?(?: [A-Z]{2,5})?$`)
+	offsetPattern = regexp.MustCompile(`(?i)^(?:UTC|GMT)?([-+])([01]?\d)(?::?(\d\d))?(?: [A-Z]{3,5})?$`)
+	zoneName      = regexp.MustCompile(`^[A-Za-z/_]{3,}$`)
 
-	errTime   = Error("must be a time with the year first and an offset, such as " + exampleTime)
+	errTime   = Error("must be a time with the year first, a 24-hour clock and an offset, such as " + exampleTime)
 	errOffset = Error("needs an offset from UTC, such as " + exampleTime + ", or Z at its end for UTC")
 )
 
@@ -100,8 +101,11 @@ func Time(text string) (time.Time, error) {
 	}
 	year, month, day, hour, minute, seconds, zone := parts[1], parts[2], parts[3], parts[4], parts[5], parts[6], parts[7]
 	offset, known := offsetOf(zone)
-	if !known || hour == "" {
+	if zone == "" || zoneName.MatchString(zone) && !known {
 		return time.Time{}, errOffset
+	}
+	if !known || hour == "" {
+		return time.Time{}, errTime
 	}
 	if seconds == "" {
 		seconds = ":00"
