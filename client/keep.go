@@ -13,31 +13,33 @@ import (
 // returns ends, with the cause [ErrLost], before the lease can have run out.
 // Stopping does not release the lease.
 func (c *Client) KeepLease(ctx context.Context, lease wire.Lease) (_ context.Context, stop func()) {
-	return c.keep(ctx, time.Duration(lease.TTL), func(ctx context.Context) error {
-		_, err := c.RenewLease(ctx, lease.ID)
-		return err
+	return c.keep(ctx, time.Duration(lease.TTL), func(ctx context.Context) (time.Duration, error) {
+		renewed, err := c.RenewLease(ctx, lease.ID)
+		return time.Duration(renewed.TTL), err
 	})
 }
 
 // KeepClaim is [Client.KeepLease] for a ticket's claim.
 func (c *Client) KeepClaim(ctx context.Context, sequence string, claim wire.Claim) (_ context.Context, stop func()) {
-	return c.keep(ctx, time.Duration(claim.TTL), func(ctx context.Context) error {
+	return c.keep(ctx, time.Duration(claim.TTL), func(ctx context.Context) (time.Duration, error) {
 		_, err := c.ExtendTicket(ctx, sequence, claim.Ticket.ID, wire.TicketAction{Claim: claim.Claim})
-		return err
+		return max(time.Duration(claim.TTL), check.MinTTL), err
 	})
 }
 
-func (c *Client) keep(ctx context.Context, ttl time.Duration, renew func(context.Context) error) (context.Context, func()) {
-	ttl = max(ttl, check.MinTTL) // every renewal grants at least this
-	return upkeep.Context(ctx, ttl, func(ctx context.Context) error {
+func (c *Client) keep(
+	ctx context.Context, ttl time.Duration, renew func(context.Context) (time.Duration, error),
+) (context.Context, func()) {
+	ttl = max(ttl, check.MinTTL) // no lease or claim has less
+	return upkeep.Context(ctx, ttl, func(ctx context.Context) (time.Duration, error) {
 		// A server that hangs must leave time to try another.
 		attempt, cancel := context.WithTimeout(ctx, max(ttl/4, check.MinTTL))
 		defer cancel()
 		turn := c.current.Load()
-		err := renew(attempt)
+		given, err := renew(attempt)
 		if attempt.Err() != nil && ctx.Err() == nil {
 			c.current.CompareAndSwap(turn, turn+1)
 		}
-		return err
+		return given, err
 	})
 }

@@ -32,20 +32,35 @@ func weightOf(keys []string) int { return 1 + len(keys)/2 }
 // attempt is one caller's acquire step, across its wait.
 type attempt struct {
 	lockscript.Acquire
+	terms *terms
 	// These are set if a message granted the keys. The TTL began no earlier than handedAfter.
 	handedTokens []string
 	handedAfter  time.Time
 }
 
+func newAttempt(secret string, asked *terms) *attempt {
+	acquire := lockscript.Acquire{Secret: secret, Keys: asked.keys, TTL: asked.ttl, Owner: asked.owner}
+	return &attempt{Acquire: acquire, terms: asked}
+}
+
+// A grant is stale once much of the time that it gave has passed.
 func (a *attempt) waiter(maxWait time.Duration) engine.Waiter {
-	return engine.Waiter{ID: a.Secret, MaxWait: maxWait, TTL: a.TTL, Step: a.step}
+	return engine.Waiter{ID: a.Secret, MaxWait: maxWait, TTL: a.terms.firstTerm(), Step: a.step}
 }
 
 func (a *attempt) step(ask engine.Ask) codec.Step {
 	a.Phase = ask.Phase
 	a.Wait = ask.Wait
 	a.Number = ask.Number
-	return a.Step().WithWeight(weightOf(a.Keys))
+	if a.terms.isPlain() {
+		return a.Step().WithWeight(weightOf(a.Keys))
+	}
+	request := lockscript.Request{
+		Phase: a.Phase, Secret: a.Secret, Keys: a.Keys, TTL: a.TTL, Wait: a.Wait, Number: a.Number,
+		Owner: a.Owner, Parent: a.Parent, Receipt: a.Receipt, MaxHold: a.terms.maxHold, MinHold: a.terms.minHold,
+	}
+	request.Weights, request.Limits = a.terms.weightsAndLimits()
+	return request.Step().WithWeight(weightOf(a.Keys))
 }
 
 // acceptGrant takes a message as the grant, if enough of the TTL is sure to be left.
@@ -72,11 +87,9 @@ func (a *attempt) acceptGrant(place engine.Place, message codec.Fields) bool {
 	return true
 }
 
-func (f *fair) acquire(ctx context.Context, l *Lease, maxWait time.Duration) error {
-	secret, ttl := l.node.Secret, f.config.TTL
-	a := &attempt{Acquire: lockscript.Acquire{
-		Secret: secret, Keys: l.keys, TTL: ttl, Owner: f.config.Owner, Parent: l.node.Parent,
-	}}
+func (f *fair) acquire(ctx context.Context, l *Lease, t *terms, maxWait time.Duration) error {
+	a := newAttempt(l.node.Secret, t)
+	a.Parent = l.node.Parent
 	waiter := a.waiter(maxWait)
 	// A message proves nothing about replicas, so with acks on the waiter has to ask.
 	if f.scope.Engine().Options().Replicas == 0 {
@@ -86,7 +99,7 @@ func (f *fair) acquire(ctx context.Context, l *Lease, maxWait time.Duration) err
 	if err != nil {
 		return err
 	}
-	granted := lockscript.LeaseView{Left: ttl, Tokens: a.handedTokens}
+	granted := lockscript.LeaseView{Left: t.ttl, Tokens: a.handedTokens}
 	if a.handedTokens == nil {
 		granted = lockscript.ReadLeaseView(reply.Part())
 	} else {
@@ -96,25 +109,29 @@ func (f *fair) acquire(ctx context.Context, l *Lease, maxWait time.Duration) err
 	for i, token := range granted.Tokens {
 		l.tokens[i] = codec.ParseInt(token)
 	}
-	f.keep(l, asked.Add(granted.Left))
+	f.keep(l, t, asked, granted.Left)
 	return nil
 }
 
-// keep renews a lease that can run out at until, and sets its free.
-func (f *fair) keep(l *Lease, until time.Time) {
+// keep renews a lease that was given some time no earlier than asked, and sets its free.
+func (f *fair) keep(l *Lease, t *terms, asked time.Time, given time.Duration) {
 	r := &renewer{
-		group:  groupKey{f.scope, f.config.TTL},
+		group:  groupKey{f.scope, t.ttl},
 		secret: l.node.Secret,
 		weight: renewalWeightOf(l.keys),
-		nested: l.node.Parent != "",
+		alone:  l.node.Parent != "" || t.isBounded(),
 	}
-	stopRenewing := l.node.Keep(lease.Renewal{
+	renewal := lease.Renewal{
 		Engine: f.scope.Engine(),
-		TTL:    f.config.TTL,
-		Until:  until,
+		TTL:    t.firstTerm(),
+		Until:  asked.Add(given),
 		Renew:  r.renew,
 		Lost:   func() { r.end(false) },
-	})
+	}
+	if t.maxHold > 0 {
+		renewal.End = asked.Add(t.maxHold)
+	}
+	stopRenewing := l.node.Keep(renewal)
 	l.free = func(ctx context.Context) error {
 		stopRenewing()
 		release := lockscript.Release{Secret: l.node.Secret, Keys: l.keys}.Step().WithWeight(weightOf(l.keys))

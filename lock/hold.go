@@ -19,10 +19,12 @@ const holdWeight = 2
 
 // HoldRequest asks for a [Hold].
 type HoldRequest struct {
-	Keys []string
-	// TTL and Owner are by default those of the [Config].
-	TTL   time.Duration
-	Owner string
+	// These are as in a [Request].
+	Keys, Shared     []string
+	Permits          []Permit
+	TTL              time.Duration
+	Owner            string
+	MaxHold, MinHold time.Duration
 	// Wait bounds the time in the queue, as does the context. The default is not to wait.
 	Wait time.Duration
 	// Parent is the ID of a hold to nest in, from any process.
@@ -36,7 +38,7 @@ type Hold struct {
 	// ID is a secret.
 	ID     string
 	Tokens map[string]int64
-	// TTL is the time left.
+	// TTL is the time left. Renewals stop adding to it as MaxHold nears.
 	TTL      time.Duration
 	Replayed bool
 }
@@ -47,18 +49,15 @@ func (l *Locker) Lock(ctx context.Context, req HoldRequest) (Hold, error) {
 	if err != nil {
 		return Hold{}, err
 	}
-	keys, err := inOrder(req.Keys)
-	a := &attempt{Acquire: lockscript.Acquire{
-		Secret: lease.NewSecret(),
-		Keys:   keys,
-		TTL:    cmp.Or(req.TTL, f.config.TTL),
-		Owner:  cmp.Or(req.Owner, f.config.Owner),
-	}}
+	wanted := Request{
+		Keys: req.Keys, Shared: req.Shared, Permits: req.Permits,
+		TTL: req.TTL, Owner: req.Owner, MaxHold: req.MaxHold, MinHold: req.MinHold,
+	}
+	asked, err := wanted.check(&l.config)
+	a := newAttempt(lease.NewSecret(), &asked)
 	err = cmp.Or(
 		err,
-		check.TTL(a.TTL),
 		check.Wait(req.Wait),
-		checkOwner(a.Owner),
 		check.IdempotencyKey(req.IdempotencyKey),
 		lease.OutsideCampaigns(ctx),
 	)
@@ -68,7 +67,13 @@ func (l *Locker) Lock(ctx context.Context, req HoldRequest) (Hold, error) {
 	if err != nil {
 		return Hold{}, err
 	}
-	request := []string{codec.List(keys), codec.Duration(a.TTL), req.Owner, req.Parent}
+	request := []string{codec.List(a.Keys), codec.Duration(a.TTL), req.Owner, req.Parent}
+	// The digest is stored, so later settings join it only when they are set.
+	if !asked.isPlain() {
+		weights, limits := asked.weightsAndLimits()
+		request = append(request, codec.List(weights), codec.List(limits))
+		request = append(request, codec.Duration(req.MaxHold), codec.Duration(req.MinHold))
+	}
 	a.Receipt = digest.Receipt(req.IdempotencyKey, []string{"lock"}, request...)
 	a.Receipt = digest.Brief(ctx, a.Receipt, a.TTL)
 	reply, _, err := f.scope.Await(ctx, a.waiter(req.Wait))

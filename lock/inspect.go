@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -14,36 +15,95 @@ import (
 	"github.com/firstcome-go/firstcome/store"
 )
 
-// Status is a key's holder and queue at one moment.
+// Mode is how a key is held or wanted.
+type Mode string
+
+// The modes, as in a [Request].
+const (
+	ModeExclusive Mode = "exclusive"
+	ModeShared    Mode = "shared"
+	ModePermit    Mode = "permit"
+)
+
+func modeOf(weight, limit int64) Mode {
+	switch {
+	case weight == 0:
+		return ModeExclusive
+	case limit == 0:
+		return ModeShared
+	}
+	return ModePermit
+}
+
+// Status is a key's holders and queue at one moment.
 type Status struct {
-	Key   string
-	Held  bool
+	Key  string
+	Held bool
+	// Owner, Token and TTL are those of the first holder.
 	Owner string
 	Token int64
-	// TTL is the time left unless the holder renews.
-	TTL time.Duration
+	TTL   time.Duration
+	// Holders are in the order of their grants.
+	Holders []Holder
+	// Used is the number of readers, or the weight of the permits that are held. Limit is 0 unless there are permits.
+	Used, Limit int64
 	// Waiting is the length of the queue, and Queue is its head.
 	Waiting int64
 	Queue   []Waiter
+}
+
+// Holder is one grant of a key, with any leases that re-enter it.
+type Holder struct {
+	Owner  string
+	Token  int64
+	Mode   Mode
+	Weight int64 // 0 if it is exclusive
+	// Since is when the key was granted, by Redis's clock, and HeldFor is how long ago that was.
+	Since   time.Time
+	HeldFor time.Duration
+	// TTL is the time left unless the holder renews.
+	TTL time.Duration
+	// Broken is set if it cannot be renewed, and Released if it only waits out its MinHold.
+	Broken, Released bool
 }
 
 // Waiter is one place in a queue.
 type Waiter struct {
 	Owner  string
 	Waited time.Duration
+	Mode   Mode
+	Weight int64
 }
+
+func millis(text string) time.Duration { return time.Duration(codec.ParseInt(text)) * time.Millisecond }
 
 func readStatus(f codec.Fields) Status {
 	v := lockscript.ReadStatusView(f)
-	s := Status{Key: v.Key, Held: v.Token > 0, Owner: v.Owner, Token: v.Token, TTL: v.Left, Waiting: v.Waiting}
-	for i, owner := range v.WaiterOwners {
-		waited := time.Duration(codec.ParseInt(v.WaiterMillis[i])) * time.Millisecond
-		s.Queue = append(s.Queue, Waiter{Owner: owner, Waited: waited})
+	s := Status{
+		Key: v.Key, Held: v.Token > 0, Owner: v.Owner, Token: v.Token, TTL: v.Left,
+		Used: v.Used, Limit: v.Limit, Waiting: v.Waiting,
+	}
+	// A list of one empty owner reads as no list.
+	holderOwners, waiterOwners := append(v.HolderOwners, ""), append(v.WaiterOwners, "")
+	for i, token := range v.HolderTokens {
+		h := Holder{Owner: holderOwners[i], Token: codec.ParseInt(token), Weight: codec.ParseInt(v.HolderWeights[i])}
+		h.Mode = modeOf(h.Weight, v.Capacity)
+		h.Since = time.UnixMicro(h.Token).UTC().Truncate(time.Millisecond)
+		h.HeldFor = millis(v.HolderMillis[i])
+		h.TTL = millis(v.HolderLefts[i])
+		h.Released = strings.Contains(v.HolderMarks[i], "r")
+		h.Broken = strings.Contains(v.HolderMarks[i], "d") && !h.Released
+		s.Holders = append(s.Holders, h)
+	}
+	for i, waited := range v.WaiterMillis {
+		w := Waiter{Owner: waiterOwners[i], Waited: millis(waited), Weight: codec.ParseInt(v.WaiterWeights[i])}
+		w.Mode = modeOf(w.Weight, codec.ParseInt(v.WaiterLimits[i]))
+		s.Queue = append(s.Queue, w)
 	}
 	return s
 }
 
-// Inspect shows a key, with up to 100 of its waiters.
+// Inspect shows a key, with up to 1,000 of its holders and 100 of its waiters.
 func (l *Locker) Inspect(ctx context.Context, key string) (Status, error) {
 	f, err := l.backend.asFair()
 	if err != nil {
@@ -62,7 +122,7 @@ type HeldQuery struct {
 	Limit  int // roughly; 100 by default
 }
 
-// Held lists the keys in use, in no order, each with up to 5 of its waiters.
+// Held lists the keys in use, in no order, each with up to 5 of its holders and 5 of its waiters.
 func (l *Locker) Held(ctx context.Context, q HeldQuery) (store.Page[Status], error) {
 	f, err := l.backend.asFair()
 	if err != nil {

@@ -16,6 +16,7 @@ type Lease struct {
 	keys   []string
 	tokens []int64
 	free   func(context.Context) error
+	set    *leaseSet // nil if it was never handed out
 
 	once   sync.Once
 	result error
@@ -44,6 +45,9 @@ func (l *Lease) Release(ctx context.Context) error {
 	l.once.Do(func() {
 		cause := l.node.End(ErrReleased)
 		l.result = l.free(context.WithoutCancel(ctx))
+		if l.set != nil {
+			l.set.remove(l)
+		}
 		// A loss may have ended the lease first, and then the holder must hear of that.
 		if !errors.Is(cause, ErrReleased) {
 			l.result = cause

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -17,16 +16,11 @@ import (
 	"github.com/firstcome-go/firstcome/store"
 )
 
-const (
-	maxKeys     = 256
-	maxKeyBytes = 1024
-)
-
 // The errors that any call can give are in the store package.
 var (
-	// ErrBusy means that a key was not free in time. Nothing is held.
+	// ErrBusy means that a key was not free in time. Its text names the key. Nothing is held.
 	ErrBusy error = fault.Busy
-	// ErrOrder means that a nested acquire goes against the lock order.
+	// ErrOrder means that a nested acquire goes against the lock order, or would raise a held key's mode or weight.
 	ErrOrder error = fault.LockOrder
 	// ErrLost means that a lease ended without being released.
 	ErrLost error = fault.LeaseLost
@@ -62,15 +56,17 @@ func checkOwner(owner string) error { return check.Optional("owner", owner, chec
 // backend is where a Locker's keys are: one Redis with fair queues, or a quorum of independent ones.
 type backend interface {
 	// acquire waits for a lease's keys. It then sets the lease's tokens and free, and keeps it renewed.
-	acquire(ctx context.Context, l *Lease, maxWait time.Duration) error
+	acquire(ctx context.Context, l *Lease, asked *terms, maxWait time.Duration) error
 	// asFair returns the backend for the calls that only a fair one has, or an error.
 	asFair() (*fair, error)
 }
 
 // Locker takes the locks of one namespace. It is cheap to make and safe for concurrent use.
 type Locker struct {
+	config  Config
 	place   lease.Place
 	backend backend
+	held    leaseSet
 }
 
 // New returns a fair Locker.
@@ -80,6 +76,7 @@ func New(st *store.Store, config Config) (*Locker, error) {
 	}
 	e := engine.Of(st)
 	return &Locker{
+		config:  config,
 		place:   lease.Place{Kind: lease.Keys, Namespace: config.Namespace, Backend: e.ID()},
 		backend: &fair{config: config, scope: e.Scope(program, config.Namespace)},
 	}, nil
@@ -88,22 +85,31 @@ func New(st *store.Store, config Config) (*Locker, error) {
 // Acquire waits for all the keys. ctx bounds the wait, not the lease; so do 24
 // hours. When the wait ends, the error matches ctx's, and nothing is held.
 func (l *Locker) Acquire(ctx context.Context, keys ...string) (*Lease, error) {
-	return l.acquire(ctx, keys, check.MaxWait)
+	return l.AcquireWith(ctx, Request{Keys: keys})
 }
 
 // TryAcquire takes all the keys if none is held or has a queue, and otherwise gives [ErrBusy].
 func (l *Locker) TryAcquire(ctx context.Context, keys ...string) (*Lease, error) {
-	return l.acquire(ctx, keys, 0)
+	return l.AcquireWith(ctx, Request{Keys: keys, NoWait: true})
 }
 
 // Do runs fn under the keys and then releases them, even if fn panics. fn's
 // context ends with ctx or with the lease. If the lease was lost, the error
 // matches [ErrLost], even if fn gave nil.
-func (l *Locker) Do(ctx context.Context, keys []string, fn func(context.Context, *Lease) error) (err error) {
-	granted, err := l.Acquire(ctx, keys...)
+func (l *Locker) Do(ctx context.Context, keys []string, fn func(context.Context, *Lease) error) error {
+	return l.DoWith(ctx, Request{Keys: keys}, fn)
+}
+
+// DoWith is [Locker.Do] for any [Request].
+func (l *Locker) DoWith(ctx context.Context, req Request, fn func(context.Context, *Lease) error) error {
+	granted, err := l.AcquireWith(ctx, req)
 	if err != nil {
 		return err
 	}
+	return runUnder(ctx, granted, fn)
+}
+
+func runUnder(ctx context.Context, granted *Lease, fn func(context.Context, *Lease) error) (err error) {
 	work, cancel := granted.node.Bounded(ctx)
 	defer func() {
 		// Any other failure to release only means that the keys last until their TTL.
@@ -116,17 +122,24 @@ func (l *Locker) Do(ctx context.Context, keys []string, fn func(context.Context,
 	return fn(work, granted)
 }
 
-func (l *Locker) acquire(ctx context.Context, keys []string, maxWait time.Duration) (*Lease, error) {
-	keys, err := inOrder(keys)
+// AcquireWith is [Locker.Acquire] for any [Request]. A key's queue is served from its head for as long as
+// requests fit, so nobody passes a writer or a large weight. Under a lease, raising the mode or
+// the weight of a key that it holds is [ErrOrder].
+func (l *Locker) AcquireWith(ctx context.Context, req Request) (*Lease, error) {
+	asked, err := req.check(&l.config)
 	if err != nil {
 		return nil, err
 	}
-	node, err := lease.Enter(ctx, l.place, keys)
+	node, err := lease.Enter(ctx, l.place, asked.keys)
 	if err != nil {
 		return nil, err
 	}
-	wanted := &Lease{node: node, keys: keys}
-	if err := l.backend.acquire(ctx, wanted, maxWait); err != nil {
+	maxWait := check.MaxWait
+	if req.NoWait {
+		maxWait = 0
+	}
+	wanted := &Lease{node: node, keys: asked.keys}
+	if err := l.backend.acquire(ctx, wanted, &asked, maxWait); err != nil {
 		_ = node.End(err)
 		return nil, err
 	}
@@ -134,20 +147,11 @@ func (l *Locker) acquire(ctx context.Context, keys []string, maxWait time.Durati
 	if node.Context().Err() != nil {
 		return nil, wanted.Release(ctx)
 	}
+	l.held.add(wanted)
 	return wanted, nil
 }
 
-func inOrder(keys []string) ([]string, error) {
-	keys = slices.Clone(keys)
-	slices.Sort(keys)
-	keys = slices.Compact(keys)
-	if len(keys) == 0 || len(keys) > maxKeys {
-		return nil, fault.Field("keys", "must name between 1 and %d keys, not %d", maxKeys, len(keys))
-	}
-	for _, key := range keys {
-		if err := check.Text("keys", key, maxKeyBytes); err != nil {
-			return nil, err
-		}
-	}
-	return keys, nil
-}
+// Detach returns a context that still ends with ctx and its lease, but under which an acquire is a new holder:
+// it re-enters nothing, and keeps no order with the lease's keys. It suits a leader's many goroutines.
+// It cannot deadlock as long as nobody waits for the outer lease's keys while holding the new ones.
+func Detach(ctx context.Context) context.Context { return lease.Detach(ctx) }

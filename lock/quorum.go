@@ -54,6 +54,7 @@ func NewQuorum(clients []*redis.Client, config QuorumConfig) (*Locker, error) {
 		return nil, err
 	}
 	return &Locker{
+		config:  common,
 		place:   lease.Place{Kind: lease.Keys, Namespace: common.Namespace, Backend: lease.NewSecret()},
 		backend: &quorum{nodes: nodes, keys: map[familyKeyID]*familyKey{}},
 	}, nil
@@ -67,7 +68,7 @@ type quorum struct {
 }
 
 func (*quorum) asFair() (*fair, error) {
-	return nil, fault.New(fault.Invalid, "a quorum locker has only Acquire, TryAcquire and Do")
+	return nil, fault.New(fault.Invalid, "a quorum locker has only leases: no holds, inspection, observing or breaking")
 }
 
 type familyKeyID struct {
@@ -86,7 +87,11 @@ type familyKey struct {
 
 func (k *familyKey) lost() bool { return k.alive.Err() != nil }
 
-func (q *quorum) acquire(ctx context.Context, l *Lease, maxWait time.Duration) error {
+func (q *quorum) acquire(ctx context.Context, l *Lease, asked *terms, maxWait time.Duration) error {
+	if !asked.isPlain() || asked.ttl != q.nodes.ttl {
+		return fault.New(fault.Invalid, "a quorum locker has only exclusive keys with its own TTL: "+
+			"a majority of nodes cannot count readers or permits, or agree on MaxHold and MinHold")
+	}
 	keys, err := q.takeAll(ctx, l, time.Now().Add(maxWait))
 	if err != nil {
 		return err
@@ -154,18 +159,22 @@ func (q *quorum) reenter(id familyKeyID) (*familyKey, error) {
 }
 
 func (q *quorum) await(ctx context.Context, id familyKeyID, deadline time.Time) (*familyKey, error) {
+	busy := fault.New(fault.Busy, "%q is held", id.key)
 	pauses := backoff.Backoff{First: minQuorumPause, Max: maxQuorumPause}
 	for ctx.Err() == nil {
 		taken, err := q.nodes.tryLock(context.WithoutCancel(ctx), id.key)
 		if err == nil {
 			return q.keep(id, taken), nil
 		}
-		if !errors.Is(err, ErrBusy) || !time.Now().Before(deadline) {
+		if !errors.Is(err, ErrBusy) {
 			return nil, err
+		}
+		if !time.Now().Before(deadline) {
+			return nil, busy
 		}
 		backoff.Sleep(ctx, rand.N(pauses.Next()))
 	}
-	return nil, fault.Wrap(fault.Busy, fault.Ended(ctx))
+	return nil, fault.Wrap(busy, fault.Ended(ctx))
 }
 
 func (q *quorum) keep(id familyKeyID, taken *majorityLock) *familyKey {

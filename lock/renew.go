@@ -19,8 +19,9 @@ type renewer struct {
 	group  groupKey
 	secret string
 	weight int // of a step that checks each of the lease's keys
-	// nested leases stay out of bundles, as each must hear at its next renewal that an outer one was lost.
-	nested bool
+	// alone keeps it out of bundles. A nested lease must hear at its next renewal that
+	// an outer one was lost, and a bounded one must not lapse with others.
+	alone bool
 
 	// mu keeps a renewal that is under way from putting the lease in a bundle after end.
 	mu      sync.Mutex
@@ -68,7 +69,7 @@ func (r *renewer) try(ctx context.Context) (from time.Time, err error) {
 func (r *renewer) findBundle() (_ *bundle, crowd int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.ended || r.nested {
+	if r.ended || r.alone {
 		return nil, 0
 	}
 	earlier := r.bundle

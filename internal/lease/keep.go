@@ -12,10 +12,10 @@ import (
 // Renewal says how to keep a lease alive.
 type Renewal struct {
 	Engine *engine.Engine
-	// TTL, Until and Renew are those of [upkeep.Lease].
-	TTL   time.Duration
-	Until time.Time
-	Renew upkeep.Renew
+	// TTL, Until, End and Renew are those of [upkeep.Lease].
+	TTL        time.Duration
+	Until, End time.Time
+	Renew      upkeep.Renew
 	// Lost, if set, is called after the node has been lost.
 	Lost func()
 }
@@ -36,7 +36,7 @@ func (n *Node) Keep(r Renewal) (stop func()) {
 			r.Lost()
 		}
 	}
-	keeper := upkeep.Keep(upkeep.Lease{TTL: r.TTL, Until: r.Until, Renew: renew, Lost: lost})
+	keeper := upkeep.Keep(upkeep.Lease{TTL: r.TTL, Until: r.Until, End: r.End, Renew: renew, Lost: lost})
 	stopWatching := context.AfterFunc(r.Engine.Closing(), keeper.Lose)
 	return func() {
 		stopWatching()

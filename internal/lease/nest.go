@@ -76,6 +76,19 @@ func (c nodeContext) Lost() bool {
 	return errors.Is(context.Cause(c.node.ctx), fault.LeaseLost) || fault.UnderLostLease(c.Context)
 }
 
+// detachedContext hides its leases from those that are taken under it.
+type detachedContext struct{ context.Context }
+
+func (c detachedContext) Value(key any) any {
+	if key == (nodeKey{}) {
+		return nil
+	}
+	return c.Context.Value(key)
+}
+
+// Detach returns a context under which a lease starts a family of its own.
+func Detach(ctx context.Context) context.Context { return detachedContext{ctx} }
+
 var errInsideIssueWith = fault.New(fault.LockOrder,
 	"campaign locks come last, so no lock can be taken inside IssueWith")
 

@@ -1,8 +1,15 @@
 package schema
 
+import "slices"
+
+var acquireArgs = []Field{
+	text("phase"), text("secret"), list("keys").verbatim(), duration("ttl").verbatim(),
+	duration("wait").verbatim(), text("number"), text("owner"), text("parent"), text("receipt"),
+}
+
 var lock = Program{
 	Kind:   "lock",
-	Format: 1,
+	Format: 2,
 	Keys:   []string{"queue", "deadlines"},
 	Layouts: []Layout{
 		{
@@ -31,6 +38,26 @@ var lock = Program{
 				instant("deadline").verbatim(),
 			},
 		},
+		// The next two are tails: each follows the fields of another record, only when that has need of it.
+		// So a plain lock or lease stays as it is in format 1, and the shortcut leaves any other alone.
+		{
+			Name: "sharing", Role: Record, Doc: "the tail of a lock whose key is shared, or has permits held or awaited",
+			Fields: []Field{
+				integer("used"),     // the weight of its shares
+				integer("capacity"), // the limit that those came with; 0 for readers
+				integer("limit"),    // that a new request for permits must give, or 0
+			},
+		},
+		{
+			Name: "terms", Role: Record, Doc: "the tail of a lease that is not just exclusive and unbounded",
+			Fields: []Field{
+				list("weights"), // one for each key; 0 is exclusive
+				list("limits"),  // one for each key; 0 unless it is for permits
+				duration("maxHold"),
+				duration("minHold"),
+				instant("began"), // when it was collected, or 0
+			},
+		},
 		{
 			Name: "bundle", Role: Record, Doc: "leases of one process that are renewed together",
 			Fields: []Field{instant("deadline"), integer("size"), integer("joins")},
@@ -49,17 +76,28 @@ var lock = Program{
 			},
 		},
 		{
-			Name: "status", Role: View, Doc: "a key's holder, the length of its queue, and its first waiters",
+			Name: "status", Role: View, Doc: "a key's holders, the length of its queue, and its first waiters",
 			Fields: []Field{
 				text("key"), integer("token").verbatim(), duration("left"), text("owner"), integer("waiting"),
 				list("waiterOwners"), list("waiterMillis"), // for how long each has waited
+				list("waiterWeights"), list("waiterLimits"),
+				integer("used"), integer("capacity"), integer("limit"),
+				list("holderOwners"), list("holderTokens"), list("holderWeights"), list("holderLefts"),
+				list("holderMillis"), list("holderMarks"),
 			},
+		},
+		{
+			Name: "leader", Role: View, Doc: "the exclusive holder of a key; its token is 0 if there is none",
+			Fields: []Field{integer("token").verbatim(), text("owner")},
 		},
 	},
 	Writes: []Step{
-		{Name: "acquire", Flat: true, Args: []Field{
-			text("phase"), text("secret"), list("keys").verbatim(), duration("ttl").verbatim(),
-			duration("wait").verbatim(), text("number"), text("owner"), text("parent"), text("receipt"),
+		{Name: "acquire", Flat: true, Args: acquireArgs},
+		{Name: "request", Args: slices.Concat(acquireArgs, []Field{
+			list("weights"), list("limits"), duration("maxHold"), duration("minHold"),
+		})},
+		{Name: "evict", Weight: 4, Urgent: true, Args: []Field{
+			text("key"), integer("token").verbatim(), flag("force"), text("receipt"),
 		}},
 		{Name: "release", Flat: true, Urgent: true, Args: []Field{text("secret"), list("keys").verbatim()}},
 		{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
@@ -71,6 +109,7 @@ var lock = Program{
 	Reads: []Step{
 		{Name: "alive", Args: []Field{text("secret")}},
 		{Name: "inspect", Args: []Field{text("key")}},
+		{Name: "leader", Args: []Field{text("key"), integer("known")}},
 		{Name: "held", Args: []Field{text("cursor"), integer("fields").verbatim()}},
 	},
 }

@@ -49,6 +49,8 @@ type Lease struct {
 	// Until is the earliest that it can run out: when the granting request was
 	// sent, plus the time that it granted.
 	Until time.Time
+	// End, if set, is a time past which no renewal takes it.
+	End   time.Time
 	Renew Renew
 	// Lost is called at most once, and not after Stop has returned. It must not call Stop.
 	Lost func()
@@ -80,6 +82,11 @@ func Keep(lease Lease) *Keeper {
 func (k *Keeper) safeFor() time.Duration { return time.Until(k.lease.Until) - Margin(k.lease.TTL) }
 
 func (k *Keeper) schedule() {
+	if end := k.lease.End; !end.IsZero() && !k.lease.Until.Before(end) {
+		k.lease.Until = end
+		k.timer = time.AfterFunc(k.safeFor(), k.Lose)
+		return
+	}
 	k.timer = time.AfterFunc(Aligned(min(k.safeFor(), k.lease.TTL)/3), k.renew)
 }
 
@@ -162,8 +169,9 @@ func (l *keptLease) Lost() bool { return l.lost.Load() || fault.UnderLostLease(l
 // Context renews a lease until stop is called. The context that it returns also
 // ends, with the cause [fault.LeaseLost], before the lease can have run out. The
 // first renewal comes at once, as the caller cannot know when the lease began.
+// renew returns the time that it gave, which is less than ttl as a lease nears an end that it cannot pass.
 func Context(
-	ctx context.Context, ttl time.Duration, renew func(context.Context) error,
+	ctx context.Context, ttl time.Duration, renew func(context.Context) (given time.Duration, _ error),
 ) (_ context.Context, stop func()) {
 	own := &keptLease{outer: ctx}
 	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, fault.LeaseKey{}, own))
@@ -171,10 +179,15 @@ func Context(
 		own.lost.Store(ctx.Err() == nil) // one that has ended already keeps its cause, which is not this loss
 		cancel(cause)
 	}
-	asked := time.Now()
-	for giveUp := asked.Add(min(ttl, 10*time.Second)); ; asked = time.Now() {
-		err := renew(ctx)
-		if err == nil {
+	timed := func(ctx context.Context) (time.Time, error) {
+		asked := time.Now()
+		given, err := renew(ctx)
+		return asked.Add(min(given, ttl) - ttl), err
+	}
+	var from time.Time
+	for giveUp := time.Now().Add(min(ttl, 10*time.Second)); ; {
+		var err error
+		if from, err = timed(ctx); err == nil {
 			break
 		}
 		if ended(err) || ctx.Err() != nil || time.Now().After(giveUp) {
@@ -183,7 +196,7 @@ func Context(
 		}
 		backoff.Sleep(ctx, retryPause(ttl))
 	}
-	keeper := Keep(Lease{TTL: ttl, Until: asked.Add(ttl), Renew: Timed(renew), Lost: func() { lose(fault.LeaseLost) }})
+	keeper := Keep(Lease{TTL: ttl, Until: from.Add(ttl), Renew: timed, Lost: func() { lose(fault.LeaseLost) }})
 	context.AfterFunc(ctx, keeper.Stop)
 	return ctx, func() {
 		keeper.Stop()

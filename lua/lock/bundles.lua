@@ -58,6 +58,14 @@ function bundles.leave(id)
   timers.clear('B' .. id)
 end
 
+-- Has a bundle lapse at its present deadline. Its process hears so, and renews its leases by other means.
+function bundles.retire(id)
+  local bundle = records.find(stored, id)
+  if not bundle then return end
+  bundle.joins = -1
+  bundle.changed = true
+end
+
 -- Answers a bundle's timer.
 function bundles.check(id)
   local deadline = bundles.deadlineOf(id)

@@ -45,16 +45,18 @@ function family.leave(lease)
   store(lease, others)
 end
 
--- The leases inside a lost one keep their keys until their own deadlines, which their
--- holders are counting on, but can no longer be renewed.
+-- An orphan keeps its keys until its own deadline, which its holder is counting on, but can no longer be renewed.
+function family.orphan(lease)
+  if not leases.isOrphaned(lease) then lease.marks = lease.marks .. 'd' end
+  lease.changed = true
+  if leases.awaitedKey(lease) then require('core.wakes').send(lease.channel, lease.secret) end
+end
+
+-- Orphans the leases inside a lost one.
 function family.markOrphaned(lost)
   for _, secret in ipairs(family.nested(lost)) do
     local inner = leases.find(secret)
-    if inner and family.isNestedIn(inner, lost.secret) then
-      inner.marks = inner.marks .. 'd'
-      inner.changed = true
-      if leases.awaitedKey(inner) then require('core.wakes').send(inner.channel, secret) end
-    end
+    if inner and family.isNestedIn(inner, lost.secret) then family.orphan(inner) end
   end
 end
 

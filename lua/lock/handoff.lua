@@ -9,7 +9,12 @@ local text = require 'core.text'
 -- What housekeeping leaves of the budget, for the dead leases that stand in the way of the batch's own steps.
 local RESERVED_BUDGET = 128
 
--- The locks that have a queue and may have no holder.
+-- How many of a key's shares a call that meets them looks at. Housekeeping and patrols find any other that has lapsed.
+local SHARES_CHECKED = 32
+
+local NO_ROOM = math.huge
+
+-- The locks whose first waiter may now fit.
 local freed = {}
 
 local function isUnclaimed(lock)
@@ -20,27 +25,40 @@ local function noteIfFreed(lock)
   if isUnclaimed(lock) then freed[#freed + 1] = lock end
 end
 
-local function addHolder(lock, lease, token)
-  lock.token = token
-  lock.holders[#lock.holders + 1] = lease.secret
-  lock.changed = true
+local function addToken(lease, token)
   lease.tokens[#lease.tokens + 1] = token
   lease.changed = true
 end
 
--- Takes as many further keys as are free, and queues on the first that is not.
+local function addHolder(lock, lease, token)
+  lock.token = token
+  lock.holders[#lock.holders + 1] = lease.secret
+  lock.changed = true
+  addToken(lease, token)
+end
+
+-- Gives a lease its next key, with its whole weight.
+local function grant(lock, lease, weight, limit)
+  local token = require('lock.token')()
+  if weight == 0 then return addHolder(lock, lease, token) end
+  require('lock.shares').add(lock, token, lease.secret, weight, limit)
+  addToken(lease, token)
+end
+
+-- Takes as many further keys as admit it, and queues on the first that does not.
 -- Returns whether the lease now holds them all.
 local function proceed(lease)
-  local nextToken = require 'lock.token'
   for i = #lease.tokens + 1, #lease.keys do
     local lock = locks.of(lease.keys[i])
-    if not locks.isFree(lock) then
-      if lease.number == '' then lease.number = nextToken() end
+    local weight, limit = leases.demand(lease, i)
+    if not locks.admits(lock, weight, limit) then
+      if lease.number == '' then lease.number = require('lock.token')() end
       require('lock.queue').add(lock, lease)
+      if limit > 0 then require('lock.shares').declare(lock, limit) end
       noteIfFreed(lock)
       return false
     end
-    addHolder(lock, lease, nextToken())
+    grant(lock, lease, weight, limit)
   end
   return true
 end
@@ -55,12 +73,17 @@ local function endLease(lease, lost)
   end
   for i = #lease.tokens, 1, -1 do
     local lock = locks.of(lease.keys[i])
-    locks.removeHolder(lock, lease.secret)
+    local weight = leases.demand(lease, i)
+    if weight == 0 then
+      locks.removeHolder(lock, lease.secret)
+    else
+      require('lock.shares').remove(lock, lease.tokens[i], lease.secret, weight)
+    end
     noteIfFreed(lock)
   end
   if lost then budget.spend(math.max(#lease.keys, 1)) end
-  -- Nothing can be nested in a lease that is still waiting.
-  if lost and not awaited then require('lock.family').markOrphaned(lease) end
+  -- Nothing can be nested in a lease that is still waiting, and what was nested in a released one lives on.
+  if lost and not awaited and not leases.isReleased(lease) then require('lock.family').markOrphaned(lease) end
   if lease.ancestors ~= '' then require('lock.family').leave(lease) end
   if lease.marks ~= 'a' then leases.leaveBundle(lease) end
   leases.remove(lease.secret)
@@ -77,10 +100,10 @@ local function findLive(secret)
 end
 
 -- Tells a waiter that it holds all its keys. Unless they come with their whole ttl, they
--- lapse with its process until it collects them.
+-- lapse with its process until it collects them. A bounded lease always collects, as its time starts then.
 local function announce(lease)
   local granted = nil
-  if require('lock.may_hand')(lease.channel, lease.ttl + 0) then
+  if not leases.isBounded(lease) and require('lock.may_hand')(lease.channel, lease.ttl + 0) then
     local process = require('core.presence').find(lease.channel)
     local stamp = process and process.stamp or '0'
     granted = require('lock.gen.granted_view').encode('granted', lease.deadline, lease.tokens, stamp)
@@ -91,8 +114,8 @@ local function announce(lease)
   require('core.wakes').send(lease.channel, lease.secret, granted)
 end
 
--- Takes the first entry out of a key's queue, and gives its lease the key if it is live. If
--- that lease must not be served yet, it does nothing, and returns the time at which it may be.
+-- Takes the first entry out of a key's queue, and gives its lease the key if it is live. If that lease must
+-- not be served yet, it does nothing, and returns the time at which it may be: NO_ROOM if it does not fit.
 local function promote(lock)
   local queue = require 'lock.queue'
   local entry = queue.first(lock)
@@ -103,13 +126,27 @@ local function promote(lock)
   end
   local _, secret = require('lock.entries').decode(entry)
   local lease = findLive(secret)
-  local pausedUntil = lease and require('core.presence').pausedUntil(lease.channel)
+  if not lease or leases.awaitedKey(lease) ~= lock.key then
+    queue.remove(lock, entry)
+    return nil
+  end
+  local weight, limit = leases.demand(lease, #lease.tokens + 1)
+  if not locks.hasRoom(lock, weight, limit) then return NO_ROOM end
+  local pausedUntil = require('core.presence').pausedUntil(lease.channel)
   if pausedUntil then return pausedUntil end
   queue.remove(lock, entry)
-  if not lease or leases.awaitedKey(lease) ~= lock.key then return nil end
-  addHolder(lock, lease, require('lock.token')())
+  grant(lock, lease, weight, limit)
+  -- One release can admit any number of shares.
+  if weight > 0 then budget.spend(#lease.keys) end
   if proceed(lease) then announce(lease) end
   return nil
+end
+
+-- Has the first waiter ask again, which carries on from here without waiting for a heartbeat.
+local function summonFirst(lock)
+  local entry = require('lock.queue').first(lock)
+  local lease = entry and leases.find((select(2, require('lock.entries').decode(entry))))
+  if lease then require('core.wakes').send(lease.channel, lease.secret) end
 end
 
 -- A key gets one try even with no budget left, so a release always reaches a live heir.
@@ -119,7 +156,12 @@ local function handOn(lock)
     if not isUnclaimed(lock) then return end
     pausedUntil = promote(lock)
   until pausedUntil or not budget.remains()
-  if isUnclaimed(lock) then require('core.timers').set('k' .. lock.key, pausedUntil or context.now) end
+  if pausedUntil == NO_ROOM or not isUnclaimed(lock) then return end
+  require('core.timers').set('k' .. lock.key, pausedUntil or context.now)
+  if not pausedUntil and locks.isShared(lock) and not lock.summoned then
+    lock.summoned = true
+    summonFirst(lock)
+  end
 end
 
 -- Hands on every freed key.
@@ -132,6 +174,26 @@ local function reconsider(key)
   noteIfFreed(locks.of(key))
 end
 
+-- Ends a key's oldest shares if they have lapsed, and goes on for as long as all have. Time stands still
+-- in a batch, so once is enough.
+local function clearLapsedShares(lock)
+  if lock.sharesChecked then return end
+  lock.sharesChecked = true
+  local shares = require 'lock.shares'
+  local last, anyLive
+  repeat
+    local page = shares.list(lock.key, SHARES_CHECKED, last)
+    for _, share in ipairs(page) do
+      if findLive(share.secret) then
+        anyLive = true
+      else
+        shares.remove(lock, share.token, share.secret, share.weight) -- in case its lease's record was damaged
+      end
+    end
+    last = page[SHARES_CHECKED]
+  until anyLive or not last or not budget.remains()
+end
+
 -- Clears a key's lapsed holders, and hands it on. Returns its lock.
 local function refresh(key)
   local lock = locks.of(key)
@@ -140,15 +202,20 @@ local function refresh(key)
     local secret = lock.holders[i]
     if not findLive(secret) then locks.removeHolder(lock, secret) end
   end
+  if locks.isShared(lock) then clearLapsedShares(lock) end
   noteIfFreed(lock)
   handOff()
-  return lock
+  return locks.of(key)
 end
 
 local function holdsAllKeys(lease)
   for i, key in ipairs(lease.keys) do
     local lock = locks.of(key)
-    if lock.token ~= lease.tokens[i] or not locks.hasHolder(lock, lease.secret) then return false end
+    if leases.demand(lease, i) > 0 then
+      if not locks.isShared(lock) then return false end
+    elseif lock.token ~= lease.tokens[i] or not locks.hasHolder(lock, lease.secret) then
+      return false
+    end
   end
   return true
 end
@@ -178,6 +245,7 @@ end
 
 return {
   addHolder = addHolder,
+  addToken = addToken,
   proceed = proceed,
   endLease = endLease,
   findLive = findLive,

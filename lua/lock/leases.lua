@@ -4,9 +4,12 @@
 -- A lease takes its keys in order, and has a token for each that it holds. Until it holds
 -- them all it is queued on the next.
 --
+-- A lease that is shared, weighted or bounded has 'terms'.
+--
 -- Its marks are letters:
 --   a      it adds keys of its own
 --   d      it is orphaned
+--   r      it is released, and only waits out its least time: see minHold in its terms
 --   w      it has not collected its keys, and also lapses with its process: see core/presence.lua
 --   b<id>  it also lapses with that bundle: see lock/bundles.lua
 
@@ -18,10 +21,21 @@ local records = require 'core.records'
 local sorted_set = require 'core.sorted_set'
 local text = require 'core.text'
 
+local function decodeWithTail(stored)
+  local lease = codec.decode(stored)
+  if lease.unknown then lease.terms = require('lock.gen.terms_record').decode(string.sub(lease.unknown, 2)) end
+  return lease
+end
+
+local function encode(lease)
+  if lease.terms then lease.unknown = text.FIELD .. require('lock.gen.terms_record').encode(lease.terms) end
+  return codec.encode(lease)
+end
+
 -- A lease whose record is damaged reads as an orphan with no keys. It cannot be renewed, but the
 -- locks that list it stay taken until its deadline, which its holder is counting on.
 local function decode(stored)
-  local intact, lease = pcall(codec.decode, stored)
+  local intact, lease = pcall(decodeWithTail, stored)
   -- Reading a lease takes time for each of its keys, and so does nearly everything that is then done with it.
   if intact and lease.keys[2] then require('core.budget').exert(#lease.keys) end
   if intact and lease.keys[1] and tonumber(lease.ttl) and tonumber(lease.deadline) then return lease end
@@ -29,14 +43,16 @@ local function decode(stored)
 end
 
 -- Puts '?' in the place of the first two fields, the keys and the tokens, which may be long.
+-- A lease with terms keeps them, as they say which of its weights is for which key.
 local function decodeBriefly(stored)
   local keysEnd = string.find(stored, text.FIELD, 1, true)
   local tokensEnd = keysEnd and string.find(stored, text.FIELD, keysEnd + 1, true)
   if not tokensEnd or keysEnd == 1 then return decode(stored) end
-  return decode('?' .. text.FIELD .. '?' .. string.sub(stored, tokensEnd))
+  local brief = decode('?' .. text.FIELD .. '?' .. string.sub(stored, tokensEnd))
+  return brief.terms and decode(stored) or brief
 end
 
-local stored = records.new(main, 'l', { decode = decode, encode = codec.encode })
+local stored = records.new(main, 'l', { decode = decode, encode = encode })
 local deadlines = sorted_set.new(keys.deadlines)
 
 local leases = {}
@@ -77,6 +93,29 @@ function leases.remove(secret)
   sorted_set.remove(deadlines, secret)
 end
 
+-- Returns the weight and the limit with which a lease wants its i-th key.
+function leases.demand(lease, i)
+  local terms = lease.terms
+  if not terms then return 0, 0 end
+  return terms.weights[i] + 0, terms.limits[i] + 0
+end
+
+function leases.isBounded(lease)
+  return lease.terms ~= nil and (lease.terms.maxHold > 0 or lease.terms.minHold > 0)
+end
+
+-- Returns until when a lease keeps its keys even if it is released, or 0.
+function leases.keptUntil(lease)
+  local terms = lease.terms
+  return terms and terms.began > 0 and terms.began + terms.minHold or 0
+end
+
+local function withinBounds(lease, deadline)
+  local terms = lease.terms
+  if terms.began > 0 and terms.maxHold > 0 then deadline = math.min(deadline, terms.began + terms.maxHold) end
+  return math.max(deadline, leases.keptUntil(lease))
+end
+
 -- Gives a lease a new deadline, and the mark, if any, of what else it lapses with.
 function leases.setDeadline(lease, deadline, mark)
   if lease.marks ~= 'a' then
@@ -84,6 +123,7 @@ function leases.setDeadline(lease, deadline, mark)
     lease.marks = string.gsub(lease.marks, '[wb][%u%d]*', '')
   end
   if mark then lease.marks = lease.marks .. mark end
+  if lease.terms then deadline = withinBounds(lease, deadline) end
   lease.deadline = text.digits(deadline)
   lease.changed = true
   sorted_set.put(deadlines, lease.secret, lease.deadline)
@@ -116,8 +156,15 @@ function leases.isOrphaned(lease)
   return string.find(lease.marks, 'd', 1, true) ~= nil
 end
 
+function leases.isReleased(lease)
+  return string.find(lease.marks, 'r', 1, true) ~= nil
+end
+
 function leases.view(lease)
-  return require('lock.gen.lease_view').encode(lease.secret, leases.timeLeft(lease), lease.tokens, lease.keys)
+  local left = leases.timeLeft(lease)
+  -- A least time can be longer than the ttl, which is what the holder must renew by.
+  if lease.terms then left = math.min(left, lease.ttl + 0) end
+  return require('lock.gen.lease_view').encode(lease.secret, left, lease.tokens, lease.keys)
 end
 
 return leases

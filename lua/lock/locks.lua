@@ -1,22 +1,39 @@
 -- The keys that are in use. In the main hash, 'k<key>' is a key's lock record.
+--
+-- Its 'holders' are exclusive. A key that is shared has none of those, and has 'sharing': see lock/shares.lua.
 
 local codec = require 'lock.gen.lock_record'
 local main = require('core.scope').main
 local records = require 'core.records'
 
+local function isShared(lock)
+  return lock.sharing ~= nil and lock.sharing.used > 0
+end
+
 local function isFree(lock)
-  return not lock.holders[1] and lock.waiting <= 0
+  return not lock.holders[1] and lock.waiting <= 0 and not isShared(lock)
+end
+
+local function decodeWithTail(text)
+  local lock = codec.decode(text)
+  if lock.unknown then lock.sharing = require('lock.gen.sharing_record').decode(string.sub(lock.unknown, 2)) end
+  return lock
 end
 
 -- Nobody can know who holds a key whose record is damaged. It reads as held by no lease that
 -- exists, so that it is given to nobody, and its record stays as it is. See requireIntact.
 local function decode(text)
-  local intact, lock = pcall(codec.decode, text)
+  local intact, lock = pcall(decodeWithTail, text)
   if intact then return lock end
   return { token = '', waiting = 0, holders = { '?' }, damage = lock, text = text }
 end
 
 local function encode(lock)
+  local sharing = lock.sharing
+  lock.unknown = nil
+  if sharing and (sharing.used > 0 or sharing.limit > 0) then
+    lock.unknown = '\31' .. require('lock.gen.sharing_record').encode(sharing)
+  end
   return lock.text or codec.encode(lock)
 end
 
@@ -31,6 +48,7 @@ end
 local function of(key)
   local lock = records.find(stored, key) or records.add(stored, key, { token = '', waiting = 0, holders = {} })
   lock.key = key
+  if lock.sharing and isFree(lock) then lock.sharing = nil end -- a limit lasts only while its key is in use
   return lock
 end
 
@@ -48,4 +66,27 @@ local function removeHolder(lock, secret)
   lock.changed = true
 end
 
-return { of = of, requireIntact = requireIntact, isFree = isFree, hasHolder = hasHolder, removeHolder = removeHolder }
+-- Reports whether a key's holders leave room for a weight, which is 0 to be exclusive. Readers have the limit 0.
+-- Shares that came with another limit never make room, so that every holder's own limit is kept.
+local function hasRoom(lock, weight, limit)
+  if lock.holders[1] then return false end
+  if not isShared(lock) then return true end
+  if weight == 0 or limit ~= lock.sharing.capacity then return false end
+  return limit == 0 or lock.sharing.used + weight <= limit
+end
+
+-- Reports whether a newcomer may have the key now. It passes nobody, however well it would fit.
+local function admits(lock, weight, limit)
+  return lock.waiting <= 0 and hasRoom(lock, weight, limit)
+end
+
+return {
+  of = of,
+  requireIntact = requireIntact,
+  isFree = isFree,
+  isShared = isShared,
+  hasRoom = hasRoom,
+  admits = admits,
+  hasHolder = hasHolder,
+  removeHolder = removeHolder,
+}

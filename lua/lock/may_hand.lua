@@ -8,10 +8,12 @@ local context = require 'core.context'
 
 local MAX_TTL = 10000
 
+local subscribers = {}
+
 return function(channel, ttl)
   -- A ttl shorter than a heartbeat could run out before the message is read.
   if ttl < context.HEARTBEAT or ttl > MAX_TTL then return false end
   -- This counts only this node's subscribers, and an ACL user may be denied it.
-  local subscribers = redis.pcall('PUBSUB', 'NUMSUB', channel)[2]
-  return (subscribers or 0) > 0
+  subscribers[channel] = subscribers[channel] or redis.pcall('PUBSUB', 'NUMSUB', channel)[2] or 0
+  return subscribers[channel] > 0
 end

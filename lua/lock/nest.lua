@@ -31,11 +31,37 @@ local function ancestorsUnder(parent)
   return table.concat(ancestors, text.LIST)
 end
 
-local function heldByAncestor(lease, key)
-  for _, holder in ipairs(locks.of(key).holders) do
-    if family.isNestedIn(lease, holder) then return true end
+-- Returns the token, weight and limit of each share that a lease's ancestors hold, by key.
+local function sharesAbove(lease)
+  local byKey = {}
+  for _, secret in ipairs(text.split(lease.ancestors, text.LIST)) do
+    local outer = leases.find(secret)
+    for i = 1, outer and outer.terms and #outer.tokens or 0 do
+      local weight, limit = leases.demand(outer, i)
+      if weight > 0 then byKey[outer.keys[i]] = { token = outer.tokens[i], weight = weight, limit = limit } end
+    end
   end
-  return false
+  return byKey
+end
+
+-- Returns how an ancestor holds a key, as sharesAbove does and with the weight 0 if it is exclusive; or nil.
+local function heldAbove(lease, key, shares)
+  local lock = locks.of(key)
+  for _, holder in ipairs(lock.holders) do
+    if family.isNestedIn(lease, holder) then return { token = lock.token, weight = 0, limit = 0 } end
+  end
+  return shares[key]
+end
+
+-- Raising a key that is held would wait for the other holders, who might be waiting to do the same.
+local function refusalIfRaised(lease, i, held)
+  local weight, limit = leases.demand(lease, i)
+  if held.weight == 0 then return nil end
+  if limit > 0 and held.limit > 0 and limit ~= held.limit then
+    return reply.refuse('conflict', '"' .. lease.keys[i] .. '" has the limit ' .. held.limit)
+  end
+  if weight > 0 and weight <= held.weight and limit == held.limit then return nil end
+  return reply.refuse('lock_order', '"' .. lease.keys[i] .. '" is held, and its mode or weight cannot be raised')
 end
 
 local function refusalIfOutOfOrder(lease, firstNewKey)
@@ -43,6 +69,7 @@ local function refusalIfOutOfOrder(lease, firstNewKey)
   members[#members + 1] = family.rootOf(lease)
   for _, secret in ipairs(members) do
     local other = handoff.findLive(secret)
+    if other and leases.isReleased(other) then other = nil end
     if other and string.find(other.marks, 'a', 1, true) and not family.isNestedIn(lease, secret) then
       return reply.refuse('lock_order', 'a sibling lease is adding or holding keys')
     end
@@ -53,7 +80,7 @@ local function refusalIfOutOfOrder(lease, firstNewKey)
   return nil
 end
 
--- Returns how many of the lease's keys it re-enters, or nil and a refusal.
+-- Returns how each of the lease's first keys that it re-enters is held, or nil and a refusal.
 return function(lease, parentSecret)
   local parent = handoff.findRenewable(parentSecret)
   if not parent then return nil, reply.refuse('lease_lost', 'the parent lease has ended') end
@@ -62,13 +89,19 @@ return function(lease, parentSecret)
     return nil, reply.refuse('invalid', 'parent already has ' .. MAX_NESTED .. ' nested leases', 'parent')
   end
 
-  local reentered = 0
-  while reentered < #lease.keys and heldByAncestor(lease, lease.keys[reentered + 1]) do reentered = reentered + 1 end
-  if reentered == #lease.keys then
+  local reentered, shares = {}, sharesAbove(lease)
+  for i, key in ipairs(lease.keys) do
+    local held = heldAbove(lease, key, shares)
+    if not held then break end
+    local refusal = refusalIfRaised(lease, i, held)
+    if refusal then return nil, refusal end
+    reentered[i] = held
+  end
+  if #reentered == #lease.keys then
     lease.marks = ''
     return reentered
   end
-  local refusal = refusalIfOutOfOrder(lease, lease.keys[reentered + 1])
+  local refusal = refusalIfOutOfOrder(lease, lease.keys[#reentered + 1])
   if refusal then return nil, refusal end
   return reentered
 end

@@ -1,4 +1,4 @@
--- Returns a key's status view, with up to 'shown' of its waiters, and whether the key is in use.
+-- Returns a key's status view, with up to so many of its holders and waiters, and whether the key is in use.
 -- It shows no secret, and is only for reads.
 
 local context = require 'core.context'
@@ -15,28 +15,70 @@ local function findLive(secret)
   return lease and leases.timeLeft(lease) > 0 and lease
 end
 
-return function(key, shown)
-  local lock, left, owner = locks.of(key), 0, ''
-  locks.requireIntact(lock)
-  for i = #lock.holders, 1, -1 do
-    local holder = findLive(lock.holders[i])
-    if holder then
-      left = math.max(left, leases.timeLeft(holder))
-      owner = holder.owner
-    end
-  end
+-- Tokens and arrival numbers are times in microseconds.
+local function millisSince(number)
+  return text.digits(math.max(math.floor((context.micros - number) / 1000), 0))
+end
 
-  local waiting, owners, millis = lock.waiting, {}, {}
-  for _, entry in ipairs(waiting > 0 and entries.read(key, shown) or {}) do
+-- Adds a lease to the holders. Leases that re-enter a key share its token, and show as the first of them.
+local function addHolder(holders, lease, token, weight)
+  local last, left = #holders.tokens, leases.timeLeft(lease)
+  if holders.tokens[last] == token then
+    holders.lefts[last] = text.digits(math.max(holders.lefts[last] + 0, left))
+    return
+  end
+  local at = last + 1
+  holders.owners[at] = lease.owner
+  holders.tokens[at] = token
+  holders.weights[at] = text.digits(weight)
+  holders.lefts[at] = text.digits(left)
+  holders.millis[at] = millisSince(token)
+  holders.marks[at] = '-' .. string.gsub(lease.marks, '[^dr]', '')
+end
+
+local function holdersOf(lock, shown)
+  local holders = { owners = {}, tokens = {}, weights = {}, lefts = {}, millis = {}, marks = {} }
+  for _, secret in ipairs(lock.holders) do
+    local lease = findLive(secret)
+    if lease then addHolder(holders, lease, lock.token, 0) end
+  end
+  for _, share in ipairs(locks.isShared(lock) and require('lock.shares').list(lock.key, shown) or {}) do
+    local lease = findLive(share.secret)
+    if lease then addHolder(holders, lease, share.token, share.weight) end
+  end
+  return holders
+end
+
+local function waitersOf(lock, shown)
+  local waiters = { count = lock.waiting, owners = {}, millis = {}, weights = {}, limits = {} }
+  for _, entry in ipairs(lock.waiting > 0 and entries.read(lock.key, shown) or {}) do
     local number, secret = entries.decode(entry)
-    local waiter = findLive(secret)
-    if waiter then
-      owners[#owners + 1] = waiter.owner
-      millis[#millis + 1] = text.digits(math.max(math.floor((context.micros - number) / 1000), 0))
+    local lease = findLive(secret)
+    if lease then
+      local at = #waiters.owners + 1
+      local weight, limit = leases.demand(lease, #lease.tokens + 1)
+      waiters.owners[at] = lease.owner
+      waiters.millis[at] = millisSince(number)
+      waiters.weights[at] = text.digits(weight)
+      waiters.limits[at] = text.digits(limit)
     else
-      waiting = waiting - 1
+      waiters.count = waiters.count - 1
     end
   end
-  local token = left > 0 and lock.token or '0'
-  return status_view.encode(key, token, left, owner, waiting, owners, millis), left > 0 or waiting > 0
+  return waiters
+end
+
+local UNSHARED = { used = 0, capacity = 0, limit = 0 }
+
+return function(key, holdersShown, waitersShown)
+  local lock = locks.of(key)
+  locks.requireIntact(lock)
+  local holders, waiters = holdersOf(lock, holdersShown), waitersOf(lock, waitersShown)
+  local sharing = lock.sharing or UNSHARED
+  local view = status_view.encode(
+    key, holders.tokens[1] or '0', tonumber(holders.lefts[1] or 0), holders.owners[1] or '',
+    waiters.count, waiters.owners, waiters.millis, waiters.weights, waiters.limits,
+    sharing.used, sharing.capacity, sharing.limit,
+    holders.owners, holders.tokens, holders.weights, holders.lefts, holders.millis, holders.marks)
+  return view, holders.tokens[1] ~= nil or waiters.count > 0
 end

@@ -40,6 +40,68 @@ func (v Acquire) Step() codec.Step {
 	}
 }
 
+// Request holds the arguments of lua/lock/steps/request.lua.
+type Request struct {
+	Phase   string
+	Secret  string
+	Keys    []string
+	TTL     time.Duration
+	Wait    time.Duration
+	Number  string
+	Owner   string
+	Parent  string
+	Receipt string
+	Weights []string
+	Limits  []string
+	MaxHold time.Duration
+	MinHold time.Duration
+}
+
+// Step encodes the call.
+func (v Request) Step() codec.Step {
+	return codec.Step{
+		Name: "request",
+		Args: []string{
+			v.Phase,
+			v.Secret,
+			codec.List(v.Keys),
+			codec.Duration(v.TTL),
+			codec.Duration(v.Wait),
+			v.Number,
+			v.Owner,
+			v.Parent,
+			v.Receipt,
+			codec.List(v.Weights),
+			codec.List(v.Limits),
+			codec.Duration(v.MaxHold),
+			codec.Duration(v.MinHold),
+		},
+	}
+}
+
+// Evict holds the arguments of lua/lock/steps/evict.lua.
+type Evict struct {
+	Key     string
+	Token   int64
+	Force   bool
+	Receipt string
+}
+
+// Step encodes the call.
+func (v Evict) Step() codec.Step {
+	return codec.Step{
+		Name:   "evict",
+		Weight: 4,
+		Urgent: true,
+		Args: []string{
+			v.Key,
+			codec.Int(v.Token),
+			codec.Bool(v.Force),
+			v.Receipt,
+		},
+	}
+}
+
 // Release holds the arguments of lua/lock/steps/release.lua.
 type Release struct {
 	Secret string
@@ -146,6 +208,23 @@ func (v Inspect) Step() codec.Step {
 	}
 }
 
+// Leader holds the arguments of lua/lock/reads/leader.lua.
+type Leader struct {
+	Key   string
+	Known int64
+}
+
+// Step encodes the call.
+func (v Leader) Step() codec.Step {
+	return codec.Step{
+		Name: "leader",
+		Args: []string{
+			v.Key,
+			codec.Int(v.Known),
+		},
+	}
+}
+
 // Held holds the arguments of lua/lock/reads/held.lua.
 type Held struct {
 	Cursor string
@@ -197,15 +276,26 @@ func ReadGrantedView(f codec.Fields) (v GrantedView) {
 	return v
 }
 
-// StatusView is a key's holder, the length of its queue, and its first waiters.
+// StatusView is a key's holders, the length of its queue, and its first waiters.
 type StatusView struct {
-	Key          string
-	Token        int64
-	Left         time.Duration
-	Owner        string
-	Waiting      int64
-	WaiterOwners []string
-	WaiterMillis []string
+	Key           string
+	Token         int64
+	Left          time.Duration
+	Owner         string
+	Waiting       int64
+	WaiterOwners  []string
+	WaiterMillis  []string
+	WaiterWeights []string
+	WaiterLimits  []string
+	Used          int64
+	Capacity      int64
+	Limit         int64
+	HolderOwners  []string
+	HolderTokens  []string
+	HolderWeights []string
+	HolderLefts   []string
+	HolderMillis  []string
+	HolderMarks   []string
 }
 
 // ReadStatusView reads a StatusView.
@@ -217,5 +307,29 @@ func ReadStatusView(f codec.Fields) (v StatusView) {
 	v.Waiting = f.Int()
 	v.WaiterOwners = f.List()
 	v.WaiterMillis = f.List()
+	v.WaiterWeights = f.List()
+	v.WaiterLimits = f.List()
+	v.Used = f.Int()
+	v.Capacity = f.Int()
+	v.Limit = f.Int()
+	v.HolderOwners = f.List()
+	v.HolderTokens = f.List()
+	v.HolderWeights = f.List()
+	v.HolderLefts = f.List()
+	v.HolderMillis = f.List()
+	v.HolderMarks = f.List()
+	return v
+}
+
+// LeaderView is the exclusive holder of a key; its token is 0 if there is none.
+type LeaderView struct {
+	Token int64
+	Owner string
+}
+
+// ReadLeaderView reads a LeaderView.
+func ReadLeaderView(f codec.Fields) (v LeaderView) {
+	v.Token = f.Int()
+	v.Owner = f.Text()
 	return v
 }

@@ -38,7 +38,7 @@ local function grantedView(kind, deadline, tokens, stamp)
 end
 
 return {
-  FORMAT = 1,
+  FORMAT = 2,
   main = KEYS[2],
   wakes = KEYS[6],
   queue = KEYS[7],

@@ -4,6 +4,7 @@
 local function load(name)
   if name == 'alive' then return require 'lock.reads.alive' end
   if name == 'inspect' then return require 'lock.reads.inspect' end
+  if name == 'leader' then return require 'lock.reads.leader' end
   if name == 'held' then return require 'lock.reads.held' end
 end
 
@@ -21,6 +22,12 @@ local function readCall(at)
       key = ARGV[at + 1],
     }, at + 2
   end
+  if name == 'leader' then
+    return name, {
+      key = ARGV[at + 1],
+      known = ARGV[at + 2] + 0,
+    }, at + 3
+  end
   if name == 'held' then
     return name, {
       cursor = ARGV[at + 1],
@@ -30,4 +37,4 @@ local function readCall(at)
   error('there is no step ' .. name)
 end
 
-return { FORMAT = 1, load = load, readCall = readCall }
+return { FORMAT = 2, load = load, readCall = readCall }

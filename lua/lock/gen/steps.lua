@@ -1,8 +1,12 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 
+local split = require('core.text').split
+
 -- Returns a step's module.
 local function load(name)
   if name == 'acquire' then return require 'lock.steps.acquire' end
+  if name == 'request' then return require 'lock.steps.request' end
+  if name == 'evict' then return require 'lock.steps.evict' end
   if name == 'release' then return require 'lock.steps.release' end
   if name == 'renew' then return require 'lock.steps.renew' end
   if name == 'join' then return require 'lock.steps.join' end
@@ -30,6 +34,31 @@ local function readCall(at)
       parent = ARGV[at + 8],
       receipt = ARGV[at + 9],
     }, at + 10
+  end
+  if name == 'request' then
+    return name, {
+      phase = ARGV[at + 1],
+      secret = ARGV[at + 2],
+      keys = ARGV[at + 3],
+      ttl = ARGV[at + 4],
+      wait = ARGV[at + 5],
+      number = ARGV[at + 6],
+      owner = ARGV[at + 7],
+      parent = ARGV[at + 8],
+      receipt = ARGV[at + 9],
+      weights = split(ARGV[at + 10], '\030'),
+      limits = split(ARGV[at + 11], '\030'),
+      maxHold = ARGV[at + 12] + 0,
+      minHold = ARGV[at + 13] + 0,
+    }, at + 14
+  end
+  if name == 'evict' then
+    return name, {
+      key = ARGV[at + 1],
+      token = ARGV[at + 2],
+      force = ARGV[at + 3] == '1',
+      receipt = ARGV[at + 4],
+    }, at + 5
   end
   if name == 'release' then
     return name, {
@@ -87,4 +116,4 @@ local function readCall(at)
   error('there is no step ' .. name)
 end
 
-return { FORMAT = 1, load = load, readCall = readCall }
+return { FORMAT = 2, load = load, readCall = readCall }

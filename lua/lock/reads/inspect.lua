@@ -1,4 +1,4 @@
--- inspect: shows one key, with up to 100 of its waiters.
+-- inspect: shows one key, with up to 1,000 of its holders and 100 of its waiters.
 --
 -- Arguments  key
 -- Replies    ok, then its status
@@ -7,7 +7,7 @@ local reply = require 'core.reply'
 local status = require 'lock.status'
 
 local function run(args)
-  return reply.OK .. status(args.key, '100')
+  return reply.OK .. status(args.key, '1000', '100')
 end
 
 return { run = run }

@@ -4,6 +4,7 @@
 --            again; number, from an earlier reply, or ''; owner; parent, its secret, or ''; receipt, or ''
 -- Replies    ok or replayed, then the lease | queued, then its place
 --            | busy | lock_order | lease_lost (the parent, or a replay) | key_reused | invalid | unavailable
+--            | conflict (another limit)
 
 local context = require 'core.context'
 local guard = require 'core.guard'
@@ -15,9 +16,42 @@ local main = require('core.scope').main
 local reply = require 'core.reply'
 local text = require 'core.text'
 
+-- A build that knows only format 1 would take a shared key for a free one.
+local FORMAT_WITH_TERMS = 2
+
 local function prefetch(args)
   hash.want(main, 'l' .. args.secret)
   hash.want(main, 'k' .. args.keys)
+end
+
+local function busy(key)
+  return reply.refuse('busy', '"' .. key .. '" is held or has a queue')
+end
+
+-- Returns why a new lease cannot have its i-th key, or wait for it; or nil.
+local function refusalOfKey(lease, i, mayWait)
+  local lock = locks.of(lease.keys[i])
+  if locks.isFree(lock) then return nil end
+  lock = handoff.refresh(lock.key)
+  local weight, limit = leases.demand(lease, i)
+  local inForce = lock.sharing and lock.sharing.limit or 0
+  if limit > 0 and inForce > 0 and limit ~= inForce then
+    return reply.refuse('conflict', '"' .. lock.key .. '" has the limit ' .. inForce .. ' while it is in use')
+  end
+  if not mayWait and not locks.admits(lock, weight, limit) then return busy(lock.key) end
+  return nil
+end
+
+-- A lease that re-enters a key holds it just as its ancestor does, whatever it asked for.
+local function reenter(lease, i, held)
+  local lock = locks.of(lease.keys[i])
+  if lease.terms then
+    lease.terms.weights[i] = text.digits(held.weight)
+    lease.terms.limits[i] = text.digits(held.limit)
+  end
+  if held.weight == 0 then return handoff.addHolder(lock, lease, held.token) end
+  require('lock.shares').reenter(lock, held.token, lease.secret, held.weight)
+  handoff.addToken(lease, held.token)
 end
 
 -- Makes a new lease, which takes what it can. Returns it, or nil and a refusal.
@@ -33,25 +67,21 @@ local function arrive(args)
     number = args.number,
     ttl = args.ttl,
     deadline = context.now + 1, -- live, until its reply sets the real one
+    terms = args.newTerms and args.newTerms(),
   }
-  local reentered, refusal = 0, nil
+  local reentered, refusal = {}, nil
   if args.parent ~= '' then reentered, refusal = require('lock.nest')(lease, args.parent) end
   if refusal then return nil, refusal end
-  for i = reentered + 1, #lease.keys do
-    local lock = locks.of(lease.keys[i])
-    if not locks.isFree(lock) then handoff.refresh(lock.key) end
-    if args.wait == '0' and not locks.isFree(lock) then
-      return nil, reply.refuse('busy', 'a key is held or has a queue')
-    end
+  for i = #reentered + 1, #lease.keys do
+    refusal = refusalOfKey(lease, i, args.wait ~= '0')
+    if refusal then return nil, refusal end
   end
   if guard.full then return nil, reply.FULL end
 
+  if lease.terms then require('core.scope').raiseFormat(require 'lock.meta', FORMAT_WITH_TERMS) end
   leases.add(lease)
   if args.parent ~= '' then require('lock.family').join(lease) end
-  for i = 1, reentered do
-    local lock = locks.of(lease.keys[i])
-    handoff.addHolder(lock, lease, lock.token)
-  end
+  for i, held in ipairs(reentered) do reenter(lease, i, held) end
   handoff.proceed(lease)
   return lease
 end
@@ -80,6 +110,10 @@ local function stayQueued(lease, args)
   local position = args.phase == 'arrive' and lock.waiting or require('lock.queue').placeOf(lock, lease)
   local holder = lock.holders[1] and leases.find(lock.holders[1])
   local dueIn = holder and math.max(leases.timeLeft(holder), 0) or 0
+  -- No share lapses before the first of all leases does.
+  if locks.isShared(lock) then
+    dueIn = math.min(require('lock.duties').nextDue() - context.now, context.HEARTBEAT)
+  end
   local mustPoll = args.receipt ~= '' and require('core.duplicates')(args.receipt, args.secret, deadline, isWaiting)
   return require('core.gen.queued_view').encode(
     text.digits(position), lease.number, lease.deadline, text.digits(dueIn + 1), text.flag(mustPoll))
@@ -87,10 +121,11 @@ end
 
 -- Answers a call that gives up, or whose receipt is already spent.
 local function withdraw(lease, earlierSecret, reused)
+  local awaited = lease and leases.awaitedKey(lease)
   -- A lease that has the receipt stays, as a retry may have collected it already.
   if lease and lease.secret ~= earlierSecret then handoff.endLease(lease, false) end
   handoff.handOff()
-  if not earlierSecret then return reused or reply.refuse('busy') end
+  if not earlierSecret then return reused or awaited and busy(awaited) or reply.refuse('busy') end
   local earlier = handoff.findRenewable(earlierSecret)
   if not earlier then return reply.refuse('lease_lost') end
   return reply.REPLAYED .. leases.view(earlier)
@@ -114,6 +149,8 @@ local function run(args)
   if not lease then lease, refusal = arrive(args) end
   if refusal then return refusal end
   if leases.awaitedKey(lease) then return stayQueued(lease, args) end
+  -- Its caller has not had the lease until this reply, so a second one starts its time again.
+  if leases.isBounded(lease) then lease.terms.began = context.now end
   leases.setDeadline(lease, context.now + lease.ttl)
   if receipts then receipts.remember(args.receipt, args.secret) end
   return reply.OK .. leases.view(lease)

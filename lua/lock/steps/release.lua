@@ -1,4 +1,5 @@
 -- release: ends a lease, and hands each key that this frees to the head of its queue.
+-- One whose least time is not up keeps its keys until then.
 --
 -- Arguments  secret, of the lease; keys, if the caller knows them. One that does not is
 --            remote, and may send the release again.
@@ -16,10 +17,24 @@ local function prefetch(args)
   hash.want(main, 'k' .. args.keys)
 end
 
+-- Leaves a lease its keys until its least time is up. It waits for nothing, so it leaves its family.
+local function keepUntilDue(lease, lost)
+  if lost then require('lock.family').markOrphaned(lease) end
+  if lease.ancestors ~= '' then require('lock.family').leave(lease) end
+  lease.ancestors = ''
+  lease.marks = 'dr'
+  leases.setDeadline(lease, 0)
+end
+
 local function run(args)
   local lost = not handoff.findRenewable(args.secret)
   local lease = leases.find(args.secret)
-  if lease then handoff.endLease(lease, lost) end
+  if lease and lease.terms and leases.keptUntil(lease) > require('core.context').now then
+    if leases.isReleased(lease) then return 'ok' end
+    keepUntilDue(lease, lost)
+  elseif lease then
+    handoff.endLease(lease, lost)
+  end
   handoff.handOff()
   if lost then return require('core.released').replyForEnded(args.secret) end
   if args.keys == '' then require('core.released').note(args.secret) end

@@ -1,0 +1,87 @@
+-- The holders of keys that are shared, by readers or as permits. There can be any number, so a lock's
+-- record has only their weight. The sorted set 'queue' lists them, beside each key's waiters:
+-- '<key> LIST <token> FIELD <secret> FIELD <weight>'.
+--
+-- A lease that re-enters a share has the same token, and adds no weight. In the main hash,
+-- 'g<token>' counts those, and the weight goes back when the last lease with that token ends.
+
+local hash = require 'core.hash'
+local keys = require 'lock.gen.keys'
+local main = require('core.scope').main
+local sorted_set = require 'core.sorted_set'
+local text = require 'core.text'
+
+local set = sorted_set.new(keys.queue)
+
+local shares = {}
+
+local function entryOf(key, token, secret, weight)
+  return key .. text.LIST .. token .. text.FIELD .. secret .. text.FIELD .. text.digits(weight)
+end
+
+local function sharingOf(lock)
+  lock.sharing = lock.sharing or { used = 0, capacity = 0, limit = 0 }
+  lock.changed = true
+  return lock.sharing
+end
+
+-- Notes the limit of a request that has to wait, unless the key has one.
+function shares.declare(lock, limit)
+  local sharing = sharingOf(lock)
+  if sharing.limit == 0 then sharing.limit = limit end
+end
+
+function shares.add(lock, token, secret, weight, limit)
+  local sharing = sharingOf(lock)
+  sharing.used = sharing.used + weight
+  sharing.capacity = limit
+  if limit > 0 then sharing.limit = limit end
+  sorted_set.put(set, entryOf(lock.key, token, secret, weight), '0')
+end
+
+local function reentriesOf(token)
+  return tonumber(hash.get(main, 'g' .. token) or 0)
+end
+
+function shares.reenter(lock, token, secret, weight)
+  hash.put(main, 'g' .. token, text.digits(reentriesOf(token) + 1))
+  sorted_set.put(set, entryOf(lock.key, token, secret, weight), '0')
+end
+
+function shares.remove(lock, token, secret, weight)
+  local entry = entryOf(lock.key, token, secret, weight)
+  if set.scores[entry] == false then return end -- this batch has removed it already
+  sorted_set.remove(set, entry)
+  local reentries = reentriesOf(token)
+  if reentries > 1 then
+    hash.put(main, 'g' .. token, text.digits(reentries - 1))
+  elseif reentries == 1 then
+    hash.drop(main, 'g' .. token)
+  else
+    local sharing = sharingOf(lock)
+    sharing.used = math.max(sharing.used - weight, 0)
+  end
+end
+
+local function read(from, to, limit)
+  local found = {}
+  for i, entry in ipairs(redis.call('ZRANGEBYLEX', keys.queue, from, to, 'LIMIT', '0', limit)) do
+    local token, secret, weight = string.match(entry, '^[^\30]*\30(%d+)\31([^\31]*)\31(%d+)$')
+    found[i] = { entry = entry, token = token, secret = secret, weight = tonumber(weight) }
+    hash.want(main, 'l' .. secret)
+  end
+  return found
+end
+
+-- Returns a key's oldest shares as Redis has them, or those that follow one. FIELD sorts just after LIST.
+function shares.list(key, limit, after)
+  return read(after and '(' .. after.entry or '[' .. key .. text.LIST, '(' .. key .. text.FIELD, limit)
+end
+
+-- Returns the shares with one token, of which there are no more than a family has leases.
+function shares.withToken(key, token)
+  local start = key .. text.LIST .. token
+  return read('[' .. start .. text.FIELD, '(' .. start .. ' ', '256')
+end
+
+return shares

@@ -1,0 +1,54 @@
+-- evict: breaks the hold of one grant on a key. Its leases can no longer be renewed, and keep
+-- their keys until they are released or lapse. With force they end now.
+--
+-- Arguments  key; token, of the grant; force; receipt, or ''
+-- Replies    ok or replayed, then the ms within which the key passes on | not_found | key_reused
+
+local family = require 'lock.family'
+local handoff = require 'lock.handoff'
+local leases = require 'lock.leases'
+local locks = require 'lock.locks'
+local receipts = require 'core.receipts'
+local reply = require 'core.reply'
+local text = require 'core.text'
+
+local function holdersOf(lock, token)
+  local secrets = lock.token == token and { unpack(lock.holders) } or {}
+  for _, share in ipairs(locks.isShared(lock) and require('lock.shares').withToken(lock.key, token) or {}) do
+    secrets[#secrets + 1] = share.secret
+  end
+  local live = {}
+  for _, secret in ipairs(secrets) do live[#live + 1] = handoff.findLive(secret) end
+  return live
+end
+
+local function stopRenewals(lease)
+  family.orphan(lease)
+  if not leases.isReleased(lease) then family.markOrphaned(lease) end
+  -- Renewing its bundle would renew it too, and its holder would never hear.
+  local bundle = leases.bundleOf(lease)
+  if bundle then require('lock.bundles').retire(bundle) end
+end
+
+local function run(args)
+  local earlier, reused = receipts.recall(args.receipt)
+  if reused then return reused end
+  if earlier then return reply.REPLAYED .. earlier end
+
+  local holders = holdersOf(handoff.refresh(args.key), args.token)
+  if not holders[1] then return reply.refuse('not_found', 'no holder of the key has this token') end
+  local left = 0
+  for _, lease in ipairs(holders) do
+    if args.force then
+      handoff.endLease(lease, true)
+    else
+      stopRenewals(lease)
+      left = math.max(left, leases.timeLeft(lease))
+    end
+  end
+  handoff.handOff()
+  receipts.remember(args.receipt, text.digits(left))
+  return reply.OK .. text.digits(left)
+end
+
+return { run = run }
