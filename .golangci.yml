@@ -33,12 +33,13 @@ linters:
             - github.com/firstcome-go/firstcome/lua
           deny:
             - {pkg: github.com/firstcome-go/firstcome/, desc: lua imports nothing else of the project}
-        # testkit is test support, and sits at the top.
+        # testkit is test support, and sits at the top. lockview sits between lock and its two users, api and cmd.
         internal:
           list-mode: lax
           files:
             - "${config-path}/internal/**"
             - "!${config-path}/internal/testkit/**"
+            - "!${config-path}/internal/lockview/**"
             - "!$test"
           allow:
             - github.com/firstcome-go/firstcome/internal/

@@ -52,7 +52,7 @@ func acceptedRoles() map[string]string {
 		"service": "redeem acquireLease renewLease releaseLease createSequence createTicket " +
 			"claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket",
 		"": "createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes withdrawCodes withdrawCode " +
-			"trimEvents importTickets purgeTickets",
+			"breakLock trimEvents importTickets purgeTickets",
 	} {
 		for operation := range strings.FieldsSeq(operations) {
 			accepted[operation] = roles + " admin"

@@ -3,10 +3,12 @@ package api
 import (
 	"cmp"
 	"net/http"
+	"time"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/lease"
+	"github.com/firstcome-go/firstcome/internal/lockview"
 	"github.com/firstcome-go/firstcome/lock"
 )
 
@@ -40,7 +42,13 @@ func (x *exchange) locker() (*lock.Locker, error) {
 
 func acquireLease(x *exchange) error {
 	in := body[wire.LeaseRequest](x)
-	req := lock.HoldRequest{Keys: in.Keys, TTL: x.ttl(in.TTL), Wait: x.wait(in.Wait), Owner: in.Owner, Parent: in.Parent, IdempotencyKey: x.key()}
+	req := lock.HoldRequest{
+		Keys: in.Keys, Shared: in.Shared, MaxHold: time.Duration(in.MaxHold), MinHold: time.Duration(in.MinHold),
+		TTL: x.ttl(in.TTL), Wait: x.wait(in.Wait), Owner: in.Owner, Parent: in.Parent, IdempotencyKey: x.key(),
+	}
+	for _, p := range in.Permits {
+		req.Permits = append(req.Permits, lock.Permit{Key: p.Key, Weight: p.Weight, Limit: p.Limit})
+	}
 	if parent, err := lease.ParseID("parent", in.Parent); err == nil {
 		x.note(x.checkNamespace(parent.Namespace))
 	}
@@ -96,14 +104,16 @@ func releaseLease(x *exchange) error {
 	return x.noContent(locker.Release(x, id))
 }
 
-func wireLock(s lock.Status) wire.Lock {
-	shown := wire.Lock{
-		Key: s.Key, Held: s.Held, Owner: s.Owner, Token: s.Token, TTL: wire.Duration(s.TTL), Waiting: s.Waiting,
+func breakLock(x *exchange) error {
+	in := body[wire.BreakRequest](x)
+	req := lock.BreakRequest{Key: in.Key, Token: in.Token, Force: in.Force, IdempotencyKey: x.key()}
+	locker, err := x.locker()
+	if err != nil {
+		return err
 	}
-	for _, w := range s.Queue {
-		shown.Queue = append(shown.Queue, wire.Waiter{Owner: w.Owner, Waited: wire.Duration(w.Waited)})
-	}
-	return shown
+	result, err := locker.Break(x, req)
+	x.replayed(result.Replayed)
+	return reply(x, http.StatusOK, lockview.Break(req, result), err)
 }
 
 func getLock(x *exchange) error {
@@ -113,7 +123,7 @@ func getLock(x *exchange) error {
 		return err
 	}
 	status, err := locker.Inspect(x, key)
-	return reply(x, http.StatusOK, wireLock(status), err)
+	return reply(x, http.StatusOK, lockview.Status(status), err)
 }
 
 func listLocks(x *exchange) error {
@@ -123,5 +133,5 @@ func listLocks(x *exchange) error {
 		return err
 	}
 	page, err := locker.Held(x, q)
-	return reply(x, http.StatusOK, wire.LockPage{Items: convert(page.Items, wireLock), Next: page.Next}, err)
+	return reply(x, http.StatusOK, wire.LockPage{Items: convert(page.Items, lockview.Status), Next: page.Next}, err)
 }

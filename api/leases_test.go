@@ -1,6 +1,8 @@
 package api_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -52,4 +54,24 @@ func TestABadRequestForALeaseWritesNothing(t *testing.T) {
 		{acquire, `{}`, "keys"}, {acquire, `{"keys":[""]}`, "keys"}, {acquire, `{"keys":["a"],"ttl":"1ms"}`, "ttl"},
 		{acquire, `{"keys":["a"],"parent":"x"}`, "parent"}, {acquire, `{"keys":["a"],"wait":"2h"}`, "wait"}, {"GET /v1/locks", "", "key"},
 	})
+}
+
+func TestSharesBoundsAndBreakingOverHTTP(t *testing.T) {
+	s := newSite(t, api.Config{})
+	const acquire = "POST /v1/leases"
+	const ask = `{"shared":["r"],"permits":[{"key":"p","weight":2,"limit":3}],"max_hold":"1h","min_hold":"1m"}`
+	lease := as[wire.Lease](s.do(acquire, ask, "Idempotency-Key: k").is(201))
+	assert.True(t, s.do(acquire, ask, "Idempotency-Key: k").is(201).replayed())
+	s.do(acquire, strings.Replace(ask, `"weight":2`, `"weight":1`, 1), "Idempotency-Key: k").refused(422, "key_reused")
+	assert.Contains(t, s.do(acquire, ask).refused(409, "busy").Detail, `"p"`)
+	s.do(acquire, `{"permits":[{"key":"p","weight":1,"limit":4}]}`).refused(409, "conflict")
+	s.do(acquire, `{"shared":["r"]}`).is(201)
+	assert.Len(t, as[wire.Lock](s.do("GET /v1/locks?key=r", "").is(200)).Holders, 2)
+
+	breaking := fmt.Sprintf(`{"key":"p","token":%d`, lease.Tokens["p"])
+	assert.Positive(t, as[wire.Break](s.do("POST /v1/locks/break", breaking+"}").is(200)).Within)
+	s.do("POST /v1/leases/"+lease.ID+"/renew", "").refused(409, "lease_lost")
+	s.do(acquire, `{"keys":["p"]}`).refused(409, "busy")
+	assert.NotEmpty(t, as[wire.Break](s.do("POST /v1/locks/break", breaking+`,"force":true}`).is(200)).Warning)
+	s.do(acquire, `{"keys":["p"]}`).is(201)
 }

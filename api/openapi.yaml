@@ -276,6 +276,15 @@ paths:
       responses:
         "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/LockPage"}}}}
         default: {$ref: "#/components/responses/problem"}
+  /v1/locks/break:
+    post:
+      operationId: breakLock
+      summary: Refuse a holder's renewals; the key passes on within its ttl, or with force at once
+      parameters: [{$ref: "#/components/parameters/namespace"}, {$ref: "#/components/parameters/key"}]
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/BreakRequest"}}}}
+      responses:
+        "200": {description: Broken, content: {application/json: {schema: {$ref: "#/components/schemas/Break"}}}}
+        default: {$ref: "#/components/responses/problem"}
   /v1/leases:
     post:
       operationId: acquireLease
@@ -763,17 +772,58 @@ components:
         next: {type: string, description: Present when the page is full}
     LeaseRequest:
       type: object
-      description: By default ttl is 10s and wait is 0s.
+      description: >-
+        By default ttl is 10s and wait is 0s. The lease is lost max_hold after its grant, whatever is renewed.
+        Its keys stay taken for min_hold after its grant, even if it is released.
       additionalProperties: false
-      required: [keys]
       properties:
-        keys: {type: array, items: {type: string}}
+        keys: {type: array, items: {type: string}, description: Exclusive. A request needs at least one key of some kind.}
+        shared: {type: array, items: {type: string}, description: Held together with other readers}
+        permits: {type: array, items: {$ref: "#/components/schemas/Permit"}}
+        max_hold: {$ref: "#/components/schemas/Duration"}
+        min_hold: {$ref: "#/components/schemas/Duration"}
         ttl: {allOf: [{$ref: "#/components/schemas/Duration"}], x-go-type-skip-optional-pointer: false}
         wait: {$ref: "#/components/schemas/Duration"}
         owner: {type: string, description: A label for operators; by default the caller's address}
         parent: {type: string, description: The id of a lease to nest in}
+    Permit:
+      type: object
+      additionalProperties: false
+      required: [key, weight, limit]
+      properties:
+        key: {type: string}
+        weight: {type: integer, description: From 1 to the limit}
+        limit: {type: integer, description: "While the key is in use, another limit is a conflict"}
+    BreakRequest:
+      type: object
+      additionalProperties: false
+      required: [key, token]
+      properties:
+        key: {type: string}
+        token: {type: integer, format: int64, description: "The holder's, as the lock shows it"}
+        force: {type: boolean, description: "Pass the key on at once, which risks two holders"}
+    Break:
+      type: object
+      required: [within]
+      properties:
+        within: {$ref: "#/components/schemas/Duration"}
+        warning: {type: string, description: What force has risked}
+    Holder:
+      type: object
+      required: [owner, token, mode, since, held_for, ttl]
+      properties:
+        owner: {type: string}
+        token: {type: integer, format: int64}
+        mode: {type: string, description: "exclusive, shared or permit"}
+        weight: {type: integer, format: int64}
+        since: {type: string, format: date-time}
+        held_for: {$ref: "#/components/schemas/Duration"}
+        ttl: {$ref: "#/components/schemas/Duration"}
+        broken: {type: boolean, description: It cannot be renewed}
+        released: {type: boolean, description: It only waits out its min_hold}
     Lock:
       type: object
+      description: Its owner, token and ttl are those of its first holder.
       required: [key, held, waiting, queue]
       properties:
         key: {type: string}
@@ -781,6 +831,9 @@ components:
         owner: {type: string}
         token: {type: integer, format: int64}
         ttl: {$ref: "#/components/schemas/Duration"}
+        holders: {type: array, description: "Up to 1,000, or 5 in a list", items: {$ref: "#/components/schemas/Holder"}}
+        used: {type: integer, format: int64, description: "The number of readers, or the weight of the permits held"}
+        limit: {type: integer, format: int64}
         waiting: {type: integer, format: int64, description: The length of the queue}
         queue: {type: array, description: The head of the queue, items: {$ref: "#/components/schemas/Waiter"}}
     Waiter:
@@ -789,6 +842,8 @@ components:
       properties:
         owner: {type: string}
         waited: {$ref: "#/components/schemas/Duration"}
+        mode: {type: string}
+        weight: {type: integer, format: int64}
     LockPage:
       type: object
       required: [items]

@@ -49,6 +49,7 @@ var routes = []route{
 	{http.MethodPost, "/v1/events/trim", admin, bulk, trimEvents},
 	{http.MethodGet, "/v1/locks", staff, work, getLock},
 	{http.MethodGet, "/v1/locks/held", staff, work, listLocks},
+	{http.MethodPost, "/v1/locks/break", admin, upkeep, breakLock},
 	{http.MethodPost, "/v1/leases", service, work, acquireLease},
 	{http.MethodPost, "/v1/leases/:id/renew", service, upkeep, renewLease},
 	{http.MethodDelete, "/v1/leases/:id", service, upkeep, releaseLease},

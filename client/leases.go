@@ -15,7 +15,12 @@ func (c *Client) AcquireLease(ctx context.Context, req wire.LeaseRequest, option
 	return write[wire.Lease](ctx, c, request.waiting(time.Duration(req.Wait)), options)
 }
 
-// InspectLock shows a key's holder and queue.
+// BreakLock refuses a holder's renewals. The key passes on within its ttl, or with force at once.
+func (c *Client) BreakLock(ctx context.Context, req wire.BreakRequest, options ...Option) (Result[wire.Break], error) {
+	return write[wire.Break](ctx, c, withJSON(newCall(http.MethodPost, "/v1/locks/break"), req), options)
+}
+
+// InspectLock shows a key's holders and queue.
 func (c *Client) InspectLock(ctx context.Context, key string) (wire.Lock, error) {
 	return fetch[wire.Lock](ctx, c, newCall(http.MethodGet, "/v1/locks").with("key", key))
 }

@@ -110,6 +110,14 @@ func useLocks(t *testing.T, c *client.Client) {
 	assert.Len(t, all(c.HeldLocks(ctx)), 1)
 	require.NoError(t, c.ReleaseLease(ctx, lease.ID))
 	assert.Empty(t, all(c.HeldLocks(ctx)))
+
+	bounded := wire.LeaseRequest{Shared: []string{"k"}, MaxHold: wire.Duration(500 * time.Millisecond)}
+	kept, stop := c.KeepLease(ctx, must(c.AcquireLease(ctx, bounded)).Value)
+	defer stop()
+	next := must(c.AcquireLease(ctx, wire.LeaseRequest{Keys: []string{"k"}, Wait: wire.Duration(time.Minute)})).Value
+	require.Error(t, kept.Err(), "its holder hears before max_hold is up")
+	must(c.BreakLock(ctx, wire.BreakRequest{Key: "k", Token: next.Tokens["k"], Force: true}))
+	assert.Empty(t, all(c.HeldLocks(ctx)))
 }
 
 func useTickets(t *testing.T, c *client.Client) {

@@ -5,14 +5,18 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/alicebob/miniredis/v2"
+
 	"github.com/firstcome-go/firstcome/coupon"
-	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/store"
 )
 
 func Example() {
 	ctx := context.Background()
-	st, done := redistest.Example() // in your program: store.Open(ctx, url, store.Config{})
-	defer done()
+	redis, _ := miniredis.Run() // in place of a real Redis, so that this runs anywhere
+	defer redis.Close()
+	st, _ := store.Open(ctx, "redis://"+redis.Addr(), store.Config{})
+	defer func() { _ = st.Close() }()
 	issuer, _ := coupon.New(st, coupon.Config{})
 	_, _, _ = issuer.CreateCampaign(ctx, "spring", coupon.CampaignSpec{Stock: 2})
 
@@ -33,8 +37,10 @@ func Example() {
 
 func ExampleIssuer_IssueWith() {
 	ctx := context.Background()
-	st, done := redistest.Example()
-	defer done()
+	redis, _ := miniredis.Run() // in place of a real Redis, so that this runs anywhere
+	defer redis.Close()
+	st, _ := store.Open(ctx, "redis://"+redis.Addr(), store.Config{})
+	defer func() { _ = st.Close() }()
 	issuer, _ := coupon.New(st, coupon.Config{})
 	_, _, _ = issuer.CreateCampaign(ctx, "spring", coupon.CampaignSpec{Stock: 1})
 	req := coupon.Request{User: "u1", Campaigns: []string{"spring"}, IdempotencyKey: "order-7"}

@@ -17,6 +17,7 @@ import (
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/lock"
 )
 
 // startPostgres runs a new database on a Unix socket, and returns its URL and a connection.
@@ -80,6 +81,37 @@ func TestThePostgresExamples(t *testing.T) {
 		must(db.Exec(t.Context(), `UPDATE fences SET token = 0`))
 		issue("second").Await("rank 2 replayed false")
 		assert.Equal(t, 2, count(`SELECT count(*) FROM wallet`))
+	})
+
+	t.Run("transfers lose no update", func(t *testing.T) {
+		program := buildExample(t, "postgres/transfer")
+		move := func(from, to, amount, think string) *apitest.Process {
+			return start(program, "-from", from, "-to", to, "-amount", amount, "-think", think)
+		}
+		inParallel(12, 4, func(i int) {
+			finish(t, move([]string{"a", "b"}[i%2], []string{"b", "a"}[i%2], fmt.Sprint(1+i%2), "10ms"))
+		})
+		balance := func() int { return count(`SELECT balance FROM accounts WHERE id = 'a'`) }
+		require.Equal(t, 106, balance())
+
+		// Both read before either writes, and the earlier holder writes first.
+		readThenStop := func(amount string) *apitest.Process {
+			p := move("a", "b", amount, "3s")
+			p.Await("read")
+			p.Signal(syscall.SIGSTOP)
+			return p
+		}
+		slow := readThenStop("10")
+		locker := must(lock.New(server.Store(), lock.Config{Namespace: "accounts"}))
+		token := must(locker.Inspect(t.Context(), "a")).Token
+		must(locker.Break(t.Context(), lock.BreakRequest{Key: "a", Token: token, Force: true}))
+		next := readThenStop("20")
+		slow.Signal(syscall.SIGCONT)
+		assert.Equal(t, 1, slow.Wait())
+		assert.Contains(t, slow.Output(), "stale")
+		next.Signal(syscall.SIGCONT)
+		finish(t, next)
+		assert.Equal(t, []int{86, 200}, []int{balance(), count(`SELECT sum(balance)::int FROM accounts`)})
 	})
 
 	t.Run("the mirror resumes exactly once", func(t *testing.T) {

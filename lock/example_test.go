@@ -5,14 +5,18 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/alicebob/miniredis/v2"
+
 	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/store"
 )
 
 func Example() {
 	ctx := context.Background()
-	st, done := redistest.Example() // in your program: store.Open(ctx, url, store.Config{})
-	defer done()
+	redis, _ := miniredis.Run() // in place of a real Redis, so that this runs anywhere
+	defer redis.Close()
+	st, _ := store.Open(ctx, "redis://"+redis.Addr(), store.Config{})
+	defer func() { _ = st.Close() }()
 	locks, _ := lock.New(st, lock.Config{})
 
 	err := locks.Do(ctx, []string{"account:2", "account:1"}, func(ctx context.Context, lease *lock.Lease) error {
@@ -33,39 +37,99 @@ func Example() {
 	// <nil>
 }
 
-// register is a resource that refuses a token lower than one it has seen. In
-// SQL: UPDATE ... SET value = $1, token = $2 WHERE token <= $2.
-type register struct {
-	token int64
-	value string
+// account is a resource that is fenced by tokens.
+type account struct{ token, balance int64 }
+
+var errStale = errors.New("stale token")
+
+// read records the token, so that no earlier holder can write between this read and the write that rests on it.
+// In SQL: UPDATE ... SET token = $1 WHERE token <= $1 RETURNING balance.
+func (a *account) read(token int64) (int64, error) {
+	if token < a.token {
+		return 0, errStale
+	}
+	a.token = token
+	return a.balance, nil
 }
 
-func (r *register) write(token int64, value string) error {
-	if token < r.token {
-		return errors.New("stale token")
+// In SQL: UPDATE ... SET balance = $2 WHERE token = $1.
+func (a *account) write(token, balance int64) error {
+	if token != a.token {
+		return errStale
 	}
-	r.token, r.value = token, value
+	a.balance = balance
 	return nil
 }
 
 // A holder that was paused past its lease does not know that it has lost the key. The resource does.
+// If it checked tokens only on writing, both writes here would succeed, and the first deposit would vanish.
 func ExampleLease_Token() {
 	ctx := context.Background()
-	st, done := redistest.Example()
-	defer done()
+	redis, _ := miniredis.Run() // in place of a real Redis, so that this runs anywhere
+	defer redis.Close()
+	st, _ := store.Open(ctx, "redis://"+redis.Addr(), store.Config{})
+	defer func() { _ = st.Close() }()
 	locks, _ := lock.New(st, lock.Config{})
-	var resource register
+	savings := account{balance: 100}
 
-	slow, _ := locks.Acquire(ctx, "report")
+	slow, _ := locks.Acquire(ctx, "savings")
+	seenBySlow, _ := savings.read(slow.Token("savings"))
 	_ = slow.Release(ctx) // stands for the lease running out during a pause
-	next, _ := locks.Acquire(ctx, "report")
-	defer func() { _ = next.Release(ctx) }()
 
-	fmt.Println(resource.write(next.Token("report"), "new"))
-	fmt.Println(resource.write(slow.Token("report"), "old"))
-	fmt.Println(resource.value)
+	next, _ := locks.Acquire(ctx, "savings")
+	defer func() { _ = next.Release(ctx) }()
+	seenByNext, _ := savings.read(next.Token("savings"))
+
+	fmt.Println(savings.write(slow.Token("savings"), seenBySlow+10))
+	fmt.Println(savings.write(next.Token("savings"), seenByNext+20))
+	fmt.Println(savings.balance)
+	// Output:
+	// stale token
+	// <nil>
+	// 120
+}
+
+func ExampleLocker_AcquireWith() {
+	ctx := context.Background()
+	redis, _ := miniredis.Run() // in place of a real Redis, so that this runs anywhere
+	defer redis.Close()
+	st, _ := store.Open(ctx, "redis://"+redis.Addr(), store.Config{})
+	defer func() { _ = st.Close() }()
+	locks, _ := lock.New(st, lock.Config{})
+	defer func() { _ = locks.ReleaseAll(ctx) }()
+
+	call := lock.Request{
+		Shared:  []string{"prices"},
+		Permits: []lock.Permit{{Key: "partner", Weight: 1, Limit: 2}},
+		NoWait:  true,
+	}
+	for range 3 {
+		_, err := locks.AcquireWith(ctx, call)
+		fmt.Println(err)
+	}
 	// Output:
 	// <nil>
-	// stale token
-	// new
+	// <nil>
+	// busy: "partner" is held or has a queue
+}
+
+func ExampleLocker_Lead() {
+	ctx := context.Background()
+	redis, _ := miniredis.Run() // in place of a real Redis, so that this runs anywhere
+	defer redis.Close()
+	st, _ := store.Open(ctx, "redis://"+redis.Addr(), store.Config{})
+	defer func() { _ = st.Close() }()
+	locks, _ := lock.New(st, lock.Config{})
+
+	err := locks.Lead(ctx, "scheduler", "10.0.0.7:8080", func(ctx context.Context, term int64) error {
+		for leader, err := range locks.Observe(ctx, "scheduler") { // in any process
+			fmt.Println(leader.Value, leader.Term == term)
+			return err
+		}
+		return nil
+	})
+	fmt.Println(err)
+	// Output:
+	// 10.0.0.7:8080 true
+	// <nil>
 }

@@ -134,3 +134,16 @@ func TestALostQuorumLeaseStopsRenewingItsOtherKeys(t *testing.T) {
 	lost(t, lease)
 	redistest.Eventually(t, "b to expire", func() bool { return free(t, patient, "b") })
 }
+
+func TestAQuorumRefusesWhatAMajorityCannotKeep(t *testing.T) {
+	locker := newPanel(t, 3).locker(time.Minute)
+	for _, req := range []lock.Request{reader, permits(1, 2), {Keys: writer.Keys, MinHold: time.Second}} {
+		_, err := locker.AcquireWith(t.Context(), req)
+		require.ErrorContains(t, err, "only exclusive keys")
+	}
+	require.NoError(t, locker.Lead(t.Context(), "k", "me", func(ctx context.Context, _ int64) error {
+		_, err := locker.TryAcquire(lock.Detach(ctx), "k")
+		assert.ErrorContains(t, err, `"k" is held`)
+		return nil
+	}))
+}

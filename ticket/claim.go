@@ -169,11 +169,11 @@ func (i *Issuer) Keep(ctx context.Context, claim Claim) (_ context.Context, stop
 	prefix, number, err := splitID(claim.Ticket.ID)
 	scope, err := i.scope(claim.Sequence, err, check.Text("claim", claim.Secret, check.MaxTextBytes), check.TTL(ttl))
 	extend := ticketscript.Extend{Prefix: prefix, Number: number, Claim: claim.Secret, AtLeast: ttl}
-	return upkeep.Context(ctx, ttl, func(ctx context.Context) error {
+	return upkeep.Context(ctx, ttl, func(ctx context.Context) (time.Duration, error) {
 		if err != nil {
-			return fault.Wrap(fault.LeaseLost, err)
+			return 0, fault.Wrap(fault.LeaseLost, err)
 		}
 		_, err := scope.Do(ctx, extend.Step())
-		return err
+		return ttl, err
 	})
 }

@@ -4,14 +4,18 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/alicebob/miniredis/v2"
+
+	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
 )
 
 func Example() {
 	ctx := context.Background()
-	st, done := redistest.Example() // in your program: store.Open(ctx, url, store.Config{})
-	defer done()
+	redis, _ := miniredis.Run() // in place of a real Redis, so that this runs anywhere
+	defer redis.Close()
+	st, _ := store.Open(ctx, "redis://"+redis.Addr(), store.Config{})
+	defer func() { _ = st.Close() }()
 	tickets, _ := ticket.New(st, ticket.Config{})
 	_, _, _ = tickets.CreateSequence(ctx, "orders", ticket.SequenceSpec{})
 

@@ -21,7 +21,10 @@ export async function find(text) {
 
 export function showLocks(locks) {
   const queue = (l) => l.queue.map((waiter) => waiter.owner).join(', ') + (l.waiting > l.queue.length ? ` and ${count(l.waiting - l.queue.length)} more` : '');
-  const rows = locks.sort((a, b) => b.waiting - a.waiting || a.key.localeCompare(b.key)).map((l) => [l.key, l.owner ?? '', queue(l) || 'none']);
+  const holder = (h) => (h.mode === 'exclusive' ? h.owner : `${h.owner} (${h.mode})`);
+  const used = (l) => (l.used ? `; ${count(l.used)}${l.limit ? ` of ${count(l.limit)}` : ''} in use` : '');
+  const holders = (l) => (l.holders ?? []).map(holder).join(', ') + used(l);
+  const rows = locks.sort((a, b) => b.waiting - a.waiting || a.key.localeCompare(b.key)).map((l) => [l.key, holders(l), queue(l) || 'none']);
   $('#locks').replaceChildren(table(['Key', 'Holder', 'Queue'], rows.slice(0, 50), 'No lock is held.', rows.length > 50));
 }
 

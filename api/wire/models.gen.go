@@ -16,6 +16,27 @@ type Audit struct {
 	Problems []string `json:"problems"`
 }
 
+// Break defines model for Break.
+type Break struct {
+	// Warning What force has risked
+	Warning string `json:"warning,omitempty,omitzero"`
+
+	// Within A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	Within Duration `json:"within"`
+}
+
+// BreakRequest defines model for BreakRequest.
+type BreakRequest struct {
+	// Force Pass the key on at once, which risks two holders
+	Force bool   `json:"force,omitempty,omitzero"`
+	Key   string `json:"key"`
+
+	// Token The holder's, as the lock shows it
+	Token int64 `json:"token"`
+}
+
 // Campaign Always, stock = issued - restocked + remaining.
 type Campaign struct {
 	// AsOf Redis's clock when these figures were true
@@ -225,6 +246,32 @@ type Health struct {
 	Status string `json:"status"`
 }
 
+// Holder defines model for Holder.
+type Holder struct {
+	// Broken It cannot be renewed
+	Broken bool `json:"broken,omitempty,omitzero"`
+
+	// HeldFor A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	HeldFor Duration `json:"held_for"`
+
+	// Mode exclusive, shared or permit
+	Mode  string `json:"mode"`
+	Owner string `json:"owner"`
+
+	// Released It only waits out its min_hold
+	Released bool      `json:"released,omitempty,omitzero"`
+	Since    time.Time `json:"since"`
+	Token    int64     `json:"token"`
+
+	// TTL A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	TTL    Duration `json:"ttl"`
+	Weight int64    `json:"weight,omitempty,omitzero"`
+}
+
 // IssueRequest By default wait is 30s.
 type IssueRequest struct {
 	Campaigns []string  `json:"campaigns,omitempty,omitzero"`
@@ -246,15 +293,30 @@ type Lease struct {
 	TTL Duration `json:"ttl"`
 }
 
-// LeaseRequest By default ttl is 10s and wait is 0s.
+// LeaseRequest By default ttl is 10s and wait is 0s. The lease is lost max_hold after its grant, whatever is renewed. Its keys stay taken for min_hold after its grant, even if it is released.
 type LeaseRequest struct {
-	Keys []string `json:"keys"`
+	// Keys Exclusive. A request needs at least one key of some kind.
+	Keys []string `json:"keys,omitempty,omitzero"`
+
+	// MaxHold A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	MaxHold Duration `json:"max_hold,omitempty,omitzero"`
+
+	// MinHold A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	MinHold Duration `json:"min_hold,omitempty,omitzero"`
 
 	// Owner A label for operators; by default the caller's address
 	Owner string `json:"owner,omitempty,omitzero"`
 
 	// Parent The id of a lease to nest in
-	Parent string    `json:"parent,omitempty,omitzero"`
+	Parent  string   `json:"parent,omitempty,omitzero"`
+	Permits []Permit `json:"permits,omitempty,omitzero"`
+
+	// Shared Held together with other readers
+	Shared []string  `json:"shared,omitempty,omitzero"`
 	TTL    *Duration `json:"ttl,omitempty"`
 
 	// Wait A number and a unit: ms, s, m or h
@@ -269,11 +331,15 @@ type LineProblem struct {
 	Reason string `json:"reason"`
 }
 
-// Lock defines model for Lock.
+// Lock Its owner, token and ttl are those of its first holder.
 type Lock struct {
-	Held  bool   `json:"held"`
-	Key   string `json:"key"`
-	Owner string `json:"owner,omitempty,omitzero"`
+	Held bool `json:"held"`
+
+	// Holders Up to 1,000, or 5 in a list
+	Holders []Holder `json:"holders,omitempty,omitzero"`
+	Key     string   `json:"key"`
+	Limit   int64    `json:"limit,omitempty,omitzero"`
+	Owner   string   `json:"owner,omitempty,omitzero"`
 
 	// Queue The head of the queue
 	Queue []Waiter `json:"queue"`
@@ -284,6 +350,9 @@ type Lock struct {
 	// Example: 30s
 	TTL Duration `json:"ttl,omitempty,omitzero"`
 
+	// Used The number of readers, or the weight of the permits held
+	Used int64 `json:"used,omitempty,omitzero"`
+
 	// Waiting The length of the queue
 	Waiting int64 `json:"waiting"`
 }
@@ -292,6 +361,17 @@ type Lock struct {
 type LockPage struct {
 	Items []Lock `json:"items"`
 	Next  string `json:"next,omitempty,omitzero"`
+}
+
+// Permit defines model for Permit.
+type Permit struct {
+	Key string `json:"key"`
+
+	// Limit While the key is in use, another limit is a conflict
+	Limit int `json:"limit"`
+
+	// Weight From 1 to the limit
+	Weight int `json:"weight"`
 }
 
 // Position defines model for Position.
@@ -525,12 +605,14 @@ type TrimRequest struct {
 
 // Waiter defines model for Waiter.
 type Waiter struct {
+	Mode  string `json:"mode,omitempty,omitzero"`
 	Owner string `json:"owner"`
 
 	// Waited A number and a unit: ms, s, m or h
 	//
 	// Example: 30s
 	Waited Duration `json:"waited"`
+	Weight int64    `json:"weight,omitempty,omitzero"`
 }
 
 // Withdrawal defines model for Withdrawal.

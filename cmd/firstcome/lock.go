@@ -5,26 +5,20 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
-	"os"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/firstcome-go/firstcome/api/wire"
-	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/lockview"
 	"github.com/firstcome-go/firstcome/internal/pager"
-	"github.com/firstcome-go/firstcome/internal/upkeep"
 	"github.com/firstcome-go/firstcome/lock"
 	"github.com/firstcome-go/firstcome/store"
 )
 
 type lockCommands struct {
-	Run  lockRunCommand  `cmd:"" help:"Run a command while holding keys: flock(1) across machines."`
-	Show lockShowCommand `cmd:"" help:"Show who holds keys and who waits."`
+	Run   lockRunCommand   `cmd:"" help:"Run a command while holding keys: flock(1) across machines."`
+	Show  lockShowCommand  `cmd:"" help:"Show who holds keys and who waits."`
+	Break lockBreakCommand `cmd:"" help:"Take a key from a holder that hangs."`
 }
 
 type lockFlags struct {
@@ -46,72 +40,25 @@ func (f lockFlags) with(ctx context.Context, use func(*lock.Locker) error) error
 	return use(locker)
 }
 
-type lockRunCommand struct {
+type lockBreakCommand struct {
 	lockFlags
-	Wait  time.Duration `default:"24h" help:"How long to wait for the keys; 0 gives up at once."`
-	TTL   time.Duration `default:"10s" help:"How long the keys stay held if this process dies."`
-	Owner string        `help:"A label for operators. The default is the host name and process id."`
-	Keys  []string      `arg:"" name:"key" help:"The keys, then -- and the command."`
-
-	command []string
+	jsonFlag
+	Key   string `arg:"" help:"The key."`
+	Token int64  `env:"-" required:"" help:"The holder's, as lock show gives it."`
+	Force bool   `env:"-" help:"Pass the key on at once. The old holder may then still be working."`
 }
 
-func (*lockRunCommand) Help() string {
-	return `The command gets FIRSTCOME_TOKENS (KEY=TOKEN pairs in key order, separated by spaces), FIRSTCOME_TOKEN (the token of the last key) and FIRSTCOME_LEASE, by which a "lock run" inside it nests.
-
-The exit status is the command's; or 75 if the keys were busy, or 76 if they were lost, in which case the command's process group was stopped first.
-
-Example:
-
-	firstcome lock run --redis redis://127.0.0.1:6379 --wait 1m ledger -- ./append.sh`
-}
-
-func (r *lockRunCommand) Run(ctx context.Context) error {
-	if len(r.command) == 0 {
-		return exitError{errors.New("give the keys, then -- and the command"), exitUsage}
-	}
-	if err := check.TTL(r.TTL); err != nil {
-		return err
-	}
-	return r.with(ctx, func(locker *lock.Locker) error {
-		hold, err := locker.Lock(ctx, lock.HoldRequest{Keys: r.Keys, TTL: r.TTL, Wait: r.Wait, Owner: r.Owner, Parent: os.Getenv("FIRSTCOME_LEASE")})
-		if err == nil {
-			err = r.runHolding(ctx, locker, hold)
-		}
-		return err
+func (b *lockBreakCommand) Run(ctx context.Context) error {
+	return b.with(ctx, func(locker *lock.Locker) error {
+		req := lock.BreakRequest{Key: b.Key, Token: b.Token, Force: b.Force}
+		result, err := locker.Break(ctx, req)
+		return printOne(b.jsonFlag, columns[wire.Break]{"", func(broken wire.Break) string {
+			if broken.Warning != "" {
+				return "The key has passed on. Warning: " + broken.Warning + "."
+			}
+			return fmt.Sprintf("The holder cannot renew. The key passes on within %s.", broken.Within)
+		}}, lockview.Break(req, result), err)
 	})
-}
-
-func (r *lockRunCommand) runHolding(ctx context.Context, locker *lock.Locker, hold lock.Hold) error {
-	// A signal ends ctx, but the command still needs its lock while it winds down.
-	held, stop := upkeep.Context(context.WithoutCancel(ctx), r.TTL, func(ctx context.Context) error {
-		_, err := locker.Renew(ctx, hold.ID)
-		return err
-	})
-	err := context.Cause(ctx)
-	if err == nil && held.Err() == nil {
-		err = supervise(r.command, leaseEnvironment(hold), held.Done(), upkeep.Margin(r.TTL)/2)
-	}
-	lost := context.Cause(held)
-	if stop(); lost != nil {
-		return fmt.Errorf("%w; the command was stopped", lost)
-	}
-	if releaseErr := locker.Release(ctx, hold.ID); errors.Is(releaseErr, lock.ErrLost) {
-		return releaseErr
-	} else if releaseErr != nil {
-		fmt.Fprintf(os.Stderr, "firstcome: the keys stay held for up to %s: %v\n", r.TTL, releaseErr)
-	}
-	return err
-}
-
-func leaseEnvironment(hold lock.Hold) []string {
-	var pairs []string
-	var token string
-	for _, key := range slices.Sorted(maps.Keys(hold.Tokens)) {
-		token = strconv.FormatInt(hold.Tokens[key], 10)
-		pairs = append(pairs, key+"="+token)
-	}
-	return []string{"FIRSTCOME_LEASE=" + hold.ID, "FIRSTCOME_TOKENS=" + strings.Join(pairs, " "), "FIRSTCOME_TOKEN=" + token}
 }
 
 type lockShowCommand struct {
@@ -132,37 +79,44 @@ func (s *lockShowCommand) Run(ctx context.Context) error {
 				page.Items, err = append(page.Items, status), cmp.Or(err, inspectErr)
 			}
 			for _, status := range page.Items {
-				shown = append(shown, shownLock(status))
+				shown = append(shown, lockview.Status(status))
 			}
 			return shown, page.Next, err
 		}))
 	})
 }
 
-// shownLock gives --json the form that the HTTP API has, although this command talks to Redis itself.
-func shownLock(status lock.Status) wire.Lock {
-	var queue []wire.Waiter
-	for _, waiter := range status.Queue {
-		queue = append(queue, wire.Waiter{Owner: waiter.Owner, Waited: wire.Duration(waiter.Waited)})
-	}
-	return wire.Lock{
-		Key:     status.Key,
-		Held:    status.Held,
-		Owner:   status.Owner,
-		Token:   status.Token,
-		TTL:     wire.Duration(status.TTL),
-		Waiting: status.Waiting,
-		Queue:   queue,
-	}
-}
-
-var lockColumns = columns[wire.Lock]{"KEY\tOWNER\tTOKEN\tTTL\tWAITING\tQUEUE", func(l wire.Lock) string {
-	var queue []string
+var lockColumns = columns[wire.Lock]{"KEY\tOWNER\tTOKEN\tTTL\tWAITING\tQUEUE\tMODE\tHELD FOR", func(l wire.Lock) string {
+	var waiters []string
 	for _, waiter := range l.Queue {
-		queue = append(queue, fmt.Sprintf("%s (%s)", waiter.Owner, waiter.Waited))
+		waiters = append(waiters, fmt.Sprintf("%s (%s)", waiter.Owner, waiter.Waited))
 	}
+	queue := fmt.Sprintf("%d\t%s", l.Waiting, strings.Join(waiters, ", "))
 	if !l.Held {
-		return fmt.Sprintf("%s\t(free)\t\t\t%d\t%s", l.Key, l.Waiting, strings.Join(queue, ", "))
+		return fmt.Sprintf("%s\t(free)\t\t\t%s\t\t", l.Key, queue)
 	}
-	return fmt.Sprintf("%s\t%s\t%d\t%s\t%d\t%s", l.Key, l.Owner, l.Token, l.TTL, l.Waiting, strings.Join(queue, ", "))
+	var rows []string
+	for _, h := range l.Holders {
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%s\t%s\t%s", l.Key, h.Owner, h.Token, h.TTL, queue, modeOf(l, h), h.HeldFor))
+		queue = "\t"
+	}
+	return strings.Join(rows, "\n")
 }}
+
+func modeOf(l wire.Lock, h wire.Holder) string {
+	mode := h.Mode
+	switch lock.Mode(h.Mode) {
+	case lock.ModePermit:
+		mode = fmt.Sprintf("permit %d (%d of %d in use)", h.Weight, l.Used, l.Limit)
+	case lock.ModeShared:
+		mode = fmt.Sprintf("shared (%d readers)", l.Used)
+	case lock.ModeExclusive:
+	}
+	if h.Broken {
+		return mode + ", broken"
+	}
+	if h.Released {
+		return mode + ", released"
+	}
+	return mode
+}

@@ -60,8 +60,12 @@ func main() {
 		fmt.Fprintf(os.Stderr, "firstcome: %v\nAdd --help to see what the command takes.\n", err)
 		os.Exit(exitUsage)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
+	ctx := context.Background()
+	if command.Selected().Name != "run" { // lock run passes signals on, and must not undo its caller's ignoring of one
+		var stop func()
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		context.AfterFunc(ctx, stop) // a second signal then ends the process at once
+	}
 	remote.Context = client.WithReason(ctx, remote.reason)
 	command.BindTo(ctx, (*context.Context)(nil))
 	if err := command.Run(); err != nil {

@@ -121,7 +121,7 @@ func TestAGrantThatArrivesTooLateIsLostBeforeKeepReturns(t *testing.T) {
 func TestAContextIsLostIfItsFirstRenewalKeepsFailing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
-		ctx, stop := upkeep.Context(t.Context(), ttl, func(context.Context) error { return fault.Unavailable })
+		ctx, stop := upkeep.Context(t.Context(), ttl, answering(fault.Unavailable))
 		defer stop()
 		assert.ErrorIs(t, context.Cause(ctx), fault.LeaseLost)
 		assert.ErrorIs(t, context.Cause(ctx), fault.Unavailable)
@@ -129,13 +129,31 @@ func TestAContextIsLostIfItsFirstRenewalKeepsFailing(t *testing.T) {
 	})
 }
 
+func answering(err error) func(context.Context) (time.Duration, error) {
+	return func(context.Context) (time.Duration, error) { return time.Hour, err }
+}
+
+func TestAContextEndsBeforeALeaseThatRenewalsNoLongerExtend(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		end := time.Now().Add(ttl * 5 / 2)
+		ctx, stop := upkeep.Context(t.Context(), ttl, func(context.Context) (time.Duration, error) {
+			time.Sleep(time.Millisecond)
+			return min(ttl, time.Until(end)), nil
+		})
+		defer stop()
+		<-ctx.Done()
+		assert.WithinDuration(t, end.Add(-upkeep.Margin(ttl)), time.Now(), 5*time.Millisecond)
+		time.Sleep(time.Second) // for the last renewal
+	})
+}
+
 func TestRenewalEndsWithTheCallersContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var calls atomic.Int64
 		caller, cancel := context.WithCancel(t.Context())
-		_, stop := upkeep.Context(caller, ttl, func(context.Context) error {
+		_, stop := upkeep.Context(caller, ttl, func(context.Context) (time.Duration, error) {
 			calls.Add(1)
-			return nil
+			return ttl, nil
 		})
 		defer stop()
 		cancel()
@@ -146,12 +164,12 @@ func TestRenewalEndsWithTheCallersContext(t *testing.T) {
 
 func TestAKeptContextTellsItsOwnLossFromASiblings(t *testing.T) {
 	group, cancel := context.WithCancelCause(t.Context())
-	kept, stop := upkeep.Context(group, time.Hour, func(context.Context) error { return nil })
+	kept, stop := upkeep.Context(group, time.Hour, answering(nil))
 	defer stop()
 	cancel(fault.LeaseLost)
 	assert.NotErrorIs(t, fault.Ended(kept), fault.LeaseLost)
 
-	lost, stop := upkeep.Context(t.Context(), time.Hour, func(context.Context) error { return fault.LeaseLost })
+	lost, stop := upkeep.Context(t.Context(), time.Hour, answering(fault.LeaseLost))
 	defer stop()
 	node, err := lease.Enter(lost, lease.Place{Kind: lease.Keys}, []string{"k"})
 	require.NoError(t, err)

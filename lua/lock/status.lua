@@ -20,14 +20,19 @@ local function millisSince(number)
   return text.digits(math.max(math.floor((context.micros - number) / 1000), 0))
 end
 
--- Adds a lease to the holders. Leases that re-enter a key share its token, and show as the first of them.
+-- Adds a lease to the holders. Leases that re-enter a key share its token, and show as the outermost.
 local function addHolder(holders, lease, token, weight)
   local last, left = #holders.tokens, leases.timeLeft(lease)
   if holders.tokens[last] == token then
     holders.lefts[last] = text.digits(math.max(holders.lefts[last] + 0, left))
+    if #lease.ancestors < holders.depth then
+      holders.owners[last] = lease.owner
+      holders.depth = #lease.ancestors
+    end
     return
   end
   local at = last + 1
+  holders.depth = #lease.ancestors
   holders.owners[at] = lease.owner
   holders.tokens[at] = token
   holders.weights[at] = text.digits(weight)

@@ -1,0 +1,12 @@
+//go:build unix
+
+// Package job runs a command so that none of its processes outlives the lock that it runs under.
+//
+// There are two processes above the command:
+//
+//	front    what the caller started. It stays in the caller's process group, and only passes on signals and the status.
+//	keeper   the same program again, in a process group of its own. It holds the lock and runs the command.
+//
+// So nothing that a shell or a terminal does to the caller's job, such as Ctrl-Z, stops the renewals. If either
+// of the two is killed, the other stops the command. On Linux both adopt orphans, so no descendant can slip away.
+package job

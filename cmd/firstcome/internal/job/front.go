@@ -1,0 +1,70 @@
+//go:build unix
+
+package job
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"strconv"
+	"syscall"
+)
+
+// linkVariable tells a keeper the descriptor of its link to the front. Each byte
+// on the link is a signal for the command, and the keeper sends one back as it ends in good order.
+const linkVariable = "FIRSTCOME_KEEPER_LINK"
+
+// relayed leaves out the signals that the caller ignores, as nohup does. Handling one would make the command
+// die of it. Go can tell that only of SIGHUP and SIGINT, and only until they are handled.
+var relayed = slices.DeleteFunc([]os.Signal{
+	syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2,
+}, signal.Ignored)
+
+// IsKeeper reports whether a front started this process.
+func IsKeeper() bool { return os.Getenv(linkVariable) != "" }
+
+// RunFront runs this program again as a keeper, and returns its exit status.
+func RunFront() (status int, _ error) {
+	signals := make(chan os.Signal, 16)
+	signal.Notify(signals, relayed...)
+	adoptOrphans()
+	keeper, link, err := startKeeper()
+	if err != nil {
+		return 0, fmt.Errorf("cannot start the process that keeps the lock: %w", err)
+	}
+	go func() {
+		for received := range signals {
+			_, _ = link.Write([]byte{byte(received.(syscall.Signal))})
+		}
+	}()
+	_ = keeper.Wait()
+	if n, _ := link.Read(make([]byte, 1)); n == 0 {
+		return 0, errors.Join(ErrKeeperDied, new(tree).kill())
+	}
+	return keeper.ProcessState.ExitCode(), nil
+}
+
+// ErrKeeperDied means that the lock is left to lapse.
+var ErrKeeperDied = errors.New("the process that kept the lock died, so the command was stopped")
+
+func startKeeper() (_ *exec.Cmd, link *os.File, _ error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, nil, err
+	}
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The keeper inherits its end under the same number. Moving it to 3 could replace one that the caller passed.
+	syscall.CloseOnExec(ends[0])
+	defer func() { _ = syscall.Close(ends[1]) }()
+	keeper := exec.Command(program, os.Args[1:]...)
+	keeper.Env = append(os.Environ(), linkVariable+"="+strconv.Itoa(ends[1]))
+	keeper.Stdin, keeper.Stdout, keeper.Stderr = os.Stdin, os.Stdout, os.Stderr
+	keeper.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return keeper, os.NewFile(uintptr(ends[0]), "link"), keeper.Start()
+}

@@ -1,0 +1,106 @@
+//go:build unix
+
+package job
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// The statuses that shells give for a command that cannot start, and add to a signal's number.
+const exitNotRunnable, exitNotFound, exitSignalled = 126, 127, 128
+
+func statusOf(ending syscall.WaitStatus) int {
+	if ending.Signaled() {
+		return exitSignalled + int(ending.Signal())
+	}
+	return ending.ExitStatus()
+}
+
+func statusOfFailure(err error) int {
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
+		return exitNotFound
+	}
+	return exitNotRunnable
+}
+
+// start puts the command in the caller's process group if there is a terminal, which then treats it and
+// any pager beside it as one job. Otherwise it has its own, so that a signal to the caller's comes only once.
+func start(c Command, frontGroup int) (*tree, error) {
+	t := &tree{exited: make(chan syscall.WaitStatus, 1), childless: make(chan struct{})}
+	var err error
+	if t.guard, err = startGuard(); err != nil {
+		return nil, fmt.Errorf("cannot start the shell that guards the command: %w", err)
+	}
+	adoptOrphans() // after the guard has been orphaned, so that it is not taken for part of the command
+	if t.terminal, err = os.Open("/dev/tty"); err == nil {
+		t.sharedGroup = frontGroup
+	}
+	child, err := startProcess(c.Args, c.Env, t.sharedGroup)
+	if errors.Is(err, syscall.ENOEXEC) { // a script with no #!, which execvp gives to the shell
+		child, err = startProcess(append([]string{"/bin/sh", child.Path}, c.Args[1:]...), c.Env, t.sharedGroup)
+	}
+	if err != nil {
+		t.dismissGuard()
+		return nil, err
+	}
+	target := child.Process.Pid
+	if t.sharedGroup == 0 {
+		t.ownGroup = child.Process.Pid
+		target = -t.ownGroup
+	}
+	_, _ = fmt.Fprintln(t.guard, target)
+	go t.reap(child.Process.Pid)
+	return t, nil
+}
+
+func startProcess(args, env []string, group int) (*exec.Cmd, error) {
+	child := exec.Command(args[0], args[1:]...)
+	if errors.Is(child.Err, exec.ErrDot) {
+		child.Err = nil // the caller's PATH has a relative directory, which a shell would search too
+	}
+	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
+	child.Env = append(os.Environ(), env...)
+	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
+	return child, child.Start()
+}
+
+// guardScript reads what to kill, and kills it if its input then closes with no second line.
+const guardScript = `trap '' HUP INT QUIT TERM USR1 USR2; exec 3<&0
+(read -r target <&3 && test -n "$target" && { read -r _ <&3 || kill -9 "$target"; }) &`
+
+// startGuard is for when the front and the keeper are killed together, as by pkill. It returns the guard's input.
+func startGuard() (*os.File, error) {
+	output, input, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	guard := exec.Command("/bin/sh", "-c", guardScript)
+	guard.Stdin = output
+	return input, cmp.Or(guard.Run(), output.Close())
+}
+
+func (t *tree) dismissGuard() {
+	_, _ = fmt.Fprintln(t.guard)
+	_ = t.guard.Close()
+}
+
+// reap waits for every child, adopted or not.
+func (t *tree) reap(command int) {
+	defer close(t.childless)
+	for {
+		var ending syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &ending, 0, nil)
+		if errors.Is(err, syscall.ECHILD) {
+			return
+		}
+		if pid == command {
+			t.exited <- ending
+			command = 0 // its id can now be another's
+		}
+	}
+}

@@ -1,0 +1,216 @@
+package integration
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/lock"
+)
+
+func stateOf(pid int) (state string, parent int) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		return "gone", 0
+	}
+	fields := strings.Fields(string(stat[strings.LastIndex(string(stat), ")")+1:]))
+	return fields[0], must(strconv.Atoi(fields[1]))
+}
+
+func runs(pid int) bool {
+	state, _ := stateOf(pid)
+	return state != "gone" && state != "Z"
+}
+
+var pidLine = regexp.MustCompile(`pid (\d+)\s`)
+
+// pidsIn waits for a job to print so many ids.
+func pidsIn(t *testing.T, output func() string, count int) (pids []int) {
+	redistest.Eventually(t, "the job", func() bool { return len(pidLine.FindAllString(output(), -1)) >= count })
+	for _, found := range pidLine.FindAllStringSubmatch(output(), -1) {
+		pids = append(pids, must(strconv.Atoi(found[1])))
+	}
+	return pids
+}
+
+// slippery leaves the command's process group and its session, loses its parent, and is slow to end when asked.
+const slippery = `(setsid sh -c 'trap "sleep 0.3; exit" TERM; echo pid $$; while :; do sleep 0.1; done' &)
+timeout 600 sh -c 'echo pid $$; exec sleep 600'`
+
+func keeperOf(front *apitest.Process, descendant int) int {
+	for {
+		_, parent := stateOf(descendant)
+		if parent == front.Cmd.Process.Pid {
+			return descendant
+		}
+		descendant = parent
+	}
+}
+
+func TestEveryDescendantHasStoppedBeforeTheKeyIsFree(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	type scene struct {
+		front  *apitest.Process
+		keeper int
+		proxy  *redistest.Proxy
+		locker *lock.Locker
+	}
+	for name, c := range map[string]struct {
+		act    func(scene)
+		status int
+	}{
+		"loss":                  {func(s scene) { s.proxy.Freeze() }, 76},
+		"SIGTERM":               {func(s scene) { s.front.Signal(syscall.SIGTERM) }, 143},
+		"kill -9":               {func(s scene) { s.front.Signal(syscall.SIGKILL) }, -1},
+		"kill -9 of the keeper": {func(s scene) { check(syscall.Kill(s.keeper, syscall.SIGKILL)) }, 76},
+		"a break": {func(s scene) {
+			must(s.locker.Break(t.Context(), lock.BreakRequest{Key: "k", Token: must(s.locker.Inspect(t.Context(), "k")).Token}))
+		}, 76},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := redistest.Start(t)
+			s := scene{proxy: redistest.NewProxy(t, server.Addr()), locker: must(lock.New(server.Store(), lock.Config{}))}
+			s.front = apitest.Start(t, apitest.Command(lockEnv(t, s.proxy.URL()), apitest.Binary(t),
+				"lock", "run", "--ttl", "8s", "k", "--", "sh", "-c", slippery))
+			pids := pidsIn(t, s.front.Output, 2)
+			s.keeper = keeperOf(s.front, pids[0])
+			c.act(s)
+			next := must(s.locker.Acquire(t.Context(), "k"))
+			assert.False(t, runs(pids[0]) || runs(pids[1]))
+			check(next.Release(t.Context()))
+			assert.Equal(t, c.status, s.front.Wait(), s.front.Output())
+		})
+	}
+}
+
+func TestTheCommandDiesEvenIfBothOfLockRunsProcessesAreKilled(t *testing.T) {
+	t.Parallel()
+	front := apitest.Start(t, apitest.Command(lockEnv(t, redistest.Start(t).URL()), apitest.Binary(t),
+		"lock", "run", "k", "--", "sh", "-c", `sleep 600 & echo pid $!; wait`))
+	job := pidsIn(t, front.Output, 1)[0]
+	keeper := keeperOf(front, job)
+	for _, number := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
+		check(syscall.Kill(keeper, number))
+		front.Signal(number)
+	}
+	redistest.Eventually(t, "the job to end", func() bool { return !runs(job) })
+}
+
+// terminal is an interactive shell.
+type terminal struct {
+	t    *testing.T
+	tty  *os.File
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func newTerminal(t *testing.T, env []string) *terminal {
+	shell := exec.Command("bash", "--norc", "--noediting", "-i")
+	shell.Env = apitest.Command(append(env, "HISTFILE=/dev/null"), "").Env
+	term := &terminal{t: t, tty: must(pty.Start(shell))}
+	go func() { _, _ = io.Copy(term, term.tty) }()
+	t.Cleanup(func() {
+		_ = shell.Process.Signal(syscall.SIGHUP)
+		_ = shell.Wait()
+		_ = term.tty.Close()
+	})
+	return term
+}
+
+func (term *terminal) Write(text []byte) (int, error) {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.text.Write(text)
+}
+
+func (term *terminal) screen() string {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.text.String()
+}
+
+// press types something, and waits for what it should bring.
+func (term *terminal) press(keys, expected string) {
+	term.t.Helper()
+	from := len(term.screen())
+	must(term.tty.WriteString(keys))
+	redistest.Eventually(term.t, expected, func() bool { return strings.Contains(term.screen()[from:], expected) })
+}
+
+func TestAPagerWorksAndASuspendedJobKeepsItsLock(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	server := redistest.Start(t)
+	locker := must(lock.New(server.Store(), lock.Config{}))
+	job := saved(t, "job", `n=0; trap 'n=$((n + 1))' INT; echo pid $$ >&2
+while [ $n = 0 ]; do sleep 0.1; done; sleep 0.3; echo interrupted $n times >&2`)
+	pager := saved(t, "pager", `while read -r key </dev/tty; do echo "paged $key"; done`)
+	term := newTerminal(t, lockEnv(t, server.URL()))
+	term.press(fmt.Sprintf("\"$FIRSTCOME\" lock run --ttl 2s k -- sh %s | sh %s\n", job, pager), "pid ")
+	term.press("down\n", "paged down")
+	held := must(locker.Inspect(t.Context(), "k"))
+
+	term.press("\x1a", "Stopped")
+	redistest.Eventually(t, "more than a TTL to pass", func() bool {
+		status := must(locker.Inspect(t.Context(), "k"))
+		require.Equal(t, held.Token, status.Token)
+		return status.Holders[0].HeldFor > held.Holders[0].HeldFor+3*time.Second
+	})
+	term.press("fg\n", "lock run")
+	term.press("up\n", "paged up")
+	term.press("\x03", "interrupted")
+	redistest.Eventually(t, "the release", func() bool { return !must(locker.Inspect(t.Context(), "k")).Held })
+	assert.Contains(t, term.screen(), "interrupted 1 times")
+}
+
+func TestWaitAllKeepsTheKeyUnderABackgroundJob(t *testing.T) {
+	t.Parallel()
+	server := redistest.Start(t)
+	locker := must(lock.New(server.Store(), lock.Config{}))
+	front := apitest.Start(t, apitest.Command(lockEnv(t, server.URL()), apitest.Binary(t),
+		"lock", "run", "--wait-all", "k", "--", "sh", "-c", `setsid sleep 600 & echo pid $!; echo pid $$; exit 7`))
+	pids := pidsIn(t, front.Output, 2)
+	redistest.Eventually(t, "the command to exit", func() bool { return !runs(pids[1]) })
+	check(syscall.Kill(pids[0], 0))
+	next := play(t, server.URL(), "wanter", "k", "0")
+	awaitWaiters(t, locker, "k", 1)
+	check(syscall.Kill(pids[0], syscall.SIGKILL))
+	assert.Equal(t, 7, front.Wait())
+	finish(t, next)
+}
+
+func TestLockRunLeavesToItsCommandWhatFlockWould(t *testing.T) {
+	t.Parallel()
+	env := lockEnv(t, redistest.Start(t).URL())
+	dir := t.TempDir()
+	check(os.WriteFile(filepath.Join(dir, "script"), []byte(`echo "no interpreter $1"`), 0o700))
+	for script, want := range map[string]string{
+		`$L k -- ./script named`: "^no interpreter named\n$",
+		`trap '' HUP INT; $L k -- sh -c 'kill -HUP $$ $PPID; kill -INT $$ $PPID; echo alive'`: "^alive\n$",
+		`$L k -- sh -c 'echo three >&3' 3>&1`:                                                 "^three\n$",
+		`$L k -- sh -c 'env | grep -c KEEPER; ls /proc/$$/fd' 2>&1 </dev/null`:                "^0\n0\n1\n2\n$",
+		`echo input | $L k -- cat`:                                                            "^input\n$",
+	} {
+		cmd := apitest.Command(env, "sh", "-c", `L="$FIRSTCOME lock run"; `+script)
+		cmd.Dir = dir
+		p := apitest.Start(t, cmd)
+		assert.Zero(t, p.Wait(), script)
+		assert.Regexp(t, want, p.Output(), script)
+	}
+}
