@@ -4,6 +4,7 @@
 //   - Each key is granted in arrival order, and a release hands it straight to the next waiter.
 //   - Acquiring with a lease's context re-enters the keys that it holds, and may add
 //     keys that sort after them. Anything else fails at once with [ErrOrder].
+//   - A key is held exclusively, by readers, or as permits: see [Request]. Nobody passes a writer or a large weight.
 //   - Every grant of a key has a higher fencing token than the last.
 //
 // What each failure does:
@@ -14,5 +15,5 @@
 //     whose context has a deadline waits for Redis until then.
 //   - A holder cannot renew: its context ends with [ErrLost] before anyone else is granted the key.
 //   - A holder's process is paused, Redis's clock jumps, or Redis loses writes: two holders
-//     can overlap. Have the guarded resource refuse a token lower than one it has seen.
+//     can overlap. Have the guarded resource record the token when it is read, and refuse a lower one.
 package lock

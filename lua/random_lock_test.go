@@ -33,6 +33,27 @@ type locker struct {
 	root       string
 	held, gone bool
 	until      time.Time
+	// demands has one for each key, unless the lease is plain.
+	demands          []demand
+	maxHold, minHold time.Duration
+	tokens           []int64
+}
+
+type demand struct{ weight, limit int64 }
+
+func (l *locker) step() codec.Step {
+	if l.demands == nil {
+		return l.Step()
+	}
+	request := lockscript.Request{
+		Phase: l.Phase, Secret: l.Secret, Keys: l.Keys, TTL: l.TTL, Wait: l.Wait, Number: l.Number,
+		Owner: l.Owner, Parent: l.Parent, Receipt: l.Receipt, MaxHold: l.maxHold, MinHold: l.minHold,
+	}
+	for _, d := range l.demands {
+		request.Weights = append(request.Weights, codec.Int(d.weight))
+		request.Limits = append(request.Limits, codec.Int(d.limit))
+	}
+	return request.Step()
 }
 
 type lockHistory struct {
@@ -41,7 +62,9 @@ type lockHistory struct {
 	clock   *clock
 	lockers []*locker
 	tokens  map[string]int64
-	plain   bool // it has only what the shortcut can answer, so that long batches stay on it
+	grants  map[int64]demand // by token
+	mixed   bool             // it has readers, permits, bounds and breaking
+	plain   bool             // it has only what the shortcut can answer, so that long batches stay on it
 }
 
 func (h *lockHistory) arrive(round int) *locker {
@@ -65,6 +88,13 @@ func (h *lockHistory) arrive(round int) *locker {
 	case h.dice.oneIn(8):
 		l.Receipt = digest.Receipt(fmt.Sprint(round/20), nil, l.Keys...)
 	}
+	if h.mixed && !h.dice.oneIn(4) {
+		for range l.Keys {
+			l.demands = append(l.demands, pick(h.dice, demand{}, demand{1, 0}, demand{1, 0}, demand{1, 3}, demand{2, 3}, demand{1, 2}))
+		}
+		l.maxHold = pick(h.dice, 0, 0, 0, 8*time.Second)
+		l.minHold = pick(h.dice, 0, 0, 0, 2*time.Second)
+	}
 	h.lockers = append(h.lockers, l)
 	return l
 }
@@ -80,7 +110,7 @@ func (h *lockHistory) nextStep(l *locker) codec.Step {
 	}
 	l.Phase = h.dice.laterPhase()
 	l.Wait = time.Second
-	return l.Step()
+	return l.step()
 }
 
 func (h *lockHistory) batch(round int) (steps []codec.Step, callers []*locker) {
@@ -92,9 +122,12 @@ func (h *lockHistory) batch(round int) (steps []codec.Step, callers []*locker) {
 		switch {
 		case l == nil:
 			l = h.arrive(round)
-			steps = append(steps, l.Step())
+			steps = append(steps, l.step())
 		case slices.Contains(callers, l), h.plain && !l.held && round%4 > 0:
 			continue
+		case h.mixed && l.held && h.dice.oneIn(10):
+			steps = append(steps, lockscript.Evict{Key: l.Keys[0], Token: l.tokens[0]}.Step())
+			l = nil // its holder does not hear of this
 		default:
 			steps = append(steps, h.nextStep(l))
 		}
@@ -106,6 +139,10 @@ func (h *lockHistory) batch(round int) (steps []codec.Step, callers []*locker) {
 // hear checks a reply against what every other caller has been told.
 func (h *lockHistory) hear(l *locker, text string) {
 	reply, _ := codec.ParseReply(text)
+	require.NotContains(h.t, text, "failed")
+	if l == nil {
+		return
+	}
 	if reply.Queued() {
 		l.Number = corescript.ReadQueuedView(reply.Part()).Number
 		return
@@ -116,17 +153,54 @@ func (h *lockHistory) hear(l *locker, text string) {
 	}
 	lease := lockscript.ReadLeaseView(reply.Part())
 	require.Equal(h.t, l.Keys, lease.Keys)
-	for i, key := range l.Keys {
-		token := codec.ParseInt(lease.Tokens[i])
-		require.GreaterOrEqual(h.t, token, h.tokens[key], "a token went back")
-		h.tokens[key] = token
-		for _, other := range h.lockers {
-			holds := other.held && !other.gone && other.until.After(h.clock.now) && slices.Contains(other.Keys, key)
-			require.False(h.t, holds && other.root != l.root, "two holders of %q", key)
-		}
-	}
 	l.held = true
 	l.until = h.clock.now.Truncate(time.Millisecond).Add(lease.Left)
+	l.tokens = nil
+	for i, key := range l.Keys {
+		token := codec.ParseInt(lease.Tokens[i])
+		l.tokens = append(l.tokens, token)
+		if _, reentered := h.grants[token]; !reentered && l.demands != nil {
+			h.grants[token] = l.demands[i]
+		} else if !reentered {
+			h.grants[token] = demand{}
+		}
+		// Shares are collected in any order, but none is from before an exclusive grant that was made.
+		require.GreaterOrEqual(h.t, token, h.tokens[key], "a token went back")
+		if h.grants[token].weight == 0 {
+			h.tokens[key] = token
+		}
+	}
+	for _, key := range l.Keys {
+		h.requireRoom(key)
+	}
+}
+
+// requireRoom checks all who have been told that they hold a key.
+func (h *lockHistory) requireRoom(key string) {
+	roots := map[int64]string{}
+	var first demand
+	var used int64
+	for _, l := range h.lockers {
+		at := slices.Index(l.Keys, key)
+		if at < 0 || !l.held || l.gone || !l.until.After(h.clock.now) {
+			continue
+		}
+		token := l.tokens[at]
+		if root, counted := roots[token]; counted {
+			require.Equal(h.t, root, l.root, "two families have one grant of %q", key)
+			continue
+		}
+		grant := h.grants[token]
+		if len(roots) == 0 {
+			first = grant
+		}
+		roots[token] = l.root
+		used += grant.weight
+		isAlone := len(roots) == 1
+		require.True(h.t, isAlone || grant.weight > 0 && first.weight > 0, "a writer of %q is not alone", key)
+		require.Equal(h.t, first.limit, grant.limit, "%q is held in two modes", key)
+		require.True(h.t, grant.limit == 0 || used <= grant.limit, "%q is past its limit", key)
+	}
 }
 
 func requireQueuesCounted(s *scope) {
@@ -148,7 +222,9 @@ func skipCursor(page codec.Reply) codec.Reply {
 }
 
 func playLocks(t *testing.T, seed int, all twins, counts tally) {
-	h := &lockHistory{t: t, dice: newDice(seed), clock: all[0].clock, tokens: map[string]int64{}, plain: seed%3 == 2}
+	h := &lockHistory{t: t, dice: newDice(seed), clock: all[0].clock, tokens: map[string]int64{}, grants: map[int64]demand{}}
+	h.plain = seed%3 == 2
+	h.mixed = seed%3 == 1
 	for round := range 300 {
 		if h.plain {
 			h.clock.advance(h.dice.pause() / 10)
@@ -191,7 +267,7 @@ func TestTheLockShortcutDoesWhatTheGeneralStepsWould(t *testing.T) {
 		}, counts)
 	}
 	counts.require(t, "acquire ok", "acquire queued", "acquire busy", "acquire lock_order", "release ok",
-		"release lease_lost", "renew ok", "renew lease_lost", "resume ok")
+		"release lease_lost", "renew ok", "renew lease_lost", "resume ok", "request ok", "request queued", "request conflict", "evict ok")
 	for _, path := range []string{"merged", "unmerged"} {
 		answers, _ := client.Get(t.Context(), path).Int()
 		require.Greater(t, answers, 20, "the shortcut gave few %s answers", path)
