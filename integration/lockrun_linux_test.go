@@ -202,10 +202,10 @@ func TestLockRunLeavesToItsCommandWhatFlockWould(t *testing.T) {
 	check(os.WriteFile(filepath.Join(dir, "script"), []byte(`echo "no interpreter $1"`), 0o700))
 	for script, want := range map[string]string{
 		`$L k -- ./script named`: "^no interpreter named\n$",
-		`trap '' HUP INT; $L k -- sh -c 'kill -HUP $$ $PPID; kill -INT $$ $PPID; echo alive'`: "^alive\n$",
-		`$L k -- sh -c 'echo three >&3' 3>&1`:                                                 "^three\n$",
-		`$L k -- sh -c 'env | grep -c KEEPER; ls /proc/$$/fd' 2>&1 </dev/null`:                "^0\n0\n1\n2\n$",
-		`echo input | $L k -- cat`:                                                            "^input\n$",
+		`trap '' HUP INT; $L k -- sh -c 'kill -HUP $$ $PPID; kill -INT $$ $PPID; echo alive'`:         "^alive\n$",
+		`$L k -- sh -c 'echo three >&3' 3>&1`:                                                         "^three\n$",
+		`$L k -- env | grep KEEPER; $L k -- ls /proc/self/fd >under; ls /proc/self/fd | diff under -`: "^$",
+		`echo input | $L k -- cat`: "^input\n$",
 	} {
 		cmd := apitest.Command(env, "sh", "-c", `L="$FIRSTCOME lock run"; `+script)
 		cmd.Dir = dir

@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/lock"
 )
 
 // ample is a TTL or a wait that does not end while a test runs.

@@ -38,8 +38,8 @@ var lock = Program{
 				instant("deadline").verbatim(),
 			},
 		},
-		// The next two are tails: each follows the fields of another record, only when that has need of it.
-		// So a plain lock or lease stays as it is in format 1, and the shortcut leaves any other alone.
+		// The next two are tails: see lua/lock/tails.lua.
+		// A plain lock or lease stays as it is in format 1, and the shortcut leaves any other alone.
 		{
 			Name: "sharing", Role: Record, Doc: "the tail of a lock whose key is shared, or has permits held or awaited",
 			Fields: []Field{

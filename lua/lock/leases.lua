@@ -23,13 +23,13 @@ local text = require 'core.text'
 
 local function decodeWithTail(stored)
   local lease = codec.decode(stored)
-  if lease.unknown then lease.terms = require('lock.gen.terms_record').decode(string.sub(lease.unknown, 2)) end
+  if lease.unknown then lease.terms = require('lock.tails').take(lease, 'terms', require 'lock.gen.terms_record') end
   return lease
 end
 
 local function encode(lease)
-  if lease.terms then lease.unknown = text.FIELD .. require('lock.gen.terms_record').encode(lease.terms) end
-  return codec.encode(lease)
+  if not lease.terms then return codec.encode(lease) end
+  return require('lock.tails').encode(lease, codec, 'terms', require('lock.gen.terms_record').encode(lease.terms))
 end
 
 -- A lease whose record is damaged reads as an orphan with no keys. It cannot be renewed, but the

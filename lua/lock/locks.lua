@@ -16,7 +16,7 @@ end
 
 local function decodeWithTail(text)
   local lock = codec.decode(text)
-  if lock.unknown then lock.sharing = require('lock.gen.sharing_record').decode(string.sub(lock.unknown, 2)) end
+  if lock.unknown then lock.sharing = require('lock.tails').take(lock, 'sharing', require 'lock.gen.sharing_record') end
   return lock
 end
 
@@ -30,9 +30,8 @@ end
 
 local function encode(lock)
   local sharing = lock.sharing
-  lock.unknown = nil
   if sharing and (sharing.used > 0 or sharing.limit > 0) then
-    lock.unknown = '\31' .. require('lock.gen.sharing_record').encode(sharing)
+    return require('lock.tails').encode(lock, codec, 'sharing', require('lock.gen.sharing_record').encode(sharing))
   end
   return lock.text or codec.encode(lock)
 end
