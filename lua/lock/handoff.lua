@@ -37,11 +37,17 @@ local function addHolder(lock, lease, token)
   addToken(lease, token)
 end
 
+-- Keeps the least time left among the shares of a key that this batch has met. Its waiters ask again then.
+local function noteShare(lock, timeLeft)
+  lock.shareDueIn = math.min(lock.shareDueIn or timeLeft, timeLeft)
+end
+
 -- Gives a lease its next key, with its whole weight.
 local function grant(lock, lease, weight, limit)
   local token = require('lock.token')()
   if weight == 0 then return addHolder(lock, lease, token) end
   require('lock.shares').add(lock, token, lease.secret, weight, limit)
+  noteShare(lock, lease.ttl + 0)
   addToken(lease, token)
 end
 
@@ -184,8 +190,10 @@ local function clearLapsedShares(lock)
   repeat
     local page = shares.list(lock.key, SHARES_CHECKED, last)
     for _, share in ipairs(page) do
-      if findLive(share.secret) then
+      local lease = findLive(share.secret)
+      if lease then
         anyLive = true
+        noteShare(lock, leases.timeLeft(lease))
       else
         shares.remove(lock, share.token, share.secret, share.weight) -- in case its lease's record was damaged
       end

@@ -35,6 +35,7 @@ function shares.add(lock, token, secret, weight, limit)
   local sharing = sharingOf(lock)
   sharing.used = sharing.used + weight
   sharing.capacity = limit
+  lock.token = '' -- each share has its own
   if limit > 0 then sharing.limit = limit end
   sorted_set.put(set, entryOf(lock.key, token, secret, weight), '0')
 end

@@ -110,10 +110,8 @@ local function stayQueued(lease, args)
   local position = args.phase == 'arrive' and lock.waiting or require('lock.queue').placeOf(lock, lease)
   local holder = lock.holders[1] and leases.find(lock.holders[1])
   local dueIn = holder and math.max(leases.timeLeft(holder), 0) or 0
-  -- No share lapses before the first of all leases does.
-  if locks.isShared(lock) then
-    dueIn = math.min(require('lock.duties').nextDue() - context.now, context.HEARTBEAT)
-  end
+  -- A share that the batch has not met may lapse sooner, so the wait is no longer than a heartbeat.
+  if locks.isShared(lock) then dueIn = math.min(lock.shareDueIn or context.HEARTBEAT, context.HEARTBEAT) end
   local mustPoll = args.receipt ~= '' and require('core.duplicates')(args.receipt, args.secret, deadline, isWaiting)
   return require('core.gen.queued_view').encode(
     text.digits(position), lease.number, lease.deadline, text.digits(dueIn + 1), text.flag(mustPoll))
