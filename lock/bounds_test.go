@@ -2,6 +2,7 @@ package lock_test
 
 import (
 	"context"
+	"fmt"
 	"testing"
 	"time"
 
@@ -146,4 +147,61 @@ func TestReleaseAllFreesEverythingAtOnce(t *testing.T) {
 	}
 	p.release(leases...)
 	p.clean()
+}
+
+func TestAForcedBreakIsHeardAtTheNextRenewalOfABundle(t *testing.T) {
+	t.Parallel()
+	p, ctx := newProcess(t, lock.Config{TTL: 3 * time.Second}), t.Context()
+	for i := range 400 {
+		p.take(fmt.Sprint("other", i))
+	}
+	hung := p.take("k")
+	redistest.Eventually(t, "two renewals", func() bool { return p.status("k").Holders[0].HeldFor > 2500*time.Millisecond })
+	_, err := p.Break(ctx, lock.BreakRequest{Key: "k", Token: hung.Token("k"), Force: true})
+	require.NoError(t, err)
+	p.take("k")
+	redistest.Eventually(t, "the loss", func() bool {
+		require.Less(t, p.status("k").Holders[0].HeldFor, 9*time.Second, "two holders for three TTLs")
+		return hung.Context().Err() != nil
+	})
+}
+
+func TestAWaiterWhoseFirstKeyIsBrokenByForceKeepsWaiting(t *testing.T) {
+	t.Parallel()
+	p, ctx := newProcess(t, lock.Config{TTL: time.Hour}), t.Context()
+	first := p.take("b")
+	waiting := p.queue(ctx, "b", "a")
+	_, err := p.Break(ctx, lock.BreakRequest{Key: "a", Token: p.status("a").Token, Force: true})
+	require.NoError(t, err)
+	redistest.Eventually(t, "its return", func() bool {
+		status := p.status("b")
+		require.Less(t, status.Holders[0].HeldFor, 9*time.Second, "it was not told")
+		return status.Waiting == 1
+	})
+	p.release(first)
+	p.release(p.granted(waiting))
+	p.clean()
+}
+
+func TestReentryGetsAroundNoBound(t *testing.T) {
+	p, ctx := newProcess(t, lock.Config{}), t.Context()
+	hold := func(req lock.HoldRequest) lock.Hold {
+		held, err := p.Lock(ctx, req)
+		require.NoError(t, err)
+		return held
+	}
+	outer := hold(lock.HoldRequest{Keys: []string{"a"}, MaxHold: time.Hour})
+	same := hold(lock.HoldRequest{Keys: []string{"a"}, Parent: outer.ID})
+	other := hold(lock.HoldRequest{Keys: []string{"b"}, Parent: outer.ID})
+	require.NoError(t, p.Release(ctx, outer.ID))
+	_, err := p.Renew(ctx, same.ID)
+	require.ErrorIs(t, err, lock.ErrLost)
+	_, err = p.Renew(ctx, other.ID)
+	require.NoError(t, err)
+
+	outer = hold(lock.HoldRequest{Keys: []string{"c"}, MinHold: time.Hour})
+	other = hold(lock.HoldRequest{Keys: []string{"d"}, Parent: outer.ID})
+	require.NoError(t, p.Release(ctx, outer.ID))
+	_, err = p.Lock(ctx, lock.HoldRequest{Keys: []string{"c"}, Parent: other.ID})
+	require.ErrorIs(t, err, lock.ErrOrder)
 }

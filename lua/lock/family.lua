@@ -60,4 +60,19 @@ function family.markOrphaned(lost)
   end
 end
 
+-- Orphans the leases that have re-entered a lease's keys. They have its tokens.
+function family.orphanReentries(outer)
+  local isOuters = {}
+  for _, token in ipairs(outer.tokens) do isOuters[token] = true end
+  for _, secret in ipairs(family.nested(outer)) do
+    local inner = leases.find(secret)
+    for _, token in ipairs(inner and family.isNestedIn(inner, outer.secret) and inner.tokens or {}) do
+      if isOuters[token] then
+        family.orphan(inner)
+        break
+      end
+    end
+  end
+end
+
 return family

@@ -36,7 +36,8 @@ local function sharesAbove(lease)
   local byKey = {}
   for _, secret in ipairs(text.split(lease.ancestors, text.LIST)) do
     local outer = leases.find(secret)
-    for i = 1, outer and outer.terms and #outer.tokens or 0 do
+    local mayShare = outer and outer.terms and not leases.isReleased(outer)
+    for i = 1, mayShare and #outer.tokens or 0 do
       local weight, limit = leases.demand(outer, i)
       if weight > 0 then byKey[outer.keys[i]] = { token = outer.tokens[i], weight = weight, limit = limit } end
     end
@@ -48,7 +49,8 @@ end
 local function heldAbove(lease, key, shares)
   local lock = locks.of(key)
   for _, holder in ipairs(lock.holders) do
-    if family.isNestedIn(lease, holder) then return { token = lock.token, weight = 0, limit = 0 } end
+    local outer = family.isNestedIn(lease, holder) and leases.find(holder)
+    if outer and not leases.isReleased(outer) then return { token = lock.token, weight = 0, limit = 0 } end
   end
   return shares[key]
 end

@@ -39,10 +39,10 @@ local function run(args)
   if not holders[1] then return reply.refuse('not_found', 'no holder of the key has this token') end
   local left = 0
   for _, lease in ipairs(holders) do
+    stopRenewals(lease) -- also with force, as this is how its holder hears
     if args.force then
       handoff.endLease(lease, true)
     else
-      stopRenewals(lease)
       left = math.max(left, leases.timeLeft(lease))
     end
   end

@@ -29,6 +29,8 @@ end
 local function run(args)
   local lost = not handoff.findRenewable(args.secret)
   local lease = leases.find(args.secret)
+  -- Nothing else would bound a lease that has re-entered its keys.
+  if lease and lease.terms and lease.terms.maxHold > 0 then require('lock.family').orphanReentries(lease) end
   if lease and lease.terms and leases.keptUntil(lease) > require('core.context').now then
     if leases.isReleased(lease) then return 'ok' end
     keepUntilDue(lease, lost)
