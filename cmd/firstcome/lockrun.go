@@ -98,12 +98,18 @@ func (r *lockRunCommand) keep() error {
 		return r.runHolding(keeper, locker, hold)
 	})
 	keeper.Detach() // not after a panic, which may leave the command running
+	var interrupted job.Interrupted
+	endedTheWait := errors.Is(err, context.Canceled) || errors.As(err, &interrupted)
+	if endedTheWait && errors.As(context.Cause(keeper.Context), &interrupted) {
+		return quietly(interrupted.Status)
+	}
 	return err
 }
 
 func (r *lockRunCommand) request(front int) lock.HoldRequest {
 	req := lock.HoldRequest{
-		TTL: r.TTL, Wait: r.Wait, Owner: r.Owner, MinHold: r.MinHold, MaxHold: r.MaxHold, Parent: os.Getenv(leaseVariable),
+		TTL: r.TTL, Wait: r.Wait, MinHold: r.MinHold, MaxHold: r.MaxHold,
+		Owner: r.Owner, Parent: os.Getenv(leaseVariable),
 	}
 	if req.Owner == "" {
 		host, _ := os.Hostname()
@@ -113,8 +119,9 @@ func (r *lockRunCommand) request(front int) lock.HoldRequest {
 	case r.Shared:
 		req.Shared = r.Keys
 	case r.Limit != nil:
+		weight := *cmp.Or(r.Weight, new(1))
 		for _, key := range r.Keys {
-			req.Permits = append(req.Permits, lock.Permit{Key: key, Weight: *cmp.Or(r.Weight, new(1)), Limit: *r.Limit})
+			req.Permits = append(req.Permits, lock.Permit{Key: key, Weight: weight, Limit: *r.Limit})
 		}
 	default:
 		req.Keys = r.Keys
@@ -122,7 +129,7 @@ func (r *lockRunCommand) request(front int) lock.HoldRequest {
 	return req
 }
 
-// explainParent is for a caller that may not know that it has inherited a lease, as a daemon does from whoever started it.
+// explainParent is for a caller that has inherited a lease unawares, as a daemon does from whoever started it.
 func explainParent(parent string, err error) error {
 	isAboutParent := errors.Is(err, lock.ErrLost) || errors.Is(err, lock.ErrOrder) || fault.From(err).Field == "parent"
 	if parent == "" || !isAboutParent {
@@ -143,7 +150,8 @@ func (r *lockRunCommand) runHolding(keeper *job.Keeper, locker *lock.Locker, hol
 	status, err := 0, context.Cause(keeper.Context)
 	if err == nil && held.Err() == nil {
 		status, err = keeper.Run(job.Command{
-			Args: r.command, Env: leaseEnvironment(hold), Lost: held.Done(), Grace: upkeep.Margin(term) / 2, WaitAll: r.WaitAll,
+			Args: r.command, Env: leaseEnvironment(hold), WaitAll: r.WaitAll,
+			Lost: held.Done(), Grace: upkeep.Margin(term) / 2,
 		})
 	}
 	lost := context.Cause(held)
@@ -183,5 +191,9 @@ func leaseEnvironment(hold lock.Hold) []string {
 		token = strconv.FormatInt(hold.Tokens[key], 10)
 		pairs = append(pairs, key+"="+token)
 	}
-	return []string{leaseVariable + "=" + hold.ID, "FIRSTCOME_TOKENS=" + strings.Join(pairs, " "), "FIRSTCOME_TOKEN=" + token}
+	return []string{
+		leaseVariable + "=" + hold.ID,
+		"FIRSTCOME_TOKENS=" + strings.Join(pairs, " "),
+		"FIRSTCOME_TOKEN=" + token,
+	}
 }

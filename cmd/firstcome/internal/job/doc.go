@@ -4,7 +4,7 @@
 //
 // There are two processes above the command:
 //
-//	front    what the caller started. It stays in the caller's process group, and only passes on signals and the status.
+//	front    what the caller started. It stays in the caller's process group, and passes on signals and the status.
 //	keeper   the same program again, in a process group of its own. It holds the lock and runs the command.
 //
 // So nothing that a shell or a terminal does to the caller's job, such as Ctrl-Z, stops the renewals. If either

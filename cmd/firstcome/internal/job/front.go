@@ -11,10 +11,11 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
+	"time"
 )
 
-// linkVariable tells a keeper the descriptor of its link to the front. Each byte
-// on the link is a signal for the command, and the keeper sends one back as it ends in good order.
+// linkVariable tells a keeper the descriptor of its link to the front. Each two bytes
+// on the link are a signal and its reach, and the keeper sends one byte back as it ends in good order.
 const linkVariable = "FIRSTCOME_KEEPER_LINK"
 
 // relayed leaves out the signals that the caller ignores, as nohup does. Handling one would make the command
@@ -30,21 +31,47 @@ func IsKeeper() bool { return os.Getenv(linkVariable) != "" }
 func RunFront() (status int, _ error) {
 	signals := make(chan os.Signal, 16)
 	signal.Notify(signals, relayed...)
+	own := &tree{strangers: new(tree).members()} // a shell that became this process may have left it children
 	adoptOrphans()
 	keeper, link, err := startKeeper()
 	if err != nil {
 		return 0, fmt.Errorf("cannot start the process that keeps the lock: %w", err)
 	}
-	go func() {
-		for received := range signals {
-			_, _ = link.Write([]byte{byte(received.(syscall.Signal))})
-		}
-	}()
-	_ = keeper.Wait()
+	hadInterrupt := relayUntilExit(keeper, signals, link)
 	if n, _ := link.Read(make([]byte, 1)); n == 0 {
-		return 0, errors.Join(ErrKeeperDied, new(tree).kill())
+		return 0, errors.Join(ErrKeeperDied, own.kill())
 	}
-	return keeper.ProcessState.ExitCode(), nil
+	status = keeper.ProcessState.ExitCode()
+	if hadInterrupt && status == exitSignalled+int(syscall.SIGINT) {
+		dieOfInterrupt()
+	}
+	return status, nil
+}
+
+func relayUntilExit(keeper *exec.Cmd, signals <-chan os.Signal, link *os.File) (hadInterrupt bool) {
+	watching := startWitnesses()
+	defer watching.dismiss()
+	exited := make(chan error, 1)
+	go func() { exited <- keeper.Wait() }()
+	for {
+		select {
+		case received := <-signals:
+			number := received.(syscall.Signal)
+			hadInterrupt = hadInterrupt || number == syscall.SIGINT
+			_, _ = link.Write([]byte{byte(number), byte(notYetKnown)})
+			_, _ = link.Write([]byte{byte(number), byte(watching.reachOf(number))})
+		case <-exited:
+			// The keeper takes far longer to release the keys than a signal takes to get here.
+			return hadInterrupt || len(signals) > 0 && <-signals == syscall.SIGINT
+		}
+	}
+}
+
+// dieOfInterrupt stops a calling script too, as a shell goes on after a command that only exits with 130.
+func dieOfInterrupt() {
+	signal.Reset(syscall.SIGINT)
+	_ = syscall.Kill(os.Getpid(), syscall.SIGINT)
+	time.Sleep(time.Second) // process 1 of a container cannot die so
 }
 
 // ErrKeeperDied means that the lock is left to lapse.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"strconv"
@@ -21,14 +22,25 @@ const windDown = 10 * time.Second
 type Keeper struct {
 	// Front is the id of the process that the caller knows.
 	Front int
-	// Context ends at the first signal, or when the front dies. It is for the wait before the command.
+	// Context is for the wait before the command. It ends at the first signal, or when the front dies,
+	// with Interrupted as its cause.
 	Context context.Context
 
 	frontGroup int
 	running    atomic.Bool
 	link       *os.File
-	signals    chan syscall.Signal // closed when the front dies
+	signals    chan sentSignal // closed when the front dies
 }
+
+type sentSignal struct {
+	number syscall.Signal
+	reach  reach
+}
+
+// Interrupted has the status that a shell gives for a signal.
+type Interrupted struct{ Status int }
+
+func (Interrupted) Error() string { return "interrupted" }
 
 // Attach joins the front. Detach must follow.
 func Attach() (*Keeper, error) {
@@ -39,9 +51,9 @@ func Attach() (*Keeper, error) {
 	syscall.CloseOnExec(descriptor)
 	// Signals come by the link. One that is sent to every process would otherwise count twice, or kill this one.
 	signal.Notify(make(chan os.Signal, 1), append(relayed, syscall.SIGPIPE)...)
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancelCause(context.Background())
 	k := &Keeper{Front: os.Getppid(), Context: ctx, link: os.NewFile(uintptr(descriptor), "link")}
-	k.signals = make(chan syscall.Signal, 16)
+	k.signals = make(chan sentSignal, 16)
 	k.frontGroup, _ = syscall.Getpgid(k.Front) // if it is dead, the link says so
 	go k.listen(cancel)
 	return k, os.Unsetenv(linkVariable)
@@ -51,20 +63,20 @@ func interrupts(number syscall.Signal) bool {
 	return number != syscall.SIGUSR1 && number != syscall.SIGUSR2
 }
 
-func (k *Keeper) listen(endWait func()) {
-	defer endWait()
+func (k *Keeper) listen(endWait context.CancelCauseFunc) {
+	defer endWait(Interrupted{exitSignalled + int(syscall.SIGKILL)})
 	defer close(k.signals)
-	for message := make([]byte, 1); ; {
-		if n, _ := k.link.Read(message); n == 0 {
+	for message := make([]byte, 2); ; {
+		if _, err := io.ReadFull(k.link, message); err != nil {
 			return
 		}
 		number := syscall.Signal(message[0])
 		if interrupts(number) {
-			endWait()
+			endWait(Interrupted{exitSignalled + int(number)})
 		} else if !k.running.Load() {
 			continue // it would kill a command that had not yet got ready for it
 		}
-		k.signals <- number
+		k.signals <- sentSignal{number, reach(message[1])}
 	}
 }
 
@@ -108,7 +120,7 @@ func (k *Keeper) Run(c Command) (status int, _ error) {
 			if !frontLives {
 				return exitSignalled + int(syscall.SIGKILL), t.kill()
 			}
-			interrupted = interrupted || interrupts(received)
+			interrupted = interrupted || interrupts(received.number)
 			t.relay(received)
 		case <-c.Lost:
 			return status, t.stop(c.Grace)

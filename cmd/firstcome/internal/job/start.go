@@ -32,12 +32,13 @@ func statusOfFailure(err error) int {
 // any pager beside it as one job. Otherwise it has its own, so that a signal to the caller's comes only once.
 func start(c Command, frontGroup int) (*tree, error) {
 	t := &tree{exited: make(chan syscall.WaitStatus, 1), childless: make(chan struct{})}
-	var err error
-	if t.guard, err = startGuard(); err != nil {
+	guardGroup, err := t.startGuard()
+	if err != nil {
 		return nil, fmt.Errorf("cannot start the shell that guards the command: %w", err)
 	}
 	adoptOrphans() // after the guard has been orphaned, so that it is not taken for part of the command
-	if t.terminal, err = os.Open("/dev/tty"); err == nil {
+	if terminal, err := os.Open("/dev/tty"); err == nil {
+		_ = terminal.Close()
 		t.sharedGroup = frontGroup
 	}
 	child, err := startProcess(c.Args, c.Env, t.sharedGroup)
@@ -54,8 +55,16 @@ func start(c Command, frontGroup int) (*tree, error) {
 		target = -t.ownGroup
 	}
 	_, _ = fmt.Fprintln(t.guard, target)
+	leaveSession(guardGroup)
 	go t.reap(child.Process.Pid)
 	return t, nil
+}
+
+// leaveSession lets the kernel hang up a suspended job whose shell has gone, which it does only if no
+// parent is left in the session. The leader of a group cannot leave, so this one first joins another.
+func leaveSession(otherGroup int) {
+	_ = syscall.Setpgid(0, otherGroup)
+	_, _ = syscall.Setsid()
 }
 
 func startProcess(args, env []string, group int) (*exec.Cmd, error) {
@@ -73,15 +82,20 @@ func startProcess(args, env []string, group int) (*exec.Cmd, error) {
 const guardScript = `trap '' HUP INT QUIT TERM USR1 USR2; exec 3<&0
 (read -r target <&3 && test -n "$target" && { read -r _ <&3 || kill -9 "$target"; }) &`
 
-// startGuard is for when the front and the keeper are killed together, as by pkill. It returns the guard's input.
-func startGuard() (*os.File, error) {
+// startGuard is for when the front and the keeper are killed together, as by pkill.
+func (t *tree) startGuard() (group int, _ error) {
 	output, input, err := os.Pipe()
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
+	t.guard = input
 	guard := exec.Command("/bin/sh", "-c", guardScript)
 	guard.Stdin = output
-	return input, cmp.Or(guard.Run(), output.Close())
+	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := cmp.Or(guard.Run(), output.Close()); err != nil {
+		return 0, err
+	}
+	return guard.Process.Pid, nil
 }
 
 func (t *tree) dismissGuard() {

@@ -4,10 +4,9 @@ package job
 
 import (
 	"os"
+	"slices"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -23,7 +22,7 @@ type process struct{ id, parent, group int }
 type tree struct {
 	// The command is in one of these groups, and the other is 0.
 	ownGroup, sharedGroup int
-	terminal              *os.File // nil if there is none
+	strangers             []process // these and their descendants are left out
 	guard                 *os.File
 	exited                chan syscall.WaitStatus
 	childless             chan struct{}
@@ -33,6 +32,9 @@ type tree struct {
 func (t *tree) members() (found []process) {
 	children := map[int][]process{}
 	for _, p := range processes() {
+		if slices.ContainsFunc(t.strangers, func(stranger process) bool { return stranger.id == p.id }) {
+			continue
+		}
 		if t.ownGroup != 0 && p.group == t.ownGroup {
 			found = append(found, p)
 		} else {
@@ -60,14 +62,15 @@ func (t *tree) signal(number syscall.Signal, chosen func(process) bool) (anyLeft
 	return len(members) > 0
 }
 
-// relay passes on a signal. The terminal has given Ctrl-C to its foreground already, and a second often means "hurry".
-func (t *tree) relay(number syscall.Signal) {
-	chosen := everyProcess
-	if t.sharedGroup != 0 && (number == syscall.SIGINT || number == syscall.SIGQUIT) {
-		foreground, _ := unix.IoctlGetInt(int(t.terminal.Fd()), unix.TIOCGPGRP)
-		chosen = func(p process) bool { return p.group != foreground }
+// relay passes on a signal to those that it has not reached.
+func (t *tree) relay(received sentSignal) {
+	switch received.reach {
+	case frontOnly:
+		t.signal(received.number, everyProcess)
+	case frontsGroup:
+		t.signal(received.number, func(p process) bool { return p.group != t.sharedGroup })
+	case everyone, notYetKnown:
 	}
-	t.signal(number, chosen)
 }
 
 func (t *tree) awaitEmpty() <-chan struct{} {
