@@ -66,7 +66,8 @@ func (r *request) checkSpelling(known []string) error {
 		}
 		for _, name := range known {
 			if r.values[name] == nil && isSlipFor(given, name) {
-				return fault.Field(strings.ToValidUTF8(given, "?"), "is not a parameter of this route; did you mean %s?", name)
+				return fault.Field(strings.ToValidUTF8(given, "?"),
+					"is not a parameter of this route; did you mean %s?", name)
 			}
 		}
 	}

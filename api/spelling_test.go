@@ -13,7 +13,8 @@ import (
 func TestASlipInAParameterIsRefusedAndOthersAreIgnored(t *testing.T) {
 	s := newSite(t, api.Config{})
 	s.do("PUT /v1/campaigns/a", `{"stock":99,"per_user_limit":0}`).is(201)
-	for _, slip := range []string{"namspace", "Namespace", "name_space", "namespaces", "nmaespace", "amp%3Bnamespace"} {
+	for _, slip := range []string{"namspace", "Namespace", "name_space", "namespaces", "nmaespace",
+		"amp%3Bnamespace"} {
 		problem := s.do("POST /v1/coupons?campaign=a&"+slip+"=staging", `{"user":"u"}`).refused(400, "invalid")
 		assert.Contains(t, problem.Detail, "did you mean namespace?")
 	}
@@ -21,7 +22,8 @@ func TestASlipInAParameterIsRefusedAndOthersAreIgnored(t *testing.T) {
 	assert.Contains(t, s.do("POST /v1/campaigns/a/codes?dry-run", "A1").is(400).text, "did you mean dry_run?")
 	assert.Contains(t, s.do("DELETE /v1/campaigns/a/codes?code=A1", "").is(400).text, "end of the path")
 	assert.Zero(t, as[wire.Campaign](s.do("GET /v1/campaigns/a", "")).Issued)
-	for _, other := range []string{"_=1", "utm_source=x", "name=x", "stage=x", "campaign_id=1", "namespace=default&namespaces=x"} {
+	for _, other := range []string{"_=1", "utm_source=x", "name=x", "stage=x", "campaign_id=1",
+		"namespace=default&namespaces=x"} {
 		s.do("POST /v1/coupons?campaign=a&"+other, `{"user":"u"}`).is(201)
 	}
 }
@@ -48,5 +50,6 @@ func TestTimesAndDurationsAreReadAsTyped(t *testing.T) {
 	}
 	assert.Zero(t, as[wire.Campaign](s.do("PATCH /v1/campaigns/a", `{"opens_at":null}`).is(200)).OpensAt)
 	s.do("POST /v1/leases", `{"keys":["k"],"ttl":"1d"}`).is(201)
-	assert.Contains(t, s.do("POST /v1/leases", `{"keys":["k"],"ttl":"30"}`).is(400).text, "ttl must be a duration with its unit")
+	assert.Contains(t, s.do("POST /v1/leases", `{"keys":["k"],"ttl":"30"}`).is(400).text,
+		"ttl must be a duration with its unit")
 }

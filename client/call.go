@@ -84,7 +84,8 @@ func (c *call) long() *call {
 	return c
 }
 
-// keepsEmptyText sends a pointer to "", such as an empty prefix, for the server to judge. By default it would be left out.
+// keepsEmptyText sends a pointer to "", such as an empty prefix, for the server to judge.
+// By default it would be left out.
 var keepsEmptyText = jsonv1.OmitEmptyWithLegacySemantics(true)
 
 func withJSON[T any](c *call, value T) *call {

@@ -55,7 +55,8 @@ func (i *Issuer) ExportCodes(ctx context.Context, w io.Writer, req ExportRequest
 		Code string `json:"code"`
 	}
 	return table.Export[row]{
-		Format: cmp.Or(req.Format, table.CSV), Header: []string{codefile.Heading}, Cells: func(r row) []string { return []string{r.Code} },
+		Format: cmp.Or(req.Format, table.CSV), Header: []string{codefile.Heading},
+		Cells: func(r row) []string { return []string{r.Code} },
 	}.Write(w, pager.Walk(func(cursor string) ([]row, string, error) {
 		read := couponscript.Unissued{Name: c.ID, Gen: c.gen, After: codec.ParseInt(cursor), Limit: 4 * exportPage}
 		return engine.ReadPage(ctx, i.scope, func(f codec.Fields) row { return row{f.Text()} }, read.Step())

@@ -20,7 +20,8 @@ func TestTheReportShowsHowTheFileWasReadInADryRunToo(t *testing.T) {
 	d.create("p", pool)
 	file := workbook(t, func(book *excelize.File) {
 		_ = book.SetCellValue("Sheet1", "A1", "Spring list")
-		_ = book.SetSheetCol("Sheet1", "B2", &[]any{"Code", "aB3x", "Ab3X", "aB3x", "C1", "C2", "C3", "C4", time.Now()})
+		_ = book.SetSheetCol("Sheet1", "B2",
+			&[]any{"Code", "aB3x", "Ab3X", "aB3x", "C1", "C2", "C3", "C4", time.Now()})
 		_ = book.SetRowVisible("Sheet1", 6, false)
 		_, _ = book.NewSheet("More")
 		_ = book.SetCellValue("More", "A1", "D1")

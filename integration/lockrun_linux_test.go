@@ -80,12 +80,14 @@ func TestEveryDescendantHasStoppedBeforeTheKeyIsFree(t *testing.T) {
 		"kill -9":               {func(s scene) { s.front.Signal(syscall.SIGKILL) }, -1},
 		"kill -9 of the keeper": {func(s scene) { check(syscall.Kill(s.keeper, syscall.SIGKILL)) }, 76},
 		"a break": {func(s scene) {
-			must(s.locker.Break(t.Context(), lock.BreakRequest{Key: "k", Token: must(s.locker.Inspect(t.Context(), "k")).Token}))
+			token := must(s.locker.Inspect(t.Context(), "k")).Token
+			must(s.locker.Break(t.Context(), lock.BreakRequest{Key: "k", Token: token}))
 		}, 76},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := redistest.Start(t)
-			s := scene{proxy: redistest.NewProxy(t, server.Addr()), locker: must(lock.New(server.Store(), lock.Config{}))}
+			s := scene{proxy: redistest.NewProxy(t, server.Addr()),
+				locker: must(lock.New(server.Store(), lock.Config{}))}
 			s.front = apitest.Start(t, apitest.Command(lockEnv(t, s.proxy.URL()), apitest.Binary(t),
 				"lock", "run", "--ttl", "8s", "k", "--", "sh", "-c", slippery))
 			pids := pidsIn(t, s.front.Output, 2)

@@ -51,7 +51,8 @@ func TestASignalDuringTheWaitIsNotReportedAsBusy(t *testing.T) {
 	server := redistest.Start(t)
 	locker := must(lock.New(server.Store(), lock.Config{}))
 	held := must(locker.Acquire(t.Context(), "k"))
-	front := apitest.Start(t, apitest.Command(lockEnv(t, server.URL()), apitest.Binary(t), "lock", "run", "k", "--", "true"))
+	front := apitest.Start(t, apitest.Command(lockEnv(t, server.URL()), apitest.Binary(t), "lock", "run", "k", "--",
+		"true"))
 	awaitWaiters(t, locker, "k", 1)
 	front.Signal(syscall.SIGTERM)
 	assert.Equal(t, 143, front.Wait())
@@ -88,7 +89,8 @@ func TestASuspendedJobEndsWithItsShell(t *testing.T) {
 func TestTheCallersOwnChildrenOutliveAKilledKeeper(t *testing.T) {
 	t.Parallel()
 	front := apitest.Start(t, apitest.Command(lockEnv(t, redistest.Start(t).URL()), "sh", "-c",
-		`sleep 600 >/dev/null 2>&1 & echo pid $!; exec "$FIRSTCOME" lock run k -- sh -c 'echo pid $$; exec sleep 600'`))
+		`sleep 600 >/dev/null 2>&1 & echo pid $!; `+
+			`exec "$FIRSTCOME" lock run k -- sh -c 'echo pid $$; exec sleep 600'`))
 	pids := pidsIn(t, front.Output, 2)
 	t.Cleanup(func() { _ = syscall.Kill(pids[0], syscall.SIGKILL) })
 	check(syscall.Kill(keeperOf(front, pids[1]), syscall.SIGKILL))

@@ -99,19 +99,23 @@ func TestLockRunHasEveryKindOfLease(t *testing.T) {
 		status int
 		output string
 	}{
-		{`$L --shared r -- ` + apart + ` --shared r -- "$FIRSTCOME" lock show r`, 0, `(?s)\nr .*shared \(2 readers\).*\nr `},
+		{`$L --shared r -- ` + apart + ` --shared r -- "$FIRSTCOME" lock show r`, 0,
+			`(?s)\nr .*shared \(2 readers\).*\nr `},
 		{`$L --shared r -- ` + apart + ` r -- true`, 75, `"r" is held`},
-		{`$L --limit 3 --weight 2 p -- ` + apart + ` --limit 3 p -- "$FIRSTCOME" lock show`, 0, `permit 2 \(3 of 3 in use\)`},
+		{`$L --limit 3 --weight 2 p -- ` + apart + ` --limit 3 p -- "$FIRSTCOME" lock show`, 0,
+			`permit 2 \(3 of 3 in use\)`},
 		{`$L --limit 1 p -- ` + apart + ` --limit 1 p -- true`, 75, `"p" is held`},
 		{`$L --limit 0 p -- true`, 2, `the limit 0`},
 		{`$L --weight 2 p -- true`, 2, `needs --limit`},
 		{`$L --min-hold 2s --max-hold 1s p -- true`, 2, `longer than max_hold`},
-		{`for host in 1 2 3; do $L --wait 0 --min-hold 1h cron -- echo ran 2>/dev/null & sleep 0.05; done; wait`, 0, `^ran\n$`},
+		{`for host in 1 2 3; do $L --wait 0 --min-hold 1h cron -- echo ran 2>/dev/null & sleep 0.05; done; wait`, 0,
+			`^ran\n$`},
 		{`"$FIRSTCOME" lock break cron --token 1`, 4, `no holder`},
 		{`"$FIRSTCOME" lock break cron --force --token $("$FIRSTCOME" lock show cron | awk 'NR == 2 { print $3 }') &&
 			$L --wait 0 cron -- true`, 0, `Warning: .*beside the new one`},
 		{`$L --max-hold 500ms m -- sleep 600`, 76, `the command was stopped`},
-		{`FIRSTCOME_LEASE=$($L a -- sh -c 'echo $FIRSTCOME_LEASE') $L b -- true`, 76, `FIRSTCOME_LEASE names .* unset it`},
+		{`FIRSTCOME_LEASE=$($L a -- sh -c 'echo $FIRSTCOME_LEASE') $L b -- true`, 76,
+			`FIRSTCOME_LEASE names .* unset it`},
 	} {
 		p := apitest.Start(t, apitest.Command(env, "sh", "-c", `L="$FIRSTCOME lock run"; `+step.script))
 		assert.Equal(t, step.status, p.Wait(), step.script)

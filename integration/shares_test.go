@@ -110,7 +110,8 @@ func tenuresOf(t *testing.T, actors []*apitest.Process) (all []tenure) {
 	for _, a := range actors {
 		for line := range strings.Lines(a.Output()) {
 			var held tenure
-			_, err := fmt.Sscanf(line, "held %s %d %d %d %d\n", &held.key, &held.weight, &held.token, &held.from, &held.to)
+			_, err := fmt.Sscanf(line, "held %s %d %d %d %d\n", &held.key, &held.weight, &held.token, &held.from,
+				&held.to)
 			require.NoError(t, err, line)
 			if at, seen := places[held.token]; seen {
 				all[at] = held
@@ -277,7 +278,9 @@ func TestSmallRequestsStarveALargeOneInANaiveLockButNotInOurs(t *testing.T) {
 }
 
 func awaitWaiters(t *testing.T, locker *lock.Locker, key string, count int64) {
-	redistest.Eventually(t, "the queue", func() bool { return must(locker.Inspect(t.Context(), key)).Waiting == count })
+	redistest.Eventually(t, "the queue", func() bool {
+		return must(locker.Inspect(t.Context(), key)).Waiting == count
+	})
 }
 
 func init() {
@@ -317,7 +320,8 @@ func TestCrossedModesDeadlockANaiveLockButNotOurs(t *testing.T) {
 		gate := must(locker.Acquire(ctx, "a", "b"))
 		var actors []*apitest.Process
 		for _, wants := range crossed {
-			actors = append(actors, play(t, server.URL(), "wanter", wants[0].key, fmt.Sprint(first), wants[1].key, "0"))
+			actors = append(actors, play(t, server.URL(), "wanter", wants[0].key, fmt.Sprint(first), wants[1].key,
+				"0"))
 		}
 		awaitWaiters(t, locker, "a", 2)
 		check(gate.Release(ctx))

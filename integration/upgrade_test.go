@@ -71,7 +71,8 @@ func TestTheReleaseAndThisBuildShareOneRedis(t *testing.T) {
 	t.Run("the release refuses a namespace that has had readers", func(t *testing.T) {
 		locks := must(lock.New(server.Store(), lock.Config{Namespace: "readers"}))
 		must(locks.AcquireWith(t.Context(), lock.Request{Shared: []string{"k"}}))
-		old := apitest.Client(t, client.Config{Servers: []string{release.URL}, Namespace: "readers", Retries: client.NoRetries})
+		old := apitest.Client(t, client.Config{Servers: []string{release.URL}, Namespace: "readers",
+			Retries: client.NoRetries})
 		_, err := old.AcquireLease(t.Context(), wire.LeaseRequest{Keys: []string{"k"}})
 		assert.ErrorContains(t, err, "format 2")
 	})

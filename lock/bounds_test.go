@@ -44,7 +44,8 @@ func TestABoundsTimeStartsAtTheGrantAndNotInTheQueue(t *testing.T) {
 	t.Parallel()
 	p, ctx := newProcess(t, lock.Config{}), t.Context()
 	first := p.get(ctx, lock.Request{Keys: writer.Keys, MinHold: time.Second})
-	waiting := p.await(ctx, lock.Request{Keys: writer.Keys, MinHold: 500 * time.Millisecond, MaxHold: 900 * time.Millisecond})
+	waiting := p.await(ctx, lock.Request{Keys: writer.Keys, MinHold: 500 * time.Millisecond,
+		MaxHold: 900 * time.Millisecond})
 	p.release(first)
 	second := p.granted(waiting)
 	_ = second.Release(ctx) // it may have been lost by now, on a slow machine
@@ -126,7 +127,8 @@ func TestABrokenKeyPassesOnAtItsReleaseOrByForce(t *testing.T) {
 	hung = p.granted(waiting)
 	waiting = p.await(ctx, reader)
 	for _, replayed := range []bool{false, true} {
-		result, err := p.Break(ctx, lock.BreakRequest{Key: "k", Token: hung.Token("k"), Force: true, IdempotencyKey: "i"})
+		result, err := p.Break(ctx, lock.BreakRequest{Key: "k", Token: hung.Token("k"), Force: true,
+			IdempotencyKey: "i"})
 		require.NoError(t, err)
 		assert.Equal(t, lock.BreakResult{Replayed: replayed}, result)
 	}
@@ -156,7 +158,9 @@ func TestAForcedBreakIsHeardAtTheNextRenewalOfABundle(t *testing.T) {
 		p.take(fmt.Sprint("other", i))
 	}
 	hung := p.take("k")
-	redistest.Eventually(t, "two renewals", func() bool { return p.status("k").Holders[0].HeldFor > 2500*time.Millisecond })
+	redistest.Eventually(t, "two renewals", func() bool {
+		return p.status("k").Holders[0].HeldFor > 2500*time.Millisecond
+	})
 	_, err := p.Break(ctx, lock.BreakRequest{Key: "k", Token: hung.Token("k"), Force: true})
 	require.NoError(t, err)
 	p.take("k")

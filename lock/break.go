@@ -37,11 +37,14 @@ func (l *Locker) Break(ctx context.Context, req BreakRequest) (BreakResult, erro
 	if err == nil && req.Token <= 0 {
 		err = fault.Field("token", "must be the holder's, as inspecting the key shows it")
 	}
-	if err := cmp.Or(err, check.Text("key", req.Key, maxKeyBytes), check.IdempotencyKey(req.IdempotencyKey)); err != nil {
+	err = cmp.Or(err, check.Text("key", req.Key, maxKeyBytes), check.IdempotencyKey(req.IdempotencyKey))
+	if err != nil {
 		return BreakResult{}, err
 	}
-	receipt := digest.Receipt(req.IdempotencyKey, []string{"break"}, req.Key, codec.Int(req.Token), codec.Bool(req.Force))
-	reply, err := f.scope.Do(ctx, lockscript.Evict{Key: req.Key, Token: req.Token, Force: req.Force, Receipt: receipt}.Step())
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"break"}, req.Key, codec.Int(req.Token),
+		codec.Bool(req.Force))
+	reply, err := f.scope.Do(ctx, lockscript.Evict{Key: req.Key, Token: req.Token, Force: req.Force,
+		Receipt: receipt}.Step())
 	part := reply.Part()
 	return BreakResult{Within: part.Duration(), Replayed: reply.Replayed()}, err
 }

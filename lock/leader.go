@@ -31,7 +31,9 @@ func (l *Locker) Lead(ctx context.Context, key, value string, fn func(ctx contex
 	for {
 		granted, err := l.AcquireWith(ctx, Request{Keys: []string{key}, Owner: value})
 		if err == nil {
-			return runUnder(ctx, granted, func(ctx context.Context, _ *Lease) error { return fn(ctx, granted.Token(key)) })
+			return runUnder(ctx, granted, func(ctx context.Context, _ *Lease) error {
+				return fn(ctx, granted.Token(key))
+			})
 		}
 		// A grant that came too late is lost, and is no victory.
 		mayPass := isTransient(err) || errors.Is(err, ErrBusy) || errors.Is(err, ErrLost) && !fault.UnderLostLease(ctx)
@@ -49,7 +51,8 @@ func isTransient(err error) bool {
 	if known == engine.ErrClosed {
 		return false
 	}
-	return errors.Is(err, fault.Unavailable) || errors.Is(err, fault.Overloaded) || errors.Is(err, fault.OutcomeUnknown)
+	return errors.Is(err, fault.Unavailable) || errors.Is(err, fault.Overloaded) ||
+		errors.Is(err, fault.OutcomeUnknown)
 }
 
 // Leader is who holds a key exclusively. The zero value means that nobody does.

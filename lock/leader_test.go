@@ -98,11 +98,12 @@ func TestALeadersGoroutinesLockUnderDetach(t *testing.T) {
 		holding.Add(8)
 		for n := range 8 {
 			workers.Go(func() {
-				assert.NoError(t, p.Do(detached, []string{fmt.Sprint("account:", n)}, func(context.Context, *lock.Lease) error {
-					holding.Done()
-					holding.Wait()
-					return nil
-				}))
+				assert.NoError(t, p.Do(detached, []string{fmt.Sprint("account:", n)},
+					func(context.Context, *lock.Lease) error {
+						holding.Done()
+						holding.Wait()
+						return nil
+					}))
 			})
 		}
 		workers.Wait()

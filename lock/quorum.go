@@ -68,7 +68,8 @@ type quorum struct {
 }
 
 func (*quorum) asFair() (*fair, error) {
-	return nil, fault.New(fault.Invalid, "a quorum locker has only leases: no holds, inspection, observing or breaking")
+	return nil, fault.New(fault.Invalid,
+		"a quorum locker has only leases: no holds, inspection, observing or breaking")
 }
 
 type familyKeyID struct {

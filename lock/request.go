@@ -143,7 +143,8 @@ func (r *Request) mixedKeys() (keys []string, demands []demand, err error) {
 
 func (p Permit) check() error {
 	if p.Limit < 1 || p.Limit > maxLimit {
-		return fault.Field("permits", "gives %.100q the limit %d, which must be from 1 to %d", p.Key, p.Limit, maxLimit)
+		return fault.Field("permits", "gives %.100q the limit %d, which must be from 1 to %d", p.Key, p.Limit,
+			maxLimit)
 	}
 	if p.Weight < 1 || p.Weight > p.Limit {
 		return fault.Field("permits", "gives %.100q the weight %d, which must be from 1 to its limit, %d",

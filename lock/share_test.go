@@ -84,7 +84,8 @@ func TestAWeightIsGrantedWholeAndNeverPassed(t *testing.T) {
 	large := p.await(impatient, permits(6, 10))
 	small := p.await(ctx, permits(1, 10))
 	status := p.status("k")
-	assert.Equal(t, []int64{6, 10, 6, 1}, []int64{status.Used, status.Limit, status.Queue[0].Weight, status.Queue[1].Weight})
+	assert.Equal(t, []int64{6, 10, 6, 1},
+		[]int64{status.Used, status.Limit, status.Queue[0].Weight, status.Queue[1].Weight})
 
 	p.release(p.get(held.Context(), permits(2, 10)))
 	require.ErrorIs(t, p.try(held.Context(), permits(7, 10)), lock.ErrOrder)

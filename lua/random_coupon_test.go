@@ -129,7 +129,8 @@ func (h *couponHistory) administer(name string) codec.Step {
 		}.Step()
 	}
 	key := pick(d, recent, pick(d, h.codes...))
-	return couponscript.Redeem{Undo: d.oneIn(2), Keys: []string{key}, Order: pick(d, "o1", "o2"), Receipt: h.receipt()}.Step()
+	return couponscript.Redeem{Undo: d.oneIn(2), Keys: []string{key}, Order: pick(d, "o1", "o2"),
+		Receipt: h.receipt()}.Step()
 }
 
 func (h *couponHistory) crowd(name string) (steps []codec.Step) {

@@ -90,7 +90,8 @@ func (h *lockHistory) arrive(round int) *locker {
 	}
 	if h.mixed && !h.dice.oneIn(4) {
 		for range l.Keys {
-			l.demands = append(l.demands, pick(h.dice, demand{}, demand{1, 0}, demand{1, 0}, demand{1, 3}, demand{2, 3}, demand{1, 2}))
+			l.demands = append(l.demands, pick(h.dice, demand{}, demand{1, 0}, demand{1, 0}, demand{1, 3},
+				demand{2, 3}, demand{1, 2}))
 		}
 		l.maxHold = pick(h.dice, 0, 0, 0, 8*time.Second)
 		l.minHold = pick(h.dice, 0, 0, 0, 2*time.Second)
@@ -222,7 +223,8 @@ func skipCursor(page codec.Reply) codec.Reply {
 }
 
 func playLocks(t *testing.T, seed int, all twins, counts tally) {
-	h := &lockHistory{t: t, dice: newDice(seed), clock: all[0].clock, tokens: map[string]int64{}, grants: map[int64]demand{}}
+	h := &lockHistory{t: t, dice: newDice(seed), clock: all[0].clock, tokens: map[string]int64{},
+		grants: map[int64]demand{}}
 	h.plain = seed%3 == 2
 	h.mixed = seed%3 == 1
 	for round := range 300 {
@@ -267,7 +269,8 @@ func TestTheLockShortcutDoesWhatTheGeneralStepsWould(t *testing.T) {
 		}, counts)
 	}
 	counts.require(t, "acquire ok", "acquire queued", "acquire busy", "acquire lock_order", "release ok",
-		"release lease_lost", "renew ok", "renew lease_lost", "resume ok", "request ok", "request queued", "request conflict", "evict ok")
+		"release lease_lost", "renew ok", "renew lease_lost", "resume ok", "request ok", "request queued",
+		"request conflict", "evict ok")
 	for _, path := range []string{"merged", "unmerged"} {
 		answers, _ := client.Get(t.Context(), path).Int()
 		require.Greater(t, answers, 20, "the shortcut gave few %s answers", path)

@@ -168,7 +168,9 @@ func (l *ledger) hasPrefixedID(row table.Row, column int) bool {
 func (l *ledger) findStates(first []table.Row, mapped map[string]State) {
 	var found []int
 	for n, c := range l.columns {
-		hasMappedWord := func(row table.Row) bool { return row.Line > l.header.Line && mapped[stateWord(row.Cell(n))] != "" }
+		hasMappedWord := func(row table.Row) bool {
+			return row.Line > l.header.Line && mapped[stateWord(row.Cell(n))] != ""
+		}
 		if c.field == "" && !c.declared && slices.ContainsFunc(first, hasMappedWord) {
 			found = append(found, n)
 		}

@@ -53,7 +53,8 @@ type ImportResult struct {
 	GapRanges []string
 	// Next is the number that the next ticket gets.
 	Next int64
-	// Counts has the file's tickets by the state in which they are imported. First and Last are their lowest and highest ids.
+	// Counts has the file's tickets by the state in which they are imported.
+	// First and Last are their lowest and highest ids.
 	Counts      Counts
 	First, Last string
 	// HeaderLine is the line of the header, or 0. IDColumn and StateColumn name the columns that gave those.
@@ -130,7 +131,8 @@ func (j *importJob) run(ctx context.Context) (err error) {
 		return nil
 	}
 	if j.mapsStates && j.ledger.stateColumn == "" {
-		return fault.Field("states", "is given, but it is not clear which column has them; name it state, in the file or in columns")
+		return fault.Field("states",
+			"is given, but it is not clear which column has them; name it state, in the file or in columns")
 	}
 	j.noteGaps(latest)
 	used := sort.Search(len(latest), func(n int) bool { return latest[n].number() >= j.sequence.Next })

@@ -132,7 +132,8 @@ func (l *ledger) read(row table.Row) (entry, error) {
 	}
 	state, known := l.states[stateWord(string(r.State))]
 	if !known {
-		return entry{}, fmt.Errorf("state %.40q is not mapped; add it to states, as in states=%.40[1]s:STATE, where STATE "+
+		return entry{}, fmt.Errorf("state %.40q is not mapped; add it to states, "+
+			"as in states=%.40[1]s:STATE, where STATE "+
 			"is waiting, done, failed or cancelled; "+
 			"or if %q holds no states, name that column %s%[2]s", r.State, l.stateColumn, memberMark)
 	}
@@ -143,7 +144,8 @@ func (l *ledger) read(row table.Row) (entry, error) {
 		r.Attempts = max(r.Attempts-1, 0)
 	}
 	input, err := r.input(number)
-	return entry{line: row.Line, row: input, state: r.State, isBare: isBare, isLone: row.Filled() == 1, hasState: hasState}, err
+	return entry{line: row.Line, row: input, state: r.State, isBare: isBare, isLone: row.Filled() == 1,
+		hasState: hasState}, err
 }
 
 func (r *record) input(number int64) (ticketscript.RowInput, error) {

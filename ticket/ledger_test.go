@@ -101,7 +101,8 @@ func TestALedgersValuesAreReadAsTheyAreMeant(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, ticket.ImportResult{
 		Rows: 1, Added: 1, Next: 2, Counts: ticket.Counts{Cancelled: 1}, First: "T1", Last: "T1",
-		HeaderLine: 2, IDColumn: "id", StateColumn: "status", Sheet: "Sheet1", Skipped: []ticket.SkippedLine{{Line: 1, Text: "Orders"}},
+		HeaderLine: 2, IDColumn: "id", StateColumn: "status", Sheet: "Sheet1",
+		Skipped: []ticket.SkippedLine{{Line: 1, Text: "Orders"}},
 	}, d.load(file.String(), ticket.Layout{}))
 	got := d.get("T1")
 	want := time.Date(2024, 1, 2, 1, 0, 0, 0, time.UTC)

@@ -115,7 +115,8 @@ func (i *Issuer) CreateSequence(ctx context.Context, id string, spec SequenceSpe
 		return s, false, fault.Field("prefix", "must not end in a digit, or have spaces around it")
 	}
 	scope, err := i.scope(id, check.Visible("sequence", id), check.Text("prefix", prefix, maxPrefixBytes),
-		check.Range("start", start, 1, maxNumber), check.Range("max_attempts", spec.MaxAttempts, Unlimited, maxAttempts))
+		check.Range("start", start, 1, maxNumber),
+		check.Range("max_attempts", spec.MaxAttempts, Unlimited, maxAttempts))
 	if err != nil {
 		return s, false, err
 	}

@@ -70,10 +70,12 @@ func surveyOf(ctx context.Context, l *ledger, sequence Sequence) (*survey, error
 		}
 	}
 	if last.isBare && last.isLone && beforeLast.line > 0 && !beforeLast.isLone {
-		return nil, table.Problem(last.line, "has only a number; if that is a total, remove its row, or else give it its prefix")
+		return nil, table.Problem(last.line,
+			"has only a number; if that is a total, remove its row, or else give it its prefix")
 	}
 	if merged := l.file.MergedDown(placeOf(l.columns, "state")); merged != "" && s.stateless > 0 {
-		return nil, fault.Field("file", "has the states of several rows in one merged cell, %s; give each row its own", merged)
+		return nil, fault.Field("file", "has the states of several rows in one merged cell, %s; give each row its own",
+			merged)
 	}
 	return s, s.keepLatest(marks, sequence.Prefix)
 }
@@ -97,7 +99,8 @@ func (s *survey) keepLatest(marks []rowMark, prefix string) error {
 		}
 		// A count of the rows, below them, would otherwise replace a ticket.
 		if marks[n+1].isBare() != mark.isBare() {
-			return fault.Field("file", "has both %s%d and a bare %[2]d as ids; if that is a total, remove its row", prefix, mark.number())
+			return fault.Field("file", "has both %s%d and a bare %[2]d as ids; if that is a total, remove its row",
+				prefix, mark.number())
 		}
 		s.states[mark.place()] = -1
 	}

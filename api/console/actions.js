@@ -33,7 +33,8 @@ function describeImport(report) {
     ...(report.skipped ?? []).map((title) => [title.line, `skipped as a title: ${title.text}`]),
     ...report.problems.map((problem) => [problem.line, problem.reason]),
   ];
-  const counts = `${count(report.added)} new, ${count(report.duplicates)} duplicates, ${count(report.rejected)} rejected.`;
+  const counts = `${count(report.added)} new, ${count(report.duplicates)} duplicates, ` +
+    `${count(report.rejected)} rejected.`;
   return [
     element('p', {}, counts),
     ...notes.map((note) => element('p', { className: 'note' }, note)),

@@ -24,7 +24,8 @@ export function showLocks(locks) {
   const holder = (h) => (h.mode === 'exclusive' ? h.owner : `${h.owner} (${h.mode})`);
   const used = (l) => (l.used ? `; ${count(l.used)}${l.limit ? ` of ${count(l.limit)}` : ''} in use` : '');
   const holders = (l) => (l.holders ?? []).map(holder).join(', ') + used(l);
-  const rows = locks.sort((a, b) => b.waiting - a.waiting || a.key.localeCompare(b.key)).map((l) => [l.key, holders(l), queue(l) || 'none']);
+  const rows = locks.sort((a, b) => b.waiting - a.waiting || a.key.localeCompare(b.key))
+    .map((l) => [l.key, holders(l), queue(l) || 'none']);
   $('#locks').replaceChildren(table(['Key', 'Holder', 'Queue'], rows.slice(0, 50), 'No lock is held.', rows.length > 50));
 }
 

@@ -19,7 +19,7 @@ type placeFlags struct {
 	Redis   *string `env:"-" placeholder:"URL" xor:"place" help:"Any Redis."`
 	DataDir *string `env:"-" placeholder:"DIR" xor:"place" help:"A private Redis's directory. With neither, as serve chooses."`
 	storeFlags
-	Namespace []string `type:"name" env:"-" sep:"none" placeholder:"NAME" help:"Only this namespace's coupons and locks; may be repeated."`
+	Namespace []string `type:"name" env:"-" sep:"none" placeholder:"NAME" help:"Only this namespace; may be repeated."`
 	Sequence  []string `type:"name" env:"-" sep:"none" placeholder:"NAME" help:"Only this sequence; may be repeated."`
 }
 

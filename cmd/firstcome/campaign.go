@@ -60,7 +60,7 @@ type campaignCreate struct {
 	Stock        *int64    `env:"-" xor:"codes" required:"" help:"How many coupons to generate."`
 	Pool         bool      `env:"-" xor:"codes" required:"" help:"Hand out imported codes instead."`
 	PerUserLimit int       `env:"-" default:"1" help:"How many one user may get; 0 means no limit."`
-	OpensAt      time.Time `env:"-" placeholder:"TIME" help:"When issuing starts, with an offset: 2030-03-01T10:00+09:00."`
+	OpensAt      time.Time `env:"-" placeholder:"TIME" help:"When issuing starts, as in 2030-03-01T10:00+09:00."`
 	ClosesAt     time.Time `env:"-" placeholder:"TIME" help:"When issuing ends."`
 	ExpiresAt    time.Time `env:"-" placeholder:"TIME" help:"When redeeming ends."`
 	Public       bool      `env:"-" help:"Let shoppers ask with their own tokens."`

@@ -86,22 +86,24 @@ func (s *lockShowCommand) Run(ctx context.Context) error {
 	})
 }
 
-var lockColumns = columns[wire.Lock]{"KEY\tOWNER\tTOKEN\tTTL\tWAITING\tQUEUE\tMODE\tHELD FOR", func(l wire.Lock) string {
-	var waiters []string
-	for _, waiter := range l.Queue {
-		waiters = append(waiters, fmt.Sprintf("%s (%s)", waiter.Owner, waiter.Waited))
-	}
-	queue := fmt.Sprintf("%d\t%s", l.Waiting, strings.Join(waiters, ", "))
-	if !l.Held {
-		return fmt.Sprintf("%s\t(free)\t\t\t%s\t\t", l.Key, queue)
-	}
-	var rows []string
-	for _, h := range l.Holders {
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%s\t%s\t%s", l.Key, h.Owner, h.Token, h.TTL, queue, modeOf(l, h), h.HeldFor))
-		queue = "\t"
-	}
-	return strings.Join(rows, "\n")
-}}
+var lockColumns = columns[wire.Lock]{"KEY\tOWNER\tTOKEN\tTTL\tWAITING\tQUEUE\tMODE\tHELD FOR",
+	func(l wire.Lock) string {
+		var waiters []string
+		for _, waiter := range l.Queue {
+			waiters = append(waiters, fmt.Sprintf("%s (%s)", waiter.Owner, waiter.Waited))
+		}
+		queue := fmt.Sprintf("%d\t%s", l.Waiting, strings.Join(waiters, ", "))
+		if !l.Held {
+			return fmt.Sprintf("%s\t(free)\t\t\t%s\t\t", l.Key, queue)
+		}
+		var rows []string
+		for _, h := range l.Holders {
+			rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%s\t%s\t%s", l.Key, h.Owner, h.Token, h.TTL, queue,
+				modeOf(l, h), h.HeldFor))
+			queue = "\t"
+		}
+		return strings.Join(rows, "\n")
+	}}
 
 func modeOf(l wire.Lock, h wire.Holder) string {
 	mode := h.Mode

@@ -21,7 +21,7 @@ import (
 
 type rehearseCommand struct {
 	Server      []string `placeholder:"URL" help:"The server to rehearse against. Without it, a temporary one is started."`
-	Namespace   string   `type:"name" default:"rehearsal" env:"-" help:"Where the rehearsal's campaign goes, which keeps its events out of your feed."`
+	Namespace   string   `type:"name" default:"rehearsal" env:"-" help:"Keeps its events out of your own feed."`
 	Stock       int64    `default:"1000" help:"How many coupons there are."`
 	Users       int      `default:"10000" help:"How many users ask; two in five ask twice."`
 	Connections int      `default:"128" help:"How many requests are in flight."`

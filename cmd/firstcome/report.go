@@ -63,7 +63,8 @@ func (f fileFlags) describeCodes(codes wire.CodeImport) string {
 func (f fileFlags) describeLedger(l wire.TicketImport) string {
 	var r report
 	r.addLayout(l.Sheet, l.HeaderLine, l.Skipped, l.Notes)
-	r.add("ids", "%s to %s from %q, in %d rows, of which %d are superseded", l.First, l.Last, l.IDColumn, l.Rows, l.Superseded)
+	r.add("ids", "%s to %s from %q, in %d rows, of which %d are superseded", l.First, l.Last, l.IDColumn, l.Rows,
+		l.Superseded)
 	if l.StateColumn != "" {
 		r.add("column", "%q has the states", l.StateColumn)
 	}
@@ -73,7 +74,8 @@ func (f fileFlags) describeLedger(l wire.TicketImport) string {
 	if f.DryRun {
 		r.add(f.outcome(), "the next number would be %d", l.Next)
 	} else {
-		r.add(f.outcome(), "%d added, %d unchanged, %d purged; the next number is %d", l.Added, l.Unchanged, l.Purged, l.Next)
+		r.add(f.outcome(), "%d added, %d unchanged, %d purged; the next number is %d", l.Added, l.Unchanged, l.Purged,
+			l.Next)
 	}
 	return strings.TrimSpace(r.String())
 }

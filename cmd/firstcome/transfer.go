@@ -54,7 +54,7 @@ func (l lenient) Write(p []byte) (int, error) {
 }
 
 type outputFlag struct {
-	Output string  `short:"o" env:"-" placeholder:"FILE" help:"Where to write, once it is whole (default: standard output)."`
+	Output string  `short:"o" env:"-" placeholder:"FILE" help:"Where to write, once whole (default: standard output)."`
 	Format *string `env:"-" enum:"csv,jsonl" help:"csv or jsonl (default: by the file's extension, or csv)."`
 }
 

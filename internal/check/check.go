@@ -71,7 +71,8 @@ func isVisible(r rune) bool {
 	}
 	const emptyBraille = 0x2800
 	return r != emptyBraille && !unicode.In(r,
-		unicode.White_Space, unicode.Cf, unicode.Cc, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+		unicode.White_Space, unicode.Cf, unicode.Cc, unicode.Other_Default_Ignorable_Code_Point,
+		unicode.Variation_Selector)
 }
 
 // Name accepts text that can also be one segment of a URL's path.

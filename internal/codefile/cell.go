@@ -25,7 +25,8 @@ var (
 		year + `(-|/|\. ?|[년年] ?)(0?\d|1[0-2])(-|/|\. ?|[월月] ?)[0-3]?\d[.일日]?|[0-3]?\d[-.][0-3]?\d[-.]` + year + `|` +
 		`\d\d?[월月] ?\d\d?[일日]|` + clock + `)([T ]` + clock + `.*)?$`)
 	// What spreadsheets, databases and programs write for no value.
-	noValue = regexp.MustCompile(`^(#(#+|[A-Z/0]+[?!]|N/A)|[(<\[]?(NULL|[Nn]ull|None|NaN|nan|nil|undefined|N/A|n/a|NA|TRUE|FALSE)[)>\]]?|\\N)$`)
+	noValue = regexp.MustCompile(`^(#(#+|[A-Z/0]+[?!]|N/A)|` +
+		`[(<\[]?(NULL|[Nn]ull|None|NaN|nan|nil|undefined|N/A|n/a|NA|TRUE|FALSE)[)>\]]?|\\N)$`)
 	// What a word processor or a chat puts before each item of a list. U+F0B7 is Word's bullet.
 	listMarker = regexp.MustCompile(`^((\d{1,7}[.)]|[a-z][.)]|\(\d{1,7}\)|[-*+>–—]( \[[ xX]])?|[→⇒\p{So}]\x{FE0F}?)` +
 		`[\s\p{Zs}]+|[•◦▪▫‣·・●○■□▶►※①-⑳\x{F0B7}][\s\p{Zs}]*)`)

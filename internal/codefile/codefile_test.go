@@ -113,7 +113,8 @@ func TestRandomCodesAreSeldomDoubted(t *testing.T) {
 	dice := rand.New(rand.NewPCG(16, 0))
 	doubted := 0
 	for range 300 {
-		alphabet := []string{"0123456789", "ABCDEFGHJKMNPQ23456789", "abcdef0123456789", "abcdXYZW12345678"}[dice.IntN(4)]
+		alphabet := []string{"0123456789", "ABCDEFGHJKMNPQ23456789", "abcdef0123456789",
+			"abcdXYZW12345678"}[dice.IntN(4)]
 		length := 6 + dice.IntN(10)
 		codes := make([]string, 20+dice.IntN(80))
 		for n := range codes {
@@ -159,8 +160,10 @@ func TestALongFileShowsWhatIsRareWhereverItIs(t *testing.T) {
 		assert.Contains(t, read(word+"\nQWRTYPSD\n"+randomCodes(dice, 50, 8), detect), "header is needed")
 	}
 	assert.Equal(t, "!2 "+three+" !6", read("code\n쿠폰번호\n"+batch+"COUNT=03", detect))
-	assert.Equal(t, "WELCOME SAVE10 FREESHIP !5", read("Code,Amount\nWELCOME,5\nSAVE10,10\nFREESHIP,3\nTOTAL,18", detect))
-	assert.Contains(t, read("Name,Discount\nAnn,Welcome\nBob,Save10", codefile.Settings{Column: "B"}), "header is needed")
+	assert.Equal(t, "WELCOME SAVE10 FREESHIP !5",
+		read("Code,Amount\nWELCOME,5\nSAVE10,10\nFREESHIP,3\nTOTAL,18", detect))
+	assert.Contains(t, read("Name,Discount\nAnn,Welcome\nBob,Save10", codefile.Settings{Column: "B"}),
+		"header is needed")
 	assert.Equal(t, three+" freeship", read("code\n"+batch+"freeship", verbatim))
 }
 
@@ -193,7 +196,8 @@ func TestNothingAboveAHeaderIsDroppedUnreported(t *testing.T) {
 
 func TestAListsMarkersAndInvisibleCharactersAreNotPartOfACode(t *testing.T) {
 	for _, marked := range []string{
-		"1. AB12", "12) AB12", "(1) AB12", "• AB12", "•AB12", "- AB12", "* AB12", "① AB12", "\uf0b7 AB12", "1.\u00a0AB12",
+		"1. AB12", "12) AB12", "(1) AB12", "• AB12", "•AB12", "- AB12", "* AB12", "① AB12", "\uf0b7 AB12",
+		"1.\u00a0AB12",
 		"\u200eAB12", "AB12\u200f", "\u202aAB12\u202c", "AB\u200b12", "AB\u00ad12", "\u2060AB12", "\u3000AB12",
 		"a) AB12", "→ AB12", "✅ AB12", "- [ ] AB12", "'AB12", "'AB12'", "`AB12`", "**AB12**", "“AB12”",
 	} {

@@ -59,7 +59,8 @@ func findColumn(rows []table.Row, settings Settings) (index int, header table.Ro
 	case name == "" && len(filled) == 1:
 		return filled[0], table.Row{}, nil
 	case name == "":
-		return 0, header, fault.Field("column", "is needed, as none is headed %q; the candidates are %s", Heading, candidates(top))
+		return 0, header, fault.Field("column", "is needed, as none is headed %q; the candidates are %s", Heading,
+			candidates(top))
 	}
 	return 0, header, errNoColumn(name, top)
 }
@@ -72,7 +73,8 @@ func findByPosition(position int, top table.Row, filled []int, settings Settings
 	isHeading := headed >= 0 && !settings.hasNoHeader()
 	switch {
 	case isHeading && isNumber && exists && headed != position && settings.hasHeader():
-		return 0, top, fault.Field("column", "%s is both a heading and the number of another column; give a letter", name)
+		return 0, top, fault.Field("column", "%s is both a heading and the number of another column; give a letter",
+			name)
 	case isHeading && (!isNumber || !exists):
 		return findByHeading(top, name)
 	case exists:
@@ -85,7 +87,8 @@ func findByHeading(header table.Row, heading string) (int, table.Row, error) {
 	index := header.Find(heading)
 	isSame := func(cell string) bool { return strings.EqualFold(cell, header.Cells[index]) }
 	if slices.ContainsFunc(header.Cells[index+1:], isSame) {
-		return 0, header, fault.Field("column", "is needed as a number, with header=true: several are headed %q", heading)
+		return 0, header, fault.Field("column", "is needed as a number, with header=true: several are headed %q",
+			heading)
 	}
 	return index, header, nil
 }

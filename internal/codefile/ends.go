@@ -22,7 +22,8 @@ func (c *Codes) judgeEnds(first, last []table.Row) error {
 	odd, core := body[:top], body[top:len(body)-bottom]
 	codes := likenessOf(c.cellsOf(core))
 	for _, row := range body[len(body)-bottom:] {
-		c.rejected[row.Line] = quote(c.codeIn(row)) + " is unlike the codes above it, and may be a total or a note" + takeAnyway
+		c.rejected[row.Line] = quote(c.codeIn(row)) + " is unlike the codes above it, and may be a total or a note" +
+			takeAnyway
 	}
 	c.noteOtherColumns(core, codes)
 	if c.settings.hasNoHeader() {
@@ -35,7 +36,8 @@ func (c *Codes) judgeEnds(first, last []table.Row) error {
 	}
 	for _, row := range odd {
 		if row.Line > c.Header.Line {
-			c.rejected[row.Line] = quote(c.codeIn(row)) + " is unlike the codes below it, and may be a second heading" + takeAnyway
+			c.rejected[row.Line] = quote(c.codeIn(row)) +
+				" is unlike the codes below it, and may be a second heading" + takeAnyway
 		}
 	}
 	c.judgeAboveHeader(first, codes)
@@ -109,7 +111,8 @@ func (c *Codes) oddEndsOf(body []table.Row) (top, bottom int) {
 		top++
 		rest = rest[1:]
 	}
-	if last := len(rest) - 1; last > 0 && (breaksNumbers(rest[last], rest[:last]) || c.addsUp(rest[last], rest[:last])) {
+	last := len(rest) - 1
+	if last > 0 && (breaksNumbers(rest[last], rest[:last]) || c.addsUp(rest[last], rest[:last])) {
 		bottom++
 	}
 	return top, bottom
@@ -161,7 +164,8 @@ func (c *Codes) findHeader(first, odd, core []table.Row, codes likeness) error {
 			return nil
 		}
 		row := odd[len(odd)-1]
-		return fault.Field("header", "is needed: line %d, %s, may be a heading or a code; give header=true or header=false",
+		return fault.Field("header",
+			"is needed: line %d, %s, may be a heading or a code; give header=true or header=false",
 			row.Line, quote(c.codeIn(row)))
 	}
 	c.Header = c.chooseHeader(first, odd, core, codes)
@@ -205,11 +209,13 @@ func (c *Codes) judgeAboveHeader(first []table.Row, codes likeness) {
 			return
 		}
 		cell := c.codeIn(row)
-		isTitle := row.Filled() < min(c.Header.Filled(), 2) || c.rejectionOf(row, cell) != "" || codes.doubtOf(cell) != noDoubt
+		isTitle := row.Filled() < min(c.Header.Filled(), 2) || c.rejectionOf(row, cell) != "" ||
+			codes.doubtOf(cell) != noDoubt
 		if isTitle {
 			c.Titles = append(c.Titles, row)
 			continue
 		}
-		c.rejected[row.Line] = fmt.Sprintf("%s looks like a code, but is above the header on line %d", quote(cell), c.Header.Line)
+		c.rejected[row.Line] = fmt.Sprintf("%s looks like a code, but is above the header on line %d", quote(cell),
+			c.Header.Line)
 	}
 }

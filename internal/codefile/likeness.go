@@ -210,7 +210,8 @@ func (l likeness) isBatch() bool {
 	return l.length > 0 && l.all&digit != 0 && l.any&(space|foreign) == 0
 }
 
-// excludes reports whether every one of some cells is doubtful, and the nearest, which come first, are not just another batch.
+// excludes reports whether every one of some cells is doubtful, and the nearest, which come first,
+// are not just another batch.
 func (l likeness) excludes(cells []string) bool {
 	isCode := func(cell string) bool { return l.doubtOf(cell) == noDoubt }
 	return !slices.ContainsFunc(cells, isCode) && !likenessOf(cells[:min(len(cells), 2)]).isBatch()

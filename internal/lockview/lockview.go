@@ -14,7 +14,8 @@ func Status(s lock.Status) wire.Lock {
 	}
 	for _, h := range s.Holders {
 		shown.Holders = append(shown.Holders, wire.Holder{
-			Owner: h.Owner, Token: h.Token, Mode: string(h.Mode), Weight: h.Weight, Broken: h.Broken, Released: h.Released,
+			Owner: h.Owner, Token: h.Token, Mode: string(h.Mode), Weight: h.Weight,
+			Broken: h.Broken, Released: h.Released,
 			Since: h.Since, HeldFor: wire.Duration(h.HeldFor), TTL: wire.Duration(h.TTL),
 		})
 	}
@@ -29,7 +30,8 @@ func Status(s lock.Status) wire.Lock {
 func Break(req lock.BreakRequest, result lock.BreakResult) wire.Break {
 	shown := wire.Break{Within: wire.Duration(result.Within)}
 	if req.Force {
-		shown.Warning = "the old holder does not know until its next renewal, and may go on working beside the new one; " +
+		shown.Warning = "the old holder does not know until its next renewal, " +
+			"and may go on working beside the new one; " +
 			"only a resource that checks tokens is safe from it"
 	}
 	return shown

@@ -182,7 +182,8 @@ var couponWrites = []Step{
 	{Name: "redeem", Weight: 2, Args: []Field{
 		flag("undo"), list("keys"), text("order"), text("user"), text("receipt"), author,
 	}},
-	{Name: "revoke", Weight: 2, Args: []Field{list("keys"), flag("restock"), flag("restoreLimit"), text("receipt"), author}},
+	{Name: "revoke", Weight: 2, Args: []Field{list("keys"), flag("restock"), flag("restoreLimit"), text("receipt"),
+		author}},
 	{Name: "lock", Weight: 4, Args: []Field{
 		text("phase"), text("name"), text("secret"), duration("ttl"), duration("wait"), text("owner"), text("receipt"),
 		text("number"),

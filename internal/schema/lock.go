@@ -41,7 +41,8 @@ var lock = Program{
 		// The next two are tails: see lua/lock/tails.lua.
 		// A plain lock or lease stays as it is in format 1, and the shortcut leaves any other alone.
 		{
-			Name: "sharing", Role: Record, Doc: "the tail of a lock whose key is shared, or has permits held or awaited",
+			Name: "sharing", Role: Record,
+			Doc: "the tail of a lock whose key is shared, or has permits held or awaited",
 			Fields: []Field{
 				integer("used"),     // the weight of its shares
 				integer("capacity"), // the limit that those came with; 0 for readers

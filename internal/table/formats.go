@@ -39,11 +39,13 @@ var textFormats = []struct {
 	name  string
 }{
 	{regexp.MustCompile(`^\{\\rtf`), "rich text (RTF)"},
-	{regexp.MustCompile(`(?i)^<(!doctype|!--|(html|head|body|meta|style|link|table|tr|div|span|p|ul|ol|h\d)[\s>])`), "HTML"},
+	{regexp.MustCompile(`(?i)^<(!doctype|!--|(html|head|body|meta|style|link|table|tr|div|span|p|ul|ol|h\d)[\s>])`),
+		"HTML"},
 	{regexp.MustCompile(`^<(\?xml|[\w:]+\s+xmlns)`), "XML"},
 	{regexp.MustCompile(`(?i)^MIME-Version:`), "an email or a saved web page (MHTML)"},
 	{regexp.MustCompile(`^ID;P(WXL|CALCOOO)`), "a SYLK spreadsheet"},
-	{regexp.MustCompile(`^(\[\s*($|["{\[]|\d+\s*,)|\{$)`), "one JSON value, where only a ledger in JSON Lines can be read"},
+	{regexp.MustCompile(`^(\[\s*($|["{\[]|\d+\s*,)|\{$)`),
+		"one JSON value, where only a ledger in JSON Lines can be read"},
 }
 
 func refuseText(firstLine string) error {

@@ -122,7 +122,9 @@ func (s *styles) text(value string, format numberFormat) (string, error) {
 		return value, nil
 	}
 	const placeholder = "\ufffc"
-	shown, err := s.draw(format.code, func(sheet, cell string) error { return s.easel.SetCellStr(sheet, cell, placeholder) })
+	shown, err := s.draw(format.code, func(sheet, cell string) error {
+		return s.easel.SetCellStr(sheet, cell, placeholder)
+	})
 	return strings.Replace(shown, placeholder, value, 1), err
 }
 
@@ -168,7 +170,9 @@ func (s *styles) date(value float64, format numberFormat) (string, Kind, error) 
 }
 
 func (s *styles) drawNumber(value float64, format numberFormat) (string, error) {
-	return s.draw(format.code, func(sheet, cell string) error { return s.easel.SetCellFloat(sheet, cell, value, -1, 64) })
+	return s.draw(format.code, func(sheet, cell string) error {
+		return s.easel.SetCellFloat(sheet, cell, value, -1, 64)
+	})
 }
 
 func (s *styles) draw(code string, put func(sheet, cell string) error) (shown string, err error) {

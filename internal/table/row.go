@@ -88,7 +88,8 @@ func (r Row) Find(heading string) int {
 	if heading == "" {
 		return -1
 	}
-	if exact := slices.IndexFunc(r.Cells, func(cell string) bool { return strings.EqualFold(cell, heading) }); exact >= 0 {
+	exact := slices.IndexFunc(r.Cells, func(cell string) bool { return strings.EqualFold(cell, heading) })
+	if exact >= 0 {
 		return exact
 	}
 	folded := Fold(heading)

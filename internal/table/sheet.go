@@ -65,7 +65,8 @@ func (r *sheetReader) noteMerge(span string) {
 
 func (r *sheetReader) notes() (notes []string) {
 	if r.hidden.count > 0 {
-		notes = append(notes, fmt.Sprintf("rows that are hidden or filtered out were read like the rest: %d, from line %d",
+		notes = append(notes, fmt.Sprintf(
+			"rows that are hidden or filtered out were read like the rest: %d, from line %d",
 			r.hidden.count, r.hidden.first))
 	}
 	if r.unsaved.count > 0 {
@@ -125,7 +126,8 @@ func (r *sheetReader) put(column int, text string, kind Kind) error {
 		return Problem(r.row.Line, "is longer than %d bytes", maxLineBytes)
 	}
 	if r.sheetBytes > maxSheetBytes {
-		return fault.New(fault.TooLarge, "file line %d takes the sheet past %d bytes of text", r.row.Line, maxSheetBytes)
+		return fault.New(fault.TooLarge, "file line %d takes the sheet past %d bytes of text", r.row.Line,
+			maxSheetBytes)
 	}
 	r.row.Cells = append(r.row.Cells, make([]string, column-len(r.row.Cells))...)
 	r.row.Cells = append(r.row.Cells, text)

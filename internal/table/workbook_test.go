@@ -38,7 +38,8 @@ func zipped(parts map[string]string) []byte {
 // written is a workbook as other programs write one: with prefixes, absolute paths and few references.
 func written(rows string, more map[string]string) []byte {
 	parts := map[string]string{
-		"_rels/.rels":     `<Relationships><Relationship Id="1" Type="a/officeDocument" Target="/xl/workbook.xml"/></Relationships>`,
+		"_rels/.rels": `<Relationships><Relationship Id="1" Type="a/officeDocument" Target="/xl/workbook.xml"/>` +
+			`</Relationships>`,
 		"xl/workbook.xml": `<x:workbook><x:sheets><x:sheet name="S" r:id="1"/></x:sheets></x:workbook>`,
 		"xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="1" Type="a/worksheet" Target="Sheet.xml"/>` +
 			`<Relationship Id="2" Type="a/sharedStrings" Target="strings.xml"/>` +
@@ -111,17 +112,21 @@ func TestAWorkbookAsOtherProgramsWriteIt(t *testing.T) {
 	shared := `<sst><si><t>a</t></si><si/><si><r><t>漢</t></r><r><t xml:space="preserve">字 _x005F_x0031_</t></r>` +
 		`<rPh><t>カンジ</t></rPh></si></sst>`
 	rows, notes, err := readAll(written(`
-		<x:row><x:c t="s"><x:v>2</x:v></x:c><x:c t="s"><x:v>1</x:v></x:c><x:c t="inlineStr"><x:is><x:t>&lt;b</x:t></x:is></x:c></x:row>
-		<x:row r="5" hidden="1"><x:c r="B5" t="str"><x:f>A1</x:f><x:v>c</x:v></x:c><x:c t="e"><x:v>#N/A</x:v></x:c></x:row>
+		<x:row><x:c t="s"><x:v>2</x:v></x:c><x:c t="s"><x:v>1</x:v></x:c>
+			<x:c t="inlineStr"><x:is><x:t>&lt;b</x:t></x:is></x:c></x:row>
+		<x:row r="5" hidden="1"><x:c r="B5" t="str"><x:f>A1</x:f><x:v>c</x:v></x:c>
+			<x:c t="e"><x:v>#N/A</x:v></x:c></x:row>
 		<x:row><x:c><x:f>A1</x:f><x:v/></x:c></x:row>`, map[string]string{"xl/strings.xml": shared}), Options{})
 	require.NoError(t, err)
-	assert.Equal(t, []Row{{Line: 1, Cells: []string{"漢字 _x0031_", "", "<b"}}, {Line: 5, Cells: []string{"", "c", "#N/A"}}}, rows)
+	assert.Equal(t, []Row{{Line: 1, Cells: []string{"漢字 _x0031_", "", "<b"}},
+		{Line: 5, Cells: []string{"", "c", "#N/A"}}}, rows)
 	assert.Regexp(t, `hidden .*: 1, from line 5.*no saved value .*: 1, from line 6`, fmt.Sprint(notes))
 }
 
 func TestAPlaceholderForAFormulasResultIsNoValue(t *testing.T) {
 	book := `<workbook><sheet name="S" r:id="1"/><calcPr fullCalcOnLoad="1"/></workbook>`
-	content := written(`<row><c><v>0</v></c><c><f>A1</f><v>0</v></c></row>`, map[string]string{"xl/workbook.xml": book})
+	content := written(`<row><c><v>0</v></c><c><f>A1</f><v>0</v></c></row>`,
+		map[string]string{"xl/workbook.xml": book})
 	rows, notes, err := readAll(content, Options{})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"0"}, rows[0].Cells)
@@ -138,7 +143,8 @@ func TestOtherSheetsAreNamed(t *testing.T) {
 	})
 	_, notes, err := readAll(content, Options{Heading: "code"})
 	require.NoError(t, err)
-	assert.Regexp(t, `only the sheet "Sheet1" was read; these also have data: \[("More" "Old"|"Old" "More")]`, notes[0])
+	assert.Regexp(t, `only the sheet "Sheet1" was read; these also have data: \[("More" "Old"|"Old" "More")]`,
+		notes[0])
 	_, _, err = readAll(content, Options{})
 	assert.ErrorContains(t, err, "sheet is needed")
 }
@@ -185,12 +191,14 @@ func TestWhatWouldTakeTooMuchMemoryIsRefused(t *testing.T) {
 
 // Any XML gives rows in line order, or an error that blames the input.
 func FuzzAnyWorkbook(f *testing.F) {
-	f.Add(`<row r="2"><c r="B2" s="0"><v>7</v></c><c t="s"><v>0</v></c></row>`, `<sst><si><t>a</t></si></sst>`, `"A"000`)
+	f.Add(`<row r="2"><c r="B2" s="0"><v>7</v></c><c t="s"><v>0</v></c></row>`, `<sst><si><t>a</t></si></sst>`,
+		`"A"000`)
 	f.Add(`<row><c t="inlineStr"><is><t>a</t></is></c><c><v>0.5</v></c></row>`, ``, `[h]:mm;@`)
 	f.Fuzz(func(t *testing.T, rows, shared, format string) {
 		styles := `<styleSheet><numFmts><numFmt numFmtId="200" formatCode='` + format + `'/></numFmts>` +
 			`<cellXfs><xf numFmtId="200"/></cellXfs></styleSheet>`
-		read, _, err := readAll(written(rows, map[string]string{"xl/strings.xml": shared, "xl/styles.xml": styles}), Options{})
+		read, _, err := readAll(written(rows, map[string]string{"xl/strings.xml": shared, "xl/styles.xml": styles}),
+			Options{})
 		if err != nil {
 			require.NotErrorIs(t, fault.From(err), fault.Internal)
 		}

@@ -99,7 +99,8 @@ func Time(text string) (time.Time, error) {
 	if parts == nil {
 		return time.Time{}, errTime
 	}
-	year, month, day, hour, minute, seconds, zone := parts[1], parts[2], parts[3], parts[4], parts[5], parts[6], parts[7]
+	year, month, day := parts[1], parts[2], parts[3]
+	hour, minute, seconds, zone := parts[4], parts[5], parts[6], parts[7]
 	offset, known := offsetOf(zone)
 	if zone == "" || zoneName.MatchString(zone) && !known {
 		return time.Time{}, errOffset

@@ -16,7 +16,9 @@ end
 
 local function decodeWithTail(text)
   local lock = codec.decode(text)
-  if lock.unknown then lock.sharing = require('lock.tails').take(lock, 'sharing', require 'lock.gen.sharing_record') end
+  if lock.unknown then
+    lock.sharing = require('lock.tails').take(lock, 'sharing', require 'lock.gen.sharing_record')
+  end
   return lock
 end
 

@@ -1,8 +1,8 @@
-// Command transfer moves money between two accounts in PostgreSQL under a lock on both. It reads, decides and writes in
-// separate transactions, as one would around a call to another service, so only the tokens keep a paused holder out.
-// An account that is new starts with 100.
+// Command transfer moves money between two accounts in PostgreSQL under a lock on both.
+// It reads, decides and writes in separate transactions, as one would around a call to another service,
+// so only the tokens keep a paused holder out. An account that is new starts with 100.
 //
-//	go run ./examples/postgres/transfer -postgres postgres:///bank -from ann -to bob -amount 30
+//	go run ./examples/postgres/transfer -postgres postgres:///bank -from savings -to rent -amount 30
 package main
 
 import (

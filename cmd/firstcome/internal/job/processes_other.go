@@ -17,7 +17,8 @@ func processes() (all []process) {
 	for line := range strings.Lines(string(output)) {
 		var p process
 		var state string
-		if _, err := fmt.Sscan(line, &p.id, &p.parent, &p.group, &state); err == nil && state[0] != 'Z' && p.id != ps.Process.Pid {
+		_, err := fmt.Sscan(line, &p.id, &p.parent, &p.group, &state)
+		if err == nil && state[0] != 'Z' && p.id != ps.Process.Pid {
 			all = append(all, p)
 		}
 	}
