@@ -174,7 +174,10 @@ func TestAWaiterWhoseFirstKeyIsBrokenByForceKeepsWaiting(t *testing.T) {
 	t.Parallel()
 	p, ctx := newProcess(t, lock.Config{TTL: time.Hour}), t.Context()
 	first := p.take("b")
-	waiting := p.queue(ctx, "b", "a")
+	waiting := p.another(lock.Config{}).queue(ctx, "b", "a")
+	redistest.Eventually(t, "its first looks to be over", func() bool {
+		return p.status("b").Holders[0].HeldFor > 1500*time.Millisecond
+	})
 	_, err := p.Break(ctx, lock.BreakRequest{Key: "a", Token: p.status("a").Token, Force: true})
 	require.NoError(t, err)
 	redistest.Eventually(t, "its return", func() bool {

@@ -3,6 +3,7 @@ package lock
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -84,7 +85,8 @@ func readStatus(f codec.Fields) Status {
 		Used: v.Used, Limit: v.Limit, Waiting: v.Waiting,
 	}
 	// A list of one empty owner reads as no list.
-	holderOwners, waiterOwners := append(v.HolderOwners, ""), append(v.WaiterOwners, "")
+	holderOwners := append(slices.Clone(v.HolderOwners), "")
+	waiterOwners := append(slices.Clone(v.WaiterOwners), "")
 	for i, token := range v.HolderTokens {
 		h := Holder{Owner: holderOwners[i], Token: codec.ParseInt(token), Weight: codec.ParseInt(v.HolderWeights[i])}
 		h.Mode = modeOf(h.Weight, v.Capacity)

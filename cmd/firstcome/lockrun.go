@@ -176,8 +176,11 @@ func (r *lockRunCommand) runHolding(keeper *job.Keeper, locker *lock.Locker, hol
 
 // releaseSoon spares the next holder the rest of a broken lease's TTL, without waiting long for a Redis that is away.
 func releaseSoon(ctx context.Context, locker *lock.Locker, hold lock.Hold) {
-	released := make(chan error, 1)
-	go func() { released <- locker.Release(ctx, hold.ID) }()
+	released := make(chan struct{})
+	go func() {
+		_ = locker.Release(ctx, hold.ID)
+		close(released)
+	}()
 	select {
 	case <-released:
 	case <-time.After(time.Second):

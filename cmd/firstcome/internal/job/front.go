@@ -51,8 +51,11 @@ func RunFront() (status int, _ error) {
 func relayUntilExit(keeper *exec.Cmd, signals <-chan os.Signal, link *os.File) (hadInterrupt bool) {
 	watching := startWitnesses()
 	defer watching.dismiss()
-	exited := make(chan error, 1)
-	go func() { exited <- keeper.Wait() }()
+	exited := make(chan struct{})
+	go func() {
+		_ = keeper.Wait()
+		close(exited)
+	}()
 	for {
 		select {
 		case received := <-signals:
