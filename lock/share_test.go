@@ -253,3 +253,14 @@ func TestInspectionShowsEveryHolder(t *testing.T) {
 	p.release(leases...)
 	p.release(p.granted(waiting))
 }
+
+func TestPermitsFillTheirLimitExactly(t *testing.T) {
+	p, ctx := newProcess(t, lock.Config{}), t.Context()
+	held := []*lock.Lease{p.get(ctx, permits(2, 3)), p.get(ctx, permits(1, 3))}
+	oneMore := permits(1, 3)
+	oneMore.NoWait = true
+	_, err := p.AcquireWith(ctx, oneMore)
+	require.ErrorIs(t, err, lock.ErrBusy)
+	p.release(held...)
+	p.clean()
+}
