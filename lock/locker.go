@@ -66,7 +66,7 @@ type Locker struct {
 	config  Config
 	place   lease.Place
 	backend backend
-	held    leaseSet
+	held    *leaseSet
 }
 
 // New returns a fair Locker.
@@ -76,6 +76,7 @@ func New(st *store.Store, config Config) (*Locker, error) {
 	}
 	e := engine.Of(st)
 	return &Locker{
+		held:    &leaseSet{},
 		config:  config,
 		place:   lease.Place{Kind: lease.Keys, Namespace: config.Namespace, Backend: e.ID()},
 		backend: &fair{config: config, scope: e.Scope(program, config.Namespace)},

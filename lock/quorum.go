@@ -54,6 +54,7 @@ func NewQuorum(clients []*redis.Client, config QuorumConfig) (*Locker, error) {
 		return nil, err
 	}
 	return &Locker{
+		held:    &leaseSet{},
 		config:  common,
 		place:   lease.Place{Kind: lease.Keys, Namespace: common.Namespace, Backend: lease.NewSecret()},
 		backend: &quorum{nodes: nodes, keys: map[familyKeyID]*familyKey{}},
