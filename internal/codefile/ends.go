@@ -35,7 +35,9 @@ func (c *Codes) judgeEnds(first, last []table.Row) error {
 		}
 	}
 	for _, row := range odd {
-		if row.Line > c.Header.Line {
+		// One code below is too little to tell against a cell with a digit, which headings seldom have.
+		mayBeCode := len(core) == 1 && traitsOf(c.codeIn(row))&digit != 0
+		if row.Line > c.Header.Line && !mayBeCode {
 			c.rejected[row.Line] = quote(c.codeIn(row)) +
 				" is unlike the codes below it, and may be a second heading" + takeAnyway
 		}
