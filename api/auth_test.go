@@ -41,14 +41,15 @@ func asShopper(user string) string {
 func acceptedRoles() map[string]string {
 	accepted := map[string]string{}
 	for roles, operations := range map[string]string{
-		"nobody shopper reader support service": "health healthStatus ready readyStatus specification console consoleFile",
-		"shopper reader support service":        "listCampaigns getCampaign listUserCoupons getCoupon getPosition",
-		"shopper service":                       "issue",
-		"reader support service":                "getLock listLocks listSequences getSequence getTicket",
-		"reader service":                        "listEvents listTickets",
-		"support service":                       "unredeem",
-		"reader":                                "exportCodes listCoupons auditCampaign auditSequence metrics",
-		"support":                               "revoke",
+		"nobody shopper reader support service": "health healthStatus ready readyStatus " +
+			"specification console consoleFile",
+		"shopper reader support service": "listCampaigns getCampaign listUserCoupons getCoupon getPosition",
+		"shopper service":                "issue",
+		"reader support service":         "getLock listLocks listSequences getSequence getTicket",
+		"reader service":                 "listEvents listTickets",
+		"support service":                "unredeem",
+		"reader":                         "exportCodes listCoupons auditCampaign auditSequence metrics",
+		"support":                        "revoke",
 		"service": "redeem acquireLease renewLease releaseLease createSequence createTicket " +
 			"claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket",
 		"": "createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes withdrawCodes withdrawCode " +

@@ -15,8 +15,10 @@ import (
 func (x *exchange) checkBrowser() error {
 	config, origin, host := &x.server.config, x.header("Origin"), x.gin.Request.Host
 	listed := origin != "" && (slices.Contains(config.CORSOrigins, origin) || slices.Contains(config.CORSOrigins, "*"))
-	if config.open() && (!isLoopback(host) || origin != "" && !listed && origin != "http://"+host && origin != "https://"+host) {
-		return fault.New(fault.Forbidden, "with no credentials configured, the server refuses foreign Host and Origin headers")
+	isForeignOrigin := origin != "" && !listed && origin != "http://"+host && origin != "https://"+host
+	if config.open() && (!isLoopback(host) || isForeignOrigin) {
+		return fault.New(fault.Forbidden,
+			"with no credentials configured, the server refuses foreign Host and Origin headers")
 	}
 	if len(config.CORSOrigins) > 0 {
 		x.gin.Header("Vary", "Origin")

@@ -134,7 +134,8 @@ func (c *Config) checkCredentials() error {
 		c.Logger.Warn("a JWT secret is short, and could be guessed from any token", "advised_bytes", minSecretBytes)
 	}
 	if c.JWKSURL != "" && c.JWTAudience == "" {
-		c.Logger.Warn("with no JWT audience, tokens that the identity provider signs for other applications are accepted")
+		c.Logger.Warn("with no JWT audience, tokens that the identity provider signs " +
+			"for other applications are accepted")
 	}
 	return nil
 }

@@ -104,7 +104,8 @@ func (f *keysFile) load() (keyTable, error) {
 func (f *keysFile) parse(text []byte) (keyTable, int64, error) {
 	decoder := jsontext.NewDecoder(bytes.NewReader(text))
 	if first, err := decoder.ReadToken(); err != nil || first.Kind() != '[' {
-		return nil, 0, errors.New(`it must be a JSON list, such as [{"name": "shop", "role": "service", "key": "..."}]`)
+		return nil, 0, errors.New(`it must be a JSON list, ` +
+			`such as [{"name": "shop", "role": "service", "key": "..."}]`)
 	}
 	table := maps.Clone(f.fixed)
 	for decoder.PeekKind() != ']' {

@@ -67,10 +67,13 @@ func TestAKeyWithdrawnDuringALongPollGetsNoEvents(t *testing.T) {
 	s := newSite(t, config)
 	poll := s.later("GET /v1/events?wait=1m", "", asNamed("reader"))
 	redistest.Eventually(t, "the poll", func() bool {
-		return strings.Contains(s.do("GET /metrics", "", asAdmin).text, `inflight{class="waiting",listener="public"} 1`)
+		return strings.Contains(s.do("GET /metrics", "", asAdmin).text,
+			`inflight{class="waiting",listener="public"} 1`)
 	})
 	require.NoError(t, os.WriteFile(config.KeysFile, []byte("[]"), 0o600))
-	redistest.Eventually(t, "the withdrawal", func() bool { return s.do("GET /v1/events", "", asNamed("reader")).status == 401 })
+	redistest.Eventually(t, "the withdrawal", func() bool {
+		return s.do("GET /v1/events", "", asNamed("reader")).status == 401
+	})
 	s.do("PUT /v1/campaigns/a", `{"stock":1}`, asAdmin).is(201)
 	(<-poll).is(401)
 }
@@ -92,7 +95,8 @@ func TestAKeysFileAsPeopleSaveIt(t *testing.T) {
 	require.NoError(t, err)
 	s := newSite(t, api.Config{})
 	for _, text := range []string{
-		"\ufeff" + clean, wide, strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSpace(clean), "\n\n" + clean + "\n",
+		"\ufeff" + clean, wide, strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSpace(clean),
+		"\n\n" + clean + "\n",
 		strings.Replace(clean, keyStem, " "+keyStem, 1),
 	} {
 		s.another(api.Config{KeysFile: saved(t, text)}).do("GET /v1/campaigns", "", asNamed("reader")).is(200)
@@ -178,7 +182,8 @@ func TestAdministrativeEventsSayWhoAndWhy(t *testing.T) {
 	s.do("POST /v1/coupons/"+code+"/redeem", `{"order":"1"}`, asService).is(200)
 	s.do("POST /v1/coupons/"+code+"/unredeem?reason=refund", `{"order":"1"}`, helper).is(200)
 	for _, reason := range []string{"a%1Fb", "a%1Eb", "a%0Ab", "%FF", strings.Repeat("x", 1025), "a&reason=b"} {
-		assert.Equal(t, "reason", s.do("POST /v1/coupons/"+code+"/revoke?reason="+reason, "", helper).refused(400, "invalid").Field)
+		assert.Equal(t, "reason", s.do("POST /v1/coupons/"+code+"/revoke?reason="+reason, "", helper).refused(400,
+			"invalid").Field)
 	}
 	s.do("POST /v1/coupons/"+code+"/revoke?reason=fraud", "", helper).is(200)
 	s.do("DELETE /v1/campaigns/a?reason=over", "", owner).is(204)
@@ -192,7 +197,8 @@ func TestAdministrativeEventsSayWhoAndWhy(t *testing.T) {
 	}
 	assert.Equal(t, []string{
 		"campaign.created|the admin|launch", "campaign.stocked|admin|", "campaign.updated|the admin|점검",
-		"coupon.issued||", "coupon.redeemed||", "coupon.unredeemed|the support|refund", "coupon.revoked|the support|fraud",
+		"coupon.issued||", "coupon.redeemed||", "coupon.unredeemed|the support|refund",
+		"coupon.revoked|the support|fraud",
 		"campaign.deleted|the admin|over",
 		"campaign.created|the admin|", "campaign.stocked|the admin|batch", "campaign.stocked|the admin|leak",
 	}, told)

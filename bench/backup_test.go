@@ -50,7 +50,8 @@ func copies(b *testing.B, size int64) map[string]cost {
 	_, _, err = issuer.CreateCampaign(background, "drop", coupon.CampaignSpec{Stock: size})
 	require.NoError(b, err)
 	repeat(b, 4*callers, size, func(_ int, n int64) error {
-		req := coupon.Request{User: numbered("user-", n), Campaigns: []string{"drop"}, IdempotencyKey: numbered("key-", n)}
+		req := coupon.Request{User: numbered("user-", n), Campaigns: []string{"drop"},
+			IdempotencyKey: numbered("key-", n)}
 		_, err := issuer.Issue(background, req)
 		return err
 	})

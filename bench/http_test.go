@@ -123,7 +123,8 @@ func BenchmarkOverload(b *testing.B) {
 	// A client that is refused ignores Retry-After, which is the worse case.
 	atOnce := func(time.Duration) time.Duration { return 0 }
 	ours := func(name string, connections int) rival {
-		return rival{name, served(b, server, small, plenty, load{connections: connections, spans: spans, pause: atOnce})}
+		return rival{name, served(b, server, small, plenty,
+			load{connections: connections, spans: spans, pause: atOnce})}
 	}
 	gins := func(name string, connections int) rival {
 		return rival{name + ", gin only parsing and answering", func() float64 {

@@ -33,7 +33,8 @@ func BenchmarkTokens(b *testing.B) {
 		"--trusted-proxies", "127.0.0.1")
 	with := func(credentials []string) func() float64 {
 		return func() float64 {
-			issuer := newDrop(b, redis, st, coupon.CampaignSpec{Stock: plenty, PerUserLimit: coupon.Unlimited, Public: true})
+			issuer := newDrop(b, redis, st,
+				coupon.CampaignSpec{Stock: plenty, PerUserLimit: coupon.Unlimited, Public: true})
 			rate, count := load{connections: callers, shoppers: credentials}.hammer(b, server.URL, 201)
 			audited(b, issuer, count)
 			return rate

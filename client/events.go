@@ -62,5 +62,6 @@ func (c *Client) ReadEvents(ctx context.Context, q EventQuery) iter.Seq2[wire.Ev
 
 // TrimEvents drops the events up to one that every reader has handled.
 func (c *Client) TrimEvents(ctx context.Context, through string, options ...Option) (Result[wire.Trim], error) {
-	return write[wire.Trim](ctx, c, withJSON(newCall(http.MethodPost, "/v1/events/trim"), wire.TrimRequest{Through: through}).long(), options)
+	return write[wire.Trim](ctx, c,
+		withJSON(newCall(http.MethodPost, "/v1/events/trim"), wire.TrimRequest{Through: through}).long(), options)
 }

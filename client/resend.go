@@ -16,7 +16,8 @@ func (c *call) repeatable() *call {
 	return c
 }
 
-// once gives a key to a call whose method takes none from its caller, so that a resend cannot undo what others did since.
+// once gives a key to a call whose method takes none from its caller,
+// so that a resend cannot undo what others did since.
 func (c *call) once() *call {
 	c.hasOwnKey = true
 	return c

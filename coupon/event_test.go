@@ -36,7 +36,8 @@ func TestAMarkTellsAnotherHistory(t *testing.T) {
 	_, err = seen.TrimEvents(t.Context(), coupon.TrimRequest{Through: cursor.After})
 	require.NoError(t, err)
 	assert.Equal(t, all[2:3], seen.events(cursor), "a reader may trim through its own cursor")
-	for _, bad := range []coupon.EventQuery{{After: "2", Mark: "x"}, {Mark: cursor.Mark}, {After: "0", Mark: cursor.Mark}} {
+	for _, bad := range []coupon.EventQuery{{After: "2", Mark: "x"}, {Mark: cursor.Mark},
+		{After: "0", Mark: cursor.Mark}} {
 		_, err := seen.Events(t.Context(), bad)
 		require.ErrorIs(t, err, store.ErrInvalid)
 	}

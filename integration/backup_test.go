@@ -57,7 +57,8 @@ func TestAPrivateRedisIsBackedUpInMidDropAndRestoredElsewhere(t *testing.T) {
 					return
 				default:
 				}
-				won.add(t, must(c.Issue(t.Context(), ask(fmt.Sprint(worker, "/", n), "a"), client.WithKey("k"))).Value.Coupons[0])
+				won.add(t, must(c.Issue(t.Context(), ask(fmt.Sprint(worker, "/", n), "a"),
+					client.WithKey("k"))).Value.Coupons[0])
 				if worker == 0 && n%20 == 0 {
 					rdb.BgRewriteAOF(t.Context()) // so that files come and go
 				}
@@ -77,7 +78,8 @@ func TestAPrivateRedisIsBackedUpInMidDropAndRestoredElsewhere(t *testing.T) {
 	newDir, other := newPath(t), redistest.Start(t)
 	for _, place := range [][]string{{"--data-dir", newDir}, {"--redis", other.URL()}} {
 		restore := append([]string{"restore", file}, place...)
-		assert.Regexp(t, `(?s)campaign "a" in "default": \d+ checked, 0 problems.*issued again`, tool(t, 0, restore...))
+		assert.Regexp(t, `(?s)campaign "a" in "default": \d+ checked, 0 problems.*issued again`,
+			tool(t, 0, restore...))
 		assert.Contains(t, tool(t, 3, restore...), "never overwrites")
 		restored := apitest.Serve(t, onPath(t, map[string]string{"redis-server": realRedis}), place...)
 		checkRestored(t, clientOf(t, restored), before, won.coupons, feed)
@@ -121,12 +123,14 @@ func stock(t *testing.T, st *store.Store) {
 		inParallel(1500, 32, func(i int) {
 			must(issuer.Issue(ctx, coupon.Request{User: fmt.Sprint(i), Campaigns: []string{"a"}, IdempotencyKey: "k"}))
 		})
-		must(must(lock.New(st, lock.Config{Namespace: name})).Lock(ctx, lock.HoldRequest{Keys: []string{"k"}, TTL: time.Hour}))
+		must(must(lock.New(st, lock.Config{Namespace: name})).Lock(ctx,
+			lock.HoldRequest{Keys: []string{"k"}, TTL: time.Hour}))
 		_, _, err = tickets.CreateSequence(ctx, name, ticket.SequenceSpec{})
 		check(err)
 		for n := range 20 {
 			payload := []byte(`"` + strings.Repeat("x", n*5000) + `"`)
-			must(tickets.Create(ctx, ticket.CreateRequest{Sequence: name, Payload: payload, IdempotencyKey: fmt.Sprint(n)}))
+			must(tickets.Create(ctx, ticket.CreateRequest{Sequence: name, Payload: payload,
+				IdempotencyKey: fmt.Sprint(n)}))
 		}
 	}
 }
@@ -167,7 +171,8 @@ func TestANamespaceMovesToAClusterAndBack(t *testing.T) {
 	tool(t, 0, "backup", second, "--redis", cluster.url)
 	tool(t, 0, "restore", second, "--data-dir", dir, "--prefix", "moved")
 
-	server := apitest.Serve(t, onPath(t, map[string]string{"redis-server": realRedis}), "--data-dir", dir, "--prefix", "moved")
+	server := apitest.Serve(t, onPath(t, map[string]string{"redis-server": realRedis}), "--data-dir", dir, "--prefix",
+		"moved")
 	c := apitest.Client(t, client.Config{Servers: []string{server.URL}, Namespace: oddName})
 	assert.True(t, must(c.Issue(ctx, ask("7", "a"), client.WithKey("k"))).Replayed)
 	assert.Len(t, collect(t, c.Sequences(ctx)), 1)
@@ -205,7 +210,8 @@ func TestARestoreThatCannotFinishLeavesNothing(t *testing.T) {
 	to.Do("config", "set", "maxmemory", 0)
 	assert.Zero(t, to.Client.DBSize(t.Context()).Val())
 
-	_, _, err := must(ticket.New(to.Store(), ticket.Config{})).CreateSequence(t.Context(), "other", ticket.SequenceSpec{})
+	_, _, err := must(ticket.New(to.Store(), ticket.Config{})).CreateSequence(t.Context(), "other",
+		ticket.SequenceSpec{})
 	check(err)
 	before := to.Data()
 	assert.Contains(t, tool(t, 3, "restore", file, "--redis", to.URL()), `the sequence "other"`)
@@ -282,7 +288,8 @@ func TestTheBackupPageCanBeFollowed(t *testing.T) {
 		must(clientOf(t, server).CreateSequence(t.Context(), "orders", wire.SequenceSpec{}))
 	}
 	env = append(env, "OLD_REDIS="+old.URL(), "NEW_REDIS="+redistest.Start(t).URL())
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile("../docs/backup.md"))), -1)
+	page := string(must(os.ReadFile("../docs/backup.md")))
+	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(page, -1)
 	require.Len(t, blocks, 2)
 	for _, block := range blocks {
 		cmd := apitest.Command(env, "/bin/sh", "-ec", block[1])

@@ -17,7 +17,8 @@ import (
 )
 
 func TestAPassphraseIsOneCredential(t *testing.T) {
-	env := []string{"FIRSTCOME_ADMIN_KEY=our shop admin passphrase, the next one\n", "FIRSTCOME_JWT_SECRET=a jwt phrase"}
+	env := []string{"FIRSTCOME_ADMIN_KEY=our shop admin passphrase, the next one\n",
+		"FIRSTCOME_JWT_SECRET=a jwt phrase"}
 	server := apitest.Serve(t, env, "--redis", redistest.Start(t).URL())
 	signedWith := func(secret string) string {
 		claims := jwt.MapClaims{"sub": "u", "exp": time.Now().Add(time.Hour).Unix()}

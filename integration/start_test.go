@@ -93,7 +93,8 @@ func stop(t *testing.T, server *apitest.Server) {
 func TestThePrivateRedisIsOneThatWorks(t *testing.T) {
 	t.Parallel()
 	cannotRead := tellsVersion + `echo "Wrong signature trying to load DB from file"; exit 1`
-	for script, cause := range map[string]string{redis6: "version 6.0.16, which is too old", cannotRead: "Wrong signature"} {
+	for script, cause := range map[string]string{redis6: "version 6.0.16, which is too old",
+		cannotRead: "Wrong signature"} {
 		alone := onPath(t, map[string]string{"redis-server": script})
 		assert.Contains(t, serveOnce(t, alone, "--data-dir", t.TempDir()), cause)
 
@@ -129,7 +130,8 @@ func TestWhileThePrivateRedisLoadsTheServerIsAliveButNotReady(t *testing.T) {
 	env := onPath(t, map[string]string{"redis-server": tellsVersion + "read -r _ <" + gate + "\n" + realRedis})
 	address := redistest.Loopback(redistest.FreePort(t))
 	url := "http://" + address
-	process := apitest.Start(t, apitest.Command(env, apitest.Binary(t), "serve", "--listen", address, "--data-dir", t.TempDir()))
+	process := apitest.Start(t, apitest.Command(env, apitest.Binary(t), "serve", "--listen", address, "--data-dir",
+		t.TempDir()))
 	redistest.Eventually(t, "liveness", func() bool { return statusOf("HEAD", url+"/healthz", "") == 200 })
 	assert.Equal(t, 503, statusOf("GET", url+"/readyz", ""))
 	assert.Equal(t, 503, statusOf("POST", url+"/v1/coupons", ""))

@@ -92,7 +92,8 @@ func (b *backupCommand) Run(ctx context.Context) error {
 
 func (b *backupCommand) saveDirectory(ctx context.Context) error {
 	if !b.selection().IsEverything() {
-		return exitError{errors.New("a private Redis is copied whole; choose what you want when you restore"), exitUsage}
+		return exitError{errors.New("a private Redis is copied whole; " +
+			"choose what you want when you restore"), exitUsage}
 	}
 	if err := backup.SaveDirectory(ctx, *b.DataDir, b.File); err != nil {
 		return err

@@ -31,7 +31,8 @@ func secrets(variable string) []string {
 func checkSecrets() error {
 	for _, variable := range []string{adminKeyVariable, serviceKeyVariable, jwtSecretVariable} {
 		if strings.ContainsFunc(strings.Join(secrets(variable), ""), unicode.IsControl) {
-			return fmt.Errorf("%s has a line break or another control character; separate secrets with commas", variable)
+			return fmt.Errorf("%s has a line break or another control character; separate secrets with commas",
+				variable)
 		}
 	}
 	return nil

@@ -133,7 +133,8 @@ func (n node) replication() Finding {
 	return f
 }
 
-// silentLag is how many seconds without an acknowledgement mark a stalled replica. A healthy one sends one each second.
+// silentLag is how many seconds without an acknowledgement mark a stalled replica.
+// A healthy one sends one each second.
 const silentLag = 3
 
 // silentReplicas counts those that are connected but still syncing, or stalled.

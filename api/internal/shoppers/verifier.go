@@ -99,7 +99,8 @@ func (v *Verifier) stillHolds(ctx context.Context, known verdict) bool {
 
 func (v *Verifier) verify(ctx context.Context, token string) (verdict, error) {
 	var found verdict
-	// A struct would fail on a claim of the wrong type before the signature was checked, and the cause could not be told.
+	// A struct would fail on a claim of the wrong type before the signature was checked,
+	// and the cause could not be told.
 	claims := jwt.MapClaims{}
 	_, err := v.parser.ParseWithClaims(token, claims, func(parsed *jwt.Token) (any, error) {
 		var candidates jwt.VerificationKeySet

@@ -116,7 +116,8 @@ func (f *File) readContents(ctx context.Context) error {
 		return f.damaged(err)
 	}
 	if f.held.Format != format {
-		return fmt.Errorf("%s has format %d and this build reads format %d; upgrade firstcome", f.path, f.held.Format, format)
+		return fmt.Errorf("%s has format %d and this build reads format %d; upgrade firstcome", f.path, f.held.Format,
+			format)
 	}
 	return f.verify(ctx)
 }

@@ -68,7 +68,8 @@ func openFiles(dir string) (fileSet, error) {
 	for range openTries {
 		manifest, err := os.ReadFile(manifestPath)
 		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("no private Redis has run in %s; check --data-dir, or pass --redis", filepath.Dir(dir))
+			return nil, fmt.Errorf("no private Redis has run in %s; check --data-dir, or pass --redis",
+				filepath.Dir(dir))
 		}
 		if err != nil {
 			return nil, err

@@ -66,7 +66,8 @@ func (f *File) load(ctx context.Context, st *store.Store, selection Selection) (
 	}
 	for _, phase := range []func(*loader, context.Context) error{(*loader).adopt, (*loader).announce} {
 		if err := each(ctx, loaders, phase); err != nil {
-			return nil, fmt.Errorf("%w\nOther parts may be restored. Once the cause is gone, the same command goes on from there", err)
+			return nil, fmt.Errorf("%w\nOther parts may be restored. "+
+				"Once the cause is gone, the same command goes on from there", err)
 		}
 	}
 	// A marker that stays only makes a second restore do nothing, where it should have refused.

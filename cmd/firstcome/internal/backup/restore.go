@@ -77,7 +77,8 @@ func (f *File) restoreFiles(ctx context.Context, dir, prefix string, inspect Ins
 	}
 	defer func() { _ = owner.Close() }()
 	if embedded.HoldsData(dir) {
-		return fault.New(fault.Conflict, "%s already holds data, and a restore never overwrites; give a new --data-dir", dir)
+		return fault.New(fault.Conflict,
+			"%s already holds data, and a restore never overwrites; give a new --data-dir", dir)
 	}
 	scratch := filepath.Join(dir, "restoring")
 	if err := errors.Join(os.RemoveAll(scratch), os.Mkdir(scratch, 0o700)); err != nil {
