@@ -21,8 +21,8 @@ var program = engine.Compile(lua.Lock)
 
 // fair is the backend that queues for keys in one Redis.
 type fair struct {
-	config Config
-	scope  engine.Scope
+	namespace string
+	scope     engine.Scope
 }
 
 func (f *fair) asFair() (*fair, error) { return f, nil }

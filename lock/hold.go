@@ -86,7 +86,7 @@ func (l *Locker) Lock(ctx context.Context, req HoldRequest) (Hold, error) {
 // parentSecret returns the parent for the script, or "" for one in an earlier
 // namespace. That one is in another slot, so it is checked now and not followed.
 func (f *fair) parentSecret(ctx context.Context, id string) (string, error) {
-	namespace := f.config.Namespace
+	namespace := f.namespace
 	parent, err := lease.ParseID("parent", id)
 	switch {
 	case err != nil:
@@ -105,7 +105,7 @@ func (f *fair) parentSecret(ctx context.Context, id string) (string, error) {
 
 func (f *fair) readHold(reply codec.Reply) Hold {
 	v := lockscript.ReadLeaseView(reply.Part())
-	id := lease.ID{Kind: lease.Keys, Namespace: f.config.Namespace, Secret: v.Secret}
+	id := lease.ID{Kind: lease.Keys, Namespace: f.namespace, Secret: v.Secret}
 	hold := Hold{ID: id.String(), TTL: v.Left, Tokens: map[string]int64{}, Replayed: reply.Replayed()}
 	for i, key := range v.Keys {
 		hold.Tokens[key] = codec.ParseInt(v.Tokens[i])
@@ -141,6 +141,6 @@ func (l *Locker) locateHold(id string) (f *fair, secret string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	secret, err = lease.SecretOf(id, lease.Keys, f.config.Namespace)
+	secret, err = lease.SecretOf(id, lease.Keys, f.namespace)
 	return f, secret, err
 }
