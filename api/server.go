@@ -166,7 +166,9 @@ func (s *Server) drain(ended <-chan struct{}) {
 	if listener == nil {
 		return
 	}
-	listener.EmptyBacklog()
+	if err := listener.EmptyBacklog(); err != nil {
+		s.config.Logger.Warn("connections that arrive as the server stops may be reset", "cause", err.Error())
+	}
 	_ = listener.Close()
 	<-ended // so that the last connection accepted is counted
 	// net/http's shutdown drops a connection whose request has not been read yet, without an answer.

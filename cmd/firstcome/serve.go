@@ -126,25 +126,18 @@ func (s *serveCommand) followCertificate(log *slog.Logger) (*tls.Config, error) 
 	return &tls.Config{GetCertificate: current}, nil
 }
 
-// listen uses plain TCP. Go's default, Multipath TCP, takes no socket filter, and a drain ends with one.
-func listen(ctx context.Context, address string) (net.Listener, error) {
-	var config net.ListenConfig
-	config.SetMultipathTCP(false)
-	return config.Listen(ctx, "tcp", address)
-}
-
 func (s *serveCommand) Run(ctx context.Context) error {
 	config, err := s.config()
 	if err != nil {
 		return err
 	}
-	listener, err := listen(ctx, s.Listen)
+	listener, err := net.Listen("tcp", s.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another --listen", err)
 	}
 	var admin net.Listener
 	if s.AdminListen != "" {
-		if admin, err = listen(ctx, s.AdminListen); err != nil {
+		if admin, err = net.Listen("tcp", s.AdminListen); err != nil {
 			return fmt.Errorf("%w; choose another --admin-listen", err)
 		}
 	}

@@ -1,6 +1,8 @@
 package admission
 
 import (
+	"cmp"
+	"math"
 	"syscall"
 	"time"
 
@@ -11,38 +13,28 @@ const (
 	// handshakeTime lets the handshakes that have begun finish.
 	handshakeTime = 50 * time.Millisecond
 	backlogWait   = time.Second
-
-	tcpFlagsOffset = 13
-	synFlag        = 0x02
-	ackFlag        = 0x10
+	// noInterface is the index of a network interface that does not exist.
+	noInterface = math.MaxInt32
 )
 
-// dropSYN is a socket filter that drops the first packet of a connection, and keeps all others.
-var dropSYN = []unix.SockFilter{
-	{Code: unix.BPF_LD | unix.BPF_B | unix.BPF_ABS, K: tcpFlagsOffset},
-	{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: synFlag | ackFlag},
-	{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: synFlag, Jf: 1},
-	{Code: unix.BPF_RET | unix.BPF_K, K: 0},
-	{Code: unix.BPF_RET | unix.BPF_K, K: ^uint32(0)},
-}
-
-// EmptyBacklog stops the kernel from taking connections, and waits for Accept to get those that it has.
+// EmptyBacklog has the kernel refuse new connections, and waits for Accept to get those that it has.
 //
-// Closing a listener resets them, and their clients cannot know that nothing was done. A client whose first
-// packet is dropped tries again in a second and is refused, so it can go elsewhere with a write.
-// If the socket takes no filter, this does nothing.
-func (l *Listener) EmptyBacklog() {
+// Closing a listener resets those, and their clients cannot know that nothing was done. One that is
+// refused can go elsewhere with a write. Binding the listener to no interface needs no privilege from
+// Linux 5.7 on, where a socket filter would need one on recent kernels.
+func (l *Listener) EmptyBacklog() error {
 	socket, isSocket := l.Listener.(syscall.Conn)
-	if !isSocket {
-		return
+	if !isSocket || l.Addr().Network() != "tcp" {
+		return nil
 	}
 	raw, err := socket.SyscallConn()
 	if err != nil {
-		return
+		return err
 	}
-	_ = raw.Control(func(fd uintptr) {
-		program := unix.SockFprog{Len: uint16(len(dropSYN)), Filter: &dropSYN[0]}
-		if unix.SetsockoptSockFprog(int(fd), unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, &program) != nil {
+	var bindErr error
+	err = raw.Control(func(fd uintptr) {
+		bindErr = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_BINDTOIFINDEX, noInterface)
+		if bindErr != nil {
 			return
 		}
 		time.Sleep(handshakeTime)
@@ -50,6 +42,7 @@ func (l *Listener) EmptyBacklog() {
 			time.Sleep(time.Millisecond)
 		}
 	})
+	return cmp.Or(err, bindErr)
 }
 
 func hasBacklog(fd int) bool {
