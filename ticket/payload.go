@@ -6,33 +6,17 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/check"
 )
 
 const (
 	maxPayloadBytes = 256 << 10
-	maxPayloadDepth = 64
 	// bytesPerWeight makes a batch hold about half a megabyte at most.
 	bytesPerWeight = 4 << 10
 )
 
-// checkJSON accepts nothing, or one JSON value. Being JSON, it has none of the scripts' separators.
 func checkJSON(field string, value json.RawMessage) error {
-	if len(value) > maxPayloadBytes {
-		return fault.Oversize(field, maxPayloadBytes)
-	}
-	if len(value) > 0 && !jsontext.Value(value).IsValid() {
-		return fault.Field(field, "is not valid JSON, or names a member twice")
-	}
-	if bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) <= maxPayloadDepth {
-		return nil
-	}
-	for decoder := jsontext.NewDecoder(bytes.NewReader(value)); decoder.StackDepth() <= maxPayloadDepth; {
-		if _, err := decoder.ReadToken(); err != nil {
-			return nil
-		}
-	}
-	return fault.Field(field, "is nested more than %d deep", maxPayloadDepth)
+	return check.JSON(field, value, maxPayloadBytes)
 }
 
 // canonical gives equal text for valid JSON that differs only in spacing, escapes and member order.
