@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/maphash"
 	"math"
+	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -49,6 +50,10 @@ func (i *Issuer) Audit(ctx context.Context, id string) (Audit, error) {
 	}
 	a.compareRecords(last)
 	a.compareCounters(last.Campaign)
+	if last.Waves != nil {
+		a.compareWaves(last.Campaign)
+		a.checkWaveLimit(last.widestWaveLimit)
+	}
 	return Audit{OK: a.found.None(), Checked: checked, Problems: a.found.List()}, nil
 }
 
@@ -68,6 +73,7 @@ type rankTally struct {
 	readAt          int64  // the last event when the record was read
 	record, evented uint64 // the coupon by its record and by the feed as of readAt; 0 if unsettled
 	user            uint64
+	wave            uint16
 	issues          uint8
 	// The latest state, by the record or a later event.
 	settled, redeemed, revoked, restocked, restored bool
@@ -78,7 +84,15 @@ type userTally struct{ indexed, held int32 }
 // changedSince is the tally of a user who has an event after one of their records was read. No count exceeds it.
 var changedSince = userTally{indexed: math.MaxInt32}
 
+// hashOf leaves out the expiry, which follows the campaign's and so can change with no event for the coupon.
+func (a *auditor) hashOf(c Coupon) uint64 {
+	c.ExpiresAt = time.Time{}
+	c.Expired = false
+	return maphash.Comparable(a.seed, c)
+}
+
 func (a *auditor) observe(r *rankTally, c Coupon) {
+	r.wave = uint16(c.Wave)
 	r.user = maphash.String(a.seed, c.User)
 	r.settled = c.State != "" && c.State != Pending
 	r.redeemed, r.revoked, r.restocked, r.restored = c.State == Redeemed, c.State == Revoked, c.Restocked, c.LimitRestored
@@ -104,7 +118,7 @@ func (a *auditor) readRecords(ctx context.Context, c Campaign) error {
 			record := couponOf(examined.Coupon)
 			r := rankTally{readAt: readAt}
 			if a.observe(&r, record); r.settled {
-				r.record = maphash.Comparable(a.seed, record)
+				r.record = a.hashOf(record)
 				a.users[r.user] = userTally{indexed: int32(examined.Used)}
 			}
 			a.ranks = append(a.ranks, r)
@@ -162,7 +176,7 @@ func (a *auditor) applyEvent(number int64, event Event, issued int64) {
 		}
 	}
 	if number <= r.readAt {
-		r.evented = maphash.Comparable(a.seed, c)
+		r.evented = a.hashOf(c)
 		return
 	}
 	a.observe(r, c)

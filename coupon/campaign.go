@@ -46,9 +46,23 @@ type Campaign struct {
 	ExpiresAt    time.Time
 	CreatedAt    time.Time
 
+	OwnerVisible bool
+	Name         string
+	Metadata     Metadata
+	ValidFor     time.Duration
+
+	// Waves is set by [Issuer.Campaign], and by making or updating a campaign. WaveCount always is.
+	Waves            *Waves
+	WaveCount        int
+	Wave             CurrentWave
+	CarryOver        bool
+	PerUserWaveLimit int // 0 is none
+	// NextOpensAt is when a [Scheduled] campaign opens, or else when a later wave with something to give does.
+	NextOpensAt time.Time
+
 	Stock     int64
 	Issued    int64 // every coupon that has a rank, whatever its state
-	Remaining int64
+	Remaining int64 // with what closed waves have left; see [Campaign.OnOffer]
 	Pending   int64
 	Redeemed  int64
 	Revoked   int64
@@ -61,9 +75,11 @@ type Campaign struct {
 	// AsOf is Redis's clock when these figures were true.
 	AsOf time.Time
 
-	gen         string
-	widestLimit int64
-	firstEvent  int64
+	gen             string
+	extended        bool
+	widestLimit     int64
+	widestWaveLimit int64
+	firstEvent      int64
 }
 
 // Refusals counts a campaign's refused requests, across all processes.
@@ -111,19 +127,52 @@ func readCampaign(f codec.Fields) Campaign {
 	if c.Locked {
 		c.LockOwner = v.Owner
 	}
+	c.readPromotion(v.Promotion)
 	c.State = c.state()
+	if c.State == Scheduled && c.WaveCount == 0 {
+		c.NextOpensAt = c.OpensAt
+	}
 	return c
 }
 
+func (c *Campaign) readPromotion(v couponscript.PromotionView) {
+	c.extended = v.Extended
+	c.OwnerVisible = v.OwnerVisible
+	c.Name = v.DisplayName
+	c.Metadata = Metadata(v.Metadata)
+	c.ValidFor = v.ValidFor
+	c.WaveCount = int(v.WaveCount)
+	c.Wave = CurrentWave{
+		Wave:      Wave{OpensAt: v.WaveOpensAt, ClosesAt: v.WaveClosesAt, Stock: v.WaveStock, Taken: v.WaveTaken},
+		Number:    int(v.WaveNumber),
+		Remaining: v.WaveRemaining,
+	}
+	c.CarryOver = v.CarryOver
+	c.PerUserWaveLimit = int(v.WaveLimit)
+	c.widestWaveLimit = v.WidestWaveLimit
+	c.NextOpensAt = v.NextOpensAt
+}
+
+// OnOffer returns what callers can still get: from the open or next wave, if the campaign has waves.
+func (c Campaign) OnOffer() int64 {
+	if c.WaveCount > 0 {
+		return c.Wave.Remaining
+	}
+	return c.Remaining
+}
+
+// hasPassed is false for the zero time, which is none.
+func hasPassed(t, now time.Time) bool { return !t.IsZero() && !now.Before(t) }
+
 func (c *Campaign) state() CampaignState {
 	switch {
-	case !c.ClosesAt.IsZero() && !c.AsOf.Before(c.ClosesAt):
+	case hasPassed(c.ClosesAt, c.AsOf), hasPassed(c.ExpiresAt, c.AsOf), c.WaveCount > 0 && c.Wave.Number == 0:
 		return Closed
-	case c.AsOf.Before(c.OpensAt):
+	case c.AsOf.Before(c.OpensAt), c.AsOf.Before(c.Wave.OpensAt):
 		return Scheduled
 	case c.Paused:
 		return Paused
-	case c.Remaining <= 0:
+	case c.OnOffer() <= 0:
 		return SoldOut
 	}
 	return Open

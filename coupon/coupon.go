@@ -36,6 +36,15 @@ type Coupon struct {
 	State    State     `json:"state"`
 	IssuedAt time.Time `json:"issued_at"`
 
+	// ExpiresAt is the earlier of the coupon's own expiry and its campaign's. Expiring leaves State as it is.
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	Expired   bool      `json:"expired,omitzero"`
+	// Wave is the number of the wave that gave it, if its campaign has waves.
+	Wave int `json:"wave,omitzero"`
+	// Name and Metadata are the campaign's. Grants and events leave them out.
+	Name     string   `json:"name,omitzero"`
+	Metadata Metadata `json:"metadata,omitzero"`
+
 	Order      string    `json:"order,omitzero"` // of a redeemed coupon
 	RedeemedAt time.Time `json:"redeemed_at,omitzero"`
 
@@ -48,7 +57,11 @@ func readCoupon(f codec.Fields) Coupon { return couponOf(couponscript.ReadCoupon
 
 // couponOf gives an unissued code no State.
 func couponOf(v couponscript.CouponView) Coupon {
-	c := Coupon{Campaign: v.Campaign, Code: v.Code, Rank: v.Rank, IssuedAt: v.IssuedAt, User: v.User, Order: v.Order}
+	c := Coupon{
+		Campaign: v.Campaign, Code: v.Code, Rank: v.Rank, IssuedAt: v.IssuedAt, User: v.User, Order: v.Order,
+		ExpiresAt: v.ExpiresAt, Expired: v.Expired, Wave: int(v.Wave),
+		Name: v.DisplayName, Metadata: Metadata(v.Metadata),
+	}
 	switch v.State {
 	case "p":
 		c.State = Pending
@@ -115,7 +128,8 @@ func (s State) filter(coupons []Coupon) []Coupon {
 // UserQuery selects a page of a user's coupons.
 type UserQuery struct {
 	User string
-	// PublicOnly keeps what a shopper may see: the coupons of public campaigns that are not pending.
+	// PublicOnly keeps what a shopper may see: the coupons that are not pending,
+	// of campaigns that are public or visible to their owners.
 	PublicOnly bool
 	// State keeps only coupons in that state.
 	State  State
@@ -157,6 +171,13 @@ func (i *Issuer) UserCoupons(ctx context.Context, q UserQuery) (store.Page[Coupo
 
 func (i *Issuer) couponPage(ctx context.Context, read codec.Step) (store.Page[Coupon], error) {
 	items, next, err := engine.ReadPage(ctx, i.scope, readCoupon, read)
+	// A script sends a campaign's name and metadata only with the first of its coupons.
+	for n := 1; n < len(items); n++ {
+		if previous := items[n-1]; items[n].Campaign == previous.Campaign {
+			items[n].Name = previous.Name
+			items[n].Metadata = previous.Metadata
+		}
+	}
 	return store.Page[Coupon]{Items: items, Next: next}, err
 }
 

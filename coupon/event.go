@@ -46,6 +46,8 @@ type Event struct {
 	// Coupon or Campaign is the thing as the change left it.
 	Coupon   *Coupon
 	Campaign *Campaign
+	// Order, for [CouponUnredeemed], is the one whose redemption was undone.
+	Order string
 	// Actor and Reason are those of an administrative change; see [WithActor].
 	Actor, Reason string
 	// Mark tells this event from one with the same ID in another history; see [EventQuery].
@@ -168,12 +170,23 @@ func (i *Issuer) events(ctx context.Context, read couponscript.Events) ([]Event,
 			Mark:   markOf(timed),
 		}
 		if timed.Event.Kind >= "a" {
-			event.Coupon = new(readCoupon(timed.Event.Subject))
+			event.readCoupon(timed)
 		} else {
 			event.Campaign = new(readCampaign(timed.Event.Subject))
 		}
 		return event
 	}), err
+}
+
+func (e *Event) readCoupon(timed couponscript.TimedView) {
+	v := couponscript.ReadCouponView(timed.Event.Subject)
+	v.ExpiresAt = timed.ExpiresAt
+	v.Expired = hasPassed(timed.ExpiresAt, timed.At)
+	v.Wave = timed.Wave
+	e.Coupon = new(couponOf(v))
+	if e.Type == CouponUnredeemed {
+		e.Order = v.Undone
+	}
 }
 
 // TrimRequest drops the start of the feed.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
+	"strconv"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/codefile"
@@ -26,18 +28,41 @@ type ExportRequest struct {
 	State State
 }
 
+var (
+	couponHeadings = []string{
+		"campaign", "code", "user", "rank", "state", "issued_at", "order", "redeemed_at", "revoked_at",
+	}
+	// extendedHeadings are only for a campaign that uses a setting of format 2, so that others' files keep their shape.
+	extendedHeadings = []string{"expires_at", "expired", "wave", "name", "metadata"}
+)
+
+func cellsOf(c Coupon) []string {
+	wave := ""
+	if c.Wave > 0 {
+		wave = codec.Int(c.Wave)
+	}
+	return []string{
+		c.Campaign, c.Code, c.User, codec.Int(c.Rank), string(c.State), table.Time(c.IssuedAt),
+		c.Order, table.Time(c.RedeemedAt), table.Time(c.RevokedAt),
+		table.Time(c.ExpiresAt), strconv.FormatBool(c.Expired), wave, c.Name, string(c.Metadata),
+	}
+}
+
 // ExportCoupons streams a campaign's coupons in rank order, and returns how many
 // it wrote. Each page is read at its own moment.
 func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportRequest) (int64, error) {
+	campaign, err := i.Summary(ctx, req.Campaign)
+	if err != nil {
+		return 0, err
+	}
+	header := couponHeadings
+	if campaign.extended {
+		header = slices.Concat(couponHeadings, extendedHeadings)
+	}
 	return table.Export[Coupon]{
 		Format: cmp.Or(req.Format, table.CSV),
-		Header: []string{"campaign", "code", "user", "rank", "state", "issued_at", "order", "redeemed_at", "revoked_at"},
-		Cells: func(c Coupon) []string {
-			return []string{
-				c.Campaign, c.Code, c.User, codec.Int(c.Rank), string(c.State), table.Time(c.IssuedAt),
-				c.Order, table.Time(c.RedeemedAt), table.Time(c.RevokedAt),
-			}
-		},
+		Header: header,
+		Cells:  func(c Coupon) []string { return cellsOf(c)[:len(header)] },
 	}.Write(w, pager.Walk(func(cursor string) ([]Coupon, string, error) {
 		page, err := i.Coupons(ctx, Query{Campaign: req.Campaign, State: req.State, Cursor: cursor, Limit: exportPage})
 		return page.Items, page.Next, err

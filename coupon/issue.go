@@ -64,7 +64,10 @@ func (i *Issuer) Issue(ctx context.Context, req Request) (Grant, error) {
 		return readGrant(reply), err
 	}
 	v := couponscript.ReadBriefView(reply.Part())
-	issued := Coupon{Campaign: names[0], Code: v.Code, User: req.User, Rank: v.Rank, State: Issued, IssuedAt: v.IssuedAt}
+	issued := Coupon{
+		Campaign: names[0], Code: v.Code, User: req.User, Rank: v.Rank, State: Issued, IssuedAt: v.IssuedAt,
+		ExpiresAt: v.ExpiresAt, Wave: int(v.Wave),
+	}
 	return Grant{Coupons: []Coupon{issued}}, nil
 }
 

@@ -234,8 +234,8 @@ func TestFullMemoryRefusesIssuingButNotRelease(t *testing.T) {
 func TestALaterFormatIsRefused(t *testing.T) {
 	d := newDrop(t)
 	d.create("a", coupon.CampaignSpec{Stock: 1})
-	d.redis.Do("hset", key("main"), "meta", "2\x1f")
-	assert.Contains(t, d.refused(store.ErrUnavailable, "u", "", "a").Message, "format 2")
+	d.redis.Do("hset", key("main"), "meta", "99\x1f")
+	assert.Contains(t, d.refused(store.ErrUnavailable, "u", "", "a").Message, "format 99")
 	_, err := d.Campaign(t.Context(), "a")
 	assert.ErrorContains(t, err, "upgrade firstcome")
 }

@@ -140,9 +140,10 @@ func TestNamespacesAreIndependent(t *testing.T) {
 func TestTheLastAllowedTimeIsKeptExactly(t *testing.T) {
 	d := newDrop(t)
 	last := time.Date(9999, 12, 31, 23, 59, 59, 999e6, time.UTC)
-	d.create("a", coupon.CampaignSpec{Stock: 1, OpensAt: last, ExpiresAt: last})
+	d.create("a", coupon.CampaignSpec{Stock: 1, OpensAt: last})
+	d.create("b", coupon.CampaignSpec{Stock: 1, ExpiresAt: last})
 	assert.Equal(t, last, d.refused(coupon.ErrNotOpen, "u", "", "a").OpensAt)
-	assert.Equal(t, last, d.campaign("a").ExpiresAt)
+	assert.Equal(t, last, d.win("u", "", "b").ExpiresAt)
 }
 
 func TestARetryAfterOneOfItsCampaignsIsDeletedIssuesNothing(t *testing.T) {

@@ -30,7 +30,11 @@ type machine struct {
 	campaigns map[string]*model
 	receipts  map[string]string // user and key → the campaigns asked for
 	all       []*modelCoupon
+	returned  map[*modelCoupon]returned
 }
+
+// returned is what revoking a coupon has given back, each 0 or 1.
+type returned struct{ stock, allowance int }
 
 func oneOf[T any](t *rapid.T, items ...T) T { return rapid.SampledFrom(items).Draw(t, "") }
 
@@ -105,11 +109,11 @@ func (m *machine) change(t *rapid.T) {
 		require.ErrorIs(t, errOf(m.Unredeem(t.Context(), req)), want)
 	default:
 		restock, restore := oneOf(t, 0, 1), oneOf(t, 0, 1)
-		if c.state == coupon.Issued {
-			m.campaigns[c.campaign].remaining += int64(restock)
-			m.campaigns[c.campaign].used[c.user] -= restore
-		}
 		if c.state != coupon.Redeemed {
+			given := m.returned[c]
+			m.campaigns[c.campaign].remaining += int64(max(restock-given.stock, 0))
+			m.campaigns[c.campaign].used[c.user] -= max(restore-given.allowance, 0)
+			m.returned[c] = returned{max(restock, given.stock), max(restore, given.allowance)}
 			c.state, want = coupon.Revoked, nil
 		}
 		require.ErrorIs(t, errOf(m.Revoke(t.Context(), coupon.RevokeRequest{Code: c.code, Restock: restock == 1, RestoreLimit: restore == 1})), want)
@@ -149,6 +153,7 @@ func TestRandomOperationsMatchAModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d.redis.Do("flushall")
 		m := &machine{campaigns: map[string]*model{}, receipts: map[string]string{}}
+		m.returned = map[*modelCoupon]returned{}
 		m.Issuer, _ = coupon.New(st, coupon.Config{})
 		for _, id := range []string{"a", "b"} {
 			m.campaigns[id] = &model{remaining: 2, used: map[string]int{}}

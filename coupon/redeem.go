@@ -25,7 +25,8 @@ type RedeemRequest struct {
 }
 
 // Redeem spends a coupon on an order. The same order again succeeds and changes
-// nothing; another gives [ErrAlreadyRedeemed].
+// nothing; another gives [ErrAlreadyRedeemed]. Repeating a key whose redemption
+// has been undone gives store.ErrConflict.
 func (i *Issuer) Redeem(ctx context.Context, req RedeemRequest) (Result, error) {
 	if err := check.Visible("order", req.Order); err != nil {
 		return Result{}, err
@@ -65,8 +66,8 @@ type RevokeRequest struct {
 	IdempotencyKey string
 }
 
-// Revoke ends an issued or pending coupon. Revoking again changes nothing,
-// whatever it asks. A redeemed coupon gives [ErrAlreadyRedeemed].
+// Revoke ends an issued or pending coupon. Revoking again gives back
+// what it asks for, if that has not been yet. A redeemed coupon gives [ErrAlreadyRedeemed].
 func (i *Issuer) Revoke(ctx context.Context, req RevokeRequest) (Result, error) {
 	keys, err := typedKeys(req.Code)
 	author, authorErr := authorOf(ctx)

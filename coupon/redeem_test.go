@@ -16,7 +16,7 @@ import (
 	"github.com/firstcome-go/firstcome/store"
 )
 
-func errOf(_ coupon.Result, err error) error { return err }
+func errOf[T any](_ T, err error) error { return err }
 
 func TestOneOfManyOrdersRedeemsACode(t *testing.T) {
 	d := newDrop(t)
@@ -49,9 +49,8 @@ func TestLateCallsNeverUndoANewerOrder(t *testing.T) {
 	require.ErrorIs(t, errOf(d.Redeem(t.Context(), coupon.RedeemRequest{Code: code, Order: "O1", User: "v"})), coupon.ErrForbidden)
 	require.NoError(t, errOf(d.Redeem(t.Context(), first)))
 	require.NoError(t, errOf(d.Unredeem(t.Context(), first)))
-	replay, err := d.Redeem(t.Context(), first)
-	require.NoError(t, err)
-	assert.Equal(t, "true issued", fmt.Sprint(replay.Replayed, " ", replay.Coupon.State))
+	_, err := d.Redeem(t.Context(), first)
+	require.ErrorIs(t, err, store.ErrConflict)
 	require.NoError(t, errOf(d.Redeem(t.Context(), second)))
 	require.NoError(t, errOf(d.Unredeem(t.Context(), coupon.RedeemRequest{Code: code, Order: "O1"})))
 	assert.Equal(t, "O2", d.win("u", "k", "a").Order)

@@ -2,6 +2,7 @@ package lua_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -70,13 +71,15 @@ func TestUnknownFieldsSurviveARewriteAndChangeNoReply(t *testing.T) {
 		plain.succeed(c.before...)
 		later.succeed(c.before...)
 		before := plain.hash(c.key)[c.field]
-		later.set(c.key, c.field, before+laterFields)
+		unknown := strings.Repeat(codec.FieldSeparator, 20) + laterFields // past the fields that this build knows
+		later.set(c.key, c.field, before+unknown)
 
 		plain.clock.advance(10*time.Millisecond + time.Microsecond)
 		assert.Equal(t, plain.run(c.rewrite), later.run(c.rewrite), "case %d", n)
 		after := plain.hash(c.key)[c.field]
 		require.NotEqual(t, before, after, "case %d rewrote nothing", n)
-		assert.Equal(t, after+laterFields, later.hash(c.key)[c.field], "case %d", n)
+		kept := "^" + regexp.QuoteMeta(after) + "(\x1f0?){20}" + laterFields + "$"
+		assert.Regexp(t, kept, later.hash(c.key)[c.field], "case %d", n)
 	}
 }
 

@@ -90,7 +90,27 @@ func (h *couponHistory) create(name string) codec.Step {
 	if name == "pool" {
 		return couponscript.Create{Name: name, Spec: "s", Pool: true, Public: true, Limit: 2}.Step()
 	}
-	return couponscript.Create{Name: name, Spec: "s", Limit: pick[int64](h.dice, 0, 1, 3), Stock: 70}.Step()
+	create := couponscript.Create{Name: name, Spec: "s", Limit: pick[int64](h.dice, 0, 1, 3), Stock: 70}
+	create.ExpiresAt = pick(h.dice, time.Time{}, h.scope.clock.now.Add(30*time.Second))
+	if name != "a" && h.dice.oneIn(2) {
+		create.Promotion = h.promotion()
+	}
+	return create.Step()
+}
+
+func (h *couponHistory) promotion() couponscript.PromotionArgs {
+	waves := make([]couponscript.WaveInput, 40)
+	for n := range waves {
+		opensAt := h.scope.clock.now.Add(time.Duration(n) * time.Second)
+		waves[n] = couponscript.WaveInput{OpensAt: opensAt, ClosesAt: opensAt.Add(900 * time.Millisecond), Stock: 3}
+	}
+	args := withWaves(waves...)
+	args.CarryOver = new(h.dice.oneIn(2))
+	args.WaveLimit = new(h.dice.Int64N(3))
+	args.ValidFor = new(pick(h.dice, 0, time.Second))
+	args.SetsName = true
+	args.DisplayName = "name"
+	return args
 }
 
 func (h *couponHistory) administer(name string) codec.Step {
@@ -122,7 +142,7 @@ func (h *couponHistory) administer(name string) codec.Step {
 			ClosesAt: pick(d, nil, new(time.Time), new(time.Time), new(now.Add(3*time.Second))),
 		}.Step()
 	case roll < 14:
-		return couponscript.Topup{Name: name, Add: 3, MaxStock: 80, Receipt: h.receipt()}.Step()
+		return couponscript.Topup{Name: name, Add: pick[int64](d, 3, 3, -2), MaxStock: 200, Receipt: h.receipt()}.Step()
 	case roll < 18:
 		return couponscript.Revoke{
 			Keys: []string{recent}, Restock: d.oneIn(2), RestoreLimit: d.oneIn(2), Receipt: h.receipt(),
@@ -253,7 +273,10 @@ func briefAsFull(step codec.Step, text string) string {
 	}
 	v := couponscript.ReadBriefView(reply.Part())
 	const names, user = 1, 4
-	fields := []string{step.Args[names], v.Code, "i", codec.Int(v.Rank), codec.Time(v.IssuedAt), step.Args[user]}
+	fields := []string{
+		step.Args[names], v.Code, "i", codec.Int(v.Rank), codec.Time(v.IssuedAt), step.Args[user], "", "", "",
+		strings.TrimPrefix(codec.Time(v.ExpiresAt), "0"), strings.TrimPrefix(codec.Int(v.Wave), "0"),
+	}
 	return "ok" + codec.PartSeparator + strings.Join(fields, codec.FieldSeparator)
 }
 

@@ -5,7 +5,8 @@ import "github.com/firstcome-go/firstcome/internal/fault"
 // Error is the type of every refusal and failure. Match one with [errors.Is]
 // and a sentinel. Use [errors.As] for its fields: Code (the stable word that
 // HTTP also gives), Message, Field (the input at fault), Campaign (the one that
-// refused) and, when a campaign is not open yet, OpensAt and Now.
+// refused) and, when a campaign is not open yet, OpensAt and Now. A refusal by a wave
+// has NextOpensAt and Now, if a later wave could serve the user.
 type Error = fault.Error
 
 // Errors that any call can give.

@@ -58,6 +58,7 @@ func readRefusal(code string, details Reply) error {
 		times := details.Part()
 		refusal.OpensAt = times.Time()
 		refusal.Now = times.Time()
+		refusal.NextOpensAt = times.Time()
 	}
 	return refusal
 }

@@ -16,8 +16,10 @@ type Error struct {
 	Field    string    // the input at fault, for "invalid" and "too_large"
 	Campaign string    // the campaign that refused, if one did
 	OpensAt  time.Time // for "not_open": when the campaign opens
-	Now      time.Time // for "not_open": Redis's clock at the refusal
-	cause    error
+	// NextOpensAt, for "sold_out" and "limit_reached", is when a wave opens that could serve the user.
+	NextOpensAt time.Time
+	Now         time.Time // with either of those times: Redis's clock at the refusal
+	cause       error
 }
 
 // TypePrefix and a code make the type of an HTTP problem.

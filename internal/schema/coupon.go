@@ -4,8 +4,8 @@ import "slices"
 
 var coupon = Program{
 	Kind:    "coupon",
-	Format:  1,
-	Keys:    []string{"coupons", "users", "receipts", "ranks", "index", "events"},
+	Format:  2,
+	Keys:    []string{"coupons", "users", "receipts", "ranks", "index", "events", "details"},
 	Layouts: slices.Concat(couponRecords, couponViews),
 	Writes:  couponWrites,
 	Reads:   couponReads,
@@ -43,6 +43,17 @@ var campaignFields = []Field{
 	integer("refusedBusy"),
 }
 
+// promotionFields are the settings of format 2 that a campaign's record and its view both have.
+var promotionFields = []Field{
+	flag("extended"), // it has, or has had, any setting of format 2
+	flag("ownerVisible"),
+	duration("validFor"),
+	integer("waveCount"),
+	flag("carryOver"),
+	integer("waveLimit"), // for each user; 0 is none
+	integer("widestWaveLimit"),
+}
+
 var couponRecords = []Layout{
 	{
 		Name: "meta", Role: Record, Doc: "the namespace's format and counters",
@@ -55,7 +66,30 @@ var couponRecords = []Layout{
 			integer("trimmed"),
 		},
 	},
-	{Name: "campaign", Role: Record, Doc: "a campaign's settings and counts", Fields: campaignFields},
+	{
+		Name: "campaign", Role: Record, Doc: "a campaign's settings and counts", Fields: campaignFields,
+		Later: slices.Concat(promotionFields, []Field{
+			integer("waveCursor"), // the number of the first wave that had not closed when it was last looked at
+		}),
+	},
+	{
+		Name: "details", Role: Record, Doc: "what describes a campaign, and issuing never reads",
+		Fields: []Field{text("displayName"), text("metadata").large()},
+	},
+	{
+		Name: "wave", Role: Record, PassedOn: true, Doc: "a stretch of time with a stock of its own",
+		Fields: []Field{
+			instant("opensAt"),
+			instant("closesAt"),
+			integer("stock"),
+			integer("taken"),   // less what was given back
+			integer("through"), // the stock of this wave and of all those before it
+		},
+	},
+	{
+		Name: "wave", Role: Input, Doc: "a wave as an operator gives it",
+		Fields: []Field{instant("opensAt"), instant("closesAt"), integer("stock")},
+	},
 	{
 		Name: "coupon", Role: Record, Doc: "a coupon, or an unissued code of a pool",
 		Fields: []Field{
@@ -72,10 +106,14 @@ var couponRecords = []Layout{
 			text("returned"), // has s once its stock is given back, and l once its user's allowance is
 			text("undone"),   // the last order whose redemption was taken back
 		},
+		Later:    []Field{integer("wave").verbatim(), duration("validFor").verbatim()},
 		Optional: 11, // so that the audit can say what is wrong with a damaged one
 		Forms: []Form{
 			{"unissued", []string{"gen", "spelling", "state", "rank"}},
 			{"granted", []string{"gen", "spelling", "previous", "receipt", "state", "rank", "issuedAt", "user"}},
+			{"extended", []string{
+				"gen", "spelling", "previous", "receipt", "state", "rank", "issuedAt", "user", "wave", "validFor",
+			}},
 		},
 	},
 	{
@@ -104,6 +142,7 @@ var couponRecords = []Layout{
 			instant("deadline"),
 			flag("takenOver"), // by a retry with the same idempotency key
 		},
+		Later: []Field{list("waves")}, // in which it arrived: see lua/coupon/waves.lua
 	},
 }
 
@@ -124,12 +163,25 @@ var couponViews = []Layout{
 		Fields: slices.Concat(
 			[]Field{text("name"), instant("asOf").verbatim().given(), integer("waiting").given()},
 			campaignFields,
+			[]Field{nested("promotion", "promotion").given()}, // empty unless it is extended
 		),
 	},
 	{
 		Name: "coupon", Role: View, From: "coupon", Doc: "a coupon",
-		Fields: slices.Concat(grantedFields, []Field{text("order"), instant("changedAt").verbatim(), text("returned")}),
-		Forms:  []Form{{"granted", []string{"campaign", "code", "state", "rank", "issuedAt", "user"}}},
+		Fields: slices.Concat(grantedFields, []Field{
+			text("order"),
+			instant("changedAt").verbatim(),
+			text("returned"),
+			instant("expiresAt").verbatim().given(),
+			integer("wave").verbatim(),
+			flag("expired").given(),
+			text("undone"),
+			text("displayName").given(), // these two only where lua/coupon/coupons.lua says
+			text("metadata").given(),
+		}),
+		Forms: []Form{
+			{"granted", []string{"campaign", "code", "state", "rank", "issuedAt", "user", "expiresAt", "wave"}},
+		},
 	},
 	{
 		Name: "event", Role: View, Doc: "an event, whose subject is a coupon view or a campaign view",
@@ -141,7 +193,28 @@ var couponViews = []Layout{
 	},
 	{
 		Name: "brief", Role: View, Prefix: "brief\x1d", Doc: "a new coupon, less what its request says",
-		Fields: []Field{integer("rank").verbatim(), instant("issuedAt").verbatim(), text("code")},
+		Fields: []Field{
+			integer("rank").verbatim(),
+			instant("issuedAt").verbatim(),
+			text("code"),
+			instant("expiresAt").verbatim(),
+			integer("wave").verbatim(),
+		},
+	},
+	{
+		Name: "promotion", Role: View, From: "campaign", Doc: "what format 2 adds to a campaign",
+		Fields: slices.Concat(promotionFields, []Field{
+			text("displayName").given(),
+			text("metadata").given(),
+			instant("nextOpensAt").given(),
+			// The wave that is open, or else the next. Its number is 0 if there is none.
+			integer("waveNumber").given(),
+			instant("waveOpensAt").given(),
+			instant("waveClosesAt").given(),
+			integer("waveStock").given(),
+			integer("waveTaken").given(),
+			integer("waveRemaining").given(),
+		}),
 	},
 	{
 		Name: "hold", Role: View, Doc: "a hold on campaign locks",
@@ -153,7 +226,14 @@ var couponViews = []Layout{
 	},
 	{
 		Name: "timed", Role: View, Doc: "an event, its time and its author",
-		Fields: []Field{instant("at").verbatim(), text("actor"), text("reason"), nested("event", "event")},
+		Fields: []Field{
+			instant("at").verbatim(),
+			text("actor"),
+			text("reason"),
+			instant("expiresAt").verbatim(), // of its coupon
+			integer("wave").verbatim(),      // likewise
+			nested("event", "event"),
+		},
 	},
 	{
 		Name: "examined", Role: View, Doc: "a coupon, what is wrong with it, and the allowance its user has used",
@@ -175,6 +255,22 @@ var issueArgs = []Field{
 // author is that of the events which a step writes: see lua/coupon/events.lua.
 var author = text("author")
 
+// promotionArgs are the settings of format 2, for making or changing a campaign: see lua/coupon/promotion.lua.
+var promotionArgs = &Group{"promotion", []Field{
+	flag("ownerVisible").nullable(),
+	duration("validFor").nullable(),
+	flag("carryOver").nullable(),
+	integer("waveLimit").nullable(),
+	flag("setsName"),
+	text("displayName"),
+	flag("setsMetadata"),
+	text("metadata"),
+	list("waves"),
+	flag("daily"),
+	integer("maxWaves"),
+	integer("maxStock"),
+}}
+
 var couponWrites = []Step{
 	{Name: "issue", Shared: 1, Args: issueArgs},
 	{Name: "prepare", Args: slices.Concat(issueArgs, []Field{text("secret"), duration("ttl"), text("number")})},
@@ -190,11 +286,11 @@ var couponWrites = []Step{
 	}},
 	{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
 	{Name: "unlock", Urgent: true, Args: []Field{text("secret")}},
-	{Name: "create", Weight: 4, Urgent: true, Args: []Field{
+	{Name: "create", Weight: 4, Urgent: true, Group: promotionArgs, Args: []Field{
 		text("name"), text("spec"), flag("pool"), flag("public"), integer("limit"),
 		instant("opensAt"), instant("closesAt"), instant("expiresAt"), integer("stock"), author,
 	}},
-	{Name: "update", Weight: 4, Urgent: true, Args: []Field{
+	{Name: "update", Weight: 4, Urgent: true, Group: promotionArgs, Args: []Field{
 		text("name"), flag("paused").nullable(), flag("public").nullable(), integer("limit").nullable(),
 		instant("opensAt").nullable(), instant("closesAt").nullable(), instant("expiresAt").nullable(),
 		text("receipt"), author,
@@ -213,7 +309,7 @@ var couponWrites = []Step{
 }
 
 var couponReads = []Step{
-	{Name: "campaign", Args: []Field{text("name")}},
+	{Name: "campaign", Args: []Field{text("name"), flag("withWaves")}},
 	{Name: "campaigns", Args: []Field{text("after"), integer("limit")}},
 	{Name: "coupon", Args: []Field{list("keys")}},
 	{Name: "events", Args: []Field{integer("after").nullable(), integer("limit"), flag("overlap")}},

@@ -7,6 +7,8 @@
 // them writes them back unchanged.
 package schema
 
+import "slices"
+
 // Programs lists the three programs. Each also has the steps and records of [Core].
 var Programs = []Program{coupon, lock, ticket}
 
@@ -43,6 +45,11 @@ type Layout struct {
 	// Optional is how many of a record's last fields may be absent. A record
 	// that lacks any other field is damaged, and reading it raises an error.
 	Optional int
+	// Later are a record's fields from after format 1. They follow Fields, and are written only once one of
+	// them is set, because the first release misreads a record that has more fields than it knows.
+	Later []Field
+	// PassedOn marks a record that Go reads too, as a reply lists too many of them to decode each.
+	PassedOn bool
 	// From names the table from which a view's encoder reads the fields that are not [Field.Given].
 	// Without it, every field is a parameter.
 	From string
@@ -64,11 +71,27 @@ type Form struct {
 type Step struct {
 	Name string
 	Args []Field
+	// Group, if set, has further arguments. Go gives them a type of their own, which steps can share.
+	Group *Group
 	// Weight, Shared and Urgent are those of codec.Step.
 	Weight, Shared int
 	Urgent         bool
 	// Flat adds the length of a call to the flat module. See [Layout.Flat].
 	Flat bool
+}
+
+// Group is arguments that several steps have.
+type Group struct {
+	Name string
+	Args []Field
+}
+
+// AllArgs returns a step's arguments, with those of its group.
+func (s Step) AllArgs() []Field {
+	if s.Group == nil {
+		return s.Args
+	}
+	return slices.Concat(s.Args, s.Group.Args)
 }
 
 // Type is how a field is written, and what it becomes in each language.

@@ -76,6 +76,16 @@ func Duration(text string) (time.Duration, error) {
 	return d, nil
 }
 
+// Clock reads a time of day, and returns how long after midnight that is.
+func Clock(text string) (time.Duration, error) {
+	for _, layout := range []string{"15:04", "15:04:05"} {
+		if t, err := time.Parse(layout, plain(text)); err == nil {
+			return t.Sub(time.Date(0, time.January, 1, 0, 0, 0, 0, time.UTC)), nil
+		}
+	}
+	return 0, Error(`must be a time of day from "00:00" to "23:59", on a 24-hour clock`)
+}
+
 const exampleTime = `"2030-03-01T10:00:00+09:00"`
 
 var (

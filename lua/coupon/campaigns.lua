@@ -75,7 +75,14 @@ local function firstContended(list)
 end
 
 local function view(campaign)
-  return require('coupon.gen.campaign_view').encode(campaign, context.nowText, lineLength(campaign))
+  local promotion = campaign.extended and require('coupon.promotion').view(campaign) or ''
+  return require('coupon.gen.campaign_view').encode(campaign, context.nowText, lineLength(campaign), promotion)
+end
+
+-- Returns a further part for a reply, which lists a campaign's waves; or ''.
+local function wavesPart(campaign)
+  if campaign.waveCount == 0 then return '' end
+  return text.PART .. require('coupon.schedule').view(campaign)
 end
 
 return {
@@ -87,4 +94,5 @@ return {
   remove = remove,
   firstContended = firstContended,
   view = view,
+  wavesPart = wavesPart,
 }

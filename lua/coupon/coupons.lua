@@ -2,8 +2,10 @@
 
 local campaigns = require 'coupon.campaigns'
 local codec = require 'coupon.gen.coupon_record'
+local context = require 'core.context'
 local hash = require 'core.hash'
 local hashes = require 'coupon.hashes'
+local stock = require 'coupon.stock'
 local text = require 'core.text'
 local view_codec = require 'coupon.gen.coupon_view'
 
@@ -33,9 +35,36 @@ local function findGranted(keys)
   return coupon
 end
 
-local function view(coupon)
+-- Returns when a coupon expires, or 0.
+local function expiryOf(coupon)
+  return stock.expiryOf(coupon.campaign, tonumber(coupon.issuedAt) or 0, tonumber(coupon.validFor) or 0)
+end
+
+local function expiryText(coupon)
+  local expiresAt = expiryOf(coupon)
+  return expiresAt > 0 and text.digits(expiresAt) or ''
+end
+
+local function hasExpired(coupon)
+  local expiresAt = expiryOf(coupon)
+  return expiresAt > 0 and context.now >= expiresAt
+end
+
+local function encodeView(coupon, displayName, metadata)
   local code = coupon.spelling ~= '' and coupon.spelling or coupon.key
-  return view_codec.encode(coupon, coupon.campaign.name, code)
+  local expired = hasExpired(coupon) or nil
+  return view_codec.encode(coupon, coupon.campaign.name, code, expiryText(coupon), expired, displayName, metadata)
+end
+
+local function view(coupon)
+  return encodeView(coupon, '', '')
+end
+
+-- Is view, with the campaign's display name and metadata. In a list, only the first of a campaign's coupons has them.
+local function described(coupon)
+  if not coupon.campaign.extended then return view(coupon) end
+  local details = require('coupon.details').of(coupon.campaign)
+  return encodeView(coupon, details.displayName, details.metadata)
 end
 
 -- Returns the views of some coupons, as parts of a reply.
@@ -49,7 +78,18 @@ end
 local function save(coupon, kind, author)
   hash.put(hashes.coupons, coupon.key, codec.encode(coupon))
   coupon.campaign.changed = true
-  require('coupon.events').emit(kind, view(coupon), author)
+  local events = require 'coupon.events'
+  events.noteTerms(expiryText(coupon), coupon.wave)
+  events.emit(kind, view(coupon), author)
 end
 
-return { find = find, findTyped = findTyped, findGranted = findGranted, view = view, views = views, save = save }
+return {
+  find = find,
+  findTyped = findTyped,
+  findGranted = findGranted,
+  hasExpired = hasExpired,
+  view = view,
+  described = described,
+  views = views,
+  save = save,
+}

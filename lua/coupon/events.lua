@@ -1,7 +1,9 @@
 -- The feed. Events are numbered 1, 2, 3. One entry of the stream 'events' holds all those of a
--- commit, as parts, and its id is the last one's number. If any has an author, the entry has a third
--- value, with a part for each such event: its place in the entry, FIELD, and the author.
--- An author is the actor, FIELD, and the reason.
+-- commit, as parts, and its id is the last one's number. The entry may have two more values. Each is
+-- parts that start with an event's place in the entry and FIELD:
+--   authors  then the actor, FIELD, and the reason
+--   terms    then the expiry, FIELD, and the wave of the coupons from there on. A crowd's coupons
+--            share these, so they take no memory for each.
 --
 -- The kinds are i(ssued), r(edeemed), n (unredeemed) and v (revoked) for a coupon, and
 -- C(reated), U(pdated), S(tocked) and D(eleted) for a campaign.
@@ -14,7 +16,8 @@ local meta = require 'coupon.meta'
 local text = require 'core.text'
 
 local emitted, count = {}, 0
-local authors
+local authors, terms
+local lastExpiry, lastWave = '', ''
 
 local function append()
   if count == 0 then return end
@@ -28,10 +31,23 @@ local function append()
     command[#command + 1] = 'authors'
     command[#command + 1] = table.concat(authors, text.PART)
   end
+  if terms then
+    command[#command + 1] = 'terms'
+    command[#command + 1] = table.concat(terms, text.PART)
+  end
   buffer.add(command)
 end
 
 commit.register({ stage = commit.COUNT, save = append })
+
+-- Says what the next event's coupon has. Either may be ''.
+local function noteTerms(expiry, wave)
+  if expiry == lastExpiry and wave == lastWave then return end
+  lastExpiry = expiry
+  lastWave = wave
+  terms = terms or {}
+  terms[#terms + 1] = (count + 1) .. text.FIELD .. expiry .. text.FIELD .. wave
+end
 
 -- Adds an event that is already encoded.
 local function add(event)
@@ -51,4 +67,4 @@ local function nextNumber()
   return meta().events + count + 1
 end
 
-return { add = add, emit = emit, nextNumber = nextNumber }
+return { noteTerms = noteTerms, add = add, emit = emit, nextNumber = nextNumber }

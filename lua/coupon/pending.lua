@@ -31,7 +31,8 @@ end
 local function unmint(coupon)
   local campaign = coupon.campaign
   clear(coupon)
-  users.setUsage(coupon.user, coupon.gen, users.usage(coupon.user, coupon.gen) - 1, coupon.previous)
+  users.refund(coupon.user, coupon.gen, coupon.wave, coupon.previous)
+  if coupon.wave ~= '' then require('coupon.waves').giveBack(campaign, coupon.wave) end
   if campaign.pool then
     hash.put(hashes.coupons, coupon.key, codec.unissued(coupon.gen, coupon.spelling, 'u', coupon.rank))
   else

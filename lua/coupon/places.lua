@@ -1,8 +1,9 @@
 -- Taking, keeping and giving up a place in the lines of campaigns.
 --
 -- A request has the fields of a waiter record that its caller chooses: caller, names, user,
--- receipt, codes and ttl. It also has its id, and the call's phase, wait and number. 'repeats'
--- is set if an earlier request with its receipt has pending coupons.
+-- receipt, codes and ttl; and its waves, once it has had a place.
+-- It also has its id, and the call's phase, wait and number. 'repeats' is set if an earlier
+-- request with its receipt has pending coupons.
 
 local context = require 'core.context'
 local guard = require 'core.guard'
@@ -48,12 +49,20 @@ local function deadlineOf(request)
   return context.now + request.wait + (request.ttl > 0 and context.LEEWAY or 0)
 end
 
+local function wavesNow(list)
+  for _, campaign in ipairs(list) do
+    if campaign.waveCount > 0 then return require('coupon.waves').numbersNow(list) end
+  end
+  return {}
+end
+
 -- Puts a request in its lines, unless it will not wait. Returns the reply.
 local function take(request, list, blocker)
   if request.wait == 0 then return rules.refuseBusy(blocker) end
   if guard.full then return reply.FULL end
   request.channel = context.channel
   request.deadline = deadlineOf(request)
+  request.waves = request.waves or wavesNow(list)
   waiters.add(request, list)
   return queued(request, list, request)
 end

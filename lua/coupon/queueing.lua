@@ -60,12 +60,21 @@ local function issue(args)
   return (replay.replayOrGrant(list, request, 'i'))
 end
 
+-- Returns the waves in which a request for a hold took its place, or nil if it has had none. It is granted its
+-- coupons after it has left the line, and may have lost its place and kept only its number.
+local function wavesOfArrival(request, list)
+  local waiter = waiters.find(request.id)
+  if waiter and waiter.caller == request.caller then return waiter.waves end
+  return list and waiters.positionsIn(request.number, list) and waiters.wavesIn(request.number)
+end
+
 -- Returns the hold that a request asks for, or nil and the reply. 'vet', if given, is shown the
 -- campaigns of a request that is about to take a hold or a place, and may return a refusal.
 local function awaitHold(request, vet)
   local leaving = request.phase == 'leave'
   local list, notFound = campaigns.findAll(request.names)
   local blocker = list and serving.catchUp(list)
+  request.waves = wavesOfArrival(request, list)
 
   -- The hold comes first: since it was handed over, a retry may have taken the place over.
   local hold = holds.findLive(request.caller)

@@ -33,7 +33,7 @@ end
 -- Removes what refers to a deleted campaign's coupon. Its receipt stays while it leads to a live coupon.
 local function unindex(coupon)
   if coupon.state == 'u' then return end
-  users.setUsage(coupon.user, coupon.gen, 0, '')
+  users.forget(coupon.user, coupon.gen)
   if coupon.state == 'p' then index.removePending(coupon.gen, coupon.rank) end
   local keys = coupon.receipt ~= '' and hash.get(hashes.receipts, coupon.receipt)
   if not keys then return end

@@ -18,7 +18,7 @@ end
 -- Stands in for a coupon that ended with its campaign. It has no code, as a pool's may be another's by now.
 local function endedLike(sibling, name)
   local ended = codec.decode(codec.BLANK)
-  ended.campaign = { name = name }
+  ended.campaign = { name = name, expiresAt = 0 }
   ended.key = ''
   ended.state = 'v'
   ended.user = sibling.user
@@ -61,7 +61,9 @@ end
 local function replayOrGrant(list, request, state)
   local earlier, refusal = won(request.receipt, request.names)
   if refusal then return refusal end
-  if not earlier then return rules.grant(list, request.user, request.receipt, request.codes, state) end
+  if not earlier then
+    return rules.grant(list, request.user, request.receipt, request.codes, state, request.waves)
+  end
   if anyPending(earlier) then
     return reply.refuse('conflict', 'the coupon of this key is pending; complete it with IssueWith or revoke it')
   end

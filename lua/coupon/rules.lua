@@ -1,20 +1,23 @@
 -- The rules of issuing. Every refusal is made here, and every coupon except those of coupon/shortcut.lua.
 -- That shortcut must leave to these rules any request that one of them could refuse.
 
-local addEvent = require('coupon.events').add
+local codec = require 'coupon.gen.coupon_record'
 local context = require 'core.context'
-local grantedRecord = require('coupon.gen.coupon_record').granted
+local events = require 'coupon.events'
 local guard = require 'core.guard'
 local hash = require 'core.hash'
 local hashes = require 'coupon.hashes'
 local issuedEvent = require('coupon.gen.issued_view').encode
 local ranks = require 'coupon.ranks'
+local stock = require 'coupon.stock'
 local text = require 'core.text'
 local users = require 'coupon.users'
 
 -- These are called for every coupon of a crowd, where a local is measurably quicker than a field.
 local get, put, digits, nowText = hash.get, hash.put, text.digits, context.nowText
 local couponHash, userHash = hashes.coupons, hashes.users
+local addEvent, noteTerms, grantedRecord = events.add, events.noteTerms, codec.granted
+local left, now = stock.left, context.now
 
 -- Counts a refusal for the operator, which takes no memory, and returns it.
 local function turnAway(campaign, code, counter)
@@ -35,19 +38,27 @@ local function refusalIfPrivate(campaign, publicOnly)
   return nil
 end
 
+-- Returns when a campaign, or its open or next wave, opens. Returns nil if it has closed.
+local function openingOf(campaign)
+  if campaign.waveCount == 0 then return now < stock.endsAt(campaign) and campaign.opensAt or nil end
+  local waves = require 'coupon.waves'
+  local wave = waves.upcoming(campaign)
+  return wave and waves.opensAt(campaign, wave)
+end
+
 -- Returns a refusal unless every campaign is taking requests now. A request is judged by this once, on arrival.
 local function refusalIfClosed(list, publicOnly)
-  local now = context.now
   for i = 1, #list do
     local forbidden = refusalIfPrivate(list[i], publicOnly)
     if forbidden then return forbidden end
   end
   for i = 1, #list do
     local campaign = list[i]
-    if campaign.closesAt > 0 and now >= campaign.closesAt then
+    local opensAt = openingOf(campaign)
+    if not opensAt then
       return turnAway(campaign, 'closed', 'refusedClosed')
-    elseif now < campaign.opensAt then
-      local times = digits(campaign.opensAt) .. text.FIELD .. nowText
+    elseif now < opensAt then
+      local times = digits(opensAt) .. text.FIELD .. nowText
       return turnAway(campaign, 'not_open', 'refusedNotOpen') .. text.PART .. times
     elseif campaign.paused then
       return turnAway(campaign, 'paused', 'refusedPaused')
@@ -57,28 +68,84 @@ local function refusalIfClosed(list, publicOnly)
 end
 
 local function isSoldOut(campaign)
-  return campaign.issued - campaign.restocked >= campaign.stock
+  return left(campaign) <= 0
 end
 
--- Returns a refusal unless a user can have one coupon of each campaign. A request is judged by this at its turn.
-local function refusalIfSpent(list, user)
-  if get(userHash, user) then
-    for i = 1, #list do
-      local campaign = list[i]
-      if campaign.limit > 0 and users.usage(user, campaign.gen) >= campaign.limit then
-        return turnAway(campaign, 'limit_reached', 'refusedLimitReached')
+local function turnAwayUntilNextWave(campaign, wave, code, counter)
+  local refusal = turnAway(campaign, code, counter)
+  local opensAt = require('coupon.waves').nextOpening(campaign, wave)
+  if not opensAt then return refusal end
+  return refusal .. text.PART .. text.FIELD .. nowText .. text.FIELD .. digits(opensAt)
+end
+
+-- Is refusalIfSpent for the waves. It leaves the request's wave in each campaign's 'turnWave'.
+local function refusalIfWaveSpent(list, user, arrivedIn)
+  local waves = require 'coupon.waves'
+  for i = 1, #list do
+    local campaign = list[i]
+    if campaign.waveCount > 0 then
+      local wave = waves.ofRequest(campaign, arrivedIn and arrivedIn[i])
+      if not wave then return refusalIfClosed({ campaign }) end
+      campaign.turnWave = wave
+      local isLimited = campaign.waveLimit > 0 and get(userHash, user)
+      if isLimited and users.usageInWave(user, campaign.gen, wave.number) >= campaign.waveLimit then
+        return turnAwayUntilNextWave(campaign, wave, 'limit_reached', 'refusedLimitReached')
       end
     end
   end
   for i = 1, #list do
-    if isSoldOut(list[i]) then return turnAway(list[i], 'sold_out', 'refusedSoldOut') end
+    local campaign = list[i]
+    if campaign.waveCount > 0 and waves.left(campaign, campaign.turnWave) <= 0 then
+      return turnAwayUntilNextWave(campaign, campaign.turnWave, 'sold_out', 'refusedSoldOut')
+    end
+  end
+  return nil
+end
+
+-- Returns a refusal unless a user can have one coupon of each campaign. A request is judged by this at its
+-- turn. 'arrivedIn' has the numbers of its waves, if it has waited: see coupon/waves.lua.
+local function refusalIfSpent(list, user, arrivedIn)
+  local isKnown, hasWaves = get(userHash, user), false
+  for i = 1, #list do
+    local campaign = list[i]
+    -- It may have expired while the request waited.
+    if campaign.expiresAt > 0 and now >= campaign.expiresAt then
+      return turnAway(campaign, 'closed', 'refusedClosed')
+    end
+    if isKnown and campaign.limit > 0 and users.usage(user, campaign.gen) >= campaign.limit then
+      return turnAway(campaign, 'limit_reached', 'refusedLimitReached')
+    end
+    hasWaves = hasWaves or campaign.waveCount > 0
+  end
+  local refusal = hasWaves and refusalIfWaveSpent(list, user, arrivedIn)
+  if refusal then return refusal end
+  for i = 1, #list do
+    if left(list[i]) <= 0 then return turnAway(list[i], 'sold_out', 'refusedSoldOut') end
   end
   if guard.full then return require('core.reply').FULL end
   return nil
 end
 
+-- Takes a unit from the wave that refusalIfSpent has just found. Returns the wave's number.
+local function takeFromWave(campaign)
+  local wave = campaign.turnWave
+  wave.taken = wave.taken + 1
+  wave.changed = true
+  return wave.numberText
+end
+
+-- Returns the texts that a campaign's new coupons have in this batch. An update sets 'terms' to nil.
+local function termsOf(campaign)
+  local expiresAt = stock.expiryOf(campaign, now, campaign.validFor)
+  campaign.terms = {
+    expiry = expiresAt > 0 and digits(expiresAt) or '',
+    validFor = campaign.validFor > 0 and digits(campaign.validFor) or '',
+  }
+  return campaign.terms
+end
+
 -- Gives a user the campaign's next rank, in the state i(ssued) or p(ending). A pool's next code takes
--- the place of the fresh key. Returns the coupon's key, code and rank.
+-- the place of the fresh key. Returns the coupon's key, code, rank, expiry and wave.
 local function mint(campaign, user, receipt, key, state)
   local number, spelling = campaign.issued + 1, ''
   if campaign.pool then
@@ -90,29 +157,32 @@ local function mint(campaign, user, receipt, key, state)
   campaign.issued = number
   campaign.changed = true
 
-  local gen, rank = campaign.gen, digits(number)
-  local previous = users.charge(user, gen, rank)
-  put(couponHash, key, grantedRecord(gen, spelling, previous, receipt, state, rank, nowText, user))
+  local gen, rank, terms = campaign.gen, digits(number), campaign.terms or termsOf(campaign)
+  local wave = campaign.turnWave and takeFromWave(campaign) or ''
+  local previous = users.charge(user, gen, rank, wave)
+  local encode = (wave ~= '' or terms.validFor ~= '') and codec.extended or grantedRecord
+  put(couponHash, key, encode(gen, spelling, previous, receipt, state, rank, nowText, user, wave, terms.validFor))
   local code = spelling ~= '' and spelling or key
   if state == 'i' then
+    noteTerms(terms.expiry, wave)
     addEvent(issuedEvent(campaign.name, code, state, rank, nowText, user))
   else
     campaign.pending = campaign.pending + 1
     require('coupon.index').addPending(gen, rank)
   end
-  return key, code, rank
+  return key, code, rank, terms.expiry, wave
 end
 
 -- Grants one coupon of each campaign, or none. 'codes' lists a fresh key for each. Returns the
 -- reply and, on success, the list of the keys.
-local function grant(list, user, receipt, codes, state)
-  local refusal = refusalIfSpent(list, user)
+local function grant(list, user, receipt, codes, state, arrivedIn)
+  local refusal = refusalIfSpent(list, user, arrivedIn)
   if refusal then return refusal end
   local keys, views = text.split(codes, text.LIST), {}
   for i = 1, #list do
-    local key, code, rank = mint(list[i], user, receipt, keys[i], state)
+    local key, code, rank, expiry, wave = mint(list[i], user, receipt, keys[i], state)
     keys[i] = key
-    views[i] = require('coupon.gen.coupon_view').granted(list[i].name, code, state, rank, nowText, user)
+    views[i] = require('coupon.gen.coupon_view').granted(list[i].name, code, state, rank, nowText, user, expiry, wave)
   end
   if receipt ~= '' then put(hashes.receipts, receipt, table.concat(keys, text.LIST)) end
   return require('core.reply').OK .. table.concat(views, text.PART), keys

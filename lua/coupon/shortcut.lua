@@ -18,9 +18,10 @@ local CHUNK = 32
 
 local function isPlain(campaign, publicOnly)
   local now = context.now
-  if campaign.pool or campaign.paused or campaign.heldUntil > now then return false end
+  if campaign.extended or campaign.pool or campaign.paused or campaign.heldUntil > now then return false end
   if publicOnly and not campaign.public then return false end
   if now < campaign.opensAt or campaign.closesAt > 0 and now >= campaign.closesAt then return false end
+  if campaign.expiresAt > 0 and now >= campaign.expiresAt then return false end
   return campaign.issued - campaign.restocked < campaign.stock
 end
 
@@ -48,12 +49,18 @@ return function(args)
   local event = require('coupon.gen.issued_view').encode(name, code, 'i', rank, now, user)
   local coupon = require('coupon.gen.coupon_record').granted(gen, '', '', receipt, 'i', rank, now, user)
   local metaText, campaignText = meta_record.encode(meta), campaign_record.encode(campaign)
+  local entry, expiry = { 'XADD', keys.events, digits(meta.events) .. '-0', 'at', now, 'events', event }, ''
+  if campaign.expiresAt > 0 then
+    expiry = digits(campaign.expiresAt)
+    entry[8] = 'terms'
+    entry[9] = '1\31' .. expiry .. '\31'
+  end
 
-  buffer.add({ 'XADD', keys.events, digits(meta.events) .. '-0', 'at', now, 'events', event })
+  buffer.add(entry)
   buffer.add({ 'HSET', coreKeys.main, 'meta', metaText, 'c' .. name, campaignText })
   buffer.add({ 'HSET', keys.coupons, code, coupon })
   buffer.add({ 'HSET', keys.users, user, ',' .. gen .. ':1:' .. rank })
   buffer.add({ 'HSET', keys.ranks, chunkField, chunk and chunk .. '\30' .. code or code })
   if receipt ~= '' then buffer.add({ 'HSET', keys.receipts, receipt, code }) end
-  return require('coupon.gen.brief_view').encode(rank, now, code)
+  return require('coupon.gen.brief_view').encode(rank, now, code, expiry, '')
 end

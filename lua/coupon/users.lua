@@ -1,5 +1,6 @@
 -- What each user has of each campaign. A user's entry has a section ',<gen>:<used>:<latest>' for
 -- each: the allowance used, and the rank of the latest coupon, which leads to the earlier ones.
+-- With waves it goes on '/<wave>:<used there>' for the user's latest wave, where ':1' is left out.
 
 local hash = require 'core.hash'
 local users = require('coupon.hashes').users
@@ -7,28 +8,49 @@ local users = require('coupon.hashes').users
 -- An entry of more bytes than this, which is about 50 campaigns, is left to coupon/long_entries.lua.
 local SHORT_ENTRY = 512
 
-local function pattern(gen)
-  return ',' .. gen .. ':(%d+):(%d+)'
-end
-
--- Returns the allowance that a user has used in a campaign, and their latest rank there or ''.
+-- Returns the allowance that a user has used in a campaign, their latest rank there or '', and the
+-- rest of the section.
 local function usage(user, gen)
   local entry = hash.get(users, user)
-  if not entry then return 0, '' end
+  if not entry then return 0, '', '' end
   if #entry > SHORT_ENTRY then entry = require('coupon.long_entries').get(user, gen) end
-  local used, latest = string.match(entry, pattern(gen))
-  return tonumber(used or 0), latest or ''
+  local used, latest, inWave = string.match(entry, ',' .. gen .. ':(%d+):(%d+)([^,]*)')
+  return tonumber(used or 0), latest or '', inWave or ''
 end
 
--- Is setUsage, but takes none of the script's effort.
-local function store(user, gen, used, latest)
+-- Returns the number of the wave in the rest of a section, or 0, and the allowance used there.
+local function readWave(inWave)
+  local wave, used = string.match(inWave, '^/(%d+):?(%d*)')
+  return tonumber(wave or 0), tonumber(used) or 1
+end
+
+-- Returns the rest of a section, after a change in what is used of a wave. An earlier wave's count is not kept.
+local function changeWave(inWave, waveText, change)
+  if waveText == '' then return inWave end
+  local latestWave, used = readWave(inWave)
+  if latestWave > waveText + 0 then return inWave end
+  used = (latestWave == waveText + 0 and used or 0) + change
+  return '/' .. waveText .. (used == 1 and '' or string.format(':%d', used))
+end
+
+-- Returns the allowance that a user has used in a wave. Once they have a later wave's coupon, that is no
+-- longer known, and counts as all of it. Only a request that lost its place in line can be so late.
+local function usageInWave(user, gen, wave)
+  local _, _, inWave = usage(user, gen)
+  local latestWave, used = readWave(inWave)
+  if latestWave > wave then return math.huge end
+  return latestWave == wave and used or 0
+end
+
+-- Replaces a user's section for a campaign. With '' as the latest rank, it removes the section.
+local function store(user, gen, used, latest, inWave)
   local entry, section = hash.get(users, user) or '', ''
-  if latest ~= '' then section = ',' .. gen .. ':' .. string.format('%d', used) .. ':' .. latest end
+  if latest ~= '' then section = ',' .. gen .. ':' .. string.format('%d', used) .. ':' .. latest .. inWave end
   if #entry > SHORT_ENTRY then
     require('coupon.long_entries').put(user, gen, section)
     return
   end
-  entry = string.gsub(entry, pattern(gen), '') .. section
+  entry = string.gsub(entry, ',' .. gen .. ':[^,]*', '') .. section
   if entry == '' then
     hash.drop(users, user)
   else
@@ -36,22 +58,32 @@ local function store(user, gen, used, latest)
   end
 end
 
--- Replaces a user's section for a campaign. With '' as the latest rank, it removes the section.
-local function setUsage(user, gen, used, latest)
+-- Is store, and counts a long entry against the script's effort.
+local function storeWithEffort(user, gen, used, latest, inWave)
   local isLong = #(hash.get(users, user) or '') > SHORT_ENTRY
-  store(user, gen, used, latest)
+  store(user, gen, used, latest, inWave)
   if isLong then require('coupon.long_entries').count(user) end
+end
+
+local function forget(user, gen)
+  storeWithEffort(user, gen, 0, '', '')
+end
+
+-- Gives a user back the allowance for one unit of a wave, or of ''. 'latest', if given, replaces their latest rank.
+local function refund(user, gen, waveText, latest)
+  local used, stored, inWave = usage(user, gen)
+  storeWithEffort(user, gen, used - 1, latest or stored, changeWave(inWave, waveText, -1))
 end
 
 -- Counts a new coupon against a user. Returns the rank of their previous one in the campaign, or ''.
 -- It never ends a batch early: the batch has fetched all its users' entries, and would fetch them again.
-local function charge(user, gen, rank)
+local function charge(user, gen, rank, waveText)
   if users.cache[user] == false or not hash.get(users, user) then
-    hash.put(users, user, ',' .. gen .. ':1:' .. rank)
+    hash.put(users, user, ',' .. gen .. ':1:' .. rank .. (waveText == '' and '' or '/' .. waveText))
     return ''
   end
-  local used, previous = usage(user, gen)
-  store(user, gen, used + 1, rank)
+  local used, previous, inWave = usage(user, gen)
+  store(user, gen, used + 1, rank, changeWave(inWave, waveText, 1))
   return previous
 end
 
@@ -71,4 +103,4 @@ local function gensOf(user, newest)
   return gens, latestRanks
 end
 
-return { usage = usage, setUsage = setUsage, charge = charge, gensOf = gensOf }
+return { usage = usage, usageInWave = usageInWave, charge = charge, refund = refund, forget = forget, gensOf = gensOf }

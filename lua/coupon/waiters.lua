@@ -59,10 +59,18 @@ function waiters.deadlineOf(waiter)
 end
 
 -- A waiter's number says where it stood: '<gen>:<position>,' for each of its campaigns.
+-- Then it has '/<wave>' for each, if any has waves.
 function waiters.numberOf(waiter)
   local number = ''
   for i, gen in ipairs(waiter.gens) do number = number .. gen .. ':' .. waiter.positions[i] .. ',' end
+  for _, wave in ipairs(waiter.waves) do number = number .. '/' .. wave end
   return number
+end
+
+-- Returns the waves in a number, or nil.
+function waiters.wavesIn(number)
+  local waves = string.match(number, ',/(.*)')
+  return waves and text.split(waves, '/')
 end
 
 -- Returns the positions in a number, or nil if it is not one for these very campaigns.

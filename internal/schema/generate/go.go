@@ -41,7 +41,13 @@ func goKeys() (string, error) {
 
 func goScript(name string, program schema.Program) (string, error) {
 	var body source
+	declared := map[*schema.Group]bool{}
 	for _, step := range slices.Concat(program.Writes, program.Reads) {
+		if step.Group != nil && !declared[step.Group] {
+			declared[step.Group] = true
+			body.line("\n// %s holds arguments that several steps have.", groupType(step.Group))
+			goStruct(&body, groupType(step.Group), step.Group.Args, nil)
+		}
 		folder := "reads"
 		if slices.ContainsFunc(program.Writes, func(write schema.Step) bool { return write.Name == step.Name }) {
 			folder = "steps"
@@ -52,7 +58,7 @@ func goScript(name string, program schema.Program) (string, error) {
 		switch {
 		case layout.Role == schema.Input:
 			goInput(&body, layout)
-		case layout.Role == schema.View || isNested(program, layout):
+		case layout.Role == schema.View || layout.PassedOn || isNested(program, layout):
 			goReader(&body, program, layout)
 		}
 	}
@@ -93,7 +99,9 @@ func isNested(program schema.Program, record schema.Layout) bool {
 	return false
 }
 
-func goStruct(s *source, name string, fields []schema.Field) {
+func groupType(group *schema.Group) string { return exported(group.Name) + "Args" }
+
+func goStruct(s *source, name string, fields []schema.Field, group *schema.Group) {
 	s.line("type %s struct {", name)
 	for _, field := range fields {
 		pointer := ""
@@ -102,12 +110,15 @@ func goStruct(s *source, name string, fields []schema.Field) {
 		}
 		s.line("%s %s%s", exported(field.Name), pointer, goTypes[field.Type].name)
 	}
+	if group != nil {
+		s.line("%s %s", exported(group.Name), groupType(group))
+	}
 	s.line("}\n")
 }
 
-func goTexts(s *source, fields []schema.Field) {
+func goTexts(s *source, owner string, fields []schema.Field) {
 	for _, field := range fields {
-		value := "v." + exported(field.Name)
+		value := owner + "." + exported(field.Name)
 		switch {
 		case field.Nullable:
 			value = fmt.Sprintf("codec.Nullable(%s, codec.%s)", value, goTypes[field.Type].codec)
@@ -121,7 +132,7 @@ func goTexts(s *source, fields []schema.Field) {
 func goStep(s *source, step schema.Step, folder string) {
 	name := exported(step.Name)
 	s.line("\n// %s holds the arguments of %s/%s.lua.", name, folder, step.Name)
-	goStruct(s, name, step.Args)
+	goStruct(s, name, step.Args, step.Group)
 	s.line("// Step encodes the call.\nfunc (v %s) Step() codec.Step {\nreturn codec.Step{\nName: %q,", name, step.Name)
 	if step.WholeBatch() {
 		s.line("Weight: codec.BatchWeight,")
@@ -135,16 +146,19 @@ func goStep(s *source, step schema.Step, folder string) {
 		s.line("Urgent: true,")
 	}
 	s.line("Args: []string{")
-	goTexts(s, step.Args)
+	goTexts(s, "v", step.Args)
+	if step.Group != nil {
+		goTexts(s, "v."+exported(step.Group.Name), step.Group.Args)
+	}
 	s.line("},\n}\n}")
 }
 
 func goInput(s *source, layout schema.Layout) {
 	name := typeName(layout)
 	s.line("\n// %s is %s.", name, layout.Doc)
-	goStruct(s, name, layout.Fields)
+	goStruct(s, name, layout.Fields, nil)
 	s.line("// Fields returns the text of each field.\nfunc (v %s) Fields() []string {\nreturn []string{", name)
-	goTexts(s, layout.Fields)
+	goTexts(s, "v", layout.Fields)
 	s.line("}\n}")
 }
 

@@ -131,8 +131,9 @@ func luaDecoder(s *source, layout schema.Layout) {
 			next++
 		}
 	}
+	luaLaterMatch(s, layout.Later)
 	s.line("  return {")
-	for i, field := range layout.Fields {
+	for i, field := range slices.Concat(layout.Fields, layout.Later) {
 		value := parsed(field, field.Name)
 		if i >= required && luaType(field) == schema.Int {
 			value = fmt.Sprintf("%s == '' and 0 or %[1]s + 0", field.Name)
@@ -143,7 +144,49 @@ func luaDecoder(s *source, layout schema.Layout) {
 	s.line("  }\nend")
 }
 
+// luaLaterMatch matches a record's later fields, which are empty unless the text goes on.
+func luaLaterMatch(s *source, later []schema.Field) {
+	if len(later) == 0 {
+		return
+	}
+	var names []string
+	for _, field := range later {
+		names = append(names, field.Name)
+	}
+	s.wrapped("  local ", names, ", ", " =")
+	s.line("    %s", strings.Join(slices.Repeat([]string{"''"}, len(later)), ", "))
+	s.line("  if at <= #text then")
+	s.wrapped("    ", append(names, "at"), ", ", " =")
+	s.line("      string.match(text, '^' .. string.rep('%s', %d) .. '()', at)", `\031?([^\031]*)`, len(later))
+	s.line("  end")
+}
+
+// luaLaterEncoder writes the function that gives a record's text from its later fields on.
+func luaLaterEncoder(s *source, later []schema.Field) {
+	var tests, terms []string
+	for _, field := range later {
+		value := "self." + field.Name
+		terms = append(terms, quote("\x1f")+" .. "+formatted(field, value))
+		switch luaType(field) {
+		case schema.Int:
+			value += " ~= 0"
+		case schema.List:
+			value += "[1]"
+		case schema.Text:
+			value += " ~= ''"
+		}
+		tests = append(tests, value)
+	}
+	s.line("\nlocal function later(self)")
+	s.wrapped("  if not (", append(tests, "self.unknown"), " or ", ") then return '' end")
+	s.wrapped("  return ", append(terms, "(self.unknown or '')"), " .. ", "")
+	s.line("end")
+}
+
 func luaEncoder(s *source, layout schema.Layout) {
+	if len(layout.Later) > 0 {
+		luaLaterEncoder(s, layout.Later)
+	}
 	from := layout.From
 	if layout.Role == schema.Record {
 		from = "record"
@@ -163,7 +206,9 @@ func luaEncoder(s *source, layout schema.Layout) {
 	} else {
 		s.line("")
 	}
-	if layout.Role == schema.Record {
+	if len(layout.Later) > 0 {
+		values[len(values)-1] += " .. later(self)"
+	} else if layout.Role == schema.Record {
 		values[len(values)-1] += " .. (self.unknown or '')"
 	}
 	luaJoin(s, "encode", parameters, layout.Prefix, values)
@@ -171,7 +216,7 @@ func luaEncoder(s *source, layout schema.Layout) {
 
 func luaForm(s *source, layout schema.Layout, form schema.Form) {
 	var values []string
-	for _, field := range layout.Fields {
+	for _, field := range slices.Concat(layout.Fields, layout.Later) {
 		if !slices.Contains(form.Fields, field.Name) {
 			values = append(values, "")
 			continue

@@ -68,10 +68,10 @@ func luaArgument(s *source, indent string, field schema.Field, position string) 
 
 func luaCall(s *source, step schema.Step) {
 	s.line("  if name == '%s' then\n    return name, {", step.Name)
-	for i, field := range step.Args {
+	for i, field := range step.AllArgs() {
 		luaArgument(s, "      ", field, fmt.Sprint("at + ", i+1))
 	}
-	s.line("    }, at + %d\n  end", len(step.Args)+1)
+	s.line("    }, at + %d\n  end", len(step.AllArgs())+1)
 }
 
 // luaRun gives names to the columns that core/run.lua finds.

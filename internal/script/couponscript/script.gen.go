@@ -200,6 +200,22 @@ func (v Unlock) Step() codec.Step {
 	}
 }
 
+// PromotionArgs holds arguments that several steps have.
+type PromotionArgs struct {
+	OwnerVisible *bool
+	ValidFor     *time.Duration
+	CarryOver    *bool
+	WaveLimit    *int64
+	SetsName     bool
+	DisplayName  string
+	SetsMetadata bool
+	Metadata     string
+	Waves        []string
+	Daily        bool
+	MaxWaves     int64
+	MaxStock     int64
+}
+
 // Create holds the arguments of lua/coupon/steps/create.lua.
 type Create struct {
 	Name      string
@@ -212,6 +228,7 @@ type Create struct {
 	ExpiresAt time.Time
 	Stock     int64
 	Author    string
+	Promotion PromotionArgs
 }
 
 // Step encodes the call.
@@ -231,6 +248,18 @@ func (v Create) Step() codec.Step {
 			codec.Time(v.ExpiresAt),
 			codec.Int(v.Stock),
 			v.Author,
+			codec.Nullable(v.Promotion.OwnerVisible, codec.Bool),
+			codec.Nullable(v.Promotion.ValidFor, codec.Duration),
+			codec.Nullable(v.Promotion.CarryOver, codec.Bool),
+			codec.Nullable(v.Promotion.WaveLimit, codec.Int),
+			codec.Bool(v.Promotion.SetsName),
+			v.Promotion.DisplayName,
+			codec.Bool(v.Promotion.SetsMetadata),
+			v.Promotion.Metadata,
+			codec.List(v.Promotion.Waves),
+			codec.Bool(v.Promotion.Daily),
+			codec.Int(v.Promotion.MaxWaves),
+			codec.Int(v.Promotion.MaxStock),
 		},
 	}
 }
@@ -246,6 +275,7 @@ type Update struct {
 	ExpiresAt *time.Time
 	Receipt   string
 	Author    string
+	Promotion PromotionArgs
 }
 
 // Step encodes the call.
@@ -264,6 +294,18 @@ func (v Update) Step() codec.Step {
 			codec.Nullable(v.ExpiresAt, codec.Time),
 			v.Receipt,
 			v.Author,
+			codec.Nullable(v.Promotion.OwnerVisible, codec.Bool),
+			codec.Nullable(v.Promotion.ValidFor, codec.Duration),
+			codec.Nullable(v.Promotion.CarryOver, codec.Bool),
+			codec.Nullable(v.Promotion.WaveLimit, codec.Int),
+			codec.Bool(v.Promotion.SetsName),
+			v.Promotion.DisplayName,
+			codec.Bool(v.Promotion.SetsMetadata),
+			v.Promotion.Metadata,
+			codec.List(v.Promotion.Waves),
+			codec.Bool(v.Promotion.Daily),
+			codec.Int(v.Promotion.MaxWaves),
+			codec.Int(v.Promotion.MaxStock),
 		},
 	}
 }
@@ -419,7 +461,8 @@ func (v Trim) Step() codec.Step {
 
 // Campaign holds the arguments of lua/coupon/reads/campaign.lua.
 type Campaign struct {
-	Name string
+	Name      string
+	WithWaves bool
 }
 
 // Step encodes the call.
@@ -428,6 +471,7 @@ func (v Campaign) Step() codec.Step {
 		Name: "campaign",
 		Args: []string{
 			v.Name,
+			codec.Bool(v.WithWaves),
 		},
 	}
 }
@@ -607,6 +651,41 @@ func (v Unissued) Step() codec.Step {
 	}
 }
 
+// WaveRecord is a stretch of time with a stock of its own.
+type WaveRecord struct {
+	OpensAt  time.Time
+	ClosesAt time.Time
+	Stock    int64
+	Taken    int64
+	Through  int64
+}
+
+// ReadWaveRecord reads a WaveRecord.
+func ReadWaveRecord(f codec.Fields) (v WaveRecord) {
+	v.OpensAt = f.Time()
+	v.ClosesAt = f.Time()
+	v.Stock = f.Int()
+	v.Taken = f.Int()
+	v.Through = f.Int()
+	return v
+}
+
+// WaveInput is a wave as an operator gives it.
+type WaveInput struct {
+	OpensAt  time.Time
+	ClosesAt time.Time
+	Stock    int64
+}
+
+// Fields returns the text of each field.
+func (v WaveInput) Fields() []string {
+	return []string{
+		codec.Time(v.OpensAt),
+		codec.Time(v.ClosesAt),
+		codec.Int(v.Stock),
+	}
+}
+
 // CampaignView is a campaign at one moment.
 type CampaignView struct {
 	Name                string
@@ -639,6 +718,7 @@ type CampaignView struct {
 	RefusedPaused       int64
 	RefusedClosed       int64
 	RefusedBusy         int64
+	Promotion           PromotionView
 }
 
 // ReadCampaignView reads a CampaignView.
@@ -673,20 +753,27 @@ func ReadCampaignView(f codec.Fields) (v CampaignView) {
 	v.RefusedPaused = f.Int()
 	v.RefusedClosed = f.Int()
 	v.RefusedBusy = f.Int()
+	v.Promotion = ReadPromotionView(f)
 	return v
 }
 
 // CouponView is a coupon.
 type CouponView struct {
-	Campaign  string
-	Code      string
-	State     string
-	Rank      int64
-	IssuedAt  time.Time
-	User      string
-	Order     string
-	ChangedAt time.Time
-	Returned  string
+	Campaign    string
+	Code        string
+	State       string
+	Rank        int64
+	IssuedAt    time.Time
+	User        string
+	Order       string
+	ChangedAt   time.Time
+	Returned    string
+	ExpiresAt   time.Time
+	Wave        int64
+	Expired     bool
+	Undone      string
+	DisplayName string
+	Metadata    string
 }
 
 // ReadCouponView reads a CouponView.
@@ -700,6 +787,12 @@ func ReadCouponView(f codec.Fields) (v CouponView) {
 	v.Order = f.Text()
 	v.ChangedAt = f.Time()
 	v.Returned = f.Text()
+	v.ExpiresAt = f.Time()
+	v.Wave = f.Int()
+	v.Expired = f.Bool()
+	v.Undone = f.Text()
+	v.DisplayName = f.Text()
+	v.Metadata = f.Text()
 	return v
 }
 
@@ -739,9 +832,11 @@ func ReadIssuedView(f codec.Fields) (v IssuedView) {
 
 // BriefView is a new coupon, less what its request says.
 type BriefView struct {
-	Rank     int64
-	IssuedAt time.Time
-	Code     string
+	Rank      int64
+	IssuedAt  time.Time
+	Code      string
+	ExpiresAt time.Time
+	Wave      int64
 }
 
 // ReadBriefView reads a BriefView.
@@ -749,6 +844,49 @@ func ReadBriefView(f codec.Fields) (v BriefView) {
 	v.Rank = f.Int()
 	v.IssuedAt = f.Time()
 	v.Code = f.Text()
+	v.ExpiresAt = f.Time()
+	v.Wave = f.Int()
+	return v
+}
+
+// PromotionView is what format 2 adds to a campaign.
+type PromotionView struct {
+	Extended        bool
+	OwnerVisible    bool
+	ValidFor        time.Duration
+	WaveCount       int64
+	CarryOver       bool
+	WaveLimit       int64
+	WidestWaveLimit int64
+	DisplayName     string
+	Metadata        string
+	NextOpensAt     time.Time
+	WaveNumber      int64
+	WaveOpensAt     time.Time
+	WaveClosesAt    time.Time
+	WaveStock       int64
+	WaveTaken       int64
+	WaveRemaining   int64
+}
+
+// ReadPromotionView reads a PromotionView.
+func ReadPromotionView(f codec.Fields) (v PromotionView) {
+	v.Extended = f.Bool()
+	v.OwnerVisible = f.Bool()
+	v.ValidFor = f.Duration()
+	v.WaveCount = f.Int()
+	v.CarryOver = f.Bool()
+	v.WaveLimit = f.Int()
+	v.WidestWaveLimit = f.Int()
+	v.DisplayName = f.Text()
+	v.Metadata = f.Text()
+	v.NextOpensAt = f.Time()
+	v.WaveNumber = f.Int()
+	v.WaveOpensAt = f.Time()
+	v.WaveClosesAt = f.Time()
+	v.WaveStock = f.Int()
+	v.WaveTaken = f.Int()
+	v.WaveRemaining = f.Int()
 	return v
 }
 
@@ -782,10 +920,12 @@ func ReadFeedView(f codec.Fields) (v FeedView) {
 
 // TimedView is an event, its time and its author.
 type TimedView struct {
-	At     time.Time
-	Actor  string
-	Reason string
-	Event  EventView
+	At        time.Time
+	Actor     string
+	Reason    string
+	ExpiresAt time.Time
+	Wave      int64
+	Event     EventView
 }
 
 // ReadTimedView reads a TimedView.
@@ -793,6 +933,8 @@ func ReadTimedView(f codec.Fields) (v TimedView) {
 	v.At = f.Time()
 	v.Actor = f.Text()
 	v.Reason = f.Text()
+	v.ExpiresAt = f.Time()
+	v.Wave = f.Int()
 	v.Event = ReadEventView(f)
 	return v
 }

@@ -10,6 +10,12 @@ local function decode(text)
     refusedLimitReached, refusedNotOpen, refusedPaused, refusedClosed, refusedBusy, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a campaign record is damaged') end
+  local extended, ownerVisible, validFor, waveCount, carryOver, waveLimit, widestWaveLimit, waveCursor =
+    '', '', '', '', '', '', '', ''
+  if at <= #text then
+    extended, ownerVisible, validFor, waveCount, carryOver, waveLimit, widestWaveLimit, waveCursor, at =
+      string.match(text, '^' .. string.rep('\031?([^\031]*)', 8) .. '()', at)
+  end
   return {
     gen = gen,
     spec = spec,
@@ -38,8 +44,27 @@ local function decode(text)
     refusedPaused = refusedPaused == '0' and 0 or refusedPaused + 0,
     refusedClosed = refusedClosed == '0' and 0 or refusedClosed + 0,
     refusedBusy = refusedBusy == '0' and 0 or refusedBusy + 0,
+    extended = extended == '1',
+    ownerVisible = ownerVisible == '1',
+    validFor = validFor == '' and 0 or validFor + 0,
+    waveCount = waveCount == '' and 0 or waveCount + 0,
+    carryOver = carryOver == '1',
+    waveLimit = waveLimit == '' and 0 or waveLimit + 0,
+    widestWaveLimit = widestWaveLimit == '' and 0 or widestWaveLimit + 0,
+    waveCursor = waveCursor == '' and 0 or waveCursor + 0,
     unknown = at <= #text and string.sub(text, at) or nil,
   }
+end
+
+local function later(self)
+  if not (self.extended or self.ownerVisible or self.validFor ~= 0 or self.waveCount ~= 0 or self.carryOver or
+    self.waveLimit ~= 0 or self.widestWaveLimit ~= 0 or self.waveCursor ~= 0 or self.unknown) then return '' end
+  return '\031' .. flag(self.extended) .. '\031' .. flag(self.ownerVisible) ..
+    '\031' .. (self.validFor == 0 and '0' or digits(self.validFor)) ..
+    '\031' .. (self.waveCount == 0 and '0' or digits(self.waveCount)) .. '\031' .. flag(self.carryOver) ..
+    '\031' .. (self.waveLimit == 0 and '0' or digits(self.waveLimit)) ..
+    '\031' .. (self.widestWaveLimit == 0 and '0' or digits(self.widestWaveLimit)) ..
+    '\031' .. (self.waveCursor == 0 and '0' or digits(self.waveCursor)) .. (self.unknown or '')
 end
 
 -- self is the record.
@@ -63,7 +88,7 @@ local function encode(self)
     '\031' .. (self.refusedNotOpen == 0 and '0' or digits(self.refusedNotOpen)) ..
     '\031' .. (self.refusedPaused == 0 and '0' or digits(self.refusedPaused)) ..
     '\031' .. (self.refusedClosed == 0 and '0' or digits(self.refusedClosed)) ..
-    '\031' .. (self.refusedBusy == 0 and '0' or digits(self.refusedBusy)) .. (self.unknown or '')
+    '\031' .. (self.refusedBusy == 0 and '0' or digits(self.refusedBusy)) .. later(self)
 end
 
 return { decode = decode, encode = encode,

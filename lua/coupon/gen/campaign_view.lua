@@ -5,7 +5,7 @@ local digits = require('core.text').digits
 local flag = require('core.text').flag
 
 -- self is the campaign.
-local function encode(self, asOf, waiting)
+local function encode(self, asOf, waiting, promotion)
   return self.name .. '\031' .. asOf .. '\031' .. (waiting == 0 and '0' or digits(waiting)) ..
     '\031' .. self.gen .. '\031' .. self.spec .. '\031' .. self.token .. '\031' .. self.owner ..
     '\031' .. flag(self.pool) .. '\031' .. flag(self.public) .. '\031' .. flag(self.paused) ..
@@ -26,7 +26,7 @@ local function encode(self, asOf, waiting)
     '\031' .. (self.refusedNotOpen == 0 and '0' or digits(self.refusedNotOpen)) ..
     '\031' .. (self.refusedPaused == 0 and '0' or digits(self.refusedPaused)) ..
     '\031' .. (self.refusedClosed == 0 and '0' or digits(self.refusedClosed)) ..
-    '\031' .. (self.refusedBusy == 0 and '0' or digits(self.refusedBusy))
+    '\031' .. (self.refusedBusy == 0 and '0' or digits(self.refusedBusy)) .. '\031' .. promotion
 end
 
 return { encode = encode }

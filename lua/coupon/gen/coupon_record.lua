@@ -5,6 +5,12 @@ local function decode(text)
   local gen, spelling, previous, receipt, state, rank, issuedAt, user, order, changedAt, returned, undone, at =
     string.match(text, '^([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()')
   if not at then error('a coupon record is damaged') end
+  local wave, validFor =
+    '', ''
+  if at <= #text then
+    wave, validFor, at =
+      string.match(text, '^' .. string.rep('\031?([^\031]*)', 2) .. '()', at)
+  end
   return {
     gen = gen,
     spelling = spelling,
@@ -18,8 +24,15 @@ local function decode(text)
     changedAt = changedAt,
     returned = returned,
     undone = undone,
+    wave = wave,
+    validFor = validFor,
     unknown = at <= #text and string.sub(text, at) or nil,
   }
+end
+
+local function later(self)
+  if not (self.wave ~= '' or self.validFor ~= '' or self.unknown) then return '' end
+  return '\031' .. self.wave .. '\031' .. self.validFor .. (self.unknown or '')
 end
 
 -- self is the record.
@@ -27,7 +40,7 @@ local function encode(self)
   return self.gen .. '\031' .. self.spelling .. '\031' .. self.previous .. '\031' .. self.receipt ..
     '\031' .. self.state .. '\031' .. self.rank .. '\031' .. self.issuedAt .. '\031' .. self.user ..
     '\031' .. self.order .. '\031' .. self.changedAt .. '\031' .. self.returned ..
-    '\031' .. self.undone .. (self.unknown or '')
+    '\031' .. self.undone .. later(self)
 end
 
 local function unissued(gen, spelling, state, rank)
@@ -39,5 +52,11 @@ local function granted(gen, spelling, previous, receipt, state, rank, issuedAt, 
     '\031' .. rank .. '\031' .. issuedAt .. '\031' .. user
 end
 
-return { decode = decode, encode = encode, unissued = unissued, granted = granted,
+local function extended(gen, spelling, previous, receipt, state, rank, issuedAt, user, wave, validFor)
+  return gen .. '\031' .. spelling .. '\031' .. previous .. '\031' .. receipt .. '\031' .. state ..
+    '\031' .. rank .. '\031' .. issuedAt .. '\031' .. user .. '\031\031\031\031\031' .. wave ..
+    '\031' .. validFor
+end
+
+return { decode = decode, encode = encode, unissued = unissued, granted = granted, extended = extended,
   BLANK = '\031\031\031\031\031\031\031\031\031\031\031' }

@@ -7,4 +7,5 @@ return {
   ranks = KEYS[10],
   index = KEYS[11],
   events = KEYS[12],
+  details = KEYS[13],
 }

@@ -23,7 +23,8 @@ local function readCall(at)
   if name == 'campaign' then
     return name, {
       name = ARGV[at + 1],
-    }, at + 2
+      withWaves = ARGV[at + 2] == '1',
+    }, at + 3
   end
   if name == 'campaigns' then
     return name, {
@@ -93,4 +94,4 @@ local function readCall(at)
   error('there is no step ' .. name)
 end
 
-return { FORMAT = 1, load = load, readCall = readCall }
+return { FORMAT = 2, load = load, readCall = readCall }

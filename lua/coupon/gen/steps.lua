@@ -140,7 +140,19 @@ local function readCall(at)
       expiresAt = ARGV[at + 8] + 0,
       stock = ARGV[at + 9] + 0,
       author = ARGV[at + 10],
-    }, at + 11
+      ownerVisible = ({ ['0'] = false, ['1'] = true })[ARGV[at + 11]],
+      validFor = tonumber(ARGV[at + 12]),
+      carryOver = ({ ['0'] = false, ['1'] = true })[ARGV[at + 13]],
+      waveLimit = tonumber(ARGV[at + 14]),
+      setsName = ARGV[at + 15] == '1',
+      displayName = ARGV[at + 16],
+      setsMetadata = ARGV[at + 17] == '1',
+      metadata = ARGV[at + 18],
+      waves = split(ARGV[at + 19], '\030'),
+      daily = ARGV[at + 20] == '1',
+      maxWaves = ARGV[at + 21] + 0,
+      maxStock = ARGV[at + 22] + 0,
+    }, at + 23
   end
   if name == 'update' then
     return name, {
@@ -153,7 +165,19 @@ local function readCall(at)
       expiresAt = tonumber(ARGV[at + 7]),
       receipt = ARGV[at + 8],
       author = ARGV[at + 9],
-    }, at + 10
+      ownerVisible = ({ ['0'] = false, ['1'] = true })[ARGV[at + 10]],
+      validFor = tonumber(ARGV[at + 11]),
+      carryOver = ({ ['0'] = false, ['1'] = true })[ARGV[at + 12]],
+      waveLimit = tonumber(ARGV[at + 13]),
+      setsName = ARGV[at + 14] == '1',
+      displayName = ARGV[at + 15],
+      setsMetadata = ARGV[at + 16] == '1',
+      metadata = ARGV[at + 17],
+      waves = split(ARGV[at + 18], '\030'),
+      daily = ARGV[at + 19] == '1',
+      maxWaves = ARGV[at + 20] + 0,
+      maxStock = ARGV[at + 21] + 0,
+    }, at + 22
   end
   if name == 'topup' then
     return name, {
@@ -237,4 +261,4 @@ local function readCall(at)
   error('there is no step ' .. name)
 end
 
-return { FORMAT = 1, load = load, readCall = readCall }
+return { FORMAT = 2, load = load, readCall = readCall }

@@ -9,6 +9,12 @@ local function decode(text)
   local caller, channel, names, user, receipt, codes, gens, positions, ttl, deadline, takenOver, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a waiter record is damaged') end
+  local waves =
+    ''
+  if at <= #text then
+    waves, at =
+      string.match(text, '^' .. string.rep('\031?([^\031]*)', 1) .. '()', at)
+  end
   return {
     caller = caller,
     channel = channel,
@@ -21,8 +27,14 @@ local function decode(text)
     ttl = ttl == '0' and 0 or ttl + 0,
     deadline = deadline == '0' and 0 or deadline + 0,
     takenOver = takenOver == '1',
+    waves = split(waves, '\030'),
     unknown = at <= #text and string.sub(text, at) or nil,
   }
+end
+
+local function later(self)
+  if not (self.waves[1] or self.unknown) then return '' end
+  return '\031' .. table.concat(self.waves, '\030') .. (self.unknown or '')
 end
 
 -- self is the record.
@@ -31,7 +43,7 @@ local function encode(self)
     '\031' .. self.receipt .. '\031' .. self.codes .. '\031' .. table.concat(self.gens, '\030') ..
     '\031' .. table.concat(self.positions, '\030') .. '\031' .. (self.ttl == 0 and '0' or digits(self.ttl)) ..
     '\031' .. (self.deadline == 0 and '0' or digits(self.deadline)) ..
-    '\031' .. flag(self.takenOver) .. (self.unknown or '')
+    '\031' .. flag(self.takenOver) .. later(self)
 end
 
 return { decode = decode, encode = encode, BLANK = '\031\031\031\031\031\031\031\0310\0310\031' }

@@ -1,7 +1,7 @@
 -- campaign: reads one campaign, and the feed's extent at the same moment.
 --
--- Arguments  name
--- Replies    ok, then the campaign, then the stretch of the feed that is kept | not_found
+-- Arguments  name; withWaves
+-- Replies    ok, then the campaign, then the stretch of the feed that is kept, then perhaps its waves | not_found
 
 local campaigns = require 'coupon.campaigns'
 local feed_view = require 'coupon.gen.feed_view'
@@ -12,7 +12,9 @@ local text = require 'core.text'
 local function run(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return campaigns.notFound(args.name) end
-  return reply.OK .. campaigns.view(campaign) .. text.PART .. feed_view.encode(meta().trimmed, meta().events)
+  local feed = feed_view.encode(meta().trimmed, meta().events)
+  local waves = args.withWaves and campaigns.wavesPart(campaign) or ''
+  return reply.OK .. campaigns.view(campaign) .. text.PART .. feed .. waves
 end
 
 return { run = run }

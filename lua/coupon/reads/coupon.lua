@@ -9,7 +9,7 @@ local reply = require 'core.reply'
 local function run(args)
   local coupon, notFound = coupons.findGranted(args.keys)
   if not coupon then return notFound end
-  return reply.OK .. coupons.view(coupon)
+  return reply.OK .. coupons.described(coupon)
 end
 
 return { run = run }

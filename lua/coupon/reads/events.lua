@@ -11,20 +11,22 @@ local reply = require 'core.reply'
 local text = require 'core.text'
 local timed_view = require 'coupon.gen.timed_view'
 
-local NOBODY = { '', '', '' }
+local NO_NOTE = { '', '', '' }
 
--- Returns the fields of each author, by the place of its event.
-local function readAuthors(stored)
-  local authors = {}
-  for _, part in ipairs(stored and text.split(stored, text.PART) or {}) do
-    local fields = text.split(part, text.FIELD)
-    authors[tonumber(fields[1])] = fields
+-- Returns the fields of each part of an entry's value of that name, by the place of its event.
+local function readNotes(values, name)
+  local notes = {}
+  for at = 5, #values, 2 do
+    for _, part in ipairs(values[at] == name and text.split(values[at + 1], text.PART) or {}) do
+      local fields = text.split(part, text.FIELD)
+      notes[tonumber(fields[1])] = fields
+    end
   end
-  return authors
+  return notes
 end
 
 -- Returns the events of the entry that has the one after a number, the number before the entry's
--- first, the entry's time, and its authors. Returns nil if that event is missing.
+-- first, and the entry's values. Returns nil if that event is missing.
 local function entryAfter(number)
   local entry = redis.call('XRANGE', keys.events, text.digits(number + 1) .. '-0', '+', 'COUNT', '1')[1]
   if not entry then return nil end
@@ -32,7 +34,19 @@ local function entryAfter(number)
   local events = text.split(values[4], text.PART)
   local base = tonumber(string.match(id, '%d+')) - #events
   if base > number then return nil end
-  return events, base, values[2], readAuthors(values[6])
+  return events, base, values
+end
+
+-- Adds the views of an entry's events from one place to another.
+local function addViews(parts, events, values, from, to)
+  local at, authors, allTerms, terms = values[2], readNotes(values, 'authors'), readNotes(values, 'terms'), NO_NOTE
+  for i = 1, to do
+    terms = allTerms[i] or terms
+    if i >= from then
+      local author = authors[i] or NO_NOTE
+      parts[#parts + 1] = timed_view.encode(at, author[2], author[3], terms[2], terms[3], events[i])
+    end
+  end
 end
 
 local function run(args)
@@ -50,15 +64,12 @@ local function run(args)
   if args.overlap and after > counters.trimmed then after = after - 1 end
   local parts = { feed_view.encode(after, counters.events) }
   while after < last do
-    local events, base, at, authors = entryAfter(after)
+    local events, base, values = entryAfter(after)
     if not events then
       if #parts > 1 then break end
       return reply.refuse('cursor_expired', 'event ' .. (after + 1) .. ' is missing from the feed')
     end
-    for i = after - base + 1, math.min(#events, last - base) do
-      local author = authors[i] or NOBODY
-      parts[#parts + 1] = timed_view.encode(at, author[2], author[3], events[i])
-    end
+    addViews(parts, events, values, after - base + 1, math.min(#events, last - base))
     after = base + #events
   end
   return reply.OK .. table.concat(parts, text.PART)

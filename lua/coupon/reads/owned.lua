@@ -38,7 +38,8 @@ local function addCoupons(page, campaign, rank, args)
     -- A pending coupon may yet be taken back, and a pool's code would then go to someone else.
     if not (args.publicOnly and coupon.state == 'p') then
       if #page.views == args.limit then return cursorAt(campaign.gen, rank) end
-      page.views[#page.views + 1] = coupons.view(coupon)
+      page.views[#page.views + 1] = page.described == campaign and coupons.view(coupon) or coupons.described(coupon)
+      page.described = campaign
     end
     rank = coupon.previous ~= '' and tonumber(coupon.previous)
   end
@@ -52,7 +53,7 @@ local function fill(page, args)
     local gen = text.digits(gens[i])
     local campaign = campaigns.ofGen(gen)
     page.records = page.records + 1
-    if campaign and (campaign.public or not args.publicOnly) then
+    if campaign and (campaign.public or campaign.ownerVisible or not args.publicOnly) then
       local rank = gen == args.gen and args.rank or tonumber(latestRanks[gens[i]])
       local cursor = addCoupons(page, campaign, rank, args)
       if cursor then return cursor end

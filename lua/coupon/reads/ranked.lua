@@ -33,7 +33,7 @@ local function run(args)
   for i, key in ipairs(keys) do
     local coupon = coupons.find(key)
     if not coupon then return reply.refuse('internal', 'a record is missing; run the audit', args.name) end
-    parts[i + 1] = coupons.view(coupon)
+    parts[i + 1] = i == 1 and coupons.described(coupon) or coupons.view(coupon)
   end
   return reply.OK .. table.concat(parts, text.PART)
 end

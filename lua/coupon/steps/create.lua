@@ -1,15 +1,19 @@
 -- create: makes a campaign, unless the same one exists.
 --
--- Arguments  name; spec, the digest of the rest; pool; public; limit; opensAt; closesAt; expiresAt; stock; author
--- Replies    ok (made) or replayed (the same again), then the campaign | conflict | unavailable
+-- Arguments  name; spec, the digest of the rest; pool; public; limit; opensAt; closesAt; expiresAt; stock; author;
+--            then those of coupon/promotion.lua
+-- Replies    ok (made) or replayed (the same again), then the campaign, then any waves
+--            | conflict | invalid | unavailable
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
+local codec = require 'coupon.gen.campaign_record'
 local context = require 'core.context'
 local events = require 'coupon.events'
 local guard = require 'core.guard'
 local index = require 'coupon.index'
 local meta = require 'coupon.meta'
+local promotion = require 'coupon.promotion'
 local reply = require 'core.reply'
 local text = require 'core.text'
 
@@ -17,8 +21,12 @@ local SETTINGS = { 'spec', 'pool', 'public', 'limit', 'opensAt', 'closesAt', 'ex
 
 local function run(args)
   local existing = campaigns.find(args.name)
-  if existing and existing.spec == args.spec then return reply.REPLAYED .. campaigns.view(existing) end
+  if existing and existing.spec == args.spec then
+    return reply.REPLAYED .. campaigns.view(existing) .. campaigns.wavesPart(existing)
+  end
   if existing then return reply.refuse('conflict', 'it exists with other settings', args.name) end
+  local refusal, plan = promotion.vet(codec.decode(codec.BLANK), args)
+  if refusal then return refusal end
   if guard.full then return reply.FULL end
 
   local counters = meta()
@@ -26,11 +34,13 @@ local function run(args)
   counters.changed = true
   local campaign = campaigns.add(args.name, text.digits(counters.gens))
   for _, setting in ipairs(SETTINGS) do campaign[setting] = args[setting] end
-  campaign.widestLimit = args.limit
+  promotion.apply(campaign, args, plan)
+  campaign.widestLimit = campaign.limit
+  campaign.widestWaveLimit = campaign.waveLimit
   campaign.createdAt = context.nowText
   campaign.firstEvent = text.digits(events.nextNumber())
   index.addCampaign(args.name)
-  return announce(campaign, 'C', args.author)
+  return announce(campaign, 'C', args.author) .. campaigns.wavesPart(campaign)
 end
 
 return { run = run }

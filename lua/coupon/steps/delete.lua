@@ -17,7 +17,9 @@ local function delete(args)
   campaigns.remove(campaign)
   index.removeCampaign(args.name)
   serving.advance({ campaign.gen })
-  return announce(campaign, 'D', args.author)
+  local outcome = announce(campaign, 'D', args.author)
+  if campaign.extended then require('coupon.promotion').remove(campaign) end
+  return outcome
 end
 
 local function run(args)

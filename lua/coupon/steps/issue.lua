@@ -42,9 +42,9 @@ end
 local function grantOne(list, user, receipt, freshKey)
   local refusal = rules.refusalIfSpent(list, user)
   if refusal then return refusal end
-  local key, code, rank = rules.mint(list[1], user, receipt, freshKey, 'i')
+  local key, code, rank, expiry, wave = rules.mint(list[1], user, receipt, freshKey, 'i')
   if receipt ~= '' then hash.put(hashes.receipts, receipt, key) end
-  return brief(rank, context.nowText, code)
+  return brief(rank, context.nowText, code, expiry, wave)
 end
 
 local function run(args)

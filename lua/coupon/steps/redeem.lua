@@ -3,7 +3,8 @@
 -- Arguments  undo; keys, of the code; order; user, whose the coupon must be, or ''; receipt, or '';
 --            author, of an undoing
 -- Replies    ok or replayed, then the coupon as it is now
---            | not_found | key_reused | forbidden | conflict (pending) | revoked | already_redeemed | expired
+--            | not_found | key_reused | forbidden | revoked | already_redeemed | expired
+--            | conflict (it is pending, or this receipt's redemption has been undone)
 
 local change = require 'coupon.change'
 local context = require 'core.context'
@@ -15,7 +16,7 @@ local function redeem(coupon, order)
   if coupon.state == 'v' then return reply.refuse('revoked') end
   if coupon.state == 'r' and coupon.order == order then return nil end
   if coupon.state == 'r' then return reply.refuse('already_redeemed') end
-  if campaign.expiresAt > 0 and context.now >= campaign.expiresAt then return reply.refuse('expired') end
+  if coupons.hasExpired(coupon) then return reply.refuse('expired') end
   coupon.state = 'r'
   coupon.order = order
   coupon.changedAt = context.nowText
@@ -40,15 +41,22 @@ local function unredeem(coupon, order, author)
   return nil
 end
 
+-- A success would tell the caller that the order has the coupon.
+local function refusalIfUndone(coupon, args)
+  if args.undo or coupon.state == 'r' and coupon.order == args.order then return nil end
+  return reply.refuse('conflict', 'the redemption that this key made has been undone; use a new key to redeem again')
+end
+
 local function run(args)
-  return change(args.keys, args.receipt, function(coupon)
+  local function apply(coupon)
     if args.user ~= '' and args.user ~= coupon.user then
       return reply.refuse('forbidden', 'the coupon belongs to another user')
     end
     if coupon.state == 'p' then return reply.refuse('conflict', 'the coupon is pending') end
     if args.undo then return unredeem(coupon, args.order, args.author) end
     return redeem(coupon, args.order)
-  end)
+  end
+  return change(args.keys, args.receipt, apply, function(coupon) return refusalIfUndone(coupon, args) end)
 end
 
 return { run = run }

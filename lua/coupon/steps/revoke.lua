@@ -1,4 +1,5 @@
--- revoke: ends an issued or pending coupon. Its code is never handed out again.
+-- revoke: ends an issued or pending coupon. Its code is never handed out again. Revoking it
+-- again gives back whatever is asked for that has not been yet.
 --
 -- Arguments  keys, of the code; restock, to give a unit of stock back; restoreLimit, to give the
 --            user's allowance back; receipt, or ''; author
@@ -11,27 +12,35 @@ local pending = require 'coupon.pending'
 local reply = require 'core.reply'
 local users = require 'coupon.users'
 
+local function hasReturned(coupon, letter)
+  return string.find(coupon.returned, letter, 1, true) ~= nil
+end
+
 local function revoke(coupon, args)
   local campaign = coupon.campaign
   if args.restock and campaign.pool then
     return reply.refuse('invalid', "restock does not apply: a pool's stock is its codes", 'restock')
   end
-  if coupon.state == 'v' then return nil end
   if coupon.state == 'r' then
     return reply.refuse('already_redeemed', 'a redeemed coupon cannot be revoked; unredeem it first')
   end
+  local restocks = args.restock and not hasReturned(coupon, 's')
+  local restores = args.restoreLimit and not hasReturned(coupon, 'l')
+  if coupon.state == 'v' and not restocks and not restores then return nil end
 
   if coupon.state == 'p' then pending.clear(coupon) end
-  coupon.state = 'v'
-  coupon.changedAt = context.nowText
-  campaign.revoked = campaign.revoked + 1
-  if args.restock then
-    campaign.restocked = campaign.restocked + 1
-    coupon.returned = 's'
+  if coupon.state ~= 'v' then
+    coupon.state = 'v'
+    coupon.changedAt = context.nowText
+    campaign.revoked = campaign.revoked + 1
   end
-  if args.restoreLimit then
-    local used, latest = users.usage(coupon.user, coupon.gen)
-    users.setUsage(coupon.user, coupon.gen, used - 1, latest)
+  if restocks then
+    campaign.restocked = campaign.restocked + 1
+    if coupon.wave ~= '' then require('coupon.waves').giveBack(campaign, coupon.wave) end
+    coupon.returned = 's' .. coupon.returned
+  end
+  if restores then
+    users.refund(coupon.user, coupon.gen, coupon.wave)
     coupon.returned = coupon.returned .. 'l'
   end
   coupons.save(coupon, 'v', args.author)

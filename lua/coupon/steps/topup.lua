@@ -1,13 +1,28 @@
--- topup: adds to the stock of a campaign with generated codes.
+-- topup: changes the stock of a campaign with generated codes; if it has waves, that of the open or next one.
 --
--- Arguments  name; add, the units to add; maxStock; receipt, or ''; author
+-- Arguments  name; add, the units to add, or if negative to remove; maxStock; receipt, or ''; author
 -- Replies    ok or replayed, then the campaign | key_reused | not_found | invalid
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
 local receipts = require 'core.receipts'
 local reply = require 'core.reply'
+local stock = require 'coupon.stock'
 local text = require 'core.text'
+
+-- Returns why the stock cannot change so, or nil.
+local function flawOf(campaign, wave, args)
+  if campaign.pool then return "does not apply: a pool's stock is its codes" end
+  if campaign.waveCount > 0 and not wave then return 'does not apply: no wave is open, or still to open' end
+  if campaign.stock + args.add > args.maxStock then
+    return 'would take the stock past ' .. text.digits(args.maxStock)
+  end
+  local spare = wave and math.min(wave.stock, require('coupon.waves').left(campaign, wave)) or stock.left(campaign)
+  if -args.add > spare then
+    return 'must be at most ' .. text.digits(spare) .. ', as no more remains' .. (wave and ' in the wave' or '')
+  end
+  return nil
+end
 
 local function run(args)
   local campaign = campaigns.find(args.name)
@@ -17,10 +32,13 @@ local function run(args)
   if reused then return reused end
   if earlier then return reply.REPLAYED .. earlier end
 
-  if campaign.pool then return reply.refuse('invalid', "add does not apply: a pool's stock is its codes", 'add') end
-  if campaign.stock + args.add > args.maxStock then
-    return reply.refuse('invalid', 'add would take the stock past ' .. text.digits(args.maxStock), 'add')
+  local wave = campaign.waveCount > 0 and require('coupon.waves').upcoming(campaign)
+  local flaw = flawOf(campaign, wave, args)
+  if flaw then
+    local field = args.add > 0 and 'add' or 'remove'
+    return reply.refuse('invalid', field .. ' ' .. flaw, field)
   end
+  if wave then require('coupon.schedule').addStock(campaign, wave, args.add) end
   campaign.stock = campaign.stock + args.add
   local outcome = announce(campaign, 'S', args.author)
   receipts.remember(receipt, reply.okParts(outcome))

@@ -1,15 +1,23 @@
 -- update: changes a campaign's settings.
 --
 -- Arguments  name; then paused, public, limit, opensAt, closesAt and expiresAt, each nil to keep it;
---            receipt, or ''; author
--- Replies    ok or replayed, then the campaign | key_reused | not_found | invalid
+--            receipt, or ''; author; then those of coupon/promotion.lua
+-- Replies    ok or replayed, then the campaign, then any waves | key_reused | not_found | invalid | unavailable
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
+local guard = require 'core.guard'
 local once = require 'coupon.once'
+local promotion = require 'coupon.promotion'
 local reply = require 'core.reply'
 
 local SETTINGS = { 'paused', 'public', 'limit', 'opensAt', 'closesAt', 'expiresAt' }
+
+-- Lowering a limit takes nothing back, so the audit needs the widest that there has been. 0 is the widest of all.
+local function wider(widest, limit)
+  if widest == 0 or limit == 0 then return 0 end
+  return math.max(widest, limit)
+end
 
 local function update(args)
   local campaign = campaigns.find(args.name)
@@ -19,21 +27,24 @@ local function update(args)
   if closesAt > 0 and closesAt <= opensAt then
     return reply.refuse('invalid', 'closes_at must be after opens_at', 'closes_at')
   end
+  local refusal, plan = promotion.vet(campaign, args)
+  if refusal then return refusal end
+  if guard.full and (plan or args.setsMetadata) then return reply.FULL end
 
-  local differs = false
+  local differs = promotion.apply(campaign, args, plan)
   for _, setting in ipairs(SETTINGS) do
     if args[setting] ~= nil and args[setting] ~= campaign[setting] then
       campaign[setting] = args[setting]
       differs = true
     end
   end
-  if not differs then return reply.OK .. campaigns.view(campaign) end
+  campaign.upcoming = nil
+  campaign.terms = nil
+  if not differs then return reply.OK .. campaigns.view(campaign) .. campaigns.wavesPart(campaign) end
 
-  -- Lowering the limit takes nothing back, so the audit needs the widest that there has been. 0 is the widest of all.
-  if campaign.limit == 0 or campaign.widestLimit > 0 and campaign.limit > campaign.widestLimit then
-    campaign.widestLimit = campaign.limit
-  end
-  return announce(campaign, 'U', args.author)
+  campaign.widestLimit = wider(campaign.widestLimit, campaign.limit)
+  campaign.widestWaveLimit = wider(campaign.widestWaveLimit, campaign.waveLimit)
+  return announce(campaign, 'U', args.author) .. campaigns.wavesPart(campaign)
 end
 
 local function run(args)

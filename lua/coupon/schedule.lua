@@ -1,0 +1,131 @@
+-- Making, changing and listing a campaign's waves. A wave that has opened keeps its number and its
+-- times for good, as coupons, waiting requests and users' allowances refer to it.
+
+local codec = require 'coupon.gen.wave_record'
+local context = require 'core.context'
+local details = require 'coupon.details'
+local hash = require 'core.hash'
+local input_codec = require 'coupon.gen.wave_input'
+local records = require 'core.records'
+local reply = require 'core.reply'
+local stock = require 'coupon.stock'
+local text = require 'core.text'
+local waves = require 'coupon.waves'
+
+local schedule = {}
+
+local function prefetch(campaign, from)
+  for number = from, campaign.waveCount do hash.want(details.hash, waves.idOf(campaign, number)) end
+end
+
+local function countOpened(campaign)
+  if campaign.waveCount == 0 then return 0 end
+  local wave = waves.firstUnclosed(campaign)
+  local isOpen = wave and (wave.opensAt <= context.now or wave.taken > 0)
+  return campaign.waveCursor - (isOpen and 0 or 1)
+end
+
+function schedule.hasBegun(campaign)
+  return countOpened(campaign) > 0
+end
+
+local function isSame(a, b)
+  return a.opensAt == b.opensAt and a.closesAt == b.closesAt and a.stock == b.stock
+end
+
+-- Returns what is wrong with a whole list that is to replace a campaign's waves, or nil.
+local function flawOf(campaign, list, opened, args)
+  if campaign.waveCount == 0 and stock.taken(campaign) + campaign.restocked > 0 then
+    return 'cannot be added to a campaign that has issued coupons without waves'
+  end
+  for number = 1, opened do
+    if not list[number] or not isSame(list[number], waves.numbered(campaign, number)) then
+      return 'must list wave ' .. number .. ' as it is, because it has opened'
+    end
+  end
+  local first = list[opened + 1]
+  if first and opened > 0 and first.opensAt < list[opened].closesAt then
+    return 'must not begin before wave ' .. opened .. ' closes'
+  end
+  if first and campaign.waveCount > 0 and first.closesAt <= context.now then
+    return 'must not add a wave that is over'
+  end
+  local total = 0
+  for _, wave in ipairs(list) do total = total + wave.stock end
+  if #list > args.maxWaves then return 'would make more than ' .. args.maxWaves .. ' waves' end
+  if total > args.maxStock then return 'would take the stock past ' .. text.digits(args.maxStock) end
+  return nil
+end
+
+-- Returns the whole list that a step's arguments ask for; or nil and a refusal. Go has checked that those
+-- given are in order. Daily ones follow the waves that have opened, where others must repeat them.
+function schedule.plan(campaign, args)
+  prefetch(campaign, 1)
+  local opened, list = countOpened(campaign), {}
+  if args.daily then
+    for number = 1, opened do list[number] = waves.numbered(campaign, number) end
+  end
+  for _, given in ipairs(args.waves) do list[#list + 1] = input_codec.decode(given) end
+  local flaw = flawOf(campaign, list, opened, args)
+  if not flaw then return list end
+  local field = args.daily and 'daily' or 'waves'
+  return nil, reply.refuse('invalid', field .. ' ' .. flaw, field)
+end
+
+local function removeFrom(campaign, first)
+  for number = first, campaign.waveCount do records.remove(waves.stored, waves.idOf(campaign, number)) end
+end
+
+-- Stores a plan. Reports whether it differs from what the campaign had.
+function schedule.apply(campaign, list)
+  local differs, through = #list ~= campaign.waveCount, 0
+  for number, given in ipairs(list) do
+    through = through + given.stock
+    local wave = number <= campaign.waveCount and waves.numbered(campaign, number)
+    if not wave or not isSame(wave, given) or wave.through ~= through then
+      records.add(waves.stored, waves.idOf(campaign, number), {
+        opensAt = given.opensAt,
+        closesAt = given.closesAt,
+        stock = given.stock,
+        taken = 0,
+        through = through,
+        changed = true,
+      })
+      differs = true
+    end
+  end
+  removeFrom(campaign, #list + 1)
+  campaign.waveCount = #list
+  campaign.waveCursor = math.max(campaign.waveCursor, 1)
+  if not campaign.pool then campaign.stock = through end
+  return differs
+end
+
+-- Adds units to a wave. They may be negative.
+function schedule.addStock(campaign, wave, units)
+  prefetch(campaign, wave.number)
+  wave.stock = wave.stock + units
+  for number = wave.number, campaign.waveCount do
+    local later = waves.numbered(campaign, number)
+    later.through = later.through + units
+    later.changed = true
+  end
+end
+
+function schedule.remove(campaign)
+  removeFrom(campaign, 1)
+end
+
+-- Returns a list of the wave records.
+function schedule.view(campaign)
+  prefetch(campaign, 1)
+  local views = {}
+  for number = 1, campaign.waveCount do
+    local id = waves.idOf(campaign, number)
+    local wave = waves.stored.byId[id]
+    views[number] = wave and codec.encode(wave) or hash.get(details.hash, id) or error('a wave record is missing')
+  end
+  return table.concat(views, text.LIST)
+end
+
+return schedule
