@@ -43,7 +43,7 @@ func acceptedRoles() map[string]string {
 	for roles, operations := range map[string]string{
 		"nobody shopper reader support service": "health healthStatus ready readyStatus " +
 			"specification console consoleFile",
-		"shopper reader support service": "listCampaigns getCampaign listUserCoupons getCoupon getPosition",
+		"shopper reader support service": "listCampaigns getCampaign listUserCoupons getCoupon getPosition getStatus",
 		"shopper service":                "issue",
 		"reader support service":         "getLock listLocks listSequences getSequence getTicket",
 		"reader service":                 "listEvents listTickets",

@@ -16,6 +16,7 @@ import (
 	"github.com/oapi-codegen/nullable"
 
 	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/typed"
 )
@@ -31,9 +32,11 @@ var bodyBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 var strict = json.RejectUnknownMembers(true)
 
+var timeReaders = json.JoinUnmarshalers(json.UnmarshalFunc(unmarshalTime), json.UnmarshalFunc(unmarshalNullableTime))
+
 var bodyOptions = json.JoinOptions(strict, json.WithUnmarshalers(json.JoinUnmarshalers(
-	json.UnmarshalFunc(unmarshalTime),
-	json.UnmarshalFunc(unmarshalNullableTime),
+	timeReaders,
+	json.UnmarshalFunc(unmarshalWave),
 )))
 
 func unmarshalTime(value []byte, t *time.Time) (err error) {
@@ -142,6 +145,9 @@ func jsonError(err error) error {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			return fault.Field(topField(syntax.JSONPointer), "is given twice, or has a member that is")
 		}
+		if strings.Count(string(syntax.JSONPointer), "/") > check.MaxJSONDepth {
+			return check.TooDeep(topField(syntax.JSONPointer))
+		}
 		return fault.Field("body", "is not valid JSON at byte %d: %v", syntax.ByteOffset, syntax.Err)
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)
@@ -149,6 +155,9 @@ func jsonError(err error) error {
 		return fault.Field("body", "is not valid JSON")
 	}
 	if errors.Is(err, json.ErrUnknownName) {
+		if strings.Count(string(semantic.JSONPointer), "/") > 1 {
+			return fault.Field(topField(semantic.JSONPointer), "has a member that is not a known field")
+		}
 		return fault.Field(topField(semantic.JSONPointer), "is not a known field")
 	}
 	if advice, ok := errors.AsType[typed.Error](err); ok {
@@ -168,7 +177,9 @@ func describe(t reflect.Type) string {
 	switch {
 	case t == nil:
 		return "of the right type"
-	case t == reflect.TypeFor[wire.Duration]():
+	case t == reflect.TypeFor[nullable.Nullable[string]]():
+		return "a string"
+	case t == reflect.TypeFor[wire.Duration](), t == reflect.TypeFor[nullable.Nullable[wire.Duration]]():
 		return `a duration such as "30s"`
 	}
 	switch t.Kind() {

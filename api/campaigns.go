@@ -15,7 +15,11 @@ import (
 func wireCampaign(c coupon.Campaign) wire.Campaign {
 	return wire.Campaign{
 		ID: c.ID, State: string(c.State), Codes: string(c.Codes), Public: c.Public, Paused: c.Paused,
-		PerUserLimit: max(c.PerUserLimit, 0), OpensAt: c.OpensAt, ClosesAt: c.ClosesAt, ExpiresAt: c.ExpiresAt, CreatedAt: c.CreatedAt,
+		PerUserLimit: max(c.PerUserLimit, 0),
+		OpensAt:      c.OpensAt, ClosesAt: c.ClosesAt, ExpiresAt: c.ExpiresAt, CreatedAt: c.CreatedAt,
+		OwnerVisible: c.OwnerVisible, Name: c.Name, Metadata: c.Metadata, ValidFor: wire.Duration(c.ValidFor),
+		Waves: wireWaves(c.Waves), WaveCount: c.WaveCount, Wave: wireCurrentWave(c.Wave),
+		CarryOver: c.CarryOver, PerUserWaveLimit: c.PerUserWaveLimit, NextOpensAt: c.NextOpensAt,
 		Stock: c.Stock, Issued: c.Issued, Remaining: c.Remaining, Pending: c.Pending,
 		Redeemed: c.Redeemed, Revoked: c.Revoked, Restocked: c.Restocked, Waiting: c.Waiting,
 		Locked: c.Locked, LockOwner: c.LockOwner, AsOf: c.AsOf,
@@ -47,11 +51,17 @@ func valueOr[T any](value *T, absent T) T {
 func createCampaign(x *exchange) error {
 	id, in := x.param("id"), body[wire.CampaignSpec](x)
 	spec := coupon.CampaignSpec{
-		Stock: valueOr(in.Stock, 0), PerUserLimit: valueOr(x.limit("per_user_limit", in.PerUserLimit, coupon.Unlimited), 0),
-		OpensAt: in.OpensAt, ClosesAt: in.ClosesAt, ExpiresAt: in.ExpiresAt, Codes: coupon.CodeSource(in.Codes), Public: in.Public,
+		Stock: valueOr(in.Stock, 0), Codes: coupon.CodeSource(in.Codes),
+		PerUserLimit: valueOr(x.limit("per_user_limit", in.PerUserLimit, coupon.Unlimited), 0),
+		OpensAt:      in.OpensAt, ClosesAt: in.ClosesAt, ExpiresAt: in.ExpiresAt,
+		Public: in.Public, OwnerVisible: in.OwnerVisible,
+		Name: in.Name, Metadata: in.Metadata, ValidFor: time.Duration(in.ValidFor),
+		Waves: wavesOf(in.Waves), Daily: valueOr(x.daily(in.Daily), coupon.Daily{}), CarryOver: in.CarryOver,
+		PerUserWaveLimit: *x.limit("per_user_wave_limit", &in.PerUserWaveLimit, 0),
 	}
-	if in.Stock == nil && cmp.Or(spec.Codes, coupon.Generated) == coupon.Generated {
-		x.note(fault.Field("stock", `is required, unless codes is "pool"`))
+	hasWaves := len(valueOr(in.Waves, nil)) > 0 || in.Daily != nil
+	if in.Stock == nil && !hasWaves && cmp.Or(spec.Codes, coupon.Generated) == coupon.Generated {
+		x.note(fault.Field("stock", `is required, unless there are waves or codes is "pool"`))
 	}
 	ctx := x.acting()
 	issuer, err := x.issuer()
@@ -62,19 +72,24 @@ func createCampaign(x *exchange) error {
 	return reply(x, createdOrOK(created), wireCampaign(c), err)
 }
 
-func changedTime(given nullable.Nullable[time.Time]) *time.Time {
+// changed returns nil for an absent field, and the zero value for null.
+func changed[T any](given nullable.Nullable[T]) *T {
 	if !given.IsSpecified() {
 		return nil
 	}
-	t, _ := given.Get()
-	return &t
+	value, _ := given.Get()
+	return &value
 }
 
 func updateCampaign(x *exchange) error {
 	id, in := x.param("id"), body[wire.CampaignUpdate](x)
 	update := coupon.CampaignUpdate{
-		Paused: in.Paused, Public: in.Public, PerUserLimit: x.limit("per_user_limit", in.PerUserLimit, coupon.Unlimited),
-		OpensAt: changedTime(in.OpensAt), ClosesAt: changedTime(in.ClosesAt), ExpiresAt: changedTime(in.ExpiresAt),
+		Paused: in.Paused, Public: in.Public, OwnerVisible: in.OwnerVisible,
+		PerUserLimit: x.limit("per_user_limit", in.PerUserLimit, coupon.Unlimited),
+		OpensAt:      changed(in.OpensAt), ClosesAt: changed(in.ClosesAt), ExpiresAt: changed(in.ExpiresAt),
+		Name: changed(in.Name), Metadata: changed(in.Metadata), ValidFor: (*time.Duration)(changed(in.ValidFor)),
+		Waves: wavesOf(in.Waves), Daily: x.daily(in.Daily), CarryOver: in.CarryOver,
+		PerUserWaveLimit: x.limit("per_user_wave_limit", in.PerUserWaveLimit, 0),
 	}
 	req := coupon.UpdateRequest{Campaign: id, CampaignUpdate: update, IdempotencyKey: x.key()}
 	ctx := x.acting()
@@ -99,7 +114,11 @@ func getCampaign(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	c, err := issuer.Campaign(x, id)
+	read := issuer.Campaign
+	if x.role == shopper {
+		read = issuer.Summary // a crowd must not make Redis list a thousand waves
+	}
+	c, err := read(x, id)
 	if err == nil && !x.mayRead(&c) {
 		err = fault.New(fault.Forbidden, "the campaign is not public")
 	}
@@ -156,7 +175,8 @@ func (x *exchange) mayRead(c *coupon.Campaign) bool {
 }
 
 func topUp(x *exchange) error {
-	req := coupon.TopUpRequest{Campaign: x.param("id"), Add: body[wire.TopUpRequest](x).Add, IdempotencyKey: x.key()}
+	in := body[wire.TopUpRequest](x)
+	req := coupon.TopUpRequest{Campaign: x.param("id"), Add: in.Add, Remove: in.Remove, IdempotencyKey: x.key()}
 	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {

@@ -37,6 +37,8 @@ type Config struct {
 	JWKSURL string
 	// JWTIssuer and JWTAudience, if set, are required of every token.
 	JWTIssuer, JWTAudience string
+	// PublicStatus lets anyone read the status of a public campaign, with no credential.
+	PublicStatus bool
 	// CORSOrigins may call from a browser. "*" allows all, but not on an open server.
 	CORSOrigins []string
 	// TrustedProxies are believed about X-Forwarded-For, and exempt from limits by address.
@@ -55,7 +57,7 @@ type Config struct {
 //
 // IPRate, UserRate and MaxInflightPerUser apply by default only to shoppers
 // and strangers, so a backend can send everything from one address. Once set,
-// they apply to services and to an open server too.
+// they apply to services and to an open server too. Each counts reads and writes apart.
 type Limits struct {
 	// MaxConns is by default what the descriptor limit allows, up to 50,000, and never more than it allows.
 	MaxConns int

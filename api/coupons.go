@@ -17,7 +17,9 @@ import (
 func wireCoupon(c coupon.Coupon) wire.Coupon {
 	return wire.Coupon{
 		Campaign: c.Campaign, Code: c.Code, User: c.User, Rank: c.Rank, State: string(c.State), IssuedAt: c.IssuedAt,
-		Order: c.Order, RedeemedAt: c.RedeemedAt, RevokedAt: c.RevokedAt, Restocked: c.Restocked, LimitRestored: c.LimitRestored,
+		ExpiresAt: c.ExpiresAt, Expired: c.Expired, Wave: c.Wave, Name: c.Name, Metadata: c.Metadata,
+		Order: c.Order, RedeemedAt: c.RedeemedAt, RevokedAt: c.RevokedAt,
+		Restocked: c.Restocked, LimitRestored: c.LimitRestored,
 	}
 }
 
@@ -71,10 +73,10 @@ func getCoupon(x *exchange) error {
 	if x.role == shopper {
 		var campaign coupon.Campaign
 		if err == nil && c.User == x.name && c.State != coupon.Pending {
-			campaign, err = issuer.Campaign(x, c.Campaign)
+			campaign, err = issuer.Summary(x, c.Campaign)
 		}
 		// Another's code, or a pending one, looks like none at all, so that codes cannot be probed for.
-		if !campaign.Public && (err == nil || errors.Is(err, store.ErrNotFound)) {
+		if !campaign.Public && !campaign.OwnerVisible && (err == nil || errors.Is(err, store.ErrNotFound)) {
 			err = fault.NotFound
 		}
 	}

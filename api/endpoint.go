@@ -73,20 +73,28 @@ func (s *Server) newEndpoint(name string, inflight, conns int) *endpoint {
 // idleShare is how many connections may be kept waiting. The rest are left for the releases that they wait for.
 func idleShare(conns int) int { return max(conns*3/4, 1) }
 
-type clientLimits struct {
+// clientRates are the limits on one client's reads, or on its writes.
+type clientRates struct {
 	byAddress *admission.Buckets[netip.Addr]
 	byUser    *admission.Buckets[string]
 	inflight  *admission.Tally // by user
-	waiting   *admission.Tally // by address
+}
+
+type clientLimits struct {
+	// These are counted apart, so that a page which polls cannot spend what its shopper needs to ask for a coupon.
+	reads, writes clientRates
+	waiting       *admission.Tally // by address
 }
 
 func newClientLimits(l Limits) clientLimits {
-	return clientLimits{
-		byAddress: admission.NewBuckets[netip.Addr](cmp.Or(l.IPRate, 2000)),
-		byUser:    admission.NewBuckets[string](cmp.Or(l.UserRate, 10)),
-		inflight:  &admission.Tally{Max: cmp.Or(l.MaxInflightPerUser, 8)},
-		waiting:   &admission.Tally{Max: idleShare(l.MaxConnsPerIP)},
+	newRates := func() clientRates {
+		return clientRates{
+			byAddress: admission.NewBuckets[netip.Addr](cmp.Or(l.IPRate, 2000)),
+			byUser:    admission.NewBuckets[string](cmp.Or(l.UserRate, 10)),
+			inflight:  &admission.Tally{Max: cmp.Or(l.MaxInflightPerUser, 8)},
+		}
 	}
+	return clientLimits{reads: newRates(), writes: newRates(), waiting: &admission.Tally{Max: idleShare(l.MaxConnsPerIP)}}
 }
 
 // refuseConnection returns a whole response for a connection that is over a limit.

@@ -10,7 +10,9 @@ import (
 )
 
 func wireEvent(e coupon.Event) wire.Event {
-	event := wire.Event{ID: e.ID, Type: string(e.Type), At: e.At, Actor: e.Actor, Reason: e.Reason, Mark: e.Mark}
+	event := wire.Event{
+		ID: e.ID, Type: string(e.Type), At: e.At, Order: e.Order, Actor: e.Actor, Reason: e.Reason, Mark: e.Mark,
+	}
 	if e.Coupon != nil {
 		event.Coupon = new(wireCoupon(*e.Coupon))
 	}

@@ -82,7 +82,8 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 	set := func(desc *prometheus.Desc, value int64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 	}
-	set(usersGauge, int64(m.server.clients.inflight.Users()))
+	clients := &m.server.clients
+	set(usersGauge, int64(clients.reads.inflight.Users()+clients.writes.inflight.Users()))
 	for _, e := range []*endpoint{m.server.public, m.server.admin} {
 		if listener := e.listener.Load(); listener != nil {
 			set(connectionsGauge, int64(listener.Open()), e.name)

@@ -48,10 +48,20 @@ paths:
       responses:
         "204": {description: Deleted}
         default: {$ref: "#/components/responses/problem"}
+  /v1/campaigns/{id}/status:
+    get:
+      operationId: getStatus
+      summary: Show a public campaign as a shop's page needs it; with --public-status, to anyone
+      parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/namespace"}]
+      responses:
+        "200":
+          description: The status. It can be cached for a second.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CampaignStatus"}}}
+        default: {$ref: "#/components/responses/problem"}
   /v1/campaigns/{id}/stock:
     post:
       operationId: topUp
-      summary: Add stock
+      summary: Add or remove stock; with waves, that of the open or next one
       parameters:
         - {$ref: "#/components/parameters/id"}
         - {$ref: "#/components/parameters/namespace"}
@@ -209,7 +219,7 @@ paths:
   /v1/coupons/{code}/revoke:
     post:
       operationId: revoke
-      summary: End a coupon; again changes nothing
+      summary: End a coupon; again gives back only what has not been yet
       parameters:
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/namespace"}
@@ -610,7 +620,11 @@ components:
         field: {type: string, description: The input at fault}
         campaign: {type: string, description: The campaign that refused}
         opens_at: {type: string, format: date-time, description: With `not_open`}
-        server_time: {type: string, format: date-time, description: With `not_open`}
+        next_opens_at:
+          type: string
+          format: date-time
+          description: With `sold_out` and `limit_reached`, if a later wave could serve the user
+        server_time: {type: string, format: date-time, description: With `opens_at` or `next_opens_at`}
     Health:
       type: object
       required: [status]
@@ -627,16 +641,78 @@ components:
       type: object
       additionalProperties: false
       properties:
-        stock: {type: integer, format: int64, minimum: 0, description: Required unless codes is `pool`, x-go-type-skip-optional-pointer: false}
+        stock: {type: integer, format: int64, minimum: 0, description: Not needed with waves or a pool, x-go-type-skip-optional-pointer: false}
         per_user_limit: {type: integer, minimum: 0, default: 1, description: 0 means none, x-go-type-skip-optional-pointer: false}
         opens_at: {type: string, format: date-time}
         closes_at: {type: string, format: date-time}
         expires_at: {type: string, format: date-time, description: When the coupons can no longer be redeemed}
         codes: {type: string, default: generated, description: "`generated` or `pool`"}
         public: {type: boolean, default: false, description: Shoppers may ask with their own tokens}
+        owner_visible: {type: boolean, description: "Shoppers see their own coupons, though it is not public"}
+        name: {type: string, description: "A display name, of up to 256 bytes"}
+        metadata: {$ref: "#/components/schemas/Metadata"}
+        valid_for: {$ref: "#/components/schemas/Duration"}
+        waves: {allOf: [{$ref: "#/components/schemas/Waves"}], x-go-type-skip-optional-pointer: false}
+        daily: {allOf: [{$ref: "#/components/schemas/Daily"}], x-go-type-skip-optional-pointer: false}
+        carry_over: {type: boolean, description: What a wave leaves goes to the next}
+        per_user_wave_limit:
+          type: integer
+          minimum: 0
+          description: 0 means none. When it is set, per_user_limit is none by default.
+    Metadata: {type: object, description: "Any object, up to 4 KiB and 64 deep. It is returned as sent."}
+    Waves:
+      type: array
+      description: From 1 to 1,000, in order and not overlapping. With generated codes, the stock is their sum.
+      items: {$ref: "#/components/schemas/Wave"}
+    Wave:
+      type: object
+      additionalProperties: false
+      required: [opens_at, closes_at, stock]
+      properties:
+        opens_at: {type: string, format: date-time}
+        closes_at: {type: string, format: date-time}
+        stock: {type: integer, format: int64, minimum: 0}
+        taken: {type: integer, format: int64, description: What it has given. It is ignored in a request.}
+    CurrentWave:
+      type: object
+      description: The wave that is open, or else the next
+      required: [number, opens_at, closes_at, stock, taken, remaining]
+      properties:
+        number: {type: integer, description: The first is 1}
+        opens_at: {type: string, format: date-time}
+        closes_at: {type: string, format: date-time}
+        stock: {type: integer, format: int64}
+        taken: {type: integer, format: int64}
+        remaining: {type: integer, format: int64, description: With what has been carried over}
+    Daily:
+      type: object
+      description: One wave for each local day, in place of `waves`
+      additionalProperties: false
+      required: [at, zone, days, stock]
+      properties:
+        at: {type: string, example: "10:00"}
+        until: {type: string, example: "12:00", description: By default a wave lasts until the next opens}
+        zone: {type: string, example: Asia/Seoul}
+        days: {type: integer, minimum: 1, maximum: 1000}
+        stock: {type: integer, format: int64, minimum: 1, description: Of each wave}
+        from:
+          type: string
+          format: date-time
+          description: The earliest that the first wave may open; by default now, or a later opens_at in the request
+    CampaignStatus:
+      type: object
+      required: [state, remaining, server_time]
+      properties:
+        name: {type: string}
+        state: {type: string}
+        remaining: {type: integer, format: int64, description: "With waves, in the open or next one"}
+        next_opens_at: {type: string, format: date-time}
+        server_time: {type: string, format: date-time}
     CampaignUpdate:
       type: object
-      description: An absent field is kept, and a null time is cleared.
+      description: >-
+        An absent field is kept. Null clears a time, the name, the metadata or valid_for. `waves` must repeat unchanged
+        the waves that have opened; `daily` keeps them, and replaces the rest.
       additionalProperties: false
       properties:
         paused: {type: boolean, x-go-type-skip-optional-pointer: false}
@@ -645,12 +721,21 @@ components:
         opens_at: {type: string, format: date-time, nullable: true}
         closes_at: {type: string, format: date-time, nullable: true}
         expires_at: {type: string, format: date-time, nullable: true}
+        owner_visible: {type: boolean, x-go-type-skip-optional-pointer: false}
+        name: {type: string, nullable: true}
+        metadata: {allOf: [{$ref: "#/components/schemas/Metadata"}], nullable: true}
+        valid_for: {allOf: [{$ref: "#/components/schemas/Duration"}], nullable: true}
+        waves: {allOf: [{$ref: "#/components/schemas/Waves"}], x-go-type-skip-optional-pointer: false}
+        daily: {allOf: [{$ref: "#/components/schemas/Daily"}], x-go-type-skip-optional-pointer: false}
+        carry_over: {type: boolean, x-go-type-skip-optional-pointer: false}
+        per_user_wave_limit: {type: integer, minimum: 0, x-go-type-skip-optional-pointer: false}
     TopUpRequest:
       type: object
       additionalProperties: false
-      required: [add]
+      description: One of the two is given.
       properties:
         add: {type: integer, format: int64, minimum: 1}
+        remove: {type: integer, format: int64, minimum: 1, description: At most what remains}
     Campaign:
       type: object
       description: Always, stock = issued - restocked + remaining.
@@ -666,6 +751,19 @@ components:
         closes_at: {type: string, format: date-time}
         expires_at: {type: string, format: date-time}
         created_at: {type: string, format: date-time}
+        owner_visible: {type: boolean}
+        name: {type: string}
+        metadata: {$ref: "#/components/schemas/Metadata"}
+        valid_for: {$ref: "#/components/schemas/Duration"}
+        waves:
+          allOf: [{$ref: "#/components/schemas/Waves"}]
+          description: Only when a key reads, creates or updates this one campaign
+          x-go-type-skip-optional-pointer: false
+        wave_count: {type: integer}
+        wave: {allOf: [{$ref: "#/components/schemas/CurrentWave"}], x-go-type-skip-optional-pointer: false}
+        carry_over: {type: boolean}
+        per_user_wave_limit: {type: integer}
+        next_opens_at: {type: string, format: date-time, description: "Of the campaign if scheduled, or a later wave"}
         stock: {type: integer, format: int64}
         issued: {type: integer, format: int64}
         remaining: {type: integer, format: int64}
@@ -733,6 +831,11 @@ components:
         rank: {type: integer, format: int64}
         state: {type: string, description: "`pending`, `issued`, `redeemed` or `revoked`"}
         issued_at: {type: string, format: date-time}
+        expires_at: {type: string, format: date-time}
+        expired: {type: boolean, description: "Once expires_at has passed, whatever its state"}
+        wave: {type: integer, description: The number of the wave that gave it}
+        name: {type: string, description: "The campaign's. Grants and events leave it out, and the metadata."}
+        metadata: {$ref: "#/components/schemas/Metadata"}
         order: {type: string}
         redeemed_at: {type: string, format: date-time}
         revoked_at: {type: string, format: date-time}
@@ -760,6 +863,7 @@ components:
         type: {type: string, description: "`coupon.` issued, redeemed, unredeemed or revoked; `campaign.` created, updated, stocked or deleted"}
         at: {type: string, format: date-time}
         mark: {type: string, description: "Tells this event from one that takes its id after a restore"}
+        order: {type: string, description: "With `coupon.unredeemed`, the order whose redemption was undone"}
         actor: {type: string, description: "The name of the key that made an administrative change"}
         reason: {type: string, description: "The reason that was given for it"}
         coupon: {allOf: [{$ref: "#/components/schemas/Coupon"}], x-go-type-skip-optional-pointer: false}

@@ -48,6 +48,13 @@ func (p *pass) turnAway(kind *fault.Error, reason, message string) error {
 	return &fault.Error{Code: kind.Code, Message: message}
 }
 
+func (p *pass) rates() *clientRates {
+	if p.route.method == http.MethodGet {
+		return &p.server.clients.reads
+	}
+	return &p.server.clients.writes
+}
+
 func (p *pass) admitAddress() error {
 	config := &p.server.config
 	unauthorised := !p.onAdminEndpoint() && !p.role.mayUse(p.route.access)
@@ -56,21 +63,21 @@ func (p *pass) admitAddress() error {
 	}
 	proxies := admission.Proxies(config.TrustedProxies)
 	origin := proxies.Origin(p.request)
-	if proxies.Trusts(origin) || p.server.clients.byAddress.Allow(admission.Client(origin)) {
+	if proxies.Trusts(origin) || p.rates().byAddress.Allow(admission.Client(origin)) {
 		return nil
 	}
 	return p.turnAway(fault.Throttled, "ip_rate", "too many requests from this address")
 }
 
 func (p *pass) admitUser(user string) error {
-	limits, clients := &p.server.config.Limits, &p.server.clients
-	if p.subjectTo(limits.UserRate != 0) && !clients.byUser.Allow(user) {
+	limits, rates := &p.server.config.Limits, p.rates()
+	if p.subjectTo(limits.UserRate != 0) && !rates.byUser.Allow(user) {
 		return p.turnAway(fault.Throttled, "user_rate", "too many requests for this user")
 	}
 	if !p.subjectTo(limits.MaxInflightPerUser != 0) {
 		return nil
 	}
-	if !clients.inflight.Enter(user) {
+	if !rates.inflight.Enter(user) {
 		return p.turnAway(fault.Throttled, "inflight_per_user", "too many requests in progress for this user")
 	}
 	p.countedUser = user
@@ -113,7 +120,7 @@ func (p *pass) leave() {
 	p.returnBody()
 	p.returnReply()
 	if p.countedUser != "" {
-		p.server.clients.inflight.Leave(p.countedUser)
+		p.rates().inflight.Leave(p.countedUser)
 		p.countedUser = ""
 	}
 	if p.countedAddress != "" {

@@ -119,6 +119,7 @@ func problemOf(e *fault.Error) *wire.Problem {
 	status := fault.Status(e)
 	return &wire.Problem{
 		Type: fault.TypePrefix + e.Code, Title: http.StatusText(status), Status: status,
-		Code: e.Code, Detail: e.Message, Field: e.Field, Campaign: e.Campaign, OpensAt: e.OpensAt, ServerTime: e.Now,
+		Code: e.Code, Detail: e.Message, Field: e.Field, Campaign: e.Campaign,
+		OpensAt: e.OpensAt, NextOpensAt: e.NextOpensAt, ServerTime: e.Now,
 	}
 }

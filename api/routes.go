@@ -30,6 +30,7 @@ var routes = []route{
 	{http.MethodGet, "/v1/campaigns/:id", shopper | staff, work, getCampaign},
 	{http.MethodPatch, "/v1/campaigns/:id", admin, work, updateCampaign},
 	{http.MethodDelete, "/v1/campaigns/:id", admin, bulk, deleteCampaign},
+	{http.MethodGet, statusPath, shopper | staff, work, getStatus},
 	{http.MethodPost, "/v1/campaigns/:id/stock", admin, work, topUp},
 	{http.MethodPost, "/v1/campaigns/:id/codes", admin, upload, importCodes},
 	{http.MethodGet, "/v1/campaigns/:id/codes", reader, bulk, exportCodes},
@@ -84,6 +85,9 @@ func (s *Server) newRouter(e *endpoint) *gin.Engine {
 	router.UseEscapedPath, router.UnescapePathValues = true, false
 	router.RedirectTrailingSlash, router.HandleMethodNotAllowed = false, true
 	for _, r := range routes {
+		if r.path == statusPath && s.config.PublicStatus {
+			r.access = anyone
+		}
 		router.Handle(r.method, r.path, s.adapt(e, r))
 	}
 	router.NoRoute(s.adapt(e, route{class: probe, handle: func(*exchange) error {

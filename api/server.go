@@ -44,6 +44,7 @@ type Server struct {
 	keys          func() keyTable
 	shoppers      *shoppers.Verifier
 	clients       clientLimits
+	statuses      *statusCache
 	metrics       *metrics
 	public, admin *endpoint
 	serving       context.Context // ends, with errShuttingDown, when the server stops accepting
@@ -83,6 +84,7 @@ func New(st *store.Store, config Config) (*Server, error) {
 		keys:        keys,
 		shoppers:    verifier,
 		clients:     newClientLimits(config.Limits),
+		statuses:    newStatusCache(),
 		logLimit:    rate.NewLimiter(2, 20),
 		refusalPace: rate.NewLimiter(rate.Limit(promptRefusals), 5*promptRefusals),
 	}

@@ -49,7 +49,7 @@ func TestATicketsLifeOverHTTP(t *testing.T) {
 
 	s.rejects([]badRequest{
 		{"GET " + seq + "/tickets/T1738200000123_4821", "", "id"}, {"GET " + seq + "/tickets?format=xml", "", "format"},
-		{"POST " + seq + "/tickets", `{"payload":` + strings.Repeat("[", 20000) + `}`, "body"},
+		{"POST " + seq + "/tickets", `{"payload":` + strings.Repeat("[", 20000) + `}`, "payload"},
 		{"POST " + seq + "/tickets", `{"payload":"` + strings.Repeat("x", 300<<10) + `"}`, "payload"},
 		{"POST " + seq + "/import?dryrun=true", "id\nT99", "dryrun"}, {"POST " + seq + "/purge", "", "before"},
 		{"PUT /v1/sequences/t", `{"prefix":"T1"}`, "prefix"}, {"PUT /v1/sequences/t", `{"start":0}`, "start"},

@@ -18,7 +18,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
+	"github.com/oapi-codegen/nullable"
 
+	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/internal/backoff"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -88,8 +90,14 @@ func (c *call) long() *call {
 // By default it would be left out.
 var keepsEmptyText = jsonv1.OmitEmptyWithLegacySemantics(true)
 
+// keepsMetadata sends an update's metadata as it is. Its own marshaller would escape characters such as &.
+var keepsMetadata = json.WithMarshalers(json.MarshalFunc(func(given nullable.Nullable[wire.Metadata]) ([]byte, error) {
+	metadata, _ := given.Get()
+	return metadata.MarshalJSON()
+}))
+
 func withJSON[T any](c *call, value T) *call {
-	text, err := json.Marshal(value, keepsEmptyText)
+	text, err := json.Marshal(value, keepsEmptyText, keepsMetadata)
 	if err != nil {
 		c.err = failure(fault.Invalid, "the request cannot be written as JSON", err)
 	}

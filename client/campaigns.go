@@ -25,6 +25,11 @@ func (c *Client) Campaign(ctx context.Context, id string) (wire.Campaign, error)
 	return fetch[wire.Campaign](ctx, c, newCall(http.MethodGet, "/v1/campaigns/%s", id))
 }
 
+// CampaignStatus returns what a shop's page may show of a public campaign.
+func (c *Client) CampaignStatus(ctx context.Context, id string) (wire.CampaignStatus, error) {
+	return fetch[wire.CampaignStatus](ctx, c, newCall(http.MethodGet, "/v1/campaigns/%s/status", id))
+}
+
 // Campaigns walks the campaigns in order of id.
 func (c *Client) Campaigns(ctx context.Context) iter.Seq2[wire.Campaign, error] {
 	return list[wire.Campaign](ctx, c, func() *call { return newCall(http.MethodGet, "/v1/campaigns") })
@@ -44,6 +49,14 @@ func (c *Client) DeleteCampaign(ctx context.Context, id string) error {
 // TopUp adds stock.
 func (c *Client) TopUp(ctx context.Context, id string, add int64, options ...Option) (Result[wire.Campaign], error) {
 	return write[wire.Campaign](ctx, c, withJSON(newCall(http.MethodPost, "/v1/campaigns/%s/stock", id), wire.TopUpRequest{Add: add}), options)
+}
+
+// RemoveStock takes away stock that remains.
+func (c *Client) RemoveStock(
+	ctx context.Context, id string, remove int64, options ...Option,
+) (Result[wire.Campaign], error) {
+	request := withJSON(newCall(http.MethodPost, "/v1/campaigns/%s/stock", id), wire.TopUpRequest{Remove: remove})
+	return write[wire.Campaign](ctx, c, request, options)
 }
 
 // LockCampaign takes a campaign's lock.

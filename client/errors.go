@@ -61,7 +61,10 @@ func (e *Error) Error() string {
 
 // Unwrap returns the sentinel of the code, and any underlying cause.
 func (e *Error) Unwrap() []error {
-	chain := []error{&fault.Error{Code: e.Code, Message: e.Detail, Field: e.Field, Campaign: e.Campaign, OpensAt: e.OpensAt, Now: e.ServerTime}}
+	chain := []error{&fault.Error{
+		Code: e.Code, Message: e.Detail, Field: e.Field, Campaign: e.Campaign,
+		OpensAt: e.OpensAt, NextOpensAt: e.NextOpensAt, Now: e.ServerTime,
+	}}
 	if e.cause != nil {
 		chain = append(chain, e.cause)
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
+	"github.com/oapi-codegen/nullable"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -49,6 +50,7 @@ func TestEveryOperationHasACall(t *testing.T) {
 	defer front.Close()
 	c := apitest.Client(t, client.Config{Servers: []string{front.URL}})
 	useCoupons(t, c)
+	usePromotions(t, c)
 	useLocks(t, c)
 	useTickets(t, c)
 
@@ -61,6 +63,20 @@ func TestEveryOperationHasACall(t *testing.T) {
 			assert.True(t, seen[method+" "+path] || !strings.HasPrefix(path, "/v1/"), "%s %s", method, path)
 		}
 	}
+}
+
+func usePromotions(t *testing.T, c *client.Client) {
+	ctx := t.Context()
+	daily := wire.Daily{At: "10:00", Zone: "UTC", Days: 7, Stock: 100}
+	must(c.CreateCampaign(ctx, "week", wire.CampaignSpec{Daily: &daily, Public: true}))
+	assert.EqualValues(t, 699, must(c.RemoveStock(ctx, "week", 1)).Value.Stock)
+	assert.EqualValues(t, 99, must(c.CampaignStatus(ctx, "week")).Remaining)
+	const metadata wire.Metadata = `{"z":"<&>","a":1.0}`
+	update := wire.CampaignUpdate{Metadata: nullable.NewNullableWithValue(metadata)}
+	assert.Equal(t, metadata, must(c.UpdateCampaign(ctx, "week", update)).Metadata)
+	assert.Equal(t, metadata, must(c.UpdateCampaign(ctx, "week", wire.CampaignUpdate{Paused: new(true)})).Metadata)
+	update.Metadata.SetNull()
+	assert.Empty(t, must(c.UpdateCampaign(ctx, "week", update)).Metadata)
 }
 
 func useCoupons(t *testing.T, c *client.Client) {

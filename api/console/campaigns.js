@@ -38,7 +38,8 @@ function drawChart({ node, samples, last }) {
 
 function note(c) {
   if (c.locked) return `locked${c.lock_owner ? ` by ${c.lock_owner}` : ''}`;
-  if (c.state === 'scheduled') return `opens ${new Date(c.opens_at).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' })}`;
+  if (c.state === 'scheduled') return `opens ${new Date(c.next_opens_at ?? c.opens_at).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' })}`;
+  if (c.wave) return `wave ${c.wave.number} of ${c.wave_count} · ${count(c.wave.remaining)} left in it`;
   return `${count(c.stock)} stock · ${count(c.redeemed)} redeemed${c.pending ? ` · ${count(c.pending)} pending` : ''}`;
 }
 
@@ -47,7 +48,7 @@ function update(card, c) {
   card.campaign = c;
   sample(card, c);
   node.dataset.state = c.state;
-  $('h3', node).textContent = c.id;
+  $('h3', node).textContent = c.name ? `${c.name} (${c.id})` : c.id;
   $('.badge', node).textContent = words(c.state);
   $('.note', node).textContent = note(c);
   $('[data-do=pause]', node).textContent = c.paused ? 'Resume' : 'Pause';

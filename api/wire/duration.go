@@ -1,4 +1,4 @@
-// Package wire holds the bodies of the HTTP API. All but [Duration] and [JSON] are
+// Package wire holds the bodies of the HTTP API. All but [Duration], [JSON] and [Metadata] are
 // generated from openapi.yaml by `make generate`.
 package wire
 

@@ -40,21 +40,31 @@ type BreakRequest struct {
 // Campaign Always, stock = issued - restocked + remaining.
 type Campaign struct {
 	// AsOf Redis's clock when these figures were true
-	AsOf         time.Time `json:"as_of"`
-	ClosesAt     time.Time `json:"closes_at,omitempty,omitzero"`
-	Codes        string    `json:"codes"`
-	CreatedAt    time.Time `json:"created_at"`
-	ExpiresAt    time.Time `json:"expires_at,omitempty,omitzero"`
-	ID           string    `json:"id"`
-	Issued       int64     `json:"issued"`
-	LockOwner    string    `json:"lock_owner,omitempty,omitzero"`
-	Locked       bool      `json:"locked"`
-	OpensAt      time.Time `json:"opens_at,omitempty,omitzero"`
-	Paused       bool      `json:"paused"`
-	Pending      int64     `json:"pending"`
-	PerUserLimit int       `json:"per_user_limit"`
-	Public       bool      `json:"public"`
-	Redeemed     int64     `json:"redeemed"`
+	AsOf      time.Time `json:"as_of"`
+	CarryOver bool      `json:"carry_over,omitempty,omitzero"`
+	ClosesAt  time.Time `json:"closes_at,omitempty,omitzero"`
+	Codes     string    `json:"codes"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
+	ID        string    `json:"id"`
+	Issued    int64     `json:"issued"`
+	LockOwner string    `json:"lock_owner,omitempty,omitzero"`
+	Locked    bool      `json:"locked"`
+
+	// Metadata Any object, up to 4 KiB and 64 deep. It is returned as sent.
+	Metadata Metadata `json:"metadata,omitempty,omitzero"`
+	Name     string   `json:"name,omitempty,omitzero"`
+
+	// NextOpensAt Of the campaign if scheduled, or a later wave
+	NextOpensAt      time.Time `json:"next_opens_at,omitempty,omitzero"`
+	OpensAt          time.Time `json:"opens_at,omitempty,omitzero"`
+	OwnerVisible     bool      `json:"owner_visible,omitempty,omitzero"`
+	Paused           bool      `json:"paused"`
+	Pending          int64     `json:"pending"`
+	PerUserLimit     int       `json:"per_user_limit"`
+	PerUserWaveLimit int       `json:"per_user_wave_limit,omitempty,omitzero"`
+	Public           bool      `json:"public"`
+	Redeemed         int64     `json:"redeemed"`
 
 	// Refused Refused requests by code, across all servers.
 	Refused   Refusals `json:"refused"`
@@ -66,8 +76,18 @@ type Campaign struct {
 	State string `json:"state"`
 	Stock int64  `json:"stock"`
 
+	// ValidFor A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	ValidFor Duration `json:"valid_for,omitempty,omitzero"`
+
 	// Waiting Requests in line for the campaign's lock
-	Waiting int64 `json:"waiting"`
+	Waiting   int64        `json:"waiting"`
+	Wave      *CurrentWave `json:"wave,omitempty"`
+	WaveCount int          `json:"wave_count,omitempty,omitzero"`
+
+	// Waves Only when a key reads, creates or updates this one campaign
+	Waves *Waves `json:"waves,omitempty"`
 }
 
 // CampaignLockRequest By default ttl is 10s and wait is 0s.
@@ -90,33 +110,73 @@ type CampaignPage struct {
 
 // CampaignSpec defines model for CampaignSpec.
 type CampaignSpec struct {
-	ClosesAt time.Time `json:"closes_at,omitempty,omitzero"`
+	// CarryOver What a wave leaves goes to the next
+	CarryOver bool      `json:"carry_over,omitempty,omitzero"`
+	ClosesAt  time.Time `json:"closes_at,omitempty,omitzero"`
 
 	// Codes `generated` or `pool`
 	Codes string `json:"codes,omitempty,omitzero"`
+	Daily *Daily `json:"daily,omitempty"`
 
 	// ExpiresAt When the coupons can no longer be redeemed
 	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
-	OpensAt   time.Time `json:"opens_at,omitempty,omitzero"`
+
+	// Metadata Any object, up to 4 KiB and 64 deep. It is returned as sent.
+	Metadata Metadata `json:"metadata,omitempty,omitzero"`
+
+	// Name A display name, of up to 256 bytes
+	Name    string    `json:"name,omitempty,omitzero"`
+	OpensAt time.Time `json:"opens_at,omitempty,omitzero"`
+
+	// OwnerVisible Shoppers see their own coupons, though it is not public
+	OwnerVisible bool `json:"owner_visible,omitempty,omitzero"`
 
 	// PerUserLimit 0 means none
 	PerUserLimit *int `json:"per_user_limit,omitempty"`
 
+	// PerUserWaveLimit 0 means none. When it is set, per_user_limit is none by default.
+	PerUserWaveLimit int `json:"per_user_wave_limit,omitempty,omitzero"`
+
 	// Public Shoppers may ask with their own tokens
 	Public bool `json:"public,omitempty,omitzero"`
 
-	// Stock Required unless codes is `pool`
+	// Stock Not needed with waves or a pool
 	Stock *int64 `json:"stock,omitempty"`
+
+	// ValidFor A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	ValidFor Duration `json:"valid_for,omitempty,omitzero"`
+	Waves    *Waves   `json:"waves,omitempty"`
 }
 
-// CampaignUpdate An absent field is kept, and a null time is cleared.
+// CampaignStatus defines model for CampaignStatus.
+type CampaignStatus struct {
+	Name        string    `json:"name,omitempty,omitzero"`
+	NextOpensAt time.Time `json:"next_opens_at,omitempty,omitzero"`
+
+	// Remaining With waves, in the open or next one
+	Remaining  int64     `json:"remaining"`
+	ServerTime time.Time `json:"server_time"`
+	State      string    `json:"state"`
+}
+
+// CampaignUpdate An absent field is kept. Null clears a time, the name, the metadata or valid_for. `waves` must repeat unchanged the waves that have opened; `daily` keeps them, and replaces the rest.
 type CampaignUpdate struct {
-	ClosesAt     nullable.Nullable[time.Time] `json:"closes_at,omitempty,omitzero"`
-	ExpiresAt    nullable.Nullable[time.Time] `json:"expires_at,omitempty,omitzero"`
-	OpensAt      nullable.Nullable[time.Time] `json:"opens_at,omitempty,omitzero"`
-	Paused       *bool                        `json:"paused,omitempty"`
-	PerUserLimit *int                         `json:"per_user_limit,omitempty"`
-	Public       *bool                        `json:"public,omitempty"`
+	CarryOver        *bool                        `json:"carry_over,omitempty"`
+	ClosesAt         nullable.Nullable[time.Time] `json:"closes_at,omitempty,omitzero"`
+	Daily            *Daily                       `json:"daily,omitempty"`
+	ExpiresAt        nullable.Nullable[time.Time] `json:"expires_at,omitempty,omitzero"`
+	Metadata         nullable.Nullable[Metadata]  `json:"metadata,omitempty,omitzero"`
+	Name             nullable.Nullable[string]    `json:"name,omitempty,omitzero"`
+	OpensAt          nullable.Nullable[time.Time] `json:"opens_at,omitempty,omitzero"`
+	OwnerVisible     *bool                        `json:"owner_visible,omitempty"`
+	Paused           *bool                        `json:"paused,omitempty"`
+	PerUserLimit     *int                         `json:"per_user_limit,omitempty"`
+	PerUserWaveLimit *int                         `json:"per_user_wave_limit,omitempty"`
+	Public           *bool                        `json:"public,omitempty"`
+	ValidFor         nullable.Nullable[Duration]  `json:"valid_for,omitempty,omitzero"`
+	Waves            *Waves                       `json:"waves,omitempty"`
 }
 
 // Claim defines model for Claim.
@@ -186,25 +246,73 @@ type Counts struct {
 
 // Coupon defines model for Coupon.
 type Coupon struct {
-	Campaign      string    `json:"campaign"`
-	Code          string    `json:"code"`
+	Campaign string `json:"campaign"`
+	Code     string `json:"code"`
+
+	// Expired Once expires_at has passed, whatever its state
+	Expired       bool      `json:"expired,omitempty,omitzero"`
+	ExpiresAt     time.Time `json:"expires_at,omitempty,omitzero"`
 	IssuedAt      time.Time `json:"issued_at"`
 	LimitRestored bool      `json:"limit_restored,omitempty,omitzero"`
-	Order         string    `json:"order,omitempty,omitzero"`
-	Rank          int64     `json:"rank"`
-	RedeemedAt    time.Time `json:"redeemed_at,omitempty,omitzero"`
-	Restocked     bool      `json:"restocked,omitempty,omitzero"`
-	RevokedAt     time.Time `json:"revoked_at,omitempty,omitzero"`
+
+	// Metadata Any object, up to 4 KiB and 64 deep. It is returned as sent.
+	Metadata Metadata `json:"metadata,omitempty,omitzero"`
+
+	// Name The campaign's. Grants and events leave it out, and the metadata.
+	Name       string    `json:"name,omitempty,omitzero"`
+	Order      string    `json:"order,omitempty,omitzero"`
+	Rank       int64     `json:"rank"`
+	RedeemedAt time.Time `json:"redeemed_at,omitempty,omitzero"`
+	Restocked  bool      `json:"restocked,omitempty,omitzero"`
+	RevokedAt  time.Time `json:"revoked_at,omitempty,omitzero"`
 
 	// State `pending`, `issued`, `redeemed` or `revoked`
 	State string `json:"state"`
 	User  string `json:"user"`
+
+	// Wave The number of the wave that gave it
+	Wave int `json:"wave,omitempty,omitzero"`
 }
 
 // CouponPage defines model for CouponPage.
 type CouponPage struct {
 	Items []Coupon `json:"items"`
 	Next  string   `json:"next,omitempty,omitzero"`
+}
+
+// CurrentWave The wave that is open, or else the next
+type CurrentWave struct {
+	ClosesAt time.Time `json:"closes_at"`
+
+	// Number The first is 1
+	Number  int       `json:"number"`
+	OpensAt time.Time `json:"opens_at"`
+
+	// Remaining With what has been carried over
+	Remaining int64 `json:"remaining"`
+	Stock     int64 `json:"stock"`
+	Taken     int64 `json:"taken"`
+}
+
+// Daily One wave for each local day, in place of `waves`
+type Daily struct {
+	// At Example: 10:00
+	At   string `json:"at"`
+	Days int    `json:"days"`
+
+	// From The earliest that the first wave may open; by default now, or a later opens_at in the request
+	From time.Time `json:"from,omitempty,omitzero"`
+
+	// Stock Of each wave
+	Stock int64 `json:"stock"`
+
+	// Until By default a wave lasts until the next opens
+	//
+	// Example: 12:00
+	Until string `json:"until,omitempty,omitzero"`
+
+	// Zone Example: Asia/Seoul
+	Zone string `json:"zone"`
 }
 
 // Event defines model for Event.
@@ -220,6 +328,9 @@ type Event struct {
 
 	// Mark Tells this event from one that takes its id after a restore
 	Mark string `json:"mark,omitempty,omitzero"`
+
+	// Order With `coupon.unredeemed`, the order whose redemption was undone
+	Order string `json:"order,omitempty,omitzero"`
 
 	// Reason The reason that was given for it
 	Reason string `json:"reason,omitempty,omitzero"`
@@ -392,10 +503,13 @@ type Problem struct {
 	// Field The input at fault
 	Field string `json:"field,omitempty,omitzero"`
 
+	// NextOpensAt With `sold_out` and `limit_reached`, if a later wave could serve the user
+	NextOpensAt time.Time `json:"next_opens_at,omitempty,omitzero"`
+
 	// OpensAt With `not_open`
 	OpensAt time.Time `json:"opens_at,omitempty,omitzero"`
 
-	// ServerTime With `not_open`
+	// ServerTime With `opens_at` or `next_opens_at`
 	ServerTime time.Time `json:"server_time,omitempty,omitzero"`
 	Status     int       `json:"status"`
 	Title      string    `json:"title"`
@@ -587,9 +701,12 @@ type TicketRequest struct {
 	State string `json:"state,omitempty,omitzero"`
 }
 
-// TopUpRequest defines model for TopUpRequest.
+// TopUpRequest One of the two is given.
 type TopUpRequest struct {
-	Add int64 `json:"add"`
+	Add int64 `json:"add,omitempty,omitzero"`
+
+	// Remove At most what remains
+	Remove int64 `json:"remove,omitempty,omitzero"`
 }
 
 // Trim defines model for Trim.
@@ -614,6 +731,19 @@ type Waiter struct {
 	Waited Duration `json:"waited"`
 	Weight int64    `json:"weight,omitempty,omitzero"`
 }
+
+// Wave defines model for Wave.
+type Wave struct {
+	ClosesAt time.Time `json:"closes_at"`
+	OpensAt  time.Time `json:"opens_at"`
+	Stock    int64     `json:"stock"`
+
+	// Taken What it has given. It is ignored in a request.
+	Taken int64 `json:"taken,omitempty,omitzero"`
+}
+
+// Waves From 1 to 1,000, in order and not overlapping. With generated codes, the stock is their sum.
+type Waves = []Wave
 
 // Withdrawal defines model for Withdrawal.
 type Withdrawal struct {
