@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -18,11 +17,13 @@ import (
 type campaignCommands struct {
 	remote
 	Create   campaignCreate   `cmd:"" help:"Create a campaign."`
+	Update   campaignUpdate   `cmd:"" help:"Change a campaign's settings."`
 	List     campaignList     `cmd:"" help:"List campaigns."`
-	Show     campaignShow     `cmd:"" help:"Show a campaign."`
+	Show     campaignShow     `cmd:"" help:"Show a campaign's settings and counts."`
 	Pause    campaignPause    `cmd:"" help:"Stop issuing for now."`
 	Resume   campaignResume   `cmd:"" help:"Issue again."`
 	TopUp    campaignTopUp    `cmd:"" help:"Add stock."`
+	Reduce   campaignReduce   `cmd:"" help:"Remove stock that remains."`
 	Import   campaignImport   `cmd:"" help:"Add a text, CSV or xlsx file's codes to a pool."`
 	Export   campaignExport   `cmd:"" help:"Write out the coupons, or the unissued codes."`
 	Withdraw campaignWithdraw `cmd:"" help:"Remove a pool's unissued codes, or one of them."`
@@ -34,45 +35,15 @@ func (*campaignCommands) Help() string {
 	return `Examples:
 
 	firstcome campaign create spring --stock 1000 --opens-at 2030-03-01T10:00:00+09:00
+	firstcome campaign create week --stock 100 --daily 10:00 --zone Asia/Seoul --days 7
+	firstcome campaign update week --name "10% off" --valid-for 3d
 	firstcome campaign create partner --pool
 	firstcome campaign import partner codes.xlsx --dry-run
 	firstcome campaign export spring -o winners.csv`
 }
 
-var campaignColumns = columns[wire.Campaign]{"CAMPAIGN\tSTATE\tSTOCK\tISSUED\tREMAINING\tREDEEMED\tREVOKED\tPENDING\tWAITING", func(c wire.Campaign) string {
-	state := c.State
-	if state == "scheduled" {
-		state = "opens " + localTime(c.OpensAt)
-	}
-	return fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d", c.ID, state, c.Stock, c.Issued, c.Remaining, c.Redeemed, c.Revoked, c.Pending, c.Waiting)
-}}
-
-func (s *session) printCampaign(c wire.Campaign, err error) error {
-	return printOne(s.jsonFlag, campaignColumns, c, err)
-}
-
 type campaignArg struct {
 	Campaign string `type:"name" arg:"" help:"The campaign's id."`
-}
-
-type campaignCreate struct {
-	campaignArg
-	Stock        *int64    `env:"-" xor:"codes" required:"" help:"How many coupons to generate."`
-	Pool         bool      `env:"-" xor:"codes" required:"" help:"Hand out imported codes instead."`
-	PerUserLimit int       `env:"-" default:"1" help:"How many one user may get; 0 means no limit."`
-	OpensAt      time.Time `env:"-" placeholder:"TIME" help:"When issuing starts, as in 2030-03-01T10:00+09:00."`
-	ClosesAt     time.Time `env:"-" placeholder:"TIME" help:"When issuing ends."`
-	ExpiresAt    time.Time `env:"-" placeholder:"TIME" help:"When redeeming ends."`
-	Public       bool      `env:"-" help:"Let shoppers ask with their own tokens."`
-	reasonFlag
-}
-
-func (c *campaignCreate) Run(s *session) error {
-	spec := wire.CampaignSpec{Stock: c.Stock, PerUserLimit: &c.PerUserLimit, OpensAt: c.OpensAt, ClosesAt: c.ClosesAt, ExpiresAt: c.ExpiresAt, Public: c.Public}
-	if c.Pool {
-		spec.Codes = "pool"
-	}
-	return s.printCampaign(valueOf(s.CreateCampaign(s, c.Campaign, spec)))
 }
 
 func valueOf[T any](result client.Result[T], err error) (T, error) { return result.Value, err }
@@ -97,7 +68,7 @@ func (campaignList) Run(s *session) error {
 	return printList(s.jsonFlag, "No campaigns yet. Make one with: firstcome campaign create ID --stock N", campaignColumns, s.Campaigns(s))
 }
 
-func (c *campaignShow) Run(s *session) error { return s.printCampaign(s.Campaign(s, c.Campaign)) }
+func (c *campaignShow) Run(s *session) error { return s.printSettings(s.Campaign(s, c.Campaign)) }
 
 func (c *campaignPause) Run(s *session) error {
 	return s.printCampaign(s.UpdateCampaign(s, c.Campaign, wire.CampaignUpdate{Paused: new(true)}))
@@ -118,6 +89,17 @@ type campaignTopUp struct {
 
 func (c *campaignTopUp) Run(s *session) error {
 	return s.printCampaign(valueOf(s.TopUp(s, c.Campaign, c.Add, c.option())))
+}
+
+type campaignReduce struct {
+	campaignArg
+	Remove int64 `arg:"" help:"How many to remove."`
+	keyFlag
+	reasonFlag
+}
+
+func (c *campaignReduce) Run(s *session) error {
+	return s.printCampaign(valueOf(s.RemoveStock(s, c.Campaign, c.Remove, c.option())))
 }
 
 type fileFlags struct {
@@ -217,10 +199,14 @@ type campaignDelete struct {
 
 func (c *campaignDelete) Run(s *session) error {
 	campaign, err := s.Campaign(s, c.Campaign)
-	if err == nil {
-		err = c.confirm(fmt.Sprintf("This deletes %s and its %d coupons for good.", c.Campaign, campaign.Issued), c.Campaign)
-	}
 	if err != nil {
+		return err
+	}
+	warning := fmt.Sprintf("This deletes %s and its %d coupons for good.", c.Campaign, campaign.Issued)
+	if campaign.Codes == "pool" {
+		warning += " If its file is imported again, the codes that were issued will be issued again."
+	}
+	if err := c.confirm(warning, c.Campaign); err != nil {
 		return err
 	}
 	return s.DeleteCampaign(s, c.Campaign)

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -30,9 +31,16 @@ func (*couponCommands) Help() string {
 	firstcome coupon revoke ALUM15 --restore-limit`
 }
 
-var couponColumns = columns[wire.Coupon]{"CAMPAIGN\tRANK\tCODE\tUSER\tSTATE\tISSUED\tORDER", func(c wire.Coupon) string {
-	return fmt.Sprintf("%s\t%d\t%s\t%s\t%s\t%s\t%s", c.Campaign, c.Rank, c.Code, c.User, c.State, localTime(c.IssuedAt), c.Order)
-}}
+var couponColumns = columns[wire.Coupon]{"CAMPAIGN\tRANK\tCODE\tUSER\tSTATE\tISSUED\tORDER\tEXPIRES\tNAME", couponRow}
+
+func couponRow(c wire.Coupon) string {
+	expiry := localTime(c.ExpiresAt)
+	if c.Expired {
+		expiry += " (expired)"
+	}
+	return fmt.Sprintf("%s\t%d\t%s\t%s\t%s\t%s\t%s\t%s\t%s",
+		c.Campaign, c.Rank, c.Code, c.User, c.State, localTime(c.IssuedAt), cmp.Or(c.Order, "-"), expiry, c.Name)
+}
 
 func (s *session) printCoupon(c wire.Coupon, err error) error {
 	return printOne(s.jsonFlag, couponColumns, c, err)

@@ -30,6 +30,9 @@ var eventLine = columns[wire.Event]{"", func(e wire.Event) string {
 	} else if e.Campaign != nil {
 		text += e.Campaign.ID
 	}
+	if e.Order != "" {
+		text += "  order " + e.Order
+	}
 	if e.Actor != "" {
 		text += "  by " + e.Actor
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	_ "time/tzdata" // for daily waves, as the image has no zone database
 
 	"github.com/alecthomas/kong"
 	"github.com/gin-gonic/gin"

@@ -8,7 +8,6 @@ import (
 	"iter"
 	"os"
 	"strings"
-	"text/tabwriter"
 	"time"
 	"unicode"
 
@@ -50,27 +49,28 @@ type columns[T any] struct {
 const tableBlock = 1000
 
 func printList[T any](format jsonFlag, empty string, layout columns[T], items iter.Seq2[T, error]) error {
-	table, rows := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0), 0
+	var shown table
+	rows := 0
 	for item, err := range items {
 		if err == nil && format.JSON {
 			err = printJSON(item)
 		} else if err == nil {
 			if rows == 0 && layout.heading != "" {
-				fmt.Fprintln(table, layout.heading)
+				shown.add(layout.heading)
 			}
-			fmt.Fprintln(table, strings.Map(harmless, layout.row(item)))
+			shown.add(strings.Map(harmless, layout.row(item)))
 			if rows++; rows%tableBlock == 0 {
-				err = table.Flush()
+				err = shown.flush()
 			}
 		}
 		if err != nil {
-			return errors.Join(err, table.Flush())
+			return errors.Join(err, shown.flush())
 		}
 	}
 	if rows == 0 && !format.JSON {
 		fmt.Fprintln(os.Stderr, empty)
 	}
-	return table.Flush()
+	return shown.flush()
 }
 
 // harmless replaces the characters with which users' text could command a terminal, or reorder a line.
@@ -86,4 +86,10 @@ func printOne[T any](format jsonFlag, layout columns[T], value T, err error) err
 	return printList(format, "", layout, func(yield func(T, error) bool) { yield(value, err) })
 }
 
-func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05 MST") }
+// localTime shows the zero time as "-".
+func localTime(t time.Time) string {
+	if t.IsZero() {
+		return "-"
+	}
+	return t.Local().Format("2006-01-02 15:04:05 MST")
+}

@@ -34,6 +34,8 @@ type serveCommand struct {
 	JWTIssuer   string `placeholder:"ISS" help:"The iss that shoppers' tokens must have."`
 	JWTAudience string `placeholder:"AUD" help:"The aud that shoppers' tokens must have."`
 
+	PublicStatus bool `help:"Let anyone read a public campaign's status, with no credential."`
+
 	Drain time.Duration `placeholder:"5s" help:"How long to report not-ready on SIGTERM before stopping."`
 
 	MaxConns           *int     `group:"Limits; 0 means none" placeholder:"N" help:"Connections (default: what ulimit -n allows, up to 50000)."`
@@ -75,16 +77,17 @@ func limit[T int | float64](flag *T) T {
 
 func (s *serveCommand) config() (api.Config, error) {
 	config := api.Config{
-		AdminKeys:   secrets(adminKeyVariable),
-		ServiceKeys: secrets(serviceKeyVariable),
-		JWTSecrets:  secrets(jwtSecretVariable),
-		KeysFile:    s.KeysFile,
-		JWKSURL:     s.JWKSURL,
-		JWTIssuer:   s.JWTIssuer,
-		JWTAudience: s.JWTAudience,
-		CORSOrigins: s.CORSOrigins,
-		Drain:       s.Drain,
-		Logger:      slog.New(slog.NewTextHandler(os.Stderr, nil)),
+		AdminKeys:    secrets(adminKeyVariable),
+		ServiceKeys:  secrets(serviceKeyVariable),
+		JWTSecrets:   secrets(jwtSecretVariable),
+		KeysFile:     s.KeysFile,
+		JWKSURL:      s.JWKSURL,
+		JWTIssuer:    s.JWTIssuer,
+		JWTAudience:  s.JWTAudience,
+		CORSOrigins:  s.CORSOrigins,
+		PublicStatus: s.PublicStatus,
+		Drain:        s.Drain,
+		Logger:       slog.New(slog.NewTextHandler(os.Stderr, nil)),
 		Limits: api.Limits{
 			MaxConns: limit(s.MaxConns), MaxConnsPerIP: limit(s.MaxConnsPerIP), MaxInflight: limit(s.MaxInflight),
 			MaxInflightPerUser: limit(s.MaxInflightPerUser), IPRate: limit(s.IPRate), UserRate: limit(s.UserRate),

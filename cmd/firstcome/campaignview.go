@@ -1,0 +1,93 @@
+//go:build unix
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+)
+
+var campaignColumns = columns[wire.Campaign]{
+	"CAMPAIGN\tSTATE\tSTOCK\tISSUED\tREMAINING\tREDEEMED\tREVOKED\tPENDING\tWAITING\tNAME", campaignRow,
+}
+
+func campaignRow(c wire.Campaign) string {
+	state := c.State
+	if state == "scheduled" {
+		state = "opens " + localTime(cmp.Or(c.NextOpensAt, c.OpensAt))
+	}
+	return fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%s",
+		c.ID, state, c.Stock, c.Issued, c.Remaining, c.Redeemed, c.Revoked, c.Pending, c.Waiting, c.Name)
+}
+
+func (s *session) printCampaign(c wire.Campaign, err error) error {
+	return printOne(s.jsonFlag, campaignColumns, c, err)
+}
+
+// printSettings prints a campaign's row, and then all the rest of it.
+func (s *session) printSettings(c wire.Campaign, err error) error {
+	whole := func(c wire.Campaign) string { return campaignRow(c) + "\n\n" + settingsOf(c) + wavesOf(c) }
+	return printOne(s.jsonFlag, columns[wire.Campaign]{campaignColumns.heading, whole}, c, err)
+}
+
+func limitOf(limit int) string {
+	if limit == 0 {
+		return "none"
+	}
+	return strconv.Itoa(limit)
+}
+
+func durationOf(d wire.Duration) string {
+	if d == 0 {
+		return "-"
+	}
+	return d.String()
+}
+
+func settingsOf(c wire.Campaign) string {
+	lock := "free"
+	if c.Locked {
+		lock = strings.TrimSpace("held " + c.LockOwner)
+	}
+	r := c.Refused
+	return strings.Join([]string{
+		"name\t" + cmp.Or(c.Name, "-"),
+		"metadata\t" + cmp.Or(string(c.Metadata), "-"),
+		"codes\t" + c.Codes,
+		"public\t" + strconv.FormatBool(c.Public),
+		"owner visible\t" + strconv.FormatBool(c.OwnerVisible),
+		"paused\t" + strconv.FormatBool(c.Paused),
+		"per user limit\t" + limitOf(c.PerUserLimit),
+		"per user wave limit\t" + limitOf(c.PerUserWaveLimit),
+		"carry over\t" + strconv.FormatBool(c.CarryOver),
+		"opens at\t" + localTime(c.OpensAt),
+		"closes at\t" + localTime(c.ClosesAt),
+		"expires at\t" + localTime(c.ExpiresAt),
+		"valid for\t" + durationOf(c.ValidFor),
+		"created at\t" + localTime(c.CreatedAt),
+		"restocked\t" + strconv.FormatInt(c.Restocked, 10),
+		"lock\t" + lock,
+		fmt.Sprintf("refused\t%d sold out, %d limit reached, %d not open, %d paused, %d closed, %d busy",
+			r.SoldOut, r.LimitReached, r.NotOpen, r.Paused, r.Closed, r.Busy),
+	}, "\n")
+}
+
+func wavesOf(c wire.Campaign) string {
+	if c.Waves == nil {
+		return ""
+	}
+	lines := []string{"\n\nWAVE\tOPENS\tCLOSES\tSTOCK\tTAKEN\tREMAINING"}
+	for n, wave := range *c.Waves {
+		remaining := "-"
+		if c.Wave != nil && c.Wave.Number == n+1 {
+			remaining = strconv.FormatInt(c.Wave.Remaining, 10)
+		}
+		lines = append(lines, fmt.Sprintf("%d\t%s\t%s\t%d\t%d\t%s",
+			n+1, localTime(wave.OpensAt), localTime(wave.ClosesAt), wave.Stock, wave.Taken, remaining))
+	}
+	return strings.Join(lines, "\n")
+}
