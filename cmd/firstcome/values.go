@@ -20,7 +20,13 @@ var valueReaders = []kong.Option{
 	kong.TypeMapper(reflect.TypeFor[int64](), reading(typed.Int)),
 	kong.TypeMapper(reflect.TypeFor[time.Duration](), reading(readDuration)),
 	kong.TypeMapper(reflect.TypeFor[time.Time](), reading(typed.Time)),
+	kong.TypeMapper(reflect.TypeFor[*time.Time](), reading(readOptionalTime)), // or kong would use UnmarshalText
 	kong.NamedMapper("name", kong.MapperFunc(readName)),
+}
+
+func readOptionalTime(text string) (*time.Time, error) {
+	t, err := typed.Time(text)
+	return &t, err
 }
 
 func reading[T any](read func(string) (T, error)) kong.MapperFunc {
