@@ -26,12 +26,40 @@ func shell(t *testing.T) func(script string) *apitest.Process {
 	}
 }
 
-func TestTheRunningADropPageCanBeFollowed(t *testing.T) {
+func TestThePagesOfCommandsCanBeFollowed(t *testing.T) {
+	for _, page := range []string{"running-a-drop.md", "promotions.md"} {
+		run := shell(t)
+		blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(must(os.ReadFile("../docs/"+page)), -1)
+		require.Greater(t, len(blocks), 1)
+		for _, block := range blocks {
+			finish(t, run(string(block[1])))
+		}
+	}
+}
+
+func TestPromotionsOnTheCommandLine(t *testing.T) {
+	redistest.SkipIfShort(t)
 	run := shell(t)
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(must(os.ReadFile("../docs/running-a-drop.md")), -1)
-	require.Greater(t, len(blocks), 3)
-	for _, block := range blocks {
-		finish(t, run(string(block[1])))
+	const daily = " --stock 100 --daily 10:00 --days 2 --from 2090-03-01T00:00+09:00"
+	for _, step := range []struct {
+		script string
+		status int
+		output string
+	}{
+		{`firstcome campaign create 봄맞이 --zone Asia/Soul` + daily, 2, `zone must be .*"Asia/Soul"`},
+		{`firstcome campaign create 봄맞이` + daily, 2, `needs --zone`},
+		{`TZ=UTC firstcome campaign create 봄맞이 --zone Asia/Seoul` + daily, 0, `\n2 +2090-03-02 01:00:00 UTC .* 100`},
+		{`firstcome campaign create p --pool; firstcome campaign list`, 0, `\np {9}sold_out.*\n봄맞이 {4}opens`},
+		{`firstcome campaign update 봄맞이 --name 할인 --valid-for 1d`, 0, `(?s)name +할인\n.*valid for +24h`},
+		{`firstcome campaign update 봄맞이 --clear valid-for`, 0, `(?s)name +할인\n.*valid for +-`},
+		{`firstcome campaign update 봄맞이 --metadata '{a}'`, 2, `JSON object`},
+		{`firstcome campaign update 봄맞이`, 2, `give a setting`},
+		{`firstcome campaign reduce 봄맞이 101`, 2, `at most 100`},
+		{`firstcome campaign delete p`, 2, `will be issued again`},
+	} {
+		process := run(step.script)
+		assert.Equal(t, step.status, process.Wait(), step.script)
+		assert.Regexp(t, step.output, process.Output(), step.script)
 	}
 }
 

@@ -24,7 +24,7 @@ import (
 // The fixture is Redis commands, one a line, each argument quoted. Once its format is released it never changes.
 const fixture = "testdata/format1.txt"
 
-var writeFixture = flag.Bool("write-fixture", false, "record "+fixture+" from this build")
+var writeFixture = flag.Bool("write-fixture", false, "record from this build the fixtures whose tests run")
 
 var (
 	fixtureWin    = coupon.Request{User: "김", Campaigns: []string{"made", "pool"}, IdempotencyKey: "k"}
@@ -88,18 +88,22 @@ func dump(ctx context.Context, server *redistest.Server) string {
 			line("ZADD", key, strconv.FormatFloat(z.Score, 'f', 0, 64), z.Member.(string))
 		}
 		for _, entry := range server.Client.XRange(ctx, key, "-", "+").Val() {
-			line("XADD", key, entry.ID, "at", entry.Values["at"].(string), "events", entry.Values["events"].(string))
+			args := []string{"XADD", key, entry.ID}
+			for _, name := range []string{"at", "events", "authors", "terms"} {
+				if value, has := entry.Values[name].(string); has {
+					args = append(args, name, value)
+				}
+			}
+			line(args...)
 		}
 	}
 	return text.String()
 }
 
-func TestTheFixtureOfFormat1Opens(t *testing.T) {
-	if *writeFixture {
-		recordFixture(t)
-	}
-	server, ctx := redistest.Start(t), t.Context()
-	for line := range strings.Lines(string(must(os.ReadFile(fixture)))) {
+// startWith returns a Redis that holds a fixture.
+func startWith(t *testing.T, path string) *redistest.Server {
+	server := redistest.Start(t)
+	for line := range strings.Lines(string(must(os.ReadFile(path)))) {
 		var command []any
 		for line = strings.TrimSpace(line); line != ""; {
 			quoted := must(strconv.QuotedPrefix(line))
@@ -107,6 +111,14 @@ func TestTheFixtureOfFormat1Opens(t *testing.T) {
 		}
 		server.Do(command...)
 	}
+	return server
+}
+
+func TestTheFixtureOfFormat1Opens(t *testing.T) {
+	if *writeFixture {
+		recordFixture(t)
+	}
+	server, ctx := startWith(t, fixture), t.Context()
 	st := server.Store()
 	issuer, tickets := must(coupon.New(st, coupon.Config{})), must(ticket.New(st, ticket.Config{}))
 
