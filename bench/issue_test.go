@@ -108,12 +108,7 @@ func audited(b *testing.B, issuer *coupon.Issuer, issued int64) {
 }
 
 func issueRival(b *testing.B, name string, server *redistest.Server, st *store.Store, crowd int) rival {
-	return rival{name, func() float64 {
-		issuer := newDrop(b, server, st, coupon.CampaignSpec{Stock: plenty})
-		rate, count := saturate(b, crowd, issueTo(issuer))
-		audited(b, issuer, count)
-		return rate
-	}}
+	return specRival(b, name, server, st, crowd, coupon.CampaignSpec{Stock: plenty})
 }
 
 func BenchmarkIssueUnderLock(b *testing.B) {

@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -14,6 +16,8 @@ import (
 
 // shortRoundsPerRound multiplies -rounds. The builds differ little, so it takes many pairs to tell them apart.
 const shortRoundsPerRound = 3
+
+var base = flag.String("base", "", "a checkout to compare with, in place of the latest release")
 
 // comparison is a workload of the driver. Both builds do the same number of operations, and so store as much.
 type comparison struct {
@@ -40,7 +44,7 @@ var comparisons = []comparison{
 func BenchmarkRelease(b *testing.B) {
 	sources, err := filepath.Glob(filepath.Join(apitest.Root(), "bench", "driver", "*.go"))
 	require.NoError(b, err)
-	release := apitest.Build(b, apitest.ReleaseSource(b), sources...)
+	release := apitest.Build(b, cmp.Or(*base, apitest.ReleaseSource(b)), sources...)
 	current := apitest.Build(b, apitest.Root(), sources...)
 	for _, c := range comparisons {
 		b.Run(c.name, func(b *testing.B) { c.compare(b, release, current) })
