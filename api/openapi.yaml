@@ -698,7 +698,8 @@ components:
         from:
           type: string
           format: date-time
-          description: The earliest that the first wave may open; by default now, or a later opens_at in the request
+          description: >-
+            The earliest that the first wave may open; by default now, a later opens_at, or the day of the first wave replaced
     CampaignStatus:
       type: object
       required: [state, remaining, server_time]

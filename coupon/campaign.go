@@ -155,6 +155,9 @@ func (c *Campaign) readPromotion(v couponscript.PromotionView) {
 
 // OnOffer returns what callers can still get: from the open or next wave, if the campaign has waves.
 func (c Campaign) OnOffer() int64 {
+	if c.State == Closed {
+		return 0
+	}
 	if c.WaveCount > 0 {
 		return c.Wave.Remaining
 	}

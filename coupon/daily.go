@@ -23,8 +23,8 @@ type Daily struct {
 	Days int
 	// Stock is each wave's.
 	Stock int64
-	// From is the earliest that the first wave may open. By default it is now, or the campaign's OpensAt if
-	// the same request gives a later one.
+	// From is the earliest that the first wave may open. By default it is now, or the campaign's OpensAt
+	// if that is later. In an update it is also no earlier than the day of the first wave that is replaced.
 	From time.Time
 }
 
@@ -34,10 +34,12 @@ func (d Daily) Waves() (Waves, error) {
 	opens, err := readClock("at", d.At)
 	closes, untilErr := readClock("until", cmp.Or(d.Until, d.At))
 	zone, zoneErr := loadZone(d.Zone)
-	err = cmp.Or(err, untilErr, zoneErr, check.Range("days", d.Days, 1, maxWaves),
-		check.Range("stock", d.Stock, 1, maxStock), check.Time("from", d.From))
+	err = cmp.Or(err, untilErr, zoneErr, check.Range("days", d.Days, 1, maxWaves), check.Time("from", d.From))
 	if err != nil {
 		return nil, err
+	}
+	if d.Stock < 1 || d.Stock > maxStock {
+		return nil, fault.Field("daily", "needs a stock for each wave, between 1 and %d", int64(maxStock))
 	}
 	if closes <= opens {
 		closes += 24 * time.Hour
@@ -46,9 +48,8 @@ func (d Daily) Waves() (Waves, error) {
 	if from.IsZero() {
 		from = time.Now()
 	}
-	year, month, day := from.In(zone).Date()
 	var waves Waves
-	for date := time.Date(year, month, day, 0, 0, 0, 0, time.UTC); len(waves) < d.Days; date = date.AddDate(0, 0, 1) {
+	for date := dateOf(from, zone); len(waves) < d.Days; date = date.AddDate(0, 0, 1) {
 		wave := Wave{OpensAt: whenClocksShow(date.Add(opens), zone), Stock: d.Stock}
 		wave.ClosesAt = whenClocksShow(date.Add(closes), zone)
 		if !wave.ClosesAt.After(wave.OpensAt) {
@@ -60,6 +61,12 @@ func (d Daily) Waves() (Waves, error) {
 		}
 	}
 	return waves, nil
+}
+
+// dateOf returns the start of a moment's local day, as a reading for [whenClocksShow].
+func dateOf(t time.Time, zone *time.Location) time.Time {
+	year, month, day := t.In(zone).Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
 
 // identity stands for the waves in a digest, so that a repeat on a later day is still the same request.
@@ -77,8 +84,8 @@ func readClock(field, text string) (time.Duration, error) {
 
 func loadZone(name string) (*time.Location, error) {
 	zone, err := time.LoadLocation(name)
-	// Go takes these two for UTC and for the machine's own zone, which the caller may never have meant.
-	if err != nil || name == "" || name == "Local" {
+	// Go takes these for UTC and for the machine's own zone, which the caller may never have meant.
+	if err != nil || name == "" || name == "Local" || name == "localtime" {
 		return nil, fault.Field("zone", "must be the IANA name of a time zone, such as Asia/Seoul or UTC, not %.64q", name)
 	}
 	return zone, nil

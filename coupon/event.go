@@ -155,9 +155,28 @@ func (i *Issuer) eventsAfterMark(ctx context.Context, after *int64, mark string,
 	return events[1:], nil
 }
 
+// events fills a page, which takes several scripts if its events are large.
 func (i *Issuer) events(ctx context.Context, read couponscript.Events) ([]Event, error) {
+	page, feed, err := i.readEvents(ctx, read)
+	start := feed.After
+	if read.After != nil {
+		start = *read.After
+	}
+	end := min(start+read.Limit, feed.Last)
+	for after := feed.After + int64(len(page)); err == nil && after < end; after = feed.After + int64(len(page)) {
+		more, _, moreErr := i.readEvents(ctx, couponscript.Events{After: &after, Limit: end - after})
+		if moreErr != nil || len(more) == 0 {
+			break // the caller meets that when it asks for what follows
+		}
+		page = append(page, more...)
+	}
+	return page, err
+}
+
+func (i *Issuer) readEvents(ctx context.Context, read couponscript.Events) ([]Event, couponscript.FeedView, error) {
 	reply, err := i.scope.ReadAcknowledged(ctx, read.Step())
-	number := couponscript.ReadFeedView(reply.Part()).After
+	feed := couponscript.ReadFeedView(reply.Part())
+	number := feed.After
 	return codec.Items(reply, func(f codec.Fields) Event {
 		number++
 		timed := couponscript.ReadTimedView(f)
@@ -175,7 +194,7 @@ func (i *Issuer) events(ctx context.Context, read couponscript.Events) ([]Event,
 			event.Campaign = new(readCampaign(timed.Event.Subject))
 		}
 		return event
-	}), err
+	}), feed, err
 }
 
 func (e *Event) readCoupon(timed couponscript.TimedView) {

@@ -42,7 +42,7 @@ func (i *Issuer) change(ctx context.Context, step codec.Step) (CampaignResult, e
 	return CampaignResult{c, reply.Replayed()}, nil
 }
 
-// TopUpRequest changes the stock of a campaign with generated codes. With waves, it is that of the open or next one.
+// TopUpRequest changes a campaign's stock, or that of its open or next wave. A pool takes it only for a wave.
 type TopUpRequest struct {
 	Campaign string
 	// One of these is given. At most what remains can be removed.

@@ -78,8 +78,8 @@ func (p promotion) validate() error {
 	)
 }
 
-// schedule returns the waves that are given in either way, or none. opensAt is the campaign's, if that is given.
-func (p promotion) schedule(opensAt time.Time) (Waves, error) {
+// schedule returns the waves that are given in either way, or none. Daily ones start no earlier than a time.
+func (p promotion) schedule(earliest time.Time) (Waves, error) {
 	switch {
 	case p.waves != nil && p.daily != nil:
 		return nil, fault.Field("daily", "and waves cannot both be given")
@@ -89,8 +89,8 @@ func (p promotion) schedule(opensAt time.Time) (Waves, error) {
 		return nil, nil
 	}
 	daily := *p.daily
-	if daily.From.IsZero() && opensAt.After(time.Now()) {
-		daily.From = opensAt
+	if daily.From.IsZero() && earliest.After(time.Now()) {
+		daily.From = earliest
 	}
 	waves, err := daily.Waves()
 	if err != nil {

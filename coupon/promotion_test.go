@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/csv"
 	"errors"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -221,6 +222,9 @@ func TestAPoolsWavesGiveNoMoreThanItsCodes(t *testing.T) {
 	require.NoError(t, err)
 	d.win("u", "", "p")
 	assert.Equal(t, (*waves)[1].OpensAt, d.refused(coupon.ErrSoldOut, "v", "", "p").NextOpensAt)
+	require.NoError(t, errOf(d.TopUp(t.Context(), coupon.TopUpRequest{Campaign: "p", Add: 5})))
+	d.win("v", "", "p")
+	d.refused(coupon.ErrSoldOut, "w", "", "p")
 	d.audited("p")
 }
 
@@ -258,6 +262,44 @@ func TestOnlyWavesThatHaveNotOpenedCanBeChanged(t *testing.T) {
 
 	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
 	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("details")).Val())
+}
+
+func TestChangingDailyWavesKeepsTheirFirstDay(t *testing.T) {
+	t.Parallel()
+	d, start := newDrop(t), time.Date(2090, 3, 1, 0, 0, 0, 0, time.UTC)
+	daily := coupon.Daily{At: "10:00", Zone: "UTC", Days: 3, Stock: 5}
+	d.create("a", coupon.CampaignSpec{OpensAt: start, Daily: daily})
+	daily.At = "09:00"
+	c := d.update("a", coupon.CampaignUpdate{Daily: &daily, OpensAt: new(time.Time)})
+	assert.Equal(t, start.Add(9*time.Hour), c.NextOpensAt)
+	never := coupon.CampaignUpdate{Waves: hourlyWaves(1), OpensAt: &start}
+	requireInvalid(t, "waves", errOf(d.UpdateCampaign(t.Context(), "a", never)))
+}
+
+func TestLargeMetadataLosesNoEventOrCampaignFromAList(t *testing.T) {
+	t.Parallel()
+	const count = 100
+	d, metadata := newDrop(t), coupon.Metadata(`{"a":"`+strings.Repeat("x", 4000)+`"}`)
+	for n := range count {
+		d.create(strconv.Itoa(n), coupon.CampaignSpec{Stock: 1, Public: true, Metadata: metadata})
+	}
+	events := d.feed()
+	require.Len(t, events, count)
+	rest, err := d.Events(t.Context(), coupon.EventQuery{After: "1", Mark: events[0].Mark, Limit: 90})
+	require.NoError(t, err)
+	assert.Equal(t, events[1:91], rest)
+	for _, list := range []func(context.Context, coupon.CampaignQuery) (store.Page[coupon.Campaign], error){
+		d.Campaigns, d.PublicCampaigns,
+	} {
+		seen, pages := 0, 0
+		for page := (store.Page[coupon.Campaign]{}); pages == 0 || page.Next != ""; pages++ {
+			page, err = list(t.Context(), coupon.CampaignQuery{Cursor: page.Next})
+			require.NoError(t, err)
+			seen += len(page.Items)
+		}
+		assert.Equal(t, count, seen)
+		assert.Greater(t, pages, 1)
+	}
 }
 
 func TestTheAuditNoticesADamagedWave(t *testing.T) {

@@ -3,6 +3,7 @@ package coupon
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -178,13 +179,36 @@ type UpdateRequest struct {
 	IdempotencyKey string
 }
 
+// earliestDailyOpening keeps new daily waves from starting on an earlier day than those which they replace.
+// The script judges the waves against the campaign as it is by then.
+func (i *Issuer) earliestDailyOpening(ctx context.Context, req UpdateRequest) (time.Time, error) {
+	if req.Daily == nil || !req.Daily.From.IsZero() {
+		return time.Time{}, nil
+	}
+	zone, zoneErr := loadZone(req.Daily.Zone)
+	c, err := i.Campaign(ctx, req.Campaign)
+	if err := cmp.Or(zoneErr, err); err != nil {
+		return time.Time{}, err
+	}
+	bounds := []time.Time{*cmp.Or(req.OpensAt, &c.OpensAt)}
+	for _, wave := range orZero(c.Waves) {
+		if wave.OpensAt.After(c.AsOf) {
+			bounds = append(bounds, whenClocksShow(dateOf(wave.OpensAt, zone), zone))
+			break
+		}
+		bounds = append(bounds, wave.ClosesAt)
+	}
+	return slices.MaxFunc(bounds, time.Time.Compare), nil
+}
+
 // Update is [Issuer.UpdateCampaign] with an idempotency key, so that a repeat cannot undo a later change.
 func (i *Issuer) Update(ctx context.Context, req UpdateRequest) (CampaignResult, error) {
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
 	p := req.promotion()
-	waves, wavesErr := p.schedule(orZero(req.OpensAt))
+	earliest, readErr := i.earliestDailyOpening(ctx, req)
+	waves, wavesErr := p.schedule(earliest)
 	settingsErr := checkSettings(req.PerUserLimit, req.OpensAt, req.ClosesAt, req.ExpiresAt)
-	if err := cmp.Or(err, settingsErr, p.validate(), wavesErr); err != nil {
+	if err := cmp.Or(err, settingsErr, p.validate(), wavesErr, readErr); err != nil {
 		return CampaignResult{}, err
 	}
 	update := couponscript.Update{

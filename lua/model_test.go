@@ -279,9 +279,13 @@ func (r *promotionRun) redeem(c *modelCoupon) {
 func (r *promotionRun) changeStock() {
 	units := pick[int64](r.dice, 1, 2, -1, -3)
 	wave, want := r.model.upcoming(0, r.now()), "invalid"
-	if wave >= 0 && r.model.waves[wave].Stock+units >= 0 && r.model.fits(wave, -units) {
+	if wave >= 0 && r.model.fits(wave, -units) {
 		want = "ok"
-		r.model.waves[wave].Stock += units
+		for left := units; left != 0; wave-- {
+			change := max(left, -r.model.waves[wave].Stock)
+			r.model.waves[wave].Stock += change
+			left -= change
+		}
 	}
 	require.Equal(r.t, want, wordOf(r.run(couponscript.Topup{Name: "a", Add: units, MaxStock: 1000}.Step())[0]))
 	r.seen["stock "+want]++
@@ -387,4 +391,18 @@ func TestARequestForAHoldKeepsItsWaveThoughItLosesItsPlace(t *testing.T) {
 		reply.Part() // the hold
 		require.EqualValues(t, 1, couponscript.ReadCouponView(reply.Part()).Wave, "losesPlace: %t", losesPlace)
 	}
+}
+
+func TestAScriptChangesOnlyAFewCampaignsWithManyWaves(t *testing.T) {
+	t.Parallel()
+	s, waves := newScope(t, lua.Coupon), make([]couponscript.WaveInput, 1000)
+	for n := range waves {
+		opensAt := s.clock.now.Add(time.Duration(n) * time.Hour)
+		waves[n] = couponscript.WaveInput{OpensAt: opensAt, ClosesAt: opensAt.Add(time.Hour), Stock: 1}
+	}
+	s.succeed(couponscript.Create{Name: "a", Promotion: withWaves(waves...)}.Step())
+	topUp := couponscript.Topup{Name: "a", Add: 1, MaxStock: 1 << 30}.Step()
+	replies, err := s.send(encode(slices.Repeat(steps(topUp), 32)...))
+	require.NoError(t, err)
+	require.Len(t, replies, 2)
 }

@@ -300,7 +300,7 @@ type Daily struct {
 	At   string `json:"at"`
 	Days int    `json:"days"`
 
-	// From The earliest that the first wave may open; by default now, or a later opens_at in the request
+	// From The earliest that the first wave may open; by default now, a later opens_at, or the day of the first wave replaced
 	From time.Time `json:"from,omitempty,omitzero"`
 
 	// Stock Of each wave

@@ -17,6 +17,8 @@ return {
   OK = 'ok\29',
   REPLAYED = 'replayed\29',
   AGAIN = 'again',
+  -- A list of items that may be large ends once it has this many bytes, which take a script about 4 ms.
+  PAGE_BYTES = 131072,
   FULL = 'unavailable\29Redis is out of memory; nothing was done',
   refuse = refuse,
   okParts = okParts,

@@ -1,6 +1,7 @@
 -- Making, changing and listing a campaign's waves. A wave that has opened keeps its number and its
 -- times for good, as coupons, waiting requests and users' allowances refer to it.
 
+local budget = require 'core.budget'
 local codec = require 'coupon.gen.wave_record'
 local context = require 'core.context'
 local details = require 'coupon.details'
@@ -14,7 +15,9 @@ local waves = require 'coupon.waves'
 
 local schedule = {}
 
+-- A call's weight cannot say how many waves its campaign has, so they count against the script's effort.
 local function prefetch(campaign, from)
+  budget.exert(campaign.waveCount - from + 1)
   for number = from, campaign.waveCount do hash.want(details.hash, waves.idOf(campaign, number)) end
 end
 
@@ -50,8 +53,13 @@ local function flawOf(campaign, list, opened, args)
   if first and campaign.waveCount > 0 and first.closesAt <= context.now then
     return 'must not add a wave that is over'
   end
-  local total = 0
-  for _, wave in ipairs(list) do total = total + wave.stock end
+  local opensAt, closesAt = args.opensAt or campaign.opensAt, args.closesAt or campaign.closesAt
+  local total, anyFits = 0, false
+  for _, wave in ipairs(list) do
+    total = total + wave.stock
+    anyFits = anyFits or wave.closesAt > opensAt and (closesAt == 0 or wave.opensAt < closesAt)
+  end
+  if not anyFits then return 'must have a wave between opens_at and closes_at' end
   if #list > args.maxWaves then return 'would make more than ' .. args.maxWaves .. ' waves' end
   if total > args.maxStock then return 'would take the stock past ' .. text.digits(args.maxStock) end
   return nil
@@ -101,18 +109,26 @@ function schedule.apply(campaign, list)
   return differs
 end
 
--- Adds units to a wave. They may be negative.
+-- Adds units to a wave. They may be negative, and what the wave has had carried over then comes off the earlier ones.
 function schedule.addStock(campaign, wave, units)
-  prefetch(campaign, wave.number)
+  prefetch(campaign, 1)
+  while wave.stock + units < 0 do
+    units = units + wave.stock
+    wave.stock = 0
+    wave = waves.numbered(campaign, wave.number - 1)
+  end
+  local through = wave.through - wave.stock
   wave.stock = wave.stock + units
   for number = wave.number, campaign.waveCount do
     local later = waves.numbered(campaign, number)
-    later.through = later.through + units
+    through = through + later.stock
+    later.through = through
     later.changed = true
   end
 end
 
 function schedule.remove(campaign)
+  budget.exert(campaign.waveCount)
   removeFrom(campaign, 1)
 end
 

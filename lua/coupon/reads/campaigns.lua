@@ -10,8 +10,15 @@ local text = require 'core.text'
 
 local function run(args)
   local names = index.namesAfter(args.after, args.limit + 1)
-  local parts = { #names > args.limit and names[args.limit] or '' }
-  for i = 1, math.min(#names, args.limit) do parts[i + 1] = campaigns.view(campaigns.find(names[i])) end
+  local parts, bytes = { '' }, 0
+  for i, name in ipairs(names) do
+    if i > args.limit or bytes >= reply.PAGE_BYTES then
+      parts[1] = names[i - 1]
+      break
+    end
+    parts[i + 1] = campaigns.view(campaigns.find(name))
+    bytes = bytes + #parts[i + 1]
+  end
   return reply.OK .. table.concat(parts, text.PART)
 end
 

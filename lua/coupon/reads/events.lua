@@ -2,7 +2,8 @@
 --
 -- Arguments  after, the number to start after, or nil for the oldest event kept; limit;
 --            overlap, to put the event of that number first, if it is kept
--- Replies    ok, then the stretch of the feed from there on, then each timed event | cursor_expired
+-- Replies    ok, then the stretch of the feed from there on, then each timed event | cursor_expired.
+--            There may be fewer than the limit, if they are large.
 
 local feed_view = require 'coupon.gen.feed_view'
 local keys = require 'coupon.gen.keys'
@@ -63,13 +64,15 @@ local function run(args)
   local last = math.min(after + args.limit, counters.events)
   if args.overlap and after > counters.trimmed then after = after - 1 end
   local parts = { feed_view.encode(after, counters.events) }
-  while after < last do
+  local bytes = 0
+  while after < last and bytes < reply.PAGE_BYTES do
     local events, base, values = entryAfter(after)
     if not events then
       if #parts > 1 then break end
       return reply.refuse('cursor_expired', 'event ' .. (after + 1) .. ' is missing from the feed')
     end
     addViews(parts, events, values, after - base + 1, math.min(#events, last - base))
+    bytes = bytes + #values[4]
     after = base + #events
   end
   return reply.OK .. table.concat(parts, text.PART)

@@ -33,13 +33,17 @@ local function search(views, args)
   local start = startOf(args)
   local alreadyListed = index.countNames(start, args.after)
   local names = index.namesAfter(start, STRETCH + 1)
+  local bytes = 0
   for i = alreadyListed + 1, math.min(#names, STRETCH) do
     if (i - alreadyListed) % CHUNK == 1 then
       for ahead = i, math.min(i + CHUNK - 1, #names) do hash.want(main, 'c' .. names[ahead]) end
     end
     local campaign = campaigns.find(names[i])
-    if campaign.public then views[#views + 1] = campaigns.view(campaign) end
-    if #views == args.limit then return names[i + 1] and campaign.gen or '' end
+    if campaign.public then
+      views[#views + 1] = campaigns.view(campaign)
+      bytes = bytes + #views[#views]
+    end
+    if #views == args.limit or bytes >= reply.PAGE_BYTES then return names[i + 1] and campaign.gen or '' end
   end
   return #names > STRETCH and campaigns.find(names[STRETCH]).gen or ''
 end

@@ -13,6 +13,8 @@ local users = require 'coupon.users'
 
 -- How many campaigns and coupons one script reads, whether it shows them or not.
 local MAX_RECORDS = 256
+-- Metadata counts as a record for each so many bytes.
+local BYTES_PER_RECORD = 1024
 
 -- A cursor with this rank finds no coupon in its campaign, so the list goes on with the next one.
 -- It tells nothing about a coupon that is not shown, and the first release reads it in the same way.
@@ -40,6 +42,7 @@ local function addCoupons(page, campaign, rank, args)
       if #page.views == args.limit then return cursorAt(campaign.gen, rank) end
       page.views[#page.views + 1] = page.described == campaign and coupons.view(coupon) or coupons.described(coupon)
       page.described = campaign
+      page.records = page.records + math.floor(#page.views[#page.views] / BYTES_PER_RECORD)
     end
     rank = coupon.previous ~= '' and tonumber(coupon.previous)
   end

@@ -1,4 +1,4 @@
--- topup: changes the stock of a campaign with generated codes; if it has waves, that of the open or next one.
+-- topup: changes a campaign's stock; if it has waves, that of the open or next one. A pool's own stock is its codes.
 --
 -- Arguments  name; add, the units to add, or if negative to remove; maxStock; receipt, or ''; author
 -- Replies    ok or replayed, then the campaign | key_reused | not_found | invalid
@@ -12,12 +12,13 @@ local text = require 'core.text'
 
 -- Returns why the stock cannot change so, or nil.
 local function flawOf(campaign, wave, args)
-  if campaign.pool then return "does not apply: a pool's stock is its codes" end
+  if campaign.pool and campaign.waveCount == 0 then return "does not apply: a pool's stock is its codes" end
   if campaign.waveCount > 0 and not wave then return 'does not apply: no wave is open, or still to open' end
-  if campaign.stock + args.add > args.maxStock then
+  local last = wave and require('coupon.waves').numbered(campaign, campaign.waveCount)
+  if (last and last.through or campaign.stock) + args.add > args.maxStock then
     return 'would take the stock past ' .. text.digits(args.maxStock)
   end
-  local spare = wave and math.min(wave.stock, require('coupon.waves').left(campaign, wave)) or stock.left(campaign)
+  local spare = wave and require('coupon.waves').left(campaign, wave) or stock.left(campaign)
   if -args.add > spare then
     return 'must be at most ' .. text.digits(spare) .. ', as no more remains' .. (wave and ' in the wave' or '')
   end
@@ -39,7 +40,7 @@ local function run(args)
     return reply.refuse('invalid', field .. ' ' .. flaw, field)
   end
   if wave then require('coupon.schedule').addStock(campaign, wave, args.add) end
-  campaign.stock = campaign.stock + args.add
+  if not campaign.pool then campaign.stock = campaign.stock + args.add end
   local outcome = announce(campaign, 'S', args.author)
   receipts.remember(receipt, reply.okParts(outcome))
   return outcome

@@ -10,6 +10,7 @@ local guard = require 'core.guard'
 local once = require 'coupon.once'
 local promotion = require 'coupon.promotion'
 local reply = require 'core.reply'
+local stock = require 'coupon.stock'
 
 local SETTINGS = { 'paused', 'public', 'limit', 'opensAt', 'closesAt', 'expiresAt' }
 
@@ -43,7 +44,8 @@ local function update(args)
   if not differs then return reply.OK .. campaigns.view(campaign) .. campaigns.wavesPart(campaign) end
 
   campaign.widestLimit = wider(campaign.widestLimit, campaign.limit)
-  campaign.widestWaveLimit = wider(campaign.widestWaveLimit, campaign.waveLimit)
+  local isUnused = campaign.issued == 0 and stock.taken(campaign) == 0
+  campaign.widestWaveLimit = isUnused and campaign.waveLimit or wider(campaign.widestWaveLimit, campaign.waveLimit)
   return announce(campaign, 'U', args.author) .. campaigns.wavesPart(campaign)
 end
 
