@@ -1,0 +1,124 @@
+// The page: it joins the status, the clock and the claim to what is on the screen.
+
+import { claim } from "./claim.js";
+import { serverNow } from "./clock.js";
+import { showCoupons } from "./coupons.js";
+import { sleep } from "./http.js";
+import { pendingKey } from "./key.js";
+import { pollStatus } from "./status.js";
+import { signIn } from "./visitor.js";
+import { countdownText, outcomeText, stateText } from "./wording.js";
+
+const DRAW_MS = 100;
+const OFFLINE = "Cannot reach the shop. Trying again…";
+
+const button = document.querySelector("#claim");
+
+let status = null;
+let isClaiming = false;
+// When a refusal said that a later wave could serve this visitor, on the server's clock.
+let eligibleAt = 0;
+
+// setText leaves equal text alone, which a screen reader would otherwise announce again.
+function setText(selector, text) {
+  const element = document.querySelector(selector);
+  if (element.textContent !== text) {
+    element.textContent = text;
+  }
+}
+
+function msUntilOpening() {
+  return status.next_opens_at ? Date.parse(status.next_opens_at) - serverNow() : Infinity;
+}
+
+// The wave opens by the clock. Waiting for a poll to say so would put the shopper up to 3 s behind.
+function currentState() {
+  const awaitsWave = status.state === "scheduled" || status.state === "sold_out";
+  return awaitsWave && msUntilOpening() <= 0 ? "open" : status.state;
+}
+
+function canPress() {
+  if (isClaiming) {
+    return false;
+  }
+  // An unsettled claim may have won the last coupon, so it can be checked in any state.
+  if (pendingKey() !== null) {
+    return true;
+  }
+  return status !== null && currentState() === "open" && serverNow() >= eligibleAt;
+}
+
+function buttonText() {
+  if (isClaiming) {
+    return "Claiming…";
+  }
+  return pendingKey() === null ? "Claim a coupon" : "Check my claim";
+}
+
+function draw() {
+  button.setAttribute("aria-disabled", String(!canPress()));
+  setText("#claim", buttonText());
+  if (status === null) {
+    return;
+  }
+  const state = currentState();
+  setText("#name", status.name || "Coupon drop");
+  setText("#state", stateText(state));
+  setText("#remaining", remainingText(state));
+
+  const ms = msUntilOpening();
+  const isWaiting = state !== "open" || serverNow() < eligibleAt;
+  const showsCountdown = isWaiting && ms > 0 && ms < Infinity;
+  document.querySelector("#next").hidden = !showsCountdown;
+  setText("#countdown", showsCountdown ? countdownText(ms) : "");
+}
+
+function remainingText(state) {
+  if (status.remaining === 0 || state === "closed") {
+    return "";
+  }
+  const count = status.remaining.toLocaleString();
+  return state === "scheduled" ? `${count} in the next wave` : `${count} left`;
+}
+
+async function runClaim() {
+  isClaiming = true;
+  setText("#message", "");
+  draw();
+  const outcome = await claim((n, most) => setText("#message", `Still trying (${n} of ${most})…`));
+  setText("#message", outcomeText(outcome));
+  if (outcome.kind === "unknown") {
+    // Retry-After binds the shopper's next press too.
+    await sleep(outcome.retryAfterMs);
+  }
+  // Not after sold_out, as stock can be added or given back within a wave.
+  if (outcome.problem?.code === "limit_reached" && outcome.problem.next_opens_at) {
+    eligibleAt = Date.parse(outcome.problem.next_opens_at);
+  }
+  isClaiming = false;
+  draw();
+  showCoupons();
+}
+
+function onStatus(latest) {
+  status = latest;
+  setText("#connection", "");
+  draw();
+}
+
+function onStatusFailure(reply) {
+  setText("#connection", reply.status === 404 ? "This drop is gone. Reload for the current one." : OFFLINE);
+}
+
+await signIn(() => setText("#connection", OFFLINE));
+button.addEventListener("click", () => {
+  if (canPress()) {
+    runClaim();
+  }
+});
+setInterval(draw, DRAW_MS);
+pollStatus(onStatus, onStatusFailure);
+showCoupons();
+if (pendingKey() !== null) {
+  runClaim();
+}
