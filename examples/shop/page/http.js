@@ -19,7 +19,7 @@ export async function send(url, options = {}) {
   }
 }
 
-// backoffMs is never less than Retry-After. The random part keeps a crowd that failed together from returning together.
+// backoffMs is never less than Retry-After. The random part spreads out a crowd that failed together.
 export function backoffMs(reply, failures) {
   const ceiling = Math.min(FIRST_BACKOFF_MS * 2 ** failures, MAX_BACKOFF_MS);
   return reply.retryAfterMs + ceiling / 2 + jitterMs(ceiling / 2);

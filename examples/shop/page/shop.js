@@ -16,6 +16,7 @@ const button = document.querySelector("#claim");
 
 let status = null;
 let isClaiming = false;
+let drawnState = null;
 // When a refusal said that a later wave could serve this visitor, on the server's clock.
 let eligibleAt = 0;
 
@@ -62,6 +63,12 @@ function draw() {
     return;
   }
   const state = currentState();
+  const hasReopened = state === "open" && drawnState !== null && drawnState !== "open";
+  drawnState = state;
+  // What was said of the last wave would mislead in this one.
+  if (hasReopened && pendingKey() === null) {
+    setText("#message", "");
+  }
   setText("#name", status.name || "Coupon drop");
   setText("#state", stateText(state));
   setText("#remaining", remainingText(state));
@@ -78,7 +85,7 @@ function remainingText(state) {
     return "";
   }
   const count = status.remaining.toLocaleString();
-  return state === "scheduled" ? `${count} in the next wave` : `${count} left`;
+  return state === "scheduled" ? `${count} to give away` : `${count} left`;
 }
 
 async function runClaim() {

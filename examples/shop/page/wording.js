@@ -1,7 +1,7 @@
 // What the shopper is told. The server may add states and codes, so each look-up has a default.
 
 const STATES = {
-  scheduled: "Opens soon",
+  scheduled: "Not open yet",
   open: "Open now",
   sold_out: "Sold out",
   paused: "Paused",
