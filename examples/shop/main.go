@@ -62,6 +62,7 @@ func run(ctx context.Context, o options) error {
 	}
 	defer func() { _ = apiListener.Close() }()
 
+	config := store.Config{Prefix: keyPrefix}
 	if o.redisURL == "" {
 		url, stop, err := startMemoryRedis()
 		if err != nil {
@@ -69,9 +70,11 @@ func run(ctx context.Context, o options) error {
 		}
 		defer stop()
 		o.redisURL = url
+		// The store's advice on Redis's settings does not apply to a stand-in.
+		config.Logger = slog.New(slog.DiscardHandler)
 		fmt.Println("Memory only: coupons are lost at exit. Pass --redis URL to keep them.")
 	}
-	st, err := store.Open(ctx, o.redisURL, store.Config{Prefix: keyPrefix})
+	st, err := store.Open(ctx, o.redisURL, config)
 	if err != nil {
 		return err
 	}
