@@ -106,13 +106,13 @@ var couponRecords = []Layout{
 			text("returned"), // has s once its stock is given back, and l once its user's allowance is
 			text("undone"),   // the last order whose redemption was taken back
 		},
-		Later:    []Field{integer("wave").verbatim(), duration("validFor").verbatim()},
+		Later:    []Field{integer("wave").verbatim(), text("validSeconds")}, // see lua/coupon/stock.lua
 		Optional: 11, // so that the audit can say what is wrong with a damaged one
 		Forms: []Form{
 			{"unissued", []string{"gen", "spelling", "state", "rank"}},
 			{"granted", []string{"gen", "spelling", "previous", "receipt", "state", "rank", "issuedAt", "user"}},
 			{"extended", []string{
-				"gen", "spelling", "previous", "receipt", "state", "rank", "issuedAt", "user", "wave", "validFor",
+				"gen", "spelling", "previous", "receipt", "state", "rank", "issuedAt", "user", "wave", "validSeconds",
 			}},
 		},
 	},

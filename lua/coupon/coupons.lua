@@ -37,7 +37,7 @@ end
 
 -- Returns when a coupon expires, or 0.
 local function expiryOf(coupon)
-  return stock.expiryOf(coupon.campaign, tonumber(coupon.issuedAt) or 0, tonumber(coupon.validFor) or 0)
+  return stock.expiryOf(coupon.campaign, tonumber(coupon.issuedAt) or 0, stock.readValidity(coupon.validSeconds))
 end
 
 local function expiryText(coupon)

@@ -139,7 +139,7 @@ local function termsOf(campaign)
   local expiresAt = stock.expiryOf(campaign, now, campaign.validFor)
   campaign.terms = {
     expiry = expiresAt > 0 and digits(expiresAt) or '',
-    validFor = campaign.validFor > 0 and digits(campaign.validFor) or '',
+    validity = stock.writeValidity(campaign.validFor),
   }
   return campaign.terms
 end
@@ -160,8 +160,8 @@ local function mint(campaign, user, receipt, key, state)
   local gen, rank, terms = campaign.gen, digits(number), campaign.terms or termsOf(campaign)
   local wave = campaign.turnWave and takeFromWave(campaign) or ''
   local previous = users.charge(user, gen, rank, wave)
-  local encode = (wave ~= '' or terms.validFor ~= '') and codec.extended or grantedRecord
-  put(couponHash, key, encode(gen, spelling, previous, receipt, state, rank, nowText, user, wave, terms.validFor))
+  local encode = (wave ~= '' or terms.validity ~= '') and codec.extended or grantedRecord
+  put(couponHash, key, encode(gen, spelling, previous, receipt, state, rank, nowText, user, wave, terms.validity))
   local code = spelling ~= '' and spelling or key
   if state == 'i' then
     noteTerms(terms.expiry, wave)

@@ -23,4 +23,14 @@ function stock.expiryOf(campaign, issuedAt, validFor)
   return campaign.expiresAt > 0 and math.min(own, campaign.expiresAt) or own
 end
 
+-- A coupon stores its validity in seconds, or as '' for none. Three digits more would often cost it 16 bytes.
+function stock.writeValidity(validFor)
+  if validFor == 0 then return '' end
+  return string.format(validFor % 1000 == 0 and '%.0f' or '%.3f', validFor / 1000)
+end
+
+function stock.readValidity(seconds)
+  return math.floor((tonumber(seconds) or 0) * 1000 + 0.5)
+end
+
 return stock

@@ -5,10 +5,10 @@ local function decode(text)
   local gen, spelling, previous, receipt, state, rank, issuedAt, user, order, changedAt, returned, undone, at =
     string.match(text, '^([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()')
   if not at then error('a coupon record is damaged') end
-  local wave, validFor =
+  local wave, validSeconds =
     '', ''
   if at <= #text then
-    wave, validFor, at =
+    wave, validSeconds, at =
       string.match(text, '^' .. string.rep('\031?([^\031]*)', 2) .. '()', at)
   end
   return {
@@ -25,14 +25,14 @@ local function decode(text)
     returned = returned,
     undone = undone,
     wave = wave,
-    validFor = validFor,
+    validSeconds = validSeconds,
     unknown = at <= #text and string.sub(text, at) or nil,
   }
 end
 
 local function later(self)
-  if not (self.wave ~= '' or self.validFor ~= '' or self.unknown) then return '' end
-  return '\031' .. self.wave .. '\031' .. self.validFor .. (self.unknown or '')
+  if not (self.wave ~= '' or self.validSeconds ~= '' or self.unknown) then return '' end
+  return '\031' .. self.wave .. '\031' .. self.validSeconds .. (self.unknown or '')
 end
 
 -- self is the record.
@@ -52,10 +52,10 @@ local function granted(gen, spelling, previous, receipt, state, rank, issuedAt, 
     '\031' .. rank .. '\031' .. issuedAt .. '\031' .. user
 end
 
-local function extended(gen, spelling, previous, receipt, state, rank, issuedAt, user, wave, validFor)
+local function extended(gen, spelling, previous, receipt, state, rank, issuedAt, user, wave, validSeconds)
   return gen .. '\031' .. spelling .. '\031' .. previous .. '\031' .. receipt .. '\031' .. state ..
     '\031' .. rank .. '\031' .. issuedAt .. '\031' .. user .. '\031\031\031\031\031' .. wave ..
-    '\031' .. validFor
+    '\031' .. validSeconds
 end
 
 return { decode = decode, encode = encode, unissued = unissued, granted = granted, extended = extended,
