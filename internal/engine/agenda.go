@@ -14,8 +14,9 @@ import (
 // takes a scope off once nothing in it can fall due. A lost entry only leaves the work to the next call.
 
 const (
-	// listingPause is the least time between two listings by one process.
-	listingPause = time.Second
+	// listingPause is the least time between two listings by one process. It is short
+	// enough for the first tick to come within a second of the shortest reservation's lapse.
+	listingPause = 300 * time.Millisecond
 	// listingDelay is how long after a listing its scopes are due. It is past the next
 	// listing, so that the tick also covers what a process did just before it died.
 	listingDelay = listingPause + listingPause/2

@@ -26,8 +26,9 @@ type reads struct {
 	mu    sync.Mutex
 	slots map[string]chan struct{} // by the node's address
 	// next has an entry for each read that is on its way: the like ones that were asked for since, or nil.
-	next    map[readKey]*sharedRead
-	watches map[readKey]*watch
+	next       map[readKey]*sharedRead
+	watches    map[readKey]*watch
+	followings map[Scope]*following
 }
 
 // readKey is equal for like reads.
@@ -51,6 +52,7 @@ func (r *reads) start(connections int, roundTrip time.Duration) {
 	r.slots = map[string]chan struct{}{}
 	r.next = map[readKey]*sharedRead{}
 	r.watches = map[readKey]*watch{}
+	r.followings = map[Scope]*following{}
 }
 
 func (s Scope) readKey(step codec.Step, acknowledged bool) readKey {

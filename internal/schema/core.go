@@ -53,6 +53,16 @@ var Core = Program{
 			},
 		},
 		{
+			Name: "changes", Role: View, Doc: "what has changed since a point in a scope's history",
+			Fields: []Field{
+				integer("through"), // the point that this reaches
+				flag("more"),       // there is history after that
+				flag("due"),        // a timer is, so a tick may change more
+				flag("all"),        // anything may have changed
+				list("subjects"),   // their ids
+			},
+		},
+		{
 			Name: "beat", Role: View, Doc: "the answer to a heartbeat",
 			Fields: []Field{
 				integer("since"),

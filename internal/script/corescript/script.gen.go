@@ -106,6 +106,25 @@ func ReadQueuedView(f codec.Fields) (v QueuedView) {
 	return v
 }
 
+// ChangesView is what has changed since a point in a scope's history.
+type ChangesView struct {
+	Through  int64
+	More     bool
+	Due      bool
+	All      bool
+	Subjects []string
+}
+
+// ReadChangesView reads a ChangesView.
+func ReadChangesView(f codec.Fields) (v ChangesView) {
+	v.Through = f.Int()
+	v.More = f.Bool()
+	v.Due = f.Bool()
+	v.All = f.Bool()
+	v.Subjects = f.List()
+	return v
+}
+
 // BeatView is the answer to a heartbeat.
 type BeatView struct {
 	Since  int64
