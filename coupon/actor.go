@@ -15,7 +15,7 @@ type actorKey struct{}
 type attribution struct{ actor, reason string }
 
 // WithActor returns a context whose administrative changes record, in their events, who made them and why.
-// Those are the changes to a campaign or its stock, revoking and unredeeming.
+// Those are the changes to a campaign or its stock, revoking, unredeeming and releasing a reservation.
 // The actor may have 256 bytes and the reason 1,024, each on one line. Either may be empty.
 func WithActor(ctx context.Context, actor, reason string) context.Context {
 	return context.WithValue(ctx, actorKey{}, attribution{actor, reason})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/maphash"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -34,7 +35,12 @@ func (i *Issuer) Audit(ctx context.Context, id string) (Audit, error) {
 		return Audit{}, err
 	}
 	a := &auditor{issuer: i, seed: maphash.MakeSeed(), users: map[uint64]userTally{}}
+	a.reservations = map[string]reservationTally{}
+	a.startedAt = first.lastEvent
 	if err := a.readRecords(ctx, first.Campaign); err != nil {
+		return Audit{}, err
+	}
+	if err := a.readReservations(ctx, first.Campaign); err != nil {
 		return Audit{}, err
 	}
 	checked := int64(len(a.ranks))
@@ -50,6 +56,7 @@ func (i *Issuer) Audit(ctx context.Context, id string) (Audit, error) {
 	}
 	a.compareRecords(last)
 	a.compareCounters(last.Campaign)
+	a.compareReservations(last)
 	if last.Waves != nil {
 		a.compareWaves(last.Campaign)
 		a.checkWaveLimit(last.widestWaveLimit)
@@ -65,6 +72,9 @@ type auditor struct {
 	found  findings.List
 	ranks  []rankTally
 	users  map[uint64]userTally
+
+	startedAt    int64                       // the last event before anything was read
+	reservations map[string]reservationTally // the live ones, by id
 }
 
 // rankTally is what is known of a rank. Text is kept as hashes, so that a
@@ -151,6 +161,8 @@ func (a *auditor) readEvents(ctx context.Context, last snapshot) error {
 				a.applyEvent(after, event, last.Issued)
 			} else if event.Campaign != nil && event.Campaign.ID == last.ID {
 				stock = event.Campaign.Stock
+			} else if event.Reservation != nil && slices.Contains(event.Reservation.Campaigns, last.ID) {
+				a.applyReservationEvent(after, *event.Reservation, last.ID)
 			}
 		}
 	}
@@ -223,6 +235,7 @@ func (a *auditor) compareCounters(c Campaign) {
 	compare("revoked", c.Revoked, func(r rankTally) bool { return r.revoked })
 	compare("restocked", c.Restocked, func(r rankTally) bool { return r.restocked })
 	if c.Remaining < 0 {
-		a.found.Add("oversold: %d issued and %d restocked from a stock of %d", c.Issued, c.Restocked, c.Stock)
+		a.found.Add("oversold: %d issued and %d restocked from a stock of %d, with %d reserved",
+			c.Issued, c.Restocked, c.Stock, c.Reserved)
 	}
 }

@@ -13,6 +13,11 @@ func (a *auditor) compareWaves(c Campaign) {
 			records[r.wave]++
 		}
 	}
+	for _, r := range a.reservations {
+		if r.latest.state == ReservationHeld && int(r.latest.wave) < len(records) {
+			records[r.latest.wave]++
+		}
+	}
 	var taken, spare int64
 	for n, wave := range waves {
 		// A pending coupon has no event, so its wave is not known here.
@@ -49,6 +54,16 @@ func (a *auditor) checkWaveLimit(limit int64) {
 		held[userInWave]++
 		if int64(held[userInWave]) > limit {
 			a.found.Add("rank %d takes its user past the limit of %d in wave %d", n+1, limit, r.wave)
+		}
+	}
+	for id, r := range a.reservations {
+		if r.latest.state != ReservationHeld {
+			continue
+		}
+		userInWave := r.latest.user + uint64(r.latest.wave)
+		held[userInWave]++
+		if int64(held[userInWave]) > limit {
+			a.found.Add("reservation %s takes its user past the limit of %d in wave %d", id, limit, r.latest.wave)
 		}
 	}
 }

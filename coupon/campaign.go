@@ -33,7 +33,7 @@ const (
 const Unlimited = -1
 
 // Campaign is a campaign's settings and counts at one moment.
-// Always, Stock = Issued - Restocked + Remaining.
+// Always, Stock = Issued - Restocked + Reserved + Remaining.
 type Campaign struct {
 	ID           string
 	State        CampaignState
@@ -46,10 +46,11 @@ type Campaign struct {
 	ExpiresAt    time.Time
 	CreatedAt    time.Time
 
-	OwnerVisible bool
-	Name         string
-	Metadata     Metadata
-	ValidFor     time.Duration
+	OwnerVisible   bool
+	Name           string
+	Metadata       Metadata
+	ValidFor       time.Duration
+	ReservationTTL time.Duration
 
 	// Waves is set by [Issuer.Campaign], and by making or updating a campaign. WaveCount always is.
 	Waves            *Waves
@@ -60,15 +61,17 @@ type Campaign struct {
 	// NextOpensAt is when a [Scheduled] campaign opens, or else when a later wave with something to give does.
 	NextOpensAt time.Time
 
-	Stock     int64
-	Issued    int64 // every coupon that has a rank, whatever its state
-	Remaining int64 // with what closed waves have left; see [Campaign.OnOffer]
-	Pending   int64
-	Redeemed  int64
-	Revoked   int64
-	Restocked int64
-	Waiting   int64 // requests in line for the lock
-	Refused   Refusals
+	Stock      int64
+	Issued     int64 // every coupon that has a rank, whatever its state
+	Remaining  int64 // with what closed waves have left; see [Campaign.OnOffer]
+	Pending    int64
+	Redeemed   int64
+	Revoked    int64
+	Restocked  int64
+	Reserved   int64
+	Waitlisted int64
+	Waiting    int64 // requests in line for the lock
+	Refused    Refusals
 
 	Locked    bool
 	LockOwner string
@@ -76,6 +79,7 @@ type Campaign struct {
 	AsOf time.Time
 
 	gen             string
+	isDue           bool
 	extended        bool
 	widestLimit     int64
 	widestWaveLimit int64
@@ -141,6 +145,11 @@ func (c *Campaign) readPromotion(v couponscript.PromotionView) {
 	c.Name = v.DisplayName
 	c.Metadata = Metadata(v.Metadata)
 	c.ValidFor = v.ValidFor
+	c.ReservationTTL = v.ReserveFor
+	c.Reserved = v.Reserved
+	c.Remaining -= v.Reserved
+	c.Waitlisted = v.Waitlisted
+	c.isDue = v.IsDue
 	c.WaveCount = int(v.WaveCount)
 	c.Wave = CurrentWave{
 		Wave:      Wave{OpensAt: v.WaveOpensAt, ClosesAt: v.WaveClosesAt, Stock: v.WaveStock, Taken: v.WaveTaken},
@@ -155,7 +164,7 @@ func (c *Campaign) readPromotion(v couponscript.PromotionView) {
 
 // OnOffer returns what callers can still get: from the open or next wave, if the campaign has waves.
 func (c Campaign) OnOffer() int64 {
-	if c.State == Closed {
+	if c.State == Closed || c.Waitlisted > 0 {
 		return 0
 	}
 	if c.WaveCount > 0 {

@@ -8,6 +8,9 @@
 // While a campaign's lock is held, requests wait in one line across all
 // processes, for as long as their callers allow.
 //
+// [Issuer.Reserve] keeps a unit while someone pays. A unit that is freed goes
+// to the head of the waiting list, in the same script.
+//
 // What each failure does:
 //   - A refusal, such as [ErrSoldOut], stores nothing and does not spend the idempotency key.
 //   - A wait that ends gives [ErrBusy] and grants nothing.

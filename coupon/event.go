@@ -31,10 +31,27 @@ const (
 	CampaignDeleted  EventType = "campaign.deleted"
 )
 
-// The stored kinds: lower case for a coupon, upper case for a campaign.
+// The types of a reservation's events.
+const (
+	WaitlistJoined EventType = "reservation.waitlisted"
+	// ReservationMade is for a request that found a unit, and WaitlistOffered for the head of a list.
+	ReservationMade     EventType = "reservation.held"
+	WaitlistOffered     EventType = "reservation.offered"
+	ReservationExtended EventType = "reservation.extended"
+	// ReservationKept follows the [CouponIssued] of each of its coupons.
+	ReservationKept      EventType = "reservation.confirmed"
+	ReservationGivenBack EventType = "reservation.released"
+	ReservationLapsed    EventType = "reservation.expired"
+	// WaitlistDropped is for a head of the list who could not be made an offer. Its Reason says why.
+	WaitlistDropped EventType = "reservation.dropped"
+)
+
+// The stored kinds: lower case for a coupon, upper case for a campaign, and digits for a reservation.
 var eventTypes = map[string]EventType{
 	"i": CouponIssued, "r": CouponRedeemed, "n": CouponUnredeemed, "v": CouponRevoked,
 	"C": CampaignCreated, "U": CampaignUpdated, "S": CampaignStocked, "D": CampaignDeleted,
+	"1": WaitlistJoined, "2": ReservationMade, "3": WaitlistOffered, "4": ReservationExtended,
+	"5": ReservationKept, "6": ReservationGivenBack, "7": ReservationLapsed, "8": WaitlistDropped,
 }
 
 // Event is one change, written by the same script as the change itself.
@@ -43,9 +60,10 @@ type Event struct {
 	ID   string
 	Type EventType
 	At   time.Time
-	// Coupon or Campaign is the thing as the change left it.
-	Coupon   *Coupon
-	Campaign *Campaign
+	// Coupon, Campaign or Reservation is the thing as the change left it.
+	Coupon      *Coupon
+	Campaign    *Campaign
+	Reservation *Reservation
 	// Order, for [CouponUnredeemed], is the one whose redemption was undone.
 	Order string
 	// Actor and Reason are those of an administrative change; see [WithActor].
@@ -188,10 +206,14 @@ func (i *Issuer) readEvents(ctx context.Context, read couponscript.Events) ([]Ev
 			Reason: timed.Reason,
 			Mark:   markOf(timed),
 		}
-		if timed.Event.Kind >= "a" {
+		switch kind := timed.Event.Kind; {
+		case kind >= "a":
 			event.readCoupon(timed)
-		} else {
+		case kind >= "A":
 			event.Campaign = new(readCampaign(timed.Event.Subject))
+		default:
+			event.Reservation = new(readReservation(timed.Event.Subject))
+			event.Reason = cmp.Or(event.Reason, event.Reservation.Cause)
 		}
 		return event
 	}), feed, err

@@ -103,13 +103,21 @@ func (i *Issuer) Delete(ctx context.Context, req DeleteRequest) (CampaignResult,
 
 // Campaign returns one campaign, with all its waves.
 func (i *Issuer) Campaign(ctx context.Context, id string) (Campaign, error) {
-	s, err := i.snapshot(ctx, id)
-	return s.Campaign, err
+	return i.readSettled(ctx, couponscript.Campaign{Name: id, WithWaves: true})
 }
 
 // Summary is [Issuer.Campaign] without the list of waves, so its cost does not grow with them.
 func (i *Issuer) Summary(ctx context.Context, id string) (Campaign, error) {
-	s, err := i.readSnapshot(ctx, couponscript.Campaign{Name: id})
+	return i.readSettled(ctx, couponscript.Campaign{Name: id})
+}
+
+// readSettled does not show a unit as reserved just because nobody has called since its reservation lapsed.
+func (i *Issuer) readSettled(ctx context.Context, read couponscript.Campaign) (Campaign, error) {
+	s, err := i.readSnapshot(ctx, read)
+	if s.isDue {
+		i.tend(ctx, read.Name)
+		s, err = i.readSnapshot(ctx, read)
+	}
 	return s.Campaign, err
 }
 

@@ -30,7 +30,7 @@ type Metadata = rawjson.Text
 type promotion struct {
 	name                    *string
 	metadata                *Metadata
-	validFor                *time.Duration
+	validFor, reserveFor    *time.Duration
 	carryOver, ownerVisible *bool
 	waveLimit               *int64
 	waves                   *Waves
@@ -74,6 +74,7 @@ func (p promotion) validate() error {
 	return cmp.Or(
 		check.Optional("name", orZero(p.name), check.MaxTextBytes),
 		check.Range("valid_for", cmp.Or(orZero(p.validFor), check.MinTTL), check.MinTTL, maxValidFor),
+		check.Range("reservation_ttl", cmp.Or(orZero(p.reserveFor), check.MinTTL), check.MinTTL, check.MaxTTL),
 		check.Range("per_user_wave_limit", orZero(p.waveLimit), 0, maxPerUserLimit),
 	)
 }
@@ -111,6 +112,7 @@ func (p promotion) identity() (parts []string) {
 	add("name", p.name != nil, orZero(p.name))
 	add("metadata", p.metadata != nil, string(compact))
 	add("valid_for", p.validFor != nil, codec.Duration(orZero(p.validFor)))
+	add("reservation_ttl", p.reserveFor != nil, codec.Duration(orZero(p.reserveFor)))
 	add("carry_over", p.carryOver != nil, codec.Bool(orZero(p.carryOver)))
 	add("owner_visible", p.ownerVisible != nil, codec.Bool(orZero(p.ownerVisible)))
 	add("per_user_wave_limit", p.waveLimit != nil, codec.Int(orZero(p.waveLimit)))
@@ -127,6 +129,7 @@ func (p promotion) args(waves Waves) couponscript.PromotionArgs {
 		ValidFor:     p.validFor,
 		CarryOver:    p.carryOver,
 		WaveLimit:    p.waveLimit,
+		ReserveFor:   p.reserveFor,
 		SetsName:     p.name != nil,
 		DisplayName:  orZero(p.name),
 		SetsMetadata: p.metadata != nil,

@@ -36,6 +36,8 @@ type CampaignSpec struct {
 	Metadata Metadata
 	// ValidFor, if set, is how long a coupon lasts from its issue, up to ExpiresAt.
 	ValidFor time.Duration
+	// ReservationTTL is the default for reservations. Shoppers can reserve only where it is set.
+	ReservationTTL time.Duration
 
 	// Waves, or else Daily, divides the stock over time.
 	Waves *Waves
@@ -67,6 +69,7 @@ func (s CampaignSpec) promotion() promotion {
 		name:         unlessZero(s.Name),
 		metadata:     unlessZero(s.Metadata),
 		validFor:     unlessZero(s.ValidFor),
+		reserveFor:   unlessZero(s.ReservationTTL),
 		carryOver:    unlessZero(s.CarryOver),
 		ownerVisible: unlessZero(s.OwnerVisible),
 		waveLimit:    unlessZero(*storedWaveLimit(&s.PerUserWaveLimit)),
@@ -140,6 +143,8 @@ type CampaignUpdate struct {
 	Metadata *Metadata
 	// ValidFor applies to the coupons that are issued from now on.
 	ValidFor *time.Duration
+	// ReservationTTL applies to the requests that are made from now on.
+	ReservationTTL *time.Duration
 
 	// Waves replaces the whole list, and must repeat unchanged those that have opened.
 	// A campaign that has issued without waves cannot be given any.
@@ -157,6 +162,7 @@ func (u CampaignUpdate) promotion() promotion {
 		name:         u.Name,
 		metadata:     u.Metadata,
 		validFor:     u.ValidFor,
+		reserveFor:   u.ReservationTTL,
 		carryOver:    u.CarryOver,
 		ownerVisible: u.OwnerVisible,
 		waveLimit:    storedWaveLimit(u.PerUserWaveLimit),

@@ -2,7 +2,7 @@
 
 package lua
 
-var couponKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "coupons", "users", "receipts", "ranks", "index", "events", "details"}
+var couponKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "coupons", "users", "receipts", "ranks", "index", "events", "details", "reservations"}
 
 var lockKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "queue", "deadlines"}
 

@@ -5,10 +5,10 @@ import "slices"
 var coupon = Program{
 	Kind:    "coupon",
 	Format:  2,
-	Keys:    []string{"coupons", "users", "receipts", "ranks", "index", "events", "details"},
-	Layouts: slices.Concat(couponRecords, couponViews),
-	Writes:  couponWrites,
-	Reads:   couponReads,
+	Keys:    []string{"coupons", "users", "receipts", "ranks", "index", "events", "details", "reservations"},
+	Layouts: slices.Concat(couponRecords, couponViews, reservationLayouts),
+	Writes:  slices.Concat(couponWrites, reservationWrites),
+	Reads:   slices.Concat(couponReads, reservationReads),
 }
 
 // campaignFields are those that a campaign's record and its view both have in format 1.
@@ -43,7 +43,7 @@ var campaignFields = []Field{
 	integer("refusedBusy"),
 }
 
-// promotionFields are the settings of format 2 that a campaign's record and its view both have.
+// promotionFields are the fields of format 2 that a campaign's record and its view both have.
 var promotionFields = []Field{
 	flag("extended"), // it has, or has had, any setting of format 2
 	flag("ownerVisible"),
@@ -52,6 +52,9 @@ var promotionFields = []Field{
 	flag("carryOver"),
 	integer("waveLimit"), // for each user; 0 is none
 	integer("widestWaveLimit"),
+	duration("reserveFor"),
+	integer("reserved"),
+	integer("waitlisted"),
 }
 
 var couponRecords = []Layout{
@@ -70,6 +73,10 @@ var couponRecords = []Layout{
 		Name: "campaign", Role: Record, Doc: "a campaign's settings and counts", Fields: campaignFields,
 		Later: slices.Concat(promotionFields, []Field{
 			integer("waveCursor"), // the number of the first wave that had not closed when it was last looked at
+			integer("slots"),      // that its waiting list has ever given
+			instant("lapsesAt"),   // no held reservation lapses before this; 0 if none is held
+			instant("freesAt"),    // likewise for the freeing of finished ones
+			instant("timerAt"),    // that its timer is set for
 		}),
 	},
 	{
@@ -107,7 +114,7 @@ var couponRecords = []Layout{
 			text("undone"),   // the last order whose redemption was taken back
 		},
 		Later:    []Field{integer("wave").verbatim(), text("validSeconds")}, // see lua/coupon/stock.lua
-		Optional: 11, // so that the audit can say what is wrong with a damaged one
+		Optional: 11,                                                        // so that the audit can say what is wrong with a damaged one
 		Forms: []Form{
 			{"unissued", []string{"gen", "spelling", "state", "rank"}},
 			{"granted", []string{"gen", "spelling", "previous", "receipt", "state", "rank", "issuedAt", "user"}},
@@ -142,7 +149,13 @@ var couponRecords = []Layout{
 			instant("deadline"),
 			flag("takenOver"), // by a retry with the same idempotency key
 		},
-		Later: []Field{list("waves")}, // in which it arrived: see lua/coupon/waves.lua
+		Later: []Field{
+			list("waves"),      // in which it arrived: see lua/coupon/waves.lua
+			text("purpose"),    // '' for coupons or a hold; 'reserve' or 'confirm'
+			text("subject"),    // the id of that reservation
+			text("reserveFor"), // these two are the reserve step's ttl and waitlist
+			flag("waitlist"),
+		},
 	},
 }
 
@@ -207,6 +220,7 @@ var couponViews = []Layout{
 			text("displayName").given(),
 			text("metadata").given(),
 			instant("nextOpensAt").given(),
+			flag("isDue").given(), // something is, that a read cannot settle: see lua/coupon/tending.lua
 			// The wave that is open, or else the next. Its number is 0 if there is none.
 			integer("waveNumber").given(),
 			instant("waveOpensAt").given(),
@@ -261,6 +275,7 @@ var promotionArgs = &Group{"promotion", []Field{
 	duration("validFor").nullable(),
 	flag("carryOver").nullable(),
 	integer("waveLimit").nullable(),
+	duration("reserveFor").nullable(),
 	flag("setsName"),
 	text("displayName"),
 	flag("setsMetadata"),

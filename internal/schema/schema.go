@@ -45,8 +45,8 @@ type Layout struct {
 	// Optional is how many of a record's last fields may be absent. A record
 	// that lacks any other field is damaged, and reading it raises an error.
 	Optional int
-	// Later are a record's fields from after format 1. They follow Fields, and are written only once one of
-	// them is set, because the first release misreads a record that has more fields than it knows.
+	// Later are a record's further fields, which are written only once one of them is set. A field that is
+	// added to a record of format 1 goes here, as the first release misreads one with more fields than it knows.
 	Later []Field
 	// PassedOn marks a record that Go reads too, as a reply lists too many of them to decode each.
 	PassedOn bool

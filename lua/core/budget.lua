@@ -14,6 +14,8 @@ local budget = {
   behind = false,
   -- The sweep sets this when it does.
   unswept = false,
+  -- How many more units of reservations it may lapse, offer or free: see coupon/tending.lua.
+  tending = 128,
 }
 
 function budget.remains()

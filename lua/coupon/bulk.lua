@@ -15,7 +15,7 @@ end
 -- Returns a list of the one campaign named, or nil unless it is free.
 local function loneAndFree(names)
   local list = campaigns.findAll(names)
-  if list and #list == 1 and not campaigns.firstContended(list) then return list end
+  if list and #list == 1 and campaigns.areFree(list) then return list end
   return nil
 end
 

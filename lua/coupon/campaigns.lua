@@ -12,11 +12,21 @@ local waiter_count = require 'core.waiter_count'
 
 local stored = records.new(main, 'c', require 'coupon.gen.campaign_record')
 local listsByNames = {}
+-- The campaigns that the batch has read and that have reservations: see coupon/tending.lua.
+local toTend = {}
+
+local function tend(campaign)
+  if campaign.isListed then return end
+  campaign.isListed = true
+  toTend[#toTend + 1] = campaign
+end
 
 -- Returns a live campaign, or nil.
 local function find(name)
   local campaign = records.find(stored, name)
-  if campaign then campaign.name = name end
+  if not campaign then return nil end
+  campaign.name = name
+  if campaign.timerAt > 0 or campaign.waitlisted > 0 then tend(campaign) end
   return campaign
 end
 
@@ -58,6 +68,7 @@ local function remove(campaign)
   records.remove(stored, campaign.name)
   hash.drop(main, 'g' .. campaign.gen)
   listsByNames = {}
+  campaign.deleted = true
 end
 
 local function lineLength(campaign)
@@ -72,6 +83,14 @@ local function firstContended(list)
     if campaign.heldUntil > context.now or lineLength(campaign) > 0 then return campaign end
   end
   return nil
+end
+
+-- Reports whether a request for some campaigns has nobody and nothing to wait for.
+local function areFree(list)
+  for i = 1, #list do
+    if list[i].extended and require('coupon.stock').isDue(list[i], context.now) then return false end
+  end
+  return not firstContended(list)
 end
 
 local function view(campaign)
@@ -93,6 +112,9 @@ return {
   add = add,
   remove = remove,
   firstContended = firstContended,
+  areFree = areFree,
+  tend = tend,
+  toTend = toTend,
   view = view,
   wavesPart = wavesPart,
 }

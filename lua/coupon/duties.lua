@@ -1,4 +1,5 @@
--- The chores of a namespace of campaigns: see core/chores.lua. The timer 'g<gen>' is for a campaign that has a line.
+-- The chores of a namespace of campaigns: see core/chores.lua. The timer 'g<gen>' is for a campaign that has a line,
+-- and 'r<gen>' for one that has reservations.
 
 local campaigns = require 'coupon.campaigns'
 local context = require 'core.context'
@@ -12,7 +13,14 @@ local function isIntact(gen)
 end
 
 local function fire(letter, gen)
-  if letter == 'g' and isIntact(gen) then serving.advance({ gen }) end
+  if not isIntact(gen) then return end
+  if letter == 'g' then serving.advance({ gen }) end
+  local campaign = letter == 'r' and campaigns.ofGen(gen)
+  if campaign then
+    campaign.timerAt = 0 -- firing has cleared it
+    campaign.changed = true
+    campaigns.tend(campaign)
+  end
 end
 
 local function visit(field, id)

@@ -1,12 +1,14 @@
 -- The feed. Events are numbered 1, 2, 3. One entry of the stream 'events' holds all those of a
--- commit, as parts, and its id is the last one's number. The entry may have two more values. Each is
+-- commit, as parts, and its id is the last one's number. The entry may have more values. Two are
 -- parts that start with an event's place in the entry and FIELD:
 --   authors  then the actor, FIELD, and the reason
 --   terms    then the expiry, FIELD, and the wave of the coupons from there on. A crowd's coupons
 --            share these, so they take no memory for each.
+-- The value 'changed' lists the reservations that existed and have changed, for long polls. '*' stands for all.
 --
 -- The kinds are i(ssued), r(edeemed), n (unredeemed) and v (revoked) for a coupon, and
--- C(reated), U(pdated), S(tocked) and D(eleted) for a campaign.
+-- C(reated), U(pdated), S(tocked) and D(eleted) for a campaign. Digits are for a reservation:
+-- see coupon/reservations.lua.
 
 local buffer = require 'core.buffer'
 local commit = require 'core.commit'
@@ -16,7 +18,7 @@ local meta = require 'coupon.meta'
 local text = require 'core.text'
 
 local emitted, count = {}, 0
-local authors, terms
+local authors, terms, changed
 local lastExpiry, lastWave = '', ''
 
 local function append()
@@ -35,6 +37,10 @@ local function append()
     command[#command + 1] = 'terms'
     command[#command + 1] = table.concat(terms, text.PART)
   end
+  if changed then
+    command[#command + 1] = 'changed'
+    command[#command + 1] = table.concat(changed, text.LIST)
+  end
   buffer.add(command)
 end
 
@@ -47,6 +53,12 @@ local function noteTerms(expiry, wave)
   lastWave = wave
   terms = terms or {}
   terms[#terms + 1] = (count + 1) .. text.FIELD .. expiry .. text.FIELD .. wave
+end
+
+-- The commit must also have an event.
+local function noteChanged(id)
+  changed = changed or {}
+  changed[#changed + 1] = id
 end
 
 -- Adds an event that is already encoded.
@@ -67,4 +79,4 @@ local function nextNumber()
   return meta().events + count + 1
 end
 
-return { noteTerms = noteTerms, add = add, emit = emit, nextNumber = nextNumber }
+return { noteTerms = noteTerms, noteChanged = noteChanged, add = add, emit = emit, nextNumber = nextNumber }

@@ -1,5 +1,7 @@
 -- The sorted set 'index', ordered by its members: 'c<name>' for each campaign, and
--- 'p<gen> FIELD <padded rank>' for each pending coupon.
+-- 'p<gen> FIELD <padded rank>' for each pending coupon. It also has two schedules of a campaign's reservations,
+-- whose members are '<letter><gen> FIELD <padded time><id>': h for when held ones lapse, and x for when
+-- finished ones are freed.
 
 local keys = require 'coupon.gen.keys'
 local sorted_set = require 'core.sorted_set'
@@ -31,6 +33,40 @@ end
 
 function index.removePending(gen, rank)
   sorted_set.remove(set, pendingEntry(gen, rank))
+end
+
+local TIME_DIGITS = 14
+
+local function scheduled(letter, gen, timeText, id)
+  return letter .. gen .. text.FIELD .. text.padded(timeText) .. id
+end
+
+function index.schedule(letter, gen, timeText, id)
+  sorted_set.put(set, scheduled(letter, gen, timeText, id), '0')
+end
+
+function index.unschedule(letter, gen, timeText, id)
+  sorted_set.remove(set, scheduled(letter, gen, timeText, id))
+end
+
+-- Returns what Redis has in a schedule after a place, which is '' or that of an earlier item. Each item has its
+-- 'place', 'timeText' and 'id'. It does not show what the batch has added; see isUnscheduled for what it has removed.
+function index.scheduledAfter(letter, gen, place, limit)
+  local stem = letter .. gen .. text.FIELD
+  local items = redis.call('ZRANGEBYLEX', keys.index, '(' .. stem .. place, '(' .. stem .. ':', 'LIMIT', '0', limit)
+  for i, member in ipairs(items) do
+    items[i] = {
+      member = member,
+      place = string.sub(member, #stem + 1),
+      timeText = string.match(string.sub(member, #stem + 1, #stem + TIME_DIGITS), '[1-9]%d*') or '0',
+      id = string.sub(member, #stem + TIME_DIGITS + 1),
+    }
+  end
+  return items
+end
+
+function index.isUnscheduled(item)
+  return set.scores[item.member] == false
 end
 
 -- The rest are for reads, so they do not look in the buffer.

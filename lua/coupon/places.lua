@@ -1,7 +1,7 @@
 -- Taking, keeping and giving up a place in the lines of campaigns.
 --
 -- A request has the fields of a waiter record that its caller chooses: caller, names, user,
--- receipt, codes and ttl; and its waves, once it has had a place.
+-- receipt, codes, ttl, purpose, subject, reserveFor and waitlist; and its waves, once it has had a place.
 -- It also has its id, and the call's phase, wait and number. 'repeats' is set if an earlier
 -- request with its receipt has pending coupons.
 
@@ -29,6 +29,9 @@ local function requestOf(args, caller, ttl)
     phase = args.phase,
     wait = args.wait,
     number = args.number or '',
+    purpose = '',
+    subject = '',
+    reserveFor = '',
   }
 end
 
@@ -78,6 +81,11 @@ local function takeOver(waiter, request)
   waiter.ttl = request.ttl
 end
 
+local function isSame(waiter, request)
+  local isSameList = waiter.waitlist == (request.waitlist or false)
+  return waiter.names == request.names and waiter.reserveFor == request.reserveFor and isSameList
+end
+
 -- Answers a request that already has a place. Returns nil if it has none, or has just lost it
 -- without an outcome, in which case it arrives again.
 local function keep(request)
@@ -88,7 +96,7 @@ local function keep(request)
   local leaving = request.phase == 'leave' or request.phase == 'abandon' or request.wait == 0
 
   if not refusal and waiter.deadline > context.now then
-    if waiter.names ~= request.names then return reply.refuse('key_reused') end
+    if not isSame(waiter, request) then return reply.refuse('key_reused') end
     -- Issue in the place of IssueWith would get the coupons without the work that was to come with them.
     if arriving and (waiter.ttl > 0) ~= (request.ttl > 0) then
       return reply.refuse('conflict', 'a request of another kind is in line with this key')

@@ -1,19 +1,20 @@
 -- The settings that format 2 adds to a campaign, as the steps create and update are given them:
 --
---   ownerVisible, validFor, carryOver, waveLimit   each nil to keep it
---   displayName, metadata                          used only if setsName, or setsMetadata
---   waves, daily, maxWaves, maxStock               see coupon/schedule.lua; an empty list keeps the waves
+--   ownerVisible, validFor, carryOver, waveLimit, reserveFor   each nil to keep it
+--   displayName, metadata                                      used only if setsName, or setsMetadata
+--   waves, daily, maxWaves, maxStock                           see coupon/schedule.lua; an empty list keeps them
 
 local context = require 'core.context'
 local details = require 'coupon.details'
 local meta = require 'coupon.meta'
 local reply = require 'core.reply'
 local scope = require 'core.scope'
+local stock = require 'coupon.stock'
 local view_codec = require 'coupon.gen.promotion_view'
 local waves = require 'coupon.waves'
 
 local FORMAT = 2
-local SETTINGS = { 'ownerVisible', 'validFor', 'carryOver', 'waveLimit' }
+local SETTINGS = { 'ownerVisible', 'validFor', 'carryOver', 'waveLimit', 'reserveFor' }
 local NO_WAVE = { number = 0, opensAt = 0, closesAt = 0, stock = 0, taken = 0 }
 
 local promotion = {}
@@ -94,7 +95,7 @@ function promotion.view(campaign)
   wave = wave or NO_WAVE
   local record = details.of(campaign)
   return view_codec.encode(campaign, record.displayName, record.metadata, nextOpensAt,
-    wave.number, wave.opensAt, wave.closesAt, wave.stock, wave.taken, left)
+    stock.isDue(campaign, context.now), wave.number, wave.opensAt, wave.closesAt, wave.stock, wave.taken, left)
 end
 
 return promotion

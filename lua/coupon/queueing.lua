@@ -24,15 +24,35 @@ local function refusalIfForbidden(args)
   return nil
 end
 
+-- Answers a request that wants no hold, and that no earlier one's outcome answers. 'vet' is shown its
+-- campaigns if it is judged as an arrival, and may return a refusal.
+local function queueOrServe(request, vet)
+  local list, notFound = campaigns.findAll(request.names)
+  local outcome = places.keep(request)
+  if outcome then return outcome end
+  if request.phase ~= 'arrive' then
+    if request.receipt == '' then return reply.refuse('outcome_unknown', 'the request left its line unseen') end
+    outcome = waiters.outcomeFor(request.receipt)
+    if outcome then return outcome end
+    if request.phase ~= 'poll' then return notFound or rules.refuseBusy(campaigns.firstContended(list) or list[1]) end
+  end
+
+  if notFound then return notFound end
+  local refusal = vet(list, request)
+  if refusal then return refusal end
+  local blocker = serving.blockerOf(list, request.user)
+  if blocker then return places.take(request, list, blocker) end
+  return serving.serve(list, request)
+end
+
 -- Answers a call of the issue step, in any phase and whatever is in its way.
 local function issue(args)
   local forbidden = refusalIfForbidden(args)
   if forbidden then return forbidden end
   local request = places.requestOf(args, args.codes, 0)
-  local arriving = request.phase == 'arrive'
-  local list, notFound = campaigns.findAll(request.names)
+  local list = campaigns.findAll(request.names)
   local blocker = list and serving.catchUp(list)
-  local outcome = not arriving and waiters.outcomeFor(request.caller)
+  local outcome = request.phase ~= 'arrive' and waiters.outcomeFor(request.caller)
   if outcome then return outcome end
 
   -- A retry of a pending coupon waits for the hold that it is pending under.
@@ -43,21 +63,19 @@ local function issue(args)
   end
 
   request.repeats = earlier ~= nil
-  outcome = places.keep(request)
-  if outcome then return outcome end
-  if not arriving then
-    if request.receipt == '' then return reply.refuse('outcome_unknown', 'the request left its line unseen') end
-    outcome = waiters.outcomeFor(request.receipt)
-    if outcome then return outcome end
-    if request.phase ~= 'poll' then return notFound or rules.refuseBusy(blocker or list[1]) end
-  end
+  return queueOrServe(request, function() return not earlier and rules.refusalIfClosed(list, args.publicOnly) end)
+end
 
-  if notFound then return notFound end
-  local closed = not earlier and rules.refusalIfClosed(list, args.publicOnly)
-  if closed then return closed end
-  blocker = campaigns.firstContended(list)
-  if blocker then return places.take(request, list, blocker) end
-  return (replay.replayOrGrant(list, request, 'i'))
+-- Answers a request to reserve or confirm in the same way. 'replayOf' returns the reply if it needs no turn.
+local function awaitTurn(request, replayOf, vet)
+  local list = campaigns.findAll(request.names)
+  if list then serving.catchUp(list) end
+  local outcome = request.phase ~= 'arrive' and waiters.outcomeFor(request.caller)
+  if outcome then return outcome end
+  outcome = replayOf(request)
+  if not outcome then return queueOrServe(request, vet) end
+  places.leave(request)
+  return outcome
 end
 
 -- Returns the waves in which a request for a hold took its place, or nil if it has had none. It is granted its
@@ -95,10 +113,10 @@ local function awaitHold(request, vet)
   -- One that has lost its place was judged when it arrived.
   local refusal = vet and not waiters.positionsIn(request.number, list) and vet(list)
   if refusal then return nil, refusal end
-  blocker = campaigns.firstContended(list)
+  blocker = serving.blockerOf(list, request.user)
   if blocker then return nil, places.take(request, list, blocker) end
   if guard.full then return nil, reply.FULL end
   return holds.take(request.caller, list, request.ttl, context.now + request.ttl)
 end
 
-return { refusalIfForbidden = refusalIfForbidden, issue = issue, awaitHold = awaitHold }
+return { refusalIfForbidden = refusalIfForbidden, issue = issue, awaitTurn = awaitTurn, awaitHold = awaitHold }

@@ -4,6 +4,7 @@
 local codec = require 'coupon.gen.coupon_record'
 local context = require 'core.context'
 local coupons = require 'coupon.coupons'
+local FIRST_FORMAT = require('core.scope').FIRST_FORMAT
 local hash = require 'core.hash'
 local hashes = require 'coupon.hashes'
 local index = require 'coupon.index'
@@ -73,7 +74,8 @@ local function reap(limit)
   end
 
   serving.advance({ gen })
-  if left == 0 and line.named(gen).length == 0 then
+  local hasReservations = meta().format > FIRST_FORMAT and require('coupon.tending').reap(gen)
+  if left == 0 and line.named(gen).length == 0 and not hasReservations then
     table.remove(trash, 1)
   else
     trash[1] = trashEntry(gen, left)

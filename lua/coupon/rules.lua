@@ -67,8 +67,13 @@ local function refusalIfClosed(list, publicOnly)
   return nil
 end
 
+-- Whatever is freed belongs to the waiting list, even while no offers can be made.
 local function isSoldOut(campaign)
-  return left(campaign) <= 0
+  return left(campaign) <= 0 or campaign.waitlisted > 0
+end
+
+local function isAtLimit(campaign, user)
+  return campaign.limit > 0 and users.usage(user, campaign.gen) >= campaign.limit
 end
 
 local function turnAwayUntilNextWave(campaign, wave, code, counter)
@@ -104,7 +109,8 @@ end
 
 -- Returns a refusal unless a user can have one coupon of each campaign. A request is judged by this at its
 -- turn. 'arrivedIn' has the numbers of its waves, if it has waited: see coupon/waves.lua.
-local function refusalIfSpent(list, user, arrivedIn)
+-- 'needsNoStock' is for a request that is content with the waiting list.
+local function refusalIfSpent(list, user, arrivedIn, needsNoStock)
   local isKnown, hasWaves = get(userHash, user), false
   for i = 1, #list do
     local campaign = list[i]
@@ -112,7 +118,7 @@ local function refusalIfSpent(list, user, arrivedIn)
     if campaign.expiresAt > 0 and now >= campaign.expiresAt then
       return turnAway(campaign, 'closed', 'refusedClosed')
     end
-    if isKnown and campaign.limit > 0 and users.usage(user, campaign.gen) >= campaign.limit then
+    if isKnown and isAtLimit(campaign, user) then
       return turnAway(campaign, 'limit_reached', 'refusedLimitReached')
     end
     hasWaves = hasWaves or campaign.waveCount > 0
@@ -120,7 +126,7 @@ local function refusalIfSpent(list, user, arrivedIn)
   local refusal = hasWaves and refusalIfWaveSpent(list, user, arrivedIn)
   if refusal then return refusal end
   for i = 1, #list do
-    if left(list[i]) <= 0 then return turnAway(list[i], 'sold_out', 'refusedSoldOut') end
+    if not needsNoStock and isSoldOut(list[i]) then return turnAway(list[i], 'sold_out', 'refusedSoldOut') end
   end
   if guard.full then return require('core.reply').FULL end
   return nil
@@ -145,8 +151,9 @@ local function termsOf(campaign)
 end
 
 -- Gives a user the campaign's next rank, in the state i(ssued) or p(ending). A pool's next code takes
--- the place of the fresh key. Returns the coupon's key, code, rank, expiry and wave.
-local function mint(campaign, user, receipt, key, state)
+-- the place of the fresh key. Returns the coupon's key, code, rank, expiry and wave. 'reservedIn' is
+-- given if the unit and the allowance were taken by a reservation: its wave, or ''.
+local function mint(campaign, user, receipt, key, state, reservedIn)
   local number, spelling = campaign.issued + 1, ''
   if campaign.pool then
     key, spelling = ranks.codeAt(campaign, number)
@@ -158,8 +165,8 @@ local function mint(campaign, user, receipt, key, state)
   campaign.changed = true
 
   local gen, rank, terms = campaign.gen, digits(number), campaign.terms or termsOf(campaign)
-  local wave = campaign.turnWave and takeFromWave(campaign) or ''
-  local previous = users.charge(user, gen, rank, wave)
+  local wave = reservedIn or campaign.turnWave and takeFromWave(campaign) or ''
+  local previous = reservedIn and users.link(user, gen, rank) or users.charge(user, gen, rank, wave)
   local encode = (wave ~= '' or terms.validity ~= '') and codec.extended or grantedRecord
   put(couponHash, key, encode(gen, spelling, previous, receipt, state, rank, nowText, user, wave, terms.validity))
   local code = spelling ~= '' and spelling or key
@@ -193,6 +200,8 @@ return {
   refusalIfPrivate = refusalIfPrivate,
   refusalIfClosed = refusalIfClosed,
   isSoldOut = isSoldOut,
+  isAtLimit = isAtLimit,
+  takeFromWave = takeFromWave,
   refusalIfSpent = refusalIfSpent,
   mint = mint,
   grant = grant,

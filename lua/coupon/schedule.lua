@@ -39,8 +39,9 @@ end
 -- Returns what is wrong with a whole list that is to replace a campaign's waves, or nil.
 local function flawOf(campaign, list, opened, args)
   if campaign.waveCount == 0 and stock.taken(campaign) + campaign.restocked > 0 then
-    return 'cannot be added to a campaign that has issued coupons without waves'
+    return 'cannot be added to a campaign that has issued or reserved coupons without waves'
   end
+  if campaign.waitlisted > 0 then return 'cannot be added to a campaign that has a waiting list' end
   for number = 1, opened do
     if not list[number] or not isSame(list[number], waves.numbered(campaign, number)) then
       return 'must list wave ' .. number .. ' as it is, because it has opened'

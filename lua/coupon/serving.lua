@@ -8,6 +8,7 @@ local line = require 'core.line'
 local presence = require 'core.presence'
 local replay = require 'coupon.replay'
 local rules = require 'coupon.rules'
+local stock = require 'coupon.stock'
 local waiters = require 'coupon.waiters'
 
 -- How often a line is looked at when nothing says that it will move: the first release sets no timers.
@@ -54,6 +55,27 @@ local function handHold(waiter, list)
   return false
 end
 
+-- Settles the reservations of a request's campaigns. Returns the first that has too many left to answer it, or nil.
+local function firstBehind(list, user)
+  for _, campaign in ipairs(list) do
+    if campaign.extended and stock.isDue(campaign, context.now) then
+      return require('coupon.tending').firstBehind(list, user)
+    end
+  end
+  return nil
+end
+
+-- Returns the campaign that a newcomer must wait for, or nil.
+local function blockerOf(list, user)
+  return campaigns.firstContended(list) or firstBehind(list, user)
+end
+
+-- Returns the reply to a request that wants no hold, at its turn.
+local function serve(list, request)
+  if request.purpose ~= '' then return require('coupon.turns').serve(list, request) end
+  return (replay.replayOrGrant(list, request, 'i'))
+end
+
 -- Serves the waiter at the front of gen's line, or sends it away, and returns true. If it must
 -- go on waiting, returns false, and perhaps the gen of a line in which someone is ahead of it.
 local function serveFirst(waiter, gen)
@@ -67,8 +89,9 @@ local function serveFirst(waiter, gen)
   for _, campaign in ipairs(list) do
     if campaign.gen ~= gen and waiters.first(campaign.gen) ~= waiter then return false, campaign.gen end
   end
+  if firstBehind(list, waiter.user) then return false end
   if waiter.ttl > 0 then return handHold(waiter, list) end
-  waiters.dismiss(waiter, (replay.replayOrGrant(list, waiter, 'i')))
+  waiters.dismiss(waiter, serve(list, waiter))
   return true
 end
 
@@ -110,6 +133,15 @@ local function catchUp(list)
   return campaigns.firstContended(list)
 end
 
+-- Serves the lines of those campaigns that may have been behind until now.
+local function advanceUnblocked(list)
+  local gens = {}
+  for _, campaign in ipairs(list) do
+    if campaign.wasDue and not campaign.deleted then gens[#gens + 1] = campaign.gen end
+  end
+  advance(gens)
+end
+
 local function release(hold)
   holds.remove(hold)
   advance(hold.gens)
@@ -125,6 +157,7 @@ end
 local function nextLook(campaign, pausedUntil)
   if campaign.heldUntil > context.now then return math.min(campaign.heldUntil, context.now + LONGEST_REST) end
   if pausedUntil > 0 then return pausedUntil end
+  if stock.isDue(campaign, context.now) then return context.now end
   return budget.remains() and context.now + BLOCKED_REST or context.now
 end
 
@@ -138,8 +171,12 @@ end
 
 return {
   campaignsOf = campaignsOf,
+  firstBehind = firstBehind,
+  blockerOf = blockerOf,
+  serve = serve,
   watch = watch,
   advance = advance,
+  advanceUnblocked = advanceUnblocked,
   catchUp = catchUp,
   release = release,
   clearIfLapsed = clearIfLapsed,

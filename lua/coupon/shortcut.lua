@@ -19,6 +19,7 @@ local CHUNK = 32
 local function isPlain(campaign, publicOnly)
   local now = context.now
   if campaign.waveCount > 0 or campaign.validFor > 0 then return false end
+  if campaign.reserved > 0 or campaign.waitlisted > 0 or campaign.timerAt > 0 then return false end
   if campaign.pool or campaign.paused or campaign.heldUntil > now then return false end
   if publicOnly and not campaign.public then return false end
   if now < campaign.opensAt or campaign.closesAt > 0 and now >= campaign.closesAt then return false end

@@ -3,17 +3,33 @@
 local stock = {}
 
 function stock.taken(campaign)
-  return campaign.issued - campaign.restocked
+  return campaign.issued - campaign.restocked + campaign.reserved
 end
 
 function stock.left(campaign)
-  return campaign.stock - campaign.issued + campaign.restocked
+  return campaign.stock - campaign.issued + campaign.restocked - campaign.reserved
 end
 
 -- Returns when a campaign stops taking requests, or infinity. Past its expiry, it would issue dead coupons.
 function stock.endsAt(campaign)
   local closesAt = campaign.closesAt > 0 and campaign.closesAt or math.huge
   return campaign.expiresAt > 0 and campaign.expiresAt < closesAt and campaign.expiresAt or closesAt
+end
+
+-- Reports whether a campaign may make offers to its waiting list. A pending coupon under
+-- a lock may yet be taken back, and until then it could cost its user their place.
+function stock.mayOffer(campaign, now)
+  if campaign.paused or now < campaign.opensAt or now >= stock.endsAt(campaign) then return false end
+  return campaign.pending == 0 or campaign.heldUntil <= now
+end
+
+function stock.owesOffers(campaign, now)
+  return campaign.waitlisted > 0 and stock.left(campaign) > 0 and stock.mayOffer(campaign, now)
+end
+
+-- Reports whether a reservation may have lapsed, or an offer is owed: see coupon/tending.lua.
+function stock.isDue(campaign, now)
+  return campaign.lapsesAt > 0 and campaign.lapsesAt <= now or stock.owesOffers(campaign, now)
 end
 
 -- Returns when a coupon expires, or 0. validFor is what its campaign had when it was issued.

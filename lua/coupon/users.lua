@@ -1,5 +1,6 @@
 -- What each user has of each campaign. A user's entry has a section ',<gen>:<used>:<latest>' for
 -- each: the allowance used, and the rank of the latest coupon, which leads to the earlier ones.
+-- The rank is 0 while they have only reservations.
 -- With waves it goes on '/<wave>:<used there>' for the user's latest wave, where ':1' is left out.
 
 local hash = require 'core.hash'
@@ -15,7 +16,7 @@ local function usage(user, gen)
   if not entry then return 0, '', '' end
   if #entry > SHORT_ENTRY then entry = require('coupon.long_entries').get(user, gen) end
   local used, latest, inWave = string.match(entry, ',' .. gen .. ':(%d+):(%d+)([^,]*)')
-  return tonumber(used or 0), latest or '', inWave or ''
+  return tonumber(used or 0), latest ~= '0' and latest or '', inWave or ''
 end
 
 -- Returns the number of the wave in the rest of a section, or 0, and the allowance used there.
@@ -42,10 +43,12 @@ local function usageInWave(user, gen, wave)
   return latestWave == wave and used or 0
 end
 
--- Replaces a user's section for a campaign. With '' as the latest rank, it removes the section.
+-- Replaces a user's section for a campaign. With nothing used and '' as the latest rank, it removes the section.
 local function store(user, gen, used, latest, inWave)
   local entry, section = hash.get(users, user) or '', ''
-  if latest ~= '' then section = ',' .. gen .. ':' .. string.format('%d', used) .. ':' .. latest .. inWave end
+  if latest ~= '' or used > 0 then
+    section = ',' .. gen .. ':' .. string.format('%d', used) .. ':' .. (latest ~= '' and latest or '0') .. inWave
+  end
   if #entry > SHORT_ENTRY then
     require('coupon.long_entries').put(user, gen, section)
     return
@@ -75,15 +78,22 @@ local function refund(user, gen, waveText, latest)
   storeWithEffort(user, gen, used - 1, latest or stored, changeWave(inWave, waveText, -1))
 end
 
--- Counts a new coupon against a user. Returns the rank of their previous one in the campaign, or ''.
+-- Counts a new coupon against a user, or with no rank a reserved unit. Returns their previous rank there, or ''.
 -- It never ends a batch early: the batch has fetched all its users' entries, and would fetch them again.
 local function charge(user, gen, rank, waveText)
   if users.cache[user] == false or not hash.get(users, user) then
-    hash.put(users, user, ',' .. gen .. ':1:' .. rank .. (waveText == '' and '' or '/' .. waveText))
+    hash.put(users, user, ',' .. gen .. ':1:' .. (rank or '0') .. (waveText == '' and '' or '/' .. waveText))
     return ''
   end
   local used, previous, inWave = usage(user, gen)
-  store(user, gen, used + 1, rank, changeWave(inWave, waveText, 1))
+  store(user, gen, used + 1, rank or previous, changeWave(inWave, waveText, 1))
+  return previous
+end
+
+-- Notes the rank of a coupon whose unit was charged when it was reserved. Returns the user's previous rank, or ''.
+local function link(user, gen, rank)
+  local used, previous, inWave = usage(user, gen)
+  store(user, gen, used, rank, inWave)
   return previous
 end
 
@@ -93,7 +103,7 @@ local function gensOf(user, newest)
   local gens, latestRanks, count = {}, {}, 0
   for digits, latest in string.gmatch(hash.get(users, user) or '', ',(%d+):%d+:(%d+)') do
     local gen = digits + 0
-    if gen <= newest then
+    if gen <= newest and latest ~= '0' then
       count = count + 1
       gens[count] = gen
       latestRanks[gen] = latest
@@ -103,4 +113,12 @@ local function gensOf(user, newest)
   return gens, latestRanks
 end
 
-return { usage = usage, usageInWave = usageInWave, charge = charge, refund = refund, forget = forget, gensOf = gensOf }
+return {
+  usage = usage,
+  usageInWave = usageInWave,
+  charge = charge,
+  link = link,
+  refund = refund,
+  forget = forget,
+  gensOf = gensOf,
+}

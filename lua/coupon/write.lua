@@ -23,7 +23,11 @@ local function housekeeping()
 end
 
 local function serveWaiters()
-  if require('core.waiter_count').get() > 0 then require('coupon.serving').setTimers() end
+  local toTend, hasWaiters = require('coupon.campaigns').toTend, require('core.waiter_count').get() > 0
+  if toTend[1] then require('coupon.tending').settleAll() end
+  if toTend[1] and hasWaiters then require('coupon.serving').advanceUnblocked(toTend) end
+  if toTend[1] then require('coupon.tending').finishBatch() end
+  if hasWaiters then require('coupon.serving').setTimers() end
 end
 
 return require('core.batch')({

@@ -20,8 +20,8 @@ var goTypes = map[schema.Type]struct{ name, codec string }{
 }
 
 func exported(name string) string {
-	if name == "ttl" {
-		return "TTL"
+	if name == "ttl" || name == "id" {
+		return strings.ToUpper(name)
 	}
 	return strings.ToUpper(name[:1]) + name[1:]
 }

@@ -157,7 +157,7 @@ func luaLaterMatch(s *source, later []schema.Field) {
 	s.line("    %s", strings.Join(slices.Repeat([]string{"''"}, len(later)), ", "))
 	s.line("  if at <= #text then")
 	s.wrapped("    ", append(names, "at"), ", ", " =")
-	s.line("      string.match(text, '^' .. string.rep('%s', %d) .. '()', at)", `\031?([^\031]*)`, len(later))
+	s.line("      string.match(text, '^%s()', at)", strings.Repeat(`\031?([^\031]*)`, len(later)))
 	s.line("  end")
 }
 

@@ -206,6 +206,7 @@ type PromotionArgs struct {
 	ValidFor     *time.Duration
 	CarryOver    *bool
 	WaveLimit    *int64
+	ReserveFor   *time.Duration
 	SetsName     bool
 	DisplayName  string
 	SetsMetadata bool
@@ -252,6 +253,7 @@ func (v Create) Step() codec.Step {
 			codec.Nullable(v.Promotion.ValidFor, codec.Duration),
 			codec.Nullable(v.Promotion.CarryOver, codec.Bool),
 			codec.Nullable(v.Promotion.WaveLimit, codec.Int),
+			codec.Nullable(v.Promotion.ReserveFor, codec.Duration),
 			codec.Bool(v.Promotion.SetsName),
 			v.Promotion.DisplayName,
 			codec.Bool(v.Promotion.SetsMetadata),
@@ -298,6 +300,7 @@ func (v Update) Step() codec.Step {
 			codec.Nullable(v.Promotion.ValidFor, codec.Duration),
 			codec.Nullable(v.Promotion.CarryOver, codec.Bool),
 			codec.Nullable(v.Promotion.WaveLimit, codec.Int),
+			codec.Nullable(v.Promotion.ReserveFor, codec.Duration),
 			codec.Bool(v.Promotion.SetsName),
 			v.Promotion.DisplayName,
 			codec.Bool(v.Promotion.SetsMetadata),
@@ -455,6 +458,114 @@ func (v Trim) Step() codec.Step {
 		Args: []string{
 			codec.Int(v.Through),
 			codec.Int(v.Limit),
+		},
+	}
+}
+
+// Reserve holds the arguments of lua/coupon/steps/reserve.lua.
+type Reserve struct {
+	Phase      string
+	Names      []string
+	Wait       time.Duration
+	PublicOnly bool
+	User       string
+	Receipt    string
+	ID         string
+	TTL        time.Duration
+	Waitlist   bool
+}
+
+// Step encodes the call.
+func (v Reserve) Step() codec.Step {
+	return codec.Step{
+		Name: "reserve",
+		Args: []string{
+			v.Phase,
+			codec.List(v.Names),
+			codec.Duration(v.Wait),
+			codec.Bool(v.PublicOnly),
+			v.User,
+			v.Receipt,
+			v.ID,
+			codec.Duration(v.TTL),
+			codec.Bool(v.Waitlist),
+		},
+	}
+}
+
+// Confirm holds the arguments of lua/coupon/steps/confirm.lua.
+type Confirm struct {
+	Phase string
+	ID    string
+	Wait  time.Duration
+	Codes string
+}
+
+// Step encodes the call.
+func (v Confirm) Step() codec.Step {
+	return codec.Step{
+		Name:   "confirm",
+		Urgent: true,
+		Args: []string{
+			v.Phase,
+			v.ID,
+			codec.Duration(v.Wait),
+			v.Codes,
+		},
+	}
+}
+
+// Extend holds the arguments of lua/coupon/steps/extend.lua.
+type Extend struct {
+	ID  string
+	TTL time.Duration
+}
+
+// Step encodes the call.
+func (v Extend) Step() codec.Step {
+	return codec.Step{
+		Name:   "extend",
+		Weight: 2,
+		Urgent: true,
+		Args: []string{
+			v.ID,
+			codec.Duration(v.TTL),
+		},
+	}
+}
+
+// Release holds the arguments of lua/coupon/steps/release.lua.
+type Release struct {
+	ID      string
+	Shopper string
+	Author  string
+}
+
+// Step encodes the call.
+func (v Release) Step() codec.Step {
+	return codec.Step{
+		Name:   "release",
+		Weight: 2,
+		Urgent: true,
+		Args: []string{
+			v.ID,
+			v.Shopper,
+			v.Author,
+		},
+	}
+}
+
+// Tend holds the arguments of lua/coupon/steps/tend.lua.
+type Tend struct {
+	Name string
+}
+
+// Step encodes the call.
+func (v Tend) Step() codec.Step {
+	return codec.Step{
+		Name: "tend",
+		Args: []string{
+			v.Name,
 		},
 	}
 }
@@ -647,6 +758,84 @@ func (v Unissued) Step() codec.Step {
 			v.Gen,
 			codec.Int(v.After),
 			codec.Int(v.Limit),
+		},
+	}
+}
+
+// Reservation holds the arguments of lua/coupon/reads/reservation.lua.
+type Reservation struct {
+	ID      string
+	Shopper string
+}
+
+// Step encodes the call.
+func (v Reservation) Step() codec.Step {
+	return codec.Step{
+		Name: "reservation",
+		Args: []string{
+			v.ID,
+			v.Shopper,
+		},
+	}
+}
+
+// ReservedBy holds the arguments of lua/coupon/reads/reservedBy.lua.
+type ReservedBy struct {
+	User       string
+	After      string
+	Limit      int64
+	PublicOnly bool
+}
+
+// Step encodes the call.
+func (v ReservedBy) Step() codec.Step {
+	return codec.Step{
+		Name: "reservedBy",
+		Args: []string{
+			v.User,
+			v.After,
+			codec.Int(v.Limit),
+			codec.Bool(v.PublicOnly),
+		},
+	}
+}
+
+// ReservedOf holds the arguments of lua/coupon/reads/reservedOf.lua.
+type ReservedOf struct {
+	Name    string
+	Gen     string
+	Section string
+	After   string
+	Limit   int64
+	Inspect bool
+}
+
+// Step encodes the call.
+func (v ReservedOf) Step() codec.Step {
+	return codec.Step{
+		Name: "reservedOf",
+		Args: []string{
+			v.Name,
+			v.Gen,
+			v.Section,
+			v.After,
+			codec.Int(v.Limit),
+			codec.Bool(v.Inspect),
+		},
+	}
+}
+
+// Changes holds the arguments of lua/coupon/reads/changes.lua.
+type Changes struct {
+	After int64
+}
+
+// Step encodes the call.
+func (v Changes) Step() codec.Step {
+	return codec.Step{
+		Name: "changes",
+		Args: []string{
+			codec.Int(v.After),
 		},
 	}
 }
@@ -858,9 +1047,13 @@ type PromotionView struct {
 	CarryOver       bool
 	WaveLimit       int64
 	WidestWaveLimit int64
+	ReserveFor      time.Duration
+	Reserved        int64
+	Waitlisted      int64
 	DisplayName     string
 	Metadata        string
 	NextOpensAt     time.Time
+	IsDue           bool
 	WaveNumber      int64
 	WaveOpensAt     time.Time
 	WaveClosesAt    time.Time
@@ -878,9 +1071,13 @@ func ReadPromotionView(f codec.Fields) (v PromotionView) {
 	v.CarryOver = f.Bool()
 	v.WaveLimit = f.Int()
 	v.WidestWaveLimit = f.Int()
+	v.ReserveFor = f.Duration()
+	v.Reserved = f.Int()
+	v.Waitlisted = f.Int()
 	v.DisplayName = f.Text()
 	v.Metadata = f.Text()
 	v.NextOpensAt = f.Time()
+	v.IsDue = f.Bool()
 	v.WaveNumber = f.Int()
 	v.WaveOpensAt = f.Time()
 	v.WaveClosesAt = f.Time()
@@ -951,5 +1148,47 @@ func ReadExaminedView(f codec.Fields) (v ExaminedView) {
 	v.Flaw = f.Text()
 	v.Used = f.Int()
 	v.Coupon = ReadCouponView(f)
+	return v
+}
+
+// ReservationView is a reservation.
+type ReservationView struct {
+	ID        string
+	State     string
+	User      string
+	Names     []string
+	CreatedAt time.Time
+	Deadline  time.Time
+	Position  int64
+	Cause     string
+	Waves     []string
+}
+
+// ReadReservationView reads a ReservationView.
+func ReadReservationView(f codec.Fields) (v ReservationView) {
+	v.ID = f.Text()
+	v.State = f.Text()
+	v.User = f.Text()
+	v.Names = f.List()
+	v.CreatedAt = f.Time()
+	v.Deadline = f.Time()
+	v.Position = f.Int()
+	v.Cause = f.Text()
+	v.Waves = f.List()
+	return v
+}
+
+// InspectedView is a live reservation, what is wrong with it, and its user's allowance used.
+type InspectedView struct {
+	Flaw        string
+	Used        int64
+	Reservation ReservationView
+}
+
+// ReadInspectedView reads a InspectedView.
+func ReadInspectedView(f codec.Fields) (v InspectedView) {
+	v.Flaw = f.Text()
+	v.Used = f.Int()
+	v.Reservation = ReadReservationView(f)
 	return v
 }

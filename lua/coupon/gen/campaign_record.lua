@@ -10,11 +10,13 @@ local function decode(text)
     refusedLimitReached, refusedNotOpen, refusedPaused, refusedClosed, refusedBusy, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a campaign record is damaged') end
-  local extended, ownerVisible, validFor, waveCount, carryOver, waveLimit, widestWaveLimit, waveCursor =
-    '', '', '', '', '', '', '', ''
+  local extended, ownerVisible, validFor, waveCount, carryOver, waveLimit, widestWaveLimit, reserveFor,
+    reserved, waitlisted, waveCursor, slots, lapsesAt, freesAt, timerAt =
+    '', '', '', '', '', '', '', '', '', '', '', '', '', '', ''
   if at <= #text then
-    extended, ownerVisible, validFor, waveCount, carryOver, waveLimit, widestWaveLimit, waveCursor, at =
-      string.match(text, '^' .. string.rep('\031?([^\031]*)', 8) .. '()', at)
+    extended, ownerVisible, validFor, waveCount, carryOver, waveLimit, widestWaveLimit, reserveFor, reserved,
+      waitlisted, waveCursor, slots, lapsesAt, freesAt, timerAt, at =
+      string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
   return {
     gen = gen,
@@ -51,20 +53,36 @@ local function decode(text)
     carryOver = carryOver == '1',
     waveLimit = waveLimit == '' and 0 or waveLimit + 0,
     widestWaveLimit = widestWaveLimit == '' and 0 or widestWaveLimit + 0,
+    reserveFor = reserveFor == '' and 0 or reserveFor + 0,
+    reserved = reserved == '' and 0 or reserved + 0,
+    waitlisted = waitlisted == '' and 0 or waitlisted + 0,
     waveCursor = waveCursor == '' and 0 or waveCursor + 0,
+    slots = slots == '' and 0 or slots + 0,
+    lapsesAt = lapsesAt == '' and 0 or lapsesAt + 0,
+    freesAt = freesAt == '' and 0 or freesAt + 0,
+    timerAt = timerAt == '' and 0 or timerAt + 0,
     unknown = at <= #text and string.sub(text, at) or nil,
   }
 end
 
 local function later(self)
   if not (self.extended or self.ownerVisible or self.validFor ~= 0 or self.waveCount ~= 0 or self.carryOver or
-    self.waveLimit ~= 0 or self.widestWaveLimit ~= 0 or self.waveCursor ~= 0 or self.unknown) then return '' end
+    self.waveLimit ~= 0 or self.widestWaveLimit ~= 0 or self.reserveFor ~= 0 or self.reserved ~= 0 or
+    self.waitlisted ~= 0 or self.waveCursor ~= 0 or self.slots ~= 0 or self.lapsesAt ~= 0 or self.freesAt ~= 0 or
+    self.timerAt ~= 0 or self.unknown) then return '' end
   return '\031' .. flag(self.extended) .. '\031' .. flag(self.ownerVisible) ..
     '\031' .. (self.validFor == 0 and '0' or digits(self.validFor)) ..
     '\031' .. (self.waveCount == 0 and '0' or digits(self.waveCount)) .. '\031' .. flag(self.carryOver) ..
     '\031' .. (self.waveLimit == 0 and '0' or digits(self.waveLimit)) ..
     '\031' .. (self.widestWaveLimit == 0 and '0' or digits(self.widestWaveLimit)) ..
-    '\031' .. (self.waveCursor == 0 and '0' or digits(self.waveCursor)) .. (self.unknown or '')
+    '\031' .. (self.reserveFor == 0 and '0' or digits(self.reserveFor)) ..
+    '\031' .. (self.reserved == 0 and '0' or digits(self.reserved)) ..
+    '\031' .. (self.waitlisted == 0 and '0' or digits(self.waitlisted)) ..
+    '\031' .. (self.waveCursor == 0 and '0' or digits(self.waveCursor)) ..
+    '\031' .. (self.slots == 0 and '0' or digits(self.slots)) ..
+    '\031' .. (self.lapsesAt == 0 and '0' or digits(self.lapsesAt)) ..
+    '\031' .. (self.freesAt == 0 and '0' or digits(self.freesAt)) ..
+    '\031' .. (self.timerAt == 0 and '0' or digits(self.timerAt)) .. (self.unknown or '')
 end
 
 -- self is the record.

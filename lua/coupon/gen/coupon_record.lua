@@ -9,7 +9,7 @@ local function decode(text)
     '', ''
   if at <= #text then
     wave, validSeconds, at =
-      string.match(text, '^' .. string.rep('\031?([^\031]*)', 2) .. '()', at)
+      string.match(text, '^\031?([^\031]*)\031?([^\031]*)()', at)
   end
   return {
     gen = gen,

@@ -8,4 +8,5 @@ return {
   index = KEYS[11],
   events = KEYS[12],
   details = KEYS[13],
+  reservations = KEYS[14],
 }

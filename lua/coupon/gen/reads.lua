@@ -14,6 +14,10 @@ local function load(name)
   if name == 'position' then return require 'coupon.reads.position' end
   if name == 'ranked' then return require 'coupon.reads.ranked' end
   if name == 'unissued' then return require 'coupon.reads.unissued' end
+  if name == 'reservation' then return require 'coupon.reads.reservation' end
+  if name == 'reservedBy' then return require 'coupon.reads.reservedBy' end
+  if name == 'reservedOf' then return require 'coupon.reads.reservedOf' end
+  if name == 'changes' then return require 'coupon.reads.changes' end
 end
 
 -- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
@@ -90,6 +94,35 @@ local function readCall(at)
       after = ARGV[at + 3] + 0,
       limit = ARGV[at + 4] + 0,
     }, at + 5
+  end
+  if name == 'reservation' then
+    return name, {
+      id = ARGV[at + 1],
+      shopper = ARGV[at + 2],
+    }, at + 3
+  end
+  if name == 'reservedBy' then
+    return name, {
+      user = ARGV[at + 1],
+      after = ARGV[at + 2],
+      limit = ARGV[at + 3] + 0,
+      publicOnly = ARGV[at + 4] == '1',
+    }, at + 5
+  end
+  if name == 'reservedOf' then
+    return name, {
+      name = ARGV[at + 1],
+      gen = ARGV[at + 2],
+      section = ARGV[at + 3],
+      after = ARGV[at + 4],
+      limit = ARGV[at + 5] + 0,
+      inspect = ARGV[at + 6] == '1',
+    }, at + 7
+  end
+  if name == 'changes' then
+    return name, {
+      after = ARGV[at + 1] + 0,
+    }, at + 2
   end
   error('there is no step ' .. name)
 end

@@ -21,6 +21,11 @@ local function load(name)
   if name == 'withdraw' then return require 'coupon.steps.withdraw' end
   if name == 'remove' then return require 'coupon.steps.remove' end
   if name == 'trim' then return require 'coupon.steps.trim' end
+  if name == 'reserve' then return require 'coupon.steps.reserve' end
+  if name == 'confirm' then return require 'coupon.steps.confirm' end
+  if name == 'extend' then return require 'coupon.steps.extend' end
+  if name == 'release' then return require 'coupon.steps.release' end
+  if name == 'tend' then return require 'coupon.steps.tend' end
   if name == 'recall' then return require 'core.steps.recall' end
   if name == 'remember' then return require 'core.steps.remember' end
   if name == 'beat' then return require 'core.steps.beat' end
@@ -144,15 +149,16 @@ local function readCall(at)
       validFor = tonumber(ARGV[at + 12]),
       carryOver = ({ ['0'] = false, ['1'] = true })[ARGV[at + 13]],
       waveLimit = tonumber(ARGV[at + 14]),
-      setsName = ARGV[at + 15] == '1',
-      displayName = ARGV[at + 16],
-      setsMetadata = ARGV[at + 17] == '1',
-      metadata = ARGV[at + 18],
-      waves = split(ARGV[at + 19], '\030'),
-      daily = ARGV[at + 20] == '1',
-      maxWaves = ARGV[at + 21] + 0,
-      maxStock = ARGV[at + 22] + 0,
-    }, at + 23
+      reserveFor = tonumber(ARGV[at + 15]),
+      setsName = ARGV[at + 16] == '1',
+      displayName = ARGV[at + 17],
+      setsMetadata = ARGV[at + 18] == '1',
+      metadata = ARGV[at + 19],
+      waves = split(ARGV[at + 20], '\030'),
+      daily = ARGV[at + 21] == '1',
+      maxWaves = ARGV[at + 22] + 0,
+      maxStock = ARGV[at + 23] + 0,
+    }, at + 24
   end
   if name == 'update' then
     return name, {
@@ -169,15 +175,16 @@ local function readCall(at)
       validFor = tonumber(ARGV[at + 11]),
       carryOver = ({ ['0'] = false, ['1'] = true })[ARGV[at + 12]],
       waveLimit = tonumber(ARGV[at + 13]),
-      setsName = ARGV[at + 14] == '1',
-      displayName = ARGV[at + 15],
-      setsMetadata = ARGV[at + 16] == '1',
-      metadata = ARGV[at + 17],
-      waves = split(ARGV[at + 18], '\030'),
-      daily = ARGV[at + 19] == '1',
-      maxWaves = ARGV[at + 20] + 0,
-      maxStock = ARGV[at + 21] + 0,
-    }, at + 22
+      reserveFor = tonumber(ARGV[at + 14]),
+      setsName = ARGV[at + 15] == '1',
+      displayName = ARGV[at + 16],
+      setsMetadata = ARGV[at + 17] == '1',
+      metadata = ARGV[at + 18],
+      waves = split(ARGV[at + 19], '\030'),
+      daily = ARGV[at + 20] == '1',
+      maxWaves = ARGV[at + 21] + 0,
+      maxStock = ARGV[at + 22] + 0,
+    }, at + 23
   end
   if name == 'topup' then
     return name, {
@@ -230,6 +237,45 @@ local function readCall(at)
       through = ARGV[at + 1] + 0,
       limit = ARGV[at + 2] + 0,
     }, at + 3
+  end
+  if name == 'reserve' then
+    return name, {
+      phase = ARGV[at + 1],
+      names = ARGV[at + 2],
+      wait = ARGV[at + 3] + 0,
+      publicOnly = ARGV[at + 4] == '1',
+      user = ARGV[at + 5],
+      receipt = ARGV[at + 6],
+      id = ARGV[at + 7],
+      ttl = ARGV[at + 8] + 0,
+      waitlist = ARGV[at + 9] == '1',
+    }, at + 10
+  end
+  if name == 'confirm' then
+    return name, {
+      phase = ARGV[at + 1],
+      id = ARGV[at + 2],
+      wait = ARGV[at + 3] + 0,
+      codes = ARGV[at + 4],
+    }, at + 5
+  end
+  if name == 'extend' then
+    return name, {
+      id = ARGV[at + 1],
+      ttl = ARGV[at + 2] + 0,
+    }, at + 3
+  end
+  if name == 'release' then
+    return name, {
+      id = ARGV[at + 1],
+      shopper = ARGV[at + 2],
+      author = ARGV[at + 3],
+    }, at + 4
+  end
+  if name == 'tend' then
+    return name, {
+      name = ARGV[at + 1],
+    }, at + 2
   end
   if name == 'recall' then
     return name, {

@@ -9,11 +9,11 @@ local function decode(text)
   local caller, channel, names, user, receipt, codes, gens, positions, ttl, deadline, takenOver, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a waiter record is damaged') end
-  local waves =
-    ''
+  local waves, purpose, subject, reserveFor, waitlist =
+    '', '', '', '', ''
   if at <= #text then
-    waves, at =
-      string.match(text, '^' .. string.rep('\031?([^\031]*)', 1) .. '()', at)
+    waves, purpose, subject, reserveFor, waitlist, at =
+      string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
   return {
     caller = caller,
@@ -28,13 +28,19 @@ local function decode(text)
     deadline = deadline == '0' and 0 or deadline + 0,
     takenOver = takenOver == '1',
     waves = split(waves, '\030'),
+    purpose = purpose,
+    subject = subject,
+    reserveFor = reserveFor,
+    waitlist = waitlist == '1',
     unknown = at <= #text and string.sub(text, at) or nil,
   }
 end
 
 local function later(self)
-  if not (self.waves[1] or self.unknown) then return '' end
-  return '\031' .. table.concat(self.waves, '\030') .. (self.unknown or '')
+  if not (self.waves[1] or self.purpose ~= '' or self.subject ~= '' or self.reserveFor ~= '' or self.waitlist or
+    self.unknown) then return '' end
+  return '\031' .. table.concat(self.waves, '\030') .. '\031' .. self.purpose .. '\031' .. self.subject ..
+    '\031' .. self.reserveFor .. '\031' .. flag(self.waitlist) .. (self.unknown or '')
 end
 
 -- self is the record.

@@ -19,6 +19,8 @@ local function delete(args)
   serving.advance({ campaign.gen })
   local outcome = announce(campaign, 'D', args.author)
   if campaign.extended then require('coupon.promotion').remove(campaign) end
+  if campaign.timerAt > 0 then require('core.timers').clear('r' .. campaign.gen) end
+  if campaign.reserved + campaign.waitlisted > 0 then require('coupon.events').noteChanged('*') end
   return outcome
 end
 

@@ -27,7 +27,7 @@ end
 -- Returns the campaigns of a request that has just arrived and has nobody to wait for, or nil.
 local function uncontended(args)
   local list = args.phase == 'arrive' and campaigns.findAll(args.names)
-  if list and not campaigns.firstContended(list) then return list end
+  if list and campaigns.areFree(list) then return list end
   return nil
 end
 

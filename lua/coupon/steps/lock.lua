@@ -26,6 +26,9 @@ local function run(args)
     phase = args.phase,
     wait = args.wait,
     number = args.number,
+    purpose = '',
+    subject = '',
+    reserveFor = '',
   }
 
   local earlierSecret, reused = receipts.recall(receipt)

@@ -26,6 +26,7 @@ local function fill(hold, request)
   if earlier and replay.anyPending(earlier) then
     for i, coupon in ipairs(earlier) do hold.keys[i] = coupon.key end
   else
+    serving.firstBehind(hold.campaigns, request.user) -- reservations may have lapsed since it was handed over
     local outcome, keys = replay.replayOrGrant(hold.campaigns, request, 'p')
     if not keys then return outcome end
     hold.keys = keys

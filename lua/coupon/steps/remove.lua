@@ -2,7 +2,7 @@
 -- every later one up could take a million writes.
 --
 -- Arguments  name; keys, that the code may have; receipt, or ''; author
--- Replies    ok or replayed, then the campaign | key_reused | not_found | conflict (it is issued)
+-- Replies    ok or replayed, then the campaign | key_reused | not_found | conflict (it is issued, or none is spare)
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
@@ -13,6 +13,7 @@ local hashes = require 'coupon.hashes'
 local once = require 'coupon.once'
 local ranks = require 'coupon.ranks'
 local reply = require 'core.reply'
+local stock = require 'coupon.stock'
 
 local function remove(args)
   local campaign = campaigns.find(args.name)
@@ -20,6 +21,10 @@ local function remove(args)
   local code = coupons.findTyped(args.keys)
   if not code or code.campaign ~= campaign then return reply.refuse('not_found', 'the campaign has no such code') end
   if code.state ~= 'u' then return reply.refuse('conflict', 'the code has been issued; revoke its coupon instead') end
+  if campaign.extended then require('coupon.tending').settle(campaign) end
+  if stock.left(campaign) <= 0 then
+    return reply.refuse('conflict', 'every unissued code is needed for a reservation; import another first')
+  end
 
   local lastKey, lastSpelling = ranks.codeAt(campaign, campaign.stock)
   if lastKey ~= code.key then

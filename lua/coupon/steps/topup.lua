@@ -25,6 +25,10 @@ local function flawOf(campaign, wave, args)
   return nil
 end
 
+local function settle(campaign)
+  if campaign.extended then require('coupon.tending').settle(campaign) end
+end
+
 local function run(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return campaigns.notFound(args.name) end
@@ -33,6 +37,7 @@ local function run(args)
   if reused then return reused end
   if earlier then return reply.REPLAYED .. earlier end
 
+  settle(campaign)
   local wave = campaign.waveCount > 0 and require('coupon.waves').upcoming(campaign)
   local flaw = flawOf(campaign, wave, args)
   if flaw then
@@ -41,7 +46,9 @@ local function run(args)
   end
   if wave then require('coupon.schedule').addStock(campaign, wave, args.add) end
   if not campaign.pool then campaign.stock = campaign.stock + args.add end
-  local outcome = announce(campaign, 'S', args.author)
+  announce(campaign, 'S', args.author)
+  settle(campaign) -- so that the reply shows the offers
+  local outcome = reply.OK .. campaigns.view(campaign)
   receipts.remember(receipt, reply.okParts(outcome))
   return outcome
 end

@@ -1,4 +1,4 @@
--- withdraw: removes unissued codes from the end of a pool.
+-- withdraw: removes unissued codes from the end of a pool, and leaves as many as are reserved.
 --
 -- Arguments  name; gen; limit, the most to remove; author
 -- Replies    ok, then how many were removed | not_found
@@ -9,11 +9,13 @@ local hash = require 'core.hash'
 local hashes = require 'coupon.hashes'
 local ranks = require 'coupon.ranks'
 local reply = require 'core.reply'
+local stock = require 'coupon.stock'
 
 local function run(args)
   local campaign = campaigns.find(args.name)
   if not campaign or campaign.gen ~= args.gen then return campaigns.notFound(args.name) end
-  local count = math.min(args.limit, campaign.stock - campaign.issued)
+  if campaign.extended then require('coupon.tending').settle(campaign) end
+  local count = math.min(args.limit, stock.left(campaign))
   for _ = 1, count do
     hash.drop(hashes.coupons, (ranks.codeAt(campaign, campaign.stock)))
     ranks.removeLast(campaign, campaign.stock)

@@ -1,0 +1,264 @@
+package coupon
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+// maxReservationPage takes Redis a few milliseconds.
+const maxReservationPage = 250
+
+// ReservationState is where a reservation is in its life.
+type ReservationState string
+
+// The states of a reservation. The last three are final.
+const (
+	ReservationWaiting   ReservationState = "waiting"
+	ReservationHeld      ReservationState = "held"
+	ReservationConfirmed ReservationState = "confirmed"
+	ReservationReleased  ReservationState = "released"
+	ReservationExpired   ReservationState = "expired"
+)
+
+var reservationStates = map[string]ReservationState{
+	"w": ReservationWaiting, "h": ReservationHeld,
+	"c": ReservationConfirmed, "r": ReservationReleased, "e": ReservationExpired,
+}
+
+func (s ReservationState) isLive() bool { return s == ReservationWaiting || s == ReservationHeld }
+
+func (s ReservationState) checkFilter() error {
+	for _, known := range reservationStates {
+		if s == known || s == "" {
+			return nil
+		}
+	}
+	return fault.Field("state", "must be waiting, held, confirmed, released or expired")
+}
+
+// Reservation keeps a unit of each of its campaigns for a user, or waits for one. It can be found for
+// 24 hours after it has finished.
+type Reservation struct {
+	ID    string
+	State ReservationState
+	User  string
+	// Campaigns leaves out any that has been deleted.
+	Campaigns []string
+	CreatedAt time.Time
+	// ExpiresAt is when it lapses, or would have. It is zero if it has never been held.
+	ExpiresAt time.Time
+	// Position is its exact place on the list while it waits. The first is 1.
+	Position int64
+	// Cause is why it expired before its time: "limit_reached" at the head of the list, or "campaign_deleted".
+	Cause string
+
+	waves []string
+}
+
+func readReservation(f codec.Fields) Reservation {
+	return reservationOf(couponscript.ReadReservationView(f))
+}
+
+func reservationOf(v couponscript.ReservationView) Reservation {
+	return Reservation{
+		ID: v.ID, State: reservationStates[v.State], User: v.User, Campaigns: v.Names,
+		CreatedAt: v.CreatedAt, ExpiresAt: v.Deadline, Position: v.Position, Cause: v.Cause, waves: v.Waves,
+	}
+}
+
+var errNoReservation = fault.New(fault.NotFound, "there is no such reservation")
+
+// checkReservationID also keeps an id from naming anything else that is stored beside the reservations.
+func checkReservationID(id string) error {
+	const longest = 64
+	isForeign := func(r rune) bool { return (r < '0' || r > '9') && (r < 'A' || r > 'Z') }
+	if id == "" {
+		return fault.Field("id", "must not be empty")
+	}
+	if len(id) > longest || strings.ContainsFunc(id, isForeign) {
+		return errNoReservation
+	}
+	return nil
+}
+
+// ReservationQuery finds one reservation.
+type ReservationQuery struct {
+	ID string
+	// Shopper, if set, finds only that user's own, in campaigns that are public or visible to their owners.
+	Shopper string
+	// Wait is how long to wait for a change of its state or its deadline. A change of position is none.
+	// The default is not to wait, and a reservation that has finished is returned at once.
+	Wait time.Duration
+	// Seen, if set, is the state that the caller knows. If it has another, that is returned at once.
+	Seen ReservationState
+}
+
+// Reservation returns a reservation, once it has changed or Wait has passed.
+func (i *Issuer) Reservation(ctx context.Context, q ReservationQuery) (Reservation, error) {
+	shopperErr := check.Optional("user", q.Shopper, check.MaxTextBytes)
+	if err := cmp.Or(check.Wait(q.Wait), q.Seen.checkFilter(), shopperErr, checkReservationID(q.ID)); err != nil {
+		return Reservation{}, err
+	}
+	first, lastEvent, err := i.readReservation(ctx, q)
+	if err != nil || q.Wait == 0 || !first.State.isLive() || cmp.Or(q.Seen, first.State) != first.State {
+		return first, err
+	}
+	allowed, err := engine.BeginWait(ctx)
+	if err != nil {
+		return Reservation{}, err
+	}
+	waiting, cancel := context.WithTimeout(allowed, q.Wait)
+	defer cancel()
+	for {
+		changed, leave := i.scope.Follow(q.ID, lastEvent, changesAfter)
+		select {
+		case <-changed:
+		case <-waiting.Done():
+		case <-ctx.Done():
+		}
+		leave()
+		if ctx.Err() != nil {
+			return Reservation{}, fault.Ended(ctx)
+		}
+		var now Reservation
+		now, lastEvent, err = i.readReservation(ctx, q)
+		if err != nil || waiting.Err() != nil || now.State != first.State || !now.ExpiresAt.Equal(first.ExpiresAt) {
+			return now, err
+		}
+	}
+}
+
+func changesAfter(event int64) codec.Step { return couponscript.Changes{After: event}.Step() }
+
+// readReservation also returns the number of the last event at that moment.
+func (i *Issuer) readReservation(ctx context.Context, q ReservationQuery) (Reservation, int64, error) {
+	for hasTended := false; ; hasTended = true {
+		// An offer is a promise, so it is not shown before the replicas have it.
+		reply, err := i.scope.ReadAcknowledged(ctx, couponscript.Reservation{ID: q.ID, Shopper: q.Shopper}.Step())
+		r := readReservation(reply.Part())
+		lastEvent := reply.Int()
+		due := reply.Text()
+		if due == "" || hasTended {
+			return r, lastEvent, err
+		}
+		i.tend(ctx, due)
+	}
+}
+
+// tend settles what a read has found due, which with no server nothing else may. If it fails, the read stands.
+func (i *Issuer) tend(ctx context.Context, campaign string) {
+	_, _ = i.scope.Do(ctx, couponscript.Tend{Name: campaign}.Step())
+}
+
+// ReservationsQuery selects a page of a user's reservations, or of a campaign's.
+type ReservationsQuery struct {
+	// With both, the user's are thinned out to those of the campaign.
+	User, Campaign string
+	// PublicOnly keeps those of a user's that a shopper may see.
+	PublicOnly bool
+	// State keeps only those in that state.
+	State  ReservationState
+	Cursor string
+	Limit  int // 100 by default; a page has at most 250
+}
+
+// Reservations lists a user's reservations, the newest first. Or it lists a campaign's: those that are held by
+// their deadlines, then the waiting list in order, then those that have finished. A page may be short or empty.
+func (i *Issuer) Reservations(ctx context.Context, q ReservationsQuery) (page store.Page[Reservation], err error) {
+	limit, err := check.Limit(q.Limit)
+	if err := cmp.Or(err, q.State.checkFilter(), check.Optional("campaign", q.Campaign, check.MaxNameBytes)); err != nil {
+		return page, err
+	}
+	limit = min(limit, maxReservationPage)
+	switch {
+	case q.User != "":
+		page, err = i.reservedBy(ctx, q, limit)
+	case q.Campaign != "" && !q.PublicOnly:
+		page, err = i.reservedOf(ctx, q, limit)
+	default:
+		err = fault.Field("user", "or campaign is required")
+	}
+	page.Items = slices.DeleteFunc(page.Items, func(r Reservation) bool {
+		return q.State != "" && r.State != q.State || q.Campaign != "" && !slices.Contains(r.Campaigns, q.Campaign)
+	})
+	return page, err
+}
+
+var (
+	userCursor     = regexp.MustCompile(`^(\d{1,14}\.[0-9A-Z]{1,64})?$`)
+	campaignCursor = regexp.MustCompile(`^([hx]([0-9A-Z]{15,80})?|w\d{0,11})?$`)
+
+	errForeignCursor = fault.Field("cursor", "did not come from this list")
+)
+
+func (i *Issuer) reservedBy(ctx context.Context, q ReservationsQuery, limit int) (store.Page[Reservation], error) {
+	var page store.Page[Reservation]
+	if !userCursor.MatchString(q.Cursor) {
+		return page, errForeignCursor
+	}
+	err := checkUser(q.User)
+	if err == nil {
+		read := couponscript.ReservedBy{User: q.User, After: q.Cursor, Limit: int64(limit), PublicOnly: q.PublicOnly}
+		page.Items, page.Next, err = engine.ReadPage(ctx, i.scope, readReservation, read.Step())
+	}
+	return page, err
+}
+
+// The sections of lua/coupon/reads/reservedOf.lua.
+const (
+	heldSection     = "h"
+	waitingSection  = "w"
+	finishedSection = "x"
+)
+
+// sectionsOf has the sections in which a state can be. One that has lapsed unnoticed is still among the held.
+var sectionsOf = map[ReservationState][]string{
+	"":                   {heldSection, waitingSection, finishedSection},
+	ReservationHeld:      {heldSection},
+	ReservationWaiting:   {waitingSection},
+	ReservationConfirmed: {finishedSection},
+	ReservationReleased:  {finishedSection},
+	ReservationExpired:   {heldSection, finishedSection},
+}
+
+// reservedOf has a cursor that is a section, and then a place in it.
+func (i *Issuer) reservedOf(ctx context.Context, q ReservationsQuery, limit int) (store.Page[Reservation], error) {
+	var page store.Page[Reservation]
+	sections := sectionsOf[q.State]
+	cursor := cmp.Or(q.Cursor, sections[0])
+	start := slices.Index(sections, cursor[:1])
+	if !campaignCursor.MatchString(cursor) || start < 0 {
+		return page, errForeignCursor
+	}
+	after := cursor[1:]
+	for _, section := range sections[start:] {
+		missing := limit - len(page.Items)
+		if missing == 0 {
+			page.Next = section
+			break
+		}
+		read := couponscript.ReservedOf{Name: q.Campaign, Section: section, After: after, Limit: int64(missing)}
+		items, next, err := engine.ReadPage(ctx, i.scope, readReservation, read.Step())
+		if err != nil {
+			return store.Page[Reservation]{}, err
+		}
+		page.Items = append(page.Items, items...)
+		if next != "" {
+			page.Next = section + next
+			break
+		}
+		after = ""
+	}
+	return page, nil
+}

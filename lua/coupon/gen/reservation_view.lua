@@ -1,0 +1,10 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The reservation view: a reservation.
+
+-- self is the reservation.
+local function encode(self, state, position, waves)
+  return self.id .. '\031' .. state .. '\031' .. self.user .. '\031' .. self.names .. '\031' .. self.createdAt ..
+    '\031' .. self.deadline .. '\031' .. position .. '\031' .. self.cause .. '\031' .. waves
+end
+
+return { encode = encode }

@@ -1,0 +1,146 @@
+-- Finding, showing and storing reservations. coupon/reserving.lua has their changes of state.
+
+local campaigns = require 'coupon.campaigns'
+local codec = require 'coupon.gen.reservation_record'
+local context = require 'core.context'
+local event_view = require 'coupon.gen.event_view'
+local events = require 'coupon.events'
+local hash = require 'core.hash'
+local hashes = require 'coupon.hashes'
+local records = require 'core.records'
+local reserved = require 'coupon.reserved'
+local text = require 'core.text'
+local view_codec = require 'coupon.gen.reservation_view'
+
+local stored = records.new(reserved.hash, '', codec)
+
+local reservations = {
+  -- The kinds of event.
+  JOINED = '1', HELD = '2', OFFERED = '3', EXTENDED = '4',
+  CONFIRMED = '5', RELEASED = '6', EXPIRED = '7', DROPPED = '8',
+  NOT_FOUND = 'not_found\29there is no such reservation',
+}
+
+-- The ids that the batch will need. Their users are known only once they are read.
+local wanted = {}
+
+function reservations.want(id)
+  hash.want(reserved.hash, id)
+  wanted[#wanted + 1] = id
+end
+
+local function wantUsers()
+  local ids = wanted
+  wanted = {}
+  for _, id in ipairs(ids) do
+    local user = string.match(hash.get(reserved.hash, id) or '', '\31([^\31]*)')
+    if user then hash.want(hashes.users, user) end
+  end
+end
+
+-- Gives a reservation its 'campaigns', which has false for each that has been deleted; the 'names' of the
+-- others; and 'isWhole', if none has been.
+local function resolve(reservation)
+  local list, names = text.split(reservation.gens, text.LIST), {}
+  for i, gen in ipairs(list) do
+    list[i] = campaigns.ofGen(gen) or false
+    if list[i] then names[#names + 1] = list[i].name end
+  end
+  reservation.campaigns = list
+  reservation.names = names[2] and table.concat(names, text.LIST) or names[1] or ''
+  reservation.isWhole = #names == #list
+end
+
+-- Returns a reservation, even if all its campaigns have been deleted; or nil.
+function reservations.load(id)
+  if wanted[1] then wantUsers() end
+  local reservation = records.find(stored, id)
+  if not reservation then return nil end
+  reservation.id = id
+  resolve(reservation)
+  return reservation
+end
+
+-- Returns a reservation of some live campaign, or nil.
+function reservations.find(id)
+  local reservation = reservations.load(id)
+  return reservation and reservation.names ~= '' and reservation or nil
+end
+
+function reservations.isVisibleToOwner(reservation)
+  for _, campaign in ipairs(reservation.campaigns) do
+    if campaign and not (campaign.public or campaign.ownerVisible) then return false end
+  end
+  return true
+end
+
+-- Is find for a shopper, or for anyone if that is ''. Another's reservation looks like none at all.
+function reservations.findFor(id, shopper)
+  local reservation = reservations.find(id)
+  if not reservation or shopper == '' then return reservation end
+  return reservation.user == shopper and reservations.isVisibleToOwner(reservation) and reservation or nil
+end
+
+-- Returns a new reservation for a request and its campaigns. The caller gives it a state.
+function reservations.add(request, list, ttl)
+  local id, gens = request.subject, list[1].gen
+  while hash.get(reserved.hash, id) or stored.byId[id] do id = id .. 'X' end
+  for i = 2, #list do gens = gens .. text.LIST .. list[i].gen end
+  return records.add(stored, id, {
+    id = id, gens = gens, user = request.user, receipt = request.receipt, state = '', createdAt = context.nowText,
+    ttl = text.digits(ttl), waitlist = request.waitlist, slot = '',
+    heldAt = '', deadline = '', endedAt = '', cause = '', waves = '', keys = '',
+    campaigns = list, names = request.names, isWhole = true, isNew = true, changed = true,
+  })
+end
+
+function reservations.remove(reservation)
+  reserved.replace(reservation.user, reserved.itemOf(reservation), '')
+  records.remove(stored, reservation.id)
+end
+
+function reservations.hasLapsed(reservation)
+  return reservation.state == 'h' and (reservation.deadline + 0 <= context.now or not reservation.isWhole)
+end
+
+-- Returns the waves that go with a reservation's names.
+local function liveWaves(reservation)
+  if reservation.isWhole then return reservation.waves end
+  local waves = {}
+  for i, wave in ipairs(text.split(reservation.waves, text.LIST)) do
+    if reservation.campaigns[i] then waves[#waves + 1] = wave end
+  end
+  return table.concat(waves, text.LIST)
+end
+
+-- Shows a reservation as it is stored. 'position' is for one that waits.
+function reservations.viewAsStored(reservation, position)
+  return view_codec.encode(reservation, reservation.state, position and text.digits(position) or '',
+    liveWaves(reservation))
+end
+
+function reservations.positionOf(reservation)
+  if reservation.state ~= 'w' then return nil end
+  return require('coupon.waitlist').positionOf(reservation.gens, reservation.slot + 0, reservation.id)
+end
+
+-- Shows a reservation. One that has lapsed is expired, though no script may have noticed yet.
+function reservations.view(reservation)
+  if reservations.hasLapsed(reservation) then return view_codec.encode(reservation, 'e', '', liveWaves(reservation)) end
+  return reservations.viewAsStored(reservation, reservations.positionOf(reservation))
+end
+
+-- Stores a changed reservation, along with an event of that kind. Returns its view.
+function reservations.save(reservation, kind, position, author)
+  local view = reservations.viewAsStored(reservation, position)
+  reservation.changed = true
+  if author then
+    events.emit(kind, view, author)
+  else
+    events.add(event_view.encode(kind, view))
+  end
+  if not reservation.isNew then events.noteChanged(reservation.id) end
+  return view
+end
+
+return reservations

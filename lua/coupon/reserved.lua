@@ -1,0 +1,83 @@
+-- The hash 'reservations', and each user's entry in it. Its fields are:
+--
+--   <id>           a reservation: see coupon/reservations.lua. An id has no colon or space.
+--   <gen>:...      a node of a waiting list: see coupon/waitlist.lua
+--   SPACE <user>   the user's reservations, the oldest first, until they are freed
+--
+-- An item of a user's entry is '<receipt><id>:<gen>,'. The gen is there only while it waits on that campaign's list.
+-- So the entry also finds a retry's reservation, and a user who is on a list already, with no further index.
+
+local hash = require 'core.hash'
+local keys = require 'coupon.gen.keys'
+
+local stored = hash.new(keys.reservations)
+
+local reserved = { hash = stored }
+
+function reserved.want(user)
+  hash.want(stored, ' ' .. user)
+end
+
+local function entryOf(user)
+  return hash.get(stored, ' ' .. user) or ''
+end
+
+-- Returns the item that a reservation has in its present state.
+function reserved.itemOf(reservation)
+  return reservation.receipt .. reservation.id .. ':' .. (reservation.state == 'w' and reservation.gens or '') .. ','
+end
+
+function reserved.has(user, item)
+  return string.find(entryOf(user), item, 1, true) ~= nil
+end
+
+function reserved.add(user, item)
+  hash.put(stored, ' ' .. user, entryOf(user) .. item)
+end
+
+-- With '' as the new item, this removes the old.
+function reserved.replace(user, old, new)
+  local entry = entryOf(user)
+  local from, to = string.find(entry, old, 1, true)
+  if not from then return end
+  entry = string.sub(entry, 1, from - 1) .. new .. string.sub(entry, to + 1)
+  if entry == '' then
+    hash.drop(stored, ' ' .. user)
+  else
+    hash.put(stored, ' ' .. user, entry)
+  end
+end
+
+-- Returns the id of the reservation that a receipt made, or nil.
+function reserved.idOfReceipt(user, receipt)
+  if receipt == '' then return nil end
+  local entry = entryOf(user)
+  local _, to = string.find(entry, receipt, 1, true)
+  return to and string.match(entry, '^[^:]+', to + 1)
+end
+
+-- An id is ASCII, and no byte of a receipt is.
+local ID = '([0-9A-Z]+):'
+-- No item is longer.
+local ITEM_BYTES = 64
+
+-- Returns the id with which a user waits on a campaign's list, or nil.
+function reserved.idOnList(user, gen)
+  local entry = entryOf(user)
+  local at = string.find(entry, ':' .. gen .. ',', 1, true)
+  return at and string.match(string.sub(entry, math.max(at - ITEM_BYTES, 1), at), ID .. '$')
+end
+
+function reserved.idsOf(user)
+  local ids = {}
+  for id in string.gmatch(entryOf(user), ID) do ids[#ids + 1] = id end
+  return ids
+end
+
+-- Reports whether a user has at least so many reservations.
+function reserved.hasAtLeast(user, count)
+  local entry = entryOf(user)
+  return #entry > count and select(2, string.gsub(entry, ',', '')) >= count
+end
+
+return reserved

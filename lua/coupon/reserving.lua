@@ -1,0 +1,164 @@
+-- The changes of a reservation's state. While it is held, it has a unit of each of its campaigns and
+-- counts against its user's allowance there. Ranks and codes are given only when it is confirmed.
+
+local campaigns = require 'coupon.campaigns'
+local context = require 'core.context'
+local index = require 'coupon.index'
+local reservations = require 'coupon.reservations'
+local reserved = require 'coupon.reserved'
+local rules = require 'coupon.rules'
+local text = require 'core.text'
+local users = require 'coupon.users'
+
+-- How long a finished reservation is kept, and so how long its idempotency key lasts after that.
+local KEPT_FOR = 86400000
+
+local freesAt = context.now + KEPT_FOR
+local freesAtText = text.digits(freesAt)
+
+local reserving = { LONGEST_HOLD = 86400000 }
+
+-- For each schedule of coupon/index.lua, the field of a campaign that is never later than its first time.
+reserving.SOONEST = { h = 'lapsesAt', x = 'freesAt' }
+
+local function schedule(letter, campaign, reservation, at, atText)
+  local field = reserving.SOONEST[letter]
+  index.schedule(letter, campaign.gen, atText, reservation.id)
+  if campaign[field] == 0 or at < campaign[field] then campaign[field] = at end
+  -- Redis does not show this batch's additions to coupon/tending.lua.
+  campaign.added = campaign.added or { h = math.huge, x = math.huge }
+  campaign.added[letter] = math.min(campaign.added[letter], at)
+  campaign.changed = true
+  campaigns.tend(campaign)
+end
+
+local function gensOf(reservation)
+  return text.split(reservation.gens, text.LIST)
+end
+
+local function setDeadline(reservation, deadline)
+  local deadlineText = text.digits(deadline)
+  for _, campaign in ipairs(reservation.campaigns) do
+    if reservation.deadline ~= '' then index.unschedule('h', campaign.gen, reservation.deadline, reservation.id) end
+    schedule('h', campaign, reservation, deadline, deadlineText)
+  end
+  reservation.deadline = deadlineText
+end
+
+-- Takes the units, once rules.refusalIfSpent has found them or an offer is owed.
+function reserving.hold(reservation)
+  local waves, hasWaves = {}, false
+  for i, campaign in ipairs(reservation.campaigns) do
+    local wave = campaign.turnWave and rules.takeFromWave(campaign) or ''
+    campaign.reserved = campaign.reserved + 1
+    users.charge(reservation.user, campaign.gen, nil, wave)
+    waves[i] = wave
+    hasWaves = hasWaves or wave ~= ''
+  end
+  if hasWaves then reservation.waves = table.concat(waves, text.LIST) end
+  reservation.state = 'h'
+  reservation.heldAt = context.nowText
+  setDeadline(reservation, context.now + reservation.ttl)
+end
+
+function reserving.join(reservation)
+  local campaign = reservation.campaigns[1]
+  require('coupon.waitlist').add(campaign.gen, campaign.slots, reservation.id)
+  reservation.state = 'w'
+  reservation.slot = text.digits(campaign.slots)
+  campaign.slots = campaign.slots + 1
+  campaign.waitlisted = campaign.waitlisted + 1
+  campaign.changed = true
+end
+
+-- Takes a reservation off its list. The caller gives it its next state.
+local function leaveList(reservation)
+  local campaign, item = reservation.campaigns[1], reserved.itemOf(reservation)
+  require('coupon.waitlist').remove(reservation.gens, reservation.slot + 0, reservation.id)
+  reservation.state = ''
+  reserved.replace(reservation.user, item, reserved.itemOf(reservation))
+  if campaign then
+    campaign.waitlisted = campaign.waitlisted - 1
+    campaign.changed = true
+  end
+end
+
+function reserving.offer(reservation)
+  leaveList(reservation)
+  reserving.hold(reservation)
+  reservations.save(reservation, reservations.OFFERED)
+end
+
+-- Never shortens a reservation, as the reply may be lost. Returns its view.
+function reserving.extend(reservation, deadline)
+  if deadline <= reservation.deadline + 0 then return reservations.view(reservation) end
+  setDeadline(reservation, deadline)
+  return reservations.save(reservation, reservations.EXTENDED)
+end
+
+local function conclude(reservation, state)
+  reservation.state = state
+  reservation.endedAt = context.nowText
+  for _, campaign in ipairs(reservation.campaigns) do
+    if campaign then schedule('x', campaign, reservation, freesAt, freesAtText) end
+  end
+end
+
+local function giveBack(reservation)
+  local waves = text.split(reservation.waves, text.LIST)
+  for i, gen in ipairs(gensOf(reservation)) do
+    local campaign, wave = reservation.campaigns[i], waves[i] or ''
+    index.unschedule('h', gen, reservation.deadline, reservation.id)
+    if campaign then
+      campaign.reserved = campaign.reserved - 1
+      users.refund(reservation.user, gen, wave)
+      if wave ~= '' then require('coupon.waves').giveBack(campaign, wave) end
+    else
+      users.forget(reservation.user, gen)
+    end
+  end
+end
+
+-- Ends a waiting or held reservation, in the state r(eleased) or e(xpired), with an event of that kind.
+-- One whose campaigns have all been deleted ends with them, as a coupon does: it is freed, and has no event.
+function reserving.finish(reservation, state, kind, cause, author)
+  if reservation.state == 'w' then leaveList(reservation) else giveBack(reservation) end
+  reservation.cause = cause
+  conclude(reservation, state)
+  if reservation.names == '' then
+    reservations.remove(reservation)
+  else
+    reservations.save(reservation, kind, nil, author)
+  end
+end
+
+function reserving.expire(reservation)
+  reserving.finish(reservation, 'e', reservations.EXPIRED, reservation.isWhole and '' or 'campaign_deleted')
+end
+
+-- Turns a held reservation into coupons. 'codes' lists a fresh key for each. Returns their views.
+function reserving.confirm(reservation, codes)
+  local keys, waves, views = text.split(codes, text.LIST), text.split(reservation.waves, text.LIST), {}
+  local user = reservation.user
+  for i, campaign in ipairs(reservation.campaigns) do
+    index.unschedule('h', campaign.gen, reservation.deadline, reservation.id)
+    campaign.reserved = campaign.reserved - 1
+    local key, code, rank, expiry, wave = rules.mint(campaign, user, '', keys[i], 'i', waves[i] or '')
+    keys[i] = key
+    views[i] = require('coupon.gen.coupon_view').granted(
+      campaign.name, code, 'i', rank, context.nowText, user, expiry, wave)
+  end
+  reservation.keys = table.concat(keys, text.LIST, 1, #views)
+  conclude(reservation, 'c')
+  reservations.save(reservation, reservations.CONFIRMED)
+  return table.concat(views, text.PART)
+end
+
+-- Forgets a finished reservation.
+function reserving.free(reservation)
+  local at = text.digits(reservation.endedAt + KEPT_FOR)
+  for _, gen in ipairs(gensOf(reservation)) do index.unschedule('x', gen, at, reservation.id) end
+  reservations.remove(reservation)
+end
+
+return reserving

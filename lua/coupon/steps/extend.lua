@@ -1,0 +1,22 @@
+-- extend: has a held reservation last until a ttl from now, if that is later.
+--
+-- Arguments  id; ttl
+-- Replies    ok, then the reservation | not_found | expired | conflict (it is waiting or confirmed) | invalid
+
+local context = require 'core.context'
+local reply = require 'core.reply'
+local reservations = require 'coupon.reservations'
+local reserving = require 'coupon.reserving'
+local turns = require 'coupon.turns'
+
+local function run(args)
+  local reservation = reservations.find(args.id)
+  local refusal = turns.refusalUnlessHeld(reservation)
+  if refusal then return refusal end
+  if context.now + args.ttl > reservation.heldAt + reserving.LONGEST_HOLD then
+    return reply.refuse('invalid', 'ttl would hold the reservation for more than 24 hours in all', 'ttl')
+  end
+  return reply.OK .. reserving.extend(reservation, context.now + args.ttl)
+end
+
+return { run = run }

@@ -1,0 +1,28 @@
+-- release: gives a reservation's units back, or takes it off its list. One that has ended already stays as it is.
+--
+-- Arguments  id; shopper, whose it must be, or ''; author
+-- Replies    ok | not_found | conflict (it is confirmed)
+
+local reply = require 'core.reply'
+local reservations = require 'coupon.reservations'
+local reserving = require 'coupon.reserving'
+
+local function prefetch(args)
+  reservations.want(args.id)
+end
+
+local function run(args)
+  local reservation = reservations.findFor(args.id, args.shopper)
+  if not reservation then return reservations.NOT_FOUND end
+  if reservation.state == 'c' then
+    return reply.refuse('conflict', 'the reservation is confirmed; revoke its coupons instead')
+  end
+  if reservations.hasLapsed(reservation) then
+    reserving.expire(reservation)
+  elseif reservation.endedAt == '' then
+    reserving.finish(reservation, 'r', reservations.RELEASED, '', args.author)
+  end
+  return 'ok'
+end
+
+return { prefetch = prefetch, run = run }

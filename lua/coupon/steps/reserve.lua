@@ -1,0 +1,60 @@
+-- reserve: keeps a unit of each campaign for a user, or none; or puts the user on a campaign's waiting list.
+--
+-- Arguments  phase, names, wait, publicOnly, user and receipt, as for issue; id, a fresh one, which also identifies
+--            the caller; ttl, or 0 for the campaigns' own; waitlist, to join the list of its one campaign if sold out
+-- Replies    ok or replayed, then the reservation | queued | invalid | the refusals of issue
+
+local campaigns = require 'coupon.campaigns'
+local hash = require 'core.hash'
+local hashes = require 'coupon.hashes'
+local main = require('core.scope').main
+local reply = require 'core.reply'
+local reserved = require 'coupon.reserved'
+local rules = require 'coupon.rules'
+local text = require 'core.text'
+local turns = require 'coupon.turns'
+local waiter_count = require 'core.waiter_count'
+
+local function prefetch(args)
+  hash.want(main, 'c' .. args.names)
+  hash.want(hashes.users, args.user)
+  hash.want(reserved.hash, args.id)
+  reserved.want(args.user)
+end
+
+local function refusalIfForbidden(args)
+  if not args.publicOnly or args.phase ~= 'arrive' then return nil end
+  for _, name in ipairs(text.split(args.names, text.LIST)) do
+    local campaign = campaigns.find(name)
+    local refusal = campaign and rules.refusalIfPrivate(campaign, true)
+    if refusal then return refusal end
+    if campaign and campaign.reserveFor == 0 then
+      return reply.refuse('forbidden', 'shoppers can reserve only where reservation_ttl is set', name)
+    end
+  end
+  return nil
+end
+
+local function vet(list, request)
+  return turns.refusalIfListless(list, request) or rules.refusalIfClosed(list, false)
+end
+
+local function run(args)
+  local forbidden = refusalIfForbidden(args)
+  if forbidden then return forbidden end
+  local request = {
+    id = args.receipt ~= '' and args.receipt or args.id,
+    caller = args.id, names = args.names, user = args.user, receipt = args.receipt, codes = '', ttl = 0,
+    phase = args.phase, wait = args.wait, number = '',
+    purpose = 'reserve', subject = args.id, waitlist = args.waitlist,
+    reserveFor = args.ttl > 0 and text.digits(args.ttl) or '',
+  }
+  local list = args.phase == 'arrive' and campaigns.findAll(args.names)
+  local mayBeInLine = waiter_count.get() > 0 and require('coupon.waiters').find(request.id)
+  if not list or mayBeInLine or not campaigns.areFree(list) then
+    return require('coupon.queueing').awaitTurn(request, turns.replayReserve, vet)
+  end
+  return turns.replayReserve(request) or vet(list, request) or turns.reserve(list, request)
+end
+
+return { prefetch = prefetch, run = run }

@@ -1,0 +1,121 @@
+-- What a request to reserve or to confirm gets at its turn, which may come at once or after a wait in line.
+
+local coupons = require 'coupon.coupons'
+local reply = require 'core.reply'
+local reservations = require 'coupon.reservations'
+local reserved = require 'coupon.reserved'
+local reserving = require 'coupon.reserving'
+local rules = require 'coupon.rules'
+local text = require 'core.text'
+
+local DEFAULT_TTL = 600000
+local LONGEST_LIST = 10000000
+-- A user's reservations share one entry, which each change of them rewrites.
+local MOST_FOR_USER = 1000
+
+local turns = {}
+
+-- The name of a campaign that has been deleted is no longer known.
+local function namesAgree(reservation, request)
+  local names = text.split(request.names, text.LIST)
+  for i, campaign in ipairs(reservation.campaigns) do
+    if campaign and campaign.name ~= names[i] then return false end
+  end
+  return #names == #reservation.campaigns
+end
+
+-- Returns the reply to a request whose receipt has made a reservation, or nil.
+function turns.replayReserve(request)
+  local id = reserved.idOfReceipt(request.user, request.receipt)
+  local earlier = id and reservations.load(id)
+  if not earlier then return nil end
+  if earlier.names == '' then
+    -- It ended with its campaigns, and the key is free again. The reaper may not have come to it yet.
+    reserved.replace(request.user, reserved.itemOf(earlier), '')
+    return nil
+  end
+  local isSameTTL = request.reserveFor == '' or request.reserveFor == earlier.ttl
+  local isSame = namesAgree(earlier, request) and earlier.waitlist == request.waitlist
+  if not (isSame and isSameTTL) then return reply.refuse('key_reused') end
+  return reply.REPLAYED .. reservations.view(earlier)
+end
+
+local function ttlOf(request, list)
+  if request.reserveFor ~= '' then return request.reserveFor + 0 end
+  local ttl = math.huge
+  for _, campaign in ipairs(list) do
+    if campaign.reserveFor > 0 then ttl = math.min(ttl, campaign.reserveFor) end
+  end
+  return ttl < math.huge and ttl or DEFAULT_TTL
+end
+
+-- Returns a refusal if a request asks for a list that its campaign cannot have.
+function turns.refusalIfListless(list, request)
+  if not request.waitlist or list[1].waveCount == 0 then return nil end
+  return reply.refuse('invalid', 'waitlist does not apply to a campaign with waves', 'waitlist')
+end
+
+function turns.reserve(list, request)
+  local user, campaign = request.user, list[1]
+  local joins = request.waitlist and rules.isSoldOut(campaign)
+  local listed = joins and reserved.idOnList(user, campaign.gen)
+  if listed and reservations.find(listed) then return reply.OK .. reservations.view(reservations.find(listed)) end
+
+  local refusal = turns.refusalIfListless(list, request) or rules.refusalIfSpent(list, user, request.waves, joins)
+  if refusal then return refusal end
+  if joins and campaign.waitlisted >= LONGEST_LIST then
+    return reply.refuse('sold_out', 'sold out, and its waiting list is full', campaign.name)
+  end
+  if reserved.hasAtLeast(user, MOST_FOR_USER) then
+    local message = 'the user has ' .. MOST_FOR_USER .. ' reservations, with those that finished in the last day'
+    return reply.refuse('limit_reached', message, campaign.name)
+  end
+
+  for _, each in ipairs(list) do
+    if not each.extended then require('coupon.promotion').extend(each) end
+  end
+  local reservation = reservations.add(request, list, ttlOf(request, list))
+  if joins then reserving.join(reservation) else reserving.hold(reservation) end
+  reserved.add(user, reserved.itemOf(reservation))
+  if joins then return reply.OK .. reservations.save(reservation, reservations.JOINED, campaign.waitlisted) end
+  return reply.OK .. reservations.save(reservation, reservations.HELD)
+end
+
+local function couponsOf(reservation)
+  local list = {}
+  for i, key in ipairs(text.split(reservation.keys, text.LIST)) do
+    -- A deleted pool's code may be another's by now.
+    local coupon = reservation.campaigns[i] and coupons.find(key)
+    list[#list + 1] = coupon or nil
+  end
+  return coupons.views(list)
+end
+
+-- Returns a refusal unless a reservation is held. One that has lapsed is ended here.
+function turns.refusalUnlessHeld(reservation)
+  if not reservation then return reservations.NOT_FOUND end
+  if reservations.hasLapsed(reservation) then reserving.expire(reservation) end
+  local state = reservation.state
+  if state == 'h' then return nil end
+  if state == 'w' then return reply.refuse('conflict', 'the reservation is still on the waiting list') end
+  if state == 'c' then return reply.refuse('conflict', 'the reservation is confirmed') end
+  return reply.refuse('expired', state == 'r' and 'the reservation was released' or 'the reservation has expired')
+end
+
+-- Returns the reply to confirming a reservation that is not held, or nil if it is.
+function turns.replyUnlessHeld(reservation)
+  if reservation and reservation.state == 'c' then return reply.REPLAYED .. couponsOf(reservation) end
+  return turns.refusalUnlessHeld(reservation)
+end
+
+function turns.confirm(reservation, codes)
+  return turns.replyUnlessHeld(reservation) or reply.OK .. reserving.confirm(reservation, codes)
+end
+
+-- Serves a request that has waited, or might have had to.
+function turns.serve(list, request)
+  if request.purpose == 'reserve' then return turns.replayReserve(request) or turns.reserve(list, request) end
+  return turns.confirm(reservations.find(request.subject), request.codes)
+end
+
+return turns
