@@ -43,15 +43,18 @@ func acceptedRoles() map[string]string {
 	for roles, operations := range map[string]string{
 		"nobody shopper reader support service": "health healthStatus ready readyStatus " +
 			"specification console consoleFile",
-		"shopper reader support service": "listCampaigns getCampaign listUserCoupons getCoupon getPosition getStatus",
-		"shopper service":                "issue",
-		"reader support service":         "getLock listLocks listSequences getSequence getTicket",
-		"reader service":                 "listEvents listTickets",
-		"support service":                "unredeem",
-		"reader":                         "exportCodes listCoupons auditCampaign auditSequence metrics",
-		"support":                        "revoke",
+		"shopper reader support service": "listCampaigns getCampaign listUserCoupons getCoupon getPosition getStatus " +
+			"getReservation listReservations",
+		"shopper support service": "releaseReservation",
+		"shopper service":         "issue reserve",
+		"reader support service":  "getLock listLocks listSequences getSequence getTicket",
+		"reader service":          "listEvents listTickets",
+		"support service":         "unredeem",
+		"reader":                  "exportCodes listCoupons auditCampaign auditSequence metrics",
+		"support":                 "revoke",
 		"service": "redeem acquireLease renewLease releaseLease createSequence createTicket " +
-			"claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket",
+			"claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket confirmReservation " +
+			"extendReservation",
 		"": "createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes withdrawCodes withdrawCode " +
 			"breakLock trimEvents importTickets purgeTickets",
 	} {

@@ -22,6 +22,7 @@ func wireCampaign(c coupon.Campaign) wire.Campaign {
 		CarryOver: c.CarryOver, PerUserWaveLimit: c.PerUserWaveLimit, NextOpensAt: c.NextOpensAt,
 		Stock: c.Stock, Issued: c.Issued, Remaining: c.Remaining, Pending: c.Pending,
 		Redeemed: c.Redeemed, Revoked: c.Revoked, Restocked: c.Restocked, Waiting: c.Waiting,
+		ReservationTTL: wire.Duration(c.ReservationTTL), Reserved: c.Reserved, Waitlisted: c.Waitlisted,
 		Locked: c.Locked, LockOwner: c.LockOwner, AsOf: c.AsOf,
 		Refused: wire.Refusals{
 			SoldOut: c.Refused.SoldOut, LimitReached: c.Refused.LimitReached, NotOpen: c.Refused.NotOpen,
@@ -56,7 +57,8 @@ func createCampaign(x *exchange) error {
 		OpensAt:      in.OpensAt, ClosesAt: in.ClosesAt, ExpiresAt: in.ExpiresAt,
 		Public: in.Public, OwnerVisible: in.OwnerVisible,
 		Name: in.Name, Metadata: in.Metadata, ValidFor: time.Duration(in.ValidFor),
-		Waves: wavesOf(in.Waves), Daily: valueOr(x.daily(in.Daily), coupon.Daily{}), CarryOver: in.CarryOver,
+		ReservationTTL: time.Duration(in.ReservationTTL),
+		Waves:          wavesOf(in.Waves), Daily: valueOr(x.daily(in.Daily), coupon.Daily{}), CarryOver: in.CarryOver,
 		PerUserWaveLimit: *x.limit("per_user_wave_limit", &in.PerUserWaveLimit, 0),
 	}
 	hasWaves := len(valueOr(in.Waves, nil)) > 0 || in.Daily != nil
@@ -88,7 +90,8 @@ func updateCampaign(x *exchange) error {
 		PerUserLimit: x.limit("per_user_limit", in.PerUserLimit, coupon.Unlimited),
 		OpensAt:      changed(in.OpensAt), ClosesAt: changed(in.ClosesAt), ExpiresAt: changed(in.ExpiresAt),
 		Name: changed(in.Name), Metadata: changed(in.Metadata), ValidFor: (*time.Duration)(changed(in.ValidFor)),
-		Waves: wavesOf(in.Waves), Daily: x.daily(in.Daily), CarryOver: in.CarryOver,
+		ReservationTTL: (*time.Duration)(changed(in.ReservationTTL)),
+		Waves:          wavesOf(in.Waves), Daily: x.daily(in.Daily), CarryOver: in.CarryOver,
 		PerUserWaveLimit: x.limit("per_user_wave_limit", in.PerUserWaveLimit, 0),
 	}
 	req := coupon.UpdateRequest{Campaign: id, CampaignUpdate: update, IdempotencyKey: x.key()}

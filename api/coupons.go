@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
@@ -27,21 +28,31 @@ func wireCouponPage(page store.Page[coupon.Coupon]) wire.CouponPage {
 	return wire.CouponPage{Items: convert(page.Items, wireCoupon), Next: page.Next}
 }
 
+func (x *exchange) waitInLine(given *wire.Duration) time.Duration {
+	return cmp.Or(x.wait(valueOr(given, wire.DefaultIssueWait)), coupon.NoWait)
+}
+
+// issuerFor is issuer for a request on a user's behalf. A shopper has met the limits for a user already.
+func (x *exchange) issuerFor(user string) (*coupon.Issuer, error) {
+	issuer, err := x.issuer()
+	if err == nil && x.role != shopper && user != "" && len(user) <= check.MaxTextBytes {
+		err = x.pass.admitUser(user)
+	}
+	return issuer, err
+}
+
 func issue(x *exchange) error {
 	in := body[wire.IssueRequest](x)
 	req := coupon.Request{
 		User: x.ownUser(in.User), PublicOnly: x.role == shopper, Campaigns: in.Campaigns, IdempotencyKey: x.key(),
-		Wait: cmp.Or(x.wait(valueOr(in.Wait, wire.DefaultIssueWait)), coupon.NoWait),
+		Wait: x.waitInLine(in.Wait),
 	}
 	if named := x.queries("campaign"); len(named) > 0 {
 		if req.Campaigns = named; len(in.Campaigns) > 0 {
 			x.note(fault.Field("campaigns", "must be in the body or the query, not both"))
 		}
 	}
-	issuer, err := x.issuer()
-	if err == nil && x.role != shopper && req.User != "" && len(req.User) <= check.MaxTextBytes {
-		err = x.pass.admitUser(req.User)
-	}
+	issuer, err := x.issuerFor(req.User)
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,9 @@ func wireEvent(e coupon.Event) wire.Event {
 	if e.Campaign != nil {
 		event.Campaign = new(wireCampaign(*e.Campaign))
 	}
+	if e.Reservation != nil {
+		event.Reservation = new(wireReservation(*e.Reservation))
+	}
 	return event
 }
 

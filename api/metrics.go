@@ -44,6 +44,8 @@ var (
 	budgetGauge      = gauge("budget_bytes", "Bytes of large bodies or replies being held.", "listener", "budget")
 	usersGauge       = gauge("users_inflight", "Users with requests counted against them.")
 	remainingGauge   = gauge("campaign_remaining", "Stock left.", "namespace", "campaign")
+	reservedGauge    = gauge("campaign_reserved", "Units held by reservations.", "namespace", "campaign")
+	waitlistGauge    = gauge("campaign_waitlisted", "Users on the waiting list.", "namespace", "campaign")
 	lineGauge        = gauge("campaign_waiting", "Requests in the campaign's line, across all servers.", "namespace", "campaign")
 )
 
@@ -103,6 +105,8 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 		page, _ := issuer.Campaigns(ctx, coupon.CampaignQuery{})                     // without Redis, the other metrics still matter
 		for _, c := range page.Items {
 			set(remainingGauge, c.Remaining, namespace, c.ID)
+			set(reservedGauge, c.Reserved, namespace, c.ID)
+			set(waitlistGauge, c.Waitlisted, namespace, c.ID)
 			set(lineGauge, c.Waiting, namespace, c.ID)
 		}
 	}

@@ -229,6 +229,79 @@ paths:
       responses:
         "200": {description: The coupon, content: {application/json: {schema: {$ref: "#/components/schemas/Coupon"}}}}
         default: {$ref: "#/components/responses/problem"}
+  /v1/reservations:
+    parameters: [{$ref: "#/components/parameters/namespace"}]
+    post:
+      operationId: reserve
+      summary: Keep a unit of each campaign, all or nothing; or join a sold-out campaign's waiting list
+      parameters: [{$ref: "#/components/parameters/key"}]
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ReserveRequest"}}}}
+      responses:
+        "201": {$ref: "#/components/responses/reservation"}
+        "202": {$ref: "#/components/responses/reservation"}
+        default: {$ref: "#/components/responses/problem"}
+    get:
+      operationId: listReservations
+      summary: List a user's reservations, newest first; or a campaign's held, waiting and then finished ones
+      parameters:
+        - {name: user, in: query, schema: {type: string}}
+        - {name: campaign, in: query, schema: {type: string}}
+        - {name: state, in: query, schema: {type: string, enum: [waiting, held, confirmed, released, expired]}}
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200":
+          description: A page
+          content: {application/json: {schema: {$ref: "#/components/schemas/ReservationPage"}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/reservations/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/namespace"}]
+    get:
+      operationId: getReservation
+      summary: Read a reservation, or wait for it to change
+      parameters:
+        - name: wait
+          in: query
+          description: How long to wait for a change of its state or its deadline
+          schema: {$ref: "#/components/schemas/Duration"}
+        - name: seen
+          in: query
+          description: The state that the caller knows. If it has another, the answer comes at once.
+          schema: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/reservation"}
+        default: {$ref: "#/components/responses/problem"}
+    delete:
+      operationId: releaseReservation
+      summary: Give the units back, or leave the waiting list; again changes nothing
+      parameters: [{$ref: "#/components/parameters/reason"}]
+      responses:
+        "204": {description: Released}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/reservations/{id}/confirm:
+    post:
+      operationId: confirmReservation
+      summary: Issue a held reservation's coupons; again gives the same ones
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ConfirmRequest"}}}}
+      responses:
+        "200": {description: The coupons, content: {application/json: {schema: {$ref: "#/components/schemas/Grant"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/reservations/{id}/extend:
+    post:
+      operationId: extendReservation
+      summary: Hold a reservation until ttl from now, for at most 24 hours in all
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ExtendRequest"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/reservation"}
+        default: {$ref: "#/components/responses/problem"}
   /v1/events/trim:
     post:
       operationId: trimEvents
@@ -603,6 +676,9 @@ components:
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     campaign: {description: The campaign, content: {application/json: {schema: {$ref: "#/components/schemas/Campaign"}}}}
     coupon: {description: The coupon, content: {application/json: {schema: {$ref: "#/components/schemas/Coupon"}}}}
+    reservation:
+      description: The reservation. Reserving gives 202 while it is waiting.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Reservation"}}}
     lease: {description: The lease, content: {application/json: {schema: {$ref: "#/components/schemas/Lease"}}}}
     audit: {description: The verdict, content: {application/json: {schema: {$ref: "#/components/schemas/Audit"}}}}
     health: {description: Well, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
@@ -652,6 +728,7 @@ components:
         name: {type: string, description: "A display name, of up to 256 bytes"}
         metadata: {$ref: "#/components/schemas/Metadata"}
         valid_for: {$ref: "#/components/schemas/Duration"}
+        reservation_ttl: {$ref: "#/components/schemas/Duration"}
         waves: {allOf: [{$ref: "#/components/schemas/Waves"}], x-go-type-skip-optional-pointer: false}
         daily: {allOf: [{$ref: "#/components/schemas/Daily"}], x-go-type-skip-optional-pointer: false}
         carry_over: {type: boolean, description: What a wave leaves goes to the next}
@@ -712,7 +789,7 @@ components:
     CampaignUpdate:
       type: object
       description: >-
-        An absent field is kept. Null clears a time, the name, the metadata or valid_for. `waves` must repeat unchanged
+        An absent field is kept. Null clears a time, a duration, the name or the metadata. `waves` must repeat unchanged
         the waves that have opened; `daily` keeps them, and replaces the rest.
       additionalProperties: false
       properties:
@@ -726,6 +803,7 @@ components:
         name: {type: string, nullable: true}
         metadata: {allOf: [{$ref: "#/components/schemas/Metadata"}], nullable: true}
         valid_for: {allOf: [{$ref: "#/components/schemas/Duration"}], nullable: true}
+        reservation_ttl: {allOf: [{$ref: "#/components/schemas/Duration"}], nullable: true}
         waves: {allOf: [{$ref: "#/components/schemas/Waves"}], x-go-type-skip-optional-pointer: false}
         daily: {allOf: [{$ref: "#/components/schemas/Daily"}], x-go-type-skip-optional-pointer: false}
         carry_over: {type: boolean, x-go-type-skip-optional-pointer: false}
@@ -739,7 +817,7 @@ components:
         remove: {type: integer, format: int64, minimum: 1, description: At most what remains}
     Campaign:
       type: object
-      description: Always, stock = issued - restocked + remaining.
+      description: Always, stock = issued - restocked + reserved + remaining.
       required: [id, state, codes, public, paused, per_user_limit, created_at, stock, issued, remaining, pending, redeemed, revoked, restocked, waiting, refused, locked, as_of]
       properties:
         id: {type: string}
@@ -756,6 +834,9 @@ components:
         name: {type: string}
         metadata: {$ref: "#/components/schemas/Metadata"}
         valid_for: {$ref: "#/components/schemas/Duration"}
+        reservation_ttl: {$ref: "#/components/schemas/Duration"}
+        reserved: {type: integer, format: int64, x-omitempty: false, x-omitzero: false}
+        waitlisted: {type: integer, format: int64, x-omitempty: false, x-omitzero: false}
         waves:
           allOf: [{$ref: "#/components/schemas/Waves"}]
           description: Only when a key reads, creates or updates this one campaign
@@ -842,6 +923,48 @@ components:
         revoked_at: {type: string, format: date-time}
         restocked: {type: boolean}
         limit_restored: {type: boolean}
+    ReserveRequest:
+      type: object
+      description: >-
+        By default ttl is the campaigns' shortest reservation_ttl, or 10m; a shopper cannot set it.
+        wait, 30s by default, is the time in line while a campaign is locked.
+      additionalProperties: false
+      properties:
+        user: {type: string}
+        campaigns: {type: array, items: {type: string}}
+        ttl: {allOf: [{$ref: "#/components/schemas/Duration"}], x-go-type-skip-optional-pointer: false}
+        waitlist: {type: boolean, description: "Join the list if sold out; for one campaign, with no waves"}
+        wait: {allOf: [{$ref: "#/components/schemas/Duration"}], x-go-type-skip-optional-pointer: false}
+    ConfirmRequest:
+      type: object
+      description: wait, 30s by default, is the time in line while a campaign is locked.
+      additionalProperties: false
+      properties:
+        wait: {allOf: [{$ref: "#/components/schemas/Duration"}], x-go-type-skip-optional-pointer: false}
+    ExtendRequest:
+      type: object
+      additionalProperties: false
+      required: [ttl]
+      properties:
+        ttl: {$ref: "#/components/schemas/Duration"}
+    Reservation:
+      type: object
+      required: [id, state, user, campaigns, created_at]
+      properties:
+        id: {type: string}
+        state: {type: string, description: "`waiting`, `held`, `confirmed`, `released` or `expired`"}
+        user: {type: string}
+        campaigns: {type: array, items: {type: string}}
+        created_at: {type: string, format: date-time}
+        expires_at: {type: string, format: date-time, description: Once it has been held}
+        position: {type: integer, format: int64, description: While it is waiting. The first is 1.}
+        cause: {type: string, description: "Why it expired early: `limit_reached` or `campaign_deleted`"}
+    ReservationPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Reservation"}}
+        next: {type: string}
     Position:
       type: object
       required: [position]
@@ -861,7 +984,11 @@ components:
       required: [id, type, at]
       properties:
         id: {type: string, description: "Counts 1, 2, 3 through the namespace; usable as `after`"}
-        type: {type: string, description: "`coupon.` issued, redeemed, unredeemed or revoked; `campaign.` created, updated, stocked or deleted"}
+        type:
+          type: string
+          description: >-
+            `coupon.` issued, redeemed, unredeemed or revoked; `campaign.` created, updated, stocked or deleted;
+            `reservation.` held, waitlisted, offered, extended, confirmed, released, expired or dropped
         at: {type: string, format: date-time}
         mark: {type: string, description: "Tells this event from one that takes its id after a restore"}
         order: {type: string, description: "With `coupon.unredeemed`, the order whose redemption was undone"}
@@ -869,6 +996,7 @@ components:
         reason: {type: string, description: "The reason that was given for it"}
         coupon: {allOf: [{$ref: "#/components/schemas/Coupon"}], x-go-type-skip-optional-pointer: false}
         campaign: {allOf: [{$ref: "#/components/schemas/Campaign"}], x-go-type-skip-optional-pointer: false}
+        reservation: {allOf: [{$ref: "#/components/schemas/Reservation"}], x-go-type-skip-optional-pointer: false}
     EventPage:
       type: object
       required: [items]

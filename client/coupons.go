@@ -11,11 +11,15 @@ import (
 
 // Issue asks for one coupon from each campaign, all or nothing.
 func (c *Client) Issue(ctx context.Context, req wire.IssueRequest, options ...Option) (Result[wire.Grant], error) {
-	wait := wire.DefaultIssueWait
-	if req.Wait != nil {
-		wait = *req.Wait
+	request := withJSON(newCall(http.MethodPost, "/v1/coupons"), req).waiting(waitInLine(req.Wait))
+	return write[wire.Grant](ctx, c, request, options)
+}
+
+func waitInLine(given *wire.Duration) time.Duration {
+	if given == nil {
+		return time.Duration(wire.DefaultIssueWait)
 	}
-	return write[wire.Grant](ctx, c, withJSON(newCall(http.MethodPost, "/v1/coupons"), req).waiting(time.Duration(wait)), options)
+	return time.Duration(*given)
 }
 
 // Position returns the place in line of a user's Issue that waits under an idempotency key, or [ErrNotFound].

@@ -51,6 +51,7 @@ func TestEveryOperationHasACall(t *testing.T) {
 	c := apitest.Client(t, client.Config{Servers: []string{front.URL}})
 	useCoupons(t, c)
 	usePromotions(t, c)
+	useReservations(t, c)
 	useLocks(t, c)
 	useTickets(t, c)
 
@@ -77,6 +78,21 @@ func usePromotions(t *testing.T, c *client.Client) {
 	assert.Equal(t, metadata, must(c.UpdateCampaign(ctx, "week", wire.CampaignUpdate{Paused: new(true)})).Metadata)
 	update.Metadata.SetNull()
 	assert.Empty(t, must(c.UpdateCampaign(ctx, "week", update)).Metadata)
+}
+
+func useReservations(t *testing.T, c *client.Client) {
+	ctx := t.Context()
+	must(c.CreateCampaign(ctx, "one", wire.CampaignSpec{Stock: new(int64(1))}))
+	reserve := func(user string) wire.Reservation {
+		return must(c.Reserve(ctx, wire.ReserveRequest{User: user, Campaigns: []string{"one"}, Waitlist: true})).Value
+	}
+	first, second := reserve("first"), reserve("second")
+	assert.Equal(t, second, must(c.Reservation(ctx, second.ID)))
+	assert.True(t, must(c.ExtendReservation(ctx, first.ID, time.Hour)).ExpiresAt.After(first.ExpiresAt))
+	require.NoError(t, c.ReleaseReservation(ctx, first.ID))
+	assert.Equal(t, "held", must(c.AwaitReservation(ctx, second.ID, "waiting", time.Minute)).State)
+	assert.Equal(t, "second", must(c.Confirm(ctx, second.ID, wire.ConfirmRequest{})).Value.Coupons[0].User)
+	assert.Len(t, all(c.Reservations(ctx, client.ReservationQuery{Campaign: "one"})), 2)
 }
 
 func useCoupons(t *testing.T, c *client.Client) {

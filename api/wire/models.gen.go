@@ -37,7 +37,7 @@ type BreakRequest struct {
 	Token int64 `json:"token"`
 }
 
-// Campaign Always, stock = issued - restocked + remaining.
+// Campaign Always, stock = issued - restocked + reserved + remaining.
 type Campaign struct {
 	// AsOf Redis's clock when these figures were true
 	AsOf      time.Time `json:"as_of"`
@@ -69,8 +69,14 @@ type Campaign struct {
 	// Refused Refused requests by code, across all servers.
 	Refused   Refusals `json:"refused"`
 	Remaining int64    `json:"remaining"`
-	Restocked int64    `json:"restocked"`
-	Revoked   int64    `json:"revoked"`
+
+	// ReservationTTL A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	ReservationTTL Duration `json:"reservation_ttl,omitempty,omitzero"`
+	Reserved       int64    `json:"reserved"`
+	Restocked      int64    `json:"restocked"`
+	Revoked        int64    `json:"revoked"`
 
 	// State `scheduled`, `open`, `paused`, `sold_out` or `closed`
 	State string `json:"state"`
@@ -82,9 +88,10 @@ type Campaign struct {
 	ValidFor Duration `json:"valid_for,omitempty,omitzero"`
 
 	// Waiting Requests in line for the campaign's lock
-	Waiting   int64        `json:"waiting"`
-	Wave      *CurrentWave `json:"wave,omitempty"`
-	WaveCount int          `json:"wave_count,omitempty,omitzero"`
+	Waiting    int64        `json:"waiting"`
+	Waitlisted int64        `json:"waitlisted"`
+	Wave       *CurrentWave `json:"wave,omitempty"`
+	WaveCount  int          `json:"wave_count,omitempty,omitzero"`
 
 	// Waves Only when a key reads, creates or updates this one campaign
 	Waves *Waves `json:"waves,omitempty"`
@@ -140,6 +147,11 @@ type CampaignSpec struct {
 	// Public Shoppers may ask with their own tokens
 	Public bool `json:"public,omitempty,omitzero"`
 
+	// ReservationTTL A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	ReservationTTL Duration `json:"reservation_ttl,omitempty,omitzero"`
+
 	// Stock Not needed with waves or a pool
 	Stock *int64 `json:"stock,omitempty"`
 
@@ -161,7 +173,7 @@ type CampaignStatus struct {
 	State      string    `json:"state"`
 }
 
-// CampaignUpdate An absent field is kept. Null clears a time, the name, the metadata or valid_for. `waves` must repeat unchanged the waves that have opened; `daily` keeps them, and replaces the rest.
+// CampaignUpdate An absent field is kept. Null clears a time, a duration, the name or the metadata. `waves` must repeat unchanged the waves that have opened; `daily` keeps them, and replaces the rest.
 type CampaignUpdate struct {
 	CarryOver        *bool                        `json:"carry_over,omitempty"`
 	ClosesAt         nullable.Nullable[time.Time] `json:"closes_at,omitempty,omitzero"`
@@ -175,6 +187,7 @@ type CampaignUpdate struct {
 	PerUserLimit     *int                         `json:"per_user_limit,omitempty"`
 	PerUserWaveLimit *int                         `json:"per_user_wave_limit,omitempty"`
 	Public           *bool                        `json:"public,omitempty"`
+	ReservationTTL   nullable.Nullable[Duration]  `json:"reservation_ttl,omitempty,omitzero"`
 	ValidFor         nullable.Nullable[Duration]  `json:"valid_for,omitempty,omitzero"`
 	Waves            *Waves                       `json:"waves,omitempty"`
 }
@@ -233,6 +246,11 @@ type CodeImport struct {
 	Rejected int64         `json:"rejected"`
 	Sheet    string        `json:"sheet,omitempty,omitzero"`
 	Skipped  []SkippedLine `json:"skipped,omitempty,omitzero"`
+}
+
+// ConfirmRequest wait, 30s by default, is the time in line while a campaign is locked.
+type ConfirmRequest struct {
+	Wait *Duration `json:"wait,omitempty"`
 }
 
 // Counts defines model for Counts.
@@ -333,9 +351,10 @@ type Event struct {
 	Order string `json:"order,omitempty,omitzero"`
 
 	// Reason The reason that was given for it
-	Reason string `json:"reason,omitempty,omitzero"`
+	Reason      string       `json:"reason,omitempty,omitzero"`
+	Reservation *Reservation `json:"reservation,omitempty"`
 
-	// Type `coupon.` issued, redeemed, unredeemed or revoked; `campaign.` created, updated, stocked or deleted
+	// Type `coupon.` issued, redeemed, unredeemed or revoked; `campaign.` created, updated, stocked or deleted; `reservation.` held, waitlisted, offered, extended, confirmed, released, expired or dropped
 	Type string `json:"type"`
 }
 
@@ -345,6 +364,14 @@ type EventPage struct {
 
 	// Next Present when the page is full
 	Next string `json:"next,omitempty,omitzero"`
+}
+
+// ExtendRequest defines model for ExtendRequest.
+type ExtendRequest struct {
+	// TTL A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	TTL Duration `json:"ttl"`
 }
 
 // Grant defines model for Grant.
@@ -551,6 +578,43 @@ type Refusals struct {
 	NotOpen      int64 `json:"not_open"`
 	Paused       int64 `json:"paused"`
 	SoldOut      int64 `json:"sold_out"`
+}
+
+// Reservation defines model for Reservation.
+type Reservation struct {
+	Campaigns []string `json:"campaigns"`
+
+	// Cause Why it expired early: `limit_reached` or `campaign_deleted`
+	Cause     string    `json:"cause,omitempty,omitzero"`
+	CreatedAt time.Time `json:"created_at"`
+
+	// ExpiresAt Once it has been held
+	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
+	ID        string    `json:"id"`
+
+	// Position While it is waiting. The first is 1.
+	Position int64 `json:"position,omitempty,omitzero"`
+
+	// State `waiting`, `held`, `confirmed`, `released` or `expired`
+	State string `json:"state"`
+	User  string `json:"user"`
+}
+
+// ReservationPage defines model for ReservationPage.
+type ReservationPage struct {
+	Items []Reservation `json:"items"`
+	Next  string        `json:"next,omitempty,omitzero"`
+}
+
+// ReserveRequest By default ttl is the campaigns' shortest reservation_ttl, or 10m; a shopper cannot set it. wait, 30s by default, is the time in line while a campaign is locked.
+type ReserveRequest struct {
+	Campaigns []string  `json:"campaigns,omitempty,omitzero"`
+	TTL       *Duration `json:"ttl,omitempty"`
+	User      string    `json:"user,omitempty,omitzero"`
+	Wait      *Duration `json:"wait,omitempty"`
+
+	// Waitlist Join the list if sold out; for one campaign, with no waves
+	Waitlist bool `json:"waitlist,omitempty,omitzero"`
 }
 
 // RevokeRequest defines model for RevokeRequest.

@@ -30,6 +30,8 @@ type settingFlags struct {
 	Public       *bool          `env:"-" negatable:"" help:"Let shoppers ask with their own tokens."`
 	OwnerVisible *bool          `env:"-" negatable:"" help:"Let shoppers see their own coupons, though not public."`
 
+	ReservationTTL *time.Duration `env:"-" placeholder:"10m" help:"How long reservations last; shoppers need it."`
+
 	Waves waveFlags `embed:"" group:"Waves"`
 	reasonFlag
 }
@@ -117,7 +119,7 @@ func (c *campaignCreate) Run(s *session) error {
 		Name: orZero(c.Name), Metadata: wire.Metadata(orZero(c.Metadata)), PerUserLimit: c.PerUserLimit,
 		OpensAt: orZero(c.OpensAt), ClosesAt: orZero(c.ClosesAt), ExpiresAt: orZero(c.ExpiresAt),
 		ValidFor: wire.Duration(orZero(c.ValidFor)), Public: orZero(c.Public), OwnerVisible: orZero(c.OwnerVisible),
-		Daily: daily, Waves: waves,
+		Daily: daily, Waves: waves, ReservationTTL: wire.Duration(orZero(c.ReservationTTL)),
 		CarryOver: orZero(c.Waves.CarryOver), PerUserWaveLimit: orZero(c.Waves.PerUserWaveLimit),
 	}
 	if c.Pool {
@@ -139,11 +141,13 @@ func (c *campaignCreate) Run(s *session) error {
 	return s.printCampaign(created, err)
 }
 
+const clearableSettings = "name,metadata,opens-at,closes-at,expires-at,valid-for,reservation-ttl"
+
 type campaignUpdate struct {
 	campaignArg
 	settingFlags
 	Stock *int64   `env:"-" group:"Waves" placeholder:"N" help:"How many each day of --daily gives."`
-	Clear []string `env:"-" placeholder:"SETTING" enum:"name,metadata,opens-at,closes-at,expires-at,valid-for" help:"${enum}."`
+	Clear []string `env:"-" placeholder:"SETTING" enum:"${clearable}" help:"Remove a time, a duration, name or metadata."`
 }
 
 func (*campaignUpdate) Help() string {
@@ -177,13 +181,14 @@ func (c *campaignUpdate) Run(s *session, command *kong.Context) error {
 		}
 	}
 	update := wire.CampaignUpdate{
-		Name:         changeOf(c, "name", c.Name),
-		Metadata:     changeOf(c, "metadata", (*wire.Metadata)(c.Metadata)),
-		OpensAt:      changeOf(c, "opens-at", c.OpensAt),
-		ClosesAt:     changeOf(c, "closes-at", c.ClosesAt),
-		ExpiresAt:    changeOf(c, "expires-at", c.ExpiresAt),
-		ValidFor:     changeOf(c, "valid-for", (*wire.Duration)(c.ValidFor)),
-		PerUserLimit: c.PerUserLimit, Public: c.Public, OwnerVisible: c.OwnerVisible,
+		Name:           changeOf(c, "name", c.Name),
+		Metadata:       changeOf(c, "metadata", (*wire.Metadata)(c.Metadata)),
+		OpensAt:        changeOf(c, "opens-at", c.OpensAt),
+		ClosesAt:       changeOf(c, "closes-at", c.ClosesAt),
+		ExpiresAt:      changeOf(c, "expires-at", c.ExpiresAt),
+		ValidFor:       changeOf(c, "valid-for", (*wire.Duration)(c.ValidFor)),
+		ReservationTTL: changeOf(c, "reservation-ttl", (*wire.Duration)(c.ReservationTTL)),
+		PerUserLimit:   c.PerUserLimit, Public: c.Public, OwnerVisible: c.OwnerVisible,
 		Daily: daily, Waves: waves, CarryOver: c.Waves.CarryOver, PerUserWaveLimit: c.Waves.PerUserWaveLimit,
 	}
 	if reflect.ValueOf(update).IsZero() {

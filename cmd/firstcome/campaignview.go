@@ -12,7 +12,8 @@ import (
 )
 
 var campaignColumns = columns[wire.Campaign]{
-	"CAMPAIGN\tSTATE\tSTOCK\tISSUED\tREMAINING\tREDEEMED\tREVOKED\tPENDING\tWAITING\tNAME", campaignRow,
+	"CAMPAIGN\tSTATE\tSTOCK\tISSUED\tREMAINING\tREDEEMED\tREVOKED\tPENDING\tWAITING\tRESERVED\tWAITLISTED\tNAME",
+	campaignRow,
 }
 
 func campaignRow(c wire.Campaign) string {
@@ -20,8 +21,8 @@ func campaignRow(c wire.Campaign) string {
 	if state == "scheduled" {
 		state = "opens " + localTime(cmp.Or(c.NextOpensAt, c.OpensAt))
 	}
-	return fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%s",
-		c.ID, state, c.Stock, c.Issued, c.Remaining, c.Redeemed, c.Revoked, c.Pending, c.Waiting, c.Name)
+	return fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%s", c.ID, state,
+		c.Stock, c.Issued, c.Remaining, c.Redeemed, c.Revoked, c.Pending, c.Waiting, c.Reserved, c.Waitlisted, c.Name)
 }
 
 func (s *session) printCampaign(c wire.Campaign, err error) error {
@@ -68,6 +69,7 @@ func settingsOf(c wire.Campaign) string {
 		"closes at\t" + localTime(c.ClosesAt),
 		"expires at\t" + localTime(c.ExpiresAt),
 		"valid for\t" + durationOf(c.ValidFor),
+		"reservation ttl\t" + durationOf(c.ReservationTTL),
 		"created at\t" + localTime(c.CreatedAt),
 		"restocked\t" + strconv.FormatInt(c.Restocked, 10),
 		"lock\t" + lock,

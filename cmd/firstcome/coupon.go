@@ -57,10 +57,13 @@ func (c *couponIssue) Run(s *session) error {
 	for n, campaign := range c.Campaigns {
 		c.Campaigns[n] = typed.Trim(campaign)
 	}
-	return printList(s.jsonFlag, "", couponColumns, pager.Walk(func(string) ([]wire.Coupon, string, error) {
-		result, err := s.Issue(s, wire.IssueRequest{User: c.User, Campaigns: c.Campaigns, Wait: new(wire.Duration(c.Wait))}, c.option())
-		return result.Value.Coupons, "", err
-	}))
+	req := wire.IssueRequest{User: c.User, Campaigns: c.Campaigns, Wait: new(wire.Duration(c.Wait))}
+	return s.printGrant(valueOf(s.Issue(s, req, c.option())))
+}
+
+func (s *session) printGrant(grant wire.Grant, err error) error {
+	onePage := func(string) ([]wire.Coupon, string, error) { return grant.Coupons, "", err }
+	return printList(s.jsonFlag, "", couponColumns, pager.Walk(onePage))
 }
 
 type codeArg struct {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
@@ -24,11 +25,13 @@ func (*eventsCommand) Help() string {
 }
 
 var eventLine = columns[wire.Event]{"", func(e wire.Event) string {
-	text := fmt.Sprintf("%-6s %s  %-17s ", e.ID, localTime(e.At), e.Type)
+	text := fmt.Sprintf("%-6s %s  %-22s ", e.ID, localTime(e.At), e.Type)
 	if e.Coupon != nil {
 		text += fmt.Sprintf("%s #%d %s", e.Coupon.Campaign, e.Coupon.Rank, e.Coupon.User)
 	} else if e.Campaign != nil {
 		text += e.Campaign.ID
+	} else if r := e.Reservation; r != nil {
+		text += fmt.Sprintf("%s %s %s", strings.Join(r.Campaigns, ","), r.ID, r.User)
 	}
 	if e.Order != "" {
 		text += "  order " + e.Order

@@ -21,18 +21,19 @@ import (
 )
 
 type commands struct {
-	Serve    serveCommand     `cmd:"" help:"Serve the HTTP API."`
-	Campaign campaignCommands `cmd:"" help:"Create, watch and change campaigns."`
-	Coupon   couponCommands   `cmd:"" help:"Issue, find, redeem and revoke coupons."`
-	Events   eventsCommand    `cmd:"" help:"Print the feed of changes."`
-	Ticket   ticketCommands   `cmd:"" help:"Create, claim and finish numbered tickets."`
-	Lock     lockCommands     `cmd:"" help:"Run a command under a lock, or see who holds one."`
-	Doctor   doctorCommand    `cmd:"" help:"Check a Redis, and say what a crash or failover could lose."`
-	Backup   backupCommand    `cmd:"" help:"Copy the data to a file."`
-	Restore  restoreCommand   `cmd:"" help:"Put a backup into a Redis or a data directory, and audit it."`
-	Ready    readyCommand     `cmd:"" help:"Exit with 0 if a server can write to its Redis; for health checks."`
-	Rehearse rehearseCommand  `cmd:"" help:"Fire a drop over HTTP and audit it."`
-	Version  versionCommand   `cmd:"" help:"Print the version."`
+	Serve       serveCommand        `cmd:"" help:"Serve the HTTP API."`
+	Campaign    campaignCommands    `cmd:"" help:"Create, watch and change campaigns."`
+	Coupon      couponCommands      `cmd:"" help:"Issue, find, redeem and revoke coupons."`
+	Reservation reservationCommands `cmd:"" help:"Keep a unit while someone pays, or wait for one."`
+	Events      eventsCommand       `cmd:"" help:"Print the feed of changes."`
+	Ticket      ticketCommands      `cmd:"" help:"Create, claim and finish numbered tickets."`
+	Lock        lockCommands        `cmd:"" help:"Run a command under a lock, or see who holds one."`
+	Doctor      doctorCommand       `cmd:"" help:"Check a Redis, and say what a crash or failover could lose."`
+	Backup      backupCommand       `cmd:"" help:"Copy the data to a file."`
+	Restore     restoreCommand      `cmd:"" help:"Put a backup into a Redis or a data directory, and audit it."`
+	Ready       readyCommand        `cmd:"" help:"Exit with 0 if a server can write to its Redis; for health checks."`
+	Rehearse    rehearseCommand     `cmd:"" help:"Fire a drop over HTTP and audit it."`
+	Version     versionCommand      `cmd:"" help:"Print the version."`
 }
 
 func main() {
@@ -44,7 +45,7 @@ func main() {
 		kong.Name("firstcome"),
 		kong.Description("Hands out scarce things fairly, on Redis.\n\n"+exitHelp),
 		kong.DefaultEnvars("FIRSTCOME"),
-		kong.Vars{"dataDir": defaultDataDir},
+		kong.Vars{"dataDir": defaultDataDir, "clearable": clearableSettings},
 		kong.Bind(&remote),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 	)...)
