@@ -32,6 +32,10 @@ func askFor(user, key, campaign string) coupon.Request {
 	return coupon.Request{User: user, Campaigns: []string{campaign}, IdempotencyKey: key}
 }
 
+func joining(user string) coupon.ReserveRequest {
+	return coupon.ReserveRequest{User: user, Campaigns: []string{"listed"}, Waitlist: true, IdempotencyKey: "k"}
+}
+
 func recordFixture2(t *testing.T) {
 	server, ctx := redistest.Start(t), coupon.WithActor(t.Context(), "ops", "why")
 	issuer := must(coupon.New(server.Store(), coupon.Config{}))
@@ -42,10 +46,21 @@ func recordFixture2(t *testing.T) {
 	code := must(issuer.Issue(ctx, askFor("v", "1", "waves"))).Coupons[0].Code
 	must(issuer.Revoke(ctx, coupon.RevokeRequest{Code: code, Restock: true}))
 
+	_, _, err = issuer.CreateCampaign(ctx, "listed", coupon.CampaignSpec{Stock: 2, ReservationTTL: time.Second})
+	require.NoError(t, err)
+	paid := must(issuer.Reserve(ctx, joining("paid"))).Reservation
+	must(issuer.Confirm(ctx, coupon.ConfirmRequest{ID: paid.ID}))
+	must(issuer.Reserve(ctx, joining("lapsing")))
+	for _, user := range []string{"head", "next"} {
+		waiting := joining(user)
+		waiting.TTL = time.Hour
+		must(issuer.Reserve(ctx, waiting))
+	}
+
 	locker := must(lock.New(server.Store(), lock.Config{}))
 	must(locker.Lock(ctx, lock.HoldRequest{Shared: []string{"k"}, TTL: time.Second}))
 	require.NoError(t, os.WriteFile(fixture2, []byte(dump(ctx, server)), 0o600))
-	time.Sleep(2 * time.Second) // until the lease has lapsed, as it will have for every later reader
+	time.Sleep(2 * time.Second) // until the lease and the reservation have lapsed, as they will have for every later reader
 }
 
 func TestTheFixtureOfFormat2Opens(t *testing.T) {
@@ -71,6 +86,12 @@ func TestTheFixtureOfFormat2Opens(t *testing.T) {
 	assert.Equal(t, "ops", events[0].Actor)
 	assert.Equal(t, replay.Coupons[0], *events[1].Coupon)
 	assert.Empty(t, must(issuer.Audit(ctx, "waves")).Problems)
+
+	listed := must(issuer.Campaign(ctx, "listed"))
+	assert.Equal(t, []int64{1, 1, 1}, []int64{listed.Issued, listed.Reserved, listed.Waitlisted})
+	assert.Equal(t, coupon.ReservationHeld, must(issuer.Reserve(ctx, joining("head"))).Reservation.State)
+	assert.EqualValues(t, 1, must(issuer.Reserve(ctx, joining("next"))).Reservation.Position)
+	assert.Empty(t, must(issuer.Audit(ctx, "listed")).Problems)
 
 	lease := must(must(lock.New(st, lock.Config{})).TryAcquire(ctx, "k"))
 	require.NoError(t, lease.Release(ctx))

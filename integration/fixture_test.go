@@ -89,7 +89,7 @@ func dump(ctx context.Context, server *redistest.Server) string {
 		}
 		for _, entry := range server.Client.XRange(ctx, key, "-", "+").Val() {
 			args := []string{"XADD", key, entry.ID}
-			for _, name := range []string{"at", "events", "authors", "terms"} {
+			for _, name := range []string{"at", "events", "authors", "terms", "changed"} {
 				if value, has := entry.Values[name].(string); has {
 					args = append(args, name, value)
 				}

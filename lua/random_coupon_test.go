@@ -43,6 +43,7 @@ type couponHistory struct {
 	scope    *scope
 	shoppers []*shopper
 	codes    []string
+	reserved []string // the ids of reservations
 	serial   int
 
 	// The batch that is being made.
@@ -174,6 +175,28 @@ func (h *couponHistory) crowd(name string) (steps []codec.Step) {
 	return steps
 }
 
+// onReservations makes a call that nobody follows up if it has to wait.
+func (h *couponHistory) onReservations() codec.Step {
+	d, wait := h.dice, pick(h.dice, 0, 300*time.Millisecond)
+	if len(h.reserved) == 0 || d.oneIn(2) {
+		reserve := reservation(h.fresh(), "", pick(d, 200*time.Millisecond, 5*time.Second))
+		reserve.User, reserve.Receipt = h.user()
+		if reserve.Receipt != "" {
+			reserve.Receipt = digest.Of("reserve", reserve.Receipt)
+		}
+		reserve.Names = d.some(pick(d, 1, 1, 3), campaignNames...)
+		reserve.Waitlist = len(reserve.Names) == 1 && d.oneIn(2)
+		reserve.Wait = wait
+		h.reserved = append(h.reserved, reserve.ID)
+		return reserve.Step()
+	}
+	id := pick(d, h.reserved[max(len(h.reserved)-3, 0):]...)
+	return pick(d,
+		couponscript.Confirm{Phase: engine.Arrive, ID: id, Wait: wait, Codes: h.freshCodes(len(campaignNames))}.Step(),
+		couponscript.Release{ID: id}.Step(),
+		couponscript.Extend{ID: id, TTL: time.Second}.Step())
+}
+
 func (h *couponHistory) arrive() *shopper {
 	d := h.dice
 	s := &shopper{kind: pick(d, "issue", "issue", "issue", "prepare", "prepare", "lock")}
@@ -224,7 +247,9 @@ func (h *couponHistory) makeBatch(round int) {
 			h.add(nil, h.administer(name))
 		case roll < 32:
 			h.add(nil, h.crowd(name)...)
-		case roll < 52 || len(h.shoppers) == 0:
+		case roll < 42:
+			h.add(nil, h.onReservations())
+		case roll < 58 || len(h.shoppers) == 0:
 			s := h.arrive()
 			h.add(s, h.stepOf(s))
 		default:
@@ -376,7 +401,8 @@ func TestTheBulkAndUncontendedPathsIssueWhatTheGeneralOneWould(t *testing.T) {
 	}
 	counts.require(t, "issue brief", "issue ok", "issue replayed", "issue queued", "issue busy", "issue sold_out",
 		"issue limit_reached", "issue forbidden", "issue paused", "issue not_found", "issue key_reused",
-		"prepare ok", "prepare queued", "conclude ok", "lock ok", "unlock ok", "redeem ok", "revoke ok", "delete ok")
+		"prepare ok", "prepare queued", "conclude ok", "lock ok", "unlock ok", "redeem ok", "revoke ok", "delete ok",
+		"reserve ok", "reserve queued", "confirm ok", "release ok")
 }
 
 func TestTheLoneShortcutIssuesWhatTheGeneralStepsWould(t *testing.T) {

@@ -23,6 +23,7 @@ end
 local function update(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return campaigns.notFound(args.name) end
+  if campaign.extended then require('coupon.tending').settle(campaign) end -- under the settings that it fell due in
   local opensAt = args.opensAt or campaign.opensAt
   local closesAt = args.closesAt or campaign.closesAt
   if closesAt > 0 and closesAt <= opensAt then

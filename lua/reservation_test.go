@@ -1,0 +1,180 @@
+package lua_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/script/corescript"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/lua"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+func reservation(id, user string, ttl time.Duration) couponscript.Reserve {
+	return couponscript.Reserve{Phase: engine.Arrive, Names: []string{"a"}, User: user, ID: id, TTL: ttl, Waitlist: true}
+}
+
+func confirmation(id, code string) codec.Step {
+	return couponscript.Confirm{Phase: engine.Arrive, ID: id, Codes: code}.Step()
+}
+
+func (s *scope) reservation(id string) couponscript.ReservationView {
+	return couponscript.ReadReservationView(firstPart(s.look(couponscript.Reservation{ID: id}.Step())))
+}
+
+func (s *scope) promotion() couponscript.PromotionView {
+	return couponscript.ReadCampaignView(firstPart(s.look(couponscript.Campaign{Name: "a"}.Step()))).Promotion
+}
+
+func idOf(n int) string { return fmt.Sprint("R", n) }
+
+// reserveMany has users from 0 up reserve or join, each for a minute.
+func (s *scope) reserveMany(count int) {
+	var calls []codec.Step
+	for n := range count {
+		calls = append(calls, reservation(idOf(n), fmt.Sprint(n), time.Minute).Step())
+	}
+	for batch := range slices.Chunk(calls, codec.BatchWeight) {
+		s.succeed(batch...)
+	}
+}
+
+func withStock(t *testing.T, stock int64) *scope {
+	s := newScope(t, lua.Coupon)
+	s.succeed(couponscript.Create{Name: "a", Limit: 1, Stock: stock}.Step())
+	return s
+}
+
+func TestAtTheDeadlineThereIsEitherACouponOrAnOffer(t *testing.T) {
+	t.Parallel()
+	for early, want := range map[time.Duration]string{time.Millisecond: "ok w", 0: "expired h"} {
+		s := withStock(t, 1)
+		s.reserveMany(2)
+		s.clock.advance(time.Minute - early)
+		word := wordOf(s.run(confirmation(idOf(0), "C"))[0])
+		assert.Equal(t, want, word+" "+s.reservation(idOf(1)).State)
+	}
+}
+
+func TestAfterAnOutageTheHeadGetsAWholePeriod(t *testing.T) {
+	t.Parallel()
+	s := withStock(t, 1)
+	s.reserveMany(5)
+	s.clock.advance(3 * time.Minute)
+	s.succeed(corescript.Tick{}.Step())
+	assert.True(t, s.reservation(idOf(1)).Deadline.Equal(s.clock.now.Add(time.Minute)))
+	assert.EqualValues(t, 1, s.reservation(idOf(2)).Position)
+}
+
+func TestACrowdOfLapsesIsSettledInBoundedScriptsAndRefusesNobody(t *testing.T) {
+	t.Parallel()
+	crowd := 100_000
+	if testing.Short() {
+		crowd = 5000
+	}
+	s := withStock(t, int64(crowd))
+	st := redistest.Open(t, "redis://"+s.client.Options().Addr, store.Config{})
+	s.reserveMany(crowd)
+	s.clock.advance(time.Minute)
+
+	// Of these users' own reservations, none is among the first to be settled.
+	var calls []codec.Step
+	for n := range codec.BatchWeight {
+		calls = append(calls, issueTo(fmt.Sprint(999-n), fmt.Sprint("C", n)))
+	}
+	s.succeed(calls...)
+	for ticks, before := 0, int64(crowd); before > 0; ticks++ {
+		reserved := s.promotion().Reserved
+		require.LessOrEqual(t, before-reserved, int64(2*codec.BatchWeight))
+		require.Less(t, reserved, before)
+		before = reserved
+		if ticks == 20 || reserved == 0 {
+			requireAudited(t, st, "default")
+		}
+		s.succeed(corescript.Tick{}.Step())
+	}
+}
+
+func TestANewcomerWaitsUntilTheWholeListHasItsOffers(t *testing.T) {
+	t.Parallel()
+	const listed = 1000
+	s := withStock(t, 0)
+	s.reserveMany(listed)
+	s.succeed(couponscript.Topup{Name: "a", Add: listed + 1, MaxStock: 1 << 30}.Step())
+	newcomer := couponscript.Issue{Phase: engine.Arrive, Names: []string{"a"}, Wait: time.Minute, User: "new", Codes: "C"}
+	require.Equal(t, "queued", wordOf(s.run(newcomer.Step())[0]))
+	for s.promotion().Waitlisted > 0 {
+		require.Empty(t, s.hash("coupons"))
+		s.succeed(corescript.Tick{}.Step())
+	}
+	newcomer.Phase = engine.Poll
+	assert.Equal(t, "ok", wordOf(s.run(newcomer.Step())[0]))
+	assert.EqualValues(t, listed, s.promotion().Reserved)
+}
+
+func TestPositionsAreExactWhoeverHasLeft(t *testing.T) {
+	t.Parallel()
+	const joined = 2500 // over three levels of the list's tree
+	s, d := withStock(t, 0), newDice(1)
+	s.reserveMany(joined)
+	var staying []string
+	var leaving []codec.Step
+	for n := range joined {
+		if n < 40 || n > 1000 && n < 2100 || d.oneIn(3) {
+			leaving = append(leaving, couponscript.Release{ID: idOf(n)}.Step())
+		} else {
+			staying = append(staying, idOf(n))
+		}
+	}
+	s.succeed(leaving...)
+
+	var listed []string
+	for read, more := (couponscript.ReservedOf{Name: "a", Section: "w", Limit: 50}), true; more; more = read.After != "" {
+		page := s.look(read.Step())
+		read.After = page.Text()
+		for _, v := range codec.Items(page, couponscript.ReadReservationView) {
+			listed = append(listed, v.ID)
+			require.EqualValues(t, len(listed), v.Position)
+		}
+	}
+	assert.Equal(t, staying, listed)
+}
+
+func TestFinishedReservationsAreFreedAfterADay(t *testing.T) {
+	t.Parallel()
+	s := withStock(t, 2)
+	s.reserveMany(3)
+	s.succeed(confirmation(idOf(0), "C"), couponscript.Release{ID: idOf(2)}.Step())
+	s.succeed(couponscript.Release{ID: idOf(1)}.Step())
+	s.clock.advance(24*time.Hour - time.Millisecond)
+	s.succeed(corescript.Tick{}.Step())
+	assert.Equal(t, "replayed", wordOf(s.run(confirmation(idOf(0), "D"))[0]))
+	s.clock.advance(time.Millisecond)
+	s.succeed(corescript.Tick{}.Step())
+	assert.Empty(t, s.hash("reservations"))
+	assert.Equal(t, []string{"ca"}, s.client.ZRange(t.Context(), s.stem+"index", 0, -1).Val())
+
+	stored := s.stored("main")
+	assert.Equal(t, "limit_reached", wordOf(s.run(reservation("NEW", "0", time.Minute).Step())[0]))
+	assert.Equal(t, stored, s.stored("main"), "a refusal takes no memory")
+}
+
+func TestADamagedReservationHoldsUpNobodyAndFreesNoUnit(t *testing.T) {
+	t.Parallel()
+	s := withStock(t, 2)
+	s.reserveMany(5)
+	s.set("reservations", idOf(0), "garbage")
+	s.set("reservations", idOf(2), strings.Repeat("x", 9))
+	s.clock.advance(time.Minute)
+	s.succeed(corescript.Tick{}.Step())
+	assert.Equal(t, "h w", s.reservation(idOf(3)).State+" "+s.reservation(idOf(4)).State)
+}
