@@ -958,7 +958,9 @@ components:
         created_at: {type: string, format: date-time}
         expires_at: {type: string, format: date-time, description: Once it has been held}
         position: {type: integer, format: int64, description: While it is waiting. The first is 1.}
-        cause: {type: string, description: "Why it expired early: `limit_reached` or `campaign_deleted`"}
+        cause:
+          type: string
+          description: "Why it expired early: `limit_reached`, `campaign_deleted` or `campaign_expired`"
     ReservationPage:
       type: object
       required: [items]

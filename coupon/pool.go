@@ -24,6 +24,9 @@ func (i *Issuer) pool(ctx context.Context, id string) (Campaign, error) {
 func (i *Issuer) repeat(ctx context.Context, step codec.Step) (total int64, _ error) {
 	for {
 		reply, err := i.scope.Do(ctx, step)
+		if reply.Kind == codec.Again {
+			continue
+		}
 		count := reply.Int()
 		total += count
 		if total == 0 {

@@ -60,7 +60,8 @@ type Reservation struct {
 	ExpiresAt time.Time
 	// Position is its exact place on the list while it waits. The first is 1.
 	Position int64
-	// Cause is why it expired before its time: "limit_reached" at the head of the list, or "campaign_deleted".
+	// Cause is why it expired before its time: "limit_reached" at the head of the list,
+	// "campaign_deleted" or "campaign_expired".
 	Cause string
 
 	waves []string

@@ -202,6 +202,51 @@ func TestWithNoServerLongPollsSeeLapsesPassTheUnitDownTheList(t *testing.T) {
 	redistest.Eventually(t, "the unit's return", func() bool { return d.campaign("a").Remaining == 1 })
 }
 
+func TestEveryKeyThatAskedForAPlaceReplaysIt(t *testing.T) {
+	t.Parallel()
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{PerUserLimit: 2})
+	join := func(key string) string {
+		req := coupon.ReserveRequest{User: "u", Campaigns: []string{"a"}, Waitlist: true, IdempotencyKey: key}
+		result, err := d.Reserve(t.Context(), req)
+		require.NoError(t, err)
+		return result.Reservation.ID
+	}
+	id := join("first")
+	assert.Equal(t, id, join("second"))
+	require.NoError(t, errOf(d.TopUp(t.Context(), coupon.TopUpRequest{Campaign: "a", Add: 2})))
+	assert.Equal(t, id, join("second"))
+	d.audited("a")
+	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("reservations")).Val())
+}
+
+func TestAnExpiredCampaignConfirmsNoDeadCoupon(t *testing.T) {
+	t.Parallel()
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{Stock: 1})
+	id := d.reserve("u", 0, "a").ID
+	d.update("a", coupon.CampaignUpdate{ExpiresAt: new(time.Now().Add(-time.Hour))})
+	assert.ErrorIs(t, errOf(d.Confirm(t.Context(), coupon.ConfirmRequest{ID: id})), coupon.ErrExpired)
+	assert.Equal(t, "campaign_expired", d.reservation(id).Cause)
+	d.audited("a")
+}
+
+func TestTheAuditNoticesAWrongCountInTheList(t *testing.T) {
+	t.Parallel()
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{})
+	for n := range 200 {
+		d.reserve(fmt.Sprint(n), 0, "a")
+	}
+	d.audited("a")
+	counts := d.redis.Client.HGet(t.Context(), key("reservations"), "1:1:0").Val()
+	d.redis.Do("hset", key("reservations"), "1:1:0", "9"+counts)
+	audit, err := d.Audit(t.Context(), "a")
+	require.NoError(t, err)
+	assert.Contains(t, strings.Join(audit.Problems, "\n"), "has a wrong position")
+}
+
 func TestReservationsAreListedAcrossPages(t *testing.T) {
 	t.Parallel()
 	d := newDrop(t)

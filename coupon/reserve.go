@@ -83,8 +83,8 @@ type ConfirmRequest struct {
 }
 
 // Confirm issues a held reservation's coupons, even if a campaign has paused or closed since. Confirming
-// again replays them, also after the deadline. One that has lapsed or been released gives [ErrExpired],
-// and one that is still waiting gives store.ErrConflict.
+// again replays them, also after the deadline. One that has lapsed or been released, or whose campaign
+// has expired, gives [ErrExpired]. One that is still waiting gives store.ErrConflict.
 func (i *Issuer) Confirm(ctx context.Context, req ConfirmRequest) (Grant, error) {
 	maxWait, err := maxWaitOf(cmp.Or(req.Wait, defaultConfirmWait))
 	if err := cmp.Or(err, checkReservationID(req.ID), lease.OutsideCampaigns(ctx)); err != nil {

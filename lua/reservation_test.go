@@ -178,3 +178,53 @@ func TestADamagedReservationHoldsUpNobodyAndFreesNoUnit(t *testing.T) {
 	s.succeed(corescript.Tick{}.Step())
 	assert.Equal(t, "h w", s.reservation(idOf(3)).State+" "+s.reservation(idOf(4)).State)
 }
+
+func TestReapingALongListDelaysNoOtherCampaignsOffer(t *testing.T) {
+	t.Parallel()
+	s := withStock(t, 0)
+	s.reserveMany(1000)
+	other := reservation("OTHER", "u", time.Minute)
+	other.Names = []string{"b"}
+	s.succeed(couponscript.Create{Name: "b"}.Step(), other.Step(), couponscript.Delete{Name: "a"}.Step())
+	s.succeed(couponscript.Topup{Name: "b", Add: 1, MaxStock: 1}.Step())
+	assert.Equal(t, "h", s.reservation("OTHER").State)
+}
+
+func TestADeletionInTheBatchThatReservedLeavesNothing(t *testing.T) {
+	t.Parallel()
+	s := withStock(t, 1)
+	s.succeed(reservation("R", "u", time.Minute).Step(), couponscript.Delete{Name: "a"}.Step(), couponscript.Reap{}.Step())
+	s.settle()
+	assert.Len(t, s.stored("events"), 1, "only meta may be left")
+}
+
+func TestAHoldThatIsCollectedAmidLapsesIsNotSoldOut(t *testing.T) {
+	t.Parallel()
+	s := withStock(t, 300)
+	s.reserveMany(500)
+	s.clock.advance(time.Minute - time.Millisecond)
+	request := couponscript.Prepare{
+		Phase: engine.Arrive, Names: []string{"a"}, Wait: time.Second,
+		User: "new", Receipt: "r", Codes: "C", Secret: "s", TTL: time.Second,
+	}
+	lock := couponscript.Lock{Phase: engine.Arrive, Name: "a", Secret: "h", TTL: time.Second}
+	s.succeed(lock.Step(), request.Step(), couponscript.Unlock{Secret: "h"}.Step())
+	s.clock.advance(time.Millisecond)
+	request.Phase = engine.Poll
+	var words []string
+	for range 6 {
+		words = append(words, wordOf(s.run(request.Step())[0]))
+	}
+	assert.Equal(t, []string{"queued", "ok"}, slices.Compact(words))
+}
+
+func TestADamagedListStopsOnlyItsOwnOffers(t *testing.T) {
+	t.Parallel()
+	s := withStock(t, 1)
+	s.reserveMany(2)
+	s.set("reservations", "1:1:0", "junk")
+	s.clock.advance(time.Minute)
+	s.succeed(corescript.Tick{}.Step())
+	assert.Zero(t, s.promotion().Reserved)
+	assert.Equal(t, "sold_out", wordOf(s.run(issueTo("new", "C"))[0]))
+}

@@ -584,7 +584,7 @@ type Refusals struct {
 type Reservation struct {
 	Campaigns []string `json:"campaigns"`
 
-	// Cause Why it expired early: `limit_reached` or `campaign_deleted`
+	// Cause Why it expired early: `limit_reached`, `campaign_deleted` or `campaign_expired`
 	Cause     string    `json:"cause,omitempty,omitzero"`
 	CreatedAt time.Time `json:"created_at"`
 

@@ -35,7 +35,7 @@ var reservationLayouts = []Layout{
 			instant("createdAt").verbatim(),
 			instant("deadline").verbatim(),
 			integer("position").verbatim().given(),
-			text("cause"),
+			text("cause").given(),
 			list("waves").verbatim().given(),
 		},
 	},

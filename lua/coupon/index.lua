@@ -41,7 +41,15 @@ local function scheduled(letter, gen, timeText, id)
   return letter .. gen .. text.FIELD .. text.padded(timeText) .. id
 end
 
+-- The gens in whose schedules the batch has put something.
+local grown = {}
+
+function index.hasScheduled(gen)
+  return grown[gen] == true
+end
+
 function index.schedule(letter, gen, timeText, id)
+  grown[gen] = true
   sorted_set.put(set, scheduled(letter, gen, timeText, id), '0')
 end
 

@@ -48,6 +48,12 @@ local function queued(waiter, list, request)
     text.digits(lapsesAt - context.now + 1), text.flag(mustPoll))
 end
 
+-- Returns the reply that has a caller who has its hold already ask again soon.
+local function stayFirst(request)
+  presence.enrol()
+  return queued_view.encode('1', request.number, '', '1', '1')
+end
+
 local function deadlineOf(request)
   return context.now + request.wait + (request.ttl > 0 and context.LEEWAY or 0)
 end
@@ -141,4 +147,4 @@ local function giveUp(request)
   if hold then serving.release(hold) end
 end
 
-return { requestOf = requestOf, take = take, keep = keep, leave = leave, giveUp = giveUp }
+return { requestOf = requestOf, stayFirst = stayFirst, take = take, keep = keep, leave = leave, giveUp = giveUp }

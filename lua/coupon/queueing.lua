@@ -40,7 +40,7 @@ local function queueOrServe(request, vet)
   if notFound then return notFound end
   local refusal = vet(list, request)
   if refusal then return refusal end
-  local blocker = serving.blockerOf(list, request.user)
+  local blocker = serving.blockerOf(list, request)
   if blocker then return places.take(request, list, blocker) end
   return serving.serve(list, request)
 end
@@ -113,7 +113,7 @@ local function awaitHold(request, vet)
   -- One that has lost its place was judged when it arrived.
   local refusal = vet and not waiters.positionsIn(request.number, list) and vet(list)
   if refusal then return nil, refusal end
-  blocker = serving.blockerOf(list, request.user)
+  blocker = serving.blockerOf(list, request)
   if blocker then return nil, places.take(request, list, blocker) end
   if guard.full then return nil, reply.FULL end
   return holds.take(request.caller, list, request.ttl, context.now + request.ttl)

@@ -56,6 +56,12 @@ local function removeLastCode(deleted, rank)
   unindex(coupon)
 end
 
+local function gensIn(trash)
+  local gens = {}
+  for i, entry in ipairs(trash) do gens[i] = string.match(entry, '%d+') end
+  return gens
+end
+
 -- Removes up to 'limit' codes. Returns whether anything is left.
 local function reap(limit)
   local trash = text.split(meta().trash, text.LIST)
@@ -74,7 +80,7 @@ local function reap(limit)
   end
 
   serving.advance({ gen })
-  local hasReservations = meta().format > FIRST_FORMAT and require('coupon.tending').reap(gen)
+  local hasReservations = meta().format > FIRST_FORMAT and require('coupon.tending').reap(gensIn(trash))
   if left == 0 and line.named(gen).length == 0 and not hasReservations then
     table.remove(trash, 1)
   else

@@ -95,12 +95,30 @@ function reservations.add(request, list, ttl)
 end
 
 function reservations.remove(reservation)
-  reserved.replace(reservation.user, reserved.itemOf(reservation), '')
+  reserved.remove(reservation)
   records.remove(stored, reservation.id)
 end
 
+function reservations.isOf(reservation, campaign)
+  for _, own in ipairs(reservation.campaigns) do
+    if own == campaign then return true end
+  end
+  return false
+end
+
+-- Returns why a held reservation has lapsed, which is '' if its deadline has passed; or nil if it has not.
+function reservations.causeOfLapse(reservation)
+  if not reservation.isWhole then return 'campaign_deleted' end
+  if reservation.deadline + 0 <= context.now then return '' end
+  for _, campaign in ipairs(reservation.campaigns) do
+    -- Its coupon would be dead.
+    if campaign.expiresAt > 0 and campaign.expiresAt <= context.now then return 'campaign_expired' end
+  end
+  return nil
+end
+
 function reservations.hasLapsed(reservation)
-  return reservation.state == 'h' and (reservation.deadline + 0 <= context.now or not reservation.isWhole)
+  return reservation.state == 'h' and reservations.causeOfLapse(reservation) ~= nil
 end
 
 -- Returns the waves that go with a reservation's names.
@@ -116,7 +134,7 @@ end
 -- Shows a reservation as it is stored. 'position' is for one that waits.
 function reservations.viewAsStored(reservation, position)
   return view_codec.encode(reservation, reservation.state, position and text.digits(position) or '',
-    liveWaves(reservation))
+    reservation.cause, liveWaves(reservation))
 end
 
 function reservations.positionOf(reservation)
@@ -126,7 +144,9 @@ end
 
 -- Shows a reservation. One that has lapsed is expired, though no script may have noticed yet.
 function reservations.view(reservation)
-  if reservations.hasLapsed(reservation) then return view_codec.encode(reservation, 'e', '', liveWaves(reservation)) end
+  if reservations.hasLapsed(reservation) then
+    return view_codec.encode(reservation, 'e', '', reservations.causeOfLapse(reservation), liveWaves(reservation))
+  end
   return reservations.viewAsStored(reservation, reservations.positionOf(reservation))
 end
 

@@ -6,7 +6,9 @@
 --
 -- An item of a user's entry is '<receipt><id>:<gen>,'. The gen is there only while it waits on that campaign's list.
 -- So the entry also finds a retry's reservation, and a user who is on a list already, with no further index.
+-- A further key with which a user asked for the place that they have is the item '<receipt><id>=,'.
 
+local budget = require 'core.budget'
 local hash = require 'core.hash'
 local keys = require 'coupon.gen.keys'
 
@@ -18,8 +20,13 @@ function reserved.want(user)
   hash.want(stored, ' ' .. user)
 end
 
+-- Searching and copying this much of an entry is one unit of the script's effort.
+local BYTES_PER_EFFORT = 1024
+
 local function entryOf(user)
-  return hash.get(stored, ' ' .. user) or ''
+  local entry = hash.get(stored, ' ' .. user) or ''
+  if #entry > BYTES_PER_EFFORT then budget.exert(#entry / BYTES_PER_EFFORT) end
+  return entry
 end
 
 -- Returns the item that a reservation has in its present state.
@@ -48,12 +55,25 @@ function reserved.replace(user, old, new)
   end
 end
 
+function reserved.addAlias(reservation, receipt)
+  reserved.add(reservation.user, receipt .. reservation.id .. '=,')
+end
+
+-- Removes a reservation's item, and its aliases.
+function reserved.remove(reservation)
+  local user, alias = reservation.user, reservation.id .. '=,'
+  if reserved.has(user, alias) then
+    hash.put(stored, ' ' .. user, (string.gsub(entryOf(user), '[^,]*' .. alias, '')))
+  end
+  reserved.replace(user, reserved.itemOf(reservation), '')
+end
+
 -- Returns the id of the reservation that a receipt made, or nil.
 function reserved.idOfReceipt(user, receipt)
   if receipt == '' then return nil end
   local entry = entryOf(user)
   local _, to = string.find(entry, receipt, 1, true)
-  return to and string.match(entry, '^[^:]+', to + 1)
+  return to and string.match(entry, '^[0-9A-Z]+', to + 1)
 end
 
 -- An id is ASCII, and no byte of a receipt is.

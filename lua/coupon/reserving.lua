@@ -133,7 +133,7 @@ function reserving.finish(reservation, state, kind, cause, author)
 end
 
 function reserving.expire(reservation)
-  reserving.finish(reservation, 'e', reservations.EXPIRED, reservation.isWhole and '' or 'campaign_deleted')
+  reserving.finish(reservation, 'e', reservations.EXPIRED, reservations.causeOfLapse(reservation))
 end
 
 -- Turns a held reservation into coupons. 'codes' lists a fresh key for each. Returns their views.

@@ -56,18 +56,18 @@ local function handHold(waiter, list)
 end
 
 -- Settles the reservations of a request's campaigns. Returns the first that has too many left to answer it, or nil.
-local function firstBehind(list, user)
+local function firstBehind(list, request)
   for _, campaign in ipairs(list) do
     if campaign.extended and stock.isDue(campaign, context.now) then
-      return require('coupon.tending').firstBehind(list, user)
+      return require('coupon.tending').firstBehind(list, request)
     end
   end
   return nil
 end
 
 -- Returns the campaign that a newcomer must wait for, or nil.
-local function blockerOf(list, user)
-  return campaigns.firstContended(list) or firstBehind(list, user)
+local function blockerOf(list, request)
+  return campaigns.firstContended(list) or firstBehind(list, request)
 end
 
 -- Returns the reply to a request that wants no hold, at its turn.
@@ -89,7 +89,7 @@ local function serveFirst(waiter, gen)
   for _, campaign in ipairs(list) do
     if campaign.gen ~= gen and waiters.first(campaign.gen) ~= waiter then return false, campaign.gen end
   end
-  if firstBehind(list, waiter.user) then return false end
+  if firstBehind(list, waiter) then return false end
   if waiter.ttl > 0 then return handHold(waiter, list) end
   waiters.dismiss(waiter, serve(list, waiter))
   return true

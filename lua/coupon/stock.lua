@@ -20,6 +20,7 @@ end
 -- a lock may yet be taken back, and until then it could cost its user their place.
 function stock.mayOffer(campaign, now)
   if campaign.paused or now < campaign.opensAt or now >= stock.endsAt(campaign) then return false end
+  if campaign.hasDamagedList then return false end
   return campaign.pending == 0 or campaign.heldUntil <= now
 end
 

@@ -13,9 +13,11 @@ local reserved = require 'coupon.reserved'
 local reserving = require 'coupon.reserving'
 local rules = require 'coupon.rules'
 local stock = require 'coupon.stock'
+local users = require 'coupon.users'
 
 local now = context.now
 local FETCHED_AT_ONCE = 32
+local REAPED_AT_ONCE = 64
 
 local tending = {}
 
@@ -83,7 +85,11 @@ end
 -- Returns the reservation that heads a list. If that is damaged, this removes it and returns nil.
 local function headOf(campaign)
   local waitlist = require 'coupon.waitlist'
-  local leaf, slot = waitlist.leafFrom(campaign.gen, campaign.headSlot or 0)
+  local intact, leaf, slot = pcall(waitlist.leafFrom, campaign.gen, campaign.headSlot or 0)
+  if not intact then
+    campaign.hasDamagedList = true -- so it makes no offers, and other campaigns go on
+    return nil
+  end
   campaign.changed = true
   if not leaf then
     campaign.waitlisted = 0
@@ -98,23 +104,14 @@ local function headOf(campaign)
   return nil
 end
 
--- A user's own lapsed reservations must not count against them, however many others are ahead of those.
-local function lapseOwn(user)
-  for _, id in ipairs(reserved.idsOf(user)) do
-    local intact, reservation = pcall(reservations.load, id)
-    if intact and reservation and reservations.hasLapsed(reservation) then reserving.expire(reservation) end
-  end
-end
-
 local function serveHead(campaign)
   local head = headOf(campaign)
   if not head then return end
-  if rules.isAtLimit(campaign, head.user) and firstDue(campaign, 'h') then lapseOwn(head.user) end
-  if rules.isAtLimit(campaign, head.user) then
-    reserving.finish(head, 'e', reservations.DROPPED, 'limit_reached')
-  else
-    reserving.offer(head)
-  end
+  if not rules.isAtLimit(campaign, head.user) then return reserving.offer(head) end
+  -- One of the lapses that are still to come may be the head's own.
+  local item = firstDue(campaign, 'h')
+  if item then return lapse(campaign, item) end
+  reserving.finish(head, 'e', reservations.DROPPED, 'limit_reached')
 end
 
 -- Makes the offers and lapses that are due, as far as the budget goes.
@@ -131,29 +128,51 @@ function tending.settle(campaign)
   end
 end
 
-local function hasOnOffer(campaign)
-  if campaign.waveCount == 0 then return stock.left(campaign) > 0 end
-  local waves = require 'coupon.waves'
-  local wave = waves.upcoming(campaign)
-  return wave and waves.left(campaign, wave) > 0
+-- Ends one of a user's lapsed reservations in a campaign, however many others are ahead of it.
+local function lapseOwn(campaign, user)
+  local ids = reserved.idsOf(user)
+  budget.exert(#ids)
+  for _, id in ipairs(ids) do reservations.want(id) end
+  for _, id in ipairs(ids) do
+    local intact, reservation = pcall(reservations.load, id)
+    if intact and reservation and reservations.hasLapsed(reservation) and reservations.isOf(reservation, campaign) then
+      reserving.expire(reservation)
+      return true
+    end
+  end
+  return false
 end
 
-local function isBehind(campaign, user)
+local function isLimited(campaign, wave, user)
+  if user == '' then return false end
+  if rules.isAtLimit(campaign, user) then return true end
+  return wave and campaign.waveLimit > 0 and users.usageInWave(user, campaign.gen, wave.number) >= campaign.waveLimit
+end
+
+local function hasUnit(campaign, wave)
+  return (wave and require('coupon.waves').left(campaign, wave) or stock.left(campaign)) > 0
+end
+
+-- A batch has few enough requests for each to free the one unit that it needs.
+local function isBehind(campaign, user, arrivedIn)
   tending.settle(campaign)
   if stock.owesOffers(campaign, now) then return true end
   local item = firstDue(campaign, 'h')
   if not item then return false end
   if campaign.waitlisted > 0 then return true end
-  -- One unit is all that this request needs. A batch has few enough requests for each to free its own.
-  if not hasOnOffer(campaign) then lapse(campaign, item) end
-  if user ~= '' then lapseOwn(user) end
-  return not hasOnOffer(campaign) and firstDue(campaign, 'h') ~= nil
+  local wave = campaign.waveCount > 0 and require('coupon.waves').ofRequest(campaign, arrivedIn)
+  if isLimited(campaign, wave, user) then
+    return context.exhausted or lapseOwn(campaign, user) and isLimited(campaign, wave, user)
+  end
+  if not hasUnit(campaign, wave) then lapse(campaign, item) end
+  return not hasUnit(campaign, wave) and firstDue(campaign, 'h') ~= nil
 end
 
--- Settles some campaigns for a user's request. Returns the first that is still behind, or nil.
-function tending.firstBehind(list, user)
-  for _, campaign in ipairs(list) do
-    if stock.isDue(campaign, now) and isBehind(campaign, user) then return campaign end
+-- Settles some campaigns for a request. Returns the first that is still behind, or nil.
+function tending.firstBehind(list, request)
+  for i, campaign in ipairs(list) do
+    local arrivedIn = request.waves and request.waves[i]
+    if stock.isDue(campaign, now) and isBehind(campaign, request.user, arrivedIn) then return campaign end
   end
   return nil
 end
@@ -210,27 +229,42 @@ function tending.finishBatch()
   end
 end
 
--- Removes some of what a deleted campaign has left. Reports whether there may be more.
-function tending.reap(gen)
-  local deleted = { gen = gen, waitlisted = 0 }
-  local waitlist = require 'coupon.waitlist'
-  while mayGoOn() do
-    local held, finished = firstScheduled(deleted, 'h'), firstScheduled(deleted, 'x')
-    if held then
-      lapse(deleted, held)
-    elseif finished then
-      -- It stays for as long as another of its campaigns does.
-      local reservation = loadIntact(finished.id)
-      index.unschedule('x', gen, finished.timeText, finished.id)
-      if reservation and reservation.names == '' and reservation.endedAt ~= '' then reserving.free(reservation) end
-    elseif waitlist.leafFrom(gen, deleted.headSlot or 0) then
-      local head = headOf(deleted)
-      if head then reserving.expire(head) end
-    else
-      return false
-    end
-  end
+local function reapHeld(deleted)
+  while mayGoOn() and firstScheduled(deleted, 'h') do lapse(deleted, firstScheduled(deleted, 'h')) end
+end
+
+-- A finished reservation stays for as long as another of its campaigns does.
+local function reapFinished(deleted)
+  local item = firstScheduled(deleted, 'x')
+  if not item then return false end
+  local reservation = loadIntact(item.id)
+  index.unschedule('x', deleted.gen, item.timeText, item.id)
+  if reservation and reservation.names == '' and reservation.endedAt ~= '' then reserving.free(reservation) end
   return true
+end
+
+local function reapWaiting(deleted)
+  deleted.waitlisted = math.huge
+  local head = headOf(deleted)
+  if head then reserving.expire(head) end
+  return deleted.waitlisted > 0 and not deleted.hasDamagedList
+end
+
+-- Removes some of what deleted campaigns have left, with a budget of its own so that live ones do not wait for it.
+-- The held reservations of them all come first, as those may have units of live campaigns.
+-- Reports whether the first may have more.
+function tending.reap(gens)
+  local liveBudget, list = budget.tending, {}
+  budget.tending = REAPED_AT_ONCE
+  for i = 1, math.min(#gens, REAPED_AT_ONCE) do
+    list[i] = { gen = gens[i] }
+    reapHeld(list[i])
+  end
+  local more = true
+  while more and mayGoOn() do more = reapFinished(list[1]) or reapWaiting(list[1]) end
+  budget.tending = liveBudget
+  -- Redis does not show what this batch scheduled before the campaign was deleted.
+  return more or index.hasScheduled(gens[1])
 end
 
 return tending

@@ -31,10 +31,11 @@ function turns.replayReserve(request)
   if not earlier then return nil end
   if earlier.names == '' then
     -- It ended with its campaigns, and the key is free again. The reaper may not have come to it yet.
-    reserved.replace(request.user, reserved.itemOf(earlier), '')
+    reserved.remove(earlier)
     return nil
   end
-  local isSameTTL = request.reserveFor == '' or request.reserveFor == earlier.ttl
+  local isAlias = earlier.receipt ~= request.receipt
+  local isSameTTL = isAlias or request.reserveFor == '' or request.reserveFor == earlier.ttl
   local isSame = namesAgree(earlier, request) and earlier.waitlist == request.waitlist
   if not (isSame and isSameTTL) then return reply.refuse('key_reused') end
   return reply.REPLAYED .. reservations.view(earlier)
@@ -55,21 +56,33 @@ function turns.refusalIfListless(list, request)
   return reply.refuse('invalid', 'waitlist does not apply to a campaign with waves', 'waitlist')
 end
 
+local function refuseTooMany(campaign)
+  local message = 'the user has ' .. MOST_FOR_USER .. ' reservations, with those that finished in the last day'
+  return reply.refuse('limit_reached', message, campaign.name)
+end
+
+-- The key is noted, or its retry could get a second reservation once this one has had its offer.
+local function placeAgain(listed, request)
+  if request.receipt ~= '' then
+    if reserved.hasAtLeast(request.user, MOST_FOR_USER) then return refuseTooMany(listed.campaigns[1]) end
+    reserved.addAlias(listed, request.receipt)
+  end
+  return reply.OK .. reservations.view(listed)
+end
+
 function turns.reserve(list, request)
   local user, campaign = request.user, list[1]
   local joins = request.waitlist and rules.isSoldOut(campaign)
-  local listed = joins and reserved.idOnList(user, campaign.gen)
-  if listed and reservations.find(listed) then return reply.OK .. reservations.view(reservations.find(listed)) end
+  local listedId = joins and reserved.idOnList(user, campaign.gen)
+  local listed = listedId and reservations.find(listedId)
+  if listed then return placeAgain(listed, request) end
 
   local refusal = turns.refusalIfListless(list, request) or rules.refusalIfSpent(list, user, request.waves, joins)
   if refusal then return refusal end
   if joins and campaign.waitlisted >= LONGEST_LIST then
     return reply.refuse('sold_out', 'sold out, and its waiting list is full', campaign.name)
   end
-  if reserved.hasAtLeast(user, MOST_FOR_USER) then
-    local message = 'the user has ' .. MOST_FOR_USER .. ' reservations, with those that finished in the last day'
-    return reply.refuse('limit_reached', message, campaign.name)
-  end
+  if reserved.hasAtLeast(user, MOST_FOR_USER) then return refuseTooMany(campaign) end
 
   for _, each in ipairs(list) do
     if not each.extended then require('coupon.promotion').extend(each) end

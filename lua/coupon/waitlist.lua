@@ -55,7 +55,11 @@ local function pathTo(gen, slot)
       path[level].field = fieldOf(gen, level, number)
       if not nodes[path[level].field] then hash.want(stored, path[level].field) end
     end
-    for _, step in ipairs(path) do step.node = nodeAt(step.field) end
+    for _, step in ipairs(path) do
+      local unread = not nodes[step.field] and hash.get(stored, step.field)
+      if unread and string.find(unread, '[^%d\30]') then error('a waiting list is damaged') end
+      step.node = nodeAt(step.field)
+    end
     paths[leafField] = path
   end
   return nodeAt(leafField), paths[leafField]

@@ -37,13 +37,14 @@ local function waitingAfter(gen, place, limit)
 end
 
 local function flawOf(campaign, section, item, reservation)
-  local isIn = string.find(text.LIST .. reservation.gens .. text.LIST, text.LIST .. campaign.gen .. text.LIST, 1, true)
-  if not isIn or reservation.state ~= section then return 'is indexed under another campaign or state' end
+  if not reservations.isOf(reservation, campaign) or reservation.state ~= section then
+    return 'is indexed under another campaign or state'
+  end
   if section == 'h' and reservation.deadline ~= item.timeText then return 'is indexed under another deadline' end
   if section == 'h' and (campaign.lapsesAt == 0 or campaign.lapsesAt > item.timeText + 0) then
     return 'would not be noticed when it lapses'
   end
-  if section == 'w' and not reservations.positionOf(reservation) then return 'is not in its slot on the list' end
+  if section == 'w' and reservations.positionOf(reservation) ~= item.position then return 'has a wrong position' end
   if not reserved.has(reservation.user, reserved.itemOf(reservation)) then return "is missing from its user's index" end
   return ''
 end
@@ -56,12 +57,22 @@ local function inspect(campaign, section, item)
   return inspected_view.encode(flawOf(campaign, section, item, reservation), used, view)
 end
 
+-- Gives each item the position that it should have, counting back from the one after the page or from the list's end.
+local function numberBack(campaign, items, args)
+  local following = items[args.limit + 1]
+  local slot = following and slotOf(following.id)
+  local last = slot and waitlist.positionOf(campaign.gen, slot, following.id) or campaign.waitlisted
+  if args.after == '' then last = #items end
+  for i, item in ipairs(items) do item.position = last - #items + i end
+end
+
 local function run(args)
   local campaign = campaigns.find(args.name)
   if not campaign or args.gen ~= '' and args.gen ~= campaign.gen then return campaigns.notFound(args.name) end
   local items = args.section == 'w' and waitingAfter(campaign.gen, args.after, args.limit + 1)
     or index.scheduledAfter(args.section, campaign.gen, args.after, args.limit + 1)
   local parts = { items[args.limit + 1] and items[args.limit].place or '' }
+  if args.inspect and args.section == 'w' then numberBack(campaign, items, args) end
   items[args.limit + 1] = nil
   for _, item in ipairs(items) do reservations.want(item.id) end
   for i, item in ipairs(items) do

@@ -26,7 +26,6 @@ local function fill(hold, request)
   if earlier and replay.anyPending(earlier) then
     for i, coupon in ipairs(earlier) do hold.keys[i] = coupon.key end
   else
-    serving.firstBehind(hold.campaigns, request.user) -- reservations may have lapsed since it was handed over
     local outcome, keys = replay.replayOrGrant(hold.campaigns, request, 'p')
     if not keys then return outcome end
     hold.keys = keys
@@ -72,7 +71,10 @@ local function run(args)
     return not earlier and rules.refusalIfClosed(list, args.publicOnly)
   end)
   if not hold then return outcome end
-  outcome = #hold.keys == 0 and fill(hold, request)
+  -- Very many reservations may have lapsed since the hold was handed over. The caller keeps it, and asks again.
+  local behind = #hold.keys == 0 and serving.firstBehind(hold.campaigns, request)
+  if behind and args.wait > 0 then return places.stayFirst(request) end
+  outcome = behind and rules.refuseBusy(behind) or #hold.keys == 0 and fill(hold, request)
   if outcome then
     serving.release(hold)
     return outcome

@@ -1,7 +1,7 @@
 -- withdraw: removes unissued codes from the end of a pool, and leaves as many as are reserved.
 --
 -- Arguments  name; gen; limit, the most to remove; author
--- Replies    ok, then how many were removed | not_found
+-- Replies    ok, then how many were removed | again (lapses are still being settled) | not_found
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
@@ -15,6 +15,7 @@ local function run(args)
   local campaign = campaigns.find(args.name)
   if not campaign or campaign.gen ~= args.gen then return campaigns.notFound(args.name) end
   if campaign.extended then require('coupon.tending').settle(campaign) end
+  if stock.isDue(campaign, require('core.context').now) then return reply.AGAIN end
   local count = math.min(args.limit, stock.left(campaign))
   for _ = 1, count do
     hash.drop(hashes.coupons, (ranks.codeAt(campaign, campaign.stock)))
