@@ -1,40 +1,41 @@
-// The idempotency key of the claim that has no final answer yet. It outlives reloads, and tabs share it.
+// The idempotency key of a campaign's request that has no final answer yet. It outlives reloads, and tabs share it.
 
 import { visitor } from "./visitor.js";
 
 // Where storage is blocked or full, this still covers retries, though not a reload.
-let keyInMemory = null;
+const keysInMemory = new Map();
 
-function storageName() {
-  return `claim:${visitor.campaign}:${visitor.user}`;
+function storageName(campaign) {
+  return `key:${campaign}:${visitor.user}`;
 }
 
-export function pendingKey() {
+export function pendingKey(campaign) {
   try {
-    return keyInMemory ?? localStorage.getItem(storageName());
+    return keysInMemory.get(campaign) ?? localStorage.getItem(storageName(campaign));
   } catch {
     return null;
   }
 }
 
 // takeKey saves the key before it is first sent, as the page may be gone before the reply comes.
-export function takeKey() {
-  keyInMemory = pendingKey() ?? crypto.randomUUID();
+export function takeKey(campaign) {
+  const key = pendingKey(campaign) ?? crypto.randomUUID();
+  keysInMemory.set(campaign, key);
   try {
-    localStorage.setItem(storageName(), keyInMemory);
+    localStorage.setItem(storageName(campaign), key);
   } catch {
-    // keyInMemory has it.
+    // keysInMemory has it.
   }
-  return keyInMemory;
+  return key;
 }
 
-// forgetKey makes the next claim a new one. A key that has won would replay its coupon in every later wave.
-export function forgetKey(key) {
-  keyInMemory = null;
+// forgetKey makes the next request a new one. A key that has won would replay its coupon in every later wave.
+export function forgetKey(campaign, key) {
+  keysInMemory.delete(campaign);
   try {
-    // Another tab may have begun a newer claim.
-    if (localStorage.getItem(storageName()) === key) {
-      localStorage.removeItem(storageName());
+    // Another tab may have begun a newer request.
+    if (localStorage.getItem(storageName(campaign)) === key) {
+      localStorage.removeItem(storageName(campaign));
     }
   } catch {
     // Nothing was stored.

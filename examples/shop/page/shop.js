@@ -1,13 +1,14 @@
 // The page: it joins the status, the clock and the claim to what is on the screen.
 
-import { claim } from "./claim.js";
 import { serverNow } from "./clock.js";
 import { showCoupons } from "./coupons.js";
 import { sleep } from "./http.js";
 import { pendingKey } from "./key.js";
+import { postOnce } from "./once.js";
 import { pollStatus } from "./status.js";
-import { signIn } from "./visitor.js";
-import { countdownText, outcomeText, stateText } from "./wording.js";
+import { setText } from "./text.js";
+import { signIn, visitor } from "./visitor.js";
+import { countdownText, outcomeText, retryText, stateText } from "./wording.js";
 
 const DRAW_MS = 100;
 const OFFLINE = "Cannot reach the shop. Trying again…";
@@ -19,14 +20,6 @@ let isClaiming = false;
 let drawnState = null;
 // When a refusal said that a later wave could serve this visitor, on the server's clock.
 let eligibleAt = 0;
-
-// setText leaves equal text alone, which a screen reader would otherwise announce again.
-function setText(selector, text) {
-  const element = document.querySelector(selector);
-  if (element.textContent !== text) {
-    element.textContent = text;
-  }
-}
 
 function msUntilOpening() {
   return status.next_opens_at ? Date.parse(status.next_opens_at) - serverNow() : Infinity;
@@ -43,7 +36,7 @@ function canPress() {
     return false;
   }
   // An unsettled claim may have won the last coupon, so it can be checked in any state.
-  if (pendingKey() !== null) {
+  if (pendingKey(visitor.campaign) !== null) {
     return true;
   }
   return status !== null && currentState() === "open" && serverNow() >= eligibleAt;
@@ -53,7 +46,7 @@ function buttonText() {
   if (isClaiming) {
     return "Claiming…";
   }
-  return pendingKey() === null ? "Claim a coupon" : "Check my claim";
+  return pendingKey(visitor.campaign) === null ? "Claim a coupon" : "Check my claim";
 }
 
 function draw() {
@@ -66,7 +59,7 @@ function draw() {
   const hasReopened = state === "open" && drawnState !== null && drawnState !== "open";
   drawnState = state;
   // What was said of the last wave would mislead in this one.
-  if (hasReopened && pendingKey() === null) {
+  if (hasReopened && pendingKey(visitor.campaign) === null) {
     setText("#message", "");
   }
   setText("#name", status.name || "Coupon drop");
@@ -88,11 +81,15 @@ function remainingText(state) {
   return state === "scheduled" ? `${count} to give away` : `${count} left`;
 }
 
+function onRetry(n, most) {
+  setText("#message", retryText(n, most));
+}
+
 async function runClaim() {
   isClaiming = true;
   setText("#message", "");
   draw();
-  const outcome = await claim((n, most) => setText("#message", `Still trying (${n} of ${most})…`));
+  const outcome = await postOnce("/v1/coupons", visitor.campaign, {}, onRetry);
   setText("#message", outcomeText(outcome));
   if (outcome.kind === "unknown") {
     // Retry-After binds the shopper's next press too.
@@ -124,8 +121,8 @@ button.addEventListener("click", () => {
   }
 });
 setInterval(draw, DRAW_MS);
-pollStatus(onStatus, onStatusFailure);
+pollStatus(visitor.campaign, onStatus, onStatusFailure);
 showCoupons();
-if (pendingKey() !== null) {
+if (pendingKey(visitor.campaign) !== null) {
   runClaim();
 }

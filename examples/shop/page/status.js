@@ -1,4 +1,4 @@
-// Polling the campaign's public status.
+// Polling a campaign's public status.
 
 import { noteServerTime } from "./clock.js";
 import { backoffMs, jitterMs, send, sleep } from "./http.js";
@@ -7,9 +7,9 @@ import { visitor } from "./visitor.js";
 // A status can be cached for a second, so asking more often would bring nothing new.
 const POLL_MS = 1_000;
 
-export async function pollStatus(onStatus, onFailure) {
+export async function pollStatus(campaign, onStatus, onFailure) {
   // With no token and no cache-busting parameter, there is no preflight and a CDN can answer for the server.
-  const url = `${visitor.api}/v1/campaigns/${encodeURIComponent(visitor.campaign)}/status`;
+  const url = `${visitor.api}/v1/campaigns/${encodeURIComponent(campaign)}/status`;
   let failures = 0;
   for (;;) {
     await untilVisible();

@@ -22,13 +22,17 @@ export function stateText(state) {
 
 export function outcomeText(outcome) {
   if (outcome.kind === "won") {
-    return `It's yours: ${outcome.coupon.code}`;
+    return `It's yours: ${outcome.body.coupons[0].code}`;
   }
   if (outcome.kind === "unknown") {
     return "We could not confirm your claim. Checking again is safe: it will not take a second coupon.";
   }
   const text = REFUSALS[outcome.problem.code] ?? "Your claim was not accepted.";
   return outcome.problem.next_opens_at ? `${text} Try again in the next wave.` : text;
+}
+
+export function retryText(n, most) {
+  return `Still trying (${n} of ${most})…`;
 }
 
 // countdownText rounds up, so that it shows zero only once the time has come.
