@@ -66,6 +66,7 @@ var shopAnnouncement = regexp.MustCompile(`Campaign (\S+) is on sale at (\S+)\n`
 type shopVisit struct {
 	browser
 	process  *apitest.Process
+	url      string
 	campaign string
 	issuer   *coupon.Issuer // nil for a shop in memory
 }
@@ -80,18 +81,23 @@ func visitShop(t *testing.T, args ...string) *shopVisit {
 	announced := shopAnnouncement.FindStringSubmatch(v.process.Output())
 	require.NotNil(t, announced, v.process.Output())
 	v.campaign = announced[1]
-
-	script := page.AddScriptToEvaluateOnNewDocumentParams{Source: "{" + unreliableDevice + "}"}
-	must(chromedp.Call(v.ctx, page.AddScriptToEvaluateOnNewDocument, script))
-	v.do(chromedp.EmulateViewport(375, 700), chromedp.Navigate(announced[2]))
+	v.url = announced[2]
+	v.open()
 	return v
 }
 
+func (v *shopVisit) open() {
+	script := page.AddScriptToEvaluateOnNewDocumentParams{Source: "{" + unreliableDevice + "}"}
+	must(chromedp.Call(v.ctx, page.AddScriptToEvaluateOnNewDocument, script))
+	v.do(chromedp.EmulateViewport(375, 700), chromedp.Navigate(v.url))
+}
+
 // visitShopOnRedis starts a shop whose first wave is ten and a half hours away.
-func visitShopOnRedis(t *testing.T) *shopVisit {
+func visitShopOnRedis(t *testing.T, args ...string) *shopVisit {
 	redistest.SkipIfShort(t)
 	url := redistest.Start(t).URL()
-	v := visitShop(t, "--redis", url, "--opens-in", "10h30m")
+	args = append([]string{"--redis", url, "--opens-in", "10h30m"}, args...)
+	v := visitShop(t, args...)
 	st := must(store.Open(t.Context(), url, store.Config{Prefix: "shop-example"}))
 	t.Cleanup(func() { _ = st.Close() })
 	v.issuer = must(coupon.New(st, coupon.Config{}))

@@ -17,6 +17,9 @@ const (
 	waveLength = 90 * time.Second
 )
 
+// holdTime is short so that an expiry can be watched.
+const holdTime = 2 * time.Minute
+
 // createCampaign makes a new campaign at each start, as waves that have opened cannot be moved. It returns the id.
 func createCampaign(ctx context.Context, st *store.Store, opensIn time.Duration) (string, error) {
 	issuer, err := coupon.New(st, coupon.Config{})
@@ -33,6 +36,26 @@ func createCampaign(ctx context.Context, st *store.Store, opensIn time.Duration)
 		ValidFor:         7 * 24 * time.Hour,
 		Waves:            &waves,
 		PerUserWaveLimit: 1,
+	})
+	return id, err
+}
+
+// createCheckoutCampaign makes the campaign that is paid for. It has no waves, which would rule out a waiting list.
+func createCheckoutCampaign(ctx context.Context, st *store.Store, stock int64) (string, error) {
+	issuer, err := coupon.New(st, coupon.Config{})
+	if err != nil {
+		return "", err
+	}
+	id := fmt.Sprintf("pass-%d", time.Now().UnixMilli())
+	_, _, err = issuer.CreateCampaign(ctx, id, coupon.CampaignSpec{
+		Name:         "Tasting pass",
+		Metadata:     `{"worth": "A tasting for two", "terms": "On any Saturday"}`,
+		Stock:        stock,
+		PerUserLimit: 1,
+		ValidFor:     30 * 24 * time.Hour,
+		// A shopper's token can reserve only with both of these.
+		Public:         true,
+		ReservationTTL: holdTime,
 	})
 	return id, err
 }

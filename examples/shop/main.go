@@ -1,4 +1,4 @@
-// Command shop is a coupon drop as a shopper sees it: one page, and the little that a backend must do for it.
+// Command shop is a coupon drop and a checkout as a shopper sees them: one page, and the little that a backend must do.
 //
 //	go run ./examples/shop
 package main
@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/firstcome-go/firstcome/api"
+	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -27,10 +28,11 @@ import (
 const keyPrefix = "shop-example"
 
 type options struct {
-	redisURL string
-	port     int
-	apiPort  int
-	opensIn  time.Duration
+	redisURL      string
+	port          int
+	apiPort       int
+	opensIn       time.Duration
+	checkoutStock int64
 }
 
 func main() {
@@ -39,6 +41,7 @@ func main() {
 	flag.IntVar(&o.port, "port", 8090, "the page's port on 127.0.0.1; 0 takes a free one")
 	flag.IntVar(&o.apiPort, "api-port", 8091, "firstcome's port on 127.0.0.1; 0 takes a free one")
 	flag.DurationVar(&o.opensIn, "opens-in", 15*time.Second, "how long until the first wave opens")
+	flag.Int64Var(&o.checkoutStock, "checkout-stock", 2, "how many units the checkout has")
 	flag.Parse()
 	gin.SetMode(gin.ReleaseMode)
 
@@ -83,12 +86,23 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
+	checkoutCampaign, err := createCheckoutCampaign(ctx, st, o.checkoutStock)
+	if err != nil {
+		return err
+	}
 
 	s := &shop{
-		apiURL:   "http://" + apiListener.Addr().String(),
-		campaign: campaign,
-		secret:   rand.Text() + rand.Text(), // one has 128 bits, and HS256 wants 256
+		apiURL:     "http://" + apiListener.Addr().String(),
+		campaign:   campaign,
+		secret:     rand.Text() + rand.Text(), // one has 128 bits, and HS256 wants 256
+		serviceKey: rand.Text(),
 	}
+	service, err := client.New(client.Config{Servers: []string{s.apiURL}, Credential: s.serviceKey})
+	if err != nil {
+		return err
+	}
+	defer service.Close()
+	s.checkout = &checkout{campaign: checkoutCampaign, firstcome: service, processor: newProcessor()}
 	return serve(ctx, st, s, pageListener, apiListener)
 }
 
@@ -102,6 +116,7 @@ func serve(ctx context.Context, st *store.Store, s *shop, pageListener, apiListe
 	pageURL := fmt.Sprintf("http://127.0.0.1:%d", port)
 	firstcome, err := api.New(st, api.Config{
 		JWTSecrets:   []string{s.secret},
+		ServiceKeys:  []string{s.serviceKey},
 		PublicStatus: true,
 		CORSOrigins:  []string{pageURL, fmt.Sprintf("http://localhost:%d", port)},
 		Logger:       slog.Default(),
@@ -114,6 +129,7 @@ func serve(ctx context.Context, st *store.Store, s *shop, pageListener, apiListe
 	// Serve, unlike a mounted handler, limits connections and settles what falls due while nobody is calling.
 	group.Go(func() error { return firstcome.Serve(ctx, apiListener, nil) })
 	group.Go(func() error { return s.serve(ctx, pageListener) })
+	fmt.Printf("The checkout sells campaign %s\n", s.checkout.campaign)
 	fmt.Printf("Campaign %s is on sale at %s\n", s.campaign, pageURL)
 	return group.Wait()
 }

@@ -13,12 +13,16 @@ import (
 //go:embed page
 var files embed.FS
 
-// shop is the backend. It serves the page and says who a visitor is; claims go straight to firstcome.
+// shop is the backend. It serves the page, says who a visitor is and takes payments.
+// Claims and reservations go straight to firstcome.
 type shop struct {
 	apiURL   string
 	campaign string
 	// secret signs shoppers' tokens. Whoever has it can claim as anyone, so it stays in this process.
 	secret string
+	// serviceKey lets the checkout confirm reservations. It stays in this process too.
+	serviceKey string
+	checkout   *checkout
 }
 
 func (s *shop) serve(ctx context.Context, listener net.Listener) error {
@@ -29,6 +33,7 @@ func (s *shop) serve(ctx context.Context, listener net.Listener) error {
 	routes := http.NewServeMux()
 	routes.Handle("GET /", http.FileServerFS(page))
 	routes.HandleFunc("POST /visitor", s.admitVisitor)
+	routes.HandleFunc("POST /reservations/{id}/payment", s.checkout.takePayment)
 	server := &http.Server{
 		Handler:           s.protect(routes),
 		ReadHeaderTimeout: 10 * time.Second,
@@ -43,7 +48,7 @@ func (s *shop) serve(ctx context.Context, listener net.Listener) error {
 	return err
 }
 
-// protect keeps other sites from replacing a visitor's cookie, and other scripts away from the token.
+// protect keeps other sites from replacing a visitor's cookie or paying with it, and other scripts away from the token.
 func (s *shop) protect(next http.Handler) http.Handler {
 	policy := "default-src 'self'; img-src data:; frame-ancestors 'none'; connect-src 'self' " + s.apiURL
 	next = http.NewCrossOriginProtection().Handler(next)

@@ -22,6 +22,7 @@ const (
 type visitor struct {
 	API      string `json:"api"`
 	Campaign string `json:"campaign"`
+	Checkout string `json:"checkout"`
 	User     string `json:"user"`
 	Token    string `json:"token"`
 }
@@ -39,7 +40,13 @@ func (s *shop) admitVisitor(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
-	_ = json.NewEncoder(w).Encode(visitor{API: s.apiURL, Campaign: s.campaign, User: user, Token: token})
+	_ = json.NewEncoder(w).Encode(visitor{
+		API:      s.apiURL,
+		Campaign: s.campaign,
+		Checkout: s.checkout.campaign,
+		User:     user,
+		Token:    token,
+	})
 }
 
 // identify stands in for a login. Anyone can clear a cookie, so a real shop returns the id of an account here.

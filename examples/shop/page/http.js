@@ -1,6 +1,6 @@
 // One request, and the pause before the next.
 
-// Longer than the wait that a claim asks for, so that the server answers first.
+// Longer than the wait that any request asks for, so that the server answers first.
 const TIMEOUT_MS = 15_000;
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 8_000;
@@ -12,7 +12,7 @@ export async function send(url, options = {}) {
     const response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
     // firstcome gives Retry-After in seconds.
     retryAfterMs = 1000 * (Number(response.headers.get("Retry-After")) || 0);
-    const body = await response.json();
+    const body = response.status === 204 ? {} : await response.json();
     return { ok: response.ok, status: response.status, body: body ?? {}, retryAfterMs };
   } catch {
     return { ok: false, status: 0, body: {}, retryAfterMs };

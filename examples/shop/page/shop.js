@@ -1,5 +1,6 @@
 // The page: it joins the status, the clock and the claim to what is on the screen.
 
+import { startCheckout } from "./checkout.js";
 import { serverNow } from "./clock.js";
 import { showCoupons } from "./coupons.js";
 import { sleep } from "./http.js";
@@ -8,10 +9,9 @@ import { postOnce } from "./once.js";
 import { pollStatus } from "./status.js";
 import { setText } from "./text.js";
 import { signIn, visitor } from "./visitor.js";
-import { countdownText, outcomeText, retryText, stateText } from "./wording.js";
+import { OFFLINE, countdownText, outcomeText, retryText, stateText } from "./wording.js";
 
 const DRAW_MS = 100;
-const OFFLINE = "Cannot reach the shop. Trying again…";
 
 const button = document.querySelector("#claim");
 
@@ -123,6 +123,7 @@ button.addEventListener("click", () => {
 setInterval(draw, DRAW_MS);
 pollStatus(visitor.campaign, onStatus, onStatusFailure);
 showCoupons();
+startCheckout();
 if (pendingKey(visitor.campaign) !== null) {
   runClaim();
 }

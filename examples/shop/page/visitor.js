@@ -2,7 +2,7 @@
 
 import { backoffMs, send, sleep } from "./http.js";
 
-// The backend's answer: api, campaign, user and token.
+// The backend's answer: api, campaign, checkout, user and token.
 export const visitor = {};
 
 export async function signIn(onFailure) {

@@ -1,5 +1,7 @@
 // What the shopper is told. The server may add states and codes, so each look-up has a default.
 
+export const OFFLINE = "Cannot reach the shop. Trying again…";
+
 const STATES = {
   scheduled: "Not open yet",
   open: "Open now",
