@@ -79,6 +79,7 @@ func TestShopOffersTheUnitOfAFailedPaymentToTheNextShopper(t *testing.T) {
 	second.awaitText("#reserve", "Join the waiting list")
 	second.choose("#reserve")
 	second.awaitPlace("1")
+	assert.True(t, second.holds(`document.querySelector("#pay").ariaDisabled === "true"`))
 	second.shoot("checkout-waiting", 320, 700)
 
 	held := first.reservations(coupon.ReservationHeld)[0]

@@ -1,4 +1,4 @@
-// Command shop is a coupon drop and a checkout as a shopper sees them: one page, and the little that a backend must do.
+// Command shop is a coupon drop and a checkout as a shopper sees them: one page and a tiny backend.
 //
 //	go run ./examples/shop
 package main

@@ -48,7 +48,7 @@ func (s *shop) serve(ctx context.Context, listener net.Listener) error {
 	return err
 }
 
-// protect keeps other sites from replacing a visitor's cookie or paying with it, and other scripts away from the token.
+// protect keeps other sites from replacing or using a visitor's cookie, and other scripts away from the token.
 func (s *shop) protect(next http.Handler) http.Handler {
 	policy := "default-src 'self'; img-src data:; frame-ancestors 'none'; connect-src 'self' " + s.apiURL
 	next = http.NewCrossOriginProtection().Handler(next)

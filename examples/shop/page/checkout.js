@@ -28,19 +28,20 @@ function draw() {
   setText("#reserve", reserveLabel());
   setText("#cancel", state === "waiting" ? "Leave the list" : "Cancel");
   drawButton("#reserve", !isLive(reservation) && state !== "confirmed");
-  drawButton("#pay", state === "held");
-  drawButton("#fail", state === "held");
+  // These keep their room during the wait, or an offer would put Pay under a finger that is leaving the list.
+  drawButton("#pay", isLive(reservation), state === "held");
+  drawButton("#fail", isLive(reservation), state === "held");
   drawButton("#cancel", isLive(reservation));
 }
 
-function drawButton(selector, isShown) {
+function drawButton(selector, isShown, isEnabled = true) {
   const button = document.querySelector(selector);
   // A hidden button would drop the keyboard's focus. It must not go to Pay, where a second Enter would buy.
   if (!isShown && button === document.activeElement) {
     document.querySelector("#checkout-state").focus();
   }
   button.hidden = !isShown;
-  button.setAttribute("aria-disabled", String(isBusy));
+  button.setAttribute("aria-disabled", String(isBusy || !isEnabled));
 }
 
 function figure() {
@@ -145,7 +146,14 @@ function onStatus(latest) {
 }
 
 function onPress(selector, action) {
-  document.querySelector(selector).addEventListener("click", () => act(action));
+  const button = document.querySelector(selector);
+  button.addEventListener("click", (event) => {
+    // Pay appears where Reserve was, so the second half of a double click would buy.
+    const isRepeat = event.detail > 1;
+    if (!isRepeat && button.getAttribute("aria-disabled") === "false") {
+      act(action);
+    }
+  });
 }
 
 export async function startCheckout() {
