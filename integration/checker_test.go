@@ -25,6 +25,7 @@ var rulesByKind = map[string]rules{
 	"plenty": {rises: true},
 	"scarce": {rises: true},
 	"ticket": {rises: true},
+	mixed:    {rises: true},
 }
 
 // absence is a time in which one historian was out of touch while the others were not.

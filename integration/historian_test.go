@@ -203,6 +203,7 @@ func init() {
 			go h.chronicle("lock", caller, holdOf("k"))
 			go h.chronicle("nested", caller, holdOf("z"))
 		}
+		h.mix()
 		<-a.ctx.Done()
 	}
 }

@@ -21,7 +21,7 @@ import (
 
 const scarceStock = 150
 
-var historyStock = map[string]int64{"plenty": 1e9, "scarce": scarceStock, "line": 1e9, "redeem": 1e9}
+var historyStock = map[string]int64{"plenty": 1e9, "scarce": scarceStock, "line": 1e9, "redeem": 1e9, mixed: 4}
 
 // history is several processes using locks, coupons and tickets, and all that they were told.
 type history struct {
@@ -31,6 +31,7 @@ type history struct {
 	command     func(n int, name string) *exec.Cmd
 	actors, all []*apitest.Process
 	excuses     excuses
+	auditor     *auditor
 }
 
 func newHistory(d *deployment, replicas int) *history {
@@ -50,6 +51,7 @@ func (h *history) begin() {
 	_, _, err := l.tickets.CreateSequence(h.t.Context(), "s", ticket.SequenceSpec{})
 	require.NoError(h.t, err)
 	h.actors = []*apitest.Process{h.newActor(0), h.newActor(1), h.newActor(2)}
+	h.auditor = startAuditor(h.t, l.coupons, mixed)
 	h.awaitProgress()
 }
 
@@ -68,7 +70,7 @@ func (h *history) absent(n int, from int64, stopped bool) {
 	h.excuses = append(h.excuses, absence{historian: name, from: from, to: now(), stopped: stopped})
 }
 
-// awaitProgress waits until every process has been served again, in every way.
+// awaitProgress waits until every process has been served again, and every kind of call has.
 func (h *history) awaitProgress() {
 	h.t.Helper()
 	var from []int
@@ -82,6 +84,18 @@ func (h *history) awaitProgress() {
 				return strings.Count(actor.OutputFrom(from[n]), acknowledged+" "+kind+" ") >= 5
 			})
 		}
+	}
+	// These take several steps each, so one from any process will do.
+	for _, kind := range append([]string{mixed}, feedKinds...) {
+		redistest.Eventually(h.t, "service to resume for "+kind, func() bool {
+			for n, actor := range h.actors {
+				if strings.Contains(actor.OutputFrom(from[n]), acknowledged+" "+kind+" ") {
+					return true
+				}
+			}
+			time.Sleep(10 * time.Millisecond)
+			return false
+		})
 	}
 }
 
@@ -141,6 +155,8 @@ func (h *history) readStored() (stored map[string][]string, found []string) {
 func (h *history) violations() []string {
 	byKind := h.end()
 	stored, found := h.readStored()
+	found = append(found, h.auditor.end()...)
+	found = append(found, h.checkMixed(byKind)...)
 	for kind, ops := range byKind {
 		counts, queued := map[string]int{}, 0
 		for _, op := range ops {
@@ -153,7 +169,9 @@ func (h *history) violations() []string {
 		if rulesByKind[kind].waits && queued < 20 {
 			found = append(found, kind+" had too few waiters to say anything about their order")
 		}
-		found = append(found, checkOperations(ops, stored[kind], h.excuses)...)
+		if !slices.Contains(feedKinds, kind) {
+			found = append(found, checkOperations(ops, stored[kind], h.excuses)...)
+		}
 	}
 	return found
 }

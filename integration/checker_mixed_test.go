@@ -1,0 +1,70 @@
+package integration
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/firstcome-go/firstcome/coupon"
+)
+
+// feedKinds are the kinds of operation that are given no value, and so are checked against the feed.
+var feedKinds = []string{"lapse", "release", "revoke", "topup", "delete"}
+
+// checkMixed checks the mixed campaign's list, and the operations of the feedKinds.
+func (h *history) checkMixed(byKind map[string][]operation) []string {
+	feed := readFeed(h.t, h.library().coupons)
+	list := replayList(feed, mixed)
+	h.t.Logf("the reservations of %s: %v", mixed, list.counts)
+	c := &checker{found: list.found}
+	if list.counts[coupon.WaitlistOffered] == 0 {
+		c.found = append(c.found, "no offer was made, which says nothing about their order")
+	}
+	effects := map[string]int{}
+	for _, event := range feed {
+		effects[effectOf(event)]++
+		if event.Type == coupon.CouponIssued && strings.HasSuffix(event.Coupon.User, doomedSuffix) {
+			c.found = append(c.found, event.Coupon.User+" confirmed a reservation of a deleted campaign")
+		}
+	}
+	for _, kind := range feedKinds {
+		for _, op := range byKind[kind] {
+			c.checkEffect(op, effects[op.name], list)
+		}
+	}
+	return c.found
+}
+
+// effectOf returns the name of the operation of the feedKinds that an event would complete, or nothing.
+func effectOf(event coupon.Event) string {
+	switch event.Type {
+	case coupon.CouponRevoked:
+		return event.Coupon.User
+	case coupon.CampaignStocked:
+		return event.Actor
+	case coupon.CampaignDeleted:
+		return event.Campaign.ID
+	case coupon.ReservationLapsed, coupon.ReservationGivenBack:
+		if len(event.Reservation.Campaigns) > 0 && event.Reservation.Campaigns[0] == mixed {
+			return event.Reservation.User
+		}
+		return ""
+	default:
+		return ""
+	}
+}
+
+func (c *checker) checkEffect(op operation, effects int, list *replayedList) {
+	switch {
+	case op.outcome == internal:
+		c.report(op, "ended as internal")
+	case op.outcome == refused && effects > 0:
+		c.report(op, "was refused and took effect")
+	case op.outcome == acknowledged && op.kind == "lapse":
+		// A read shows a lapse as soon as it is due, which can be before its event.
+		if list.stateOf(op.name) == "" {
+			c.report(op, "was acknowledged and then lost")
+		}
+	case op.outcome == acknowledged && effects != 1:
+		c.report(op, fmt.Sprintf("was acknowledged and took effect %d times", effects))
+	}
+}
