@@ -36,9 +36,11 @@ function index.removePending(gen, rank)
 end
 
 local TIME_DIGITS = 14
+local paddedTimes = {}
 
 local function scheduled(letter, gen, timeText, id)
-  return letter .. gen .. text.FIELD .. text.padded(timeText) .. id
+  paddedTimes[timeText] = paddedTimes[timeText] or text.padded(timeText)
+  return letter .. gen .. text.FIELD .. paddedTimes[timeText] .. id
 end
 
 -- The gens in whose schedules the batch has put something.

@@ -21,6 +21,16 @@ local reservations = {
   NOT_FOUND = 'not_found\29there is no such reservation',
 }
 
+-- A crowd's reservations share their ttl and their deadline, and writing a number is slow.
+local texts = {}
+
+local function textOf(number)
+  texts[number] = texts[number] or text.digits(number)
+  return texts[number]
+end
+
+reservations.textOf = textOf
+
 -- The ids that the batch will need. Their users are known only once they are read.
 local wanted = {}
 
@@ -33,22 +43,33 @@ local function wantUsers()
   local ids = wanted
   wanted = {}
   for _, id in ipairs(ids) do
-    local user = string.match(hash.get(reserved.hash, id) or '', '\31([^\31]*)')
-    if user then hash.want(hashes.users, user) end
+    local intact, reservation = pcall(records.find, stored, id)
+    if intact and reservation then hash.want(hashes.users, reservation.user) end
   end
 end
 
--- Gives a reservation its 'campaigns', which has false for each that has been deleted; the 'names' of the
+-- What resolve has found for a list of gens that are all live. A crowd's reservations nearly all have the same.
+local resolved = {}
+
+local function isCurrent(found)
+  for _, campaign in ipairs(found.campaigns) do
+    if campaign.deleted then return false end
+  end
+  return true
+end
+
+-- Returns a reservation's 'campaigns', which has false for each that has been deleted; the 'names' of the
 -- others; and 'isWhole', if none has been.
-local function resolve(reservation)
-  local list, names = text.split(reservation.gens, text.LIST), {}
+local function resolve(gens)
+  if resolved[gens] and isCurrent(resolved[gens]) then return resolved[gens] end
+  local list, names = text.split(gens, text.LIST), {}
   for i, gen in ipairs(list) do
     list[i] = campaigns.ofGen(gen) or false
     if list[i] then names[#names + 1] = list[i].name end
   end
-  reservation.campaigns = list
-  reservation.names = names[2] and table.concat(names, text.LIST) or names[1] or ''
-  reservation.isWhole = #names == #list
+  local found = { campaigns = list, names = table.concat(names, text.LIST), isWhole = #names == #list }
+  resolved[gens] = found.isWhole and found or nil
+  return found
 end
 
 -- Returns a reservation, even if all its campaigns have been deleted; or nil.
@@ -56,8 +77,11 @@ function reservations.load(id)
   if wanted[1] then wantUsers() end
   local reservation = records.find(stored, id)
   if not reservation then return nil end
+  local found = resolve(reservation.gens)
   reservation.id = id
-  resolve(reservation)
+  reservation.campaigns = found.campaigns
+  reservation.names = found.names
+  reservation.isWhole = found.isWhole
   return reservation
 end
 
@@ -88,7 +112,7 @@ function reservations.add(request, list, ttl)
   for i = 2, #list do gens = gens .. text.LIST .. list[i].gen end
   return records.add(stored, id, {
     id = id, gens = gens, user = request.user, receipt = request.receipt, state = '', createdAt = context.nowText,
-    ttl = text.digits(ttl), waitlist = request.waitlist, slot = '',
+    ttl = textOf(ttl), waitlist = request.waitlist, slot = '',
     heldAt = '', deadline = '', endedAt = '', cause = '', waves = '', keys = '',
     campaigns = list, names = request.names, isWhole = true, isNew = true, changed = true,
   })

@@ -72,6 +72,7 @@ end
 function reserved.idOfReceipt(user, receipt)
   if receipt == '' then return nil end
   local entry = entryOf(user)
+  if entry == '' then return nil end
   local _, to = string.find(entry, receipt, 1, true)
   return to and string.match(entry, '^[0-9A-Z]+', to + 1)
 end

@@ -3,6 +3,7 @@
 
 local campaigns = require 'coupon.campaigns'
 local context = require 'core.context'
+local grantedView = require('coupon.gen.coupon_view').granted
 local index = require 'coupon.index'
 local reservations = require 'coupon.reservations'
 local reserved = require 'coupon.reserved'
@@ -27,7 +28,7 @@ local function schedule(letter, campaign, reservation, at, atText)
   if campaign[field] == 0 or at < campaign[field] then campaign[field] = at end
   -- Redis does not show this batch's additions to coupon/tending.lua.
   campaign.added = campaign.added or { h = math.huge, x = math.huge }
-  campaign.added[letter] = math.min(campaign.added[letter], at)
+  if at < campaign.added[letter] then campaign.added[letter] = at end
   campaign.changed = true
   campaigns.tend(campaign)
 end
@@ -37,7 +38,7 @@ local function gensOf(reservation)
 end
 
 local function setDeadline(reservation, deadline)
-  local deadlineText = text.digits(deadline)
+  local deadlineText = reservations.textOf(deadline)
   for _, campaign in ipairs(reservation.campaigns) do
     if reservation.deadline ~= '' then index.unschedule('h', campaign.gen, reservation.deadline, reservation.id) end
     schedule('h', campaign, reservation, deadline, deadlineText)
@@ -47,15 +48,15 @@ end
 
 -- Takes the units, once rules.refusalIfSpent has found them or an offer is owed.
 function reserving.hold(reservation)
-  local waves, hasWaves = {}, false
-  for i, campaign in ipairs(reservation.campaigns) do
+  local waves, hasWaves = nil, false
+  for _, campaign in ipairs(reservation.campaigns) do
     local wave = campaign.turnWave and rules.takeFromWave(campaign) or ''
     campaign.reserved = campaign.reserved + 1
     users.charge(reservation.user, campaign.gen, nil, wave)
-    waves[i] = wave
+    waves = waves and waves .. text.LIST .. wave or wave
     hasWaves = hasWaves or wave ~= ''
   end
-  if hasWaves then reservation.waves = table.concat(waves, text.LIST) end
+  if hasWaves then reservation.waves = waves end
   reservation.state = 'h'
   reservation.heldAt = context.nowText
   setDeadline(reservation, context.now + reservation.ttl)
@@ -138,20 +139,20 @@ end
 
 -- Turns a held reservation into coupons. 'codes' lists a fresh key for each. Returns their views.
 function reserving.confirm(reservation, codes)
-  local keys, waves, views = text.split(codes, text.LIST), text.split(reservation.waves, text.LIST), {}
-  local user = reservation.user
+  local freshKeys, user, keys, views = text.split(codes, text.LIST), reservation.user, nil, nil
+  local waves = reservation.waves ~= '' and text.split(reservation.waves, text.LIST)
   for i, campaign in ipairs(reservation.campaigns) do
     index.unschedule('h', campaign.gen, reservation.deadline, reservation.id)
     campaign.reserved = campaign.reserved - 1
-    local key, code, rank, expiry, wave = rules.mint(campaign, user, '', keys[i], 'i', waves[i] or '')
-    keys[i] = key
-    views[i] = require('coupon.gen.coupon_view').granted(
-      campaign.name, code, 'i', rank, context.nowText, user, expiry, wave)
+    local key, code, rank, expiry, wave = rules.mint(campaign, user, '', freshKeys[i], 'i', waves and waves[i] or '')
+    local view = grantedView(campaign.name, code, 'i', rank, context.nowText, user, expiry, wave)
+    keys = keys and keys .. text.LIST .. key or key
+    views = views and views .. text.PART .. view or view
   end
-  reservation.keys = table.concat(keys, text.LIST, 1, #views)
+  reservation.keys = keys
   conclude(reservation, 'c')
   reservations.save(reservation, reservations.CONFIRMED)
-  return table.concat(views, text.PART)
+  return views
 end
 
 -- Forgets a finished reservation.

@@ -92,6 +92,10 @@ end
 
 -- Notes the rank of a coupon whose unit was charged when it was reserved. Returns the user's previous rank, or ''.
 local function link(user, gen, rank)
+  if hash.get(users, user) == ',' .. gen .. ':1:0' then
+    hash.put(users, user, ',' .. gen .. ':1:' .. rank)
+    return ''
+  end
   local used, previous, inWave = usage(user, gen)
   store(user, gen, used, rank, inWave)
   return previous
