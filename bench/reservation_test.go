@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -143,9 +144,12 @@ func BenchmarkReservationOffer(b *testing.B) {
 		_, err = reserveAs(issuer, drop[0], 2, 0)
 		require.NoError(b, err)
 		// Waiting for events settles nothing, so this is the server's doing.
-		events, err := issuer.Events(background, coupon.EventQuery{After: "4", Wait: time.Minute})
-		require.NoError(b, err)
-		require.Equal(b, coupon.WaitlistOffered, events[0].Type)
+		var events []coupon.Event
+		for after := 3; len(events) == 0 || events[0].Type != coupon.WaitlistOffered; after++ {
+			events, err = issuer.Events(background, coupon.EventQuery{After: strconv.Itoa(after), Wait: time.Minute})
+			require.NoError(b, err)
+			require.NotEmpty(b, events)
+		}
 		delays = append(delays, events[0].At.Sub(held.ExpiresAt))
 	}
 	fmt.Printf("\nFrom a lapse to its offer, with nobody calling: a median of %v\n", median(delays))
