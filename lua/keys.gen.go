@@ -6,4 +6,4 @@ var couponKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "coup
 
 var lockKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "queue", "deadlines"}
 
-var ticketKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "bodies", "states", "index", "deadlines", "receipts"}
+var ticketKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "bodies", "states", "index", "deadlines", "receipts", "groups"}

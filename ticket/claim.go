@@ -3,7 +3,6 @@ package ticket
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -83,81 +82,6 @@ func readClaim(sequence string, reply codec.Reply) Claim {
 	claim := Claim{Sequence: sequence, Secret: v.Secret, TTL: v.Left, Replayed: reply.Replayed(), fullTTL: v.TTL}
 	claim.Ticket = readTicket(reply.Part())
 	return claim
-}
-
-// Action names a ticket, and the claim under which something is done to it.
-type Action struct {
-	Sequence, ID string
-	// Claim is the claim's secret. [Issuer.Cancel] needs none.
-	Claim string
-	// Result is any JSON, kept on the ticket. It has a payload's limits.
-	Result json.RawMessage
-	// TTL is for [Issuer.Extend]; the default is the claim's own.
-	TTL            time.Duration
-	IdempotencyKey string
-}
-
-// Action returns the Action on a claim.
-func (c Claim) Action(result json.RawMessage) Action {
-	return Action{Sequence: c.Sequence, ID: c.Ticket.ID, Claim: c.Secret, Result: result}
-}
-
-// Complete makes a claimed ticket [Done]. Repeating it changes nothing.
-func (i *Issuer) Complete(ctx context.Context, a Action) (Result, error) {
-	return i.act(ctx, "complete", a)
-}
-
-// Fail returns a claimed ticket to its place, or makes it [Failed] if its attempts are spent.
-func (i *Issuer) Fail(ctx context.Context, a Action) (Result, error) { return i.act(ctx, "fail", a) }
-
-// Release returns a claimed ticket to its place without spending an attempt, even if ctx is cancelled.
-func (i *Issuer) Release(ctx context.Context, a Action) (Result, error) {
-	return i.act(context.WithoutCancel(ctx), "release", a)
-}
-
-// Cancel ends a waiting or claimed ticket. A finished one gives store.ErrConflict.
-func (i *Issuer) Cancel(ctx context.Context, a Action) (Result, error) {
-	return i.act(ctx, "cancel", a)
-}
-
-// Extend gives a claim its full TTL again.
-func (i *Issuer) Extend(ctx context.Context, a Action) (Result, error) {
-	return i.act(ctx, "extend", a)
-}
-
-func (i *Issuer) act(ctx context.Context, verb string, a Action) (Result, error) {
-	prefix, number, err := splitID(a.ID)
-	if verb == "cancel" {
-		a.Claim = ""
-	} else {
-		err = cmp.Or(err, check.Text("claim", a.Claim, check.MaxTextBytes))
-	}
-	if a.TTL != 0 && verb != "extend" {
-		err = cmp.Or[error](err, fault.Field("ttl", "applies only to extend"))
-	} else if len(a.Result) > 0 && verb == "extend" {
-		err = cmp.Or[error](err, fault.Field("result", "does not apply to extend"))
-	}
-	scope, err := i.scope(a.Sequence, err, checkJSON("result", a.Result), check.TTL(cmp.Or(a.TTL, i.ttl)), check.IdempotencyKey(a.IdempotencyKey))
-	if err != nil {
-		return Result{}, err
-	}
-	reply, err := scope.Do(ctx, a.step(ctx, verb, prefix, number))
-	if err != nil {
-		return Result{}, err
-	}
-	return Result{Ticket: readTicket(reply.Part()), Replayed: reply.Replayed()}, nil
-}
-
-func (a *Action) step(ctx context.Context, verb, prefix, number string) codec.Step {
-	if verb == "extend" {
-		return ticketscript.Extend{Prefix: prefix, Number: number, Claim: a.Claim, TTL: a.TTL}.Step()
-	}
-	finish := ticketscript.Finish{Verb: verb, Prefix: prefix, Number: number, Claim: a.Claim, Result: string(a.Result)}
-	if a.IdempotencyKey != "" {
-		receipt := digest.Receipt(a.IdempotencyKey, []string{verb, number}, a.Claim, canonical(a.Result))
-		finish.Receipt = digest.Brief(ctx, receipt, 0)
-	}
-	return finish.Step().WithWeight(2 + len(a.Result)/bytesPerWeight)
 }
 
 // Keep extends a claim until stop is called or ctx ends. The context that it

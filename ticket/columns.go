@@ -11,11 +11,14 @@ import (
 // memberMark starts the name of a column that is a member of the payload, whatever it is called or holds.
 const memberMark = "payload."
 
+// ownMark starts the name of one of laterColumns that is the ticket's own.
+const ownMark = "ticket."
+
 // column is what a cell of each row means.
 type column struct {
 	// name is the file's or the caller's. It is the member's, for a member of the payload.
 	name string
-	// field is one of ownColumns, skipped, or "" for a member of the payload.
+	// field is one of ownColumns or laterColumns, skipped, or "" for a member of the payload.
 	field string
 	// declared is set if memberMark says that it is a member.
 	declared bool
@@ -26,6 +29,9 @@ var (
 	stateHeadings  = []string{"status", "상태", "状態", "状态", "ステータス"}
 	ticketHeadings = []string{"ticket", "ticket#", "ticketid", "ticketno", "ticketnumber", "티켓", "티켓번호"}
 	numberHeadings = []string{"number", "no", "#", "번호", "番号", "编号"}
+
+	// exportSignature is the columns that every export has, in either format.
+	exportSignature = []string{"id", "state", "queue", "attempts", "created_at", "updated_at"}
 
 	foldedOwnColumns = func() (folded []string) {
 		for _, name := range ownColumns {
@@ -39,11 +45,14 @@ var (
 func columnsOf(names []string) []column {
 	columns := make([]column, len(names))
 	folded := make([]string, len(names))
+	isExport := !slices.ContainsFunc(exportSignature, func(name string) bool { return !slices.Contains(names, name) })
 	for n, name := range names {
 		c := &columns[n]
 		c.name, c.declared = strings.CutPrefix(name, memberMark)
 		if lower := strings.ToLower(name); name == skipped || slices.Contains(ownColumns, lower) {
 			c.field = lower
+		} else if later, marked := strings.CutPrefix(lower, ownMark); (marked || isExport) && isLater(later) {
+			c.field = later
 		} else if !c.declared {
 			folded[n] = table.Fold(name)
 		}
@@ -60,6 +69,8 @@ func columnsOf(names []string) []column {
 	}
 	return columns
 }
+
+func isLater(name string) bool { return slices.Contains(laterColumns, name) }
 
 func placeOf(columns []column, field string) int {
 	return slices.IndexFunc(columns, func(c column) bool { return c.field == field })

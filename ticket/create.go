@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
@@ -28,6 +29,11 @@ type CreateRequest struct {
 	// Parent and Labels are for look-up; they never block a claim.
 	Parent string
 	Labels []string
+	// Group, if set, lets the ticket be claimed only once every earlier one of that group is done or cancelled.
+	Group string
+	// Delay, or else NotBefore, keeps it from being claimed until then. It then takes its place by its number.
+	Delay     time.Duration
+	NotBefore time.Time
 	// State is [Waiting] by default. A finished state records work that needs no worker.
 	State State
 	// Fingerprint means "same content, same ticket": while a ticket with this list exists, it is returned instead.
@@ -59,7 +65,20 @@ func (t *Ticket) normalise() (letter string, err error) {
 		}
 	}
 	err = cmp.Or(err, checkQueue(t.Queue), check.Visible("queue", t.Queue))
+	err = cmp.Or(err, check.Optional("group", t.Group, check.MaxTextBytes), check.Time("not_before", t.NotBefore))
 	return letter, cmp.Or(err, check.Optional("parent", t.Parent, check.MaxTextBytes), checkJSON("payload", t.Payload))
+}
+
+func checkDelay(delay time.Duration) error { return check.Range("delay", delay, 0, check.MaxDelay) }
+
+func (req *CreateRequest) checkTiming() error {
+	switch isLate := req.Delay != 0 || !req.NotBefore.IsZero(); {
+	case req.Delay != 0 && !req.NotBefore.IsZero():
+		return fault.Field("delay", "and not_before cannot both be given")
+	case isLate && cmp.Or(req.State, Waiting) != Waiting:
+		return fault.Field("state", "must be waiting for a ticket that is delayed")
+	}
+	return checkDelay(req.Delay)
 }
 
 func checkQueue(queue string) error { return check.Text("queue", queue, check.MaxNameBytes) }
@@ -81,19 +100,26 @@ func fingerprintOf(parts []string) (string, error) {
 // Create gives the next number to a new ticket. A refused request uses up no number.
 func (i *Issuer) Create(ctx context.Context, req CreateRequest) (Result, error) {
 	t := Ticket{State: req.State, Queue: req.Queue, Parent: req.Parent, Labels: req.Labels, Payload: req.Payload}
+	t.Group = req.Group
+	t.NotBefore = req.NotBefore
 	letter, err := t.normalise()
 	fingerprint, fingerprintErr := fingerprintOf(req.Fingerprint)
-	scope, err := i.scope(req.Sequence, err, fingerprintErr, check.IdempotencyKey(req.IdempotencyKey))
+	scope, err := i.scope(req.Sequence, err, req.checkTiming(), fingerprintErr, check.IdempotencyKey(req.IdempotencyKey))
 	if err != nil {
 		return Result{}, err
 	}
 	create := ticketscript.Create{
 		State: letter, Queue: t.Queue, Parent: t.Parent, Labels: t.Labels, Payload: string(t.Payload),
-		Fingerprint: fingerprint,
+		Fingerprint: fingerprint, Group: req.Group, Delay: req.Delay, NotBefore: req.NotBefore,
 	}
 	if req.IdempotencyKey != "" {
 		create.Key = digest.Of("create", req.IdempotencyKey)
-		create.Request = digest.Of(letter, t.Queue, t.Parent, codec.List(t.Labels), canonical(t.Payload), fingerprint)
+		request := []string{letter, t.Queue, t.Parent, codec.List(t.Labels), canonical(t.Payload), fingerprint}
+		// The digest is stored, so the later fields join it only when one is set.
+		if req.Group != "" || req.Delay != 0 || !req.NotBefore.IsZero() {
+			request = append(request, req.Group, codec.Duration(req.Delay), codec.Time(req.NotBefore))
+		}
+		create.Request = digest.Of(request...)
 		create.Life = digest.Life(ctx, 0)
 	}
 	reply, err := scope.Do(ctx, create.Step().WithWeight(1+len(t.Labels)/4+len(t.Payload)/bytesPerWeight))
@@ -105,7 +131,7 @@ func (i *Issuer) Create(ctx context.Context, req CreateRequest) (Result, error) 
 		return Result{Ticket: readTicket(reply.Part()), Created: made, Replayed: reply.Replayed()}, nil
 	}
 	v := ticketscript.ReadBriefView(reply.Part())
-	t.ID = v.Prefix + v.Number
+	t.ID = idOf(v.Prefix, v.Number, v.Width)
 	t.Number = codec.ParseInt(v.Number)
 	t.CreatedAt = v.CreatedAt
 	t.UpdatedAt = v.CreatedAt

@@ -4,6 +4,9 @@
 // and number order is creation order. A claim takes a queue's lowest-numbered
 // waiting ticket for a limited time.
 //
+// [Issuer.Work] is a whole worker. Delays, a backoff and groups hold tickets back
+// without costing a claim anything.
+//
 // What each failure does:
 //   - After store.ErrOutcomeUnknown, send the request again with the same
 //     idempotency key or fingerprint: the ticket is made once.

@@ -23,6 +23,10 @@ const skipped = "-"
 // ownColumns are a ticket's own fields, in the order of an export.
 var ownColumns = []string{"id", "state", "queue", "parent", "labels", "payload", "result", "attempts", "created_at", "updated_at"}
 
+// laterColumns are own fields too. A ledger may have had such columns as members of its
+// payload, so they count only after ownMark, or in a file that has all the columns of an export.
+var laterColumns = []string{"group", "not_before", "error"}
+
 // Layout maps a ledger file to tickets, for import and export alike.
 type Layout struct {
 	// Delimiter is one character, or "tab". An import detects it; an export uses a comma.
@@ -30,7 +34,7 @@ type Layout struct {
 	// Columns names the cells of a file, in place of any header. "-" skips one. The
 	// names id, state, queue, parent, labels, payload, result, attempts,
 	// created_at and updated_at are a ticket's own; others are members of its payload,
-	// as is any name after "payload.".
+	// as is any name after "payload.". So are group, not_before and error, unless they come after "ticket.".
 	Columns []string
 	// States maps the file's words to states. The states' own names need no entry.
 	States map[string]State
@@ -75,12 +79,16 @@ type ExportRequest struct {
 // Export streams tickets in number order, in a form that [Issuer.Import] reads,
 // and returns how many it wrote. Each page is read at its own moment.
 func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (int64, error) {
-	if err := req.validate(); err != nil {
+	if err := req.Layout.validate(); err != nil {
 		return 0, err
 	}
 	export, columns := table.Export[Ticket]{Format: req.Format, Delimiter: req.Delimiter}, req.Columns
 	if len(columns) == 0 {
-		columns, export.Header = ownColumns, ownColumns
+		s, err := i.Sequence(ctx, req.Sequence)
+		if err != nil {
+			return 0, err
+		}
+		columns, export.Header = exportedColumns(s)
 	}
 	if req.Delimiter != "" || len(req.Columns) > 0 {
 		export.Format = cmp.Or(export.Format, table.CSV)
@@ -98,6 +106,18 @@ func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (in
 		}
 		return page.Items, page.Next, err
 	}))
+}
+
+// exportedColumns has the later ones only if the sequence has used them, so that others' files keep their shape.
+func exportedColumns(s Sequence) (columns, header []string) {
+	if !s.extended {
+		return ownColumns, ownColumns
+	}
+	columns = slices.Clone(ownColumns)
+	for _, name := range laterColumns {
+		columns = append(columns, ownMark+name)
+	}
+	return columns, slices.Concat(ownColumns, laterColumns)
 }
 
 func compact(value []byte) string {
@@ -135,6 +155,12 @@ func cellsOf(t Ticket, columns []string) []string {
 			cells[n] = table.Time(t.CreatedAt)
 		case "updated_at":
 			cells[n] = table.Time(t.UpdatedAt)
+		case ownMark + "group":
+			cells[n] = t.Group
+		case ownMark + "not_before":
+			cells[n] = table.Time(t.NotBefore)
+		case ownMark + "error":
+			cells[n] = t.Error
 		default:
 			if members == nil {
 				_ = json.Unmarshal(t.Payload, &members) // a payload that is no object has no members

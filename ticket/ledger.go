@@ -152,14 +152,19 @@ func (r *record) input(number int64) (ticketscript.RowInput, error) {
 	foldErr := r.foldOthers()
 	letter, err := r.normalise()
 	err = cmp.Or(foldErr, err, checkJSON("result", r.Result), check.Range("attempts", r.Attempts, 0, 1<<31-1),
-		check.Time("created_at", r.CreatedAt), check.Time("updated_at", r.UpdatedAt))
+		check.Time("created_at", r.CreatedAt), check.Time("updated_at", r.UpdatedAt), check.Failure(r.Error))
 	input := ticketscript.RowInput{
 		Number: number, State: letter, Queue: r.Queue, Attempts: int64(r.Attempts),
 		UpdatedAt: r.UpdatedAt, Result: string(r.Result), CreatedAt: r.CreatedAt,
 		Parent: r.Parent, Labels: r.Labels, Payload: string(r.Payload),
+		Group: r.Group, NotBefore: r.NotBefore, Failure: r.Error,
 	}
 	// The digest is stored, so a later field may join it only when it is set.
-	input.Digest = digest.Of(input.Fields()...)
+	fields := input.Fields()
+	if r.Group == "" && r.NotBefore.IsZero() && r.Error == "" {
+		fields = fields[:len(fields)-len(laterColumns)]
+	}
+	input.Digest = digest.Of(fields...)
 	return input, err
 }
 

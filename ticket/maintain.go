@@ -2,6 +2,7 @@ package ticket
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -31,8 +32,8 @@ type PurgeResult struct {
 }
 
 // Purge removes done, failed and cancelled tickets, with their receipts and
-// fingerprints. Their numbers are never used again. It works in chunks, so an
-// error can leave it partly done; run it again.
+// fingerprints; but not a failed one that blocks a group. Their numbers are never
+// used again. It works in chunks, so an error can leave it partly done; run it again.
 func (i *Issuer) Purge(ctx context.Context, req PurgeRequest) (PurgeResult, error) {
 	if req.Before.IsZero() {
 		return PurgeResult{}, fault.Field("before", "is required")
@@ -87,9 +88,13 @@ func (i *Issuer) Audit(ctx context.Context, sequence string) (Audit, error) {
 	}
 	reply, err := scope.Read(ctx, ticketscript.Totals{}.Step())
 	note(reply)
+	letters := slices.Clone(heldBackLetters)
 	for _, each := range states {
+		letters = append(letters, each.letter)
+	}
+	for _, letter := range letters {
 		for after, count := int64(0), int64(1); err == nil && count > 0 && after < start.Next; checked += count {
-			reply, err = scope.Read(ctx, ticketscript.Examine{State: each.letter, After: after, Limit: chunk}.Step())
+			reply, err = scope.Read(ctx, ticketscript.Examine{State: letter, After: after, Limit: chunk}.Step())
 			stretch := ticketscript.ReadStretchView(reply.Part())
 			count, after = stretch.Count, stretch.Last
 			note(reply)

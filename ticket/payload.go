@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	maxPayloadBytes = 256 << 10
+	maxPayloadBytes = check.MaxPayloadBytes
 	// bytesPerWeight makes a batch hold about half a megabyte at most.
 	bytesPerWeight = 4 << 10
 )

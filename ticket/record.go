@@ -33,6 +33,12 @@ func (r *record) set(c column, cell string) (err error) {
 		r.Queue = cell
 	case "parent":
 		r.Parent = cell
+	case "group":
+		r.Group = cell
+	case "error":
+		r.Error = cell
+	case "not_before":
+		r.NotBefore, err = parseTime(c.name, cell)
 	case "labels":
 		if json.Unmarshal([]byte(cell), &r.Labels) != nil {
 			r.Labels = splitLabels(cell)

@@ -18,6 +18,7 @@ import (
 
 const (
 	maxNumber      = 999_999_999_999 // twelve digits, so a timestamp is never taken for one
+	maxDigits      = 12
 	maxPrefixBytes = 32
 	maxAttempts    = 1_000_000
 	maxQueues      = 1000 // MAX_QUEUES in lua/ticket/queues.lua
@@ -79,6 +80,10 @@ type SequenceSpec struct {
 	Start int64
 	// MaxAttempts is how many claims a ticket gets before it has failed. The default is 3; see [Unlimited].
 	MaxAttempts int
+	// Backoff is how long a ticket waits after a failure or a lapse. By default it does not.
+	Backoff Backoff
+	// Digits pads numbers with zeros to that many, up to 12. A number that outgrows it widens.
+	Digits int
 }
 
 // Counts is a number of tickets in each state.
@@ -92,6 +97,8 @@ type Queue struct {
 	Counts Counts
 	// Workers is how many claims are waiting for a ticket.
 	Workers int64
+	// Delayed and Blocked are those of the waiting tickets that cannot be claimed yet: for their time, or their group.
+	Delayed, Blocked int64
 }
 
 // Sequence is a sequence's settings and counts at one moment.
@@ -105,6 +112,8 @@ type Sequence struct {
 	Gaps, Purged int64
 	Counts       Counts
 	Queues       []Queue
+
+	extended bool
 }
 
 // CreateSequence makes a sequence and reports whether it is new. The same
@@ -116,12 +125,14 @@ func (i *Issuer) CreateSequence(ctx context.Context, id string, spec SequenceSpe
 	}
 	scope, err := i.scope(id, check.Visible("sequence", id), check.Text("prefix", prefix, maxPrefixBytes),
 		check.Range("start", start, 1, maxNumber),
-		check.Range("max_attempts", spec.MaxAttempts, Unlimited, maxAttempts))
+		checkAttempts(spec.MaxAttempts), spec.Backoff.validate(), check.Range("digits", spec.Digits, 0, maxDigits))
 	if err != nil {
 		return s, false, err
 	}
-	attempts := int64(max(cmp.Or(spec.MaxAttempts, 3), 0))
-	reply, err := scope.Do(ctx, ticketscript.Init{Prefix: prefix, Start: start, MaxAttempts: attempts}.Step())
+	reply, err := scope.Do(ctx, ticketscript.Init{
+		Prefix: prefix, Start: start, MaxAttempts: storedAttempts(spec.MaxAttempts), Width: int64(spec.Digits),
+		FirstBackoff: spec.Backoff.Initial, MaxBackoff: spec.Backoff.longest(),
+	}.Step())
 	if err != nil {
 		return s, false, err
 	}
@@ -171,6 +182,9 @@ func (i *Issuer) Sequence(ctx context.Context, id string) (Sequence, error) {
 	v := ticketscript.ReadSequenceView(reply.Part())
 	s := Sequence{ID: id, CreatedAt: v.CreatedAt, Next: v.Next, Gaps: v.Gaps, Purged: v.Purged}
 	s.SequenceSpec = SequenceSpec{Prefix: v.Prefix, Start: v.Start, MaxAttempts: cmp.Or(int(v.MaxAttempts), Unlimited)}
+	s.Backoff = Backoff{Initial: v.FirstBackoff, Max: v.MaxBackoff}
+	s.Digits = int(v.Width)
+	s.extended = v.Extended
 	s.Queues = codec.Items(reply, readQueue)
 	for _, q := range s.Queues {
 		s.Counts.Waiting += q.Counts.Waiting
@@ -184,6 +198,6 @@ func (i *Issuer) Sequence(ctx context.Context, id string) (Sequence, error) {
 
 func readQueue(f codec.Fields) Queue {
 	v := ticketscript.ReadQueueView(f)
-	counts := Counts{Waiting: v.W, Claimed: v.C, Done: v.D, Failed: v.F, Cancelled: v.X}
-	return Queue{Name: v.Name, Workers: v.Workers, Counts: counts}
+	counts := Counts{Waiting: v.W + v.T + v.B, Claimed: v.C, Done: v.D, Failed: v.F, Cancelled: v.X}
+	return Queue{Name: v.Name, Workers: v.Workers, Counts: counts, Delayed: v.T, Blocked: v.B}
 }

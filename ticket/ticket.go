@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/store"
@@ -39,6 +41,11 @@ var states = []struct {
 	letter string
 }{{Waiting, "w"}, {Claimed, "c"}, {Done, "d"}, {Failed, "f"}, {Cancelled, "x"}}
 
+// heldBackLetters are the stored states of a waiting ticket that is delayed, or blocked by its group.
+var heldBackLetters = []string{"t", "b"}
+
+func (s State) isFinished() bool { return s == Done || s == Failed || s == Cancelled }
+
 func (s State) letter() (string, error) {
 	for _, pair := range states {
 		if pair.state == s {
@@ -50,15 +57,21 @@ func (s State) letter() (string, error) {
 
 // Ticket is one numbered piece of work. Its JSON is that of the HTTP API and of exports.
 type Ticket struct {
-	ID      string          `json:"id"`
-	Number  int64           `json:"number"`
-	State   State           `json:"state"`
-	Queue   string          `json:"queue"`
+	ID     string `json:"id"`
+	Number int64  `json:"number"`
+	State  State  `json:"state"`
+	Queue  string `json:"queue"`
+	// Group, if set, makes it wait for every earlier ticket of that group.
+	Group   string          `json:"group,omitzero"`
 	Parent  string          `json:"parent,omitzero"`
 	Labels  []string        `json:"labels,omitempty"`
 	Payload json.RawMessage `json:"payload,omitzero"`
 	Result  json.RawMessage `json:"result,omitzero"`
-	// Attempts counts its claims, less those that were released.
+	// Error is the text of its latest failure, until it is done.
+	Error string `json:"error,omitzero"`
+	// NotBefore is the earliest that a waiting ticket can be claimed, if it has been delayed.
+	NotBefore time.Time `json:"not_before,omitzero"`
+	// Attempts counts its claims, less those that were released, since it was made or retried.
 	Attempts int `json:"attempts"`
 	// Worker made its latest claim.
 	Worker       string    `json:"worker,omitzero"`
@@ -77,9 +90,12 @@ func raw(text string) json.RawMessage {
 func readTicket(f codec.Fields) Ticket {
 	v := ticketscript.ReadTicketView(f)
 	t := Ticket{
-		ID:           v.Prefix + v.Number,
+		ID:           idOf(v.Prefix, v.Number, v.Width),
 		Number:       codec.ParseInt(v.Number),
 		Queue:        v.Queue,
+		Group:        v.Group,
+		Error:        v.Failure,
+		NotBefore:    v.NotBefore,
 		Parent:       v.Body.Parent,
 		Labels:       v.Body.Labels,
 		Payload:      raw(v.Body.Payload),
@@ -95,17 +111,27 @@ func readTicket(f codec.Fields) Ticket {
 			t.State = pair.state
 		}
 	}
+	if slices.Contains(heldBackLetters, v.State) {
+		t.State = Waiting
+	}
 	return t
 }
 
+func idOf(prefix, number string, width int64) string {
+	return prefix + strings.Repeat("0", max(int(width)-len(number), 0)) + number
+}
+
+// splitID keeps any leading zeros, which the script allows only in a sequence that pads.
 func splitID(id string) (prefix, number string, err error) {
 	prefix = strings.TrimRight(id, "0123456789")
 	number = id[len(prefix):]
-	if number == "" || number[0] == '0' || len(number) > 12 || check.Text("id", prefix, maxPrefixBytes) != nil {
-		return "", "", fault.Field("id", "%.40q is not a prefix and a number of up to 12 digits with no leading zero, such as T7", id)
+	if unpadded(number) == "" || len(number) > maxDigits || check.Text("id", prefix, maxPrefixBytes) != nil {
+		return "", "", fault.Field("id", "%.40q is not a prefix and a number of up to 12 digits, such as T7", id)
 	}
 	return prefix, number, nil
 }
+
+func unpadded(number string) string { return strings.TrimLeft(number, "0") }
 
 // Ticket returns one ticket.
 func (i *Issuer) Ticket(ctx context.Context, sequence, id string) (Ticket, error) {
@@ -120,11 +146,53 @@ func (i *Issuer) Ticket(ctx context.Context, sequence, id string) (Ticket, error
 	return readTicket(reply.Part()), err
 }
 
-// Filter selects tickets. Empty fields select all. Parent or Label together
+// Await returns a ticket once it is done, failed or cancelled, or as it is when the wait has passed.
+func (i *Issuer) Await(ctx context.Context, sequence, id string, wait time.Duration) (Ticket, error) {
+	if err := check.Wait(wait); err != nil {
+		return Ticket{}, err
+	}
+	t, err := i.Ticket(ctx, sequence, id)
+	if err != nil || wait == 0 || t.State.isFinished() {
+		return t, err
+	}
+	allowed, err := engine.BeginWait(ctx)
+	if err != nil {
+		return Ticket{}, err
+	}
+	waiting, cancel := context.WithTimeout(allowed, wait)
+	defer cancel()
+	for err == nil && !t.State.isFinished() && waiting.Err() == nil {
+		finished, leave := i.engine.Scope(program, sequence).FollowByAsking(codec.Int(t.Number), whichHaveFinished)
+		select {
+		case <-finished:
+		case <-waiting.Done():
+		case <-ctx.Done():
+		}
+		leave()
+		t, err = i.Ticket(ctx, sequence, id)
+	}
+	return t, err
+}
+
+func whichHaveFinished(numbers []string) codec.Step {
+	return ticketscript.Finished{Numbers: numbers}.Step()
+}
+
+// Filter selects tickets. Empty fields select all. Group, Parent or Label together
 // with another field thins out each page instead of filling it.
 type Filter struct {
 	State                State
 	Queue, Parent, Label string
+	Group                string
+}
+
+func (f Filter) validate() error {
+	return cmp.Or(
+		check.Optional("queue", f.Queue, check.MaxNameBytes),
+		check.Optional("parent", f.Parent, check.MaxTextBytes),
+		check.Optional("label", f.Label, check.MaxTextBytes),
+		check.Optional("group", f.Group, check.MaxTextBytes),
+	)
 }
 
 // Query selects a page of tickets.
@@ -144,15 +212,14 @@ func (i *Issuer) Tickets(ctx context.Context, q Query) (store.Page[Ticket], erro
 	} else if err == nil && q.State != "" {
 		letter, err = q.State.letter()
 	}
-	scope, err := i.scope(q.Sequence, err, check.Optional("queue", q.Queue, check.MaxNameBytes),
-		check.Optional("parent", q.Parent, check.MaxTextBytes), check.Optional("label", q.Label, check.MaxTextBytes))
+	scope, err := i.scope(q.Sequence, err, q.validate())
 	if err != nil {
 		return store.Page[Ticket]{}, err
 	}
 	reply, err := read(ctx, scope, func(tidyFirst bool) codec.Step {
 		return ticketscript.Tickets{
 			TidyFirst: tidyFirst, After: codec.ParseInt(after), Limit: int64(min(limit, maxScanned)),
-			State: letter, Queue: q.Queue, Parent: q.Parent, Label: q.Label,
+			State: letter, Queue: q.Queue, Parent: q.Parent, Label: q.Label, Group: q.Group,
 		}.Step()
 	})
 	next := reply.Text()

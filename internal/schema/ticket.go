@@ -4,8 +4,8 @@ import "slices"
 
 var ticket = Program{
 	Kind:    "ticket",
-	Format:  1,
-	Keys:    []string{"bodies", "states", "index", "deadlines", "receipts"},
+	Format:  2,
+	Keys:    []string{"bodies", "states", "index", "deadlines", "receipts", "groups"},
 	Layouts: slices.Concat(ticketRecords, ticketViews),
 	Writes:  ticketWrites,
 	Reads:   ticketReads,
@@ -14,7 +14,9 @@ var ticket = Program{
 // progressFields are what changes in a ticket and anyone may see, in format 1.
 // A new field goes after them, in each layout that needs it.
 var progressFields = []Field{
-	text("state"), // w(aiting), c(laimed), d(one), f(ailed) or x (cancelled)
+	// w(aiting), c(laimed), d(one), f(ailed) or x (cancelled). Format 2 adds t (delayed) and b(locked
+	// by its group), which users see as waiting.
+	text("state"),
 	text("queue"),
 	integer("attempts").verbatim(),
 	text("worker"),
@@ -22,6 +24,14 @@ var progressFields = []Field{
 	instant("updatedAt").verbatim(),
 	text("result").large(),
 }
+
+// laterProgressFields are those of format 2.
+var laterProgressFields = []Field{text("group"), instant("notBefore").verbatim(), text("failure")}
+
+// laterSettings are a sequence's settings of format 2. Each is 0 for none.
+var laterSettings = []Field{flag("extended"), integer("width"), duration("firstBackoff"), duration("maxBackoff")}
+
+var laterCountFields = []Field{integer("t"), integer("b")}
 
 // countFields are named by the letters of the states.
 var countFields = []Field{integer("w"), integer("c"), integer("d"), integer("f"), integer("x")}
@@ -43,8 +53,25 @@ var ticketRecords = []Layout{
 			integer("queues"),
 		},
 		Optional: 3,
+		Later: slices.Concat(laterSettings, []Field{
+			instant("dueAt"), // no delayed ticket is due before this; 0 if there is none
+		}),
 	},
-	{Name: "queue", Role: Record, Doc: "how many of a queue's tickets are in each state", Fields: countFields},
+	{
+		Name: "queue", Role: Record, Doc: "how many of a queue's tickets are in each state",
+		Fields: countFields, Later: laterCountFields,
+	},
+	{
+		Name: "group", Role: Record, Doc: "a group that has unfinished tickets",
+		Fields: []Field{
+			text("turn"),      // the number of the one that is not blocked
+			flag("overtaken"), // an import has added a lower one while that was claimed
+		},
+	},
+	{
+		Name: "revival", Role: Record, Doc: "how far the retrying of many tickets has come, for its receipt",
+		Fields: []Field{instant("startedAt"), text("after"), integer("count"), flag("done")},
+	},
 	{
 		Name: "body", Role: Record, Doc: "what never changes in a ticket",
 		Fields: []Field{
@@ -66,9 +93,13 @@ var ticketRecords = []Layout{
 			text("ended"), // the verb that ended it; or h while it is handed to a waiter that has not collected it
 			duration("ttl").verbatim(),
 		}, progressFields),
+		Later: laterProgressFields,
 		Forms: []Form{{"new", []string{"state", "queue", "attempts", "deadline", "updatedAt", "result"}}},
 	},
-	{Name: "progress", Role: Record, Doc: "a ticket as a step left it, for that step's receipt", Fields: progressFields},
+	{
+		Name: "progress", Role: Record, Doc: "a ticket as a step left it, for that step's receipt",
+		Fields: progressFields, Later: laterProgressFields,
+	},
 	{
 		Name: "claim", Role: Record, Doc: "the claim that a request got, for its receipt",
 		Fields: []Field{text("secret"), text("number")},
@@ -87,6 +118,7 @@ var ticketRecords = []Layout{
 			integer("number").verbatim(), text("state"), text("queue"), integer("attempts").verbatim(),
 			instant("updatedAt").verbatim(), text("result").large(), text("digest"), instant("createdAt").verbatim(),
 			text("parent"), list("labels").verbatim(), text("payload").large(),
+			text("group"), instant("notBefore").verbatim(), text("failure"),
 		},
 	},
 }
@@ -95,14 +127,15 @@ var ticketViews = []Layout{
 	{
 		Name: "ticket", Role: View, From: "progress", Doc: "a ticket",
 		Fields: slices.Concat(
-			[]Field{text("prefix").given(), text("number").given()},
+			[]Field{text("prefix").given(), text("number").given(), integer("width").given()},
 			progressFields,
+			laterProgressFields,
 			[]Field{nested("body", "body").given()},
 		),
 	},
 	{
 		Name: "brief", Role: View, Prefix: "brief\x1d", Doc: "a new ticket, less what its request says",
-		Fields: []Field{text("prefix"), text("number"), instant("createdAt").verbatim()},
+		Fields: []Field{text("prefix"), text("number"), instant("createdAt").verbatim(), integer("width")},
 	},
 	{
 		Name: "claim", Role: View, Doc: "a claim",
@@ -110,14 +143,14 @@ var ticketViews = []Layout{
 	},
 	{
 		Name: "sequence", Role: View, From: "sequence", Doc: "a sequence's settings and counters",
-		Fields: []Field{
+		Fields: slices.Concat([]Field{
 			text("prefix"), integer("start").verbatim(), integer("maxAttempts"), instant("createdAt").verbatim(),
 			integer("next"), integer("gaps"), integer("purged"),
-		},
+		}, laterSettings),
 	},
 	{
 		Name: "queue", Role: View, From: "queue", Doc: "a queue's waiting claims, and its tickets in each state",
-		Fields: slices.Concat([]Field{text("name"), integer("workers").given()}, countFields),
+		Fields: slices.Concat([]Field{text("name"), integer("workers").given()}, countFields, laterCountFields),
 	},
 	{
 		Name: "imported", Role: View, Doc: "what became of some rows of a ledger",
@@ -133,6 +166,7 @@ var ticketWrites = []Step{
 	{Name: "create", Args: []Field{
 		text("state"), text("queue"), text("parent"), list("labels").verbatim(), text("payload"), text("fingerprint"),
 		text("key"), text("request"), duration("life").verbatim(),
+		text("group"), duration("delay").verbatim(), instant("notBefore").verbatim(),
 	}},
 	{Name: "claim", Weight: 2, Args: []Field{
 		text("phase"), text("secret"), text("queue"), text("worker"), duration("ttl").verbatim(), duration("wait"),
@@ -140,13 +174,24 @@ var ticketWrites = []Step{
 	}},
 	{Name: "finish", Urgent: true, Args: []Field{
 		text("verb"), text("prefix"), text("number"), text("claim"), text("result"), text("receipt"),
+		text("failure"), duration("delay"), flag("final"),
 	}},
 	{Name: "extend", Weight: 2, Urgent: true, Args: []Field{
 		text("prefix"), text("number"), text("claim"), duration("ttl").verbatim(), duration("atLeast"),
 	}},
 	{Name: "tidy"},
-	{Name: "init", Args: []Field{text("prefix"), integer("start"), integer("maxAttempts")}},
-	{Name: "register", Args: []Field{text("name")}},
+	{Name: "init", Args: []Field{
+		text("prefix"), integer("start"), integer("maxAttempts"),
+		integer("width"), duration("firstBackoff"), duration("maxBackoff"),
+	}},
+	{Name: "configure", Args: []Field{
+		integer("maxAttempts").nullable(), duration("firstBackoff").nullable(), duration("maxBackoff"), text("receipt"),
+	}},
+	{Name: "destroy", Weight: wholeBatch, Args: []Field{text("receipt")}},
+	{Name: "revive", Weight: wholeBatch, Args: []Field{
+		text("queue"), text("parent"), text("label"), text("group"), integer("limit"), text("receipt"),
+	}},
+	{Name: "register", Args: []Field{text("name"), flag("remove")}},
 	{Name: "occupy", Args: []Field{text("file"), text("run"), duration("ttl")}},
 	{Name: "vacate", Args: []Field{text("file"), text("run"), flag("complete")}},
 	{Name: "allot", Args: []Field{integer("lowest"), integer("highest"), integer("unused")}},
@@ -161,8 +206,9 @@ var ticketReads = []Step{
 	{Name: "ticket", Args: []Field{flag("tidyFirst"), text("prefix"), text("number")}},
 	{Name: "tickets", Args: []Field{
 		flag("tidyFirst"), integer("after").verbatim(), integer("limit"),
-		text("state"), text("queue"), text("parent"), text("label"),
+		text("state"), text("queue"), text("parent"), text("label"), text("group"),
 	}},
+	{Name: "finished", Args: []Field{list("numbers")}},
 	{Name: "registered", Args: []Field{text("after"), integer("limit")}},
 	{Name: "probe", Args: []Field{list("numbers"), list("digests")}},
 	{Name: "totals"},

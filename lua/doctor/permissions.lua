@@ -8,7 +8,7 @@ local key, denied = KEYS[1], {}
 for _, command in ipairs({
   { 'EVALSHA', 'x', 1, key }, { 'PING' }, { 'INFO' }, { 'TIME' }, { 'WAIT', 0, 0 },
   { 'PUBLISH', ARGV[1], 'x' }, { 'SUBSCRIBE', ARGV[1] },
-  { 'GET', key }, { 'SET', key, 'x' }, { 'PEXPIRE', key, 1 },
+  { 'GET', key }, { 'SET', key, 'x' }, { 'PEXPIRE', key, 1 }, { 'UNLINK', key },
   { 'HGET', key, 'x' }, { 'HMGET', key, 'x' }, { 'HSET', key, 'x', 'x' }, { 'HDEL', key, 'x' },
   { 'HLEN', key }, { 'HSCAN', key, 0 },
   { 'ZADD', key, 0, 'x' }, { 'ZREM', key, 'x' }, { 'ZCARD', key }, { 'ZSCORE', key, 'x' },

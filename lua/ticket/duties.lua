@@ -4,6 +4,7 @@
 local keys = require 'ticket.gen.keys'
 local line = require 'core.line'
 local queues = require 'ticket.queues'
+local sequence = require 'ticket.sequence'
 local timers = require 'core.timers'
 local waiters = require 'ticket.waiters'
 
@@ -25,7 +26,9 @@ local function visit(field, secret)
 end
 
 local function nextDue()
-  return timers.nextIn(keys.deadlines)
+  local intact, counters = pcall(sequence.find)
+  local dueAt = intact and counters and counters.dueAt or 0
+  return math.min(timers.nextIn(keys.deadlines), dueAt > 0 and dueAt or math.huge)
 end
 
 return { fire = fire, visit = visit, nextDue = nextDue }

@@ -1,6 +1,7 @@
 -- The sorted set 'index', ordered by its members. It has 'Q<queue>' for each queue, and for each
 -- ticket its padded number after each of these stems:
---   's<state>'   'q<queue> FIELD <state>'   'p<parent> FIELD'   'l<label> FIELD'
+--   's<state>'   'q<queue> FIELD <state>'   'p<parent> FIELD'   'l<label> FIELD'   'G<group> FIELD'
+--   'g<group> FIELD', until it is done or cancelled   'T<padded time>', while it is delayed until then
 -- In the scope with the empty name, it has the names of all sequences instead.
 
 local keys = require 'ticket.gen.keys'
@@ -24,11 +25,24 @@ local function labelStem(label)
   return 'l' .. label .. '\31'
 end
 
+local function groupStem(group)
+  return 'G' .. group .. '\31'
+end
+
+local function unfinishedStem(group)
+  return 'g' .. group .. '\31'
+end
+
+local function delayEntry(ticket)
+  return 'T' .. text.padded(ticket.notBefore) .. text.padded(ticket.number)
+end
+
 -- Returns the entries by which a ticket is looked up. 'labels' is the text of a list.
-local function lookUpEntries(number, parent, labels)
+local function lookUpEntries(number, parent, labels, group)
   local suffix, entries = text.padded(number), {}
   for i, label in ipairs(text.split(labels, text.LIST)) do entries[i] = labelStem(label) .. suffix end
   if parent ~= '' then entries[#entries + 1] = parentStem(parent) .. suffix end
+  if group ~= '' then entries[#entries + 1] = groupStem(group) .. suffix end
   return entries
 end
 
@@ -46,6 +60,9 @@ return {
   queueStem = queueStem,
   parentStem = parentStem,
   labelStem = labelStem,
+  groupStem = groupStem,
+  unfinishedStem = unfinishedStem,
+  delayEntry = delayEntry,
   lookUpEntries = lookUpEntries,
   numbersUnder = numbersUnder,
 }

@@ -36,35 +36,122 @@ local function setDeadline(ticket, deadline)
   sorted_set.put(deadlines, ticket.number, ticket.deadline)
 end
 
+-- Enters a ticket that has become delayed under its time.
+local function delay(ticket, queue)
+  local counters, dueAt = sequence.find(), ticket.notBefore + 0
+  sorted_set.put(index.set, index.delayEntry(ticket), '0')
+  if counters.dueAt == 0 or dueAt < counters.dueAt then counters.dueAt = dueAt end
+  counters.changed = true
+  -- The next heartbeat of a waiting claim could come too late for it: see waiters.serve.
+  if dueAt - context.now < context.SILENCE then queue.isDueSoon = true end
+end
+
 local function to(ticket, state)
   tally(ticket, -1)
   if ticket.state == 'c' then
     ticket.deadline = '0'
     forgetDeadline(ticket.number)
+  elseif ticket.state == 't' then
+    sorted_set.remove(index.set, index.delayEntry(ticket))
   end
   ticket.state = state
-  ticket.updatedAt = context.nowText
   ticket.changed = true
   local queue = tally(ticket, 1)
   if state == 'w' then queues.noteArrival(queue, ticket.number) end
+  if state == 't' then delay(ticket, queue) end
+end
+
+-- Is to, for a change that users see.
+local function change(ticket, state)
+  ticket.updatedAt = context.nowText
+  to(ticket, state)
+end
+
+-- Returns which of the three waiting states a ticket belongs in.
+local function waitingStateOf(ticket)
+  if ticket.group ~= '' and not require('ticket.groups').hasTurn(ticket) then return 'b' end
+  return ticket.notBefore ~= '' and ticket.notBefore + 0 > context.now and 't' or 'w'
+end
+
+-- These two take a ticket that has lost or gained its group's turn, or nil.
+
+local function block(ticket)
+  if ticket and (ticket.state == 'w' or ticket.state == 't') then to(ticket, 'b') end
+end
+
+local function unblock(ticket)
+  if ticket and ticket.state == 'b' then to(ticket, waitingStateOf(ticket)) end
+end
+
+-- Makes a ticket done or cancelled.
+local function finish(ticket, state)
+  change(ticket, state)
+  ticket.notBefore = ''
+  if ticket.group ~= '' then unblock(require('ticket.groups').leave(ticket)) end
+end
+
+local function yieldTurn(ticket)
+  if ticket.group ~= '' then unblock(require('ticket.groups').yield(ticket)) end
+end
+
+-- Returns a claimed or failed ticket to its place, after so many ms.
+local function requeue(ticket, pause)
+  if pause > 0 then
+    sequence.extend(sequence.find())
+    ticket.notBefore = text.digits(context.now + pause)
+  end
+  yieldTurn(ticket)
+  change(ticket, waitingStateOf(ticket))
+end
+
+local function fail(ticket)
+  yieldTurn(ticket)
+  change(ticket, 'f')
+end
+
+-- Gives a failed ticket all its attempts again.
+local function revive(ticket)
+  ticket.attempts = '0'
+  ticket.notBefore = ''
+  requeue(ticket, 0)
 end
 
 -- Gives a waiting ticket to a claim, which spends no attempt until it collects it.
 local function hand(ticket, secret)
-  to(ticket, 'c')
+  change(ticket, 'c')
+  ticket.notBefore = ''
   ticket.claim = secret
   ticket.ended = 'h'
 end
 
--- Ends a claim that did not succeed. The ticket returns to its place while it has attempts left.
-local function retry(ticket)
-  local limit = sequence.find().maxAttempts
-  local spent = ticket.ended ~= 'h' and limit > 0 and tonumber(ticket.attempts) >= limit
-  to(ticket, spent and 'f' or 'w')
+-- Tickets that fail together must not all come back together. The spread need only
+-- differ between tickets and attempts, and one made from the clock lets a test repeat it.
+local function backoffOf(counters, ticket)
+  if counters.firstBackoff == 0 then return 0 end
+  local doublings = math.min(math.max(ticket.attempts - 1, 0), 40)
+  local pause = math.min(counters.firstBackoff * 2 ^ doublings, counters.maxBackoff)
+  local spread = (ticket.number % 1009 * 613 + context.micros % 1009) % 1009 / 1009
+  return math.floor(pause * (1 + spread / 4))
+end
+
+-- Ends a claim that did not succeed. The ticket returns to its place while it
+-- has attempts left, after 'pause' if that is given and else after the backoff.
+local function retry(ticket, pause)
+  if ticket.ended == 'h' then return requeue(ticket, 0) end
+  local counters = sequence.find()
+  if counters.maxAttempts > 0 and tonumber(ticket.attempts) >= counters.maxAttempts then return fail(ticket) end
+  return requeue(ticket, pause or backoffOf(counters, ticket))
 end
 
 return {
   to = to,
+  delay = delay,
+  waitingStateOf = waitingStateOf,
+  block = block,
+  finish = finish,
+  requeue = requeue,
+  fail = fail,
+  revive = revive,
   hand = hand,
   retry = retry,
   unindex = unindex,

@@ -11,7 +11,7 @@ local waiter_count = require 'core.waiter_count'
 local MAX_QUEUES = 1000
 
 local function isEmpty(queue)
-  return queue.w + queue.c + queue.d + queue.f + queue.x <= 0
+  return queue.w + queue.c + queue.d + queue.f + queue.x + queue.t + queue.b <= 0
 end
 
 local stored = records.new(main, 'q', require 'ticket.gen.queue_record', isEmpty)
@@ -68,14 +68,14 @@ local function noteArrival(queue, number)
   end
 end
 
--- Returns the queues that have gained a waiting ticket in this batch, and may have a claim waiting for it.
+-- Returns the queues that have gained a waiting ticket in this batch, or soon will, and may have a claim for it.
 local function toServe()
   local list = {}
   for _, queue in pairs(stored.byId) do
-    if queue.arrived and waiter_count.get() > 0 then list[#list + 1] = queue end
+    if (queue.arrived or queue.isDueSoon) and waiter_count.get() > 0 then list[#list + 1] = queue end
   end
   return list
 end
 
 -- The letters of the states are the names of a queue's counts.
-return { STATES = 'wcdfx', named = named, admit = admit, noteArrival = noteArrival, toServe = toServe }
+return { STATES = 'wcdfxtb', named = named, admit = admit, noteArrival = noteArrival, toServe = toServe }

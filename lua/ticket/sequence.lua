@@ -1,10 +1,12 @@
 -- The sequence's record, 'meta' in the main hash.
 -- Always: tickets + purged + gaps = next - first. Only an import makes gaps.
 
-local main = require('core.scope').main
 local records = require 'core.records'
+local scope = require 'core.scope'
 
-local metas = records.new(main, '', require 'ticket.gen.meta_record')
+local EXTENDED_FORMAT = 2
+
+local metas = records.new(scope.main, '', require 'ticket.gen.meta_record')
 
 -- Returns the sequence, or nil and a refusal.
 local function find()
@@ -18,4 +20,12 @@ local function add()
   return records.add(metas, 'meta')
 end
 
-return { find = find, add = add }
+-- A step calls this before it stores a backoff, a width, a delay, a group or a failure's text.
+local function extend(sequence)
+  if sequence.extended then return end
+  sequence.extended = true
+  sequence.changed = true
+  scope.raiseFormat(sequence, EXTENDED_FORMAT)
+end
+
+return { find = find, add = add, extend = extend }

@@ -1,3 +1,3 @@
 -- What the audit calls each state.
 
-return { w = 'waiting', c = 'claimed', d = 'done', f = 'failed', x = 'cancelled' }
+return { w = 'waiting', c = 'claimed', d = 'done', f = 'failed', x = 'cancelled', t = 'delayed', b = 'blocked' }

@@ -8,6 +8,9 @@ local view_codec = require 'ticket.gen.ticket_view'
 
 local stored = records.new(hashes.states, '', require 'ticket.gen.state_record')
 
+local ZERO = string.byte('0')
+local NOT_PADDED = 'id must have no leading zero, as the sequence does not pad its numbers'
+
 -- Returns a ticket, or nil.
 local function find(number)
   local ticket = records.find(stored, number)
@@ -29,6 +32,10 @@ local function findById(prefix, number)
   if prefix ~= found.prefix then
     return nil, require('core.reply').refuse('invalid', 'id must be ' .. found.prefix .. ' and a number', 'id')
   end
+  if string.byte(number) == ZERO then
+    if found.width == 0 then return nil, require('core.reply').refuse('invalid', NOT_PADDED, 'id') end
+    number = string.match(number, '[1-9]%d*')
+  end
   local ticket = find(number)
   if not ticket then return nil, 'not_found\29no such ticket' end
   return ticket
@@ -39,6 +46,11 @@ local function bodyText(number)
   return hash.get(hashes.bodies, number) or ''
 end
 
+-- Has the batch find a new ticket, which the caller stores.
+local function add(ticket)
+  records.add(stored, ticket.number, ticket)
+end
+
 local function remove(ticket)
   records.remove(stored, ticket.number)
   hash.drop(hashes.bodies, ticket.number)
@@ -46,7 +58,8 @@ end
 
 -- 'progress', if given, is shown in place of the ticket's present state.
 local function view(ticket, progress)
-  return view_codec.encode(progress or ticket, sequence.find().prefix, ticket.number, bodyText(ticket.number))
+  local settings = sequence.find()
+  return view_codec.encode(progress or ticket, settings.prefix, ticket.number, settings.width, bodyText(ticket.number))
 end
 
 return {
@@ -56,6 +69,7 @@ return {
   findIntact = findIntact,
   findById = findById,
   bodyText = bodyText,
+  add = add,
   remove = remove,
   view = view,
 }

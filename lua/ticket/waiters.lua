@@ -13,6 +13,7 @@ local moves = require 'ticket.moves'
 local oldestWaiting = require 'ticket.oldest'
 local presence = require 'core.presence'
 local reply = require 'core.reply'
+local sequence = require 'ticket.sequence'
 local text = require 'core.text'
 local wakes = require 'core.wakes'
 
@@ -79,6 +80,18 @@ end
 function waiters.serve(queue)
   local goOnAt = serveNow(queue)
   if goOnAt and queue.w > 0 then require('core.timers').set('q' .. queue.name, goOnAt) end
+  -- The first waiter asks again, and so learns when its process must send the heartbeat that ends a short delay.
+  local first = queue.isDueSoon and line.front(waiters.lineOf(queue))
+  local waiter = first and find(first)
+  if waiter then wakes.send(waiter.channel, first) end
+  queue.isDueSoon = false
+end
+
+-- Returns the ms until a queue may have a ticket for a waiter without anyone's calling, or 0.
+local function dueIn(queue)
+  if queue.w > 0 then return 1 end
+  local dueAt = sequence.find().dueAt
+  return queue.t > 0 and math.max(dueAt - context.now, 1) or 0
 end
 
 local function isWaiting(secret)
@@ -107,7 +120,7 @@ function waiters.wait(queue, args)
   end
   local mustPoll = args.receipt ~= '' and require('core.duplicates')(args.receipt, secret, waiter.deadline, isWaiting)
   local place, number = text.digits(line.placeOf(queueLine, waiter.position)), text.digits(waiter.position)
-  return require('core.gen.queued_view').encode(place, number, '', queue.w > 0 and '1' or '0', text.flag(mustPoll))
+  return require('core.gen.queued_view').encode(place, number, '', text.digits(dueIn(queue)), text.flag(mustPoll))
 end
 
 function waiters.leave(queue, secret)

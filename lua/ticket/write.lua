@@ -2,6 +2,10 @@
 
 local function housekeeping()
   require('core.sweep')()
+  local counters = require('ticket.sequence').find()
+  if counters and counters.dueAt > 0 and counters.dueAt <= require('core.context').now then
+    require('ticket.delays')(counters)
+  end
   if require('ticket.lapsed').any() then require('ticket.recovery')() end
 end
 

@@ -20,6 +20,9 @@ type Create struct {
 	Key         string
 	Request     string
 	Life        time.Duration
+	Group       string
+	Delay       time.Duration
+	NotBefore   time.Time
 }
 
 // Step encodes the call.
@@ -36,6 +39,9 @@ func (v Create) Step() codec.Step {
 			v.Key,
 			v.Request,
 			codec.Duration(v.Life),
+			v.Group,
+			codec.Duration(v.Delay),
+			codec.Time(v.NotBefore),
 		},
 	}
 }
@@ -80,6 +86,9 @@ type Finish struct {
 	Claim   string
 	Result  string
 	Receipt string
+	Failure string
+	Delay   time.Duration
+	Final   bool
 }
 
 // Step encodes the call.
@@ -94,6 +103,9 @@ func (v Finish) Step() codec.Step {
 			v.Claim,
 			v.Result,
 			v.Receipt,
+			v.Failure,
+			codec.Duration(v.Delay),
+			codec.Bool(v.Final),
 		},
 	}
 }
@@ -137,9 +149,12 @@ func (v Tidy) Step() codec.Step {
 
 // Init holds the arguments of lua/ticket/steps/init.lua.
 type Init struct {
-	Prefix      string
-	Start       int64
-	MaxAttempts int64
+	Prefix       string
+	Start        int64
+	MaxAttempts  int64
+	Width        int64
+	FirstBackoff time.Duration
+	MaxBackoff   time.Duration
 }
 
 // Step encodes the call.
@@ -150,13 +165,80 @@ func (v Init) Step() codec.Step {
 			v.Prefix,
 			codec.Int(v.Start),
 			codec.Int(v.MaxAttempts),
+			codec.Int(v.Width),
+			codec.Duration(v.FirstBackoff),
+			codec.Duration(v.MaxBackoff),
+		},
+	}
+}
+
+// Configure holds the arguments of lua/ticket/steps/configure.lua.
+type Configure struct {
+	MaxAttempts  *int64
+	FirstBackoff *time.Duration
+	MaxBackoff   time.Duration
+	Receipt      string
+}
+
+// Step encodes the call.
+func (v Configure) Step() codec.Step {
+	return codec.Step{
+		Name: "configure",
+		Args: []string{
+			codec.Nullable(v.MaxAttempts, codec.Int),
+			codec.Nullable(v.FirstBackoff, codec.Duration),
+			codec.Duration(v.MaxBackoff),
+			v.Receipt,
+		},
+	}
+}
+
+// Destroy holds the arguments of lua/ticket/steps/destroy.lua.
+type Destroy struct {
+	Receipt string
+}
+
+// Step encodes the call.
+func (v Destroy) Step() codec.Step {
+	return codec.Step{
+		Name:   "destroy",
+		Weight: codec.BatchWeight,
+		Args: []string{
+			v.Receipt,
+		},
+	}
+}
+
+// Revive holds the arguments of lua/ticket/steps/revive.lua.
+type Revive struct {
+	Queue   string
+	Parent  string
+	Label   string
+	Group   string
+	Limit   int64
+	Receipt string
+}
+
+// Step encodes the call.
+func (v Revive) Step() codec.Step {
+	return codec.Step{
+		Name:   "revive",
+		Weight: codec.BatchWeight,
+		Args: []string{
+			v.Queue,
+			v.Parent,
+			v.Label,
+			v.Group,
+			codec.Int(v.Limit),
+			v.Receipt,
 		},
 	}
 }
 
 // Register holds the arguments of lua/ticket/steps/register.lua.
 type Register struct {
-	Name string
+	Name   string
+	Remove bool
 }
 
 // Step encodes the call.
@@ -165,6 +247,7 @@ func (v Register) Step() codec.Step {
 		Name: "register",
 		Args: []string{
 			v.Name,
+			codec.Bool(v.Remove),
 		},
 	}
 }
@@ -307,6 +390,7 @@ type Tickets struct {
 	Queue     string
 	Parent    string
 	Label     string
+	Group     string
 }
 
 // Step encodes the call.
@@ -321,6 +405,22 @@ func (v Tickets) Step() codec.Step {
 			v.Queue,
 			v.Parent,
 			v.Label,
+			v.Group,
+		},
+	}
+}
+
+// Finished holds the arguments of lua/ticket/reads/finished.lua.
+type Finished struct {
+	Numbers []string
+}
+
+// Step encodes the call.
+func (v Finished) Step() codec.Step {
+	return codec.Step{
+		Name: "finished",
+		Args: []string{
+			codec.List(v.Numbers),
 		},
 	}
 }
@@ -426,6 +526,9 @@ type RowInput struct {
 	Parent    string
 	Labels    []string
 	Payload   string
+	Group     string
+	NotBefore time.Time
+	Failure   string
 }
 
 // Fields returns the text of each field.
@@ -442,6 +545,9 @@ func (v RowInput) Fields() []string {
 		v.Parent,
 		codec.List(v.Labels),
 		v.Payload,
+		v.Group,
+		codec.Time(v.NotBefore),
+		v.Failure,
 	}
 }
 
@@ -449,6 +555,7 @@ func (v RowInput) Fields() []string {
 type TicketView struct {
 	Prefix    string
 	Number    string
+	Width     int64
 	State     string
 	Queue     string
 	Attempts  int64
@@ -456,6 +563,9 @@ type TicketView struct {
 	Deadline  time.Time
 	UpdatedAt time.Time
 	Result    string
+	Group     string
+	NotBefore time.Time
+	Failure   string
 	Body      BodyRecord
 }
 
@@ -463,6 +573,7 @@ type TicketView struct {
 func ReadTicketView(f codec.Fields) (v TicketView) {
 	v.Prefix = f.Text()
 	v.Number = f.Text()
+	v.Width = f.Int()
 	v.State = f.Text()
 	v.Queue = f.Text()
 	v.Attempts = f.Int()
@@ -470,6 +581,9 @@ func ReadTicketView(f codec.Fields) (v TicketView) {
 	v.Deadline = f.Time()
 	v.UpdatedAt = f.Time()
 	v.Result = f.Text()
+	v.Group = f.Text()
+	v.NotBefore = f.Time()
+	v.Failure = f.Text()
 	v.Body = ReadBodyRecord(f)
 	return v
 }
@@ -479,6 +593,7 @@ type BriefView struct {
 	Prefix    string
 	Number    string
 	CreatedAt time.Time
+	Width     int64
 }
 
 // ReadBriefView reads a BriefView.
@@ -486,6 +601,7 @@ func ReadBriefView(f codec.Fields) (v BriefView) {
 	v.Prefix = f.Text()
 	v.Number = f.Text()
 	v.CreatedAt = f.Time()
+	v.Width = f.Int()
 	return v
 }
 
@@ -506,13 +622,17 @@ func ReadClaimView(f codec.Fields) (v ClaimView) {
 
 // SequenceView is a sequence's settings and counters.
 type SequenceView struct {
-	Prefix      string
-	Start       int64
-	MaxAttempts int64
-	CreatedAt   time.Time
-	Next        int64
-	Gaps        int64
-	Purged      int64
+	Prefix       string
+	Start        int64
+	MaxAttempts  int64
+	CreatedAt    time.Time
+	Next         int64
+	Gaps         int64
+	Purged       int64
+	Extended     bool
+	Width        int64
+	FirstBackoff time.Duration
+	MaxBackoff   time.Duration
 }
 
 // ReadSequenceView reads a SequenceView.
@@ -524,6 +644,10 @@ func ReadSequenceView(f codec.Fields) (v SequenceView) {
 	v.Next = f.Int()
 	v.Gaps = f.Int()
 	v.Purged = f.Int()
+	v.Extended = f.Bool()
+	v.Width = f.Int()
+	v.FirstBackoff = f.Duration()
+	v.MaxBackoff = f.Duration()
 	return v
 }
 
@@ -536,6 +660,8 @@ type QueueView struct {
 	D       int64
 	F       int64
 	X       int64
+	T       int64
+	B       int64
 }
 
 // ReadQueueView reads a QueueView.
@@ -547,6 +673,8 @@ func ReadQueueView(f codec.Fields) (v QueueView) {
 	v.D = f.Int()
 	v.F = f.Int()
 	v.X = f.Int()
+	v.T = f.Int()
+	v.B = f.Int()
 	return v
 }
 

@@ -6,4 +6,5 @@ return {
   index = KEYS[9],
   deadlines = KEYS[10],
   receipts = KEYS[11],
+  groups = KEYS[12],
 }

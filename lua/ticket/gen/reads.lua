@@ -7,6 +7,7 @@ local function load(name)
   if name == 'sequence' then return require 'ticket.reads.sequence' end
   if name == 'ticket' then return require 'ticket.reads.ticket' end
   if name == 'tickets' then return require 'ticket.reads.tickets' end
+  if name == 'finished' then return require 'ticket.reads.finished' end
   if name == 'registered' then return require 'ticket.reads.registered' end
   if name == 'probe' then return require 'ticket.reads.probe' end
   if name == 'totals' then return require 'ticket.reads.totals' end
@@ -38,7 +39,13 @@ local function readCall(at)
       queue = ARGV[at + 5],
       parent = ARGV[at + 6],
       label = ARGV[at + 7],
-    }, at + 8
+      group = ARGV[at + 8],
+    }, at + 9
+  end
+  if name == 'finished' then
+    return name, {
+      numbers = split(ARGV[at + 1], '\030'),
+    }, at + 2
   end
   if name == 'registered' then
     return name, {
@@ -66,4 +73,4 @@ local function readCall(at)
   error('there is no step ' .. name)
 end
 
-return { FORMAT = 1, load = load, readCall = readCall }
+return { FORMAT = 2, load = load, readCall = readCall }

@@ -14,6 +14,9 @@ local function decode(text)
   local stop = string.find(text, '\031', at, true) or #text + 1
   local payload = string.sub(text, at, stop - 1)
   at = stop
+  local group, notBefore, failure, at =
+    string.match(text, '^\031([^\031]*)\031([^\031]*)\031([^\031]*)()', at)
+  if not at then error('a row input is damaged') end
   return {
     number = number,
     state = state,
@@ -26,6 +29,9 @@ local function decode(text)
     parent = parent,
     labels = labels,
     payload = payload,
+    group = group,
+    notBefore = notBefore,
+    failure = failure,
     unknown = at <= #text and string.sub(text, at) or nil,
   }
 end

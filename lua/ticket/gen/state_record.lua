@@ -8,6 +8,12 @@ local function decode(text)
   local stop = string.find(text, '\031', at, true) or #text + 1
   local result = string.sub(text, at, stop - 1)
   at = stop
+  local group, notBefore, failure =
+    '', '', ''
+  if at <= #text then
+    group, notBefore, failure, at =
+      string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
+  end
   return {
     claim = claim,
     ended = ended,
@@ -19,15 +25,23 @@ local function decode(text)
     deadline = deadline,
     updatedAt = updatedAt,
     result = result,
+    group = group,
+    notBefore = notBefore,
+    failure = failure,
     unknown = at <= #text and string.sub(text, at) or nil,
   }
+end
+
+local function later(self)
+  if not (self.group ~= '' or self.notBefore ~= '' or self.failure ~= '' or self.unknown) then return '' end
+  return '\031' .. self.group .. '\031' .. self.notBefore .. '\031' .. self.failure .. (self.unknown or '')
 end
 
 -- self is the record.
 local function encode(self)
   return self.claim .. '\031' .. self.ended .. '\031' .. self.ttl .. '\031' .. self.state ..
     '\031' .. self.queue .. '\031' .. self.attempts .. '\031' .. self.worker .. '\031' .. self.deadline ..
-    '\031' .. self.updatedAt .. '\031' .. self.result .. (self.unknown or '')
+    '\031' .. self.updatedAt .. '\031' .. self.result .. later(self)
 end
 
 local function new(state, queue, attempts, deadline, updatedAt, result)

@@ -8,6 +8,9 @@ local function load(name)
   if name == 'extend' then return require 'ticket.steps.extend' end
   if name == 'tidy' then return require 'ticket.steps.tidy' end
   if name == 'init' then return require 'ticket.steps.init' end
+  if name == 'configure' then return require 'ticket.steps.configure' end
+  if name == 'destroy' then return require 'ticket.steps.destroy' end
+  if name == 'revive' then return require 'ticket.steps.revive' end
   if name == 'register' then return require 'ticket.steps.register' end
   if name == 'occupy' then return require 'ticket.steps.occupy' end
   if name == 'vacate' then return require 'ticket.steps.vacate' end
@@ -36,7 +39,10 @@ local function readCall(at)
       key = ARGV[at + 7],
       request = ARGV[at + 8],
       life = ARGV[at + 9],
-    }, at + 10
+      group = ARGV[at + 10],
+      delay = ARGV[at + 11],
+      notBefore = ARGV[at + 12],
+    }, at + 13
   end
   if name == 'claim' then
     return name, {
@@ -59,7 +65,10 @@ local function readCall(at)
       claim = ARGV[at + 4],
       result = ARGV[at + 5],
       receipt = ARGV[at + 6],
-    }, at + 7
+      failure = ARGV[at + 7],
+      delay = ARGV[at + 8] + 0,
+      final = ARGV[at + 9] == '1',
+    }, at + 10
   end
   if name == 'extend' then
     return name, {
@@ -79,12 +88,39 @@ local function readCall(at)
       prefix = ARGV[at + 1],
       start = ARGV[at + 2] + 0,
       maxAttempts = ARGV[at + 3] + 0,
-    }, at + 4
+      width = ARGV[at + 4] + 0,
+      firstBackoff = ARGV[at + 5] + 0,
+      maxBackoff = ARGV[at + 6] + 0,
+    }, at + 7
+  end
+  if name == 'configure' then
+    return name, {
+      maxAttempts = tonumber(ARGV[at + 1]),
+      firstBackoff = tonumber(ARGV[at + 2]),
+      maxBackoff = ARGV[at + 3] + 0,
+      receipt = ARGV[at + 4],
+    }, at + 5
+  end
+  if name == 'destroy' then
+    return name, {
+      receipt = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'revive' then
+    return name, {
+      queue = ARGV[at + 1],
+      parent = ARGV[at + 2],
+      label = ARGV[at + 3],
+      group = ARGV[at + 4],
+      limit = ARGV[at + 5] + 0,
+      receipt = ARGV[at + 6],
+    }, at + 7
   end
   if name == 'register' then
     return name, {
       name = ARGV[at + 1],
-    }, at + 2
+      remove = ARGV[at + 2] == '1',
+    }, at + 3
   end
   if name == 'occupy' then
     return name, {
@@ -150,4 +186,4 @@ local function readCall(at)
   error('there is no step ' .. name)
 end
 
-return { FORMAT = 1, load = load, readCall = readCall }
+return { FORMAT = 2, load = load, readCall = readCall }

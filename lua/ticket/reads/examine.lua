@@ -15,6 +15,17 @@ local stretch_view = require 'ticket.gen.stretch_view'
 local text = require 'core.text'
 local tickets = require 'ticket.tickets'
 
+local function flawInGroup(ticket)
+  local group = require('ticket.groups').find(ticket.group)
+  if not group then return 'is in a group that has no record' end
+  local lowest = index.numbersUnder(index.unfinishedStem(ticket.group), '0', 1)[1]
+  if group.turn ~= lowest and not group.overtaken then return 'is in a group whose oldest ticket lacks the turn' end
+  local hasTurn = group.turn == ticket.number
+  if ticket.state == 'b' and hasTurn then return "is blocked, though it has its group's turn" end
+  if ticket.state == 'b' or ticket.state == 'f' or hasTurn then return nil end
+  return "can be claimed out of its group's order"
+end
+
 -- Returns what is wrong with a ticket, or nil. It raises an error if a record is damaged.
 local function flawOf(counters, number, state)
   local ticket, bodyText = tickets.find(number), tickets.bodyText(number)
@@ -28,7 +39,10 @@ local function flawOf(counters, number, state)
   end
 
   local body = body_record.decode(bodyText)
-  local entries = index.lookUpEntries(number, body.parent, body.labels)
+  local entries = index.lookUpEntries(number, body.parent, body.labels, ticket.group)
+  if state == 't' then entries[#entries + 1] = index.delayEntry(ticket) end
+  local isUnfinished = ticket.group ~= '' and state ~= 'd' and state ~= 'x'
+  if isUnfinished then entries[#entries + 1] = index.unfinishedStem(ticket.group) .. text.padded(number) end
   entries[#entries + 1] = index.queueStem(ticket.queue) .. state .. text.padded(number)
   for _, entry in ipairs(entries) do
     if not redis.call('ZSCORE', keys.index, entry) then return 'is missing from an index' end
@@ -37,7 +51,10 @@ local function flawOf(counters, number, state)
   if body.fingerprint ~= '' and hash.get(hashes.receipts, 'f' .. body.fingerprint) ~= number then
     return 'has lost its fingerprint'
   end
-  return nil
+  if state == 't' and (counters.dueAt == 0 or counters.dueAt > ticket.notBefore + 0) then
+    return 'has a delay that would not end in time'
+  end
+  return isUnfinished and flawInGroup(ticket) or nil
 end
 
 local function run(args)

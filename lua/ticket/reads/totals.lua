@@ -43,6 +43,7 @@ local function run()
     expect(NAMES[state] .. ' tickets indexed', countEntries(index.stateStem(state), ':'), byState[state] or 0)
   end
   expect('claim deadlines', redis.call('ZCARD', keys.deadlines), byState.c or 0)
+  expect('delays', countEntries('T', ':'), byState.t or 0)
   expect('ticket states', redis.call('HLEN', keys.states), all)
   expect('ticket bodies', redis.call('HLEN', keys.bodies), all)
   local givenOut = counters.next - counters.first - counters.purged - counters.gaps

@@ -55,7 +55,7 @@ end
 local function withdraw(queue, args, earlier, reused)
   local ticket = handedTicket(args)
   waiters().leave(queue, args.secret)
-  if ticket and ticket.ended == 'h' then moves.to(ticket, 'w') end
+  if ticket and ticket.ended == 'h' then moves.requeue(ticket, 0) end
   if reused then return reused end
   if earlier then
     local claim = require('ticket.gen.claim_record').decode(earlier)

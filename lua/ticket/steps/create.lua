@@ -2,9 +2,10 @@
 --
 -- Arguments  state; queue; parent; labels; payload; fingerprint, or ''; key and request, the digests
 --            of the idempotency key and of the request, or '' and ''; life, the ms that an expiring
---            receipt need last, or 0 for the usual
--- Replies    brief, for a new ticket | ok or replayed, then 1 if this request made the ticket or 0 if its
---            fingerprint was known, then the ticket | not_found | key_reused | invalid | conflict | unavailable
+--            receipt need last, or 0 for the usual; group, or ''; delay and notBefore, at most one of them not 0
+-- Replies    brief, for a new ticket with none of those three | ok or replayed, then 1 if this request made the ticket
+--            or 0 if its fingerprint was known, then the ticket
+--            | not_found | key_reused | invalid | conflict | unavailable
 
 local brief = require('ticket.gen.brief_view').encode
 local context = require 'core.context'
@@ -28,6 +29,7 @@ local lasting = hashes.receipts
 local mayHaveExpiring = redis.call('HLEN', temporaryKey) > 0
 
 local function prefetch(args)
+  if args.group ~= '' then require('ticket.groups').want(args.group) end
   if args.fingerprint ~= '' then hash.want(lasting, 'f' .. args.fingerprint) end
   if args.key ~= '' then
     hash.want(lasting, args.key)
@@ -61,6 +63,16 @@ local function replay(args)
   return number and existing('replayed', '0', number) or reused
 end
 
+local function enter(queue, number, args, body)
+  args.attempts = '0'
+  args.updatedAt = context.nowText
+  args.result = ''
+  args.failure = ''
+  if args.delay ~= '0' then args.notBefore = text.digits(context.now + args.delay) end
+  require('ticket.enter')(queue, number, args, body)
+  return existing('ok', '1', number)
+end
+
 local function run(args)
   local counters, noSequence = sequence.find()
   if not counters then return noSequence end
@@ -87,8 +99,9 @@ local function run(args)
   if args.key ~= '' then hash.put(lasting, args.key, args.request .. number) end
   if args.fingerprint ~= '' then hash.put(lasting, 'f' .. args.fingerprint, number) end
   local body = newBody('', args.key, args.fingerprint, now, args.parent, args.labels, args.payload)
+  if args.group ~= '' or args.delay ~= '0' or args.notBefore ~= '0' then return enter(queue, number, args, body) end
   insert(queue, number, args, newState(args.state, args.queue, '0', '0', now, ''), body)
-  return brief(counters.prefix, number, now)
+  return brief(counters.prefix, number, now, counters.width)
 end
 
 return { prefetch = prefetch, run = run }

@@ -1,14 +1,16 @@
--- finish: ends a ticket's claim, or cancels the ticket.
+-- finish: ends a ticket's claim, cancels the ticket, or has a failed one wait again.
 --
--- Arguments  verb: complete, fail, release or cancel; prefix and number, of the id; claim, its secret;
---            result, or ''; receipt, or ''
--- Replies    ok or replayed, then the ticket
---            | not_found | invalid | key_reused | lease_lost | conflict (cancelling a finished ticket)
+-- Arguments  verb: complete, fail, release, cancel or retry; prefix and number, of the id; claim, its secret;
+--            result, or ''; receipt, or ''; for fail, failure, its text or '', and final, to allow no more attempts;
+--            for fail and release, delay, or 0
+-- Replies    ok or replayed, then the ticket | not_found | invalid | key_reused | lease_lost
+--            | conflict (cancelling a finished ticket, or retrying one that has not failed)
 
 local hash = require 'core.hash'
 local hashes = require 'ticket.hashes'
 local moves = require 'ticket.moves'
 local reply = require 'core.reply'
+local sequence = require 'ticket.sequence'
 local text = require 'core.text'
 local tickets = require 'ticket.tickets'
 
@@ -22,33 +24,50 @@ local function note(ticket, args)
   if args.result ~= '' or args.verb == 'complete' then ticket.result = args.result end
 end
 
--- Each of these two returns a refusal, or makes its change unless that has just been made.
+-- Each of these three returns a refusal, or makes its change unless that has just been made.
 
 local function cancel(ticket, args)
   if ticket.state == 'x' then return nil end
-  if ticket.state ~= 'w' and ticket.state ~= 'c' then
+  -- A failed ticket blocks its group, and this is the way to go on without it.
+  if ticket.state == 'd' or ticket.state == 'f' and ticket.group == '' then
     return reply.refuse('conflict', 'the ticket is already finished')
   end
   ticket.claim = ''
-  moves.to(ticket, 'x')
+  moves.finish(ticket, 'x')
   note(ticket, args)
   return nil
+end
+
+local function retry(ticket)
+  if ticket.state ~= 'f' then return reply.refuse('conflict', 'only a failed ticket can be retried') end
+  moves.revive(ticket)
+  return nil
+end
+
+local function fail(ticket, args)
+  if args.failure ~= '' then sequence.extend(sequence.find()) end
+  ticket.failure = args.failure
+  if args.final then return moves.fail(ticket) end
+  return moves.retry(ticket, args.delay > 0 and args.delay or nil)
 end
 
 local function endClaim(ticket, args)
   if ticket.claim == args.claim and ticket.ended == args.verb then return nil end
   if ticket.claim ~= args.claim or ticket.ended ~= '' then return reply.refuse('lease_lost', 'the claim has ended') end
   if args.verb == 'complete' then
-    moves.to(ticket, 'd')
+    ticket.failure = ''
+    moves.finish(ticket, 'd')
   elseif args.verb == 'fail' then
-    moves.retry(ticket)
+    fail(ticket, args)
   else
     ticket.attempts = text.digits(ticket.attempts - 1)
-    moves.to(ticket, 'w')
+    moves.requeue(ticket, args.delay)
   end
   note(ticket, args)
   return nil
 end
+
+local CHANGES = { cancel = cancel, retry = retry }
 
 local function run(args)
   local ticket, notFound = tickets.findById(args.prefix, args.number)
@@ -60,7 +79,7 @@ local function run(args)
     if earlier then return reply.REPLAYED .. tickets.view(ticket, earlier) end
   end
 
-  local change = args.verb == 'cancel' and cancel or endClaim
+  local change = CHANGES[args.verb] or endClaim
   local refusal = change(ticket, args)
   if refusal then return refusal end
   if outcomes then outcomes.remember(ticket, args.receipt) end

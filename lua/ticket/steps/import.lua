@@ -28,9 +28,14 @@ local function add(counters, row)
   local queue = queues.named(row.queue)
   local refusal = queues.admit(queue)
   if refusal then return refusal end
-  local state = state_record.new(row.state, row.queue, row.attempts, '0', orNow(row.updatedAt), row.result)
+  row.updatedAt = orNow(row.updatedAt)
   local body = body_record.new(row.digest, '', '', orNow(row.createdAt), row.parent, row.labels, row.payload)
-  insert(queue, row.number, row, state, body)
+  if row.group ~= '' or row.notBefore ~= '0' or row.failure ~= '' then
+    require('ticket.enter')(queue, row.number, row, body)
+  else
+    local state = state_record.new(row.state, row.queue, row.attempts, '0', row.updatedAt, row.result)
+    insert(queue, row.number, row, state, body)
+  end
   counters.gaps = counters.gaps - 1
   counters.changed = true
   return nil

@@ -1,6 +1,6 @@
 -- init: makes the sequence, unless the same one exists.
 --
--- Arguments  prefix; start, the first number; maxAttempts, or 0
+-- Arguments  prefix; start, the first number; then maxAttempts, width, firstBackoff and maxBackoff, each or 0
 -- Replies    ok (made) or replayed (the same again) | conflict | unavailable
 
 local context = require 'core.context'
@@ -13,6 +13,10 @@ local text = require 'core.text'
 local function run(args)
   local start = text.digits(args.start)
   local spec = start .. text.LIST .. text.digits(args.maxAttempts)
+  local isExtended = args.width > 0 or args.firstBackoff > 0
+  if isExtended then
+    spec = table.concat({ spec, args.width, text.digits(args.firstBackoff), text.digits(args.maxBackoff) }, text.LIST)
+  end
   local existing = sequence.find()
   if existing and existing.spec == spec and existing.prefix == args.prefix then return 'replayed' end
   if existing then return reply.refuse('conflict', 'the sequence exists with other settings') end
@@ -27,7 +31,11 @@ local function run(args)
   made.createdAt = context.nowText
   made.first = args.start
   made.next = args.start
+  made.width = args.width
+  made.firstBackoff = args.firstBackoff
+  made.maxBackoff = args.maxBackoff
   made.changed = true
+  if isExtended then sequence.extend(made) end
   return 'ok'
 end
 

@@ -1,4 +1,5 @@
 -- purge: removes old tickets, with their receipts, from one stretch of a finished state. The counter stays.
+-- So does a failed ticket of a group, as removing it would let the later ones go on unasked.
 --
 -- Arguments  state; after, the number to start after; limit, the most to look at; before, the time
 --            before which they finished
@@ -23,7 +24,7 @@ local RECEIPT_BYTES = 1024
 local function remove(counters, ticket)
   local body = body_record.decode(hash.get(hashes.bodies, ticket.number) or body_record.BLANK)
   moves.unindex(ticket)
-  for _, entry in ipairs(index.lookUpEntries(ticket.number, body.parent, body.labels)) do
+  for _, entry in ipairs(index.lookUpEntries(ticket.number, body.parent, body.labels, ticket.group)) do
     sorted_set.remove(index.set, entry)
   end
   if body.key ~= '' then hash.drop(hashes.receipts, body.key) end
@@ -41,7 +42,8 @@ local function run(args)
   for _, number in ipairs(index.numbersUnder(index.stateStem(args.state), args.after, args.limit)) do
     local ticket = tickets.find(number)
     if ticket then bytes = bytes + #ticket.result end
-    if ticket and ticket.state == args.state and tonumber(ticket.updatedAt) < args.before then
+    local blocksGroup = ticket and ticket.state == 'f' and ticket.group ~= ''
+    if ticket and not blocksGroup and ticket.state == args.state and tonumber(ticket.updatedAt) < args.before then
       bytes = bytes + #tickets.bodyText(number)
       bytes = bytes + outcomes.forget(number) * RECEIPT_BYTES
       remove(counters, ticket)

@@ -1,0 +1,35 @@
+-- Returns delayed tickets that are due to their places, a bounded number at a time. It is housekeeping, so
+-- the index in Redis has every delay but those of the batch's recovery, which comes after it.
+
+local context = require 'core.context'
+local hash = require 'core.hash'
+local hashes = require 'ticket.hashes'
+local index = require 'ticket.index'
+local keys = require 'ticket.gen.keys'
+local moves = require 'ticket.moves'
+local queues = require 'ticket.queues'
+local sorted_set = require 'core.sorted_set'
+local text = require 'core.text'
+local tickets = require 'ticket.tickets'
+
+-- More than a batch can claim, so claims do not run dry while any are due.
+local LIMIT = 128
+
+local function parse(entry)
+  return tonumber(string.sub(entry, 2, 15)), string.match(entry, '[1-9]%d*', 16)
+end
+
+return function(counters)
+  local afterNow = 'T' .. text.padded(text.digits(context.now + 1))
+  local due = redis.call('ZRANGEBYLEX', keys.index, '[T', '(' .. afterNow, 'LIMIT', '0', LIMIT)
+  for _, entry in ipairs(due) do hash.want(hashes.states, (select(2, parse(entry)))) end
+  for _, entry in ipairs(due) do
+    local ticket = tickets.findIntact((select(2, parse(entry))))
+    sorted_set.remove(index.set, entry)
+    -- If it or its queue is damaged, the ticket stays delayed, and the audit reports it.
+    if ticket and ticket.state == 't' and pcall(queues.named, ticket.queue) then moves.to(ticket, 'w') end
+  end
+  local following = redis.call('ZRANGEBYLEX', keys.index, '(' .. (due[#due] or 'T'), '(U', 'LIMIT', '0', '1')[1]
+  counters.dueAt = following and parse(following) or 0
+  counters.changed = true
+end

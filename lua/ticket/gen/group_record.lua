@@ -1,0 +1,22 @@
+-- Code generated from internal/schema. DO NOT EDIT.
+-- The group record: a group that has unfinished tickets.
+
+local flag = require('core.text').flag
+
+local function decode(text)
+  local turn, overtaken, at =
+    string.match(text, '^([^\031]*)\031([^\031]*)()')
+  if not at then error('a group record is damaged') end
+  return {
+    turn = turn,
+    overtaken = overtaken == '1',
+    unknown = at <= #text and string.sub(text, at) or nil,
+  }
+end
+
+-- self is the record.
+local function encode(self)
+  return self.turn .. '\031' .. flag(self.overtaken) .. (self.unknown or '')
+end
+
+return { decode = decode, encode = encode, BLANK = '\031' }
