@@ -1,17 +1,18 @@
-// Command worker works through a queue, oldest ticket first, until it is interrupted.
-// Run several at once, and kill one: its ticket goes to another.
+// Command worker works through a queue, oldest ticket first, until it gets SIGINT or SIGTERM.
+// It then finishes the jobs that it has begun. Run several at once, and kill one: its tickets go to another.
 //
 //	go run ./examples/worker -redis redis://127.0.0.1:6379 -add 5
 package main
 
 import (
 	"context"
-	"errors"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/firstcome-go/firstcome/store"
@@ -24,14 +25,14 @@ func main() {
 	url := flag.String("redis", "redis://127.0.0.1:6379", "the Redis to use")
 	add := flag.Int("add", 0, "how many tickets to create first")
 	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *url, *add)
-	if stop(); !errors.Is(err, context.Cause(ctx)) {
+	if err := run(*url, *add); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, url string, add int) error {
+func run(url string, add int) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
 	st, err := store.Open(ctx, url, store.Config{})
 	if err != nil {
 		return err
@@ -45,35 +46,22 @@ func run(ctx context.Context, url string, add int) error {
 		return err
 	}
 	for n := range add {
-		if _, err := tickets.Create(ctx, ticket.CreateRequest{Sequence: sequence, Payload: fmt.Appendf(nil, `{"order":%d}`, n+1)}); err != nil {
+		req := ticket.CreateRequest{Sequence: sequence, Payload: fmt.Appendf(nil, `{"order":%d}`, n+1)}
+		if _, err := tickets.Create(ctx, req); err != nil {
 			return err
 		}
 	}
-	for ctx.Err() == nil {
-		claim, found, err := tickets.Claim(ctx, ticket.ClaimRequest{Sequence: sequence, Worker: fmt.Sprint(os.Getpid()), Wait: time.Minute})
-		if found {
-			err = handle(ctx, tickets, claim)
-		}
-		if err != nil && ctx.Err() == nil {
-			log.Print(err) // a ticket that was left claimed returns by itself
-			time.Sleep(time.Second)
-		}
-	}
-	return context.Cause(ctx)
+	config := ticket.WorkConfig{Sequence: sequence, Concurrency: 2, OnError: func(err error) { log.Print(err) }}
+	return tickets.Work(ctx, config, ship)
 }
 
-func handle(ctx context.Context, tickets *ticket.Issuer, claim ticket.Claim) error {
-	work, stop := tickets.Keep(ctx, claim)
-	defer stop()
+func ship(ctx context.Context, t ticket.Ticket) (json.RawMessage, error) {
+	fmt.Printf("%s begun\n", t.ID)
 	select {
 	case <-time.After(200 * time.Millisecond): // the work
-	case <-work.Done(): // interrupted, or the claim is lost
-		_, err := tickets.Release(ctx, claim.Action(nil))
-		return err
+	case <-ctx.Done(): // the grace time is over, or the claim is lost
+		return nil, context.Cause(ctx)
 	}
-	_, err := tickets.Complete(ctx, claim.Action([]byte(`"shipped"`)))
-	if err == nil {
-		fmt.Printf("%s done: %s\n", claim.Ticket.ID, claim.Ticket.Payload)
-	}
-	return err
+	fmt.Printf("%s done: %s\n", t.ID, t.Payload)
+	return []byte(`"shipped"`), nil
 }

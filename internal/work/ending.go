@@ -1,0 +1,83 @@
+package work
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+)
+
+// The ways in which a claim ends.
+const (
+	Complete = "complete"
+	Fail     = "fail"
+	Release  = "release"
+)
+
+// Ending is how a job ends.
+type Ending struct {
+	Verb   string
+	Result json.RawMessage
+	// The rest are for [Fail].
+	Error string
+	Delay time.Duration
+	Final bool
+}
+
+// advised is a handler's error that says what is to become of its ticket.
+type advised struct {
+	error
+	delay time.Duration
+	final bool
+}
+
+func (a advised) Unwrap() error { return a.error }
+
+// Final marks an error after which no attempt is to follow. It returns nil for nil.
+func Final(err error) error {
+	if err == nil {
+		return nil
+	}
+	return advised{error: err, final: true}
+}
+
+// RetryAfter gives an error its own delay, in place of the backoff. It returns nil for nil.
+func RetryAfter(delay time.Duration, err error) error {
+	if err == nil {
+		return nil
+	}
+	return advised{error: err, delay: min(max(delay, time.Millisecond), check.MaxDelay)}
+}
+
+func isFinal(err error) bool {
+	advice, _ := errors.AsType[advised](err)
+	return advice.final
+}
+
+func endingOf(got outcome) Ending {
+	err := got.err
+	if err == nil {
+		// The work is done, so doing it again would not help.
+		err = Final(check.JSON("result", got.result, check.MaxPayloadBytes))
+	}
+	if err == nil {
+		return Ending{Verb: Complete, Result: got.result}
+	}
+	advice, _ := errors.AsType[advised](err)
+	return Ending{Verb: Fail, Error: storable(err.Error()), Delay: advice.delay, Final: advice.final}
+}
+
+// storable makes any text one that [check.Failure] accepts.
+func storable(text string) string {
+	text = strings.Map(func(r rune) rune {
+		if check.IsBarredFromFailure(r) {
+			return ' '
+		}
+		return r
+	}, text)
+	text = strings.ToValidUTF8(text[:min(len(text), check.MaxFailureBytes)], "")
+	return cmp.Or(text, "an error with no text")
+}

@@ -1,0 +1,109 @@
+package work
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/backoff"
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/upkeep"
+)
+
+// stopTime is how long a handler has to return once the grace time is over.
+const stopTime = time.Second
+
+// ErrGraceOver is the cause with which a handler's context ends at shutdown.
+var ErrGraceOver = errors.New("the worker is stopping, and its grace time is over")
+
+var errExited = errors.New("the handler ended its goroutine without returning")
+
+type outcome struct {
+	result json.RawMessage
+	err    error
+}
+
+// run keeps a job's claim until the job has been ended. asked is when the claim was asked for.
+func (l *loop) run(job Job, asked time.Time) {
+	ctx, stop := l.keep(job, asked)
+	defer stop()
+	if ctx.Err() != nil {
+		l.end(job, Ending{Verb: Release}) // the claim was lost, or the grace time ran out, before any work
+		return
+	}
+	done := make(chan outcome, 1)
+	go l.handle(ctx, job, done)
+	var got outcome
+	select {
+	case got = <-done:
+	case <-l.working.Done():
+		select {
+		case got = <-done:
+		case <-time.After(stopTime):
+			got.err = ErrGraceOver
+			l.report(fmt.Errorf("ticket %s is released, though its handler is still running", job.ID()))
+		}
+	}
+	// A handler that fails once its context has ended may have been fine but for that.
+	if got.err != nil && ctx.Err() != nil && !isFinal(got.err) {
+		l.end(job, Ending{Verb: Release})
+		return
+	}
+	l.end(job, endingOf(got))
+}
+
+// keep returns a context that ends, with the cause [fault.LeaseLost], before the claim can have lapsed.
+func (l *loop) keep(job Job, asked time.Time) (_ context.Context, stop func()) {
+	ttl := max(job.TTL(), check.MinTTL)
+	if time.Since(asked) > ttl/8 {
+		// It may have been granted at any time since, so only an extension tells how long it lasts.
+		return upkeep.Context(l.working, ttl, func(ctx context.Context) (time.Duration, error) {
+			return ttl, job.Renew(ctx)
+		})
+	}
+	ctx, cancel := context.WithCancelCause(l.working)
+	keeper := upkeep.Keep(upkeep.Lease{
+		TTL: ttl, Until: asked.Add(job.TTL()), Renew: upkeep.Timed(job.Renew), Lost: func() { cancel(fault.LeaseLost) },
+	})
+	return ctx, func() {
+		keeper.Stop()
+		cancel(nil)
+	}
+}
+
+func (l *loop) handle(ctx context.Context, job Job, done chan<- outcome) {
+	got := outcome{err: errExited}
+	defer func() {
+		if cause := recover(); cause != nil {
+			got.err = fmt.Errorf("panic: %v", cause)
+			l.report(fmt.Errorf("ticket %s: %w\n%s", job.ID(), got.err, debug.Stack()))
+		}
+		done <- got
+	}()
+	got.result, got.err = job.Handle(ctx)
+}
+
+// end tries through an outage, so that finished work is not done again. It gives up a little after the grace time.
+func (l *loop) end(job Job, ending Ending) {
+	ctx := l.working
+	for pauses := newPauses(); ; backoff.Sleep(ctx, pauses.Next()) {
+		isLast := ctx.Err() != nil
+		if isLast {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), lastCallTime)
+			defer cancel()
+		}
+		err := job.End(ctx, ending)
+		if err == nil {
+			return
+		}
+		if isLast || !isPassing(err) {
+			l.report(fmt.Errorf("could not %s ticket %s: %w", ending.Verb, job.ID(), err))
+			return
+		}
+	}
+}

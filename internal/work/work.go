@@ -1,0 +1,161 @@
+// Package work is the worker loop that the ticket library and the HTTP client share.
+package work
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/backoff"
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/digest"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+const (
+	maxConcurrency = 10_000
+	// defaultGrace leaves time to release within the 30 s after which orchestrators kill.
+	defaultGrace = 20 * time.Second
+	// claimWait is the length of one wait for a ticket. A worker that has had none by then joins the line again.
+	claimWait = 50 * time.Second
+	// lastCallTime bounds a call that must go on although the loop is stopping.
+	lastCallTime = 5 * time.Second
+)
+
+// Config is what both callers' configurations have.
+type Config struct {
+	Concurrency int
+	Grace       time.Duration
+	OnError     func(error)
+}
+
+// Queue takes claims.
+type Queue interface {
+	// Claim returns nil if no ticket came within the wait. The idempotency key may be empty.
+	Claim(ctx context.Context, wait time.Duration, key string) (Job, error)
+}
+
+// Job is a claimed ticket.
+type Job interface {
+	// ID names the ticket in errors.
+	ID() string
+	// TTL is the time that the claim had left when it was granted.
+	TTL() time.Duration
+	// Renew extends the claim by at least TTL.
+	Renew(ctx context.Context) error
+	// Handle runs the caller's handler.
+	Handle(ctx context.Context) (json.RawMessage, error)
+	// End completes, fails or releases the ticket. It is safe to repeat.
+	End(ctx context.Context, ending Ending) error
+}
+
+type loop struct {
+	Config
+	queue Queue
+	// claiming ends when the loop is told to stop, and working when the grace time has passed too.
+	claiming, working context.Context
+	abort             context.CancelCauseFunc
+}
+
+// Run works until ctx ends, and then returns nil once every job has ended or been released.
+// It stops in the same way, and returns the error, if claiming is refused for good.
+func Run(ctx context.Context, config Config, queue Queue) error {
+	config.Concurrency = cmp.Or(config.Concurrency, 1)
+	config.Grace = cmp.Or(config.Grace, defaultGrace)
+	err := cmp.Or(
+		check.Range("concurrency", config.Concurrency, 1, maxConcurrency),
+		check.Range("grace", config.Grace, 0, check.MaxWait))
+	if err != nil {
+		return err
+	}
+	l := &loop{Config: config, queue: queue}
+	l.claiming, l.abort = context.WithCancelCause(ctx)
+	defer l.abort(nil)
+	working, stopWorking := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer stopWorking(nil)
+	l.working = working
+
+	var workers sync.WaitGroup
+	for range config.Concurrency {
+		workers.Go(l.work)
+	}
+	<-l.claiming.Done()
+	defer time.AfterFunc(config.Grace, func() { stopWorking(ErrGraceOver) }).Stop()
+	workers.Wait()
+	if cause := context.Cause(l.claiming); !errors.Is(context.Cause(ctx), cause) {
+		return cause
+	}
+	return nil
+}
+
+func (l *loop) report(err error) {
+	if l.OnError != nil {
+		l.OnError(err)
+	}
+}
+
+func newPauses() backoff.Backoff {
+	return backoff.Backoff{First: 50 * time.Millisecond, Max: 2 * time.Second}
+}
+
+// isPassing reports whether the same call may succeed later.
+func isPassing(err error) bool {
+	for _, lasting := range []error{
+		fault.Invalid, fault.TooLarge, fault.NotFound, fault.Unauthenticated, fault.Forbidden, fault.LeaseLost,
+	} {
+		if errors.Is(err, lasting) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *loop) work() {
+	pauses := newPauses()
+	for l.claiming.Err() == nil {
+		asked := time.Now()
+		job, err := l.claim()
+		switch {
+		case job != nil && l.claiming.Err() != nil:
+			l.end(job, Ending{Verb: Release})
+		case job != nil:
+			pauses.Reset()
+			l.run(job, asked)
+		case err == nil, l.claiming.Err() != nil:
+		case isPassing(err):
+			l.report(err)
+			backoff.Sleep(l.claiming, pauses.Next())
+		default:
+			l.abort(err)
+		}
+	}
+}
+
+// claim must not abandon a call that may have been granted: its ticket would be
+// out of reach until the claim lapsed, and would have spent an attempt.
+func (l *loop) claim() (Job, error) {
+	// Under load there is a ticket at once, and this call needs no receipt, as it is not interrupted.
+	job, err := l.queue.Claim(l.working, 0, "")
+	if job != nil || err != nil {
+		return job, err
+	}
+	key := rand.Text()
+	withReceipt := func(ctx context.Context) context.Context {
+		return context.WithValue(ctx, digest.ResendWindowKey{}, time.Minute)
+	}
+	job, err = l.queue.Claim(withReceipt(l.claiming), claimWait, key)
+	if err != nil && isPassing(err) {
+		// The key finds the claim if there was one. Otherwise this may take a ticket, which is as good.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(l.claiming), lastCallTime)
+		defer cancel()
+		job, err = l.queue.Claim(withReceipt(ctx), 0, key)
+	}
+	if errors.Is(err, fault.LeaseLost) {
+		return nil, nil // there was one, and it has lapsed
+	}
+	return job, err
+}
