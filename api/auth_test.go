@@ -54,9 +54,9 @@ func acceptedRoles() map[string]string {
 		"support":                 "revoke",
 		"service": "redeem acquireLease renewLease releaseLease createSequence createTicket " +
 			"claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket confirmReservation " +
-			"extendReservation",
+			"extendReservation updateSequence retryTicket retryTickets",
 		"": "createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes withdrawCodes withdrawCode " +
-			"breakLock trimEvents importTickets purgeTickets",
+			"breakLock trimEvents importTickets purgeTickets deleteSequence",
 	} {
 		for operation := range strings.FieldsSeq(operations) {
 			accepted[operation] = roles + " admin"

@@ -37,6 +37,7 @@ var timeReaders = json.JoinUnmarshalers(json.UnmarshalFunc(unmarshalTime), json.
 var bodyOptions = json.JoinOptions(strict, json.WithUnmarshalers(json.JoinUnmarshalers(
 	timeReaders,
 	json.UnmarshalFunc(unmarshalWave),
+	json.UnmarshalFunc(unmarshalNullableBackoff),
 )))
 
 func unmarshalTime(value []byte, t *time.Time) (err error) {
@@ -55,6 +56,16 @@ func unmarshalNullableTime(value []byte, given *nullable.Nullable[time.Time]) er
 	err := unmarshalTime(value, &t)
 	given.Set(t) // null gives the zero time, which clears a setting
 	return err
+}
+
+// unmarshalNullableBackoff refuses unknown members, which the type's own method would drop.
+func unmarshalNullableBackoff(value []byte, given *nullable.Nullable[wire.Backoff]) error {
+	var backoff wire.Backoff
+	if json.Unmarshal(value, &backoff, strict) != nil {
+		return typed.Error(`must be null, or an object such as {"initial": "1s", "max": "5m"}`)
+	}
+	given.Set(backoff)
+	return nil
 }
 
 func maxBodyBytesOf(caller role) int64 {

@@ -425,6 +425,49 @@ paths:
       responses:
         "200": {description: The sequence, content: {application/json: {schema: {$ref: "#/components/schemas/Sequence"}}}}
         default: {$ref: "#/components/responses/problem"}
+    patch:
+      operationId: updateSequence
+      summary: Change a sequence's attempts or backoff
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/SequenceUpdate"}}}}
+      responses:
+        "200":
+          description: The sequence
+          content: {application/json: {schema: {$ref: "#/components/schemas/Sequence"}}}
+        default: {$ref: "#/components/responses/problem"}
+    delete:
+      operationId: deleteSequence
+      summary: Delete a sequence with all its tickets
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/key"}
+      responses:
+        "204": {description: Deleted}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/retry:
+    post:
+      operationId: retryTickets
+      summary: Have failed tickets wait again; with the same key, an interrupted request goes on where it stopped
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/key"}
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/RetryRequest"}}}}
+      responses:
+        "200": {description: The count, content: {application/json: {schema: {$ref: "#/components/schemas/Retry"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/sequences/{seq}/tickets/{id}/retry:
+    post:
+      operationId: retryTicket
+      summary: Have a failed ticket wait again, with all its attempts
+      parameters:
+        - {$ref: "#/components/parameters/seq"}
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/key"}
+      responses:
+        "200": {description: The ticket, content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}
+        default: {$ref: "#/components/responses/problem"}
   /v1/sequences/{seq}/tickets:
     post:
       operationId: createTicket
@@ -448,6 +491,7 @@ paths:
         - {name: state, in: query, description: "Only tickets with this state", schema: {type: string}}
         - {name: queue, in: query, description: "Only tickets with this queue", schema: {type: string}}
         - {name: parent, in: query, description: "Only tickets with this parent", schema: {type: string}}
+        - {name: group, in: query, description: "Only tickets with this group", schema: {type: string}}
         - {name: label, in: query, description: "Only tickets with this label", schema: {type: string}}
         - {$ref: "#/components/parameters/format"}
         - {$ref: "#/components/parameters/delimiter"}
@@ -459,8 +503,12 @@ paths:
   /v1/sequences/{seq}/tickets/{id}:
     get:
       operationId: getTicket
-      summary: Read a ticket
+      summary: Read a ticket, or wait for it to finish
       parameters:
+        - name: wait
+          in: query
+          description: How long to wait for it to be done, failed or cancelled
+          schema: {$ref: "#/components/schemas/Duration"}
         - {$ref: "#/components/parameters/seq"}
         - {$ref: "#/components/parameters/id"}
       responses:
@@ -1093,6 +1141,39 @@ components:
         prefix: {type: string, description: "T by default", x-go-type-skip-optional-pointer: false}
         start: {type: integer, format: int64, description: "1 by default", x-go-type-skip-optional-pointer: false}
         max_attempts: {type: integer, description: "3 by default; 0 means no limit", x-go-type-skip-optional-pointer: false}
+        backoff: {allOf: [{$ref: "#/components/schemas/Backoff"}], x-go-type-skip-optional-pointer: false}
+        digits: {type: integer, minimum: 0, maximum: 12, description: Pads numbers with zeros to this many}
+    Backoff:
+      type: object
+      description: >-
+        A failed or lapsed ticket waits `initial`, doubling with each attempt up to `max`, and up to a quarter more at
+        random. `max` is by default 1h.
+      additionalProperties: false
+      required: [initial]
+      properties:
+        initial: {$ref: "#/components/schemas/Duration"}
+        max: {$ref: "#/components/schemas/Duration"}
+    SequenceUpdate:
+      type: object
+      description: An absent field is kept, and a null backoff is cleared.
+      additionalProperties: false
+      properties:
+        max_attempts: {type: integer, description: 0 means no limit, x-go-type-skip-optional-pointer: false}
+        backoff: {allOf: [{$ref: "#/components/schemas/Backoff"}], nullable: true}
+    RetryRequest:
+      type: object
+      description: Each field that is given narrows the failed tickets that are retried.
+      additionalProperties: false
+      properties:
+        queue: {type: string}
+        parent: {type: string}
+        label: {type: string}
+        group: {type: string}
+    Retry:
+      type: object
+      required: [retried]
+      properties:
+        retried: {type: integer, format: int64}
     Counts:
       type: object
       required: [waiting, claimed, done, failed, cancelled]
@@ -1109,6 +1190,8 @@ components:
         name: {type: string}
         counts: {$ref: "#/components/schemas/Counts"}
         workers: {type: integer, format: int64, description: "Claims waiting for a ticket"}
+        delayed: {type: integer, format: int64, description: Waiting tickets whose time has not come}
+        blocked: {type: integer, format: int64, description: Waiting tickets behind another of their group}
     Sequence:
       type: object
       required: [id, prefix, start, max_attempts, created_at, next, gaps, purged, counts, queues]
@@ -1117,6 +1200,8 @@ components:
         prefix: {type: string}
         start: {type: integer, format: int64}
         max_attempts: {type: integer}
+        backoff: {allOf: [{$ref: "#/components/schemas/Backoff"}], x-go-type-skip-optional-pointer: false}
+        digits: {type: integer}
         created_at: {type: string, format: date-time}
         next: {type: integer, format: int64, description: "The next ticket's number"}
         gaps: {type: integer, format: int64, description: "Numbers that imports left unused"}
@@ -1131,6 +1216,9 @@ components:
         payload: {$ref: "#/components/schemas/JSON"}
         parent: {type: string}
         labels: {type: array, items: {type: string}}
+        group: {type: string, description: It is claimed only once its group's earlier tickets are done or cancelled}
+        delay: {$ref: "#/components/schemas/Duration"}
+        not_before: {type: string, format: date-time, description: In place of delay}
         state: {type: string, description: "`waiting` by default"}
         fingerprint: {type: array, items: {type: string}, description: "Same content, same ticket"}
     Ticket:
@@ -1145,6 +1233,9 @@ components:
         labels: {type: array, items: {type: string}}
         payload: {$ref: "#/components/schemas/JSON"}
         result: {$ref: "#/components/schemas/JSON"}
+        group: {type: string}
+        error: {type: string, description: "The text of its latest failure, until it is done"}
+        not_before: {type: string, format: date-time, description: The earliest that a delayed ticket can be claimed}
         attempts: {type: integer}
         worker: {type: string}
         claimed_until: {type: string, format: date-time}
@@ -1177,6 +1268,9 @@ components:
       additionalProperties: false
       properties:
         claim: {type: string, description: "Not for cancel"}
+        error: {type: string, description: "Only for fail: up to 4 KiB of plain text, which the ticket shows"}
+        final: {type: boolean, description: "Only for fail: no attempt follows"}
+        delay: {allOf: [{$ref: "#/components/schemas/Duration"}], description: "For fail, in place of the backoff; for release"}
         result: {$ref: "#/components/schemas/JSON"}
         ttl: {allOf: [{$ref: "#/components/schemas/Duration"}], description: "Only for extend", x-go-type-skip-optional-pointer: false}
     TicketImport:

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -25,15 +26,34 @@ func wireSequence(s ticket.Sequence) wire.Sequence {
 	return wire.Sequence{
 		ID: s.ID, Prefix: s.Prefix, Start: s.Start, MaxAttempts: max(s.MaxAttempts, 0), CreatedAt: s.CreatedAt,
 		Next: s.Next, Gaps: s.Gaps, Purged: s.Purged, Counts: wireCounts(s.Counts),
-		Queues: convert(s.Queues, func(q ticket.Queue) wire.Queue {
-			return wire.Queue{Name: q.Name, Counts: wireCounts(q.Counts), Workers: q.Workers}
-		}),
+		Backoff: wireBackoff(s.Backoff), Digits: s.Digits, Queues: convert(s.Queues, wireQueue),
 	}
+}
+
+func wireQueue(q ticket.Queue) wire.Queue {
+	return wire.Queue{
+		Name: q.Name, Counts: wireCounts(q.Counts), Workers: q.Workers, Delayed: q.Delayed, Blocked: q.Blocked,
+	}
+}
+
+func wireBackoff(b ticket.Backoff) *wire.Backoff {
+	if b == (ticket.Backoff{}) {
+		return nil
+	}
+	return &wire.Backoff{Initial: wire.Duration(b.Initial), Max: wire.Duration(b.Max)}
+}
+
+func backoffOf(b wire.Backoff) ticket.Backoff {
+	return ticket.Backoff{Initial: time.Duration(b.Initial), Max: time.Duration(b.Max)}
 }
 
 func createSequence(x *exchange) error {
 	id, in := x.param("seq"), body[wire.SequenceSpec](x)
-	spec := ticket.SequenceSpec{Prefix: valueOr(in.Prefix, ""), Start: valueOr(in.Start, 0), MaxAttempts: valueOr(x.limit("max_attempts", in.MaxAttempts, ticket.Unlimited), 0)}
+	spec := ticket.SequenceSpec{
+		Prefix: valueOr(in.Prefix, ""), Start: valueOr(in.Start, 0), Digits: in.Digits,
+		MaxAttempts: valueOr(x.limit("max_attempts", in.MaxAttempts, ticket.Unlimited), 0),
+		Backoff:     backoffOf(valueOr(in.Backoff, wire.Backoff{})),
+	}
 	if in.Prefix != nil && spec.Prefix == "" {
 		x.note(fault.Field("prefix", "must not be empty"))
 	}
@@ -45,6 +65,33 @@ func createSequence(x *exchange) error {
 	}
 	s, created, err := x.server.tickets.CreateSequence(x, id, spec)
 	return reply(x, createdOrOK(created), wireSequence(s), err)
+}
+
+func updateSequence(x *exchange) error {
+	in := body[wire.SequenceUpdate](x)
+	req := ticket.UpdateRequest{
+		Sequence: x.param("seq"), MaxAttempts: x.limit("max_attempts", in.MaxAttempts, ticket.Unlimited),
+		IdempotencyKey: x.key(),
+	}
+	if given := changed(in.Backoff); given != nil {
+		req.Backoff = new(backoffOf(*given))
+	}
+	if x.err != nil {
+		return x.err
+	}
+	result, err := x.server.tickets.UpdateSequence(x, req)
+	x.replayed(result.Replayed)
+	return reply(x, http.StatusOK, wireSequence(result.Sequence), err)
+}
+
+func deleteSequence(x *exchange) error {
+	req := ticket.DeleteRequest{Sequence: x.param("seq"), IdempotencyKey: x.key()}
+	if x.err != nil {
+		return x.err
+	}
+	replayed, err := x.server.tickets.DeleteSequence(x, req)
+	x.replayed(replayed)
+	return x.noContent(err)
 }
 
 func getSequence(x *exchange) error {

@@ -1,8 +1,10 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/ticket"
@@ -10,8 +12,10 @@ import (
 
 func wireTicket(t ticket.Ticket) wire.Ticket {
 	return wire.Ticket{
-		ID: t.ID, Number: t.Number, State: string(t.State), Queue: t.Queue, Parent: t.Parent, Labels: t.Labels, Payload: t.Payload, Result: t.Result,
-		Attempts: t.Attempts, Worker: t.Worker, ClaimedUntil: t.ClaimedUntil, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
+		ID: t.ID, Number: t.Number, State: string(t.State), Queue: t.Queue, Group: t.Group,
+		Parent: t.Parent, Labels: t.Labels, Payload: t.Payload, Result: t.Result, Error: t.Error,
+		Attempts: t.Attempts, Worker: t.Worker, ClaimedUntil: t.ClaimedUntil, NotBefore: t.NotBefore,
+		CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
 	}
 }
 
@@ -25,6 +29,7 @@ func createTicket(x *exchange) error {
 	req := ticket.CreateRequest{
 		Sequence: x.param("seq"), Queue: in.Queue, Payload: in.Payload, Parent: in.Parent, Labels: in.Labels,
 		State: ticket.State(in.State), Fingerprint: in.Fingerprint, IdempotencyKey: x.key(),
+		Group: in.Group, Delay: time.Duration(in.Delay), NotBefore: in.NotBefore,
 	}
 	if x.err != nil {
 		return x.err
@@ -33,13 +38,21 @@ func createTicket(x *exchange) error {
 }
 
 func getTicket(x *exchange) error {
-	t, err := x.server.tickets.Ticket(x, x.param("seq"), x.param("id"))
+	sequence, id, wait := x.param("seq"), x.param("id"), x.wait(x.queryDuration("wait"))
+	if x.err != nil {
+		return x.err
+	}
+	t, err := x.server.tickets.Await(x, sequence, id, wait)
+	if wait > 0 {
+		err = cmp.Or(err, x.authorise(x.authenticate())) // the key may have been withdrawn during the wait
+	}
 	return reply(x, http.StatusOK, wireTicket(t), err)
 }
 
 func listTickets(x *exchange) error {
 	q := ticket.Query{Sequence: x.param("seq"), Cursor: x.query("cursor"), Limit: x.queryInt("limit"), Filter: ticket.Filter{
-		State: ticket.State(x.query("state")), Queue: x.query("queue"), Parent: x.query("parent"), Label: x.query("label"),
+		State: ticket.State(x.query("state")), Queue: x.query("queue"),
+		Parent: x.query("parent"), Label: x.query("label"), Group: x.query("group"),
 	}}
 	if isExport(x) {
 		return exportTickets(x, q)
@@ -49,6 +62,18 @@ func listTickets(x *exchange) error {
 	}
 	page, err := x.server.tickets.Tickets(x, q)
 	return reply(x, http.StatusOK, wire.TicketPage{Items: convert(page.Items, wireTicket), Next: page.Next}, err)
+}
+
+func retryTickets(x *exchange) error {
+	in := body[wire.RetryRequest](x)
+	filter := ticket.Filter{Queue: in.Queue, Parent: in.Parent, Label: in.Label, Group: in.Group}
+	req := ticket.RetryRequest{Sequence: x.param("seq"), Filter: filter, IdempotencyKey: x.key()}
+	if x.err != nil {
+		return x.err
+	}
+	result, err := x.server.tickets.RetryFailed(x, req)
+	x.replayed(result.Replayed)
+	return reply(x, http.StatusOK, wire.Retry{Retried: result.Retried}, err)
 }
 
 func claimTicket(x *exchange) error {
@@ -68,7 +93,10 @@ func claimTicket(x *exchange) error {
 func act(verb func(*ticket.Issuer, context.Context, ticket.Action) (ticket.Result, error)) func(*exchange) error {
 	return func(x *exchange) error {
 		in := body[wire.TicketAction](x)
-		action := ticket.Action{Sequence: x.param("seq"), ID: x.param("id"), Claim: in.Claim, Result: in.Result, TTL: x.ttl(in.TTL), IdempotencyKey: x.key()}
+		action := ticket.Action{
+			Sequence: x.param("seq"), ID: x.param("id"), Claim: in.Claim, Result: in.Result, TTL: x.ttl(in.TTL),
+			Error: in.Error, Final: in.Final, Delay: time.Duration(in.Delay), IdempotencyKey: x.key(),
+		}
 		if x.err != nil {
 			return x.err
 		}

@@ -32,14 +32,23 @@ func (c *Client) keep(
 ) (context.Context, func()) {
 	ttl = max(ttl, check.MinTTL) // no lease or claim has less
 	return upkeep.Context(ctx, ttl, func(ctx context.Context) (time.Duration, error) {
-		// A server that hangs must leave time to try another.
-		attempt, cancel := context.WithTimeout(ctx, max(ttl/4, check.MinTTL))
-		defer cancel()
-		turn := c.current.Load()
-		given, err := renew(attempt)
-		if attempt.Err() != nil && ctx.Err() == nil {
-			c.current.CompareAndSwap(turn, turn+1)
-		}
+		var given time.Duration
+		err := c.attemptRenewal(ctx, ttl, func(ctx context.Context) (err error) {
+			given, err = renew(ctx)
+			return err
+		})
 		return given, err
 	})
+}
+
+// attemptRenewal gives a server a quarter of the ttl, as one that hangs must leave time to try another.
+func (c *Client) attemptRenewal(ctx context.Context, ttl time.Duration, renew func(context.Context) error) error {
+	attempt, cancel := context.WithTimeout(ctx, max(ttl/4, check.MinTTL))
+	defer cancel()
+	turn := c.current.Load()
+	err := renew(attempt)
+	if attempt.Err() != nil && ctx.Err() == nil {
+		c.current.CompareAndSwap(turn, turn+1)
+	}
+	return err
 }

@@ -1,6 +1,9 @@
 package client_test
 
 import (
+	"context"
+	"encoding/json"
+	"errors"
 	"io"
 	"iter"
 	"net/http"
@@ -54,6 +57,7 @@ func TestEveryOperationHasACall(t *testing.T) {
 	useReservations(t, c)
 	useLocks(t, c)
 	useTickets(t, c)
+	useWorkQueue(t, c)
 
 	seen := map[string]bool{}
 	for len(called) > 0 {
@@ -93,6 +97,38 @@ func useReservations(t *testing.T, c *client.Client) {
 	assert.Equal(t, "held", must(c.AwaitReservation(ctx, second.ID, "waiting", time.Minute)).State)
 	assert.Equal(t, "second", must(c.Confirm(ctx, second.ID, wire.ConfirmRequest{})).Value.Coupons[0].User)
 	assert.Len(t, all(c.Reservations(ctx, client.ReservationQuery{Campaign: "one"})), 2)
+}
+
+func useWorkQueue(t *testing.T, c *client.Client) {
+	ctx := t.Context()
+	must(c.CreateSequence(ctx, "jobs", wire.SequenceSpec{Digits: 3}))
+	backoff := wire.Backoff{Initial: wire.Duration(time.Millisecond), Max: wire.Duration(time.Second)}
+	update := wire.SequenceUpdate{Backoff: nullable.NewNullableWithValue(backoff)}
+	assert.Equal(t, &backoff, must(c.UpdateSequence(ctx, "jobs", update)).Backoff)
+	id := must(c.CreateTicket(ctx, "jobs", wire.TicketRequest{Group: "g"})).Value.ID
+	assert.Equal(t, "T001", id)
+
+	working, stop := context.WithCancel(ctx)
+	var worker sync.WaitGroup
+	worker.Go(func() {
+		runs := 0
+		assert.NoError(t, c.Work(working, client.WorkConfig{Sequence: "jobs"},
+			func(context.Context, wire.Ticket) (json.RawMessage, error) {
+				runs++
+				if runs < 3 {
+					return nil, client.Final(errors.New("down"))
+				}
+				return []byte("1"), nil
+			}))
+	})
+	assert.Equal(t, "down", must(c.AwaitTicket(ctx, "jobs", id, time.Minute)).Error)
+	must(c.RetryTicket(ctx, "jobs", id))
+	assert.Equal(t, "failed", must(c.AwaitTicket(ctx, "jobs", id, time.Minute)).State)
+	assert.EqualValues(t, 1, must(c.RetryTickets(ctx, "jobs", wire.RetryRequest{Group: "g"})).Value.Retried)
+	assert.Equal(t, "done", must(c.AwaitTicket(ctx, "jobs", "T1", time.Minute)).State)
+	stop()
+	worker.Wait()
+	require.NoError(t, c.DeleteSequence(ctx, "jobs"))
 }
 
 func useCoupons(t *testing.T, c *client.Client) {

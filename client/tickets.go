@@ -21,6 +21,17 @@ func (c *Client) Sequence(ctx context.Context, id string) (wire.Sequence, error)
 	return fetch[wire.Sequence](ctx, c, newCall(http.MethodGet, "/v1/sequences/%s", id))
 }
 
+// UpdateSequence changes a sequence's attempts or backoff.
+func (c *Client) UpdateSequence(ctx context.Context, id string, update wire.SequenceUpdate) (wire.Sequence, error) {
+	return fetch[wire.Sequence](ctx, c, withJSON(newCall(http.MethodPatch, "/v1/sequences/%s", id).once(), update))
+}
+
+// DeleteSequence deletes a sequence with all its tickets.
+func (c *Client) DeleteSequence(ctx context.Context, id string) error {
+	_, err := fetch[struct{}](ctx, c, newCall(http.MethodDelete, "/v1/sequences/%s", id).once())
+	return err
+}
+
 // Sequences walks the sequences in order of id.
 func (c *Client) Sequences(ctx context.Context) iter.Seq2[wire.Sequence, error] {
 	return list[wire.Sequence](ctx, c, func() *call { return newCall(http.MethodGet, "/v1/sequences") })
@@ -42,13 +53,21 @@ func (c *Client) Ticket(ctx context.Context, sequence, id string) (wire.Ticket, 
 	return fetch[wire.Ticket](ctx, c, newCall(http.MethodGet, "/v1/sequences/%s/tickets/%s", sequence, id))
 }
 
+// AwaitTicket returns a ticket once it is done, failed or cancelled, or as it is when the wait has passed.
+func (c *Client) AwaitTicket(ctx context.Context, sequence, id string, wait time.Duration) (wire.Ticket, error) {
+	request := newCall(http.MethodGet, "/v1/sequences/%s/tickets/%s", sequence, id).with("wait", wait.String())
+	return fetch[wire.Ticket](ctx, c, request.waiting(wait))
+}
+
 // Filter selects tickets. Empty fields select all.
 type Filter struct {
 	State, Queue, Parent, Label string
+	Group                       string
 }
 
 func (f Filter) call(sequence string) *call {
-	return newCall(http.MethodGet, "/v1/sequences/%s/tickets", sequence).with("state", f.State, "queue", f.Queue, "parent", f.Parent, "label", f.Label)
+	return newCall(http.MethodGet, "/v1/sequences/%s/tickets", sequence).
+		with("state", f.State, "queue", f.Queue, "parent", f.Parent, "label", f.Label, "group", f.Group)
 }
 
 // Tickets walks tickets in number order.
@@ -90,6 +109,20 @@ func (c *Client) ExtendTicket(ctx context.Context, sequence, id string, action w
 // CancelTicket ends a waiting or claimed ticket.
 func (c *Client) CancelTicket(ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option) (Result[wire.Ticket], error) {
 	return c.act(ctx, "cancel", sequence, id, action, options)
+}
+
+// RetryTicket has a failed ticket wait again, with all its attempts.
+func (c *Client) RetryTicket(ctx context.Context, sequence, id string, options ...Option) (Result[wire.Ticket], error) {
+	request := newCall(http.MethodPost, "/v1/sequences/%s/tickets/%s/retry", sequence, id)
+	return write[wire.Ticket](ctx, c, request, options)
+}
+
+// RetryTickets does that for every failed ticket that a request selects, once each.
+func (c *Client) RetryTickets(
+	ctx context.Context, sequence string, req wire.RetryRequest, options ...Option,
+) (Result[wire.Retry], error) {
+	request := withJSON(newCall(http.MethodPost, "/v1/sequences/%s/retry", sequence), req)
+	return write[wire.Retry](ctx, c, request.long(), options)
 }
 
 // PurgeTickets removes tickets that finished before a time.

@@ -16,6 +16,19 @@ type Audit struct {
 	Problems []string `json:"problems"`
 }
 
+// Backoff A failed or lapsed ticket waits `initial`, doubling with each attempt up to `max`, and up to a quarter more at random. `max` is by default 1h.
+type Backoff struct {
+	// Initial A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	Initial Duration `json:"initial"`
+
+	// Max A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	Max Duration `json:"max,omitempty,omitzero"`
+}
+
 // Break defines model for Break.
 type Break struct {
 	// Warning What force has risked
@@ -555,8 +568,13 @@ type PurgeRequest struct {
 
 // Queue defines model for Queue.
 type Queue struct {
-	Counts Counts `json:"counts"`
-	Name   string `json:"name"`
+	// Blocked Waiting tickets behind another of their group
+	Blocked int64  `json:"blocked,omitempty,omitzero"`
+	Counts  Counts `json:"counts"`
+
+	// Delayed Waiting tickets whose time has not come
+	Delayed int64  `json:"delayed,omitempty,omitzero"`
+	Name    string `json:"name"`
 
 	// Workers Claims waiting for a ticket
 	Workers int64 `json:"workers"`
@@ -617,6 +635,19 @@ type ReserveRequest struct {
 	Waitlist bool `json:"waitlist,omitempty,omitzero"`
 }
 
+// Retry defines model for Retry.
+type Retry struct {
+	Retried int64 `json:"retried"`
+}
+
+// RetryRequest Each field that is given narrows the failed tickets that are retried.
+type RetryRequest struct {
+	Group  string `json:"group,omitempty,omitzero"`
+	Label  string `json:"label,omitempty,omitzero"`
+	Parent string `json:"parent,omitempty,omitzero"`
+	Queue  string `json:"queue,omitempty,omitzero"`
+}
+
 // RevokeRequest defines model for RevokeRequest.
 type RevokeRequest struct {
 	// Restock Put one unit back on offer, under a new code
@@ -628,8 +659,10 @@ type RevokeRequest struct {
 
 // Sequence defines model for Sequence.
 type Sequence struct {
+	Backoff   *Backoff  `json:"backoff,omitempty"`
 	Counts    Counts    `json:"counts"`
 	CreatedAt time.Time `json:"created_at"`
+	Digits    int       `json:"digits,omitempty,omitzero"`
 
 	// Gaps Numbers that imports left unused
 	Gaps        int64  `json:"gaps"`
@@ -652,6 +685,11 @@ type SequencePage struct {
 
 // SequenceSpec defines model for SequenceSpec.
 type SequenceSpec struct {
+	Backoff *Backoff `json:"backoff,omitempty"`
+
+	// Digits Pads numbers with zeros to this many
+	Digits int `json:"digits,omitempty,omitzero"`
+
 	// MaxAttempts 3 by default; 0 means no limit
 	MaxAttempts *int `json:"max_attempts,omitempty"`
 
@@ -660,6 +698,14 @@ type SequenceSpec struct {
 
 	// Start 1 by default
 	Start *int64 `json:"start,omitempty"`
+}
+
+// SequenceUpdate An absent field is kept, and a null backoff is cleared.
+type SequenceUpdate struct {
+	Backoff nullable.Nullable[Backoff] `json:"backoff,omitempty,omitzero"`
+
+	// MaxAttempts 0 means no limit
+	MaxAttempts *int `json:"max_attempts,omitempty"`
 }
 
 // SkippedLine A line above the header, which was taken for a title
@@ -673,10 +719,17 @@ type Ticket struct {
 	Attempts     int       `json:"attempts"`
 	ClaimedUntil time.Time `json:"claimed_until,omitempty,omitzero"`
 	CreatedAt    time.Time `json:"created_at"`
-	ID           string    `json:"id"`
-	Labels       []string  `json:"labels,omitempty,omitzero"`
-	Number       int64     `json:"number"`
-	Parent       string    `json:"parent,omitempty,omitzero"`
+
+	// Error The text of its latest failure, until it is done
+	Error  string   `json:"error,omitempty,omitzero"`
+	Group  string   `json:"group,omitempty,omitzero"`
+	ID     string   `json:"id"`
+	Labels []string `json:"labels,omitempty,omitzero"`
+
+	// NotBefore The earliest that a delayed ticket can be claimed
+	NotBefore time.Time `json:"not_before,omitempty,omitzero"`
+	Number    int64     `json:"number"`
+	Parent    string    `json:"parent,omitempty,omitzero"`
 
 	// Payload Any JSON, up to 256 KiB and 64 deep
 	Payload JSON   `json:"payload,omitzero"`
@@ -695,6 +748,15 @@ type Ticket struct {
 type TicketAction struct {
 	// Claim Not for cancel
 	Claim string `json:"claim,omitempty,omitzero"`
+
+	// Delay For fail, in place of the backoff; for release
+	Delay Duration `json:"delay,omitempty,omitzero"`
+
+	// Error Only for fail: up to 4 KiB of plain text, which the ticket shows
+	Error string `json:"error,omitempty,omitzero"`
+
+	// Final Only for fail: no attempt follows
+	Final bool `json:"final,omitempty,omitzero"`
 
 	// Result Any JSON, up to 256 KiB and 64 deep
 	Result JSON `json:"result,omitzero"`
@@ -750,10 +812,21 @@ type TicketPage struct {
 
 // TicketRequest defines model for TicketRequest.
 type TicketRequest struct {
+	// Delay A number and a unit: ms, s, m or h
+	//
+	// Example: 30s
+	Delay Duration `json:"delay,omitempty,omitzero"`
+
 	// Fingerprint Same content, same ticket
 	Fingerprint []string `json:"fingerprint,omitempty,omitzero"`
-	Labels      []string `json:"labels,omitempty,omitzero"`
-	Parent      string   `json:"parent,omitempty,omitzero"`
+
+	// Group It is claimed only once its group's earlier tickets are done or cancelled
+	Group  string   `json:"group,omitempty,omitzero"`
+	Labels []string `json:"labels,omitempty,omitzero"`
+
+	// NotBefore In place of delay
+	NotBefore time.Time `json:"not_before,omitempty,omitzero"`
+	Parent    string    `json:"parent,omitempty,omitzero"`
 
 	// Payload Any JSON, up to 256 KiB and 64 deep
 	Payload JSON `json:"payload,omitzero"`

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -19,6 +20,8 @@ import (
 type ticketCommands struct {
 	remote
 	Init     ticketInit   `cmd:"" help:"Create a sequence."`
+	Update   ticketUpdate `cmd:"" help:"Change a sequence's attempts or backoff."`
+	Delete   ticketDelete `cmd:"" help:"Delete a sequence with all its tickets."`
 	Create   ticketCreate `cmd:"" help:"Create the next ticket."`
 	List     ticketList   `cmd:"" help:"List tickets in number order."`
 	Show     ticketShow   `cmd:"" help:"Show a ticket, or a sequence's counts."`
@@ -28,6 +31,7 @@ type ticketCommands struct {
 	Release  ticketAction `cmd:"" help:"Return a claimed ticket without spending an attempt."`
 	Extend   ticketAction `cmd:"" help:"Give a claim its full time again."`
 	Cancel   ticketAction `cmd:"" help:"End a waiting or claimed ticket."`
+	Retry    ticketRetry  `cmd:"" help:"Have a failed ticket, or many, wait again."`
 	Import   ticketImport `cmd:"" help:"Add a ledger's tickets under their own ids."`
 	Export   ticketExport `cmd:"" help:"Write tickets out."`
 	Purge    ticketPurge  `cmd:"" help:"Remove old finished tickets."`
@@ -43,17 +47,15 @@ func (*ticketCommands) Help() string {
 	firstcome ticket complete orders T1 --claim "$claim"`
 }
 
-var (
-	ticketColumns = columns[wire.Ticket]{"TICKET\tSTATE\tQUEUE\tATTEMPTS\tWORKER\tCREATED\tPAYLOAD", func(t wire.Ticket) string {
-		return fmt.Sprintf("%s\t%s\t%s\t%d\t%s\t%s\t%.80s", t.ID, t.State, t.Queue, t.Attempts, t.Worker, localTime(t.CreatedAt), t.Payload)
-	}}
-	sequenceColumns = columns[wire.Sequence]{"QUEUE\tWAITING\tCLAIMED\tDONE\tFAILED\tCANCELLED", func(s wire.Sequence) (text string) {
-		for _, q := range append(s.Queues, wire.Queue{Name: "(all)", Counts: s.Counts}) {
-			text += fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%d\n", q.Name, q.Counts.Waiting, q.Counts.Claimed, q.Counts.Done, q.Counts.Failed, q.Counts.Cancelled)
-		}
-		return text + fmt.Sprintf("The next ticket is %s%d.", s.Prefix, s.Next)
-	}}
-)
+var ticketColumns = columns[wire.Ticket]{
+	"TICKET\tSTATE\tQUEUE\tATTEMPTS\tWORKER\tCREATED\tGROUP\tNOT BEFORE\tERROR\tPAYLOAD", ticketRow,
+}
+
+func ticketRow(t wire.Ticket) string {
+	oneLine := strings.Join(strings.Fields(t.Error), " ")
+	return fmt.Sprintf("%s\t%s\t%s\t%d\t%s\t%s\t%s\t%s\t%.60s\t%.80s", t.ID, t.State, t.Queue, t.Attempts, t.Worker,
+		localTime(t.CreatedAt), t.Group, localTime(t.NotBefore), oneLine, t.Payload)
+}
 
 func (s *session) printTicket(t wire.Ticket, err error) error {
 	return printOne(s.jsonFlag, ticketColumns, t, err)
@@ -75,30 +77,24 @@ func (j jsonText) Validate() error {
 
 func (j jsonText) value() wire.JSON { return append(wire.JSON(nil), j...) }
 
-type ticketInit struct {
-	sequenceArg
-	Prefix      string `env:"-" default:"T" help:"What every id starts with."`
-	Start       int64  `env:"-" default:"1" help:"The first number."`
-	MaxAttempts int    `env:"-" default:"3" help:"How many claims a ticket gets; 0 means no limit."`
-}
-
-func (t *ticketInit) Run(s *session) error {
-	result, err := s.CreateSequence(s, t.Sequence, wire.SequenceSpec{Prefix: &t.Prefix, Start: &t.Start, MaxAttempts: &t.MaxAttempts})
-	return printOne(s.jsonFlag, sequenceColumns, result.Value, err)
-}
-
 type ticketCreate struct {
 	sequenceArg
-	Queue       string   `type:"name" env:"-" help:"The queue."`
-	Payload     jsonText `env:"-" placeholder:"JSON" help:"What the worker gets."`
-	Parent      string   `type:"name" env:"-" help:"For look-up."`
-	Label       []string `type:"name" env:"-" sep:"none" help:"For look-up; repeat it for several."`
-	Fingerprint []string `env:"-" sep:"none" help:"Same content, same ticket; repeat it for each part."`
+	Queue       string        `type:"name" env:"-" help:"The queue."`
+	Payload     jsonText      `env:"-" placeholder:"JSON" help:"What the worker gets."`
+	Parent      string        `type:"name" env:"-" help:"For look-up."`
+	Label       []string      `type:"name" env:"-" sep:"none" help:"For look-up; repeat it for several."`
+	Fingerprint []string      `env:"-" sep:"none" help:"Same content, same ticket; repeat it for each part."`
+	Group       string        `type:"name" env:"-" help:"Work on this group's tickets one at a time, in order."`
+	Delay       time.Duration `env:"-" xor:"when" help:"How long before it can be claimed."`
+	NotBefore   time.Time     `env:"-" xor:"when" placeholder:"TIME" help:"The earliest that it can be claimed."`
 	keyFlag
 }
 
 func (t *ticketCreate) Run(s *session) error {
-	req := wire.TicketRequest{Queue: t.Queue, Payload: t.Payload.value(), Parent: t.Parent, Labels: t.Label, Fingerprint: t.Fingerprint}
+	req := wire.TicketRequest{
+		Queue: t.Queue, Payload: t.Payload.value(), Parent: t.Parent, Labels: t.Label, Fingerprint: t.Fingerprint,
+		Group: t.Group, Delay: wire.Duration(t.Delay), NotBefore: t.NotBefore,
+	}
 	return s.printTicket(valueOf(s.CreateTicket(s, t.Sequence, req, t.option())))
 }
 
@@ -107,6 +103,7 @@ type filterFlags struct {
 	Queue  string `type:"name" env:"-" help:"Only this queue."`
 	Parent string `type:"name" env:"-" help:"Only with this parent."`
 	Label  string `type:"name" env:"-" help:"Only with this label."`
+	Group  string `type:"name" env:"-" help:"Only in this group."`
 }
 
 type ticketList struct {
@@ -120,12 +117,13 @@ func (t *ticketList) Run(s *session) error {
 
 type ticketShow struct {
 	sequenceArg
-	Ticket string `type:"name" arg:"" optional:"" help:"The ticket's id."`
+	Ticket string        `type:"name" arg:"" optional:"" help:"The ticket's id."`
+	Wait   time.Duration `env:"-" help:"How long to wait for the ticket to finish."`
 }
 
 func (t *ticketShow) Run(s *session) error {
 	if t.Ticket != "" {
-		return s.printTicket(s.Ticket(s, t.Sequence, t.Ticket))
+		return s.printTicket(s.AwaitTicket(s, t.Sequence, t.Ticket, t.Wait))
 	}
 	sequence, err := s.Sequence(s, t.Sequence)
 	return printOne(s.jsonFlag, sequenceColumns, sequence, err)
@@ -152,9 +150,12 @@ func (t *ticketClaim) Run(s *session) error {
 
 type ticketAction struct {
 	sequenceArg
-	Ticket string   `type:"name" arg:"" help:"The ticket's id."`
-	Claim  string   `help:"The claim's secret; cancel needs none."`
-	Result jsonText `env:"-" placeholder:"JSON" help:"What to keep on the ticket."`
+	Ticket string        `type:"name" arg:"" help:"The ticket's id."`
+	Claim  string        `help:"The claim's secret; cancel needs none."`
+	Result jsonText      `env:"-" placeholder:"JSON" help:"What to keep on the ticket."`
+	Error  string        `env:"-" help:"For fail: what went wrong."`
+	Final  bool          `env:"-" help:"For fail: allow no more attempts."`
+	Delay  time.Duration `env:"-" help:"For fail and release: how long before it can be claimed again."`
 	keyFlag
 }
 
@@ -170,7 +171,32 @@ func (t *ticketAction) Run(s *session, command *kong.Context) error {
 	case "extend":
 		act = s.ExtendTicket
 	}
-	return s.printTicket(valueOf(act(s, t.Sequence, t.Ticket, wire.TicketAction{Claim: t.Claim, Result: t.Result.value()}, t.option())))
+	action := wire.TicketAction{
+		Claim: t.Claim, Result: t.Result.value(), Error: t.Error, Final: t.Final, Delay: wire.Duration(t.Delay),
+	}
+	return s.printTicket(valueOf(act(s, t.Sequence, t.Ticket, action, t.option())))
+}
+
+type ticketRetry struct {
+	sequenceArg
+	Ticket string `type:"name" arg:"" optional:"" help:"The ticket's id."`
+	All    bool   `env:"-" help:"Every failed ticket, or those that the other flags select."`
+	filterFlags
+	keyFlag
+}
+
+func (t *ticketRetry) Run(s *session) error {
+	isMany := t.All || t.filterFlags != filterFlags{}
+	if isMany == (t.Ticket != "") || cmp.Or(t.State, "failed") != "failed" {
+		return usageError("give a ticket's id, or else --all or flags that select among the failed ones")
+	}
+	if !isMany {
+		return s.printTicket(valueOf(s.RetryTicket(s, t.Sequence, t.Ticket, t.option())))
+	}
+	req := wire.RetryRequest{Queue: t.Queue, Parent: t.Parent, Label: t.Label, Group: t.Group}
+	result, err := valueOf(s.RetryTickets(s, t.Sequence, req, t.option()))
+	count := func(r wire.Retry) string { return fmt.Sprint(r.Retried, " retried") }
+	return printOne(s.jsonFlag, columns[wire.Retry]{"", count}, result, err)
 }
 
 type layoutFlags struct {

@@ -1,0 +1,96 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/work"
+)
+
+// WorkConfig configures [Client.Work]. Its fields are those of ticket.WorkConfig.
+type WorkConfig struct {
+	Sequence, Queue string
+	Concurrency     int
+	Grace           time.Duration
+	Worker          string
+	TTL             time.Duration
+	OnError         func(error)
+}
+
+// Handler does a ticket's work, as a ticket.Handler does.
+type Handler func(ctx context.Context, t wire.Ticket) (result json.RawMessage, err error)
+
+// Final marks a handler's error as one that no further attempt would help.
+func Final(err error) error { return work.Final(err) }
+
+// RetryAfter gives a handler's error its own delay, in place of the sequence's backoff.
+func RetryAfter(delay time.Duration, err error) error { return work.RetryAfter(delay, err) }
+
+// Work is ticket.Issuer.Work over HTTP: it claims tickets, keeps their claims alive, and completes or fails each
+// by the handler's result. When ctx ends it gives running jobs the grace time, releases the rest, and returns nil.
+// It returns an error if the configuration is wrong, the sequence does not exist or the credential is refused.
+func (c *Client) Work(ctx context.Context, config WorkConfig, handler Handler) error {
+	if handler == nil {
+		return fault.Field("handler", "must not be nil")
+	}
+	loop := work.Config{Concurrency: config.Concurrency, Grace: config.Grace, OnError: config.OnError}
+	return work.Run(ctx, loop, &workQueue{c, config, handler})
+}
+
+type workQueue struct {
+	client  *Client
+	config  WorkConfig
+	handler Handler
+}
+
+// Claim leaves the key to the call unless it is given one, so that a call's own resends are always safe.
+func (q *workQueue) Claim(ctx context.Context, wait time.Duration, key string) (work.Job, error) {
+	req := wire.ClaimRequest{Queue: q.config.Queue, Worker: q.config.Worker, Wait: wire.Duration(wait)}
+	if q.config.TTL != 0 {
+		req.TTL = new(wire.Duration(q.config.TTL))
+	}
+	request := withJSON(newCall(http.MethodPost, "/v1/sequences/%s/claims", q.config.Sequence).repeatable(), req)
+	if key != "" {
+		request.key = key
+		request.resendWindow = time.Minute
+	}
+	result, err := write[*wire.Claim](ctx, q.client, request.waiting(wait), nil)
+	if err != nil || result.Value == nil {
+		return nil, err
+	}
+	return &job{q, *result.Value}, nil
+}
+
+type job struct {
+	queue *workQueue
+	claim wire.Claim
+}
+
+func (j *job) ID() string { return j.claim.Ticket.ID }
+
+func (j *job) TTL() time.Duration { return time.Duration(j.claim.TTL) }
+
+func (j *job) Renew(ctx context.Context) error {
+	return j.queue.client.attemptRenewal(ctx, j.TTL(), func(ctx context.Context) error {
+		return j.act(ctx, "extend", wire.TicketAction{})
+	})
+}
+
+func (j *job) Handle(ctx context.Context) (json.RawMessage, error) {
+	return j.queue.handler(ctx, j.claim.Ticket)
+}
+
+func (j *job) End(ctx context.Context, e work.Ending) error {
+	action := wire.TicketAction{Result: e.Result, Error: e.Error, Delay: wire.Duration(e.Delay), Final: e.Final}
+	return j.act(ctx, e.Verb, action)
+}
+
+func (j *job) act(ctx context.Context, verb string, action wire.TicketAction) error {
+	action.Claim = j.claim.Claim
+	_, err := j.queue.client.act(ctx, verb, j.queue.config.Sequence, j.ID(), action, nil)
+	return err
+}
