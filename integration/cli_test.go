@@ -27,7 +27,7 @@ func shell(t *testing.T) func(script string) *apitest.Process {
 }
 
 func TestThePagesOfCommandsCanBeFollowed(t *testing.T) {
-	for _, page := range []string{"running-a-drop.md", "promotions.md", "reservations.md"} {
+	for _, page := range []string{"running-a-drop.md", "promotions.md", "reservations.md", "work-queue.md"} {
 		run := shell(t)
 		blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(must(os.ReadFile("../docs/"+page)), -1)
 		require.Greater(t, len(blocks), 1)

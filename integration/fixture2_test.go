@@ -11,6 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/ticket"
 )
 
 const fixture2 = "testdata/format2.txt"
@@ -27,6 +28,8 @@ var fixturePromotion = coupon.CampaignSpec{
 		{OpensAt: startOf(9000), ClosesAt: startOf(9001), Stock: 5},
 	},
 }
+
+var fixtureQueue = ticket.SequenceSpec{Digits: 3, Backoff: ticket.Backoff{Initial: time.Minute}}
 
 func askFor(user, key, campaign string) coupon.Request {
 	return coupon.Request{User: user, Campaigns: []string{campaign}, IdempotencyKey: key}
@@ -57,10 +60,23 @@ func recordFixture2(t *testing.T) {
 		must(issuer.Reserve(ctx, waiting))
 	}
 
+	tickets := must(ticket.New(server.Store(), ticket.Config{}))
+	_, _, err = tickets.CreateSequence(ctx, "s", fixtureQueue)
+	require.NoError(t, err)
+	for _, req := range []ticket.CreateRequest{
+		{Group: "g"}, {Group: "g"}, {NotBefore: startOf(9000)}, {Delay: time.Second},
+	} {
+		req.Sequence = "s"
+		must(tickets.Create(ctx, req))
+	}
+	claim, _, err := tickets.Claim(ctx, ticket.ClaimRequest{Sequence: "s"})
+	require.NoError(t, err)
+	must(tickets.Fail(ctx, ticket.Action{Sequence: "s", ID: "T001", Claim: claim.Secret, Error: "down", Final: true}))
+
 	locker := must(lock.New(server.Store(), lock.Config{}))
 	must(locker.Lock(ctx, lock.HoldRequest{Shared: []string{"k"}, TTL: time.Second}))
 	require.NoError(t, os.WriteFile(fixture2, []byte(dump(ctx, server)), 0o600))
-	time.Sleep(2 * time.Second) // until the lease and the reservation have lapsed, as they will have for every later reader
+	time.Sleep(2 * time.Second) // until the lease, the reservation and the delay have ended, as for every later reader
 }
 
 func TestTheFixtureOfFormat2Opens(t *testing.T) {
@@ -92,6 +108,18 @@ func TestTheFixtureOfFormat2Opens(t *testing.T) {
 	assert.Equal(t, coupon.ReservationHeld, must(issuer.Reserve(ctx, joining("head"))).Reservation.State)
 	assert.EqualValues(t, 1, must(issuer.Reserve(ctx, joining("next"))).Reservation.Position)
 	assert.Empty(t, must(issuer.Audit(ctx, "listed")).Problems)
+
+	tickets := must(ticket.New(st, ticket.Config{}))
+	_, created, err = tickets.CreateSequence(ctx, "s", fixtureQueue)
+	require.NoError(t, err)
+	assert.False(t, created)
+	assert.Equal(t, "down", must(tickets.Cancel(ctx, ticket.Action{Sequence: "s", ID: "T1"})).Ticket.Error)
+	for _, id := range []string{"T002", "T004", ""} {
+		claim, _, err := tickets.Claim(ctx, ticket.ClaimRequest{Sequence: "s"})
+		require.NoError(t, err)
+		assert.Equal(t, id, claim.Ticket.ID)
+	}
+	assert.Empty(t, must(tickets.Audit(ctx, "s")).Problems)
 
 	lease := must(must(lock.New(st, lock.Config{})).TryAcquire(ctx, "k"))
 	require.NoError(t, lease.Release(ctx))

@@ -78,3 +78,38 @@ func TestTheReleaseRefusesANamespaceOnlyOnceItUsesFormat2(t *testing.T) {
 		})
 	}
 }
+
+func TestTheReleaseRefusesASequenceOnlyOnceItUsesFormat2(t *testing.T) {
+	redistest.SkipIfShort(t)
+	url, ctx := redistest.Start(t).URL(), t.Context()
+	old := clientOf(t, apitest.ServeRelease(t, nil, "--redis", url))
+	current := clientOf(t, apitest.Serve(t, nil, "--redis", url))
+	fail := func(sequence string, action wire.TicketAction) {
+		claim := must(current.Claim(ctx, sequence, wire.ClaimRequest{})).Value
+		action.Claim = claim.Claim
+		must(current.FailTicket(ctx, sequence, claim.Ticket.ID, action))
+	}
+	backoff := wire.SequenceUpdate{Backoff: nullable.NewNullableWithValue(wire.Backoff{Initial: ample})}
+	for sequence, use := range map[string]func(string){
+		"backoff":     func(s string) { must(current.UpdateSequence(ctx, s, backoff)) },
+		"group":       func(s string) { must(current.CreateTicket(ctx, s, wire.TicketRequest{Group: "g"})) },
+		"delay":       func(s string) { must(current.CreateTicket(ctx, s, wire.TicketRequest{Delay: ample})) },
+		"error":       func(s string) { fail(s, wire.TicketAction{Error: "e"}) },
+		"retry delay": func(s string) { fail(s, wire.TicketAction{Delay: ample}) },
+	} {
+		must(old.CreateSequence(ctx, sequence, wire.SequenceSpec{}))
+		must(old.CreateTicket(ctx, sequence, wire.TicketRequest{}))
+
+		// None of these needs the new format.
+		must(current.UpdateSequence(ctx, sequence, wire.SequenceUpdate{MaxAttempts: new(5)}))
+		fail(sequence, wire.TicketAction{Final: true})
+		must(current.RetryTickets(ctx, sequence, wire.RetryRequest{}))
+		assert.Equal(t, "waiting", must(old.Ticket(ctx, sequence, "T1")).State)
+		assert.True(t, must(old.AuditSequence(ctx, sequence)).OK)
+
+		use(sequence)
+		_, err := old.Claim(ctx, sequence, wire.ClaimRequest{})
+		assert.ErrorContains(t, err, "format 2", sequence)
+		assert.Empty(t, must(current.AuditSequence(ctx, sequence)).Problems)
+	}
+}
