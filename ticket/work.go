@@ -41,7 +41,7 @@ func RetryAfter(delay time.Duration, err error) error { return work.RetryAfter(d
 //
 // When ctx ends, Work stops claiming and gives running jobs the grace time. It then ends their contexts,
 // and releases the tickets of those that have not succeeded a second later, which spends no attempt.
-// It returns nil then, or an error if the configuration is wrong or the sequence does not exist.
+// It returns nil then, or an error if the configuration is wrong, the sequence is missing or the store is closed.
 func (i *Issuer) Work(ctx context.Context, config WorkConfig, handler Handler) error {
 	if handler == nil {
 		return fault.Field("handler", "must not be nil")

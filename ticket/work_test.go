@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -51,6 +53,10 @@ func TestWorkEndsEachTicketByItsHandlersResult(t *testing.T) {
 		{func() (json.RawMessage, error) { return nil, errors.New("a\x1fb\nc") }, ticket.Failed, 2, "a b\nc"},
 		{func() (json.RawMessage, error) { return nil, errors.New(strings.Repeat("가", 9999)) }, ticket.Failed, 2, "가"},
 		{func() (json.RawMessage, error) { return nil, ticket.Final(errors.New("never")) }, ticket.Failed, 1, "never"},
+		{func() (json.RawMessage, error) {
+			return nil, ticket.RetryAfter(time.Hour, ticket.Final(errors.New("never")))
+		}, ticket.Failed, 1, "never"},
+		{func() (json.RawMessage, error) { return nil, (*json.SyntaxError)(nil) }, ticket.Failed, 2, "nil pointer"},
 		{func() (json.RawMessage, error) { panic("oops") }, ticket.Failed, 2, "panic: oops"},
 		{func() (json.RawMessage, error) { return []byte("{"), nil }, ticket.Failed, 1, "result is not valid JSON"},
 		{func() (json.RawMessage, error) {
@@ -135,4 +141,56 @@ func TestWorkReturnsWhatNoRetryCanMend(t *testing.T) {
 	assert.ErrorIs(t, d.Work(t.Context(), ticket.WorkConfig{Sequence: "none"}, idle), store.ErrNotFound)
 	assert.ErrorIs(t, d.Work(t.Context(), ticket.WorkConfig{Sequence: "s", Concurrency: -1}, idle), store.ErrInvalid)
 	assert.ErrorIs(t, d.Work(t.Context(), ticket.WorkConfig{Sequence: "s", TTL: 1}, idle), store.ErrInvalid)
+}
+
+func doNothing(context.Context, ticket.Ticket) (json.RawMessage, error) { return nil, nil }
+
+func TestWorkReportsThatItMayNotWait(t *testing.T) {
+	t.Parallel()
+	d, reported := newDesk(t, ticket.SequenceSpec{}), make(chan error, 100)
+	require.NoError(t, d.redis.Do("CONFIG", "SET", "maxmemory", "1").Err())
+	d.work(ticket.WorkConfig{OnError: func(err error) { reported <- err }}, doNothing)
+	redistest.Eventually(t, "a report", func() bool { return len(reported) > 0 })
+	assert.ErrorIs(t, <-reported, store.ErrUnavailable)
+}
+
+func TestWorkEndsWhenItsStoreIsClosed(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, ticket.SequenceSpec{})
+	s := redistest.Open(t, d.redis.URL(), store.Config{})
+	issuer, err := ticket.New(s, ticket.Config{})
+	require.NoError(t, err)
+	ended := make(chan error, 1)
+	go func() { ended <- issuer.Work(t.Context(), ticket.WorkConfig{Sequence: "s"}, doNothing) }()
+	d.await(d.next())
+	redistest.Eventually(t, "the waiter", func() bool { return d.sequence().Queues[0].Workers == 1 })
+	require.NoError(t, s.Close())
+	redistest.Eventually(t, "the end", func() bool { return len(ended) > 0 })
+	assert.ErrorContains(t, <-ended, "closed")
+}
+
+func TestAClaimThatOutlastsTheGraceTimeIsReleased(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, ticket.SequenceSpec{MaxAttempts: 1})
+	d.next()
+	d.claim(time.Minute) // so that the script is loaded
+	id := d.next()
+	sent, thaw := make(chan struct{}), make(chan struct{})
+	hold := sync.OnceFunc(func() {
+		close(sent)
+		<-thaw
+	})
+	d.proxy.Watch(func(command []string) {
+		if slices.Contains(command, "claim") {
+			hold()
+		}
+	})
+	stop, wait := d.work(ticket.WorkConfig{Grace: time.Millisecond}, doNothing)
+	<-sent
+	stop()
+	time.Sleep(100 * time.Millisecond) // the grace time
+	close(thaw)
+	wait()
+	assert.Equal(t, ticket.Waiting, d.get(id).State)
+	assert.Zero(t, d.get(id).Attempts)
 }

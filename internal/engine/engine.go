@@ -15,7 +15,7 @@ import (
 )
 
 // ErrClosed is the outcome of calls on a closed store.
-var ErrClosed = fault.New(fault.Unavailable, "the store is closed")
+var ErrClosed = fault.StoreClosed
 
 // Options configures an [Engine]. The store package validates it.
 type Options struct {

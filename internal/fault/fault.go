@@ -22,6 +22,9 @@ type Error struct {
 	cause       error
 }
 
+// StoreClosed is the one [Unavailable] that no retry can mend.
+var StoreClosed = New(Unavailable, "the store is closed")
+
 // TypePrefix and a code make the type of an HTTP problem.
 const TypePrefix = "urn:firstcome:problem:"
 

@@ -41,7 +41,9 @@ func Final(err error) error {
 	if err == nil {
 		return nil
 	}
-	return advised{error: err, final: true}
+	advice := adviceOf(err)
+	advice.final = true
+	return advice
 }
 
 // RetryAfter gives an error its own delay, in place of the backoff. It returns nil for nil.
@@ -49,24 +51,31 @@ func RetryAfter(delay time.Duration, err error) error {
 	if err == nil {
 		return nil
 	}
-	return advised{error: err, delay: min(max(delay, time.Millisecond), check.MaxDelay)}
+	advice := adviceOf(err)
+	advice.delay = min(max(delay, time.Millisecond), check.MaxDelay)
+	return advice
 }
 
-func isFinal(err error) bool {
+// adviceOf returns an error together with any advice that it wraps.
+func adviceOf(err error) advised {
 	advice, _ := errors.AsType[advised](err)
-	return advice.final
+	advice.error = err
+	return advice
 }
 
-func endingOf(got outcome) Ending {
-	err := got.err
+// endingOf calls the error's methods, which can panic as a handler can.
+func endingOf(result json.RawMessage, err error) Ending {
 	if err == nil {
 		// The work is done, so doing it again would not help.
-		err = Final(check.JSON("result", got.result, check.MaxPayloadBytes))
+		err = Final(check.JSON("result", result, check.MaxPayloadBytes))
 	}
 	if err == nil {
-		return Ending{Verb: Complete, Result: got.result}
+		return Ending{Verb: Complete, Result: result}
 	}
-	advice, _ := errors.AsType[advised](err)
+	advice := adviceOf(err)
+	if advice.final {
+		advice.delay = 0
+	}
 	return Ending{Verb: Fail, Error: storable(err.Error()), Delay: advice.delay, Final: advice.final}
 }
 

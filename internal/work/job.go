@@ -2,7 +2,6 @@ package work
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -20,12 +19,7 @@ const stopTime = time.Second
 // ErrGraceOver is the cause with which a handler's context ends at shutdown.
 var ErrGraceOver = errors.New("the worker is stopping, and its grace time is over")
 
-var errExited = errors.New("the handler ended its goroutine without returning")
-
-type outcome struct {
-	result json.RawMessage
-	err    error
-}
+var exited = Ending{Verb: Fail, Error: "the handler ended its goroutine without returning"}
 
 // run keeps a job's claim until the job has been ended. asked is when the claim was asked for.
 func (l *loop) run(job Job, asked time.Time) {
@@ -35,25 +29,24 @@ func (l *loop) run(job Job, asked time.Time) {
 		l.end(job, Ending{Verb: Release}) // the claim was lost, or the grace time ran out, before any work
 		return
 	}
-	done := make(chan outcome, 1)
+	done := make(chan Ending, 1)
 	go l.handle(ctx, job, done)
-	var got outcome
+	var got Ending
 	select {
 	case got = <-done:
 	case <-l.working.Done():
 		select {
 		case got = <-done:
 		case <-time.After(stopTime):
-			got.err = ErrGraceOver
+			got = Ending{Verb: Release}
 			l.report(fmt.Errorf("ticket %s is released, though its handler is still running", job.ID()))
 		}
 	}
 	// A handler that fails once its context has ended may have been fine but for that.
-	if got.err != nil && ctx.Err() != nil && !isFinal(got.err) {
-		l.end(job, Ending{Verb: Release})
-		return
+	if got.Verb == Fail && ctx.Err() != nil && !got.Final {
+		got = Ending{Verb: Release}
 	}
-	l.end(job, endingOf(got))
+	l.end(job, got)
 }
 
 // keep returns a context that ends, with the cause [fault.LeaseLost], before the claim can have lapsed.
@@ -75,16 +68,17 @@ func (l *loop) keep(job Job, asked time.Time) (_ context.Context, stop func()) {
 	}
 }
 
-func (l *loop) handle(ctx context.Context, job Job, done chan<- outcome) {
-	got := outcome{err: errExited}
+func (l *loop) handle(ctx context.Context, job Job, done chan<- Ending) {
+	got := exited
 	defer func() {
 		if cause := recover(); cause != nil {
-			got.err = fmt.Errorf("panic: %v", cause)
-			l.report(fmt.Errorf("ticket %s: %w\n%s", job.ID(), got.err, debug.Stack()))
+			err := fmt.Errorf("panic: %v", cause)
+			got = endingOf(nil, err)
+			l.report(fmt.Errorf("ticket %s: %w\n%s", job.ID(), err, debug.Stack()))
 		}
 		done <- got
 	}()
-	got.result, got.err = job.Handle(ctx)
+	got = endingOf(job.Handle(ctx))
 }
 
 // end tries through an outage, so that finished work is not done again. It gives up a little after the grace time.

@@ -58,7 +58,9 @@ type loop struct {
 	queue Queue
 	// claiming ends when the loop is told to stop, and working when the grace time has passed too.
 	claiming, working context.Context
-	abort             context.CancelCauseFunc
+	// hearing lasts lastCallTime longer than working, for the reply to a claim that is on its way.
+	hearing context.Context
+	abort   context.CancelCauseFunc
 }
 
 // Run works until ctx ends, and then returns nil once every job has ended or been released.
@@ -78,6 +80,9 @@ func Run(ctx context.Context, config Config, queue Queue) error {
 	working, stopWorking := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer stopWorking(nil)
 	l.working = working
+	hearing, stopHearing := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopHearing()
+	l.hearing = hearing
 
 	var workers sync.WaitGroup
 	for range config.Concurrency {
@@ -85,6 +90,7 @@ func Run(ctx context.Context, config Config, queue Queue) error {
 	}
 	<-l.claiming.Done()
 	defer time.AfterFunc(config.Grace, func() { stopWorking(ErrGraceOver) }).Stop()
+	defer time.AfterFunc(config.Grace+lastCallTime, stopHearing).Stop()
 	workers.Wait()
 	if cause := context.Cause(l.claiming); !errors.Is(context.Cause(ctx), cause) {
 		return cause
@@ -111,7 +117,9 @@ func isPassing(err error) bool {
 			return false
 		}
 	}
-	return true
+	// A closed store has the code of an outage, which is all that errors.Is compares.
+	known, _ := errors.AsType[*fault.Error](err)
+	return known != fault.StoreClosed
 }
 
 func (l *loop) work() {
@@ -125,7 +133,7 @@ func (l *loop) work() {
 		case job != nil:
 			pauses.Reset()
 			l.run(job, asked)
-		case err == nil, l.claiming.Err() != nil:
+		case err == nil:
 		case isPassing(err):
 			l.report(err)
 			backoff.Sleep(l.claiming, pauses.Next())
@@ -138,8 +146,8 @@ func (l *loop) work() {
 // claim must not abandon a call that may have been granted: its ticket would be
 // out of reach until the claim lapsed, and would have spent an attempt.
 func (l *loop) claim() (Job, error) {
-	// Under load there is a ticket at once, and this call needs no receipt, as it is not interrupted.
-	job, err := l.queue.Claim(l.working, 0, "")
+	// Under load there is a ticket at once. This call has no receipt, so a shutdown waits for its reply.
+	job, err := l.queue.Claim(l.hearing, 0, "")
 	if job != nil || err != nil {
 		return job, err
 	}
@@ -152,7 +160,11 @@ func (l *loop) claim() (Job, error) {
 		// The key finds the claim if there was one. Otherwise this may take a ticket, which is as good.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(l.claiming), lastCallTime)
 		defer cancel()
+		refusal := err
 		job, err = l.queue.Claim(withReceipt(ctx), 0, key)
+		if job == nil && err == nil && l.claiming.Err() == nil {
+			return nil, refusal // so that the loop pauses before it asks to wait again
+		}
 	}
 	if errors.Is(err, fault.LeaseLost) {
 		return nil, nil // there was one, and it has lapsed
