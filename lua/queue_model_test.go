@@ -200,6 +200,7 @@ func (r *queueRun) runBatch() {
 		if t.state == "c" && !t.deadline.After(r.clock.now) {
 			r.spendAttempt(t, 0)
 			r.seen["lapsed"]++
+			t.failure = ""
 		}
 	}
 	r.steps, r.wanted = steps(ticketscript.Tidy{}.Step()), []string{"ok"}

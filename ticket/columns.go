@@ -41,17 +41,25 @@ var (
 	}()
 )
 
-// columnsOf gives each field to its exact name, or else to one that is only spelled otherwise, such as "Created At".
+func hasAll(names, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(names, name) })
+}
+
+// columnsOf is for a table. An export has all of laterColumns or none, so one alone is a person's addition.
 func columnsOf(names []string) []column {
+	return fieldsOf(names, hasAll(names, exportSignature) && hasAll(names, laterColumns))
+}
+
+// fieldsOf gives each field to its exact name, or else to one that is only spelled otherwise, such as "Created At".
+func fieldsOf(names []string, isExport bool) []column {
 	columns := make([]column, len(names))
 	folded := make([]string, len(names))
-	isExport := !slices.ContainsFunc(exportSignature, func(name string) bool { return !slices.Contains(names, name) })
 	for n, name := range names {
 		c := &columns[n]
 		c.name, c.declared = strings.CutPrefix(name, memberMark)
 		if lower := strings.ToLower(name); name == skipped || slices.Contains(ownColumns, lower) {
 			c.field = lower
-		} else if later, marked := strings.CutPrefix(lower, ownMark); (marked || isExport) && isLater(later) {
+		} else if later, marked := strings.CutPrefix(lower, ownMark); (marked || isExport && name == lower) && isLater(later) {
 			c.field = later
 		} else if !c.declared {
 			folded[n] = table.Fold(name)

@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
+	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
 const (
@@ -65,7 +66,7 @@ func (t *Ticket) normalise() (letter string, err error) {
 		}
 	}
 	err = cmp.Or(err, checkQueue(t.Queue), check.Visible("queue", t.Queue))
-	err = cmp.Or(err, check.Optional("group", t.Group, check.MaxTextBytes), check.Time("not_before", t.NotBefore))
+	err = cmp.Or(err, checkGroup(t.Group), check.Time("not_before", t.NotBefore))
 	return letter, cmp.Or(err, check.Optional("parent", t.Parent, check.MaxTextBytes), checkJSON("payload", t.Payload))
 }
 
@@ -136,4 +137,12 @@ func (i *Issuer) Create(ctx context.Context, req CreateRequest) (Result, error) 
 	t.CreatedAt = v.CreatedAt
 	t.UpdatedAt = v.CreatedAt
 	return Result{Ticket: t, Created: true}, nil
+}
+
+// checkGroup refuses outer spaces, as a table's cells lose them and two groups would then become one.
+func checkGroup(group string) error {
+	if typed.Trim(group) != group {
+		return fault.Field("group", "must not start or end with a space")
+	}
+	return check.Optional("group", group, check.MaxTextBytes)
 }

@@ -243,11 +243,11 @@ func (j *importJob) write(ctx context.Context) error {
 		rows, size = rows[:0], 0
 		return err
 	}
-	for e, err := range j.current() {
+	for row, err := range j.survey.order.rows(j.current()) {
 		_ = j.turn.hold(ctx) // with the turn lost, going on is still best: the script refuses any clash
 		if err == nil {
-			rows = append(rows, strings.Join(e.row.Fields(), codec.FieldSeparator))
-			if size += len(rows[len(rows)-1]); len(rows) == chunk || size > chunkBytes {
+			rows = append(rows, row)
+			if size += len(row); len(rows) == chunk || size > chunkBytes {
 				err = flush()
 			}
 		}

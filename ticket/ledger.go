@@ -232,7 +232,7 @@ func (l *ledger) nameColumns(members []member) {
 	for _, m := range members {
 		l.names = append(l.names, m.name)
 	}
-	l.columns = columnsOf(l.names)
+	l.columns = fieldsOf(l.names, hasAll(l.names, exportSignature))
 	// Unlike a header, an object may have both "ID" and "id".
 	for n := range l.columns {
 		if c := &l.columns[n]; c.field != c.name && slices.Contains(l.names, c.field) {

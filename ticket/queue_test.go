@@ -3,6 +3,7 @@ package ticket_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -100,6 +101,8 @@ func TestALedgersOwnGroupColumnStaysInThePayload(t *testing.T) {
 	report := d.importText("s", "id,group\nT1,sales")
 	assert.JSONEq(t, `{"group":"sales"}`, string(d.get("T1").Payload))
 	assert.Contains(t, strings.Join(report.Notes, "\n"), "ticket.group")
+	d.importText("s", "id,state,queue,attempts,created_at,updated_at,group\nT2,waiting,q,0,,,sales")
+	assert.JSONEq(t, `{"group":"sales"}`, string(d.get("T2").Payload), "a column that was added to an export")
 }
 
 func TestAWaitingClaimGetsADelayedTicketWithNoServer(t *testing.T) {
@@ -140,6 +143,10 @@ func TestDeletingASequenceEndsItsWaitersAndARepeatSparesItsSuccessor(t *testing.
 	require.NoError(t, err)
 	assert.ErrorIs(t, <-waited, store.ErrNotFound)
 
+	_, _, err = d.CreateSequence(ctx, "s", ticket.SequenceSpec{})
+	require.NoError(t, err)
+	_, err = d.DeleteSequence(ctx, ticket.DeleteRequest{Sequence: "s", IdempotencyKey: "a later one"})
+	require.NoError(t, err)
 	_, _, err = d.CreateSequence(ctx, "s", ticket.SequenceSpec{Prefix: "N"})
 	require.NoError(t, err)
 	replayed, err := d.DeleteSequence(ctx, req)
@@ -172,6 +179,7 @@ func TestBadTimingNamesItsFieldAndChangesNothing(t *testing.T) {
 		err   error
 	}{
 		{"backoff", backoffErr},
+		{"group", errOf(d.Create(ctx, ticket.CreateRequest{Sequence: "s", Group: "a "}))},
 		{"delay", errOf(d.Create(ctx, ticket.CreateRequest{Sequence: "s", Delay: -time.Second}))},
 		{"delay", errOf(d.Create(ctx, ticket.CreateRequest{Sequence: "s", Delay: time.Second, NotBefore: time.Now()}))},
 		{"state", errOf(d.Create(ctx, ticket.CreateRequest{Sequence: "s", Delay: time.Second, State: ticket.Done}))},
@@ -203,4 +211,66 @@ func TestTheAuditNoticesADamagedGroupOrDelay(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, strings.Join(audit.Problems, "\n"), problem)
 	}
+}
+
+func newestFirst(rows int, payload string) string {
+	var file strings.Builder
+	file.WriteString("id,ticket.group,payload\n")
+	for n := rows; n > 0; n-- {
+		fmt.Fprintf(&file, "T%d,g,%s\n", n, payload)
+	}
+	return file.String()
+}
+
+func TestAGroupThatIsImportedNewestFirstRunsOldestFirst(t *testing.T) {
+	t.Parallel()
+	d, first := newDesk(t, ticket.SequenceSpec{}), make(chan string)
+	d.importText("s", "id,state\nT999,done")
+	worker := d.another()
+	go func() {
+		claim, _, err := worker.Claim(t.Context(), ticket.ClaimRequest{Sequence: "s", Wait: time.Minute})
+		assert.NoError(t, err)
+		first <- claim.Ticket.ID
+	}()
+	redistest.Eventually(t, "the waiter", func() bool { return d.sequence().Queues[0].Workers == 1 })
+	assert.EqualValues(t, 500, d.importText("s", newestFirst(500, "1")).Added)
+	assert.Equal(t, "T1", <-first)
+	d.audited()
+}
+
+func TestGroupsThatAreTooLargeToSortAreRefused(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, ticket.SequenceSpec{})
+	file := strings.NewReader(newestFirst(3400, strings.Repeat("x", 10_000)))
+	_, err := d.Import(t.Context(), file, ticket.ImportRequest{Sequence: "s"})
+	assert.ErrorContains(t, err, "sort the file by id")
+	assert.EqualValues(t, 1, d.sequence().Next)
+}
+
+func TestADueTicketIsFoundBehindAnotherQueuesDelays(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, ticket.SequenceSpec{})
+	due := time.Now().Add(time.Second)
+	var file strings.Builder
+	file.WriteString("id,queue,ticket.not_before\n")
+	for n := range 400 {
+		fmt.Fprintf(&file, "T%d,other,%s\n", n+1, due.Format(time.RFC3339Nano))
+	}
+	fmt.Fprintf(&file, "T401,default,%s\n", due.Format(time.RFC3339Nano))
+	d.importText("s", file.String())
+	time.Sleep(time.Until(due) + 2*time.Millisecond)
+	assert.Equal(t, "T401", d.claim(time.Minute).Ticket.ID)
+}
+
+func TestASequenceCanBeMadeAgainWithItsFirstOrItsPresentSettings(t *testing.T) {
+	t.Parallel()
+	d, ctx := newDesk(t, ticket.SequenceSpec{}), t.Context()
+	_, err := d.UpdateSequence(ctx, ticket.UpdateRequest{Sequence: "s", MaxAttempts: new(7)})
+	require.NoError(t, err)
+	for _, spec := range []ticket.SequenceSpec{{}, d.sequence().SequenceSpec} {
+		_, _, err = d.CreateSequence(ctx, "s", spec)
+		assert.NoError(t, err)
+	}
+	_, _, err = d.CreateSequence(ctx, "s", ticket.SequenceSpec{MaxAttempts: 8})
+	assert.ErrorIs(t, err, store.ErrConflict)
 }

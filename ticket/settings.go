@@ -114,12 +114,17 @@ func (i *Issuer) DeleteSequence(ctx context.Context, req DeleteRequest) (replaye
 	if err != nil {
 		return false, err
 	}
-	receipt := digest.Receipt(req.IdempotencyKey, []string{"destroy"})
-	reply, err := scope.Do(ctx, ticketscript.Destroy{Receipt: receipt}.Step())
-	if err != nil {
-		return false, err
-	}
-	return reply.Replayed(), engine.Partly(i.unregister(ctx, req.Sequence))
+	// The receipt is kept twice: in the sequence's scope, where it is atomic with the
+	// deletion, and with the list of sequences, where a later deletion does not remove it.
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"destroy", req.Sequence})
+	resumed, replayed, err := engine.Once(ctx, i.engine.Scope(program, ""), receipt, func() (bool, error) {
+		reply, err := scope.Do(ctx, ticketscript.Destroy{Receipt: receipt}.Step())
+		if err != nil {
+			return false, err
+		}
+		return reply.Replayed(), engine.Partly(i.unregister(ctx, req.Sequence))
+	})
+	return resumed || replayed, err
 }
 
 // unregister takes a name off the list of sequences. That list is in another

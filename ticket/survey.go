@@ -1,6 +1,7 @@
 package ticket
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,6 +37,7 @@ type survey struct {
 	states    []int8
 	stateless int // rows
 	widest    int // the largest payload, in bytes
+	order     groupOrder
 }
 
 func (s *survey) isSuperseded(place int) bool { return s.states[place] < 0 }
@@ -58,6 +60,7 @@ func surveyOf(ctx context.Context, l *ledger, sequence Sequence) (*survey, error
 		if !e.hasState {
 			s.stateless++
 		}
+		s.order.note(e)
 		s.widest = max(s.widest, len(e.row.Payload)+1)
 		if !queues[e.row.Queue] {
 			queues[strings.Clone(e.row.Queue)] = true // or it would keep its whole line in memory
@@ -77,7 +80,7 @@ func surveyOf(ctx context.Context, l *ledger, sequence Sequence) (*survey, error
 		return nil, fault.Field("file", "has the states of several rows in one merged cell, %s; give each row its own",
 			merged)
 	}
-	return s, s.keepLatest(marks, sequence.Prefix)
+	return s, cmp.Or(s.order.check(), s.keepLatest(marks, sequence.Prefix))
 }
 
 func indexOf(state State) int8 {

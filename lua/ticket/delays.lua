@@ -12,7 +12,7 @@ local sorted_set = require 'core.sorted_set'
 local text = require 'core.text'
 local tickets = require 'ticket.tickets'
 
--- More than a batch can claim, so claims do not run dry while any are due.
+-- All queues share this, so a claim that finds nothing while more are due is told to ask again.
 local LIMIT = 128
 
 local function parse(entry)

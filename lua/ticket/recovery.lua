@@ -31,6 +31,7 @@ return function()
       moves.setDeadline(ticket, roll().pausedUntil)
     -- If its queue's record is damaged, the ticket stays claimed, and the audit reports it.
     elseif ticket and ticket.state == 'c' and pcall(queues.named, ticket.queue) then
+      if ticket.ended ~= 'h' then ticket.failure = '' end -- it was an earlier attempt's
       moves.retry(ticket)
       ticket.claim = ''
       ticket.ended = ''

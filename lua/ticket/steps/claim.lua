@@ -4,7 +4,7 @@
 --            again; receipt, or ''; number, from an earlier reply, or ''; granted, the number of
 --            the ticket in a reply that came too late, or ''
 -- Replies    ok or replayed, then the claim, then the ticket | ok alone (there is none) | queued
---            | again (lapsed claims or dead waiters are still being cleared)
+--            | again (lapsed claims, due delays or dead waiters are still being cleared)
 --            | not_found | key_reused | lease_lost (replay of an ended claim) | unavailable
 
 local budget = require 'core.budget'
@@ -76,6 +76,8 @@ local function takeOrWait(queue, args)
   end
   if args.wait > 0 then return nil, waiters().wait(queue, args) end
   if budget.behind or othersFirst and not budget.remains() then return nil, reply.AGAIN end
+  local dueAt = sequence.find().dueAt
+  if queue.t > 0 and dueAt > 0 and dueAt <= context.now then return nil, reply.AGAIN end
   return nil, 'ok'
 end
 

@@ -10,6 +10,14 @@ local scope = require 'core.scope'
 local sequence = require 'ticket.sequence'
 local text = require 'core.text'
 
+-- The spec is what the sequence was made with, and these are its settings since any change.
+local function hasNow(existing, args)
+  for _, name in ipairs({ 'start', 'maxAttempts', 'width', 'firstBackoff', 'maxBackoff' }) do
+    if tonumber(existing[name]) ~= args[name] then return false end
+  end
+  return true
+end
+
 local function run(args)
   local start = text.digits(args.start)
   local spec = start .. text.LIST .. text.digits(args.maxAttempts)
@@ -18,7 +26,8 @@ local function run(args)
     spec = table.concat({ spec, args.width, text.digits(args.firstBackoff), text.digits(args.maxBackoff) }, text.LIST)
   end
   local existing = sequence.find()
-  if existing and existing.spec == spec and existing.prefix == args.prefix then return 'replayed' end
+  local isSame = existing and existing.prefix == args.prefix and (existing.spec == spec or hasNow(existing, args))
+  if isSame then return 'replayed' end
   if existing then return reply.refuse('conflict', 'the sequence exists with other settings') end
   if guard.full then return reply.FULL end
 
