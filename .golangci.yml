@@ -92,20 +92,28 @@ linters:
             - "${config-path}/api/wire/**"
             - "${config-path}/internal/backoff/**"
             - "${config-path}/internal/check/**"
+            - "${config-path}/internal/codec/**"
+            - "${config-path}/internal/digest/**"
             - "${config-path}/internal/fault/**"
             - "${config-path}/internal/pager/**"
+            - "${config-path}/internal/rawjson/**"
             - "${config-path}/internal/typed/**"
             - "${config-path}/internal/upkeep/**"
+            - "${config-path}/internal/work/**"
             - "!$test"
           allow:
             - github.com/firstcome-go/firstcome/api/wire
             - github.com/firstcome-go/firstcome/client
             - github.com/firstcome-go/firstcome/internal/backoff
             - github.com/firstcome-go/firstcome/internal/check
+            - github.com/firstcome-go/firstcome/internal/codec
+            - github.com/firstcome-go/firstcome/internal/digest
             - github.com/firstcome-go/firstcome/internal/fault
             - github.com/firstcome-go/firstcome/internal/pager
+            - github.com/firstcome-go/firstcome/internal/rawjson
             - github.com/firstcome-go/firstcome/internal/typed
             - github.com/firstcome-go/firstcome/internal/upkeep
+            - github.com/firstcome-go/firstcome/internal/work
           deny:
             - {pkg: github.com/firstcome-go/firstcome/, desc: client has no Redis driver}
             - {pkg: github.com/redis, desc: client has no Redis driver}

@@ -38,7 +38,7 @@ func unmarshalWave(value []byte, wave *wire.Wave) error {
 	if err := json.Unmarshal(value, wave, strict, json.WithUnmarshalers(timeReaders)); err != nil {
 		// Its position is within the wave, and would hide the body's field.
 		if advice, ok := errors.AsType[typed.Error](err); ok {
-			return typed.Error("has a time that " + advice)
+			return "has a time that " + advice
 		}
 		return errWave
 	}

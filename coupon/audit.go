@@ -157,11 +157,12 @@ func (a *auditor) readEvents(ctx context.Context, last snapshot) error {
 		}
 		for _, event := range events {
 			after++
-			if event.Coupon != nil && event.Coupon.Campaign == last.ID {
+			switch {
+			case event.Coupon != nil && event.Coupon.Campaign == last.ID:
 				a.applyEvent(after, event, last.Issued)
-			} else if event.Campaign != nil && event.Campaign.ID == last.ID {
+			case event.Campaign != nil && event.Campaign.ID == last.ID:
 				stock = event.Campaign.Stock
-			} else if event.Reservation != nil && slices.Contains(event.Reservation.Campaigns, last.ID) {
+			case event.Reservation != nil && slices.Contains(event.Reservation.Campaigns, last.ID):
 				a.applyReservationEvent(after, *event.Reservation, last.ID)
 			}
 		}
