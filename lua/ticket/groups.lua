@@ -53,10 +53,14 @@ local function lowestUnfinished(name)
   return lowest
 end
 
--- Gives the turn to the lowest number, and returns its ticket. Returns nil if none is left, or if that
--- one is damaged: the group then stays blocked, as working on a later ticket would break its order.
-local function passTurn(name, group)
-  local number = lowestUnfinished(name)
+-- Is quicker, for when the lowest has just left and the batch has changed nothing else of its group.
+local function following(name, number)
+  return index.numbersUnder(index.unfinishedStem(name), number, 1)[1]
+end
+
+-- Gives the turn to the lowest number, which may be nil, and returns its ticket. Returns nil if none is left,
+-- or if that one is damaged: the group then stays blocked, as working on a later ticket would break its order.
+local function passTurn(name, group, number)
   if not number then
     records.remove(stored, name)
     return nil
@@ -92,14 +96,20 @@ end
 function groups.leave(ticket)
   local name = ticket.group
   sorted_set.remove(index.set, entryOf(name, ticket.number))
-  changesOf(name).left = changesOf(name).left + 1
-  return groups.hasTurn(ticket) and passTurn(name, groups.find(name)) or nil
+  local own, group = changesOf(name), groups.find(name)
+  own.left = own.left + 1
+  if not group or group.turn ~= ticket.number then return nil end
+  if own.left == 1 and not own.joined[1] and not group.overtaken then
+    return passTurn(name, group, following(name, ticket.number))
+  end
+  return passTurn(name, group, lowestUnfinished(name))
 end
 
 -- Is for a ticket whose claim has ended, and that is still unfinished. Returns the same as leave.
 function groups.yield(ticket)
   local group = groups.find(ticket.group)
-  local successor = group and group.overtaken and group.turn == ticket.number and passTurn(ticket.group, group)
+  if not (group and group.overtaken and group.turn == ticket.number) then return nil end
+  local successor = passTurn(ticket.group, group, lowestUnfinished(ticket.group))
   return successor ~= ticket and successor or nil
 end
 

@@ -8,6 +8,8 @@ local keys = require 'ticket.gen.keys'
 local sorted_set = require 'core.sorted_set'
 local text = require 'core.text'
 
+local set = sorted_set.new(keys.index)
+
 local function stateStem(state)
   return 's' .. state
 end
@@ -37,6 +39,14 @@ local function delayEntry(ticket)
   return 'T' .. text.padded(ticket.notBefore) .. text.padded(ticket.number)
 end
 
+-- Adds or removes a ticket's two entries for a state. 'suffix' is its padded number.
+-- Every move comes here twice, so this spells out the stem and goes straight to the scores.
+local function setState(queue, state, suffix, isPresent)
+  local scores, score = set.scores, isPresent and '0'
+  scores['s' .. state .. suffix] = score
+  scores[queue.stem .. state .. suffix] = score
+end
+
 -- Returns the entries by which a ticket is looked up. 'labels' is the text of a list.
 local function lookUpEntries(number, parent, labels, group)
   local suffix, entries = text.padded(number), {}
@@ -50,12 +60,13 @@ end
 local function numbersUnder(stem, after, limit)
   local from = '(' .. stem .. text.padded(after)
   local numbers = redis.call('ZRANGEBYLEX', keys.index, from, '(' .. stem .. ':', 'LIMIT', '0', text.digits(limit))
-  for i = 1, #numbers do numbers[i] = string.match(numbers[i], '[1-9]%d*', #stem + 1) end
+  for i = 1, #numbers do numbers[i] = string.match(numbers[i], '^0*(%d+)', #stem + 1) end
   return numbers
 end
 
 return {
-  set = sorted_set.new(keys.index),
+  set = set,
+  setState = setState,
   stateStem = stateStem,
   queueStem = queueStem,
   parentStem = parentStem,

@@ -12,26 +12,29 @@ local text = require 'core.text'
 local deadlines = sorted_set.new(keys.deadlines)
 
 -- Enters a ticket under its present state, or with a count of -1 takes it out.
-local function tally(ticket, count)
-  local queue, state, suffix = queues.named(ticket.queue), ticket.state, text.padded(ticket.number)
-  local apply = count > 0 and sorted_set.put or sorted_set.remove
-  apply(index.set, index.stateStem(state) .. suffix, '0')
-  apply(index.set, queue.stem .. state .. suffix, '0')
+local function tally(queue, state, suffix, count)
+  index.setState(queue, state, suffix, count > 0)
   queue[state] = queue[state] + count
   queue.changed = true
-  return queue
 end
 
 local function unindex(ticket)
-  tally(ticket, -1)
+  tally(queues.named(ticket.queue), ticket.state, text.padded(ticket.number), -1)
 end
 
 local function forgetDeadline(number)
   sorted_set.remove(deadlines, number)
 end
 
+-- A batch's claims mostly share a deadline, and writing it out is slow.
+local lastDeadline, lastDeadlineText
+
 local function setDeadline(ticket, deadline)
-  ticket.deadline = text.digits(deadline)
+  if deadline ~= lastDeadline then
+    lastDeadline = deadline
+    lastDeadlineText = text.digits(deadline)
+  end
+  ticket.deadline = lastDeadlineText
   ticket.changed = true
   sorted_set.put(deadlines, ticket.number, ticket.deadline)
 end
@@ -47,7 +50,8 @@ local function delay(ticket, queue)
 end
 
 local function to(ticket, state)
-  tally(ticket, -1)
+  local queue, suffix = queues.named(ticket.queue), text.padded(ticket.number)
+  tally(queue, ticket.state, suffix, -1)
   if ticket.state == 'c' then
     ticket.deadline = '0'
     forgetDeadline(ticket.number)
@@ -56,7 +60,7 @@ local function to(ticket, state)
   end
   ticket.state = state
   ticket.changed = true
-  local queue = tally(ticket, 1)
+  tally(queue, state, suffix, 1)
   if state == 'w' then queues.noteArrival(queue, ticket.number) end
   if state == 't' then delay(ticket, queue) end
 end

@@ -30,9 +30,9 @@ local function prefetch(args)
   queue.demand = (queue.demand or 0) + 1
 end
 
-local function view(ticket)
+local function answer(outcome, ticket)
   local claim = claim_view.encode(ticket.claim, ticket.deadline - context.now, ticket.ttl)
-  return claim .. text.PART .. tickets.view(ticket)
+  return outcome .. claim .. text.PART .. tickets.view(ticket)
 end
 
 -- Returns the ticket of a number if it is claimed under a secret, or nil.
@@ -60,9 +60,9 @@ local function withdraw(queue, args, earlier, reused)
   if earlier then
     local claim = require('ticket.gen.claim_record').decode(earlier)
     ticket = claimedUnder(claim.secret, claim.number)
-    return ticket and reply.REPLAYED .. view(ticket) or reply.refuse('lease_lost')
+    return ticket and answer(reply.REPLAYED, ticket) or reply.refuse('lease_lost')
   end
-  return ticket and ticket.state == 'c' and reply.OK .. view(ticket) or 'ok'
+  return ticket and ticket.state == 'c' and answer(reply.OK, ticket) or 'ok'
 end
 
 -- Returns a ticket for a caller that has none, or nil and the reply.
@@ -85,7 +85,7 @@ local function collect(ticket, args)
   local deadline = context.now + args.ttl
   -- If this reply is lost, the next poll must find the same ticket.
   if args.phase == 'poll' then waiters().noteHanded(args.secret, ticket.number, deadline + context.LEEWAY) end
-  if ticket.ended == 'h' then ticket.attempts = text.digits(ticket.attempts + 1) end
+  if ticket.ended == 'h' then ticket.attempts = ticket.attempts == '0' and '1' or text.digits(ticket.attempts + 1) end
   ticket.ended = ''
   ticket.worker = args.worker
   ticket.ttl = args.ttl
@@ -94,7 +94,7 @@ local function collect(ticket, args)
     local claim = require('ticket.gen.claim_record').encode({ secret = args.secret, number = ticket.number })
     require('core.receipts').remember(args.receipt, claim)
   end
-  return reply.OK .. view(ticket)
+  return answer(reply.OK, ticket)
 end
 
 -- Returns the number of a receipt's ticket if the receipt was spent by this very caller, which asks again because
