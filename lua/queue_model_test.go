@@ -63,7 +63,11 @@ func (r *queueRun) create() {
 		word = "brief"
 	}
 	r.tickets = append(r.tickets, t)
-	r.plan(ticketscript.Create{State: "w", Queue: t.queue, Group: t.group, Delay: delay}.Step(), word)
+	create := ticketscript.Create{State: "w", Queue: t.queue}
+	if t.group != "" || delay != 0 {
+		create.Hold = strings.Join(ticketscript.HoldInput{Group: t.group, Delay: delay}.Fields(), codec.FieldSeparator)
+	}
+	r.plan(create.Step(), word)
 }
 
 func (r *queueRun) isClaimable(t *modelTicket) bool {
@@ -231,7 +235,8 @@ func (r *queueRun) compare() {
 			t.backoff = 0
 		}
 		state := strings.NewReplacer("t", "w", "b", "w").Replace(v.State)
-		require.Equal(r.t, fmt.Sprint(t.state, t.attempts, t.failure), fmt.Sprint(state, v.Attempts, v.Failure), t.number)
+		require.Equal(r.t, fmt.Sprint(t.state, t.attempts, t.failure), fmt.Sprint(state, v.Attempts, v.Failure),
+			t.number)
 		require.Equal(r.t, r.isClaimable(t), v.State == "w", t.number)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -82,6 +83,15 @@ func (req *CreateRequest) checkTiming() error {
 	return checkDelay(req.Delay)
 }
 
+// hold is one argument, and mostly empty, as each argument slows every creation.
+func (req *CreateRequest) hold() string {
+	if req.Group == "" && req.Delay == 0 && req.NotBefore.IsZero() {
+		return ""
+	}
+	hold := ticketscript.HoldInput{Group: req.Group, Delay: req.Delay, NotBefore: req.NotBefore}
+	return strings.Join(hold.Fields(), codec.FieldSeparator)
+}
+
 func checkQueue(queue string) error { return check.Text("queue", queue, check.MaxNameBytes) }
 
 func fingerprintOf(parts []string) (string, error) {
@@ -105,19 +115,20 @@ func (i *Issuer) Create(ctx context.Context, req CreateRequest) (Result, error) 
 	t.NotBefore = req.NotBefore
 	letter, err := t.normalise()
 	fingerprint, fingerprintErr := fingerprintOf(req.Fingerprint)
-	scope, err := i.scope(req.Sequence, err, req.checkTiming(), fingerprintErr, check.IdempotencyKey(req.IdempotencyKey))
+	err = cmp.Or(err, req.checkTiming(), fingerprintErr)
+	scope, err := i.scope(req.Sequence, err, check.IdempotencyKey(req.IdempotencyKey))
 	if err != nil {
 		return Result{}, err
 	}
 	create := ticketscript.Create{
 		State: letter, Queue: t.Queue, Parent: t.Parent, Labels: t.Labels, Payload: string(t.Payload),
-		Fingerprint: fingerprint, Group: req.Group, Delay: req.Delay, NotBefore: req.NotBefore,
+		Fingerprint: fingerprint, Hold: req.hold(),
 	}
 	if req.IdempotencyKey != "" {
 		create.Key = digest.Of("create", req.IdempotencyKey)
 		request := []string{letter, t.Queue, t.Parent, codec.List(t.Labels), canonical(t.Payload), fingerprint}
 		// The digest is stored, so the later fields join it only when one is set.
-		if req.Group != "" || req.Delay != 0 || !req.NotBefore.IsZero() {
+		if create.Hold != "" {
 			request = append(request, req.Group, codec.Duration(req.Delay), codec.Time(req.NotBefore))
 		}
 		create.Request = digest.Of(request...)

@@ -121,6 +121,10 @@ var ticketRecords = []Layout{
 			text("group"), instant("notBefore").verbatim(), text("failure"),
 		},
 	},
+	{
+		Name: "hold", Role: Input, Doc: "what holds a new ticket back",
+		Fields: []Field{text("group"), duration("delay"), instant("notBefore").verbatim()},
+	},
 }
 
 var ticketViews = []Layout{
@@ -166,7 +170,7 @@ var ticketWrites = []Step{
 	{Name: "create", Args: []Field{
 		text("state"), text("queue"), text("parent"), list("labels").verbatim(), text("payload"), text("fingerprint"),
 		text("key"), text("request"), duration("life").verbatim(),
-		text("group"), duration("delay").verbatim(), instant("notBefore").verbatim(),
+		text("hold"),
 	}},
 	{Name: "claim", Weight: 2, Args: []Field{
 		text("phase"), text("secret"), text("queue"), text("worker"), duration("ttl").verbatim(), duration("wait"),
@@ -185,7 +189,8 @@ var ticketWrites = []Step{
 		integer("width"), duration("firstBackoff"), duration("maxBackoff"),
 	}},
 	{Name: "configure", Args: []Field{
-		integer("maxAttempts").nullable(), duration("firstBackoff").nullable(), duration("maxBackoff"), text("receipt"),
+		integer("maxAttempts").nullable(), duration("firstBackoff").nullable(), duration("maxBackoff"),
+		text("receipt"),
 	}},
 	{Name: "destroy", Weight: wholeBatch, Args: []Field{text("receipt")}},
 	{Name: "revive", Weight: wholeBatch, Args: []Field{

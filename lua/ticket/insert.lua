@@ -1,4 +1,4 @@
--- Records a new ticket in a queue that has been admitted. 'row' has its state, parent, labels and group.
+-- Records a new ticket in a queue that has been admitted. 'row' has its state, parent, labels and any group.
 
 local hash = require 'core.hash'
 local hashes = require 'ticket.hashes'
@@ -20,8 +20,9 @@ return function(queue, number, row, stateText, bodyText)
   queue[state] = queue[state] + 1
   queue.changed = true
   if state == 'w' then queues.noteArrival(queue, number) end
-  if row.parent ~= '' or row.labels ~= '' or row.group ~= '' then
-    for _, entry in ipairs(index.lookUpEntries(number, row.parent, row.labels, row.group)) do
+  local group = row.group or ''
+  if row.parent ~= '' or row.labels ~= '' or group ~= '' then
+    for _, entry in ipairs(index.lookUpEntries(number, row.parent, row.labels, group)) do
       putFresh(set, entry)
     end
   end

@@ -20,9 +20,7 @@ type Create struct {
 	Key         string
 	Request     string
 	Life        time.Duration
-	Group       string
-	Delay       time.Duration
-	NotBefore   time.Time
+	Hold        string
 }
 
 // Step encodes the call.
@@ -39,9 +37,7 @@ func (v Create) Step() codec.Step {
 			v.Key,
 			v.Request,
 			codec.Duration(v.Life),
-			v.Group,
-			codec.Duration(v.Delay),
-			codec.Time(v.NotBefore),
+			v.Hold,
 		},
 	}
 }
@@ -548,6 +544,22 @@ func (v RowInput) Fields() []string {
 		v.Group,
 		codec.Time(v.NotBefore),
 		v.Failure,
+	}
+}
+
+// HoldInput is what holds a new ticket back.
+type HoldInput struct {
+	Group     string
+	Delay     time.Duration
+	NotBefore time.Time
+}
+
+// Fields returns the text of each field.
+func (v HoldInput) Fields() []string {
+	return []string{
+		v.Group,
+		codec.Duration(v.Delay),
+		codec.Time(v.NotBefore),
 	}
 }
 

@@ -39,10 +39,8 @@ local function readCall(at)
       key = ARGV[at + 7],
       request = ARGV[at + 8],
       life = ARGV[at + 9],
-      group = ARGV[at + 10],
-      delay = ARGV[at + 11],
-      notBefore = ARGV[at + 12],
-    }, at + 13
+      hold = ARGV[at + 10],
+    }, at + 11
   end
   if name == 'claim' then
     return name, {

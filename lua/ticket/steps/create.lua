@@ -2,8 +2,8 @@
 --
 -- Arguments  state; queue; parent; labels; payload; fingerprint, or ''; key and request, the digests
 --            of the idempotency key and of the request, or '' and ''; life, the ms that an expiring
---            receipt need last, or 0 for the usual; group, or ''; delay and notBefore, at most one of them not 0
--- Replies    brief, for a new ticket with none of those three | ok or replayed, then 1 if this request made the ticket
+--            receipt need last, or 0 for the usual; hold, the hold input, or ''
+-- Replies    brief, for a new ticket with no hold | ok or replayed, then 1 if this request made the ticket
 --            or 0 if its fingerprint was known, then the ticket
 --            | not_found | key_reused | invalid | conflict | unavailable
 
@@ -28,8 +28,13 @@ local MAX_NUMBER = 999999999999
 local lasting = hashes.receipts
 local mayHaveExpiring = redis.call('HLEN', temporaryKey) > 0
 
+local function holdOf(args)
+  return require('ticket.gen.hold_input').decode(args.hold)
+end
+
 local function prefetch(args)
-  if args.group ~= '' then require('ticket.groups').want(args.group) end
+  local group = args.hold ~= '' and holdOf(args).group or ''
+  if group ~= '' then require('ticket.groups').want(group) end
   if args.fingerprint ~= '' then hash.want(lasting, 'f' .. args.fingerprint) end
   if args.key ~= '' then
     hash.want(lasting, args.key)
@@ -68,7 +73,9 @@ local function enter(queue, number, args, body)
   args.updatedAt = context.nowText
   args.result = ''
   args.failure = ''
-  if args.delay ~= '0' then args.notBefore = text.digits(context.now + args.delay) end
+  local hold = holdOf(args)
+  args.group = hold.group
+  args.notBefore = hold.delay > 0 and text.digits(context.now + hold.delay) or hold.notBefore
   require('ticket.enter')(queue, number, args, body)
   return existing('ok', '1', number)
 end
@@ -99,7 +106,7 @@ local function run(args)
   if args.key ~= '' then hash.put(lasting, args.key, args.request .. number) end
   if args.fingerprint ~= '' then hash.put(lasting, 'f' .. args.fingerprint, number) end
   local body = newBody('', args.key, args.fingerprint, now, args.parent, args.labels, args.payload)
-  if args.group ~= '' or args.delay ~= '0' or args.notBefore ~= '0' then return enter(queue, number, args, body) end
+  if args.hold ~= '' then return enter(queue, number, args, body) end
   insert(queue, number, args, newState(args.state, args.queue, '0', '0', now, ''), body)
   return brief(counters.prefix, number, now, counters.width)
 end
