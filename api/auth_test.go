@@ -43,8 +43,8 @@ func acceptedRoles() map[string]string {
 	for roles, operations := range map[string]string{
 		"nobody shopper reader support service": "health healthStatus ready readyStatus " +
 			"specification console consoleFile",
-		"shopper reader support service": "listCampaigns getCampaign listUserCoupons getCoupon getPosition getStatus " +
-			"getReservation listReservations",
+		"shopper reader support service": "listCampaigns getCampaign listUserCoupons getCoupon getPosition " +
+			"getStatus getReservation listReservations",
 		"shopper support service": "releaseReservation",
 		"shopper service":         "issue reserve",
 		"reader support service":  "getLock listLocks listSequences getSequence getTicket",

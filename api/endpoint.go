@@ -94,7 +94,8 @@ func newClientLimits(l Limits) clientLimits {
 			inflight:  &admission.Tally{Max: cmp.Or(l.MaxInflightPerUser, 8)},
 		}
 	}
-	return clientLimits{reads: newRates(), writes: newRates(), waiting: &admission.Tally{Max: idleShare(l.MaxConnsPerIP)}}
+	waiting := &admission.Tally{Max: idleShare(l.MaxConnsPerIP)}
+	return clientLimits{reads: newRates(), writes: newRates(), waiting: waiting}
 }
 
 // refuseConnection returns a whole response for a connection that is over a limit.

@@ -26,7 +26,8 @@ func TestAPromotionOverHTTP(t *testing.T) {
 	t.Parallel()
 	const metadata = `{"z":1.50,"a":"<b>&\u00e9"}`
 	s := newSite(t, api.Config{})
-	spec := `{"name": "할인", "metadata": ` + metadata + `, "valid_for": "7d", "per_user_wave_limit": 1,` + twoWaves + `}`
+	spec := `{"name": "할인", "metadata": ` + metadata + `, "valid_for": "7d", "per_user_wave_limit": 1,` +
+		twoWaves + `}`
 	c := as[wire.Campaign](s.do("PUT /v1/campaigns/a", spec).is(201))
 	s.do("PUT /v1/campaigns/a", spec).is(200)
 	s.do("PUT /v1/campaigns/a", strings.Replace(spec, "7d", "8d", 1)).refused(409, "conflict")

@@ -71,7 +71,8 @@ func TestABadReservationNamesItsFieldAndTakesNothing(t *testing.T) {
 	}
 	s.do("GET /v1/reservations/%20u", "").is(404)
 	s.do("GET /v1/reservations?campaign=a&cursor=w-1", "").is(400)
-	assert.Contains(t, s.do("GET /metrics", "").text, `firstcome_campaign_reserved{campaign="a",namespace="default"} 1`)
+	assert.Contains(t, s.do("GET /metrics", "").text,
+		`firstcome_campaign_reserved{campaign="a",namespace="default"} 1`)
 }
 
 func TestAServerOffersALapsedUnitWithNobodyCalling(t *testing.T) {

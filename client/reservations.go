@@ -35,7 +35,8 @@ type ReservationQuery struct{ User, Campaign, State string }
 // Reservations walks a user's reservations, the newest first; or a campaign's held, waiting and finished ones.
 func (c *Client) Reservations(ctx context.Context, q ReservationQuery) iter.Seq2[wire.Reservation, error] {
 	return list[wire.Reservation](ctx, c, func() *call {
-		return newCall(http.MethodGet, "/v1/reservations").with("user", q.User, "campaign", q.Campaign, "state", q.State)
+		return newCall(http.MethodGet, "/v1/reservations").
+			with("user", q.User, "campaign", q.Campaign, "state", q.State)
 	})
 }
 

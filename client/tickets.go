@@ -112,7 +112,9 @@ func (c *Client) CancelTicket(ctx context.Context, sequence, id string, action w
 }
 
 // RetryTicket has a failed ticket wait again, with all its attempts.
-func (c *Client) RetryTicket(ctx context.Context, sequence, id string, options ...Option) (Result[wire.Ticket], error) {
+func (c *Client) RetryTicket(
+	ctx context.Context, sequence, id string, options ...Option,
+) (Result[wire.Ticket], error) {
 	request := newCall(http.MethodPost, "/v1/sequences/%s/tickets/%s/retry", sequence, id)
 	return write[wire.Ticket](ctx, c, request, options)
 }

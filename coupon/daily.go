@@ -86,7 +86,8 @@ func loadZone(name string) (*time.Location, error) {
 	zone, err := time.LoadLocation(name)
 	// Go takes these for UTC and for the machine's own zone, which the caller may never have meant.
 	if err != nil || name == "" || name == "Local" || name == "localtime" {
-		return nil, fault.Field("zone", "must be the IANA name of a time zone, such as Asia/Seoul or UTC, not %.64q", name)
+		return nil, fault.Field("zone",
+			"must be the IANA name of a time zone, such as Asia/Seoul or UTC, not %.64q", name)
 	}
 	return zone, nil
 }

@@ -32,7 +32,7 @@ var (
 	couponHeadings = []string{
 		"campaign", "code", "user", "rank", "state", "issued_at", "order", "redeemed_at", "revoked_at",
 	}
-	// extendedHeadings are only for a campaign that uses a setting of format 2, so that others' files keep their shape.
+	// extendedHeadings are only for a campaign that uses a setting of format 2, so others' files keep their shape.
 	extendedHeadings = []string{"expires_at", "expired", "wave", "name", "metadata"}
 )
 

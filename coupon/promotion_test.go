@@ -86,7 +86,8 @@ func TestACouponsExpiryIsFixedAtIssueAndCappedByItsCampaign(t *testing.T) {
 	assert.Equal(t, first, d.win("u", "k", "a", "plain"), "a replay")
 	redistest.Eventually(t, "the expiry", func() bool { return d.find(brief.Code).Expired })
 	assert.Equal(t, coupon.Issued, d.find(brief.Code).State)
-	assert.ErrorIs(t, errOf(d.Redeem(t.Context(), coupon.RedeemRequest{Code: brief.Code, Order: "o"})), coupon.ErrExpired)
+	assert.ErrorIs(t, errOf(d.Redeem(t.Context(), coupon.RedeemRequest{Code: brief.Code, Order: "o"})),
+		coupon.ErrExpired)
 
 	end := first.IssuedAt.Add(time.Hour)
 	d.update("a", coupon.CampaignUpdate{ExpiresAt: &end})

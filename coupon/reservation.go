@@ -178,7 +178,8 @@ type ReservationsQuery struct {
 // their deadlines, then the waiting list in order, then those that have finished. A page may be short or empty.
 func (i *Issuer) Reservations(ctx context.Context, q ReservationsQuery) (page store.Page[Reservation], err error) {
 	limit, err := check.Limit(q.Limit)
-	if err := cmp.Or(err, q.State.checkFilter(), check.Optional("campaign", q.Campaign, check.MaxNameBytes)); err != nil {
+	err = cmp.Or(err, q.State.checkFilter(), check.Optional("campaign", q.Campaign, check.MaxNameBytes))
+	if err != nil {
 		return page, err
 	}
 	limit = min(limit, maxReservationPage)

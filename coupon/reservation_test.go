@@ -48,7 +48,8 @@ func (d *drop) giveBack(id string) {
 
 func (d *drop) supply(id, codes string) {
 	d.t.Helper()
-	_, err := d.ImportCodes(d.t.Context(), strings.NewReader(codes), coupon.ImportRequest{Campaign: id, Verbatim: true})
+	_, err := d.ImportCodes(d.t.Context(), strings.NewReader(codes),
+		coupon.ImportRequest{Campaign: id, Verbatim: true})
 	require.NoError(d.t, err)
 }
 
@@ -281,10 +282,16 @@ func TestTheAuditNoticesACorruptedReservation(t *testing.T) {
 			record := d.redis.Client.HGet(t.Context(), key("reservations"), waiting).Val()
 			d.redis.Do("hset", key("reservations"), waiting, strings.Replace(record, "\x1fw\x1f", "\x1fr\x1f", 1))
 		},
-		"is missing from its user's index": func(d *drop, _, _ string) { d.redis.Do("hdel", key("reservations"), " v") },
-		"is not counted against its user":  func(d *drop, _, _ string) { d.redis.Do("hdel", key("users"), "u") },
-		"counts 1 reserved":                func(d *drop, _, _ string) { d.redis.Do("zremrangebylex", key("index"), "[h", "(i") },
-		"counts 1 on its waiting list":     func(d *drop, _, _ string) { d.redis.Do("hdel", key("reservations"), "1:0:0") },
+		"is missing from its user's index": func(d *drop, _, _ string) {
+			d.redis.Do("hdel", key("reservations"), " v")
+		},
+		"is not counted against its user": func(d *drop, _, _ string) { d.redis.Do("hdel", key("users"), "u") },
+		"counts 1 reserved": func(d *drop, _, _ string) {
+			d.redis.Do("zremrangebylex", key("index"), "[h", "(i")
+		},
+		"counts 1 on its waiting list": func(d *drop, _, _ string) {
+			d.redis.Do("hdel", key("reservations"), "1:0:0")
+		},
 	} {
 		d := newDrop(t)
 		d.create("a", coupon.CampaignSpec{Stock: 1})

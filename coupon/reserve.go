@@ -100,7 +100,8 @@ func (i *Issuer) Confirm(ctx context.Context, req ConfirmRequest) (Grant, error)
 func (i *Issuer) confirm(ctx context.Context, id string, maxWait time.Duration, campaigns int) (codec.Reply, error) {
 	codes := newCodes(campaigns)
 	step := func(ask engine.Ask) codec.Step {
-		return couponscript.Confirm{Phase: ask.Phase, ID: id, Wait: ask.Wait, Codes: codes}.Step().WithWeight(campaigns)
+		confirm := couponscript.Confirm{Phase: ask.Phase, ID: id, Wait: ask.Wait, Codes: codes}
+		return confirm.Step().WithWeight(campaigns)
 	}
 	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, MaxWait: maxWait, Durable: true, Step: step})
 	return reply, err

@@ -113,7 +113,8 @@ func (i *Issuer) CreateCampaign(
 	}
 	if waves != nil && spec.Codes != Pool {
 		if spec.Stock != 0 && spec.Stock != waves.stock() {
-			return Campaign{}, false, fault.Field("stock", "must be left out, or be the waves' sum of %d", waves.stock())
+			return Campaign{}, false, fault.Field("stock", "must be left out, or be the waves' sum of %d",
+				waves.stock())
 		}
 		spec.Stock = waves.stock()
 	}

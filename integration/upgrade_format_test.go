@@ -26,9 +26,11 @@ func updating(update wire.CampaignUpdate) feature {
 func featuresOfFormat2() map[string]feature {
 	waves := &wire.Waves{{OpensAt: startOf(2000), ClosesAt: startOf(9000), Stock: 1}}
 	return map[string]feature{
-		"name":            updating(wire.CampaignUpdate{Name: nullable.NewNullableWithValue("n")}),
-		"metadata":        updating(wire.CampaignUpdate{Metadata: nullable.NewNullableWithValue[wire.Metadata]("{}")}),
-		"valid_for":       updating(wire.CampaignUpdate{ValidFor: nullable.NewNullableWithValue(wire.Duration(time.Hour))}),
+		"name":     updating(wire.CampaignUpdate{Name: nullable.NewNullableWithValue("n")}),
+		"metadata": updating(wire.CampaignUpdate{Metadata: nullable.NewNullableWithValue[wire.Metadata]("{}")}),
+		"valid_for": updating(wire.CampaignUpdate{
+			ValidFor: nullable.NewNullableWithValue(wire.Duration(time.Hour)),
+		}),
 		"owner_visible":   updating(wire.CampaignUpdate{OwnerVisible: new(true)}),
 		"waves":           updating(wire.CampaignUpdate{Waves: waves}),
 		"reservation_ttl": updating(wire.CampaignUpdate{ReservationTTL: nullable.NewNullableWithValue(ample)}),

@@ -24,9 +24,11 @@ func TestThreeServersSellExactlyEachWavesStockAcrossItsEdges(t *testing.T) {
 	ctx, start := t.Context(), time.Now().Truncate(time.Millisecond).Add(time.Second)
 	var waves wire.Waves
 	for n := range time.Duration(3) {
-		waves = append(waves, wire.Wave{OpensAt: start.Add(n * length), ClosesAt: start.Add((n + 1) * length), Stock: stock})
+		waves = append(waves, wire.Wave{OpensAt: start.Add(n * length), ClosesAt: start.Add((n + 1) * length),
+			Stock: stock})
 	}
-	must(clients[0].CreateCampaign(ctx, "a", wire.CampaignSpec{Waves: &waves, PerUserWaveLimit: 1, PerUserLimit: new(3)}))
+	must(clients[0].CreateCampaign(ctx, "a",
+		wire.CampaignSpec{Waves: &waves, PerUserWaveLimit: 1, PerUserLimit: new(3)}))
 
 	var mu sync.Mutex
 	var told []wire.Coupon

@@ -187,7 +187,8 @@ func (r *promotionRun) create() {
 	args := withWaves(m.waves...)
 	args.CarryOver = &m.carryOver
 	args.WaveLimit = &m.waveLimit
-	r.succeed(couponscript.Create{Name: "a", Spec: "s", Limit: m.limit, ExpiresAt: m.expiresAt, Promotion: args}.Step())
+	r.succeed(couponscript.Create{Name: "a", Spec: "s", Limit: m.limit, ExpiresAt: m.expiresAt,
+		Promotion: args}.Step())
 }
 
 func (r *promotionRun) request() couponscript.Issue {

@@ -143,7 +143,8 @@ func (h *couponHistory) administer(name string) codec.Step {
 			ClosesAt: pick(d, nil, new(time.Time), new(time.Time), new(now.Add(3*time.Second))),
 		}.Step()
 	case roll < 14:
-		return couponscript.Topup{Name: name, Add: pick[int64](d, 3, 3, -2), MaxStock: 200, Receipt: h.receipt()}.Step()
+		return couponscript.Topup{Name: name, Add: pick[int64](d, 3, 3, -2), MaxStock: 200,
+			Receipt: h.receipt()}.Step()
 	case roll < 18:
 		return couponscript.Revoke{
 			Keys: []string{recent}, Restock: d.oneIn(2), RestoreLimit: d.oneIn(2), Receipt: h.receipt(),

@@ -168,7 +168,8 @@ func (r *listRun) issueWith() {
 	user, code := r.user(), r.fresh()
 	want := r.model.judge(user)
 	r.expect(want, couponscript.Prepare{
-		Phase: engine.Arrive, Names: []string{"a"}, User: user, Receipt: code, Codes: code, Secret: code, TTL: time.Hour,
+		Phase: engine.Arrive, Names: []string{"a"}, User: user, Receipt: code, Codes: code, Secret: code,
+		TTL: time.Hour,
 	}.Step())
 	if want != "ok" {
 		return
@@ -187,7 +188,8 @@ func (r *listRun) recent() *modelReservation {
 
 func (r *listRun) confirm() {
 	chosen, code := r.recent(), r.fresh()
-	want := map[string]string{"h": "ok", "c": "replayed", "w": "conflict", "r": "expired", "e": "expired"}[chosen.state]
+	want := map[string]string{"h": "ok", "c": "replayed", "w": "conflict", "r": "expired",
+		"e": "expired"}[chosen.state]
 	reply := r.expect(want, confirmation(chosen.id, code))
 	if want == "ok" {
 		chosen.state = "c"
@@ -208,7 +210,8 @@ func (r *listRun) release() {
 
 func (r *listRun) extend() {
 	chosen := r.recent()
-	want := map[string]string{"h": "ok", "c": "conflict", "w": "conflict", "r": "expired", "e": "expired"}[chosen.state]
+	want := map[string]string{"h": "ok", "c": "conflict", "w": "conflict", "r": "expired",
+		"e": "expired"}[chosen.state]
 	r.expect(want, couponscript.Extend{ID: chosen.id, TTL: 5 * beat}.Step())
 	if until := r.clock.now.Add(5 * beat); want == "ok" && until.After(chosen.deadline) {
 		chosen.deadline = until

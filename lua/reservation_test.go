@@ -20,7 +20,8 @@ import (
 )
 
 func reservation(id, user string, ttl time.Duration) couponscript.Reserve {
-	return couponscript.Reserve{Phase: engine.Arrive, Names: []string{"a"}, User: user, ID: id, TTL: ttl, Waitlist: true}
+	return couponscript.Reserve{Phase: engine.Arrive, Names: []string{"a"}, User: user, ID: id, TTL: ttl,
+		Waitlist: true}
 }
 
 func confirmation(id, code string) codec.Step {
@@ -110,7 +111,8 @@ func TestANewcomerWaitsUntilTheWholeListHasItsOffers(t *testing.T) {
 	s := withStock(t, 0)
 	s.reserveMany(listed)
 	s.succeed(couponscript.Topup{Name: "a", Add: listed + 1, MaxStock: 1 << 30}.Step())
-	newcomer := couponscript.Issue{Phase: engine.Arrive, Names: []string{"a"}, Wait: time.Minute, User: "new", Codes: "C"}
+	newcomer := couponscript.Issue{Phase: engine.Arrive, Names: []string{"a"}, Wait: time.Minute, User: "new",
+		Codes: "C"}
 	require.Equal(t, "queued", wordOf(s.run(newcomer.Step())[0]))
 	for s.promotion().Waitlisted > 0 {
 		require.Empty(t, s.hash("coupons"))
@@ -138,7 +140,8 @@ func TestPositionsAreExactWhoeverHasLeft(t *testing.T) {
 	s.succeed(leaving...)
 
 	var listed []string
-	for read, more := (couponscript.ReservedOf{Name: "a", Section: "w", Limit: 50}), true; more; more = read.After != "" {
+	read := couponscript.ReservedOf{Name: "a", Section: "w", Limit: 50}
+	for more := true; more; more = read.After != "" {
 		page := s.look(read.Step())
 		read.After = page.Text()
 		for _, v := range codec.Items(page, couponscript.ReadReservationView) {
@@ -193,7 +196,8 @@ func TestReapingALongListDelaysNoOtherCampaignsOffer(t *testing.T) {
 func TestADeletionInTheBatchThatReservedLeavesNothing(t *testing.T) {
 	t.Parallel()
 	s := withStock(t, 1)
-	s.succeed(reservation("R", "u", time.Minute).Step(), couponscript.Delete{Name: "a"}.Step(), couponscript.Reap{}.Step())
+	s.succeed(reservation("R", "u", time.Minute).Step(), couponscript.Delete{Name: "a"}.Step(),
+		couponscript.Reap{}.Step())
 	s.settle()
 	assert.Len(t, s.stored("events"), 1, "only meta may be left")
 }

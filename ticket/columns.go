@@ -57,9 +57,11 @@ func fieldsOf(names []string, isExport bool) []column {
 	for n, name := range names {
 		c := &columns[n]
 		c.name, c.declared = strings.CutPrefix(name, memberMark)
-		if lower := strings.ToLower(name); name == skipped || slices.Contains(ownColumns, lower) {
+		lower := strings.ToLower(name)
+		later, marked := strings.CutPrefix(lower, ownMark)
+		if name == skipped || slices.Contains(ownColumns, lower) {
 			c.field = lower
-		} else if later, marked := strings.CutPrefix(lower, ownMark); (marked || isExport && name == lower) && isLater(later) {
+		} else if (marked || isExport && name == lower) && isLater(later) {
 			c.field = later
 		} else if !c.declared {
 			folded[n] = table.Fold(name)

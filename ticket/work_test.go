@@ -85,7 +85,8 @@ func TestWorkKeepsAClaimAliveAndEndsAHandlerThatLosesIt(t *testing.T) {
 	t.Parallel()
 	d, causes := newDesk(t, ticket.SequenceSpec{}), make(chan error, 10)
 	id := d.next()
-	d.work(ticket.WorkConfig{TTL: 2 * time.Second}, func(ctx context.Context, _ ticket.Ticket) (json.RawMessage, error) {
+	config := ticket.WorkConfig{TTL: 2 * time.Second}
+	d.work(config, func(ctx context.Context, _ ticket.Ticket) (json.RawMessage, error) {
 		<-ctx.Done()
 		causes <- context.Cause(ctx)
 		return nil, ctx.Err()

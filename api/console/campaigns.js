@@ -38,7 +38,10 @@ function drawChart({ node, samples, last }) {
 
 function note(c) {
   if (c.locked) return `locked${c.lock_owner ? ` by ${c.lock_owner}` : ''}`;
-  if (c.state === 'scheduled') return `opens ${new Date(c.next_opens_at ?? c.opens_at).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' })}`;
+  if (c.state === 'scheduled') {
+    const opening = new Date(c.next_opens_at ?? c.opens_at);
+    return `opens ${opening.toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' })}`;
+  }
   if (c.reserved || c.waitlisted) return `${count(c.reserved)} reserved · ${count(c.waitlisted)} on the waiting list`;
   if (c.wave) return `wave ${c.wave.number} of ${c.wave_count} · ${count(c.wave.remaining)} left in it`;
   return `${count(c.stock)} stock · ${count(c.redeemed)} redeemed${c.pending ? ` · ${count(c.pending)} pending` : ''}`;

@@ -21,8 +21,8 @@ import (
 // settingFlags are what both making and changing a campaign take. Each is nil unless it is given.
 type settingFlags struct {
 	Name         *string        `env:"-" placeholder:"TEXT" help:"A name to show with each coupon."`
-	Metadata     *string        `env:"-" placeholder:"JSON" help:"An object to show with each coupon, such as its worth."`
-	PerUserLimit *int           `env:"-" placeholder:"N" help:"How many one user may get, 1 at first; 0 means no limit."`
+	Metadata     *string        `env:"-" placeholder:"JSON" help:"An object shown with each coupon, like its worth."`
+	PerUserLimit *int           `env:"-" placeholder:"N" help:"How many a user may get: 1 at first, 0 for no limit."`
 	OpensAt      *time.Time     `env:"-" placeholder:"TIME" help:"When issuing starts, as in 2030-03-01T10:00+09:00."`
 	ClosesAt     *time.Time     `env:"-" placeholder:"TIME" help:"When issuing ends."`
 	ExpiresAt    *time.Time     `env:"-" placeholder:"TIME" help:"When redeeming ends, and issuing too."`
@@ -147,7 +147,7 @@ type campaignUpdate struct {
 	campaignArg
 	settingFlags
 	Stock *int64   `env:"-" group:"Waves" placeholder:"N" help:"How many each day of --daily gives."`
-	Clear []string `env:"-" placeholder:"SETTING" enum:"${clearable}" help:"Remove a time, a duration, name or metadata."`
+	Clear []string `env:"-" placeholder:"SETTING" enum:"${clearable}" help:"Unset a time, duration, name or metadata."`
 }
 
 func (*campaignUpdate) Help() string {

@@ -38,7 +38,7 @@ func describeSequence(s wire.Sequence) string {
 }
 
 type backoffFlags struct {
-	Backoff    *time.Duration `env:"-" placeholder:"1s" help:"The wait after a first failure, which doubles; 0 is none."`
+	Backoff    *time.Duration `env:"-" placeholder:"1s" help:"The wait after a failure, which doubles; 0 is none."`
 	MaxBackoff time.Duration  `env:"-" placeholder:"1h" help:"The longest that it grows to."`
 }
 

@@ -113,8 +113,9 @@ var couponRecords = []Layout{
 			text("returned"), // has s once its stock is given back, and l once its user's allowance is
 			text("undone"),   // the last order whose redemption was taken back
 		},
-		Later:    []Field{integer("wave").verbatim(), text("validSeconds")}, // see lua/coupon/stock.lua
-		Optional: 11,                                                        // so that the audit can say what is wrong with a damaged one
+		Later: []Field{integer("wave").verbatim(), text("validSeconds")}, // see lua/coupon/stock.lua
+		// This lets the audit say what is wrong with a damaged one.
+		Optional: 11,
 		Forms: []Form{
 			{"unissued", []string{"gen", "spelling", "state", "rank"}},
 			{"granted", []string{"gen", "spelling", "previous", "receipt", "state", "rank", "issuedAt", "user"}},

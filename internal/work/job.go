@@ -60,7 +60,8 @@ func (l *loop) keep(job Job, asked time.Time) (_ context.Context, stop func()) {
 	}
 	ctx, cancel := context.WithCancelCause(l.working)
 	keeper := upkeep.Keep(upkeep.Lease{
-		TTL: ttl, Until: asked.Add(job.TTL()), Renew: upkeep.Timed(job.Renew), Lost: func() { cancel(fault.LeaseLost) },
+		TTL: ttl, Until: asked.Add(job.TTL()), Renew: upkeep.Timed(job.Renew),
+		Lost: func() { cancel(fault.LeaseLost) },
 	})
 	return ctx, func() {
 		keeper.Stop()

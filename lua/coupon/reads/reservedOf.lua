@@ -45,7 +45,9 @@ local function flawOf(campaign, section, item, reservation)
     return 'would not be noticed when it lapses'
   end
   if section == 'w' and reservations.positionOf(reservation) ~= item.position then return 'has a wrong position' end
-  if not reserved.has(reservation.user, reserved.itemOf(reservation)) then return "is missing from its user's index" end
+  if not reserved.has(reservation.user, reserved.itemOf(reservation)) then
+    return "is missing from its user's index"
+  end
   return ''
 end
 

@@ -1,7 +1,8 @@
 -- confirm: turns a held reservation into coupons. It waits in line only while a campaign is locked, as the
 -- lock's holder may need its coupon to keep the top rank.
 --
--- Arguments  phase; id; wait, the ms left to wait; codes, a fresh one for each campaign, which also identify the caller
+-- Arguments  phase; id; wait, the ms left to wait;
+--            codes, a fresh one for each campaign, which also identify the caller
 -- Replies    ok or replayed, then each coupon whose campaign exists | again, then how many codes it needs | queued
 --            | not_found | expired | conflict (it is waiting) | busy | outcome_unknown
 
