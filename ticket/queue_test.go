@@ -72,6 +72,17 @@ func TestAnImportedOlderTicketWaitsForItsGroupsClaimAndThenGoesFirst(t *testing.
 	}
 }
 
+func TestCompletingAnOvertakenTicketPassesTheTurnBack(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, ticket.SequenceSpec{})
+	d.importText("s", "id,ticket.group\nT5,a\nT9,a")
+	claim := d.claim(time.Minute)
+	d.importText("s", "id,ticket.group\nT3,a")
+	ok(t)(d.Complete(t.Context(), claim.Action(nil)))
+	assert.Equal(t, "T3", d.claim(time.Minute).Ticket.ID)
+	d.audited()
+}
+
 func TestAnExportCarriesGroupsDelaysErrorsAndPaddedIds(t *testing.T) {
 	t.Parallel()
 	spec := ticket.SequenceSpec{Prefix: "INV-2026-", Digits: 2, Start: 98}

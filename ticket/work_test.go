@@ -189,7 +189,7 @@ func TestAClaimThatOutlastsTheGraceTimeIsReleased(t *testing.T) {
 	stop, wait := d.work(ticket.WorkConfig{Grace: time.Millisecond}, doNothing)
 	<-sent
 	stop()
-	time.Sleep(100 * time.Millisecond) // the grace time
+	time.Sleep(time.Second) // past the grace time, and past the store's own wait for a cancelled call
 	close(thaw)
 	wait()
 	assert.Equal(t, ticket.Waiting, d.get(id).State)
