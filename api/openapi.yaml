@@ -1236,6 +1236,10 @@ components:
         group: {type: string}
         error: {type: string, description: "The text of its latest failure, until it is done"}
         not_before: {type: string, format: date-time, description: The earliest that a delayed ticket can be claimed}
+        traceparent:
+          type: string
+          description: The W3C trace context of the call that created the ticket, if that call was traced
+          x-go-name: TraceParent
         attempts: {type: integer}
         worker: {type: string}
         claimed_until: {type: string, format: date-time}
