@@ -160,6 +160,22 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/audit"}
         default: {$ref: "#/components/responses/problem"}
+  /v1/campaigns/{id}/history:
+    get:
+      operationId: listCampaignHistory
+      summary: List a campaign's administrative events, newest first
+      description: >-
+        It has the latest 100 changes to the campaign, and the latest 100 revocations and undone redemptions of its
+        coupons. An import or withdrawal of many codes appears once, as its last event. Events that have been trimmed
+        from the feed are left out. A page can be shorter than its limit and still have a `next`.
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/namespace"}
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/EventPage"}}}}
+        default: {$ref: "#/components/responses/problem"}
   /v1/coupons:
     parameters: [{$ref: "#/components/parameters/namespace"}]
     post:
@@ -628,6 +644,23 @@ paths:
       responses:
         "200": {description: The verdict, content: {application/json: {schema: {$ref: "#/components/schemas/Audit"}}}}
         default: {$ref: "#/components/responses/problem"}
+  /v1/caller:
+    get:
+      operationId: getCaller
+      summary: Show the name and role of the caller's key, and the operations that it may use
+      responses:
+        "200": {description: The caller, content: {application/json: {schema: {$ref: "#/components/schemas/Caller"}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /v1/admission:
+    get:
+      operationId: getAdmission
+      summary: Count the requests and connections that this server's limits have turned away
+      description: The counts cover every namespace, so a confined key is refused. Each server has its own.
+      responses:
+        "200":
+          description: The counts
+          content: {application/json: {schema: {$ref: "#/components/schemas/Admission"}}}
+        default: {$ref: "#/components/responses/problem"}
   /healthz:
     get:
       operationId: health
@@ -749,6 +782,29 @@ components:
           format: date-time
           description: With `sold_out` and `limit_reached`, if a later wave could serve the user
         server_time: {type: string, format: date-time, description: With `opens_at` or `next_opens_at`}
+    Caller:
+      type: object
+      required: [name, role, confined, operations]
+      properties:
+        name: {type: string, description: "The key's name, which events show as their actor"}
+        role: {type: string, description: "`admin`, `service`, `support` or `reader`"}
+        open: {type: boolean, description: "The server has no credentials, so every caller is an admin"}
+        confined: {type: boolean, description: The key may touch only these namespaces and sequences}
+        namespaces: {type: array, items: {type: string}}
+        sequences: {type: array, items: {type: string}}
+        operations:
+          type: array
+          description: Each is a method and a path of this document, such as `POST /v1/campaigns/{id}/stock`
+          items: {type: string}
+    Admission:
+      type: object
+      required: [since, turned_away]
+      properties:
+        since: {type: string, format: date-time, description: When this server started counting}
+        turned_away:
+          type: object
+          description: Counts by reason, such as `ip_rate` or `work_full`. A reason that has not occurred is absent.
+          additionalProperties: {type: integer, format: int64}
     Health:
       type: object
       required: [status]

@@ -9,6 +9,15 @@ import (
 	"github.com/oapi-codegen/nullable"
 )
 
+// Admission defines model for Admission.
+type Admission struct {
+	// Since When this server started counting
+	Since time.Time `json:"since"`
+
+	// TurnedAway Counts by reason, such as `ip_rate` or `work_full`. A reason that has not occurred is absent.
+	TurnedAway map[string]int64 `json:"turned_away"`
+}
+
 // Audit defines model for Audit.
 type Audit struct {
 	Checked  int64    `json:"checked"`
@@ -48,6 +57,26 @@ type BreakRequest struct {
 
 	// Token The holder's, as the lock shows it
 	Token int64 `json:"token"`
+}
+
+// Caller defines model for Caller.
+type Caller struct {
+	// Confined The key may touch only these namespaces and sequences
+	Confined bool `json:"confined"`
+
+	// Name The key's name, which events show as their actor
+	Name       string   `json:"name"`
+	Namespaces []string `json:"namespaces,omitempty,omitzero"`
+
+	// Open The server has no credentials, so every caller is an admin
+	Open bool `json:"open,omitempty,omitzero"`
+
+	// Operations Each is a method and a path of this document, such as `POST /v1/campaigns/{id}/stock`
+	Operations []string `json:"operations"`
+
+	// Role `admin`, `service`, `support` or `reader`
+	Role      string   `json:"role"`
+	Sequences []string `json:"sequences,omitempty,omitzero"`
 }
 
 // Campaign Always, stock = issued - restocked + reserved + remaining.
@@ -739,9 +768,12 @@ type Ticket struct {
 	Result JSON `json:"result,omitzero"`
 
 	// State `waiting`, `claimed`, `done`, `failed` or `cancelled`
-	State     string    `json:"state"`
-	UpdatedAt time.Time `json:"updated_at"`
-	Worker    string    `json:"worker,omitempty,omitzero"`
+	State string `json:"state"`
+
+	// TraceParent The W3C trace context of the call that created the ticket, if that call was traced
+	TraceParent string    `json:"traceparent,omitempty,omitzero"`
+	UpdatedAt   time.Time `json:"updated_at"`
+	Worker      string    `json:"worker,omitempty,omitzero"`
 }
 
 // TicketAction defines model for TicketAction.
