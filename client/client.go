@@ -1,9 +1,15 @@
-// Package client calls a firstcome server, and never makes a write happen twice.
+// Package client calls a firstcome server, and retries without applying a write twice.
 //
-// Every write carries an idempotency key, made here unless [WithKey] gives one.
+// A write that takes an [Option] carries an idempotency key, made here unless
+// [WithKey] gives one. Updates, deletions and withdrawals get a key that covers
+// only the call's own retries. The other writes need none, as they are safe to
+// repeat: creating a campaign or a sequence, renewing or releasing a lease, and
+// confirming, extending or releasing a reservation.
+//
 // A call that fails on the way, or is told to come back, is retried with the
 // same key on the next server. If the outcome is still in doubt, the error is
-// [ErrOutcomeUnknown] and its [Error.Key] settles it later.
+// [ErrOutcomeUnknown]. For a write that takes an [Option], repeat the call
+// with [Error.Key] to settle it.
 //
 // Where a late repeat can do no harm, which is for leases, campaign locks, claims
 // and actions on tickets, the server keeps a key that was made here only for as

@@ -30,7 +30,7 @@ func (c *Client) HeldLocks(ctx context.Context) iter.Seq2[wire.Lock, error] {
 	return list[wire.Lock](ctx, c, func() *call { return newCall(http.MethodGet, "/v1/locks/held") })
 }
 
-// RenewLease extends a lease to its full ttl.
+// RenewLease makes a lease last until its ttl from now. It never shortens one.
 func (c *Client) RenewLease(ctx context.Context, id string) (wire.Lease, error) {
 	return fetch[wire.Lease](ctx, c, newCall(http.MethodPost, "/v1/leases/%s/renew", id))
 }

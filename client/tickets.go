@@ -101,12 +101,12 @@ func (c *Client) ReleaseTicket(ctx context.Context, sequence, id string, action 
 	return c.act(context.WithoutCancel(ctx), "release", sequence, id, action, options)
 }
 
-// ExtendTicket gives a claim its full ttl again.
+// ExtendTicket makes a claim last until its ttl from now, unless it already lasts longer.
 func (c *Client) ExtendTicket(ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option) (Result[wire.Ticket], error) {
 	return c.act(ctx, "extend", sequence, id, action, options)
 }
 
-// CancelTicket ends a waiting or claimed ticket.
+// CancelTicket ends a waiting or claimed ticket, or a failed one that blocks a group.
 func (c *Client) CancelTicket(ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option) (Result[wire.Ticket], error) {
 	return c.act(ctx, "cancel", sequence, id, action, options)
 }

@@ -70,7 +70,7 @@ func (i *Issuer) readHold(f codec.Fields) Hold {
 	return Hold{ID: id.String(), Token: v.Token, TTL: v.Left}
 }
 
-// Renew extends a hold to its full TTL. One that has ended gives [ErrLost].
+// Renew makes a hold last until its TTL from now, and never shortens it. One that has ended gives [ErrLost].
 func (i *Issuer) Renew(ctx context.Context, id string) (Hold, error) {
 	secret, err := lease.SecretOf(id, lease.Campaign, i.scope.Name())
 	if err != nil {

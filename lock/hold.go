@@ -113,7 +113,7 @@ func (f *fair) readHold(reply codec.Reply) Hold {
 	return hold
 }
 
-// Renew extends a hold to its full TTL. One that has ended gives [ErrLost].
+// Renew makes a hold last until its TTL from now, and never shortens it. One that has ended gives [ErrLost].
 func (l *Locker) Renew(ctx context.Context, id string) (Hold, error) {
 	f, secret, err := l.locateHold(id)
 	if err != nil {

@@ -21,10 +21,12 @@ var (
 	ErrConflict error = fault.Conflict
 	// ErrKeyReused means that the idempotency key belongs to another request.
 	ErrKeyReused error = fault.KeyReused
-	// ErrOverloaded means that too many calls are waiting for Redis. Nothing was done.
+	// ErrOverloaded means that too many calls are waiting for Redis.
+	// Nothing was done, unless the error also matches [ErrOutcomeUnknown].
 	ErrOverloaded error = fault.Overloaded
-	// ErrUnavailable means that Redis could not take the call. Nothing was done.
+	// ErrUnavailable means that Redis could not take the call.
+	// Nothing was done, unless the error also matches [ErrOutcomeUnknown].
 	ErrUnavailable error = fault.Unavailable
-	// ErrOutcomeUnknown means that the call may or may not have taken effect.
+	// ErrOutcomeUnknown means that the call may have taken effect, wholly or in part.
 	ErrOutcomeUnknown error = fault.OutcomeUnknown
 )

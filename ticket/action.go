@@ -57,7 +57,7 @@ func (i *Issuer) Cancel(ctx context.Context, a Action) (Result, error) {
 // Retry has a failed ticket wait again under its own number, with all its attempts. Any other gives store.ErrConflict.
 func (i *Issuer) Retry(ctx context.Context, a Action) (Result, error) { return i.act(ctx, "retry", a) }
 
-// Extend gives a claim its full TTL again.
+// Extend makes a claim last until its TTL from now, unless it already lasts longer.
 func (i *Issuer) Extend(ctx context.Context, a Action) (Result, error) {
 	return i.act(ctx, "extend", a)
 }

@@ -27,6 +27,7 @@ type ClaimRequest struct {
 	// Wait is how long to wait for a ticket, behind earlier claims. The default is not to.
 	Wait time.Duration
 	// IdempotencyKey makes a retry return the same claim while it lasts, and then [ErrLost].
+	// The key is remembered for 24 hours.
 	IdempotencyKey string
 }
 

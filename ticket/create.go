@@ -41,6 +41,7 @@ type CreateRequest struct {
 	// Fingerprint means "same content, same ticket": while a ticket with this list exists, it is returned instead.
 	Fingerprint []string
 	// IdempotencyKey makes the request safe to send again, for as long as its ticket exists.
+	// If the request only finds a ticket by its fingerprint, the key lasts 24 hours.
 	IdempotencyKey string
 }
 

@@ -67,7 +67,7 @@ type Form struct {
 	Fields []string
 }
 
-// Step is a transition or a read. Its Lua module has its name, and a header that explains its arguments.
+// Step is a write or a read. It starts in the Lua module of its name, whose header explains its arguments.
 type Step struct {
 	Name string
 	Args []Field
