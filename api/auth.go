@@ -57,24 +57,26 @@ func (x *exchange) require(accepted role) error {
 		keyRolesOf(accepted), roleNames[x.role])
 }
 
-// checkReach keeps a confined key to its own. A route that is not named here is taken to act on ?namespace=.
+// checkReach keeps a confined key to its own.
 func (x *exchange) checkReach() error {
-	switch path := x.route.path; {
-	case x.reach == nil:
+	if x.reach == nil {
 		return nil
-	case path == metricsPath:
-		return fault.New(fault.Forbidden, "the metrics cover every namespace, and this key is confined")
-	case path == "/v1/sequences":
-		return nil // listSequences leaves out the others
-	case strings.HasPrefix(path, "/v1/leases/:id"):
+	}
+	switch subjectOf(x.route.path) {
+	case theWholeServer:
+		return fault.New(fault.Forbidden, "these counts cover every namespace, and this key is confined")
+	case theCallersOwn:
+		return nil // the handler leaves out the rest
+	case aLease:
 		return nil // keeper checks the namespace in the id
-	case strings.HasPrefix(path, "/v1/sequences/:seq"):
+	case aSequence:
 		if sequence := x.param("seq"); !x.reachesSequence(sequence) {
 			return fault.New(fault.Forbidden, "this key is not for the sequence %.128q", sequence)
 		}
 		return nil
+	default:
+		return x.checkNamespace(x.query("namespace"))
 	}
-	return x.checkNamespace(x.query("namespace"))
 }
 
 func (x *exchange) checkNamespace(namespace string) error {

@@ -47,10 +47,10 @@ func acceptedRoles() map[string]string {
 			"getStatus getReservation listReservations",
 		"shopper support service": "releaseReservation",
 		"shopper service":         "issue reserve",
-		"reader support service":  "getLock listLocks listSequences getSequence getTicket",
-		"reader service":          "listEvents listTickets",
+		"reader support service":  "getLock listLocks listSequences getSequence getTicket getCaller",
+		"reader service":          "listEvents listTickets listCampaignHistory",
 		"support service":         "unredeem",
-		"reader":                  "exportCodes listCoupons auditCampaign auditSequence metrics",
+		"reader":                  "exportCodes listCoupons auditCampaign auditSequence metrics getAdmission",
 		"support":                 "revoke",
 		"service": "redeem acquireLease renewLease releaseLease createSequence createTicket " +
 			"claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket confirmReservation " +

@@ -46,6 +46,7 @@ var classNames = [probe]string{"work", "upkeep", "bulk", "upload", "waiting", "r
 type endpoint struct {
 	name     string
 	router   *gin.Engine
+	routes   []route // that the router serves
 	gates    [probe]*admission.Gate
 	bodies   *admission.Budget
 	replies  *admission.Budget

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"net/http"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -10,13 +11,15 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/engine"
 )
 
 const (
-	metricsPath = "/metrics"
+	metricsPath   = "/metrics"
+	admissionPath = "/v1/admission"
 	// Campaign gauges cover the default namespace and those most recently
 	// issued from, and each one's first page of campaigns.
 	maxMeteredNamespaces = 8
@@ -27,6 +30,7 @@ const (
 type metrics struct {
 	server            *Server
 	registry          *prometheus.Registry
+	since             time.Time
 	requests          *prometheus.CounterVec
 	refusals          *prometheus.CounterVec
 	durations, waits  *prometheus.HistogramVec
@@ -50,7 +54,7 @@ var (
 )
 
 func newMetrics(s *Server) *metrics {
-	m := &metrics{server: s, registry: prometheus.NewRegistry()}
+	m := &metrics{server: s, registry: prometheus.NewRegistry(), since: time.Now()}
 	m.recentlyIssuedFor, _ = lru.New[string, struct{}](maxMeteredNamespaces)
 	with, seconds := promauto.With(m.registry), prometheus.ExponentialBuckets(0.0005, 3, 11)
 	m.requests = with.NewCounterVec(prometheus.CounterOpts{Name: "firstcome_requests_total", Help: "Requests, by ok, replayed or error code."}, []string{"route", "outcome"})
@@ -115,4 +119,19 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 func serveMetrics(x *exchange) error {
 	promhttp.HandlerFor(x.server.metrics.registry, promhttp.HandlerOpts{}).ServeHTTP(x.gin.Writer, x.gin.Request)
 	return nil
+}
+
+// getAdmission gathers only the refusals, so that unlike a scrape it does not call Redis.
+func getAdmission(x *exchange) error {
+	m := x.server.metrics
+	shown := wire.Admission{Since: m.since.UTC().Truncate(time.Millisecond), TurnedAway: map[string]int64{}}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(m.refusals)
+	families, err := registry.Gather()
+	for _, family := range families {
+		for _, byReason := range family.GetMetric() {
+			shown.TurnedAway[byReason.GetLabel()[0].GetValue()] = int64(byReason.GetCounter().GetValue())
+		}
+	}
+	return reply(x, http.StatusOK, shown, err)
 }

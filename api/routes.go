@@ -39,6 +39,7 @@ var routes = []route{
 	{http.MethodPost, "/v1/campaigns/:id/lock", admin, work, lockCampaign},
 	{http.MethodGet, "/v1/campaigns/:id/coupons", reader, work, listCoupons},
 	{http.MethodGet, "/v1/campaigns/:id/audit", reader, bulk, auditCampaign},
+	{http.MethodGet, "/v1/campaigns/:id/history", reader | service, work, listCampaignHistory},
 	{http.MethodPost, "/v1/coupons", shopper | service, work, issue},
 	{http.MethodGet, "/v1/coupons", shopper | staff, work, listUserCoupons},
 	{http.MethodGet, "/v1/coupons/:code", shopper | staff, work, getCoupon},
@@ -79,6 +80,8 @@ var routes = []route{
 	{http.MethodPost, "/v1/sequences/:seq/import", admin, upload, importTickets},
 	{http.MethodPost, "/v1/sequences/:seq/purge", admin, bulk, purgeTickets},
 	{http.MethodGet, "/v1/sequences/:seq/audit", reader, bulk, auditSequence},
+	{http.MethodGet, callerPath, staff, probe, getCaller},
+	{http.MethodGet, admissionPath, reader, probe, getAdmission},
 	{http.MethodGet, "/healthz", anyone, probe, health},
 	{http.MethodHead, "/healthz", anyone, probe, health},
 	{http.MethodGet, "/readyz", anyone, probe, ready},
@@ -98,6 +101,7 @@ func (s *Server) newRouter(e *endpoint) *gin.Engine {
 		if r.path == statusPath && s.config.PublicStatus {
 			r.access = anyone
 		}
+		e.routes = append(e.routes, r)
 		router.Handle(r.method, r.path, s.adapt(e, r))
 	}
 	router.NoRoute(s.adapt(e, route{class: probe, handle: func(*exchange) error {

@@ -69,3 +69,8 @@ func (c *Client) LockCampaign(ctx context.Context, id string, req wire.CampaignL
 func (c *Client) AuditCampaign(ctx context.Context, id string) (wire.Audit, error) {
 	return fetch[wire.Audit](ctx, c, newCall(http.MethodGet, "/v1/campaigns/%s/audit", id).long())
 }
+
+// CampaignHistory walks a campaign's latest administrative events, newest first.
+func (c *Client) CampaignHistory(ctx context.Context, id string) iter.Seq2[wire.Event, error] {
+	return list[wire.Event](ctx, c, func() *call { return newCall(http.MethodGet, "/v1/campaigns/%s/history", id) })
+}

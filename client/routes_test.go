@@ -58,6 +58,8 @@ func TestEveryOperationHasACall(t *testing.T) {
 	useLocks(t, c)
 	useTickets(t, c)
 	useWorkQueue(t, c)
+	assert.Equal(t, "admin", must(c.Caller(t.Context())).Role)
+	assert.WithinDuration(t, time.Now(), must(c.Admission(t.Context())).Since, time.Hour)
 
 	seen := map[string]bool{}
 	for len(called) > 0 {
@@ -75,6 +77,7 @@ func usePromotions(t *testing.T, c *client.Client) {
 	daily := wire.Daily{At: "10:00", Zone: "UTC", Days: 7, Stock: 100}
 	must(c.CreateCampaign(ctx, "week", wire.CampaignSpec{Daily: &daily, Public: true}))
 	assert.EqualValues(t, 699, must(c.RemoveStock(ctx, "week", 1)).Value.Stock)
+	assert.Equal(t, "campaign.stocked", all(c.CampaignHistory(ctx, "week"))[0].Type)
 	assert.EqualValues(t, 99, must(c.CampaignStatus(ctx, "week")).Remaining)
 	const metadata wire.Metadata = `{"z":"<&>","a":1.0}`
 	update := wire.CampaignUpdate{Metadata: nullable.NewNullableWithValue(metadata)}

@@ -197,26 +197,29 @@ func (i *Issuer) readEvents(ctx context.Context, read couponscript.Events) ([]Ev
 	number := feed.After
 	return codec.Items(reply, func(f codec.Fields) Event {
 		number++
-		timed := couponscript.ReadTimedView(f)
-		event := Event{
-			ID:     codec.Int(number),
-			Type:   eventTypes[timed.Event.Kind],
-			At:     timed.At,
-			Actor:  timed.Actor,
-			Reason: timed.Reason,
-			Mark:   markOf(timed),
-		}
-		switch kind := timed.Event.Kind; {
-		case kind >= "a":
-			event.readCoupon(timed)
-		case kind >= "A":
-			event.Campaign = new(readCampaign(timed.Event.Subject))
-		default:
-			event.Reservation = new(readReservation(timed.Event.Subject))
-			event.Reason = cmp.Or(event.Reason, event.Reservation.Cause)
-		}
-		return event
+		return eventOf(number, couponscript.ReadTimedView(f))
 	}), feed, err
+}
+
+func eventOf(number int64, timed couponscript.TimedView) Event {
+	event := Event{
+		ID:     codec.Int(number),
+		Type:   eventTypes[timed.Event.Kind],
+		At:     timed.At,
+		Actor:  timed.Actor,
+		Reason: timed.Reason,
+		Mark:   markOf(timed),
+	}
+	switch kind := timed.Event.Kind; {
+	case kind >= "a":
+		event.readCoupon(timed)
+	case kind >= "A":
+		event.Campaign = new(readCampaign(timed.Event.Subject))
+	default:
+		event.Reservation = new(readReservation(timed.Event.Subject))
+		event.Reason = cmp.Or(event.Reason, event.Reservation.Cause)
+	}
+	return event
 }
 
 func (e *Event) readCoupon(timed couponscript.TimedView) {

@@ -3,6 +3,7 @@ package coupon
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"io"
 	"slices"
 
@@ -108,7 +109,7 @@ func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest
 		if err != nil {
 			return ImportResult{}, err
 		}
-		job := &supply{issuer: i, campaign: c, author: author, result: describe(file, codes)}
+		job := &supply{issuer: i, campaign: c, author: author, job: rand.Text(), result: describe(file, codes)}
 		if req.DryRun {
 			job.seen = newSpellings(codes.Rows)
 		}

@@ -26,6 +26,7 @@ type supply struct {
 	issuer   *Issuer
 	campaign Campaign
 	author   string
+	job      string // tells the campaign's history that the chunks are one change
 	// seen is set in a dry run, which writes nothing in which Redis could find the file's repeats.
 	seen   *spellings
 	result ImportResult
@@ -91,6 +92,7 @@ func (s *supply) show(code string) {
 func (s *supply) flush(ctx context.Context) error {
 	step := couponscript.Supply{
 		Name: s.campaign.ID, Gen: s.campaign.gen, Entries: s.entries, DryRun: s.seen != nil, Author: s.author,
+		Job: s.job,
 	}
 	reply, err := s.issuer.scope.Do(ctx, step.Step())
 	for n, mark := range reply.Text() {

@@ -3,6 +3,7 @@ package coupon
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
@@ -40,7 +41,8 @@ func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (WithdrawRes
 		if err != nil {
 			return 0, err
 		}
-		return i.repeat(ctx, couponscript.Withdraw{Name: c.ID, Gen: c.gen, Limit: poolChunk, Author: author}.Step())
+		step := couponscript.Withdraw{Name: c.ID, Gen: c.gen, Limit: poolChunk, Author: author, Job: rand.Text()}
+		return i.repeat(ctx, step.Step())
 	})
 	return WithdrawResult{Withdrawn: withdrawn, Replayed: replayed}, err
 }

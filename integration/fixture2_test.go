@@ -101,6 +101,8 @@ func TestTheFixtureOfFormat2Opens(t *testing.T) {
 	events := must(issuer.Events(ctx, coupon.EventQuery{}))
 	assert.Equal(t, "ops", events[0].Actor)
 	assert.Equal(t, replay.Coupons[0], *events[1].Coupon)
+	history := must(issuer.History(ctx, coupon.HistoryQuery{Campaign: "waves"})).Items
+	assert.Equal(t, []coupon.Event{events[4], events[0]}, history)
 	assert.Empty(t, must(issuer.Audit(ctx, "waves")).Problems)
 
 	listed := must(issuer.Campaign(ctx, "listed"))

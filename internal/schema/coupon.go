@@ -84,6 +84,14 @@ var couponRecords = []Layout{
 		Fields: []Field{text("displayName"), text("metadata").large()},
 	},
 	{
+		Name: "history", Role: Record, Doc: "the numbers of a campaign's latest administrative events, oldest first",
+		Fields: []Field{
+			list("changes"),
+			list("reversals"), // revocations, and redemptions that were undone
+			text("job"),       // of the latest change: see lua/coupon/history.lua
+		},
+	},
+	{
 		Name: "wave", Role: Record, PassedOn: true, Doc: "a stretch of time with a stock of its own",
 		Fields: []Field{
 			instant("opensAt"),
@@ -251,6 +259,10 @@ var couponViews = []Layout{
 		},
 	},
 	{
+		Name: "numbered", Role: View, Doc: "a timed event and its number in the feed",
+		Fields: []Field{integer("number").verbatim(), nested("timed", "timed")},
+	},
+	{
 		Name: "examined", Role: View, Doc: "a coupon, what is wrong with it, and the allowance its user has used",
 		Fields: []Field{text("flaw"), integer("used"), nested("coupon", "coupon")},
 	},
@@ -317,9 +329,11 @@ var couponWrites = []Step{
 	{Name: "delete", Weight: 4, Urgent: true, Args: []Field{text("name"), text("receipt"), author}},
 	{Name: "reap", Weight: wholeBatch, Args: []Field{integer("limit")}},
 	{Name: "supply", Weight: wholeBatch, Args: []Field{
-		text("name"), text("gen"), list("entries"), flag("dryRun"), author,
+		text("name"), text("gen"), list("entries"), flag("dryRun"), author, text("job"),
 	}},
-	{Name: "withdraw", Weight: wholeBatch, Args: []Field{text("name"), text("gen"), integer("limit"), author}},
+	{Name: "withdraw", Weight: wholeBatch, Args: []Field{
+		text("name"), text("gen"), integer("limit"), author, text("job"),
+	}},
 	{Name: "remove", Weight: 4, Urgent: true, Args: []Field{text("name"), list("keys"), text("receipt"), author}},
 	{Name: "trim", Weight: wholeBatch, Args: []Field{integer("through"), integer("limit")}},
 }
@@ -330,6 +344,7 @@ var couponReads = []Step{
 	{Name: "coupon", Args: []Field{list("keys")}},
 	{Name: "events", Args: []Field{integer("after").nullable(), integer("limit"), flag("overlap")}},
 	{Name: "examine", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit")}},
+	{Name: "history", Args: []Field{text("name"), integer("before").nullable(), integer("limit")}},
 	{Name: "offered", Args: []Field{text("after"), text("passed"), integer("limit")}},
 	{Name: "owned", Args: []Field{text("user"), text("gen"), integer("rank"), integer("limit"), flag("publicOnly")}},
 	{Name: "position", Args: []Field{text("receipt"), flag("publicOnly")}},

@@ -1,12 +1,15 @@
 -- Stores a changed campaign along with an event of that kind and author. Returns the reply that shows the campaign.
+-- 'job', if given, is that of coupon/history.lua.
 
 local campaigns = require 'coupon.campaigns'
 local events = require 'coupon.events'
+local history = require 'coupon.history'
 local reply = require 'core.reply'
 
-return function(campaign, kind, author)
+return function(campaign, kind, author, job)
   local view = campaigns.view(campaign)
   campaign.changed = true
+  history.noteChange(campaign, events.nextNumber(), job or '')
   events.emit(kind, view, author)
   return reply.OK .. view
 end

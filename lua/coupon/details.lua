@@ -1,5 +1,5 @@
 -- The hash 'details'. '<gen>' is a campaign's display name and metadata, which issuing never reads.
--- '<gen>:<number>' is one of its waves: see coupon/waves.lua.
+-- '<gen>:<number>' is one of its waves: see coupon/waves.lua. 'h<gen>' is its history: see coupon/history.lua.
 
 local codec = require 'coupon.gen.details_record'
 local hash = require 'core.hash'

@@ -382,6 +382,7 @@ type Supply struct {
 	Entries []string
 	DryRun  bool
 	Author  string
+	Job     string
 }
 
 // Step encodes the call.
@@ -395,6 +396,7 @@ func (v Supply) Step() codec.Step {
 			codec.List(v.Entries),
 			codec.Bool(v.DryRun),
 			v.Author,
+			v.Job,
 		},
 	}
 }
@@ -405,6 +407,7 @@ type Withdraw struct {
 	Gen    string
 	Limit  int64
 	Author string
+	Job    string
 }
 
 // Step encodes the call.
@@ -417,6 +420,7 @@ func (v Withdraw) Step() codec.Step {
 			v.Gen,
 			codec.Int(v.Limit),
 			v.Author,
+			v.Job,
 		},
 	}
 }
@@ -654,6 +658,25 @@ func (v Examine) Step() codec.Step {
 			v.Name,
 			v.Gen,
 			codec.Int(v.After),
+			codec.Int(v.Limit),
+		},
+	}
+}
+
+// History holds the arguments of lua/coupon/reads/history.lua.
+type History struct {
+	Name   string
+	Before *int64
+	Limit  int64
+}
+
+// Step encodes the call.
+func (v History) Step() codec.Step {
+	return codec.Step{
+		Name: "history",
+		Args: []string{
+			v.Name,
+			codec.Nullable(v.Before, codec.Int),
 			codec.Int(v.Limit),
 		},
 	}
@@ -1133,6 +1156,19 @@ func ReadTimedView(f codec.Fields) (v TimedView) {
 	v.ExpiresAt = f.Time()
 	v.Wave = f.Int()
 	v.Event = ReadEventView(f)
+	return v
+}
+
+// NumberedView is a timed event and its number in the feed.
+type NumberedView struct {
+	Number int64
+	Timed  TimedView
+}
+
+// ReadNumberedView reads a NumberedView.
+func ReadNumberedView(f codec.Fields) (v NumberedView) {
+	v.Number = f.Int()
+	v.Timed = ReadTimedView(f)
 	return v
 }
 

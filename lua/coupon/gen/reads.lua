@@ -9,6 +9,7 @@ local function load(name)
   if name == 'coupon' then return require 'coupon.reads.coupon' end
   if name == 'events' then return require 'coupon.reads.events' end
   if name == 'examine' then return require 'coupon.reads.examine' end
+  if name == 'history' then return require 'coupon.reads.history' end
   if name == 'offered' then return require 'coupon.reads.offered' end
   if name == 'owned' then return require 'coupon.reads.owned' end
   if name == 'position' then return require 'coupon.reads.position' end
@@ -55,6 +56,13 @@ local function readCall(at)
       after = ARGV[at + 3] + 0,
       limit = ARGV[at + 4] + 0,
     }, at + 5
+  end
+  if name == 'history' then
+    return name, {
+      name = ARGV[at + 1],
+      before = tonumber(ARGV[at + 2]),
+      limit = ARGV[at + 3] + 0,
+    }, at + 4
   end
   if name == 'offered' then
     return name, {

@@ -214,7 +214,8 @@ local function readCall(at)
       entries = split(ARGV[at + 3], '\030'),
       dryRun = ARGV[at + 4] == '1',
       author = ARGV[at + 5],
-    }, at + 6
+      job = ARGV[at + 6],
+    }, at + 7
   end
   if name == 'withdraw' then
     return name, {
@@ -222,7 +223,8 @@ local function readCall(at)
       gen = ARGV[at + 2],
       limit = ARGV[at + 3] + 0,
       author = ARGV[at + 4],
-    }, at + 5
+      job = ARGV[at + 5],
+    }, at + 6
   end
   if name == 'remove' then
     return name, {

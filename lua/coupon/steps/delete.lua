@@ -5,6 +5,7 @@
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
+local history = require 'coupon.history'
 local index = require 'coupon.index'
 local once = require 'coupon.once'
 local reaper = require 'coupon.reaper'
@@ -18,6 +19,7 @@ local function delete(args)
   index.removeCampaign(args.name)
   serving.advance({ campaign.gen })
   local outcome = announce(campaign, 'D', args.author)
+  history.remove(campaign)
   if campaign.extended then require('coupon.promotion').remove(campaign) end
   if campaign.timerAt > 0 then require('core.timers').clear('r' .. campaign.gen) end
   if campaign.reserved + campaign.waitlisted > 0 then require('coupon.events').noteChanged('*') end

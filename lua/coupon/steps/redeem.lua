@@ -32,6 +32,7 @@ local function unredeem(coupon, order, author)
     coupon.undone = order
     coupon.changedAt = context.nowText
     coupon.campaign.redeemed = coupon.campaign.redeemed - 1
+    require('coupon.history').noteReversal(coupon.campaign, require('coupon.events').nextNumber())
     coupons.save(coupon, 'n', author)
   end
   -- A late repeat of the last undoing succeeds, and leaves alone whatever has happened since.

@@ -8,6 +8,8 @@
 local change = require 'coupon.change'
 local context = require 'core.context'
 local coupons = require 'coupon.coupons'
+local events = require 'coupon.events'
+local history = require 'coupon.history'
 local pending = require 'coupon.pending'
 local reply = require 'core.reply'
 local users = require 'coupon.users'
@@ -43,6 +45,7 @@ local function revoke(coupon, args)
     users.refund(coupon.user, coupon.gen, coupon.wave)
     coupon.returned = coupon.returned .. 'l'
   end
+  history.noteReversal(campaign, events.nextNumber())
   coupons.save(coupon, 'v', args.author)
   return nil
 end

@@ -1,6 +1,7 @@
 -- supply: appends codes to a pool, skipping those that the namespace already has.
 --
--- Arguments  name; gen; entries, as coupon/ranks.lua stores them; dryRun, only to look; author
+-- Arguments  name; gen; entries, as coupon/ranks.lua stores them; dryRun, only to look; author;
+--            job, which the chunks of one import share
 -- Replies    ok, then a mark for each entry: + (new), = (in this campaign), ~ (in it, but spelled
 --            otherwise) or ! (in another) | not_found | unavailable
 
@@ -45,7 +46,7 @@ local function run(args)
       if existing then require('coupon.reaper').unindex(existing) end
     end
   end
-  if campaign.stock > stockBefore then announce(campaign, 'S', args.author) end
+  if campaign.stock > stockBefore then announce(campaign, 'S', args.author, args.job) end
   return reply.OK .. table.concat(marks)
 end
 

@@ -1,6 +1,7 @@
 -- withdraw: removes unissued codes from the end of a pool, and leaves as many as are reserved.
 --
--- Arguments  name; gen; limit, the most to remove; author
+-- Arguments  name; gen; limit, the most to remove; author;
+--            job, which the chunks of one withdrawal share
 -- Replies    ok, then how many were removed | again (lapses are still being settled) | not_found
 
 local announce = require 'coupon.announce'
@@ -22,7 +23,7 @@ local function run(args)
     ranks.removeLast(campaign, campaign.stock)
     campaign.stock = campaign.stock - 1
   end
-  if count > 0 then announce(campaign, 'S', args.author) end
+  if count > 0 then announce(campaign, 'S', args.author, args.job) end
   return reply.OK .. count
 end
 
