@@ -9,912 +9,1223 @@ import (
 	"github.com/oapi-codegen/nullable"
 )
 
-// Admission defines model for Admission.
+// Admission What one server's limits have turned away.
 type Admission struct {
-	// Since When this server started counting
+	// Since When this server started counting.
 	Since time.Time `json:"since"`
 
 	// TurnedAway Counts by reason, such as `ip_rate` or `work_full`. A reason that has not occurred is absent.
 	TurnedAway map[string]int64 `json:"turned_away"`
 }
 
-// Audit defines model for Audit.
+// Audit The findings of an audit.
 type Audit struct {
-	Checked  int64    `json:"checked"`
-	OK       bool     `json:"ok"`
+	// Checked How many records the audit examined.
+	Checked int64 `json:"checked"`
+
+	// OK Whether the audit found nothing wrong.
+	OK bool `json:"ok"`
+
+	// Problems The first 100 problems in words, followed by a count of any others.
 	Problems []string `json:"problems"`
 }
 
-// Backoff A failed or lapsed ticket waits `initial`, doubling with each attempt up to `max`, and up to a quarter more at random. `max` is by default 1h.
+// Backoff The delay after a failed or lapsed attempt. It doubles with each attempt up to `max`. Up to a quarter more is then added at random.
 type Backoff struct {
-	// Initial A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// Initial The delay after the first attempt.
 	Initial Duration `json:"initial"`
 
-	// Max A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// Max The longest delay, up to 30 days. The default is an hour, or `initial` if that is longer.
 	Max Duration `json:"max,omitempty,omitzero"`
 }
 
-// Break defines model for Break.
+// Break The outcome of breaking a lock.
 type Break struct {
-	// Warning What force has risked
+	// Warning With `force`, the risk that was taken, in words.
 	Warning string `json:"warning,omitempty,omitzero"`
 
-	// Within A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// Within The longest that the holder can still keep the key.
 	Within Duration `json:"within"`
 }
 
-// BreakRequest defines model for BreakRequest.
+// BreakRequest The holder whose lock is to be broken.
 type BreakRequest struct {
-	// Force Pass the key on at once, which risks two holders
-	Force bool   `json:"force,omitempty,omitzero"`
-	Key   string `json:"key"`
+	// Force Passes on this key and the holder's other keys at once. There are then two holders until the old one next renews.
+	Force bool `json:"force,omitempty,omitzero"`
 
-	// Token The holder's, as the lock shows it
+	// Key The lock's key.
+	Key string `json:"key"`
+
+	// Token The holder's fencing token, as `getLock` shows it. It keeps you from breaking a later holder's lock by mistake.
 	Token int64 `json:"token"`
 }
 
-// Caller defines model for Caller.
+// Caller The key that made a request, and what it may do.
 type Caller struct {
-	// Confined The key may touch only these namespaces and sequences
+	// Confined Whether the key may touch only its `namespaces` and `sequences`.
 	Confined bool `json:"confined"`
 
-	// Name The key's name, which events show as their actor
-	Name       string   `json:"name"`
+	// Name The key's name, which events show as their `actor`.
+	Name string `json:"name"`
+
+	// Namespaces The namespaces that a confined key may use.
 	Namespaces []string `json:"namespaces,omitempty,omitzero"`
 
-	// Open The server has no credentials, so every caller is an admin
+	// Open Whether the server has no credentials, so that every caller is an admin.
 	Open bool `json:"open,omitempty,omitzero"`
 
-	// Operations Each is a method and a path of this document, such as `POST /v1/campaigns/{id}/stock`
+	// Operations What the key may call. Each is a method and a path, such as `POST /v1/campaigns/{id}/stock`.
 	Operations []string `json:"operations"`
 
-	// Role `admin`, `service`, `support` or `reader`
-	Role      string   `json:"role"`
+	// Role The key's role: `admin`, `service`, `support` or `reader`.
+	Role string `json:"role"`
+
+	// Sequences The sequences that a confined key may use.
 	Sequences []string `json:"sequences,omitempty,omitzero"`
 }
 
-// Campaign Always, stock = issued - restocked + reserved + remaining.
+// Campaign A campaign's settings and counts at one moment. It always holds that stock = issued - restocked + reserved + remaining.
 type Campaign struct {
-	// AsOf Redis's clock when these figures were true
-	AsOf      time.Time `json:"as_of"`
-	CarryOver bool      `json:"carry_over,omitempty,omitzero"`
-	ClosesAt  time.Time `json:"closes_at,omitempty,omitzero"`
-	Codes     string    `json:"codes"`
+	// AsOf When these figures were true, by Redis's clock.
+	AsOf time.Time `json:"as_of"`
+
+	// CarryOver Whether the stock that a wave leaves goes to the next wave.
+	CarryOver bool `json:"carry_over,omitempty,omitzero"`
+
+	// ClosesAt When the campaign stops taking requests.
+	ClosesAt time.Time `json:"closes_at,omitempty,omitzero"`
+
+	// Codes Where the codes come from: `generated` or `pool`.
+	Codes string `json:"codes"`
+
+	// CreatedAt When the campaign was created.
 	CreatedAt time.Time `json:"created_at"`
+
+	// ExpiresAt When the coupons can no longer be redeemed.
 	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
-	ID        string    `json:"id"`
-	Issued    int64     `json:"issued"`
-	LockOwner string    `json:"lock_owner,omitempty,omitzero"`
-	Locked    bool      `json:"locked"`
 
-	// Metadata Any object, up to 4 KiB and 64 deep. It is returned as sent.
+	// ID The campaign's id.
+	ID string `json:"id"`
+
+	// Issued How many coupons have been issued, whatever their state is now.
+	Issued int64 `json:"issued"`
+
+	// LockOwner The label of the lock's holder.
+	LockOwner string `json:"lock_owner,omitempty,omitzero"`
+
+	// Locked Whether someone holds the campaign's lock.
+	Locked bool `json:"locked"`
+
+	// Metadata Your own data, such as what a coupon is worth.
 	Metadata Metadata `json:"metadata,omitempty,omitzero"`
-	Name     string   `json:"name,omitempty,omitzero"`
 
-	// NextOpensAt Of the campaign if scheduled, or a later wave
-	NextOpensAt      time.Time `json:"next_opens_at,omitempty,omitzero"`
-	OpensAt          time.Time `json:"opens_at,omitempty,omitzero"`
-	OwnerVisible     bool      `json:"owner_visible,omitempty,omitzero"`
-	Paused           bool      `json:"paused"`
-	Pending          int64     `json:"pending"`
-	PerUserLimit     int       `json:"per_user_limit"`
-	PerUserWaveLimit int       `json:"per_user_wave_limit,omitempty,omitzero"`
-	Public           bool      `json:"public"`
-	Redeemed         int64     `json:"redeemed"`
+	// Name The campaign's display name.
+	Name string `json:"name,omitempty,omitzero"`
 
-	// Refused Refused requests by code, across all servers.
-	Refused   Refusals `json:"refused"`
-	Remaining int64    `json:"remaining"`
+	// NextOpensAt When a scheduled campaign opens, or else when a later wave with stock does.
+	NextOpensAt time.Time `json:"next_opens_at,omitempty,omitzero"`
 
-	// ReservationTTL A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// OpensAt When the campaign starts to take requests.
+	OpensAt time.Time `json:"opens_at,omitempty,omitzero"`
+
+	// OwnerVisible Whether shoppers see their own coupons even though the campaign is not public.
+	OwnerVisible bool `json:"owner_visible,omitempty,omitzero"`
+
+	// Paused Whether the campaign has been paused.
+	Paused bool `json:"paused"`
+
+	// Pending How many coupons are pending.
+	Pending int64 `json:"pending"`
+
+	// PerUserLimit How many coupons one user may get. 0 means no limit.
+	PerUserLimit int `json:"per_user_limit"`
+
+	// PerUserWaveLimit How many coupons one user may get in each wave. It is absent if there is no limit.
+	PerUserWaveLimit int `json:"per_user_wave_limit,omitempty,omitzero"`
+
+	// Public Whether shoppers may see the campaign and ask for coupons with their own tokens.
+	Public bool `json:"public"`
+
+	// Redeemed How many coupons are redeemed.
+	Redeemed int64 `json:"redeemed"`
+
+	// Refused How many requests the campaign has refused.
+	Refused Refusals `json:"refused"`
+
+	// Remaining How many units are neither issued nor reserved. This includes what closed waves have left.
+	Remaining int64 `json:"remaining"`
+
+	// ReservationTTL How long a reservation is held by default.
 	ReservationTTL Duration `json:"reservation_ttl,omitempty,omitzero"`
-	Reserved       int64    `json:"reserved"`
-	Restocked      int64    `json:"restocked"`
-	Revoked        int64    `json:"revoked"`
 
-	// State `scheduled`, `open`, `paused`, `sold_out` or `closed`
+	// Reserved How many units reservations are holding.
+	Reserved int64 `json:"reserved"`
+
+	// Restocked How many revoked coupons gave their unit back.
+	Restocked int64 `json:"restocked"`
+
+	// Revoked How many coupons are revoked.
+	Revoked int64 `json:"revoked"`
+
+	// State The first of these that applies: `closed`, `scheduled`, `paused`, `sold_out` or `open`.
 	State string `json:"state"`
-	Stock int64  `json:"stock"`
 
-	// ValidFor A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// Stock How many units the campaign has in all, including those that it has issued.
+	Stock int64 `json:"stock"`
+
+	// ValidFor How long each coupon lasts from its issue.
 	ValidFor Duration `json:"valid_for,omitempty,omitzero"`
 
-	// Waiting Requests in line for the campaign's lock
-	Waiting    int64        `json:"waiting"`
-	Waitlisted int64        `json:"waitlisted"`
-	Wave       *CurrentWave `json:"wave,omitempty"`
-	WaveCount  int          `json:"wave_count,omitempty,omitzero"`
+	// Waiting How many requests are in line for the campaign's lock. For the waiting list, see `waitlisted`.
+	Waiting int64 `json:"waiting"`
 
-	// Waves Only when a key reads, creates or updates this one campaign
+	// Waitlisted How many users are on the waiting list.
+	Waitlisted int64 `json:"waitlisted"`
+
+	// Wave The wave that is open, or else the next one.
+	Wave *CurrentWave `json:"wave,omitempty"`
+
+	// WaveCount How many waves the campaign has.
+	WaveCount int `json:"wave_count,omitempty,omitzero"`
+
+	// Waves All the waves. They are present only when a caller with a key gets, creates or updates this one campaign.
 	Waves *Waves `json:"waves,omitempty"`
 }
 
-// CampaignLockRequest By default ttl is 10s and wait is 0s.
+// CampaignLockRequest A request for a campaign's lock.
 type CampaignLockRequest struct {
-	// Owner A label for operators
-	Owner string    `json:"owner,omitempty,omitzero"`
-	TTL   *Duration `json:"ttl,omitempty"`
+	// Owner A label for operators, of up to 256 bytes.
+	Owner string `json:"owner,omitempty,omitzero"`
 
-	// Wait A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// TTL How long the lease lasts unless it is renewed, from 100 ms to 24 hours. The default is 10 seconds.
+	TTL *Duration `json:"ttl,omitempty"`
+
+	// Wait How long to wait in line for the lock. By default there is no wait.
 	Wait Duration `json:"wait,omitempty,omitzero"`
 }
 
-// CampaignPage defines model for CampaignPage.
+// CampaignPage A page of campaigns.
 type CampaignPage struct {
+	// Items The campaigns of this page.
 	Items []Campaign `json:"items"`
-	Next  string     `json:"next,omitempty,omitzero"`
+
+	// Next The `cursor` of the next page. It is absent on the last page.
+	Next string `json:"next,omitempty,omitzero"`
 }
 
-// CampaignSpec defines model for CampaignSpec.
+// CampaignSpec The settings of a new campaign. It needs `stock`, `waves` or `daily`, unless `codes` is `pool`.
 type CampaignSpec struct {
-	// CarryOver What a wave leaves goes to the next
-	CarryOver bool      `json:"carry_over,omitempty,omitzero"`
-	ClosesAt  time.Time `json:"closes_at,omitempty,omitzero"`
+	// CarryOver Whether the stock that a wave leaves goes to the next wave.
+	CarryOver bool `json:"carry_over,omitempty,omitzero"`
 
-	// Codes `generated` or `pool`
+	// ClosesAt When the campaign stops taking requests. By default it never does.
+	ClosesAt time.Time `json:"closes_at,omitempty,omitzero"`
+
+	// Codes Where the codes come from: `generated`, which is the default, or `pool` for codes that you import.
 	Codes string `json:"codes,omitempty,omitzero"`
+
+	// Daily Makes one wave for each day, in place of `waves`.
 	Daily *Daily `json:"daily,omitempty"`
 
-	// ExpiresAt When the coupons can no longer be redeemed
+	// ExpiresAt When the coupons can no longer be redeemed. The campaign also closes then.
 	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
 
-	// Metadata Any object, up to 4 KiB and 64 deep. It is returned as sent.
+	// Metadata Your own data, such as what a coupon is worth. Shoppers can see it.
 	Metadata Metadata `json:"metadata,omitempty,omitzero"`
 
-	// Name A display name, of up to 256 bytes
-	Name    string    `json:"name,omitempty,omitzero"`
+	// Name A display name of up to 256 bytes. Shoppers can see it.
+	Name string `json:"name,omitempty,omitzero"`
+
+	// OpensAt When the campaign starts to take requests. By default it does at once.
 	OpensAt time.Time `json:"opens_at,omitempty,omitzero"`
 
-	// OwnerVisible Shoppers see their own coupons, though it is not public
+	// OwnerVisible Whether shoppers see their own coupons even though the campaign is not public.
 	OwnerVisible bool `json:"owner_visible,omitempty,omitzero"`
 
-	// PerUserLimit 0 means none
+	// PerUserLimit How many coupons one user may get. 0 means no limit. The default is 1, or no limit if `per_user_wave_limit` is set.
 	PerUserLimit *int `json:"per_user_limit,omitempty"`
 
-	// PerUserWaveLimit 0 means none. When it is set, per_user_limit is none by default.
+	// PerUserWaveLimit How many coupons one user may get in each wave. 0, the default, means no limit.
 	PerUserWaveLimit int `json:"per_user_wave_limit,omitempty,omitzero"`
 
-	// Public Shoppers may ask with their own tokens
+	// Public Whether shoppers may see the campaign and ask for coupons with their own tokens.
 	Public bool `json:"public,omitempty,omitzero"`
 
-	// ReservationTTL A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// ReservationTTL How long a reservation is held by default, from 100 ms to 24 hours. Shoppers can reserve only if it is set.
 	ReservationTTL Duration `json:"reservation_ttl,omitempty,omitzero"`
 
-	// Stock Not needed with waves or a pool
+	// Stock How many coupons there are, up to 10^12. Leave it out with waves or a pool.
 	Stock *int64 `json:"stock,omitempty"`
 
-	// ValidFor A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// ValidFor How long each coupon lasts from its issue, from 100 ms to 100 years.
 	ValidFor Duration `json:"valid_for,omitempty,omitzero"`
-	Waves    *Waves   `json:"waves,omitempty"`
+
+	// Waves Divides the stock over periods of time.
+	Waves *Waves `json:"waves,omitempty"`
 }
 
-// CampaignStatus defines model for CampaignStatus.
+// CampaignStatus What a shop's page shows of a public campaign.
 type CampaignStatus struct {
-	Name        string    `json:"name,omitempty,omitzero"`
+	// Name The campaign's display name.
+	Name string `json:"name,omitempty,omitzero"`
+
+	// NextOpensAt When a scheduled campaign opens, or else when a later wave with stock does.
 	NextOpensAt time.Time `json:"next_opens_at,omitempty,omitzero"`
 
-	// Remaining With waves, in the open or next one
-	Remaining  int64     `json:"remaining"`
+	// Remaining How many coupons can still be had. With waves, it counts the open or next wave. It is 0 once the campaign has closed, and while anyone is on its waiting list.
+	Remaining int64 `json:"remaining"`
+
+	// ServerTime The time by Redis's clock. Count down from this, not from your own clock.
 	ServerTime time.Time `json:"server_time"`
-	State      string    `json:"state"`
+
+	// State The campaign's state: `scheduled`, `open`, `paused`, `sold_out` or `closed`.
+	State string `json:"state"`
 }
 
-// CampaignUpdate An absent field is kept. Null clears a time, a duration, the name or the metadata. `waves` must repeat unchanged the waves that have opened; `daily` keeps them, and replaces the rest.
+// CampaignUpdate Changes to a campaign. A field that is left out keeps its value.
 type CampaignUpdate struct {
-	CarryOver        *bool                        `json:"carry_over,omitempty"`
-	ClosesAt         nullable.Nullable[time.Time] `json:"closes_at,omitempty,omitzero"`
-	Daily            *Daily                       `json:"daily,omitempty"`
-	ExpiresAt        nullable.Nullable[time.Time] `json:"expires_at,omitempty,omitzero"`
-	Metadata         nullable.Nullable[Metadata]  `json:"metadata,omitempty,omitzero"`
-	Name             nullable.Nullable[string]    `json:"name,omitempty,omitzero"`
-	OpensAt          nullable.Nullable[time.Time] `json:"opens_at,omitempty,omitzero"`
-	OwnerVisible     *bool                        `json:"owner_visible,omitempty"`
-	Paused           *bool                        `json:"paused,omitempty"`
-	PerUserLimit     *int                         `json:"per_user_limit,omitempty"`
-	PerUserWaveLimit *int                         `json:"per_user_wave_limit,omitempty"`
-	Public           *bool                        `json:"public,omitempty"`
-	ReservationTTL   nullable.Nullable[Duration]  `json:"reservation_ttl,omitempty,omitzero"`
-	ValidFor         nullable.Nullable[Duration]  `json:"valid_for,omitempty,omitzero"`
-	Waves            *Waves                       `json:"waves,omitempty"`
+	// CarryOver Whether the stock that a wave leaves goes to the next wave. It cannot be turned off once a wave has opened.
+	CarryOver *bool `json:"carry_over,omitempty"`
+
+	// ClosesAt When the campaign stops taking requests. Null clears it.
+	ClosesAt nullable.Nullable[time.Time] `json:"closes_at,omitempty,omitzero"`
+
+	// Daily Replaces the waves that have not opened yet, and keeps the others.
+	Daily *Daily `json:"daily,omitempty"`
+
+	// ExpiresAt When the coupons can no longer be redeemed, including those already issued. Null clears it.
+	ExpiresAt nullable.Nullable[time.Time] `json:"expires_at,omitempty,omitzero"`
+
+	// Metadata Replaces the whole of the campaign's metadata. Null clears it.
+	Metadata nullable.Nullable[Metadata] `json:"metadata,omitempty,omitzero"`
+
+	// Name A display name of up to 256 bytes. Null clears it.
+	Name nullable.Nullable[string] `json:"name,omitempty,omitzero"`
+
+	// OpensAt When the campaign starts to take requests. Null clears it.
+	OpensAt nullable.Nullable[time.Time] `json:"opens_at,omitempty,omitzero"`
+
+	// OwnerVisible Whether shoppers see their own coupons even though the campaign is not public.
+	OwnerVisible *bool `json:"owner_visible,omitempty"`
+
+	// Paused Whether the campaign refuses requests with `paused`.
+	Paused *bool `json:"paused,omitempty"`
+
+	// PerUserLimit How many coupons one user may get. 0 means no limit.
+	PerUserLimit *int `json:"per_user_limit,omitempty"`
+
+	// PerUserWaveLimit How many coupons one user may get in each wave. 0 means no limit.
+	PerUserWaveLimit *int `json:"per_user_wave_limit,omitempty"`
+
+	// Public Whether shoppers may see the campaign and ask for coupons with their own tokens.
+	Public *bool `json:"public,omitempty"`
+
+	// ReservationTTL How long a reservation is held by default. Null clears it.
+	ReservationTTL nullable.Nullable[Duration] `json:"reservation_ttl,omitempty,omitzero"`
+
+	// ValidFor How long each coupon that is issued from now on lasts. Null clears it.
+	ValidFor nullable.Nullable[Duration] `json:"valid_for,omitempty,omitzero"`
+
+	// Waves The whole new list of waves. It must repeat, unchanged, the waves that have opened. A campaign that has no waves can be given them only if it has issued nothing.
+	Waves *Waves `json:"waves,omitempty"`
 }
 
-// Claim defines model for Claim.
+// Claim A ticket that one worker has for a limited time.
 type Claim struct {
-	// Claim A secret that completes, fails, releases or extends it
-	Claim  string `json:"claim"`
+	// Claim The secret that completes, fails, releases or extends the claim.
+	Claim string `json:"claim"`
+
+	// Ticket The claimed ticket.
 	Ticket Ticket `json:"ticket"`
 
-	// TTL A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// TTL How long the claim has left.
 	TTL Duration `json:"ttl"`
 }
 
-// ClaimRequest By default ttl is 30s and wait is 0s.
+// ClaimRequest A worker's request for a ticket.
 type ClaimRequest struct {
-	Queue string    `json:"queue,omitempty,omitzero"`
-	TTL   *Duration `json:"ttl,omitempty"`
+	// Queue The queue to take a ticket from. The default is `default`.
+	Queue string `json:"queue,omitempty,omitzero"`
 
-	// Wait A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// TTL How long the claim lasts unless it is extended, from 100 ms to 24 hours. The default is 30 seconds.
+	TTL *Duration `json:"ttl,omitempty"`
+
+	// Wait How long to wait if there is no ticket. By default there is no wait.
 	Wait Duration `json:"wait,omitempty,omitzero"`
 
-	// Worker A label for operators
+	// Worker A label for operators, of up to 256 bytes.
 	Worker string `json:"worker,omitempty,omitzero"`
 }
 
-// CodeImport defines model for CodeImport.
+// CodeImport The report of an import of codes.
 type CodeImport struct {
+	// Added How many codes were added, or would be after a dry run.
 	Added int64 `json:"added"`
 
-	// Column The number, from 1, of the column that was read
+	// Column The number of the column that was read. The first is 1.
 	Column int `json:"column,omitempty,omitzero"`
 
-	// Duplicates Repeated in the file, or in the namespace already
+	// Duplicates How many codes were skipped because the file repeats them or the namespace already has them.
 	Duplicates int64 `json:"duplicates"`
-	HeaderLine int   `json:"header_line,omitempty,omitzero"`
 
-	// Heading That column's cell in the header
+	// HeaderLine The line of the file's header, if it has one.
+	HeaderLine int `json:"header_line,omitempty,omitzero"`
+
+	// Heading That column's cell in the header.
 	Heading string `json:"heading,omitempty,omitzero"`
 
-	// Last The last few codes
+	// Last The last few codes that were read.
 	Last []string `json:"last,omitempty,omitzero"`
 
-	// Notes Other sheets, hidden rows and the like
+	// Notes Anything else that a person should check, such as other sheets or hidden rows.
 	Notes []string `json:"notes,omitempty,omitzero"`
 
-	// Preview The first few codes
+	// Preview The first few codes that were read.
 	Preview []string `json:"preview,omitempty,omitzero"`
 
-	// Problems The first 1,000
+	// Problems The first 1,000 rows that were rejected, that belong to another campaign, or that differ from another code only in letter case.
 	Problems []LineProblem `json:"problems"`
-	Rejected int64         `json:"rejected"`
-	Sheet    string        `json:"sheet,omitempty,omitzero"`
-	Skipped  []SkippedLine `json:"skipped,omitempty,omitzero"`
+
+	// Rejected How many rows were not taken for codes.
+	Rejected int64 `json:"rejected"`
+
+	// Sheet The sheet that was read, if the file is a workbook.
+	Sheet string `json:"sheet,omitempty,omitzero"`
+
+	// Skipped The lines above the header.
+	Skipped []SkippedLine `json:"skipped,omitempty,omitzero"`
 }
 
-// ConfirmRequest wait, 30s by default, is the time in line while a campaign is locked.
+// ConfirmRequest The options for confirming a reservation.
 type ConfirmRequest struct {
+	// Wait How long to wait in line while a campaign is locked. The default is 30 seconds. The reservation does not expire meanwhile.
 	Wait *Duration `json:"wait,omitempty"`
 }
 
-// Counts defines model for Counts.
+// Counts How many tickets are in each state.
 type Counts struct {
+	// Cancelled Tickets that were cancelled.
 	Cancelled int64 `json:"cancelled"`
-	Claimed   int64 `json:"claimed"`
-	Done      int64 `json:"done"`
-	Failed    int64 `json:"failed"`
-	Waiting   int64 `json:"waiting"`
+
+	// Claimed Tickets that a worker has.
+	Claimed int64 `json:"claimed"`
+
+	// Done Tickets that were completed.
+	Done int64 `json:"done"`
+
+	// Failed Tickets that get no further attempt unless they are retried.
+	Failed int64 `json:"failed"`
+
+	// Waiting Tickets that wait for a worker, including delayed and blocked ones.
+	Waiting int64 `json:"waiting"`
 }
 
-// Coupon defines model for Coupon.
+// Coupon One unit of a campaign that was issued to a user.
 type Coupon struct {
+	// Campaign The id of its campaign.
 	Campaign string `json:"campaign"`
-	Code     string `json:"code"`
 
-	// Expired Once expires_at has passed, whatever its state
-	Expired       bool      `json:"expired,omitempty,omitzero"`
-	ExpiresAt     time.Time `json:"expires_at,omitempty,omitzero"`
-	IssuedAt      time.Time `json:"issued_at"`
-	LimitRestored bool      `json:"limit_restored,omitempty,omitzero"`
+	// Code Its code, which is unique in the namespace.
+	Code string `json:"code"`
 
-	// Metadata Any object, up to 4 KiB and 64 deep. It is returned as sent.
+	// Expired Whether `expires_at` has passed. Expiring does not change `state`.
+	Expired bool `json:"expired,omitempty,omitzero"`
+
+	// ExpiresAt When it can no longer be redeemed. This is the earlier of its own expiry and its campaign's.
+	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
+
+	// IssuedAt When it was issued.
+	IssuedAt time.Time `json:"issued_at"`
+
+	// LimitRestored Whether revoking it stopped it from counting against its user's limit.
+	LimitRestored bool `json:"limit_restored,omitempty,omitzero"`
+
+	// Metadata Its campaign's metadata. A grant and an event leave it out.
 	Metadata Metadata `json:"metadata,omitempty,omitzero"`
 
-	// Name The campaign's. Grants and events leave it out, and the metadata.
-	Name       string    `json:"name,omitempty,omitzero"`
-	Order      string    `json:"order,omitempty,omitzero"`
-	Rank       int64     `json:"rank"`
+	// Name Its campaign's display name. A grant and an event leave it out.
+	Name string `json:"name,omitempty,omitzero"`
+
+	// Order The order that redeemed it.
+	Order string `json:"order,omitempty,omitzero"`
+
+	// Rank Its place in the campaign's order of issue. The first is 1, and there are no gaps.
+	Rank int64 `json:"rank"`
+
+	// RedeemedAt When it was redeemed.
 	RedeemedAt time.Time `json:"redeemed_at,omitempty,omitzero"`
-	Restocked  bool      `json:"restocked,omitempty,omitzero"`
-	RevokedAt  time.Time `json:"revoked_at,omitempty,omitzero"`
 
-	// State `pending`, `issued`, `redeemed` or `revoked`
+	// Restocked Whether revoking it gave its unit back to the campaign.
+	Restocked bool `json:"restocked,omitempty,omitzero"`
+
+	// RevokedAt When it was revoked.
+	RevokedAt time.Time `json:"revoked_at,omitempty,omitzero"`
+
+	// State It is `issued`, `redeemed`, `revoked` or `pending`. A coupon is pending until the Go library's `IssueWith` has completed it.
 	State string `json:"state"`
-	User  string `json:"user"`
 
-	// Wave The number of the wave that gave it
+	// User The user to whom it was issued.
+	User string `json:"user"`
+
+	// Wave The number of the wave that gave it.
 	Wave int `json:"wave,omitempty,omitzero"`
 }
 
-// CouponPage defines model for CouponPage.
+// CouponPage A page of coupons.
 type CouponPage struct {
+	// Items The coupons of this page.
 	Items []Coupon `json:"items"`
-	Next  string   `json:"next,omitempty,omitzero"`
+
+	// Next The `cursor` of the next page. It is absent on the last page.
+	Next string `json:"next,omitempty,omitzero"`
 }
 
-// CurrentWave The wave that is open, or else the next
+// CurrentWave The wave that is open, or else the next one.
 type CurrentWave struct {
+	// ClosesAt When the wave closes.
 	ClosesAt time.Time `json:"closes_at"`
 
-	// Number The first is 1
-	Number  int       `json:"number"`
+	// Number The wave's place among the campaign's waves. The first is 1.
+	Number int `json:"number"`
+
+	// OpensAt When the wave opens.
 	OpensAt time.Time `json:"opens_at"`
 
-	// Remaining With what has been carried over
+	// Remaining How many it can still give, including those carried over.
 	Remaining int64 `json:"remaining"`
-	Stock     int64 `json:"stock"`
-	Taken     int64 `json:"taken"`
-}
 
-// Daily One wave for each local day, in place of `waves`
-type Daily struct {
-	// At Example: 10:00
-	At   string `json:"at"`
-	Days int    `json:"days"`
-
-	// From The earliest that the first wave may open; by default now, a later opens_at, or the day of the first wave replaced
-	From time.Time `json:"from,omitempty,omitzero"`
-
-	// Stock Of each wave
+	// Stock How many coupons the wave has to give, before any are carried over.
 	Stock int64 `json:"stock"`
 
-	// Until By default a wave lasts until the next opens
+	// Taken How many it has given.
+	Taken int64 `json:"taken"`
+}
+
+// Daily A rule that makes one wave for each local day.
+type Daily struct {
+	// At The local time at which each wave opens, on a 24-hour clock.
+	//
+	// Example: 10:00
+	At string `json:"at"`
+
+	// Days How many waves to make.
+	Days int `json:"days"`
+
+	// From The earliest time at which the first wave may open. The default is now, or the campaign's `opens_at` if that is later. In an update, the default is also no earlier than the day of the first wave that is replaced.
+	From time.Time `json:"from,omitempty,omitzero"`
+
+	// Stock The stock of each wave.
+	Stock int64 `json:"stock"`
+
+	// Until The local time at which each wave closes. By default a wave lasts until the next one opens.
 	//
 	// Example: 12:00
 	Until string `json:"until,omitempty,omitzero"`
 
-	// Zone Example: Asia/Seoul
+	// Zone The IANA name of the time zone.
+	//
+	// Example: Asia/Seoul
 	Zone string `json:"zone"`
 }
 
-// Event defines model for Event.
+// Event One change. It has a `coupon`, a `campaign` or a `reservation`, as the first word of its `type` says.
 type Event struct {
-	// Actor The name of the key that made an administrative change
-	Actor    string    `json:"actor,omitempty,omitzero"`
-	At       time.Time `json:"at"`
-	Campaign *Campaign `json:"campaign,omitempty"`
-	Coupon   *Coupon   `json:"coupon,omitempty"`
+	// Actor The name of the key that made an administrative change.
+	Actor string `json:"actor,omitempty,omitzero"`
 
-	// ID Counts 1, 2, 3 through the namespace; usable as `after`
+	// At When it happened, by Redis's clock.
+	At time.Time `json:"at"`
+
+	// Campaign The campaign as the change left it.
+	Campaign *Campaign `json:"campaign,omitempty"`
+
+	// Coupon The coupon as the change left it.
+	Coupon *Coupon `json:"coupon,omitempty"`
+
+	// ID The event's number in its namespace, which counts 1, 2, 3.
 	ID string `json:"id"`
 
-	// Mark Tells this event from one that takes its id after a restore
+	// Mark A checksum that tells this event from another that takes its id after Redis is restored from a backup.
 	Mark string `json:"mark,omitempty,omitzero"`
 
-	// Order With `coupon.unredeemed`, the order whose redemption was undone
+	// Order With `coupon.unredeemed`, the order whose redemption was undone.
 	Order string `json:"order,omitempty,omitzero"`
 
-	// Reason The reason that was given for it
-	Reason      string       `json:"reason,omitempty,omitzero"`
+	// Reason The reason that was given for an administrative change, or the `cause` of a reservation's early end.
+	Reason string `json:"reason,omitempty,omitzero"`
+
+	// Reservation The reservation as the change left it.
 	Reservation *Reservation `json:"reservation,omitempty"`
 
-	// Type `coupon.` issued, redeemed, unredeemed or revoked; `campaign.` created, updated, stocked or deleted; `reservation.` held, waitlisted, offered, extended, confirmed, released, expired or dropped
+	// Type What happened. For a coupon, it is `coupon.issued`, `coupon.redeemed`, `coupon.unredeemed` or `coupon.revoked`. For a campaign, it is `campaign.created`, `campaign.updated`, `campaign.stocked` or `campaign.deleted`. For a reservation, it is `reservation.held`, `reservation.waitlisted`, `reservation.offered`, `reservation.extended`, `reservation.confirmed`, `reservation.released`, `reservation.expired` or `reservation.dropped`.
 	Type string `json:"type"`
 }
 
-// EventPage defines model for EventPage.
+// EventPage A page of events.
 type EventPage struct {
+	// Items The events of this page.
 	Items []Event `json:"items"`
 
-	// Next Present when the page is full
+	// Next The `cursor` of the next page. The feed gives it only with a full page, and can grow after the last one.
 	Next string `json:"next,omitempty,omitzero"`
 }
 
-// ExtendRequest defines model for ExtendRequest.
+// ExtendRequest A new deadline for a reservation.
 type ExtendRequest struct {
-	// TTL A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// TTL How long from now the reservation is to be held, from 100 ms to 24 hours.
 	TTL Duration `json:"ttl"`
 }
 
-// Grant defines model for Grant.
+// Grant The coupons that one request was given.
 type Grant struct {
+	// Coupons One coupon for each campaign, in the order of the campaigns' ids.
 	Coupons []Coupon `json:"coupons"`
 }
 
-// Health defines model for Health.
+// Health The answer to a check that passed.
 type Health struct {
+	// Status It is always `ok`.
 	Status string `json:"status"`
 }
 
-// Holder defines model for Holder.
+// Holder One holder of a lock.
 type Holder struct {
-	// Broken It cannot be renewed
+	// Broken Whether the lock has been broken, so that this holder cannot renew.
 	Broken bool `json:"broken,omitempty,omitzero"`
 
-	// HeldFor A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// HeldFor How long it has held the key.
 	HeldFor Duration `json:"held_for"`
 
-	// Mode exclusive, shared or permit
-	Mode  string `json:"mode"`
+	// Mode How it holds the key: `exclusive`, `shared` or `permit`.
+	Mode string `json:"mode"`
+
+	// Owner The holder's label.
 	Owner string `json:"owner"`
 
-	// Released It only waits out its min_hold
-	Released bool      `json:"released,omitempty,omitzero"`
-	Since    time.Time `json:"since"`
-	Token    int64     `json:"token"`
+	// Released Whether it has released the key, which stays taken until its `min_hold` ends.
+	Released bool `json:"released,omitempty,omitzero"`
 
-	// TTL A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
-	TTL    Duration `json:"ttl"`
-	Weight int64    `json:"weight,omitempty,omitzero"`
+	// Since When it was granted the key.
+	Since time.Time `json:"since"`
+
+	// Token The holder's fencing token.
+	Token int64 `json:"token"`
+
+	// TTL How long it has left unless it renews.
+	TTL Duration `json:"ttl"`
+
+	// Weight The weight of a permit, or 1 for a reader.
+	Weight int64 `json:"weight,omitempty,omitzero"`
 }
 
-// IssueRequest By default wait is 30s.
+// IssueRequest A request for one coupon from each of some campaigns.
 type IssueRequest struct {
-	Campaigns []string  `json:"campaigns,omitempty,omitzero"`
-	User      string    `json:"user,omitempty,omitzero"`
-	Wait      *Duration `json:"wait,omitempty"`
+	// Campaigns The ids of 1 to 32 different campaigns. It is required unless the query names them.
+	Campaigns []string `json:"campaigns,omitempty,omitzero"`
+
+	// User Who gets the coupons, in up to 256 bytes. It is required with a key. A shopper can leave it out. Coupons and events store it, so prefer a pseudonymous id to an email address.
+	User string `json:"user,omitempty,omitzero"`
+
+	// Wait How long to wait in line while a campaign is locked. The default is 30 seconds, and `0s` does not wait.
+	Wait *Duration `json:"wait,omitempty"`
 }
 
-// Lease defines model for Lease.
+// Lease A hold on some lock keys, or on a campaign's lock.
 type Lease struct {
-	// ID A secret that renews or releases the lease
+	// ID The secret that renews or releases the lease, on any server.
 	ID string `json:"id"`
 
-	// Tokens Fencing tokens by key
+	// Tokens The fencing token of each key. A later grant of a key has a higher token, so a resource can refuse a holder whose lease has passed on.
 	Tokens map[string]int64 `json:"tokens"`
 
-	// TTL A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// TTL How long the lease has left.
 	TTL Duration `json:"ttl"`
 }
 
-// LeaseRequest By default ttl is 10s and wait is 0s. The lease is lost max_hold after its grant, whatever is renewed. Its keys stay taken for min_hold after its grant, even if it is released.
+// LeaseRequest A request for locks. It needs from 1 to 256 keys in all, of up to 1,024 bytes each.
 type LeaseRequest struct {
-	// Keys Exclusive. A request needs at least one key of some kind.
+	// Keys The keys to hold exclusively.
 	Keys []string `json:"keys,omitempty,omitzero"`
 
-	// MaxHold A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// MaxHold Ends the lease this long after its grant, even if it is renewed. It is from 100 ms to 31 days.
 	MaxHold Duration `json:"max_hold,omitempty,omitzero"`
 
-	// MinHold A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// MinHold Keeps the keys taken for this long after the grant, even if the lease is released. It is at most 31 days, and no longer than `max_hold`.
 	MinHold Duration `json:"min_hold,omitempty,omitzero"`
 
-	// Owner A label for operators; by default the caller's address
+	// Owner A label for operators, of up to 256 bytes. The default is the caller's address.
 	Owner string `json:"owner,omitempty,omitzero"`
 
-	// Parent The id of a lease to nest in
-	Parent  string   `json:"parent,omitempty,omitzero"`
+	// Parent The `id` of a lease to nest in. The new lease can take its parent's keys again, and add keys that sort after them.
+	Parent string `json:"parent,omitempty,omitzero"`
+
+	// Permits The keys to hold as counting semaphores.
 	Permits []Permit `json:"permits,omitempty,omitzero"`
 
-	// Shared Held together with other readers
-	Shared []string  `json:"shared,omitempty,omitzero"`
-	TTL    *Duration `json:"ttl,omitempty"`
+	// Shared The keys to hold as a reader, together with any number of other readers.
+	Shared []string `json:"shared,omitempty,omitzero"`
 
-	// Wait A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// TTL How long the lease lasts unless it is renewed, from 100 ms to 24 hours. The default is 10 seconds.
+	TTL *Duration `json:"ttl,omitempty"`
+
+	// Wait How long to wait in line for the keys. By default there is no wait.
 	Wait Duration `json:"wait,omitempty,omitzero"`
 }
 
-// LineProblem defines model for LineProblem.
+// LineProblem A row of a file that was left out.
 type LineProblem struct {
-	Line   int    `json:"line"`
+	// Line The line's number. The first is 1.
+	Line int `json:"line"`
+
+	// Reason Why it was left out.
 	Reason string `json:"reason"`
 }
 
-// Lock Its owner, token and ttl are those of its first holder.
+// Lock A key's holders and waiters at one moment.
 type Lock struct {
+	// Held Whether anyone holds the key.
 	Held bool `json:"held"`
 
-	// Holders Up to 1,000, or 5 in a list
+	// Holders The first holders, in the order of their grants.
 	Holders []Holder `json:"holders,omitempty,omitzero"`
-	Key     string   `json:"key"`
-	Limit   int64    `json:"limit,omitempty,omitzero"`
-	Owner   string   `json:"owner,omitempty,omitzero"`
 
-	// Queue The head of the queue
+	// Key The lock's key.
+	Key string `json:"key"`
+
+	// Limit The limit, if the key is held by permits.
+	Limit int64 `json:"limit,omitempty,omitzero"`
+
+	// Owner The first holder's label.
+	Owner string `json:"owner,omitempty,omitzero"`
+
+	// Queue The first waiters, in the order in which they will be served.
 	Queue []Waiter `json:"queue"`
-	Token int64    `json:"token,omitempty,omitzero"`
 
-	// TTL A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// Token The first holder's fencing token.
+	Token int64 `json:"token,omitempty,omitzero"`
+
+	// TTL How long the first holder has left unless it renews.
 	TTL Duration `json:"ttl,omitempty,omitzero"`
 
-	// Used The number of readers, or the weight of the permits held
+	// Used The number of readers, or the total weight of the permits that are held.
 	Used int64 `json:"used,omitempty,omitzero"`
 
-	// Waiting The length of the queue
+	// Waiting How many requests are waiting for the key.
 	Waiting int64 `json:"waiting"`
 }
 
-// LockPage defines model for LockPage.
+// LockPage A page of locks.
 type LockPage struct {
+	// Items The locks of this page.
 	Items []Lock `json:"items"`
-	Next  string `json:"next,omitempty,omitzero"`
+
+	// Next The `cursor` of the next page. It is absent on the last page.
+	Next string `json:"next,omitempty,omitzero"`
 }
 
-// Permit defines model for Permit.
+// Permit A share of a key that several leases can hold at once.
 type Permit struct {
+	// Key The lock's key.
 	Key string `json:"key"`
 
-	// Limit While the key is in use, another limit is a conflict
+	// Limit The most weight that may be held at once, up to 10^9. Everyone who uses the key must give the same limit.
 	Limit int `json:"limit"`
 
-	// Weight From 1 to the limit
+	// Weight How much of the limit this lease takes, from 1 to all of it.
 	Weight int `json:"weight"`
 }
 
-// Position defines model for Position.
+// Position A waiting request's place in line.
 type Position struct {
-	// Position The first is 1. It can be too high by those ahead who have left.
+	// Position The first place is 1. The number can be too high, because it may count requests ahead that have left.
 	Position int64 `json:"position"`
 }
 
-// Problem defines model for Problem.
+// Problem An error, as RFC 9457 defines it.
 type Problem struct {
-	// Campaign The campaign that refused
+	// Campaign The id of the campaign that refused the request, if one did.
 	Campaign string `json:"campaign,omitempty,omitzero"`
 
-	// Code Stable, such as `sold_out`
-	Code   string `json:"code"`
+	// Code What happened, such as `sold_out`. The table of errors in the API's description lists every code.
+	Code string `json:"code"`
+
+	// Detail An explanation for people. Its wording may change.
 	Detail string `json:"detail"`
 
-	// Field The input at fault
+	// Field With `invalid` or `too_large`, the input that is at fault.
 	Field string `json:"field,omitempty,omitzero"`
 
-	// NextOpensAt With `sold_out` and `limit_reached`, if a later wave could serve the user
+	// NextOpensAt With `sold_out` or `limit_reached`, when a later wave opens that could serve the user.
 	NextOpensAt time.Time `json:"next_opens_at,omitempty,omitzero"`
 
-	// OpensAt With `not_open`
+	// OpensAt With `not_open`, when the campaign or its next wave opens.
 	OpensAt time.Time `json:"opens_at,omitempty,omitzero"`
 
-	// ServerTime With `opens_at` or `next_opens_at`
+	// ServerTime With `opens_at` or `next_opens_at`, the time of the refusal. Count down from this, not from your own clock.
 	ServerTime time.Time `json:"server_time,omitempty,omitzero"`
-	Status     int       `json:"status"`
-	Title      string    `json:"title"`
-	Type       string    `json:"type"`
+
+	// Status The HTTP status.
+	Status int `json:"status"`
+
+	// Title The name of the HTTP status.
+	Title string `json:"title"`
+
+	// Type `urn:firstcome:problem:` followed by the code.
+	Type string `json:"type"`
 }
 
-// Purge defines model for Purge.
+// Purge The outcome of a purge.
 type Purge struct {
+	// Purged How many tickets were removed.
 	Purged int64 `json:"purged"`
 }
 
-// PurgeRequest defines model for PurgeRequest.
+// PurgeRequest Which finished tickets to remove.
 type PurgeRequest struct {
+	// Before Tickets that finished before this time are removed.
 	Before time.Time `json:"before"`
 }
 
-// Queue defines model for Queue.
+// Queue The figures of one queue of a sequence.
 type Queue struct {
-	// Blocked Waiting tickets behind another of their group
-	Blocked int64  `json:"blocked,omitempty,omitzero"`
-	Counts  Counts `json:"counts"`
+	// Blocked How many waiting tickets are behind an earlier ticket of their group.
+	Blocked int64 `json:"blocked,omitempty,omitzero"`
 
-	// Delayed Waiting tickets whose time has not come
-	Delayed int64  `json:"delayed,omitempty,omitzero"`
-	Name    string `json:"name"`
+	// Counts Its tickets by state.
+	Counts Counts `json:"counts"`
 
-	// Workers Claims waiting for a ticket
+	// Delayed How many waiting tickets cannot be claimed until their `not_before`.
+	Delayed int64 `json:"delayed,omitempty,omitzero"`
+
+	// Name The queue's name.
+	Name string `json:"name"`
+
+	// Workers How many requests for a claim are waiting for a ticket. Workers that are busy are not counted.
 	Workers int64 `json:"workers"`
 }
 
-// RedeemRequest defines model for RedeemRequest.
+// RedeemRequest The order that redeems a coupon, or whose redemption is undone.
 type RedeemRequest struct {
+	// Order Your id for the order, of up to 256 bytes.
 	Order string `json:"order"`
 
-	// User If given, it must be the coupon's
+	// User If it is given, the coupon must be this user's. Otherwise the error is `forbidden`.
 	User string `json:"user,omitempty,omitzero"`
 }
 
-// Refusals Refused requests by code, across all servers.
+// Refusals A campaign's refused requests by error code, across all servers.
 type Refusals struct {
-	Busy         int64 `json:"busy"`
-	Closed       int64 `json:"closed"`
+	// Busy Requests whose wait for the lock ended.
+	Busy int64 `json:"busy"`
+
+	// Closed Requests that came after the close.
+	Closed int64 `json:"closed"`
+
+	// LimitReached Requests from users who were at their limit.
 	LimitReached int64 `json:"limit_reached"`
-	NotOpen      int64 `json:"not_open"`
-	Paused       int64 `json:"paused"`
-	SoldOut      int64 `json:"sold_out"`
+
+	// NotOpen Requests that came before an opening.
+	NotOpen int64 `json:"not_open"`
+
+	// Paused Requests that came during a pause.
+	Paused int64 `json:"paused"`
+
+	// SoldOut Requests that found no stock.
+	SoldOut int64 `json:"sold_out"`
 }
 
-// Reservation defines model for Reservation.
+// Reservation Units that are kept for a user, or the user's place on a waiting list.
 type Reservation struct {
+	// Campaigns The ids of its campaigns.
 	Campaigns []string `json:"campaigns"`
 
-	// Cause Why it expired early: `limit_reached`, `campaign_deleted` or `campaign_expired`
-	Cause     string    `json:"cause,omitempty,omitzero"`
+	// Cause Why it expired early, if it did: `limit_reached`, `campaign_deleted` or `campaign_expired`.
+	Cause string `json:"cause,omitempty,omitzero"`
+
+	// CreatedAt When it was asked for.
 	CreatedAt time.Time `json:"created_at"`
 
-	// ExpiresAt Once it has been held
+	// ExpiresAt The deadline for confirming it. It is absent until the reservation has been held.
 	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
-	ID        string    `json:"id"`
 
-	// Position While it is waiting. The first is 1.
+	// ID The reservation's id.
+	ID string `json:"id"`
+
+	// Position Its place on the waiting list, while it is waiting. The first is 1.
 	Position int64 `json:"position,omitempty,omitzero"`
 
-	// State `waiting`, `held`, `confirmed`, `released` or `expired`
+	// State It is `waiting` or `held`, and finishes as `confirmed`, `released` or `expired`.
 	State string `json:"state"`
-	User  string `json:"user"`
+
+	// User The user whom it is for.
+	User string `json:"user"`
 }
 
-// ReservationPage defines model for ReservationPage.
+// ReservationPage A page of reservations.
 type ReservationPage struct {
+	// Items The reservations of this page.
 	Items []Reservation `json:"items"`
-	Next  string        `json:"next,omitempty,omitzero"`
+
+	// Next The `cursor` of the next page. It is absent on the last page.
+	Next string `json:"next,omitempty,omitzero"`
 }
 
-// ReserveRequest By default ttl is the campaigns' shortest reservation_ttl, or 10m; a shopper cannot set it. wait, 30s by default, is the time in line while a campaign is locked.
+// ReserveRequest A request to keep one unit of each of some campaigns.
 type ReserveRequest struct {
-	Campaigns []string  `json:"campaigns,omitempty,omitzero"`
-	TTL       *Duration `json:"ttl,omitempty"`
-	User      string    `json:"user,omitempty,omitzero"`
-	Wait      *Duration `json:"wait,omitempty"`
+	// Campaigns The ids of 1 to 32 different campaigns.
+	Campaigns []string `json:"campaigns"`
 
-	// Waitlist Join the list if sold out; for one campaign, with no waves
+	// TTL How long the units are held, from 100 ms to 24 hours. The default is the shortest `reservation_ttl` of the campaigns, or 10 minutes if none has one. A shopper cannot set it.
+	TTL *Duration `json:"ttl,omitempty"`
+
+	// User Whom the units are kept for, in up to 256 bytes. It is required with a key. A shopper can leave it out.
+	User string `json:"user,omitempty,omitzero"`
+
+	// Wait How long to wait in line while a campaign is locked. The default is 30 seconds. It does not limit the time on a waiting list.
+	Wait *Duration `json:"wait,omitempty"`
+
+	// Waitlist Whether to join the waiting list if the campaign is sold out. It needs a single campaign without waves. A user who is already on the list gets the same place back.
 	Waitlist bool `json:"waitlist,omitempty,omitzero"`
 }
 
-// Retry defines model for Retry.
+// Retry The outcome of retrying many tickets.
 type Retry struct {
+	// Retried How many tickets were retried, by all the requests with this idempotency key.
 	Retried int64 `json:"retried"`
 }
 
-// RetryRequest Each field that is given narrows the failed tickets that are retried.
+// RetryRequest Filters for the failed tickets to retry. With none, all of them are retried.
 type RetryRequest struct {
-	Group  string `json:"group,omitempty,omitzero"`
-	Label  string `json:"label,omitempty,omitzero"`
+	// Group Only tickets of this group are retried.
+	Group string `json:"group,omitempty,omitzero"`
+
+	// Label Only tickets with this label are retried.
+	Label string `json:"label,omitempty,omitzero"`
+
+	// Parent Only tickets with this parent are retried.
 	Parent string `json:"parent,omitempty,omitzero"`
-	Queue  string `json:"queue,omitempty,omitzero"`
+
+	// Queue Only tickets of this queue are retried.
+	Queue string `json:"queue,omitempty,omitzero"`
 }
 
-// RevokeRequest defines model for RevokeRequest.
+// RevokeRequest What revoking a coupon gives back. By default it gives back nothing.
 type RevokeRequest struct {
-	// Restock Put one unit back on offer, under a new code
+	// Restock Puts one unit back on offer, under a new code. A pool refuses this.
 	Restock bool `json:"restock,omitempty,omitzero"`
 
-	// RestoreLimit Stop the coupon from counting against its user's limit
+	// RestoreLimit Stops the coupon from counting against its user's limit.
 	RestoreLimit bool `json:"restore_limit,omitempty,omitzero"`
 }
 
-// Sequence defines model for Sequence.
+// Sequence A sequence's settings and counts at one moment.
 type Sequence struct {
-	Backoff   *Backoff  `json:"backoff,omitempty"`
-	Counts    Counts    `json:"counts"`
-	CreatedAt time.Time `json:"created_at"`
-	Digits    int       `json:"digits,omitempty,omitzero"`
-
-	// Gaps Numbers that imports left unused
-	Gaps        int64  `json:"gaps"`
-	ID          string `json:"id"`
-	MaxAttempts int    `json:"max_attempts"`
-
-	// Next The next ticket's number
-	Next   int64   `json:"next"`
-	Prefix string  `json:"prefix"`
-	Purged int64   `json:"purged"`
-	Queues []Queue `json:"queues"`
-	Start  int64   `json:"start"`
-}
-
-// SequencePage defines model for SequencePage.
-type SequencePage struct {
-	Items []Sequence `json:"items"`
-	Next  string     `json:"next,omitempty,omitzero"`
-}
-
-// SequenceSpec defines model for SequenceSpec.
-type SequenceSpec struct {
+	// Backoff How long a ticket waits after a failed attempt.
 	Backoff *Backoff `json:"backoff,omitempty"`
 
-	// Digits Pads numbers with zeros to this many
+	// Counts The tickets of all its queues by state.
+	Counts Counts `json:"counts"`
+
+	// CreatedAt When the sequence was created.
+	CreatedAt time.Time `json:"created_at"`
+
+	// Digits How many digits the number in an id is padded to.
 	Digits int `json:"digits,omitempty,omitzero"`
 
-	// MaxAttempts 3 by default; 0 means no limit
+	// Gaps How many numbers imports have left unused.
+	Gaps int64 `json:"gaps"`
+
+	// ID The sequence's id.
+	ID string `json:"id"`
+
+	// MaxAttempts How many attempts a ticket gets before it is `failed`. 0 means no limit.
+	MaxAttempts int `json:"max_attempts"`
+
+	// Next The number that the next ticket gets.
+	Next int64 `json:"next"`
+
+	// Prefix What each ticket's id starts with.
+	Prefix string `json:"prefix"`
+
+	// Purged How many tickets have been purged.
+	Purged int64 `json:"purged"`
+
+	// Queues Its queues.
+	Queues []Queue `json:"queues"`
+
+	// Start The first ticket's number.
+	Start int64 `json:"start"`
+}
+
+// SequencePage A page of sequences.
+type SequencePage struct {
+	// Items The sequences of this page.
+	Items []Sequence `json:"items"`
+
+	// Next The `cursor` of the next page. It is absent on the last page.
+	Next string `json:"next,omitempty,omitzero"`
+}
+
+// SequenceSpec The settings of a new sequence.
+type SequenceSpec struct {
+	// Backoff How long a ticket waits after a failed attempt. By default it can be claimed again at once.
+	Backoff *Backoff `json:"backoff,omitempty"`
+
+	// Digits Pads the number in an id with zeros to this many digits. By default there is no padding.
+	Digits int `json:"digits,omitempty,omitzero"`
+
+	// MaxAttempts How many attempts a ticket gets before it is `failed`. 0 means no limit. The default is 3.
 	MaxAttempts *int `json:"max_attempts,omitempty"`
 
-	// Prefix T by default
+	// Prefix What each ticket's id starts with. It has up to 32 bytes, and does not end in a digit. The default is `T`.
 	Prefix *string `json:"prefix,omitempty"`
 
-	// Start 1 by default
+	// Start The first ticket's number, of up to 12 digits. The default is 1.
 	Start *int64 `json:"start,omitempty"`
 }
 
-// SequenceUpdate An absent field is kept, and a null backoff is cleared.
+// SequenceUpdate Changes to a sequence. A field that is left out keeps its value.
 type SequenceUpdate struct {
+	// Backoff How long a ticket waits after a failed attempt. Null clears it.
 	Backoff nullable.Nullable[Backoff] `json:"backoff,omitempty,omitzero"`
 
-	// MaxAttempts 0 means no limit
+	// MaxAttempts How many attempts a ticket gets before it is `failed`. 0 means no limit.
 	MaxAttempts *int `json:"max_attempts,omitempty"`
 }
 
-// SkippedLine A line above the header, which was taken for a title
+// SkippedLine A line above a file's header, which was taken for a title.
 type SkippedLine struct {
-	Line int    `json:"line"`
+	// Line The line's number. The first is 1.
+	Line int `json:"line"`
+
+	// Text The start of its text.
 	Text string `json:"text"`
 }
 
-// Ticket defines model for Ticket.
+// Ticket A numbered record, which can also be a job for a worker.
 type Ticket struct {
-	Attempts     int       `json:"attempts"`
+	// Attempts How often it has been claimed since it was created or retried. A claim that was released does not count.
+	Attempts int `json:"attempts"`
+
+	// ClaimedUntil When its claim lapses unless it is extended.
 	ClaimedUntil time.Time `json:"claimed_until,omitempty,omitzero"`
-	CreatedAt    time.Time `json:"created_at"`
 
-	// Error The text of its latest failure, until it is done
-	Error  string   `json:"error,omitempty,omitzero"`
-	Group  string   `json:"group,omitempty,omitzero"`
-	ID     string   `json:"id"`
-	Labels []string `json:"labels,omitempty,omitzero"`
+	// CreatedAt When it was created.
+	CreatedAt time.Time `json:"created_at"`
 
-	// NotBefore The earliest that a delayed ticket can be claimed
-	NotBefore time.Time `json:"not_before,omitempty,omitzero"`
-	Number    int64     `json:"number"`
-	Parent    string    `json:"parent,omitempty,omitzero"`
-
-	// Payload Any JSON, up to 256 KiB and 64 deep
-	Payload JSON   `json:"payload,omitzero"`
-	Queue   string `json:"queue"`
-
-	// Result Any JSON, up to 256 KiB and 64 deep
-	Result JSON `json:"result,omitzero"`
-
-	// State `waiting`, `claimed`, `done`, `failed` or `cancelled`
-	State string `json:"state"`
-
-	// TraceParent The W3C trace context of the call that created the ticket, if that call was traced
-	TraceParent string    `json:"traceparent,omitempty,omitzero"`
-	UpdatedAt   time.Time `json:"updated_at"`
-	Worker      string    `json:"worker,omitempty,omitzero"`
-}
-
-// TicketAction defines model for TicketAction.
-type TicketAction struct {
-	// Claim Not for cancel
-	Claim string `json:"claim,omitempty,omitzero"`
-
-	// Delay For fail, in place of the backoff; for release
-	Delay Duration `json:"delay,omitempty,omitzero"`
-
-	// Error Only for fail: up to 4 KiB of plain text, which the ticket shows
+	// Error The text of its latest failure. Completing the ticket clears it.
 	Error string `json:"error,omitempty,omitzero"`
 
-	// Final Only for fail: no attempt follows
-	Final bool `json:"final,omitempty,omitzero"`
+	// Group The group within which it keeps its order.
+	Group string `json:"group,omitempty,omitzero"`
 
-	// Result Any JSON, up to 256 KiB and 64 deep
+	// ID The sequence's prefix followed by the number, such as `T42`.
+	ID string `json:"id"`
+
+	// Labels The labels that it was created with.
+	Labels []string `json:"labels,omitempty,omitzero"`
+
+	// NotBefore When a delayed ticket can first be claimed.
+	NotBefore time.Time `json:"not_before,omitempty,omitzero"`
+
+	// Number Its number in the sequence.
+	Number int64 `json:"number"`
+
+	// Parent The parent that it was created with.
+	Parent string `json:"parent,omitempty,omitzero"`
+
+	// Payload The data that it was created with.
+	Payload JSON `json:"payload,omitzero"`
+
+	// Queue The name of its queue.
+	Queue string `json:"queue"`
+
+	// Result The data that was given when it was completed, failed, released or cancelled.
 	Result JSON `json:"result,omitzero"`
 
-	// TTL Only for extend
+	// State It is `waiting` or `claimed`, and finishes as `done`, `failed` or `cancelled`.
+	State string `json:"state"`
+
+	// TraceParent The W3C trace context of the call that created the ticket, if that call was traced. A worker can continue or link to that trace.
+	TraceParent string `json:"traceparent,omitempty,omitzero"`
+
+	// UpdatedAt When its state last changed.
+	UpdatedAt time.Time `json:"updated_at"`
+
+	// Worker The label of the worker that claimed it last.
+	Worker string `json:"worker,omitempty,omitzero"`
+}
+
+// TicketAction The body for completing, failing, releasing, extending or cancelling a ticket. Each of those operations says which fields it takes.
+type TicketAction struct {
+	// Claim The secret from `claimTicket`. Every operation but `cancelTicket` requires it.
+	Claim string `json:"claim,omitempty,omitzero"`
+
+	// Delay For `failTicket` and `releaseTicket`, how long until the ticket can be claimed again. It replaces the backoff.
+	Delay Duration `json:"delay,omitempty,omitzero"`
+
+	// Error For `failTicket`, what went wrong, in up to 4 KiB of plain text. The ticket shows it.
+	Error string `json:"error,omitempty,omitzero"`
+
+	// Final For `failTicket`, makes the ticket `failed` even if it has attempts left.
+	Final bool `json:"final,omitempty,omitzero"`
+
+	// Result Your own data, which the ticket keeps. `extendTicket` refuses it.
+	Result JSON `json:"result,omitzero"`
+
+	// TTL For `extendTicket`, the claim's new `ttl`, from 100 ms to 24 hours. By default it keeps the one that it has.
 	TTL *Duration `json:"ttl,omitempty"`
 }
 
-// TicketImport defines model for TicketImport.
+// TicketImport The report of an import of tickets. Except in a dry run, rows = superseded + added + unchanged + purged.
 type TicketImport struct {
-	Added  int64  `json:"added"`
+	// Added How many tickets were added. It is 0 in a dry run.
+	Added int64 `json:"added"`
+
+	// Counts The file's tickets by the state in which they are imported.
 	Counts Counts `json:"counts,omitempty,omitzero"`
 
-	// First The file's lowest id
+	// First The file's lowest id.
 	First string `json:"first,omitempty,omitzero"`
 
-	// GapRanges The first 100 runs of missing numbers
-	GapRanges  []string `json:"gap_ranges"`
-	Gaps       int64    `json:"gaps"`
-	HeaderLine int      `json:"header_line,omitempty,omitzero"`
+	// GapRanges The first 100 runs of skipped numbers, such as `T4-T6`.
+	GapRanges []string `json:"gap_ranges"`
 
-	// IDColumn The column that gave the ids
+	// Gaps How many numbers the file skips.
+	Gaps int64 `json:"gaps"`
+
+	// HeaderLine The line of the file's header, if it has one.
+	HeaderLine int `json:"header_line,omitempty,omitzero"`
+
+	// IDColumn The column that gave the ids.
 	IDColumn string `json:"id_column,omitempty,omitzero"`
 
-	// Last The file's highest id
+	// Last The file's highest id.
 	Last string `json:"last,omitempty,omitzero"`
 
-	// Next The next ticket's number
+	// Next The number that the next ticket gets.
 	Next int64 `json:"next"`
 
-	// Notes Other sheets, hidden rows and the like
+	// Notes Anything else that a person should check, such as other sheets or hidden rows.
 	Notes []string `json:"notes,omitempty,omitzero"`
 
-	// Purged Rows whose numbers were purged
-	Purged  int64         `json:"purged"`
-	Rows    int64         `json:"rows"`
-	Sheet   string        `json:"sheet,omitempty,omitzero"`
+	// Purged How many rows were ignored because their numbers have been purged.
+	Purged int64 `json:"purged"`
+
+	// Rows How many rows of tickets the file has.
+	Rows int64 `json:"rows"`
+
+	// Sheet The sheet that was read, if the file is a workbook.
+	Sheet string `json:"sheet,omitempty,omitzero"`
+
+	// Skipped The lines above the header.
 	Skipped []SkippedLine `json:"skipped,omitempty,omitzero"`
 
-	// StateColumn The column that gave the states
+	// StateColumn The column that gave the states.
 	StateColumn string `json:"state_column,omitempty,omitzero"`
 
-	// Superseded Rows whose id has a later row
+	// Superseded How many rows were ignored because a later row has the same id.
 	Superseded int64 `json:"superseded"`
-	Unchanged  int64 `json:"unchanged"`
+
+	// Unchanged How many tickets an earlier import of the same row had added.
+	Unchanged int64 `json:"unchanged"`
 }
 
-// TicketPage defines model for TicketPage.
+// TicketPage A page of tickets.
 type TicketPage struct {
+	// Items The tickets of this page.
 	Items []Ticket `json:"items"`
-	Next  string   `json:"next,omitempty,omitzero"`
+
+	// Next The `cursor` of the next page. It is absent on the last page.
+	Next string `json:"next,omitempty,omitzero"`
 }
 
-// TicketRequest defines model for TicketRequest.
+// TicketRequest The content of a new ticket.
 type TicketRequest struct {
-	// Delay A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// Delay How long until the ticket can be claimed, up to 10 years.
 	Delay Duration `json:"delay,omitempty,omitzero"`
 
-	// Fingerprint Same content, same ticket
+	// Fingerprint Strings that identify the content, up to 64 KiB in all. While a ticket with the same list exists, that ticket is returned and none is created.
 	Fingerprint []string `json:"fingerprint,omitempty,omitzero"`
 
-	// Group It is claimed only once its group's earlier tickets are done or cancelled
-	Group  string   `json:"group,omitempty,omitzero"`
+	// Group A name of up to 256 bytes. The ticket can be claimed only once every earlier ticket of this group is done or cancelled.
+	Group string `json:"group,omitempty,omitzero"`
+
+	// Labels Up to 32 different labels, of up to 256 bytes each, by which to list tickets.
 	Labels []string `json:"labels,omitempty,omitzero"`
 
-	// NotBefore In place of delay
+	// NotBefore When the ticket can first be claimed, in place of `delay`.
 	NotBefore time.Time `json:"not_before,omitempty,omitzero"`
-	Parent    string    `json:"parent,omitempty,omitzero"`
 
-	// Payload Any JSON, up to 256 KiB and 64 deep
+	// Parent Any text of up to 256 bytes by which to list related tickets. It never blocks a claim.
+	Parent string `json:"parent,omitempty,omitzero"`
+
+	// Payload Your own data, such as the job to do.
 	Payload JSON `json:"payload,omitzero"`
 
-	// Queue `default` by default
+	// Queue The queue that it waits in, of up to 128 bytes. A sequence can have 1,000 queues. The default is `default`.
 	Queue string `json:"queue,omitempty,omitzero"`
 
-	// State `waiting` by default
+	// State The state that it starts in. The default is `waiting`. `done`, `failed` or `cancelled` makes a record that no worker takes.
 	State string `json:"state,omitempty,omitzero"`
 }
 
-// TopUpRequest One of the two is given.
+// TopUpRequest A change of stock. Give either `add` or `remove`.
 type TopUpRequest struct {
+	// Add How many units to add.
 	Add int64 `json:"add,omitempty,omitzero"`
 
-	// Remove At most what remains
+	// Remove How many units to remove. It can be at most what remains.
 	Remove int64 `json:"remove,omitempty,omitzero"`
 }
 
-// Trim defines model for Trim.
+// Trim The outcome of trimming events.
 type Trim struct {
+	// Trimmed How many events were dropped.
 	Trimmed int64 `json:"trimmed"`
 }
 
-// TrimRequest defines model for TrimRequest.
+// TrimRequest Which events to drop.
 type TrimRequest struct {
-	// Through The id of the last event to drop
+	// Through The `id` of the last event to drop. Choose one that every reader has handled.
 	Through string `json:"through"`
 }
 
-// Waiter defines model for Waiter.
+// Waiter A request that is waiting for a lock.
 type Waiter struct {
-	Mode  string `json:"mode,omitempty,omitzero"`
+	// Mode How it wants the key: `exclusive`, `shared` or `permit`.
+	Mode string `json:"mode,omitempty,omitzero"`
+
+	// Owner The waiter's label.
 	Owner string `json:"owner"`
 
-	// Waited A number and a unit: ms, s, m or h
-	//
-	// Example: 30s
+	// Waited How long it has waited.
 	Waited Duration `json:"waited"`
-	Weight int64    `json:"weight,omitempty,omitzero"`
+
+	// Weight The weight of a permit, or 1 for a reader.
+	Weight int64 `json:"weight,omitempty,omitzero"`
 }
 
-// Wave defines model for Wave.
+// Wave A period with its own share of a campaign's stock.
 type Wave struct {
+	// ClosesAt When the wave closes.
 	ClosesAt time.Time `json:"closes_at"`
-	OpensAt  time.Time `json:"opens_at"`
-	Stock    int64     `json:"stock"`
 
-	// Taken What it has given. It is ignored in a request.
+	// OpensAt When the wave opens.
+	OpensAt time.Time `json:"opens_at"`
+
+	// Stock How many coupons the wave has to give, before any are carried over.
+	Stock int64 `json:"stock"`
+
+	// Taken How many it has given. It is ignored in a request.
 	Taken int64 `json:"taken,omitempty,omitzero"`
 }
 
-// Waves From 1 to 1,000, in order and not overlapping. With generated codes, the stock is their sum.
+// Waves From 1 to 1,000 waves, in order and not overlapping. With generated codes, the campaign's stock is their sum.
 type Waves = []Wave
 
-// Withdrawal defines model for Withdrawal.
+// Withdrawal The outcome of withdrawing a pool's codes.
 type Withdrawal struct {
+	// Withdrawn How many codes were removed.
 	Withdrawn int64 `json:"withdrawn"`
 }
