@@ -98,7 +98,7 @@ func (v validator) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	input := &openapi3filter.RequestValidationInput{Request: request.Clone(context.Background()), PathParams: params, Route: route, Options: &openapi3filter.Options{
 		AuthenticationFunc: openapi3filter.NoopAuthenticationFunc, SkipSettingDefaults: true, IncludeResponseStatus: true,
-		ExcludeRequestBody:  request.GetBody == nil || request.Header.Get("Content-Type") != "application/json",
+		ExcludeRequestBody:  !sendsJSON(request, route.Operation),
 		ExcludeResponseBody: !strings.HasSuffix(response.Header.Get("Content-Type"), "/json") && response.StatusCode < http.StatusBadRequest,
 	}}
 	if input.Request.Body = nil; !input.Options.ExcludeRequestBody {
@@ -109,6 +109,7 @@ func (v validator) RoundTrip(request *http.Request) (*http.Response, error) {
 			v.t.Errorf("an accepted request breaks openapi.yaml: %v", err)
 		}
 	}
+	v.checkHeaders(route.Operation, response)
 	if input.Options.ExcludeResponseBody {
 		return response, nil
 	}
@@ -121,6 +122,14 @@ func (v validator) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := openapi3filter.ValidateResponse(context.Background(), output.SetBodyBytes(body)); err != nil {
 		v.t.Errorf("the response to %s %s breaks openapi.yaml: %v", request.Method, request.URL.Path, err)
 	}
+	v.checkCode(route.Operation, response, body)
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, nil
+}
+
+// sendsJSON is false for an upload, as the server reads a file whatever its Content-Type.
+func sendsJSON(request *http.Request, operation *openapi3.Operation) bool {
+	const jsonType = "application/json"
+	takesJSON := operation.RequestBody != nil && operation.RequestBody.Value.Content[jsonType] != nil
+	return takesJSON && request.GetBody != nil && request.Header.Get("Content-Type") == jsonType
 }
