@@ -1663,9 +1663,7 @@ paths:
       responses:
         "200":
           description: The server is up.
-        default:
-          description: The check failed.
-          headers: {Retry-After: {$ref: "#/components/headers/RetryAfter"}}
+        default: {$ref: "#/components/responses/Error"}
   /readyz:
     get:
       operationId: ready
@@ -1696,9 +1694,7 @@ paths:
       responses:
         "200":
           description: The server is ready.
-        default:
-          description: The check failed.
-          headers: {Retry-After: {$ref: "#/components/headers/RetryAfter"}}
+        default: {$ref: "#/components/responses/Error"}
   /metrics:
     get:
       operationId: metrics
