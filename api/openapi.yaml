@@ -2757,10 +2757,6 @@ components:
       properties:
         items: {type: array, description: The locks of this page., items: {$ref: "#/components/schemas/Lock"}}
         next: {type: string, description: The `cursor` of the next page. It is absent on the last page.}
-    # A field of this type needs x-omitempty: false, or the Go types drop the values null, "", [] and {}.
-    JSON:
-      description: Any JSON value of up to 256 KiB and 64 levels.
-      nullable: true
     SequenceSpec:
       type: object
       description: The settings of a new sequence.
@@ -2900,9 +2896,8 @@ components:
             The queue that it waits in, of up to 128 bytes. A sequence can have 1,000 queues. The default is
             `default`.
         payload:
-          allOf: [{$ref: "#/components/schemas/JSON"}]
-          description: Your own data, such as the job to do.
-          x-omitempty: false
+          description: Any JSON value of up to 256 KiB and 64 levels, such as the job to do.
+          nullable: true
         parent:
           type: string
           description: Any text of up to 256 bytes by which to list related tickets. It never blocks a claim.
@@ -2947,13 +2942,11 @@ components:
         parent: {type: string, description: The parent that it was created with.}
         labels: {type: array, description: The labels that it was created with., items: {type: string}}
         payload:
-          allOf: [{$ref: "#/components/schemas/JSON"}]
           description: The data that it was created with.
-          x-omitempty: false
+          nullable: true
         result:
-          allOf: [{$ref: "#/components/schemas/JSON"}]
           description: The data that was given when it was completed, failed, released or cancelled.
-          x-omitempty: false
+          nullable: true
         group: {type: string, description: The group within which it keeps its order.}
         error: {type: string, description: The text of its latest failure. Completing the ticket clears it.}
         not_before: {type: string, format: date-time, description: When a delayed ticket can first be claimed.}
@@ -3023,9 +3016,9 @@ components:
             For `failTicket` and `releaseTicket`, how long until the ticket can be claimed again. It replaces the
             backoff.
         result:
-          allOf: [{$ref: "#/components/schemas/JSON"}]
-          description: Your own data, which the ticket keeps. `extendTicket` refuses it.
-          x-omitempty: false
+          description: >-
+            Any JSON value of up to 256 KiB and 64 levels, which the ticket keeps. `extendTicket` refuses it.
+          nullable: true
         ttl:
           allOf: [{$ref: "#/components/schemas/Duration"}]
           description: >-

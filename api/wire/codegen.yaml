@@ -10,7 +10,7 @@ output-options:
   nullable-type: true
   prefer-skip-optional-pointer: true
   prefer-skip-optional-pointer-with-omitzero: true
-  exclude-schemas: [Duration, JSON, Metadata]
+  exclude-schemas: [Duration, Metadata]
   skip-prune: true
   overlay:
     path: schemas-only.yaml

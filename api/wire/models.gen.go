@@ -1070,7 +1070,7 @@ type TicketAction struct {
 	// Final For `failTicket`, makes the ticket `failed` even if it has attempts left.
 	Final bool `json:"final,omitempty,omitzero"`
 
-	// Result Your own data, which the ticket keeps. `extendTicket` refuses it.
+	// Result Any JSON value of up to 256 KiB and 64 levels, which the ticket keeps. `extendTicket` refuses it.
 	Result JSON `json:"result,omitzero"`
 
 	// TTL For `extendTicket`, the claim's new `ttl`, from 100 ms to 24 hours. By default it keeps the one that it has.
@@ -1160,7 +1160,7 @@ type TicketRequest struct {
 	// Parent Any text of up to 256 bytes by which to list related tickets. It never blocks a claim.
 	Parent string `json:"parent,omitempty,omitzero"`
 
-	// Payload Your own data, such as the job to do.
+	// Payload Any JSON value of up to 256 KiB and 64 levels, such as the job to do.
 	Payload JSON `json:"payload,omitzero"`
 
 	// Queue The queue that it waits in, of up to 128 bytes. A sequence can have 1,000 queues. The default is `default`.

@@ -5,4 +5,6 @@ actions:
   - {target: $.components.parameters, remove: true}
   - {target: $.components.responses, remove: true}
   - {target: $.components.requestBodies, remove: true}
-  - {target: $.components.schemas.JSON.nullable, remove: true}
+  # A payload or result is kept as sent. With omitempty, the values null, "", [] and {} would be dropped.
+  - target: $.components.schemas.*.properties['payload','result']
+    update: {nullable: false, x-go-type: JSON, x-omitempty: false, x-omitzero: true}
