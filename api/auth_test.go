@@ -41,10 +41,10 @@ func asShopper(user string) string {
 func acceptedRoles() map[string]string {
 	accepted := map[string]string{}
 	for roles, operations := range map[string]string{
-		"nobody shopper reader support service": "health healthStatus ready readyStatus " +
+		"nobody shopper reader support service": "health headHealth ready headReady " +
 			"specification console consoleFile",
 		"shopper reader support service": "listCampaigns getCampaign listUserCoupons getCoupon getPosition " +
-			"getStatus getReservation listReservations",
+			"getCampaignStatus getReservation listReservations",
 		"shopper support service": "releaseReservation",
 		"shopper service":         "issue reserve",
 		"reader support service":  "getLock listLocks listSequences getSequence getTicket getCaller",

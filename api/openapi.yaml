@@ -233,7 +233,7 @@ paths:
       - $ref: "#/components/parameters/CampaignID"
       - $ref: "#/components/parameters/Namespace"
     get:
-      operationId: getStatus
+      operationId: getCampaignStatus
       tags: [Campaigns]
       summary: Get a public campaign's status
       description: |
@@ -1651,7 +1651,7 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
         default: {$ref: "#/components/responses/Error"}
     head:
-      operationId: healthStatus
+      operationId: headHealth
       tags: [Server]
       summary: Check that the server is up, without a body
       description: |
@@ -1682,7 +1682,7 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
         default: {$ref: "#/components/responses/Error"}
     head:
-      operationId: readyStatus
+      operationId: headReady
       tags: [Server]
       summary: Check that the server can take requests, without a body
       description: |
