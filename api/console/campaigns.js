@@ -1,87 +1,85 @@
-// The campaign cards. They are updated in place, so that keyboard focus survives.
+// The first page: the coupon search, and the list of campaigns.
 
-import { call, path } from './api.js';
-import { topUp, uploadCodes, withdrawCode } from './actions.js';
-import { $, count, element } from './dom.js';
+import { turnedAwayNotice } from './admission.js';
+import { list } from './api.js';
+import { element, show } from './dom.js';
+import { count, minute } from './format.js';
+import { firstOf, listing } from './listing.js';
+import { isIssuing, latestRate, record } from './rates.js';
+import { searchCard } from './search.js';
+import { createCampaign } from './settings.js';
+import { badge, button, card, link, note, select, textBox } from './widgets.js';
 
-const WINDOW_MS = 60000;
-const cards = new Map();
-const words = (code) => code.replaceAll('_', ' ');
+const MOST_CAMPAIGNS = 5000;
+// A longer list is read less often, so that an open console costs a server about the same.
+const CAMPAIGNS_PER_SECOND = 250;
+const STATES = { open: 'Open', paused: 'Paused', scheduled: 'Scheduled', sold_out: 'Sold out', closed: 'Closed' };
 
-function newCard() {
-  const node = $('#campaign').content.firstElementChild.cloneNode(true);
-  const card = { node, samples: [] };
-  $('[data-do=stock]', node).onclick = () => (card.campaign.codes === 'pool' ? uploadCodes : topUp)(card.campaign);
-  $('[data-do=withdraw]', node).onclick = () => withdrawCode(card.campaign);
-  $('[data-do=pause]', node).onclick = () => call('PATCH', path`campaigns/${card.campaign.id}`, { body: { paused: !card.campaign.paused } })
-    .then(() => dispatchEvent(new Event('changed')), (error) => alert(error.message));
-  return card;
+// Says in a few words what the figures do not.
+export function remark(c) {
+  if (c.locked) return c.lock_owner ? `locked by ${c.lock_owner}` : 'locked';
+  if (c.state === 'scheduled') return `opens ${minute(c.next_opens_at ?? c.opens_at)}`;
+  if (c.reserved || c.waitlisted) return `${count(c.reserved)} reserved, ${count(c.waitlisted)} waiting`;
+  if (c.wave) return `wave ${c.wave.number} of ${c.wave_count}, ${count(c.wave.remaining)} left in it`;
+  if (c.closes_at) return `${c.state === 'closed' ? 'closed' : 'closes'} ${minute(c.closes_at)}`;
+  return '';
 }
 
-// The rate comes from Redis's own count and clock, so it covers every server.
-function sample(card, campaign) {
-  const at = Date.parse(campaign.as_of), last = card.last;
-  if (last && at - last.at < 500) return;
-  if (last) card.samples.push({ at, rate: Math.max(campaign.issued - last.issued, 0) * 1000 / (at - last.at) });
-  card.last = { at, issued: campaign.issued };
-  card.samples = card.samples.filter((each) => each.at >= at - WINDOW_MS);
+export function stockBar(c) {
+  return element('progress', { max: c.stock || 1, value: c.remaining, className: c.state, ariaLabel: 'Stock left' });
 }
 
-function drawChart({ node, samples, last }) {
-  const peak = Math.max(0, ...samples.map((each) => each.rate));
-  const points = samples.map(({ at, rate }) => [600 - (last.at - at) * 600 / WINDOW_MS, 98 - 94 * rate / (peak || 1)]);
-  $('.line', node).setAttribute('d', points.length ? `M${points.join('L')}` : '');
-  $('.area', node).setAttribute('d', points.length ? `M${points[0][0]},98L${points.join('L')}V98Z` : '');
-  $('.peak', node).textContent = `peak ${count(peak)}/s`;
-  $('svg', node).ariaLabel = `Issuing rate over the last minute; its peak was ${count(peak)} a second`;
+const COLUMNS = [
+  { heading: 'Campaign', className: 'title', cell: (c) => [link('campaigns', c.id, c.name), c.name && note(c.id)] },
+  { heading: 'State', className: 'state', cell: (c) => badge(c.state) },
+  { heading: '', className: 'remark', cell: remark },
+  { heading: '', className: 'bar', cell: stockBar },
+  { heading: 'Left', className: 'number', cell: (c) => count(c.remaining) },
+  { heading: 'Issued', className: 'number', cell: (c) => count(c.issued) },
+  { heading: 'Per second', className: 'number', cell: (c) => isIssuing(c) && count(latestRate(c)) },
+];
+
+// Within a state, the first is the one that opens next, closed last, or else was created last.
+function timeOrder(c) {
+  const moment = { scheduled: c.next_opens_at, closed: c.closes_at }[c.state] ?? c.created_at;
+  return c.state === 'scheduled' ? Date.parse(moment) : -Date.parse(moment);
 }
 
-function note(c) {
-  if (c.locked) return `locked${c.lock_owner ? ` by ${c.lock_owner}` : ''}`;
-  if (c.state === 'scheduled') {
-    const opening = new Date(c.next_opens_at ?? c.opens_at);
-    return `opens ${opening.toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' })}`;
+function liveFirst(a, b) {
+  const place = (c) => Object.keys(STATES).indexOf(c.state);
+  return isIssuing(b) - isIssuing(a) || place(a) - place(b) || timeOrder(a) - timeOrder(b);
+}
+
+export function campaignsPage() {
+  let loaded = { items: [] };
+  let nextLoadAt = 0;
+  const filter = textBox('filter', 'Name or id');
+  const state = select({ name: 'state', ariaLabel: 'State' }, { '': 'Any state', ...STATES });
+  const summary = note();
+  const table = listing({ rows: 25, load, columns: COLUMNS, keyOf: (c) => c.id, whenEmpty: 'No campaigns to show.' });
+  const notice = turnedAwayNotice();
+  filter.oninput = table.refresh;
+  state.onchange = table.refresh;
+
+  function load(most) {
+    const terms = filter.value.toLowerCase().split(/\s+/);
+    const hasTerms = (c) => terms.every((term) => `${c.id} ${c.name ?? ''}`.toLowerCase().includes(term));
+    const matching = loaded.items.filter((c) => hasTerms(c) && (!state.value || c.state === state.value));
+    const cut = loaded.more && '. The namespace has more, which are not listed.';
+    show(summary, loaded.items.length > 0 && `${count(matching.length)} of ${count(loaded.items.length)}`, cut);
+    return firstOf(matching, most);
   }
-  if (c.reserved || c.waitlisted) return `${count(c.reserved)} reserved · ${count(c.waitlisted)} on the waiting list`;
-  if (c.wave) return `wave ${c.wave.number} of ${c.wave_count} · ${count(c.wave.remaining)} left in it`;
-  return `${count(c.stock)} stock · ${count(c.redeemed)} redeemed${c.pending ? ` · ${count(c.pending)} pending` : ''}`;
-}
 
-function update(card, c) {
-  const { node } = card;
-  card.campaign = c;
-  sample(card, c);
-  node.dataset.state = c.state;
-  $('h3', node).textContent = c.name ? `${c.name} (${c.id})` : c.id;
-  $('.badge', node).textContent = words(c.state);
-  $('.note', node).textContent = note(c);
-  $('[data-do=pause]', node).textContent = c.paused ? 'Resume' : 'Pause';
-  $('[data-do=withdraw]', node).hidden = c.codes !== 'pool' || c.remaining === 0;
-  $('[data-do=stock]', node).textContent = c.codes === 'pool' ? 'Upload codes' : 'Top up';
-  const figures = { ...c, rate: card.samples.at(-1)?.rate ?? 0 };
-  for (const figure of node.querySelectorAll('[data-figure]')) figure.textContent = count(figures[figure.dataset.figure]);
-  Object.assign($('progress', node), { max: c.stock || 1, value: c.remaining });
-  const refusals = Object.entries(c.refused).filter(([, n]) => n > 0).sort((a, b) => b[1] - a[1]);
-  $('.refusals', node).replaceChildren(element('li', {}, refusals.length ? 'Refused' : 'Nobody refused'),
-    ...refusals.map(([code, n]) => element('li', {}, `${words(code)} `, element('b', {}, count(n)))));
-  drawChart(card);
-}
-
-export function showCampaigns(campaigns) {
-  const identity = (c) => `${c.created_at} ${c.id}`, present = new Set(campaigns.map(identity));
-  for (const [id, card] of cards) {
-    if (!present.has(id)) {
-      card.node.remove();
-      cards.delete(id);
-    }
+  async function refresh(isUrgent) {
+    if (!isUrgent && performance.now() < nextLoadAt) return;
+    [loaded] = await Promise.all([list('campaigns', MOST_CAMPAIGNS), notice.refresh()]);
+    nextLoadAt = performance.now() + 1000 * loaded.items.length / CAMPAIGNS_PER_SECOND;
+    record(loaded.items);
+    loaded.items.sort(liveFirst);
+    await table.refresh();
   }
-  campaigns.forEach((c, place) => {
-    if (!cards.has(identity(c))) {
-      cards.set(identity(c), newCard());
-      $('#campaigns').insertBefore(cards.get(identity(c)).node, $('#campaigns').children[place] ?? null);
-    }
-    update(cards.get(identity(c)), c);
-  });
-  $('#no-campaigns').hidden = campaigns.length > 0;
-  $('#campaigns-title').textContent = campaigns.more ? `Campaigns (the first ${campaigns.length})` : 'Campaigns';
+
+  const create = button('PUT /v1/campaigns/{id}', 'New campaign', createCampaign, 'primary');
+  const filters = element('div', { className: 'filters' }, filter, state, summary);
+  return { nodes: [searchCard(), notice.node, card('campaigns', 'Campaigns', [create], filters, table.node)], refresh };
 }

@@ -1,52 +1,56 @@
-// Building the page. Text only ever goes in as text.
+// Building and updating the page. Text only ever goes in as text.
 
 export const $ = (selector, root = document) => root.querySelector(selector);
-export const count = (number) => Math.round(number).toLocaleString();
 
+const isShown = (child) => child !== undefined && child !== false && child !== '';
+
+// A child that is undefined, false or '' is left out.
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  made.append(...children.filter(isShown));
   return made;
 }
 
-export function table(headings, rows, empty, more) {
-  if (rows.length === 0) return element('p', { className: 'empty' }, empty);
-  const row = (tag, cells) => element('tr', {}, ...cells.map((cell) => element(tag, {}, cell)));
-  return element('table', {}, more ? element('caption', { className: 'empty' }, 'Only the first are shown.') : '',
-    element('thead', {}, row('th', headings)), element('tbody', {}, ...rows.map((cells) => row('td', cells))));
+// Makes a container show these children, and keeps the nodes that it can, so that focus and selection survive.
+// An element with a data-key is only ever reused for the same key, so a button cannot come to act on another row.
+export function show(container, ...children) {
+  patchChildren(container, element('div', {}, ...children));
 }
 
-// Runs a form's action on submit, showing its progress and any error.
-export function onSubmit(form, action) {
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    if (form.ariaBusy === 'true') return;
-    form.ariaBusy = 'true';
-    form.classList.add('stale');
-    $('.error', form).textContent = '';
-    try {
-      await action(form.elements);
-    } catch (error) {
-      $('.error', form).textContent = error.message;
-    }
-    form.ariaBusy = 'false';
-    form.classList.remove('stale');
-  };
-}
-
-// Opens a dialog, which closes when its action succeeds unless that returns false.
-// Submitting again after an error reuses the idempotency key, so nothing happens twice.
-export function ask(id, subject, action) {
-  const dialog = $(id), form = $('form', dialog), key = crypto.getRandomValues(new Uint32Array(4)).join('-');
-  form.reset();
-  $('.error', form).textContent = '';
-  $('h2 span', form)?.replaceChildren(subject);
-  $('[data-close]', form).onclick = () => dialog.close();
-  onSubmit(form, async (fields) => {
-    if (await action(fields, key) === false) return;
-    dialog.close();
-    dispatchEvent(new Event('changed'));
+function patchChildren(old, fresh) {
+  const identity = (node, place) => `${node.nodeName} ${node.dataset?.key ?? `at ${place}`}`;
+  const unused = new Map([...old.childNodes].map((node, place) => [identity(node, place), node]));
+  const wanted = [...fresh.childNodes].map((node, place) => {
+    const match = unused.get(identity(node, place));
+    unused.delete(identity(node, place));
+    return match ? patch(match, node) : node;
   });
-  dialog.showModal();
-  return form;
+  const kept = new Set(wanted);
+  for (const node of [...old.childNodes]) {
+    if (!kept.has(node)) node.remove();
+  }
+  wanted.forEach((node, place) => {
+    if (old.childNodes[place] !== node) old.insertBefore(node, old.childNodes[place] ?? null);
+  });
+}
+
+function patch(old, fresh) {
+  if (old.nodeType === Node.TEXT_NODE) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return old;
+  }
+  for (const name of old.getAttributeNames()) {
+    if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  }
+  old.onclick = fresh.onclick;
+  patchChildren(old, fresh);
+  return old;
+}
+
+export function keyed(key, node) {
+  node.dataset.key = key;
+  return node;
 }
