@@ -109,7 +109,8 @@ func TestTheGinRecipeServesTheAPIUnderItsPrefix(t *testing.T) {
 
 	app := apitest.Start(t, apitest.Command([]string{"FIRSTCOME_ADMIN_KEY=" + key}, program, args...))
 	connect := func(credential string) *client.Client {
-		c := must(client.New(client.Config{Servers: []string{"http://" + address + "/firstcome"}, Credential: credential}))
+		servers := []string{"http://" + address + "/firstcome"}
+		c := must(client.New(client.Config{Servers: servers, Credential: credential}))
 		t.Cleanup(c.Close)
 		return c
 	}
@@ -121,7 +122,8 @@ func TestTheGinRecipeServesTheAPIUnderItsPrefix(t *testing.T) {
 	_, err := connect("").Coupon(t.Context(), code)
 	require.ErrorIs(t, err, client.ErrUnauthenticated)
 
-	hello := must(http.Get("http://" + address + "/hello"))
+	hello, err := http.Get("http://" + address + "/hello")
+	require.NoError(t, err)
 	check(hello.Body.Close())
 	assert.Equal(t, http.StatusOK, hello.StatusCode)
 	app.Signal(syscall.SIGTERM)

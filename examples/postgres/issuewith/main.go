@@ -1,7 +1,8 @@
 // Command issuewith issues a coupon and inserts it into PostgreSQL as one act,
 // with the fencing token keeping out a holder that was paused past its lease.
 //
-//	go run ./examples/postgres/issuewith -redis redis://127.0.0.1:6379 -postgres postgres:///shop -campaign spring -user u1 -key order-7
+//	go run ./examples/postgres/issuewith -redis redis://127.0.0.1:6379 -postgres postgres:///shop \
+//		-campaign spring -user u1 -key order-7
 package main
 
 import (
