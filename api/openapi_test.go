@@ -124,11 +124,12 @@ func TestOpenAPIOperationsListTheErrorsOfItsTable(t *testing.T) {
 func TestOpenAPIRequiresABodyWhereTheServerDoes(t *testing.T) {
 	s := newSite(t, api.Config{})
 	s.do("PUT /v1/campaigns/a", `{"stock":9,"per_user_limit":0}`).is(201)
+	s.do("PUT /v1/campaigns/locked", `{"stock":9}`).is(201) // apart, so that nothing waits for its lock
 	s.do("PUT /v1/sequences/s", "").is(201)
 	s.do("POST /v1/sequences/s/tickets", "").is(201)
 	reservation := as[wire.Reservation](s.do("POST /v1/reservations", `{"user":"u","campaigns":["a"]}`).is(201))
 	existing := strings.NewReplacer(
-		"campaigns/{id}", "campaigns/a",
+		"campaigns/{id}", "campaigns/locked",
 		"reservations/{id}", "reservations/"+reservation.ID,
 		"tickets/{id}", "tickets/T1",
 		"{code}", s.win("u", "a").Code,
