@@ -10,7 +10,7 @@ SEED ?= $(shell date +%s)
 .PHONY: test short soak dist lint compat generate bench
 
 test:
-	@scripts/ensure.sh redis postgres chromium ip
+	@scripts/ensure.sh redis postgres chromium ip python3
 	go test -timeout 15m $(TESTFLAGS) $(PACKAGES)
 
 short:

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Finds or installs the programs that tests, benchmarks and the linter need.
-# Usage: ensure.sh NAME...   where a name is redis, postgres, chromium, ip, etcd or luacheck.
+# Usage: ensure.sh NAME...   where a name is redis, postgres, chromium, ip, python3, etcd or luacheck.
 set -eu
 
 have() {
