@@ -97,6 +97,7 @@ linters:
             - "${config-path}/internal/fault/**"
             - "${config-path}/internal/pager/**"
             - "${config-path}/internal/rawjson/**"
+            - "${config-path}/internal/telemetry/**"
             - "${config-path}/internal/typed/**"
             - "${config-path}/internal/upkeep/**"
             - "${config-path}/internal/work/**"
@@ -111,6 +112,7 @@ linters:
             - github.com/firstcome-go/firstcome/internal/fault
             - github.com/firstcome-go/firstcome/internal/pager
             - github.com/firstcome-go/firstcome/internal/rawjson
+            - github.com/firstcome-go/firstcome/internal/telemetry
             - github.com/firstcome-go/firstcome/internal/typed
             - github.com/firstcome-go/firstcome/internal/upkeep
             - github.com/firstcome-go/firstcome/internal/work

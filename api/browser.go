@@ -45,7 +45,7 @@ func otherMethod(x *exchange) error {
 	}
 	if header := x.gin.Writer.Header(); header.Get("Access-Control-Allow-Origin") != "" {
 		header.Set("Access-Control-Allow-Methods", header.Get("Allow"))
-		const allowed = "Authorization, Content-Type, Idempotency-Key, Firstcome-Resend-Window"
+		const allowed = "Authorization, Content-Type, Idempotency-Key, Firstcome-Resend-Window, Traceparent, Tracestate"
 		header.Set("Access-Control-Allow-Headers", allowed)
 		header.Set("Access-Control-Max-Age", "7200")
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/ticket"
 )
 
@@ -128,6 +129,7 @@ func (s *Server) adapt(e *endpoint, r route) gin.HandlerFunc {
 			route:   &r,
 			outcome: "ok",
 		}
+		var span *telemetry.Span
 		defer func() {
 			x.finish()
 			cause := recover()
@@ -137,11 +139,13 @@ func (s *Server) adapt(e *endpoint, r route) gin.HandlerFunc {
 				x.refuse(fault.Internal)
 			}
 			s.metrics.record(x, name, start)
+			x.endSpan(span, aborted)
 			if aborted {
 				panic(cause)
 			}
 		}()
 		err := x.admit()
+		span = x.startSpan(start)
 		if err == nil {
 			err = x.checkSpelling(parameters)
 		}

@@ -131,6 +131,7 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 			}
 		}()
 	}
+	defer s.tickets.MeasureQueues()()
 	var ticking sync.WaitGroup
 	ticking.Go(func() { engine.Of(s.store).Tick(s.serving) })
 	defer ticking.Wait()

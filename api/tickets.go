@@ -15,7 +15,7 @@ func wireTicket(t ticket.Ticket) wire.Ticket {
 		ID: t.ID, Number: t.Number, State: string(t.State), Queue: t.Queue, Group: t.Group,
 		Parent: t.Parent, Labels: t.Labels, Payload: t.Payload, Result: t.Result, Error: t.Error,
 		Attempts: t.Attempts, Worker: t.Worker, ClaimedUntil: t.ClaimedUntil, NotBefore: t.NotBefore,
-		CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
+		CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt, TraceParent: t.TraceParent,
 	}
 }
 

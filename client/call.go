@@ -25,6 +25,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/pager"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 )
 
 const (
@@ -36,6 +37,7 @@ const (
 // call is one request, across its attempts.
 type call struct {
 	method, path string
+	template     string // the path without its names
 	query        url.Values
 	key          string
 	body         func() (io.Reader, error)
@@ -54,7 +56,7 @@ type call struct {
 
 // newCall fills each %s in a path with an escaped name.
 func newCall(method, path string, names ...string) *call {
-	c := &call{method: method, query: url.Values{}}
+	c := &call{method: method, template: path, query: url.Values{}}
 	for _, name := range names {
 		if name == "" {
 			c.err = failure(fault.Invalid, "a name or id in "+strings.ReplaceAll(path, "%s", "…")+" is empty", nil)
@@ -142,6 +144,14 @@ func list[T any](ctx context.Context, client *Client, first func() *call) iter.S
 }
 
 func (client *Client) run(ctx context.Context, c *call) error {
+	ctx, span := telemetry.StartRequest(ctx, c.method, c.template)
+	err := client.send(ctx, c)
+	span.End(&err)
+	return err
+}
+
+// send makes a call's attempts.
+func (client *Client) send(ctx context.Context, c *call) error {
 	if err := cmp.Or(c.err, check.IdempotencyKey(c.key)); err != nil {
 		return err
 	}
@@ -277,6 +287,7 @@ func (client *Client) request(ctx context.Context, c *call, server string) (*htt
 	if client.config.Credential != "" {
 		request.Header.Set("Authorization", "Bearer "+client.config.Credential)
 	}
+	telemetry.Send(ctx, request.Header)
 	return request, nil
 }
 

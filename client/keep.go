@@ -6,6 +6,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
 )
 
@@ -43,7 +44,7 @@ func (c *Client) keep(
 
 // attemptRenewal gives a server a quarter of the ttl, as one that hangs must leave time to try another.
 func (c *Client) attemptRenewal(ctx context.Context, ttl time.Duration, renew func(context.Context) error) error {
-	attempt, cancel := context.WithTimeout(ctx, max(ttl/4, check.MinTTL))
+	attempt, cancel := context.WithTimeout(telemetry.Mute(ctx), max(ttl/4, check.MinTTL))
 	defer cancel()
 	turn := c.current.Load()
 	err := renew(attempt)

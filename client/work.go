@@ -8,6 +8,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/internal/work"
 )
 
@@ -58,7 +59,7 @@ func (q *workQueue) Claim(ctx context.Context, wait time.Duration, key string) (
 		request.key = key
 		request.resendWindow = time.Minute
 	}
-	result, err := write[*wire.Claim](ctx, q.client, request.waiting(wait), nil)
+	result, err := write[*wire.Claim](telemetry.Mute(ctx), q.client, request.waiting(wait), nil)
 	if err != nil || result.Value == nil {
 		return nil, err
 	}
@@ -73,6 +74,11 @@ type job struct {
 func (j *job) ID() string { return j.claim.Ticket.ID }
 
 func (j *job) TTL() time.Duration { return time.Duration(j.claim.TTL) }
+
+func (j *job) Trace() (traceParent string, _ telemetry.Subject) {
+	t := &j.claim.Ticket
+	return t.TraceParent, telemetry.Subject{Sequence: j.queue.config.Sequence, Queue: t.Queue, Ticket: t.ID}
+}
 
 func (j *job) Renew(ctx context.Context) error {
 	return j.queue.client.attemptRenewal(ctx, j.TTL(), func(ctx context.Context) error {

@@ -29,7 +29,9 @@ type Audit struct {
 // other. It reads in chunks and is exact during a live drop: each record is
 // compared with the feed as of the moment it was read, and then brought forward
 // by later events to the moment at which the counters are read.
-func (i *Issuer) Audit(ctx context.Context, id string) (Audit, error) {
+func (i *Issuer) Audit(ctx context.Context, id string) (_ Audit, err error) {
+	ctx, span := i.trace(ctx, "coupon.Audit", id)
+	defer span.End(&err)
 	first, err := i.snapshot(ctx, id)
 	if err != nil {
 		return Audit{}, err

@@ -80,7 +80,9 @@ func couponOf(v couponscript.CouponView) Coupon {
 }
 
 // Coupon finds a coupon by its code, ignoring case and surrounding space.
-func (i *Issuer) Coupon(ctx context.Context, code string) (Coupon, error) {
+func (i *Issuer) Coupon(ctx context.Context, code string) (_ Coupon, err error) {
+	ctx, span := i.trace(ctx, "coupon.Coupon")
+	defer span.End(&err)
 	keys, err := typedKeys(code)
 	if err != nil {
 		return Coupon{}, err
@@ -100,7 +102,9 @@ type Query struct {
 }
 
 // Coupons lists a campaign's coupons in rank order.
-func (i *Issuer) Coupons(ctx context.Context, q Query) (store.Page[Coupon], error) {
+func (i *Issuer) Coupons(ctx context.Context, q Query) (_ store.Page[Coupon], err error) {
+	ctx, span := i.trace(ctx, "coupon.Coupons", q.Campaign)
+	defer span.End(&err)
 	at, err := parsePage(q.Cursor, q.Limit)
 	if err := cmp.Or(q.State.checkFilter(), check.Name("id", q.Campaign), err); err != nil {
 		return store.Page[Coupon]{}, err
@@ -142,7 +146,9 @@ const maxReadsInPage = 10
 
 // UserCoupons lists a user's coupons: the newest campaign first, and the newest coupon first within it.
 // A page is short, or empty, and has a cursor if it had to pass over very many that it does not show.
-func (i *Issuer) UserCoupons(ctx context.Context, q UserQuery) (store.Page[Coupon], error) {
+func (i *Issuer) UserCoupons(ctx context.Context, q UserQuery) (_ store.Page[Coupon], err error) {
+	ctx, span := i.trace(ctx, "coupon.UserCoupons")
+	defer span.End(&err)
 	at, err := parsePage(q.Cursor, q.Limit)
 	if err := cmp.Or(checkUser(q.User), q.State.checkFilter(), err); err != nil {
 		return store.Page[Coupon]{}, err

@@ -87,7 +87,9 @@ type EventQuery struct {
 }
 
 // Events returns the next events in order, or none if Wait passes first.
-func (i *Issuer) Events(ctx context.Context, q EventQuery) ([]Event, error) {
+func (i *Issuer) Events(ctx context.Context, q EventQuery) (_ []Event, err error) {
+	ctx, span := i.trace(ctx, "coupon.Events")
+	defer span.End(&err)
 	limit, err := check.Limit(q.Limit)
 	if err := cmp.Or(err, check.Wait(q.Wait), checkEventID("after", cmp.Or(q.After, "0")), checkMark(q)); err != nil {
 		return nil, err
@@ -247,7 +249,9 @@ type TrimResult struct {
 }
 
 // TrimEvents frees old events. Nothing else ever drops one.
-func (i *Issuer) TrimEvents(ctx context.Context, req TrimRequest) (TrimResult, error) {
+func (i *Issuer) TrimEvents(ctx context.Context, req TrimRequest) (_ TrimResult, err error) {
+	ctx, span := i.trace(ctx, "coupon.TrimEvents")
+	defer span.End(&err)
 	if err := cmp.Or(checkEventID("through", req.Through), check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return TrimResult{}, err
 	}

@@ -50,7 +50,9 @@ func cellsOf(c Coupon) []string {
 
 // ExportCoupons streams a campaign's coupons in rank order, and returns how many
 // it wrote. Each page is read at its own moment.
-func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportRequest) (int64, error) {
+func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportRequest) (_ int64, err error) {
+	ctx, span := i.trace(ctx, "coupon.ExportCoupons", req.Campaign)
+	defer span.End(&err)
 	campaign, err := i.Summary(ctx, req.Campaign)
 	if err != nil {
 		return 0, err
@@ -71,7 +73,9 @@ func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportReque
 
 // ExportCodes streams a pool's unissued codes, in the order in which they would
 // be issued and in a form that [Issuer.ImportCodes] reads. It returns how many it wrote.
-func (i *Issuer) ExportCodes(ctx context.Context, w io.Writer, req ExportRequest) (int64, error) {
+func (i *Issuer) ExportCodes(ctx context.Context, w io.Writer, req ExportRequest) (_ int64, err error) {
+	ctx, span := i.trace(ctx, "coupon.ExportCodes", req.Campaign)
+	defer span.End(&err)
 	c, err := i.pool(ctx, req.Campaign)
 	if err != nil {
 		return 0, err

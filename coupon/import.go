@@ -87,7 +87,9 @@ func (r *ImportResult) note(line int, reason string) {
 // ImportCodes appends a file's codes to a pool, in file order. A file that
 // cannot be read to its end adds nothing. Codes go on offer chunk by chunk;
 // after an error or a crash, import the file again to add the rest.
-func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest) (ImportResult, error) {
+func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest) (_ ImportResult, err error) {
+	ctx, span := i.trace(ctx, "coupon.ImportCodes", req.Campaign)
+	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
 	if err := cmp.Or(err, check.Optional("column", req.Column, check.MaxTextBytes)); err != nil {
 		return ImportResult{}, err

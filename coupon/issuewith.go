@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
 )
 
@@ -31,7 +32,11 @@ const holdWeight = 4
 //
 // fn's context ends with ctx, or when the locks are lost. Taking any lock
 // under it, which includes issuing, is [ErrOrder].
-func (i *Issuer) IssueWith(ctx context.Context, req Request, fn func(context.Context, Grant) error) (Grant, error) {
+func (i *Issuer) IssueWith(
+	ctx context.Context, req Request, fn func(context.Context, Grant) error,
+) (_ Grant, err error) {
+	ctx, span := telemetry.Enclose(ctx, "coupon.IssueWith", i.subject(req.Campaigns))
+	defer span.End(&err)
 	names, maxWait, err := req.validate()
 	if err != nil {
 		return Grant{}, err
@@ -61,7 +66,11 @@ func (i *Issuer) IssueWith(ctx context.Context, req Request, fn func(context.Con
 	hold := i.readHold(reply.Part())
 	grant := readGrant(reply)
 	grant.Token = hold.Token
-	return i.complete(ctx, node, asked.Add(hold.TTL), grant, fn)
+	grant, err = i.complete(ctx, node, asked.Add(hold.TTL), grant, func(ctx context.Context, pending Grant) error {
+		return span.Run(func() error { return fn(ctx, pending) })
+	})
+	telemetry.CountIfLost(ctx, telemetry.Coupon, i.scope.Name(), err)
+	return grant, err
 }
 
 // workFunc is the function that [Issuer.IssueWith] runs.

@@ -11,6 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 )
 
 // LockRequest asks for a campaign's lock.
@@ -39,7 +40,9 @@ type Hold struct {
 
 // Lock takes a campaign's lock, in the same line as requests for its coupons.
 // Until the hold ends, those requests wait in arrival order.
-func (i *Issuer) Lock(ctx context.Context, req LockRequest) (Hold, error) {
+func (i *Issuer) Lock(ctx context.Context, req LockRequest) (_ Hold, err error) {
+	ctx, span := i.trace(ctx, "coupon.Lock", req.Campaign)
+	defer span.End(&err)
 	ttl := cmp.Or(req.TTL, i.ttl)
 	maxWait, err := maxWaitOf(req.Wait)
 	if err := cmp.Or(check.Name("id", req.Campaign), check.TTL(ttl), err, lease.OutsideCampaigns(ctx),
@@ -71,12 +74,15 @@ func (i *Issuer) readHold(f codec.Fields) Hold {
 }
 
 // Renew makes a hold last until its TTL from now, and never shortens it. One that has ended gives [ErrLost].
-func (i *Issuer) Renew(ctx context.Context, id string) (Hold, error) {
+func (i *Issuer) Renew(ctx context.Context, id string) (_ Hold, err error) {
+	ctx, span := i.trace(ctx, "coupon.Renew")
+	defer span.End(&err)
 	secret, err := lease.SecretOf(id, lease.Campaign, i.scope.Name())
 	if err != nil {
 		return Hold{}, err
 	}
 	reply, err := i.scope.Do(ctx, couponscript.Renew{Secret: secret}.Step())
+	telemetry.CountIfLost(ctx, telemetry.Coupon, i.scope.Name(), err)
 	if err != nil {
 		return Hold{}, err
 	}
@@ -86,11 +92,14 @@ func (i *Issuer) Renew(ctx context.Context, id string) (Hold, error) {
 }
 
 // Release ends a hold and serves the line behind it. One that had lapsed gives [ErrLost].
-func (i *Issuer) Release(ctx context.Context, id string) error {
+func (i *Issuer) Release(ctx context.Context, id string) (err error) {
+	ctx, span := i.trace(ctx, "coupon.Release")
+	defer span.End(&err)
 	secret, err := lease.SecretOf(id, lease.Campaign, i.scope.Name())
 	if err != nil {
 		return err
 	}
 	_, err = i.scope.Do(context.WithoutCancel(ctx), couponscript.Unlock{Secret: secret}.Step())
+	telemetry.CountIfLost(ctx, telemetry.Coupon, i.scope.Name(), err)
 	return err
 }

@@ -61,7 +61,9 @@ func (req TopUpRequest) validate() error {
 }
 
 // TopUp adds or removes stock, at once in every process.
-func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (CampaignResult, error) {
+func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (_ CampaignResult, err error) {
+	ctx, span := i.trace(ctx, "coupon.TopUp", req.Campaign)
+	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
 	if err := cmp.Or(err, req.validate()); err != nil {
 		return CampaignResult{}, err
@@ -74,8 +76,10 @@ func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (CampaignResult, e
 
 // DeleteCampaign ends a campaign with its coupons; its events stay. It then
 // frees their memory in chunks. If ctx ends first, any server finishes that, as do later writes.
-func (i *Issuer) DeleteCampaign(ctx context.Context, id string) error {
-	_, err := i.Delete(ctx, DeleteRequest{Campaign: id})
+func (i *Issuer) DeleteCampaign(ctx context.Context, id string) (err error) {
+	ctx, span := i.trace(ctx, "coupon.DeleteCampaign", id)
+	defer span.End(&err)
+	_, err = i.Delete(ctx, DeleteRequest{Campaign: id})
 	return err
 }
 
@@ -87,7 +91,9 @@ type DeleteRequest struct {
 
 // Delete is [Issuer.DeleteCampaign] with an idempotency key, so that a repeat cannot delete
 // a new campaign of the same id. It returns the campaign as it was.
-func (i *Issuer) Delete(ctx context.Context, req DeleteRequest) (CampaignResult, error) {
+func (i *Issuer) Delete(ctx context.Context, req DeleteRequest) (_ CampaignResult, err error) {
+	ctx, span := i.trace(ctx, "coupon.Delete", req.Campaign)
+	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
 	if err != nil {
 		return CampaignResult{}, err
@@ -102,12 +108,16 @@ func (i *Issuer) Delete(ctx context.Context, req DeleteRequest) (CampaignResult,
 }
 
 // Campaign returns one campaign, with all its waves.
-func (i *Issuer) Campaign(ctx context.Context, id string) (Campaign, error) {
+func (i *Issuer) Campaign(ctx context.Context, id string) (_ Campaign, err error) {
+	ctx, span := i.trace(ctx, "coupon.Campaign", id)
+	defer span.End(&err)
 	return i.readSettled(ctx, couponscript.Campaign{Name: id, WithWaves: true})
 }
 
 // Summary is [Issuer.Campaign] without the list of waves, so its cost does not grow with them.
-func (i *Issuer) Summary(ctx context.Context, id string) (Campaign, error) {
+func (i *Issuer) Summary(ctx context.Context, id string) (_ Campaign, err error) {
+	ctx, span := i.trace(ctx, "coupon.Summary", id)
+	defer span.End(&err)
 	return i.readSettled(ctx, couponscript.Campaign{Name: id})
 }
 
@@ -152,7 +162,9 @@ type CampaignQuery struct {
 }
 
 // Campaigns lists campaigns in bytewise order of id.
-func (i *Issuer) Campaigns(ctx context.Context, q CampaignQuery) (store.Page[Campaign], error) {
+func (i *Issuer) Campaigns(ctx context.Context, q CampaignQuery) (_ store.Page[Campaign], err error) {
+	ctx, span := i.trace(ctx, "coupon.Campaigns")
+	defer span.End(&err)
 	limit, err := check.Limit(q.Limit)
 	if err := cmp.Or(err, check.Optional("cursor", q.Cursor, check.MaxNameBytes)); err != nil {
 		return store.Page[Campaign]{}, err

@@ -106,7 +106,9 @@ type ReservationQuery struct {
 }
 
 // Reservation returns a reservation, once it has changed or Wait has passed.
-func (i *Issuer) Reservation(ctx context.Context, q ReservationQuery) (Reservation, error) {
+func (i *Issuer) Reservation(ctx context.Context, q ReservationQuery) (_ Reservation, err error) {
+	ctx, span := i.trace(ctx, "coupon.Reservation")
+	defer span.End(&err)
 	shopperErr := check.Optional("user", q.Shopper, check.MaxTextBytes)
 	if err := cmp.Or(check.Wait(q.Wait), q.Seen.checkFilter(), shopperErr, checkReservationID(q.ID)); err != nil {
 		return Reservation{}, err
@@ -177,6 +179,8 @@ type ReservationsQuery struct {
 // Reservations lists a user's reservations, the newest first. Or it lists a campaign's: those that are held by
 // their deadlines, then the waiting list in order, then those that have finished. A page may be short or empty.
 func (i *Issuer) Reservations(ctx context.Context, q ReservationsQuery) (page store.Page[Reservation], err error) {
+	ctx, span := i.trace(ctx, "coupon.Reservations", q.Campaign)
+	defer span.End(&err)
 	limit, err := check.Limit(q.Limit)
 	err = cmp.Or(err, q.State.checkFilter(), check.Optional("campaign", q.Campaign, check.MaxNameBytes))
 	if err != nil {

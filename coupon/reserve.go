@@ -48,7 +48,9 @@ type ReservationResult struct {
 // Reserve makes the checks of [Issuer.Issue], in the same line, and takes the stock and the user's allowance.
 // The rank and code are given by [Issuer.Confirm]. A unit that lapses or is released goes
 // to the head of the waiting list, in the script that frees it.
-func (i *Issuer) Reserve(ctx context.Context, req ReserveRequest) (ReservationResult, error) {
+func (i *Issuer) Reserve(ctx context.Context, req ReserveRequest) (_ ReservationResult, err error) {
+	ctx, span := i.trace(ctx, "coupon.Reserve", req.Campaigns...)
+	defer span.End(&err)
 	asIssue := Request{User: req.User, Campaigns: req.Campaigns, IdempotencyKey: req.IdempotencyKey, Wait: req.Wait}
 	names, maxWait, err := asIssue.validate()
 	if err := cmp.Or(err, check.TTL(cmp.Or(req.TTL, check.MinTTL)), lease.OutsideCampaigns(ctx)); err != nil {
@@ -85,7 +87,9 @@ type ConfirmRequest struct {
 // Confirm issues a held reservation's coupons, even if a campaign has paused or closed since. Confirming
 // again replays them, also after the deadline. One that has lapsed or been released, or whose campaign
 // has expired, gives [ErrExpired]. One that is still waiting gives store.ErrConflict.
-func (i *Issuer) Confirm(ctx context.Context, req ConfirmRequest) (Grant, error) {
+func (i *Issuer) Confirm(ctx context.Context, req ConfirmRequest) (_ Grant, err error) {
+	ctx, span := i.trace(ctx, "coupon.Confirm")
+	defer span.End(&err)
 	maxWait, err := maxWaitOf(cmp.Or(req.Wait, defaultConfirmWait))
 	if err := cmp.Or(err, checkReservationID(req.ID), lease.OutsideCampaigns(ctx)); err != nil {
 		return Grant{}, err
@@ -109,7 +113,9 @@ func (i *Issuer) confirm(ctx context.Context, id string, maxWait time.Duration, 
 
 // Extend has a held reservation last until ttl from now, unless it does already.
 // It can be held for 24 hours in all; a ttl past that is store.ErrInvalid.
-func (i *Issuer) Extend(ctx context.Context, id string, ttl time.Duration) (Reservation, error) {
+func (i *Issuer) Extend(ctx context.Context, id string, ttl time.Duration) (_ Reservation, err error) {
+	ctx, span := i.trace(ctx, "coupon.Extend")
+	defer span.End(&err)
 	if err := cmp.Or(check.TTL(ttl), checkReservationID(id)); err != nil {
 		return Reservation{}, err
 	}
@@ -126,7 +132,9 @@ type ReleaseRequest struct {
 
 // ReleaseReservation gives the units back, or leaves the waiting list. It succeeds for
 // one that has lapsed or been released already. One that is confirmed gives store.ErrConflict.
-func (i *Issuer) ReleaseReservation(ctx context.Context, req ReleaseRequest) error {
+func (i *Issuer) ReleaseReservation(ctx context.Context, req ReleaseRequest) (err error) {
+	ctx, span := i.trace(ctx, "coupon.ReleaseReservation")
+	defer span.End(&err)
 	author, err := authorOf(ctx)
 	shopperErr := check.Optional("user", req.Shopper, check.MaxTextBytes)
 	if err := cmp.Or(err, shopperErr, checkReservationID(req.ID)); err != nil {

@@ -105,6 +105,8 @@ func storedLimit(limit int) int64 { return int64(max(cmp.Or(limit, 1), 0)) }
 func (i *Issuer) CreateCampaign(
 	ctx context.Context, id string, spec CampaignSpec,
 ) (c Campaign, created bool, err error) {
+	ctx, span := i.trace(ctx, "coupon.CreateCampaign", id)
+	defer span.End(&err)
 	author, err := authorOf(ctx)
 	p := spec.promotion()
 	waves, wavesErr := p.schedule(spec.OpensAt)
@@ -174,7 +176,9 @@ func (u CampaignUpdate) promotion() promotion {
 
 // UpdateCampaign changes settings. Requests already in line were judged on
 // arrival, so pausing or closing does not turn them away.
-func (i *Issuer) UpdateCampaign(ctx context.Context, id string, u CampaignUpdate) (Campaign, error) {
+func (i *Issuer) UpdateCampaign(ctx context.Context, id string, u CampaignUpdate) (_ Campaign, err error) {
+	ctx, span := i.trace(ctx, "coupon.UpdateCampaign", id)
+	defer span.End(&err)
 	result, err := i.Update(ctx, UpdateRequest{Campaign: id, CampaignUpdate: u})
 	return result.Campaign, err
 }
@@ -209,7 +213,9 @@ func (i *Issuer) earliestDailyOpening(ctx context.Context, req UpdateRequest) (t
 }
 
 // Update is [Issuer.UpdateCampaign] with an idempotency key, so that a repeat cannot undo a later change.
-func (i *Issuer) Update(ctx context.Context, req UpdateRequest) (CampaignResult, error) {
+func (i *Issuer) Update(ctx context.Context, req UpdateRequest) (_ CampaignResult, err error) {
+	ctx, span := i.trace(ctx, "coupon.Update", req.Campaign)
+	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
 	p := req.promotion()
 	earliest, readErr := i.earliestDailyOpening(ctx, req)

@@ -12,6 +12,8 @@ import (
 
 // WithdrawCodes removes a pool's unissued codes, last first, and returns how many.
 func (i *Issuer) WithdrawCodes(ctx context.Context, campaign string) (withdrawn int64, err error) {
+	ctx, span := i.trace(ctx, "coupon.WithdrawCodes", campaign)
+	defer span.End(&err)
 	result, err := i.Withdraw(ctx, WithdrawRequest{Campaign: campaign})
 	return result.Withdrawn, err
 }
@@ -30,7 +32,9 @@ type WithdrawResult struct {
 
 // Withdraw is [Issuer.WithdrawCodes] with an idempotency key. Once it has
 // finished, a repeat leaves alone the codes that were imported since.
-func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (WithdrawResult, error) {
+func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (_ WithdrawResult, err error) {
+	ctx, span := i.trace(ctx, "coupon.Withdraw", req.Campaign)
+	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
 	if err != nil {
 		return WithdrawResult{}, err
@@ -55,7 +59,9 @@ type WithdrawCodeRequest struct {
 
 // WithdrawCode removes one unissued code, and the pool's last code takes its place in the order.
 // One that has been issued is store.ErrConflict: revoke that instead.
-func (i *Issuer) WithdrawCode(ctx context.Context, req WithdrawCodeRequest) (CampaignResult, error) {
+func (i *Issuer) WithdrawCode(ctx context.Context, req WithdrawCodeRequest) (_ CampaignResult, err error) {
+	ctx, span := i.trace(ctx, "coupon.WithdrawCode", req.Campaign)
+	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
 	keys, codeErr := typedKeys(req.Code)
 	if err := cmp.Or(err, codeErr); err != nil {

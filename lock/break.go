@@ -32,7 +32,9 @@ type BreakResult struct {
 // Break refuses a holder's renewals, so that its lease is lost. The key passes on when the holder has released
 // it or its TTL has run out, so there are never two holders. If nobody holds it with that token, the
 // error is store.ErrNotFound.
-func (l *Locker) Break(ctx context.Context, req BreakRequest) (BreakResult, error) {
+func (l *Locker) Break(ctx context.Context, req BreakRequest) (_ BreakResult, err error) {
+	ctx, span := l.trace(ctx, "lock.Break")
+	defer span.End(&err)
 	f, err := l.backend.asFair()
 	if err == nil && req.Token <= 0 {
 		err = fault.Field("token", "must be the holder's, as inspecting the key shows it")

@@ -50,7 +50,9 @@ func (s *leaseSet) all() []*Lease {
 // ReleaseAll releases every [Lease] of this Locker, so that a program which is shutting down leaves nobody
 // waiting for a TTL. Call it once the work under them has stopped, and before closing the store. It does not
 // end waits or holds. A lease that was already lost is no error, and after any other the rest are left to lapse.
-func (l *Locker) ReleaseAll(ctx context.Context) error {
+func (l *Locker) ReleaseAll(ctx context.Context) (err error) {
+	ctx, span := l.trace(ctx, "lock.ReleaseAll")
+	defer span.End(&err)
 	leases := l.held.all()
 	// Every context ends first, so that no work is left running under an inner lease while its outer keys pass on.
 	for _, held := range leases {
@@ -63,7 +65,7 @@ func (l *Locker) ReleaseAll(ctx context.Context) error {
 			break
 		}
 		releases.Go(func() error {
-			if err := held.Release(ctx); !errors.Is(err, ErrLost) {
+			if err := held.release(ctx); !errors.Is(err, ErrLost) {
 				return err
 			}
 			return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 )
 
 // holdWeight is the share of a batch that a step on a hold takes, whose keys are not known here.
@@ -44,7 +45,9 @@ type Hold struct {
 }
 
 // Lock takes a [Hold], in the same queues as [Locker.Acquire].
-func (l *Locker) Lock(ctx context.Context, req HoldRequest) (Hold, error) {
+func (l *Locker) Lock(ctx context.Context, req HoldRequest) (_ Hold, err error) {
+	ctx, span := l.trace(ctx, "lock.Lock")
+	defer span.End(&err)
 	f, err := l.backend.asFair()
 	if err != nil {
 		return Hold{}, err
@@ -76,7 +79,9 @@ func (l *Locker) Lock(ctx context.Context, req HoldRequest) (Hold, error) {
 	}
 	a.Receipt = digest.Receipt(req.IdempotencyKey, []string{"lock"}, request...)
 	a.Receipt = digest.Brief(ctx, a.Receipt, a.TTL)
+	wait := telemetry.BeginWait(ctx, f.namespace)
 	reply, _, err := f.scope.Await(ctx, a.waiter(req.Wait))
+	wait.End(ctx, err)
 	if err != nil {
 		return Hold{}, err
 	}
@@ -114,12 +119,15 @@ func (f *fair) readHold(reply codec.Reply) Hold {
 }
 
 // Renew makes a hold last until its TTL from now, and never shortens it. One that has ended gives [ErrLost].
-func (l *Locker) Renew(ctx context.Context, id string) (Hold, error) {
+func (l *Locker) Renew(ctx context.Context, id string) (_ Hold, err error) {
+	ctx, span := l.trace(ctx, "lock.Renew")
+	defer span.End(&err)
 	f, secret, err := l.locateHold(id)
 	if err != nil {
 		return Hold{}, err
 	}
 	reply, err := f.scope.Do(ctx, lockscript.Renew{Secret: secret}.Step().WithWeight(holdWeight))
+	telemetry.CountIfLost(ctx, telemetry.Lock, f.namespace, err)
 	if err != nil {
 		return Hold{}, err
 	}
@@ -127,12 +135,19 @@ func (l *Locker) Renew(ctx context.Context, id string) (Hold, error) {
 }
 
 // Release ends a hold, even if ctx is cancelled. One that had lapsed gives [ErrLost].
-func (l *Locker) Release(ctx context.Context, id string) error {
+func (l *Locker) Release(ctx context.Context, id string) (err error) {
+	ctx, span := l.trace(ctx, "lock.Release")
+	defer span.End(&err)
 	f, secret, err := l.locateHold(id)
 	if err != nil {
 		return err
 	}
-	_, err = f.scope.Do(context.WithoutCancel(ctx), lockscript.Release{Secret: secret}.Step().WithWeight(holdWeight))
+	step := lockscript.Release{Secret: secret}.Step().WithWeight(holdWeight)
+	reply, err := f.scope.Do(context.WithoutCancel(ctx), step)
+	telemetry.CountIfLost(ctx, telemetry.Lock, f.namespace, err)
+	if err == nil && reply.More() {
+		telemetry.RecordHold(ctx, f.namespace, time.Duration(reply.Int())*time.Microsecond)
+	}
 	return err
 }
 

@@ -106,7 +106,9 @@ func readStatus(f codec.Fields) Status {
 }
 
 // Inspect shows a key, with up to 1,000 of its holders and 100 of its waiters.
-func (l *Locker) Inspect(ctx context.Context, key string) (Status, error) {
+func (l *Locker) Inspect(ctx context.Context, key string) (_ Status, err error) {
+	ctx, span := l.trace(ctx, "lock.Inspect")
+	defer span.End(&err)
 	f, err := l.backend.asFair()
 	if err != nil {
 		return Status{}, err
@@ -125,7 +127,9 @@ type HeldQuery struct {
 }
 
 // Held lists the keys in use, in no order, each with up to 5 of its holders and 5 of its waiters.
-func (l *Locker) Held(ctx context.Context, q HeldQuery) (store.Page[Status], error) {
+func (l *Locker) Held(ctx context.Context, q HeldQuery) (_ store.Page[Status], err error) {
+	ctx, span := l.trace(ctx, "lock.Held")
+	defer span.End(&err)
 	f, err := l.backend.asFair()
 	if err != nil {
 		return store.Page[Status]{}, err

@@ -24,24 +24,35 @@ const firstRetryPause, maxRetryPause = 50 * time.Millisecond, 2 * time.Second
 // fn's context ends with ctx or with the lease, and the error is then as for [Locker.Do]. Returning resigns.
 // To take other locks from several goroutines, use [Detach].
 func (l *Locker) Lead(ctx context.Context, key, value string, fn func(ctx context.Context, term int64) error) error {
-	if err := check.Optional("value", value, check.MaxTextBytes); err != nil {
+	granted, err := l.stand(ctx, key, value)
+	if err != nil {
 		return err
+	}
+	return runUnder(ctx, granted, func(ctx context.Context, _ *Lease) error {
+		return fn(ctx, granted.Token(key))
+	})
+}
+
+// stand waits to be elected. Lead's span ends here, as a term may last for weeks and a span is sent only at its end.
+func (l *Locker) stand(ctx context.Context, key, value string) (_ *Lease, err error) {
+	_, span := l.trace(ctx, "lock.Lead")
+	defer span.End(&err)
+	if err := check.Optional("value", value, check.MaxTextBytes); err != nil {
+		return nil, err
 	}
 	pauses := backoff.Backoff{First: firstRetryPause, Max: maxRetryPause}
 	for {
-		granted, err := l.AcquireWith(ctx, Request{Keys: []string{key}, Owner: value})
+		granted, err := l.acquire(ctx, Request{Keys: []string{key}, Owner: value})
 		if err == nil {
-			return runUnder(ctx, granted, func(ctx context.Context, _ *Lease) error {
-				return fn(ctx, granted.Token(key))
-			})
+			return granted, nil
 		}
 		// A grant that came too late is lost, and is no victory.
 		mayPass := isTransient(err) || errors.Is(err, ErrBusy) || errors.Is(err, ErrLost) && !fault.UnderLostLease(ctx)
 		if !mayPass || ctx.Err() != nil {
-			return err
+			return nil, err
 		}
 		if !backoff.Sleep(ctx, pauses.Jittered()) {
-			return fault.Wrap(fault.Busy, fault.Ended(ctx))
+			return nil, fault.Wrap(fault.Busy, fault.Ended(ctx))
 		}
 	}
 }

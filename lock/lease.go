@@ -7,16 +7,19 @@ import (
 	"sync"
 
 	"github.com/firstcome-go/firstcome/internal/lease"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 )
 
 // Lease is the right to some keys. It renews itself until it is released or lost,
 // and is safe for concurrent use.
 type Lease struct {
+	locker *Locker
 	node   *lease.Node
 	keys   []string
 	tokens []int64
 	free   func(context.Context) error
 	set    *leaseSet // nil if it was never handed out
+	hold   *telemetry.Hold
 
 	once   sync.Once
 	result error
@@ -41,7 +44,13 @@ func (l *Lease) Token(key string) int64 {
 // last lease that holds it ends. The error is [ErrLost] if the lease had been
 // lost. After any other error, renewal has stopped, and the keys are free when Redis
 // is back or within the TTL. Later calls give the same result.
-func (l *Lease) Release(ctx context.Context) error {
+func (l *Lease) Release(ctx context.Context) (err error) {
+	ctx, span := l.locker.trace(ctx, "lock.Lease.Release")
+	defer span.End(&err)
+	return l.release(ctx)
+}
+
+func (l *Lease) release(ctx context.Context) error {
 	l.once.Do(func() {
 		cause := l.node.End(ErrReleased)
 		l.result = l.free(context.WithoutCancel(ctx))
@@ -52,6 +61,7 @@ func (l *Lease) Release(ctx context.Context) error {
 		if !errors.Is(cause, ErrReleased) {
 			l.result = cause
 		}
+		l.hold.End(ctx, l.result)
 	})
 	return l.result
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -86,35 +87,44 @@ func New(st *store.Store, config Config) (*Locker, error) {
 // Acquire waits for all the keys. ctx bounds the wait, not the lease; so do 24
 // hours. When the wait ends, the error matches ctx's, and nothing is held.
 func (l *Locker) Acquire(ctx context.Context, keys ...string) (*Lease, error) {
-	return l.AcquireWith(ctx, Request{Keys: keys})
+	return l.acquireAs(ctx, "lock.Acquire", Request{Keys: keys})
 }
 
 // TryAcquire takes all the keys if none is held or has a queue, and otherwise gives [ErrBusy].
 func (l *Locker) TryAcquire(ctx context.Context, keys ...string) (*Lease, error) {
-	return l.AcquireWith(ctx, Request{Keys: keys, NoWait: true})
+	return l.acquireAs(ctx, "lock.TryAcquire", Request{Keys: keys, NoWait: true})
 }
 
 // Do runs fn under the keys and then releases them, even if fn panics. fn's
 // context ends with ctx or with the lease. If the lease was lost, the error
 // matches [ErrLost], even if fn gave nil.
 func (l *Locker) Do(ctx context.Context, keys []string, fn func(context.Context, *Lease) error) error {
-	return l.DoWith(ctx, Request{Keys: keys}, fn)
+	return l.doAs(ctx, "lock.Do", Request{Keys: keys}, fn)
 }
 
 // DoWith is [Locker.Do] for any [Request].
 func (l *Locker) DoWith(ctx context.Context, req Request, fn func(context.Context, *Lease) error) error {
-	granted, err := l.AcquireWith(ctx, req)
+	return l.doAs(ctx, "lock.DoWith", req, fn)
+}
+
+// doAs is DoWith in a span of the given name.
+func (l *Locker) doAs(
+	ctx context.Context, name string, req Request, fn func(context.Context, *Lease) error,
+) (err error) {
+	ctx, span := telemetry.Enclose(ctx, name, l.subject())
+	defer span.End(&err)
+	granted, err := l.acquire(ctx, req)
 	if err != nil {
 		return err
 	}
-	return runUnder(ctx, granted, fn)
+	return span.Run(func() error { return runUnder(ctx, granted, fn) })
 }
 
 func runUnder(ctx context.Context, granted *Lease, fn func(context.Context, *Lease) error) (err error) {
 	work, cancel := granted.node.Bounded(ctx)
 	defer func() {
 		// Any other failure to release only means that the keys last until their TTL.
-		releaseErr := granted.Release(ctx)
+		releaseErr := granted.release(ctx)
 		if errors.Is(releaseErr, ErrLost) && !errors.Is(err, ErrLost) {
 			err = errors.Join(releaseErr, err)
 		}
@@ -127,6 +137,18 @@ func runUnder(ctx context.Context, granted *Lease, fn func(context.Context, *Lea
 // requests fit, so nobody passes a writer or a large weight. Under a lease, raising the mode or
 // the weight of a key that it holds is [ErrOrder].
 func (l *Locker) AcquireWith(ctx context.Context, req Request) (*Lease, error) {
+	return l.acquireAs(ctx, "lock.AcquireWith", req)
+}
+
+// acquireAs is AcquireWith in a span of the given name.
+func (l *Locker) acquireAs(ctx context.Context, name string, req Request) (_ *Lease, err error) {
+	// The lease has the values of the caller's context, so the work under it follows this span and is not inside it.
+	_, span := l.trace(ctx, name)
+	defer span.End(&err)
+	return l.acquire(ctx, req)
+}
+
+func (l *Locker) acquire(ctx context.Context, req Request) (*Lease, error) {
 	asked, err := req.check(&l.config)
 	if err != nil {
 		return nil, err
@@ -139,15 +161,19 @@ func (l *Locker) AcquireWith(ctx context.Context, req Request) (*Lease, error) {
 	if req.NoWait {
 		maxWait = 0
 	}
-	wanted := &Lease{node: node, keys: asked.keys}
-	if err := l.backend.acquire(ctx, wanted, &asked, maxWait); err != nil {
+	wanted := &Lease{locker: l, node: node, keys: asked.keys}
+	wait := telemetry.BeginWait(ctx, l.config.Namespace)
+	err = l.backend.acquire(ctx, wanted, &asked, maxWait)
+	wait.End(ctx, err)
+	if err != nil {
 		_ = node.End(err)
 		return nil, err
 	}
 	// The grant may have come too late, or an outer lease may have been lost meanwhile.
 	if node.Context().Err() != nil {
-		return nil, wanted.Release(ctx)
+		return nil, wanted.release(ctx)
 	}
+	wanted.hold = telemetry.BeginHold(node.Context(), l.config.Namespace)
 	l.held.add(wanted)
 	return wanted, nil
 }

@@ -138,7 +138,7 @@ func (h *lockHistory) batch(round int) (steps []codec.Step, callers []*locker) {
 }
 
 // hear checks a reply against what every other caller has been told.
-func (h *lockHistory) hear(l *locker, text string) {
+func (h *lockHistory) hear(l *locker, step codec.Step, text string) {
 	reply, _ := codec.ParseReply(text)
 	require.NotContains(h.t, text, "failed")
 	if l == nil {
@@ -148,7 +148,7 @@ func (h *lockHistory) hear(l *locker, text string) {
 		l.Number = corescript.ReadQueuedView(reply.Part()).Number
 		return
 	}
-	if reply.Kind != codec.OK || !reply.More() {
+	if reply.Kind != codec.OK || !reply.More() || step.Name == "release" {
 		l.gone = true
 		return
 	}
@@ -240,7 +240,7 @@ func playLocks(t *testing.T, seed int, all twins, counts tally) {
 		}
 		for i, reply := range all.run(encode(steps...), steps) {
 			counts.note(steps[i], reply)
-			h.hear(callers[i], reply)
+			h.hear(callers[i], steps[i], reply)
 		}
 		h.lockers = slices.DeleteFunc(h.lockers, func(l *locker) bool { return l.gone || h.dice.oneIn(200) })
 		if round%10 == 9 {

@@ -11,6 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 )
 
 // Action names a ticket, and the claim under which something is done to it.
@@ -79,7 +80,21 @@ func (a *Action) checkFits(verb string) error {
 	return nil
 }
 
-func (i *Issuer) act(ctx context.Context, verb string, a Action) (Result, error) {
+var spanNames = map[string]string{
+	"complete": "ticket.Complete", "fail": "ticket.Fail", "release": "ticket.Release",
+	"cancel": "ticket.Cancel", "retry": "ticket.Retry", "extend": "ticket.Extend",
+}
+
+// act is apply as a public call.
+func (i *Issuer) act(ctx context.Context, verb string, a Action) (result Result, err error) {
+	ctx, span := traceTicket(ctx, spanNames[verb], a.Sequence, a.ID)
+	defer span.End(&err)
+	result, err = i.apply(ctx, verb, a)
+	telemetry.CountIfLost(ctx, telemetry.Ticket, a.Sequence, err)
+	return result, err
+}
+
+func (i *Issuer) apply(ctx context.Context, verb string, a Action) (Result, error) {
 	prefix, number, err := splitID(a.ID)
 	if verb == "cancel" || verb == "retry" {
 		a.Claim = ""

@@ -46,6 +46,14 @@ type Claim struct {
 
 // Claim takes a ticket. It reports false if none came within the wait.
 func (i *Issuer) Claim(ctx context.Context, req ClaimRequest) (claim Claim, found bool, err error) {
+	ctx, span := trace(ctx, "ticket.Claim", req.Sequence)
+	defer span.End(&err)
+	claim, found, err = i.claim(ctx, req)
+	span.Describe(claim.Ticket.subject(req.Sequence))
+	return claim, found, err
+}
+
+func (i *Issuer) claim(ctx context.Context, req ClaimRequest) (_ Claim, found bool, _ error) {
 	queue, ttl := cmp.Or(req.Queue, DefaultQueue), cmp.Or(req.TTL, i.ttl)
 	scope, err := i.scope(req.Sequence, checkQueue(queue), check.Optional("worker", req.Worker, check.MaxTextBytes),
 		check.TTL(ttl), check.Wait(req.Wait), check.IdempotencyKey(req.IdempotencyKey))

@@ -13,6 +13,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
@@ -93,6 +94,15 @@ func (req *CreateRequest) hold() string {
 	return strings.Join(hold.Fields(), codec.FieldSeparator)
 }
 
+// bodyTail is the end of the ticket's body record. It is one argument, for the same reason as hold.
+// The trace is no part of a request's digest, as each retry has another.
+func (t *Ticket) bodyTail() string {
+	if t.TraceParent == "" {
+		return string(t.Payload)
+	}
+	return string(t.Payload) + codec.FieldSeparator + t.TraceParent
+}
+
 func checkQueue(queue string) error { return check.Text("queue", queue, check.MaxNameBytes) }
 
 func fingerprintOf(parts []string) (string, error) {
@@ -110,10 +120,20 @@ func fingerprintOf(parts []string) (string, error) {
 }
 
 // Create gives the next number to a new ticket. A refused request uses up no number.
-func (i *Issuer) Create(ctx context.Context, req CreateRequest) (Result, error) {
+// If ctx is in a trace, the ticket carries that to its worker.
+func (i *Issuer) Create(ctx context.Context, req CreateRequest) (result Result, err error) {
+	ctx, span := trace(ctx, "ticket.Create", req.Sequence)
+	defer span.End(&err)
+	result, err = i.create(ctx, req)
+	span.Describe(result.Ticket.subject(req.Sequence))
+	return result, err
+}
+
+func (i *Issuer) create(ctx context.Context, req CreateRequest) (Result, error) {
 	t := Ticket{State: req.State, Queue: req.Queue, Parent: req.Parent, Labels: req.Labels, Payload: req.Payload}
 	t.Group = req.Group
 	t.NotBefore = req.NotBefore
+	t.TraceParent = telemetry.TraceParent(ctx)
 	letter, err := t.normalise()
 	fingerprint, fingerprintErr := fingerprintOf(req.Fingerprint)
 	err = cmp.Or(err, req.checkTiming(), fingerprintErr)
@@ -122,7 +142,7 @@ func (i *Issuer) Create(ctx context.Context, req CreateRequest) (Result, error) 
 		return Result{}, err
 	}
 	create := ticketscript.Create{
-		State: letter, Queue: t.Queue, Parent: t.Parent, Labels: t.Labels, Payload: string(t.Payload),
+		State: letter, Queue: t.Queue, Parent: t.Parent, Labels: t.Labels, Payload: t.bodyTail(),
 		Fingerprint: fingerprint, Hold: req.hold(),
 	}
 	if req.IdempotencyKey != "" {

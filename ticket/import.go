@@ -80,7 +80,9 @@ type SkippedLine struct {
 // belongs to another ticket. Then it sets the numbers aside and writes in
 // chunks. After an error or a crash, run it again: a rerun adds only what is missing.
 // Meanwhile, another file for the same sequence is refused as a conflict.
-func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (ImportResult, error) {
+func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (_ ImportResult, err error) {
+	ctx, span := trace(ctx, "ticket.Import", req.Sequence)
+	defer span.End(&err)
 	scope, err := i.scope(req.Sequence, req.validate(), check.IdempotencyKey(req.IdempotencyKey))
 	if err != nil {
 		return ImportResult{}, err

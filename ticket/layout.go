@@ -78,7 +78,9 @@ type ExportRequest struct {
 
 // Export streams tickets in number order, in a form that [Issuer.Import] reads,
 // and returns how many it wrote. Each page is read at its own moment.
-func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (int64, error) {
+func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (_ int64, err error) {
+	ctx, span := trace(ctx, "ticket.Export", req.Sequence)
+	defer span.End(&err)
 	if err := req.Layout.validate(); err != nil {
 		return 0, err
 	}
@@ -103,6 +105,7 @@ func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (in
 		page, err := i.Tickets(ctx, Query{Sequence: req.Sequence, Filter: req.Filter, Cursor: cursor, Limit: maxScanned})
 		for n, t := range page.Items {
 			page.Items[n].State = cmp.Or(words[t.State], t.State)
+			page.Items[n].TraceParent = "" // an import would take it for part of the payload
 		}
 		return page.Items, page.Next, err
 	}))

@@ -118,7 +118,11 @@ type Sequence struct {
 
 // CreateSequence makes a sequence and reports whether it is new. The same
 // specification again changes nothing; a different one is store.ErrConflict.
-func (i *Issuer) CreateSequence(ctx context.Context, id string, spec SequenceSpec) (s Sequence, created bool, err error) {
+func (i *Issuer) CreateSequence(
+	ctx context.Context, id string, spec SequenceSpec,
+) (s Sequence, created bool, err error) {
+	ctx, span := trace(ctx, "ticket.CreateSequence", id)
+	defer span.End(&err)
 	prefix, start := cmp.Or(spec.Prefix, "T"), cmp.Or(spec.Start, 1)
 	if strings.TrimRight(prefix, "0123456789") != prefix || strings.TrimSpace(prefix) != prefix {
 		return s, false, fault.Field("prefix", "must not end in a digit, or have spaces around it")
@@ -150,6 +154,8 @@ type SequenceQuery struct {
 
 // Sequences lists sequences in bytewise order of id.
 func (i *Issuer) Sequences(ctx context.Context, q SequenceQuery) (page store.Page[Sequence], err error) {
+	ctx, span := trace(ctx, "ticket.Sequences", "")
+	defer span.End(&err)
 	limit, err := check.Limit(q.Limit)
 	if err := cmp.Or(err, check.Optional("cursor", q.Cursor, check.MaxNameBytes)); err != nil {
 		return page, err
@@ -168,7 +174,9 @@ func (i *Issuer) Sequences(ctx context.Context, q SequenceQuery) (page store.Pag
 }
 
 // Sequence returns a sequence, with its counts by queue and state.
-func (i *Issuer) Sequence(ctx context.Context, id string) (Sequence, error) {
+func (i *Issuer) Sequence(ctx context.Context, id string) (_ Sequence, err error) {
+	ctx, span := trace(ctx, "ticket.Sequence", id)
+	defer span.End(&err)
 	scope, err := i.scope(id)
 	if err != nil {
 		return Sequence{}, err

@@ -72,7 +72,9 @@ type SequenceResult struct {
 }
 
 // UpdateSequence changes the attempts or the backoff, for the claims that end from now on.
-func (i *Issuer) UpdateSequence(ctx context.Context, req UpdateRequest) (SequenceResult, error) {
+func (i *Issuer) UpdateSequence(ctx context.Context, req UpdateRequest) (_ SequenceResult, err error) {
+	ctx, span := trace(ctx, "ticket.UpdateSequence", req.Sequence)
+	defer span.End(&err)
 	var configure ticketscript.Configure
 	var attemptsErr, backoffErr error
 	if req.MaxAttempts != nil {
@@ -109,7 +111,9 @@ type DeleteRequest struct {
 
 // DeleteSequence removes a sequence with all its tickets, keys and claims, and reports whether that was a
 // replay. A new sequence of the same id starts afresh, so it gives the same numbers again.
-func (i *Issuer) DeleteSequence(ctx context.Context, req DeleteRequest) (replayed bool, _ error) {
+func (i *Issuer) DeleteSequence(ctx context.Context, req DeleteRequest) (replayed bool, err error) {
+	ctx, span := trace(ctx, "ticket.DeleteSequence", req.Sequence)
+	defer span.End(&err)
 	scope, err := i.scope(req.Sequence, check.IdempotencyKey(req.IdempotencyKey))
 	if err != nil {
 		return false, err

@@ -78,6 +78,8 @@ type Ticket struct {
 	ClaimedUntil time.Time `json:"claimed_until,omitzero"`
 	CreatedAt    time.Time `json:"created_at"`
 	UpdatedAt    time.Time `json:"updated_at"`
+	// TraceParent is the W3C trace context of the call that created it, if that was in a trace.
+	TraceParent string `json:"traceparent,omitzero"`
 }
 
 func raw(text string) json.RawMessage {
@@ -105,6 +107,7 @@ func readTicket(f codec.Fields) Ticket {
 		ClaimedUntil: v.Deadline,
 		CreatedAt:    v.Body.CreatedAt,
 		UpdatedAt:    v.UpdatedAt,
+		TraceParent:  v.Body.TraceParent,
 	}
 	for _, pair := range states {
 		if pair.letter == v.State {
@@ -134,7 +137,9 @@ func splitID(id string) (prefix, number string, err error) {
 func unpadded(number string) string { return strings.TrimLeft(number, "0") }
 
 // Ticket returns one ticket.
-func (i *Issuer) Ticket(ctx context.Context, sequence, id string) (Ticket, error) {
+func (i *Issuer) Ticket(ctx context.Context, sequence, id string) (_ Ticket, err error) {
+	ctx, span := traceTicket(ctx, "ticket.Ticket", sequence, id)
+	defer span.End(&err)
 	prefix, number, err := splitID(id)
 	scope, err := i.scope(sequence, err)
 	if err != nil {
@@ -147,7 +152,9 @@ func (i *Issuer) Ticket(ctx context.Context, sequence, id string) (Ticket, error
 }
 
 // Await returns a ticket once it is done, failed or cancelled, or as it is when the wait has passed.
-func (i *Issuer) Await(ctx context.Context, sequence, id string, wait time.Duration) (Ticket, error) {
+func (i *Issuer) Await(ctx context.Context, sequence, id string, wait time.Duration) (_ Ticket, err error) {
+	ctx, span := traceTicket(ctx, "ticket.Await", sequence, id)
+	defer span.End(&err)
 	if err := check.Wait(wait); err != nil {
 		return Ticket{}, err
 	}
@@ -204,7 +211,9 @@ type Query struct {
 }
 
 // Tickets lists tickets in number order.
-func (i *Issuer) Tickets(ctx context.Context, q Query) (store.Page[Ticket], error) {
+func (i *Issuer) Tickets(ctx context.Context, q Query) (_ store.Page[Ticket], err error) {
+	ctx, span := trace(ctx, "ticket.Tickets", q.Sequence)
+	defer span.End(&err)
 	limit, err := check.Limit(q.Limit)
 	after, letter := cmp.Or(q.Cursor, "0"), ""
 	if _, badCursor := strconv.ParseUint(after, 10, 40); badCursor != nil {

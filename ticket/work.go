@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/internal/work"
 )
 
@@ -46,6 +47,7 @@ func (i *Issuer) Work(ctx context.Context, config WorkConfig, handler Handler) e
 	if handler == nil {
 		return fault.Field("handler", "must not be nil")
 	}
+	defer i.MeasureQueues(config.Sequence)()
 	loop := work.Config{Concurrency: config.Concurrency, Grace: config.Grace, OnError: config.OnError}
 	return work.Run(ctx, loop, &workQueue{i, config, handler})
 }
@@ -57,7 +59,7 @@ type workQueue struct {
 }
 
 func (q *workQueue) Claim(ctx context.Context, wait time.Duration, key string) (work.Job, error) {
-	claim, found, err := q.issuer.Claim(ctx, ClaimRequest{
+	claim, found, err := q.issuer.claim(ctx, ClaimRequest{
 		Sequence: q.config.Sequence, Queue: q.config.Queue, Worker: q.config.Worker, TTL: q.config.TTL,
 		Wait: wait, IdempotencyKey: key,
 	})
@@ -76,8 +78,12 @@ func (j *job) ID() string { return j.claim.Ticket.ID }
 
 func (j *job) TTL() time.Duration { return j.claim.TTL }
 
+func (j *job) Trace() (traceParent string, _ telemetry.Subject) {
+	return j.claim.Ticket.TraceParent, j.claim.Ticket.subject(j.claim.Sequence)
+}
+
 func (j *job) Renew(ctx context.Context) error {
-	_, err := j.queue.issuer.Extend(ctx, j.claim.Action(nil))
+	_, err := j.queue.issuer.apply(ctx, "extend", j.claim.Action(nil))
 	return err
 }
 

@@ -83,6 +83,7 @@ var ticketRecords = []Layout{
 			list("labels").verbatim(),
 			text("payload").large(),
 		},
+		Later: []Field{text("traceParent")}, // the W3C trace context of its creator
 		Forms: []Form{{"new", []string{"origin", "key", "fingerprint", "createdAt", "parent", "labels", "payload"}}},
 	},
 	{

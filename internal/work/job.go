@@ -10,6 +10,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/backoff"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
 )
 
@@ -21,13 +22,27 @@ var ErrGraceOver = errors.New("the worker is stopping, and its grace time is ove
 
 var exited = Ending{Verb: Fail, Error: "the handler ended its goroutine without returning"}
 
+// outcomes are those of a job's span.
+var outcomes = map[string]string{Complete: "ok", Fail: "failed", Release: "released"}
+
 // run keeps a job's claim until the job has been ended. asked is when the claim was asked for.
 func (l *loop) run(job Job, asked time.Time) {
-	ctx, stop := l.keep(job, asked)
+	traceParent, subject := job.Trace()
+	working, span := telemetry.StartJob(l.working, traceParent, subject)
+	kept, stop := keep(working, job, asked)
 	defer stop()
-	if ctx.Err() != nil {
-		l.end(job, Ending{Verb: Release}) // the claim was lost, or the grace time ran out, before any work
+	ending := l.attempt(kept, job)
+	if err := l.end(working, job, ending); err != nil {
+		span.End(&err)
 		return
+	}
+	span.EndAs(outcomes[ending.Verb], ending.Verb == Fail)
+}
+
+// attempt runs a job's handler, and returns how the job is to end.
+func (l *loop) attempt(ctx context.Context, job Job) Ending {
+	if ctx.Err() != nil {
+		return Ending{Verb: Release} // the claim was lost, or the grace time ran out, before any work
 	}
 	done := make(chan Ending, 1)
 	go l.handle(ctx, job, done)
@@ -44,21 +59,21 @@ func (l *loop) run(job Job, asked time.Time) {
 	}
 	// A handler that fails once its context has ended may have been fine but for that.
 	if got.Verb == Fail && ctx.Err() != nil && !got.Final {
-		got = Ending{Verb: Release}
+		return Ending{Verb: Release}
 	}
-	l.end(job, got)
+	return got
 }
 
 // keep returns a context that ends, with the cause [fault.LeaseLost], before the claim can have lapsed.
-func (l *loop) keep(job Job, asked time.Time) (_ context.Context, stop func()) {
+func keep(working context.Context, job Job, asked time.Time) (_ context.Context, stop func()) {
 	ttl := max(job.TTL(), check.MinTTL)
 	if time.Since(asked) > ttl/8 {
 		// It may have been granted at any time since, so only an extension tells how long it lasts.
-		return upkeep.Context(l.working, ttl, func(ctx context.Context) (time.Duration, error) {
+		return upkeep.Context(working, ttl, func(ctx context.Context) (time.Duration, error) {
 			return ttl, job.Renew(ctx)
 		})
 	}
-	ctx, cancel := context.WithCancelCause(l.working)
+	ctx, cancel := context.WithCancelCause(working)
 	keeper := upkeep.Keep(upkeep.Lease{
 		TTL: ttl, Until: asked.Add(job.TTL()), Renew: upkeep.Timed(job.Renew),
 		Lost: func() { cancel(fault.LeaseLost) },
@@ -83,8 +98,8 @@ func (l *loop) handle(ctx context.Context, job Job, done chan<- Ending) {
 }
 
 // end tries through an outage, so that finished work is not done again. It gives up a little after the grace time.
-func (l *loop) end(job Job, ending Ending) {
-	ctx := l.working
+// It reports an error as well as returning it.
+func (l *loop) end(ctx context.Context, job Job, ending Ending) error {
 	for pauses := newPauses(); ; backoff.Sleep(ctx, pauses.Next()) {
 		isLast := ctx.Err() != nil
 		if isLast {
@@ -94,11 +109,11 @@ func (l *loop) end(job Job, ending Ending) {
 		}
 		err := job.End(ctx, ending)
 		if err == nil {
-			return
+			return nil
 		}
 		if isLast || !isPassing(err) {
 			l.report(fmt.Errorf("could not %s ticket %s: %w", ending.Verb, job.ID(), err))
-			return
+			return err
 		}
 	}
 }

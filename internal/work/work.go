@@ -14,6 +14,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 )
 
 const (
@@ -45,6 +46,8 @@ type Job interface {
 	ID() string
 	// TTL is the time that the claim had left when it was granted.
 	TTL() time.Duration
+	// Trace returns the trace context of the ticket's creator, or "", and what to tell of the ticket in a span.
+	Trace() (traceParent string, _ telemetry.Subject)
 	// Renew extends the claim by at least TTL.
 	Renew(ctx context.Context) error
 	// Handle runs the caller's handler.
@@ -129,7 +132,7 @@ func (l *loop) work() {
 		job, err := l.claim()
 		switch {
 		case job != nil && l.claiming.Err() != nil:
-			l.end(job, Ending{Verb: Release})
+			_ = l.end(telemetry.Mute(l.working), job, Ending{Verb: Release})
 		case job != nil:
 			pauses.Reset()
 			l.run(job, asked)

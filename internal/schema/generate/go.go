@@ -165,7 +165,7 @@ func goInput(s *source, layout schema.Layout) {
 func goReader(s *source, program schema.Program, layout schema.Layout) {
 	name := typeName(layout)
 	var members, reads source
-	for _, field := range layout.Fields {
+	for _, field := range slices.Concat(layout.Fields, layout.Later) {
 		kind, read := goTypes[field.Type].name, "f."+goTypes[field.Type].codec+"()"
 		if field.Type == schema.Nested && field.Layout == "" {
 			kind, read = "codec.Fields", "f"

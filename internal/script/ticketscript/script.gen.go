@@ -495,6 +495,7 @@ type BodyRecord struct {
 	Parent      string
 	Labels      []string
 	Payload     string
+	TraceParent string
 }
 
 // ReadBodyRecord reads a BodyRecord.
@@ -506,6 +507,7 @@ func ReadBodyRecord(f codec.Fields) (v BodyRecord) {
 	v.Parent = f.Text()
 	v.Labels = f.List()
 	v.Payload = f.Text()
+	v.TraceParent = f.Text()
 	return v
 }
 

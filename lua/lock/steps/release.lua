@@ -3,7 +3,8 @@
 --
 -- Arguments  secret, of the lease; keys, if the caller knows them. One that does not is
 --            remote, and may send the release again.
--- Replies    ok | lease_lost (it had lapsed, or an outer lease had)
+-- Replies    ok, then for a remote caller the microseconds for which it was held, unless it had been
+--            released | lease_lost (it had lapsed, or an outer lease had)
 
 local handoff = require 'lock.handoff'
 local hash = require 'core.hash'
@@ -26,6 +27,13 @@ local function keepUntilDue(lease, lost)
   leases.setDeadline(lease, 0)
 end
 
+-- Tokens are times in microseconds. The highest is that of the grant.
+local function microsHeld(lease)
+  local granted = 0
+  for _, token in ipairs(lease.tokens) do granted = math.max(granted, tonumber(token)) end
+  return math.max(require('core.context').micros - granted, 0)
+end
+
 local function run(args)
   local lost = not handoff.findRenewable(args.secret)
   local lease = leases.find(args.secret)
@@ -39,8 +47,10 @@ local function run(args)
   end
   handoff.handOff()
   if lost then return require('core.released').replyForEnded(args.secret) end
-  if args.keys == '' then require('core.released').note(args.secret) end
-  return 'ok'
+  if args.keys ~= '' then return 'ok' end
+  require('core.released').note(args.secret)
+  local text = require 'core.text'
+  return 'ok' .. text.PART .. text.digits(microsHeld(lease))
 end
 
 return { prefetch = prefetch, run = run }

@@ -8,6 +8,12 @@ local function decode(text)
   local stop = string.find(text, '\031', at, true) or #text + 1
   local payload = string.sub(text, at, stop - 1)
   at = stop
+  local traceParent =
+    ''
+  if at <= #text then
+    traceParent, at =
+      string.match(text, '^\031?([^\031]*)()', at)
+  end
   return {
     origin = origin,
     key = key,
@@ -16,14 +22,20 @@ local function decode(text)
     parent = parent,
     labels = labels,
     payload = payload,
+    traceParent = traceParent,
     unknown = at <= #text and string.sub(text, at) or nil,
   }
+end
+
+local function later(self)
+  if not (self.traceParent ~= '' or self.unknown) then return '' end
+  return '\031' .. self.traceParent .. (self.unknown or '')
 end
 
 -- self is the record.
 local function encode(self)
   return self.origin .. '\031' .. self.key .. '\031' .. self.fingerprint .. '\031' .. self.createdAt ..
-    '\031' .. self.parent .. '\031' .. self.labels .. '\031' .. self.payload .. (self.unknown or '')
+    '\031' .. self.parent .. '\031' .. self.labels .. '\031' .. self.payload .. later(self)
 end
 
 local function new(origin, key, fingerprint, createdAt, parent, labels, payload)

@@ -1,6 +1,7 @@
 -- create: takes the next number and records its ticket, in one commit.
 --
--- Arguments  state; queue; parent; labels; payload; fingerprint, or ''; key and request, the digests
+-- Arguments  state; queue; parent; labels; payload, and then the trace parent as a further field if there
+--            is one, as the body record has them; fingerprint, or ''; key and request, the digests
 --            of the idempotency key and of the request, or '' and ''; life, the ms that an expiring
 --            receipt need last, or 0 for the usual; hold, the hold input, or ''
 -- Replies    brief, for a new ticket with no hold | ok or replayed, then 1 if this request made the ticket
