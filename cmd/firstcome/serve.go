@@ -134,6 +134,11 @@ func (s *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	stopExporting, err := startExporting(ctx, config.Logger)
+	if err != nil {
+		return err
+	}
+	defer stopExporting()
 	listener, err := net.Listen("tcp", s.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another --listen", err)

@@ -14,10 +14,11 @@ import (
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
-// Command prepares a program in an environment free of FIRSTCOME_ settings, plus env.
+// Command prepares a program in an environment free of FIRSTCOME_ and OTEL_ settings, plus env.
 func Command(env []string, program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "FIRSTCOME_") }), env...)
+	isSetting := func(v string) bool { return strings.HasPrefix(v, "FIRSTCOME_") || strings.HasPrefix(v, "OTEL_") }
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), isSetting), env...)
 	redistest.DieWithParent(cmd)
 	return cmd
 }
