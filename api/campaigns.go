@@ -119,7 +119,7 @@ func getCampaign(x *exchange) error {
 	}
 	read := issuer.Campaign
 	if x.role == shopper {
-		read = issuer.Summary // a crowd must not make Redis list a thousand waves
+		read = issuer.CampaignSummary // a crowd must not make Redis list a thousand waves
 	}
 	c, err := read(x, id)
 	if err == nil && !x.mayRead(&c) {

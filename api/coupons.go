@@ -84,7 +84,7 @@ func getCoupon(x *exchange) error {
 	if x.role == shopper {
 		var campaign coupon.Campaign
 		if err == nil && c.User == x.name && c.State != coupon.Pending {
-			campaign, err = issuer.Summary(x, c.Campaign)
+			campaign, err = issuer.CampaignSummary(x, c.Campaign)
 		}
 		// Another's code, or a pending one, looks like none at all, so that codes cannot be probed for.
 		if !campaign.Public && !campaign.OwnerVisible && (err == nil || errors.Is(err, store.ErrNotFound)) {

@@ -95,12 +95,12 @@ func extendReservation(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	r, err := issuer.Extend(x, id, time.Duration(ttl))
+	r, err := issuer.ExtendReservation(x, id, time.Duration(ttl))
 	return reply(x, http.StatusOK, wireReservation(r), err)
 }
 
 func releaseReservation(x *exchange) error {
-	req := coupon.ReleaseRequest{ID: x.param("id"), Shopper: x.ownUser("")}
+	req := coupon.ReleaseReservationRequest{ID: x.param("id"), Shopper: x.ownUser("")}
 	ctx := x.acting()
 	if x.role == shopper {
 		ctx = x // the actor of an event is a key, and a shopper's text is not stored

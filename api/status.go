@@ -50,7 +50,7 @@ func (r *statusRead) isStale() bool {
 func (r *statusRead) run(issuer *coupon.Issuer, id string) {
 	defer close(r.done)
 	// Others share the read, so it does not end with its first caller. The engine bounds it.
-	c, err := issuer.Summary(context.Background(), id)
+	c, err := issuer.CampaignSummary(context.Background(), id)
 	r.at = time.Now()
 	r.staleAt = r.at.Add(statusLife)
 	r.err = err

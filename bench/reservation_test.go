@@ -145,7 +145,7 @@ func BenchmarkReservationOffer(b *testing.B) {
 		require.NoError(b, err)
 		// Waiting for events settles nothing, so this is the server's doing.
 		var events []coupon.Event
-		for after := 3; len(events) == 0 || events[0].Type != coupon.WaitlistOffered; after++ {
+		for after := 3; len(events) == 0 || events[0].Type != coupon.ReservationOfferedEvent; after++ {
 			events, err = issuer.Events(background, coupon.EventQuery{After: strconv.Itoa(after), Wait: time.Minute})
 			require.NoError(b, err)
 			require.NotEmpty(b, events)

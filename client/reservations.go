@@ -29,11 +29,11 @@ func (c *Client) AwaitReservation(ctx context.Context, id, seen string, wait tim
 	return fetch[wire.Reservation](ctx, c, request.waiting(wait))
 }
 
-// ReservationQuery selects a user's reservations, or a campaign's, in a state or in any.
-type ReservationQuery struct{ User, Campaign, State string }
+// ReservationsQuery selects a user's reservations, or a campaign's, in a state or in any.
+type ReservationsQuery struct{ User, Campaign, State string }
 
 // Reservations walks a user's reservations, the newest first; or a campaign's held, waiting and finished ones.
-func (c *Client) Reservations(ctx context.Context, q ReservationQuery) iter.Seq2[wire.Reservation, error] {
+func (c *Client) Reservations(ctx context.Context, q ReservationsQuery) iter.Seq2[wire.Reservation, error] {
 	return list[wire.Reservation](ctx, c, func() *call {
 		return newCall(http.MethodGet, "/v1/reservations").
 			with("user", q.User, "campaign", q.Campaign, "state", q.State)

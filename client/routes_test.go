@@ -99,7 +99,7 @@ func useReservations(t *testing.T, c *client.Client) {
 	require.NoError(t, c.ReleaseReservation(ctx, first.ID))
 	assert.Equal(t, "held", must(c.AwaitReservation(ctx, second.ID, "waiting", time.Minute)).State)
 	assert.Equal(t, "second", must(c.Confirm(ctx, second.ID, wire.ConfirmRequest{})).Value.Coupons[0].User)
-	assert.Len(t, all(c.Reservations(ctx, client.ReservationQuery{Campaign: "one"})), 2)
+	assert.Len(t, all(c.Reservations(ctx, client.ReservationsQuery{Campaign: "one"})), 2)
 }
 
 func useWorkQueue(t *testing.T, c *client.Client) {

@@ -31,27 +31,28 @@ const (
 	CampaignDeleted  EventType = "campaign.deleted"
 )
 
-// The types of a reservation's events.
+// The types of a reservation's events. Without the suffix, most of the names are those of its states.
 const (
-	WaitlistJoined EventType = "reservation.waitlisted"
-	// ReservationMade is for a request that found a unit, and WaitlistOffered for the head of a list.
-	ReservationMade     EventType = "reservation.held"
-	WaitlistOffered     EventType = "reservation.offered"
-	ReservationExtended EventType = "reservation.extended"
-	// ReservationKept follows the [CouponIssued] of each of its coupons.
-	ReservationKept      EventType = "reservation.confirmed"
-	ReservationGivenBack EventType = "reservation.released"
-	ReservationLapsed    EventType = "reservation.expired"
-	// WaitlistDropped is for a head of the list who could not be made an offer. Its Reason says why.
-	WaitlistDropped EventType = "reservation.dropped"
+	ReservationWaitlistedEvent EventType = "reservation.waitlisted"
+	// ReservationHeldEvent is for a request that found a unit, and ReservationOfferedEvent for the head of a list.
+	ReservationHeldEvent     EventType = "reservation.held"
+	ReservationOfferedEvent  EventType = "reservation.offered"
+	ReservationExtendedEvent EventType = "reservation.extended"
+	// ReservationConfirmedEvent follows the [CouponIssued] of each of its coupons.
+	ReservationConfirmedEvent EventType = "reservation.confirmed"
+	ReservationReleasedEvent  EventType = "reservation.released"
+	ReservationExpiredEvent   EventType = "reservation.expired"
+	// ReservationDroppedEvent is for a head of the list who could not be made an offer. Its Reason says why.
+	ReservationDroppedEvent EventType = "reservation.dropped"
 )
 
 // The stored kinds: lower case for a coupon, upper case for a campaign, and digits for a reservation.
 var eventTypes = map[string]EventType{
 	"i": CouponIssued, "r": CouponRedeemed, "n": CouponUnredeemed, "v": CouponRevoked,
 	"C": CampaignCreated, "U": CampaignUpdated, "S": CampaignStocked, "D": CampaignDeleted,
-	"1": WaitlistJoined, "2": ReservationMade, "3": WaitlistOffered, "4": ReservationExtended,
-	"5": ReservationKept, "6": ReservationGivenBack, "7": ReservationLapsed, "8": WaitlistDropped,
+	"1": ReservationWaitlistedEvent, "2": ReservationHeldEvent, "3": ReservationOfferedEvent,
+	"4": ReservationExtendedEvent, "5": ReservationConfirmedEvent, "6": ReservationReleasedEvent,
+	"7": ReservationExpiredEvent, "8": ReservationDroppedEvent,
 }
 
 // Event is one change, written by the same script as the change itself.

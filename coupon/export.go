@@ -53,7 +53,7 @@ func cellsOf(c Coupon) []string {
 func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportRequest) (_ int64, err error) {
 	ctx, span := i.trace(ctx, "coupon.ExportCoupons", req.Campaign)
 	defer span.End(&err)
-	campaign, err := i.Summary(ctx, req.Campaign)
+	campaign, err := i.CampaignSummary(ctx, req.Campaign)
 	if err != nil {
 		return 0, err
 	}

@@ -114,9 +114,9 @@ func (i *Issuer) Campaign(ctx context.Context, id string) (_ Campaign, err error
 	return i.readSettled(ctx, couponscript.Campaign{Name: id, WithWaves: true})
 }
 
-// Summary is [Issuer.Campaign] without the list of waves, so its cost does not grow with them.
-func (i *Issuer) Summary(ctx context.Context, id string) (_ Campaign, err error) {
-	ctx, span := i.trace(ctx, "coupon.Summary", id)
+// CampaignSummary is [Issuer.Campaign] without the list of waves, so its cost does not grow with them.
+func (i *Issuer) CampaignSummary(ctx context.Context, id string) (_ Campaign, err error) {
+	ctx, span := i.trace(ctx, "coupon.CampaignSummary", id)
 	defer span.End(&err)
 	return i.readSettled(ctx, couponscript.Campaign{Name: id})
 }

@@ -43,7 +43,7 @@ func (d *drop) confirm(id string) coupon.Grant {
 
 func (d *drop) giveBack(id string) {
 	d.t.Helper()
-	require.NoError(d.t, d.ReleaseReservation(d.t.Context(), coupon.ReleaseRequest{ID: id}))
+	require.NoError(d.t, d.ReleaseReservation(d.t.Context(), coupon.ReleaseReservationRequest{ID: id}))
 }
 
 func (d *drop) supply(id, codes string) {
@@ -140,10 +140,10 @@ func TestAHeadWhoHasReachedTheLimitIsDroppedWithAnEvent(t *testing.T) {
 
 	events := d.feed()
 	dropped, offered := events[len(events)-2], events[len(events)-1]
-	assert.Equal(t, coupon.WaitlistDropped, dropped.Type)
+	assert.Equal(t, coupon.ReservationDroppedEvent, dropped.Type)
 	assert.Equal(t, "limit_reached", dropped.Reason)
 	assert.Equal(t, d.reservation(head.ID), *dropped.Reservation)
-	assert.Equal(t, coupon.WaitlistOffered, offered.Type)
+	assert.Equal(t, coupon.ReservationOfferedEvent, offered.Type)
 	assert.Equal(t, next.ID, offered.Reservation.ID)
 }
 

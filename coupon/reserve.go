@@ -111,10 +111,10 @@ func (i *Issuer) confirm(ctx context.Context, id string, maxWait time.Duration, 
 	return reply, err
 }
 
-// Extend has a held reservation last until ttl from now, unless it does already.
+// ExtendReservation has a held reservation last until ttl from now, unless it does already.
 // It can be held for 24 hours in all; a ttl past that is store.ErrInvalid.
-func (i *Issuer) Extend(ctx context.Context, id string, ttl time.Duration) (_ Reservation, err error) {
-	ctx, span := i.trace(ctx, "coupon.Extend")
+func (i *Issuer) ExtendReservation(ctx context.Context, id string, ttl time.Duration) (_ Reservation, err error) {
+	ctx, span := i.trace(ctx, "coupon.ExtendReservation")
 	defer span.End(&err)
 	if err := cmp.Or(check.TTL(ttl), checkReservationID(id)); err != nil {
 		return Reservation{}, err
@@ -123,8 +123,8 @@ func (i *Issuer) Extend(ctx context.Context, id string, ttl time.Duration) (_ Re
 	return readReservation(reply.Part()), err
 }
 
-// ReleaseRequest ends a reservation.
-type ReleaseRequest struct {
+// ReleaseReservationRequest ends a reservation.
+type ReleaseReservationRequest struct {
 	ID string
 	// Shopper is as in [ReservationQuery].
 	Shopper string
@@ -132,7 +132,7 @@ type ReleaseRequest struct {
 
 // ReleaseReservation gives the units back, or leaves the waiting list. It succeeds for
 // one that has lapsed or been released already. One that is confirmed gives store.ErrConflict.
-func (i *Issuer) ReleaseReservation(ctx context.Context, req ReleaseRequest) (err error) {
+func (i *Issuer) ReleaseReservation(ctx context.Context, req ReleaseReservationRequest) (err error) {
 	ctx, span := i.trace(ctx, "coupon.ReleaseReservation")
 	defer span.End(&err)
 	author, err := authorOf(ctx)

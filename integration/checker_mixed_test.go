@@ -16,7 +16,7 @@ func (h *history) checkMixed(byKind map[string][]operation) []string {
 	list := replayList(feed, mixed)
 	h.t.Logf("the reservations of %s: %v", mixed, list.counts)
 	c := &checker{found: list.found}
-	if list.counts[coupon.WaitlistOffered] == 0 {
+	if list.counts[coupon.ReservationOfferedEvent] == 0 {
 		c.found = append(c.found, "no offer was made, which says nothing about their order")
 	}
 	effects := map[string]int{}
@@ -43,7 +43,7 @@ func effectOf(event coupon.Event) string {
 		return event.Actor
 	case coupon.CampaignDeleted:
 		return event.Campaign.ID
-	case coupon.ReservationLapsed, coupon.ReservationGivenBack:
+	case coupon.ReservationExpiredEvent, coupon.ReservationReleasedEvent:
 		if len(event.Reservation.Campaigns) > 0 && event.Reservation.Campaigns[0] == mixed {
 			return event.Reservation.User
 		}

@@ -61,19 +61,19 @@ func (l *replayedList) applyReservation(event coupon.Event) {
 	if place >= 0 {
 		l.waiting = slices.Delete(l.waiting, place, place+1)
 	}
-	if event.Type == coupon.WaitlistOffered && place != 0 {
+	if event.Type == coupon.ReservationOfferedEvent && place != 0 {
 		l.report(event, user, "was offered a unit out of turn")
 	}
-	if event.Type == coupon.ReservationMade && len(l.waiting) > 0 {
+	if event.Type == coupon.ReservationHeldEvent && len(l.waiting) > 0 {
 		l.report(event, user, "passed the list")
 	}
-	if event.Type == coupon.WaitlistJoined {
+	if event.Type == coupon.ReservationWaitlistedEvent {
 		l.waiting = append(l.waiting, user)
 		if event.Reservation.Position != int64(len(l.waiting)) {
 			l.report(event, user, "did not join at the end")
 		}
 	}
-	if event.Type == coupon.ReservationMade || event.Type == coupon.WaitlistJoined {
+	if event.Type == coupon.ReservationHeldEvent || event.Type == coupon.ReservationWaitlistedEvent {
 		if l.first[user].Reservation != nil {
 			l.report(event, user, "reserved twice")
 		}
@@ -115,14 +115,15 @@ func TestTheReplayedListCatchesEachKindOfViolation(t *testing.T) {
 		return coupon.Event{ID: "3", Type: coupon.CouponIssued, Coupon: &coupon.Coupon{User: user, Campaign: "c"}}
 	}
 	for want, event := range map[string]coupon.Event{
-		"b was offered a unit out of turn": change(coupon.WaitlistOffered, "b", 0),
-		"x passed the list":                change(coupon.ReservationMade, "x", 0),
+		"b was offered a unit out of turn": change(coupon.ReservationOfferedEvent, "b", 0),
+		"x passed the list":                change(coupon.ReservationHeldEvent, "x", 0),
 		"y passed the list":                issue("y"),
-		"x did not join at the end":        change(coupon.WaitlistJoined, "x", 1),
-		"a reserved twice":                 change(coupon.WaitlistJoined, "a", 2),
+		"x did not join at the end":        change(coupon.ReservationWaitlistedEvent, "x", 1),
+		"a reserved twice":                 change(coupon.ReservationWaitlistedEvent, "a", 2),
 		"a confirmed what was not held":    issue("a"),
 	} {
-		feed := []coupon.Event{change(coupon.WaitlistJoined, "a", 1), change(coupon.WaitlistJoined, "b", 2), event}
+		const joined = coupon.ReservationWaitlistedEvent
+		feed := []coupon.Event{change(joined, "a", 1), change(joined, "b", 2), event}
 		assert.Equal(t, []string{"event 3: " + want}, replayList(feed, "c").found)
 	}
 }

@@ -115,7 +115,7 @@ func (h historian) release(ctx context.Context, op *operation) error {
 		return err
 	}
 	time.Sleep(30 * time.Millisecond)
-	return persist(func() error { return h.coupons.ReleaseReservation(ctx, coupon.ReleaseRequest{ID: r.ID}) })
+	return persist(func() error { return h.coupons.ReleaseReservation(ctx, coupon.ReleaseReservationRequest{ID: r.ID}) })
 }
 
 func (h historian) revoke(ctx context.Context, op *operation) error {
@@ -134,7 +134,7 @@ func (h historian) revoke(ctx context.Context, op *operation) error {
 func (h historian) topUp(ctx context.Context, op *operation) error {
 	for isSoldOut := false; !isSoldOut; {
 		time.Sleep(50 * time.Millisecond)
-		campaign, err := h.coupons.Summary(ctx, mixed)
+		campaign, err := h.coupons.CampaignSummary(ctx, mixed)
 		if err != nil {
 			return err
 		}

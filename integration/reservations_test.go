@@ -111,7 +111,7 @@ func (s *sale) checkOut(most int) {
 	var held []wire.Reservation
 	s.insist(func(c *client.Client) error {
 		held = nil
-		for r, err := range c.Reservations(s.ctx, client.ReservationQuery{Campaign: saleCampaign, State: "held"}) {
+		for r, err := range c.Reservations(s.ctx, client.ReservationsQuery{Campaign: saleCampaign, State: "held"}) {
 			if err != nil {
 				return err
 			}
@@ -263,7 +263,7 @@ func TestReservationsGiveExactlyTheStockInTheOrderOfTheList(t *testing.T) {
 	// The crowd's clients may still have connections to killed processes.
 	reader := clientOf(t, servers[0])
 	agree(t, reader, saleCampaign, saleStock, s.won.coupons)
-	records := collect(t, reader.Reservations(ctx, client.ReservationQuery{Campaign: saleCampaign}))
+	records := collect(t, reader.Reservations(ctx, client.ReservationsQuery{Campaign: saleCampaign}))
 	require.Equal(t, saleUsers, len(records), "reservations")
 	require.Equal(t, saleUsers, len(list.first), "users with a reservation")
 	for _, record := range records {
@@ -276,7 +276,7 @@ func TestReservationsGiveExactlyTheStockInTheOrderOfTheList(t *testing.T) {
 		t.Logf("%d replies to %s were lost", count.Load(), step)
 		assert.Positive(t, count.Load(), "no reply to %s was lost", step)
 	}
-	assert.Positive(t, list.counts[coupon.WaitlistOffered], "no offer was made")
-	assert.Positive(t, list.counts[coupon.ReservationLapsed], "nothing lapsed")
-	assert.Positive(t, list.counts[coupon.ReservationGivenBack], "nothing was released")
+	assert.Positive(t, list.counts[coupon.ReservationOfferedEvent], "no offer was made")
+	assert.Positive(t, list.counts[coupon.ReservationExpiredEvent], "nothing lapsed")
+	assert.Positive(t, list.counts[coupon.ReservationReleasedEvent], "nothing was released")
 }

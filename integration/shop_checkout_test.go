@@ -108,11 +108,11 @@ func TestShopOffersTheUnitOfAFailedPaymentToTheNextShopper(t *testing.T) {
 
 func TestShopFollowsAReservationUpTheListAndToItsEnd(t *testing.T) {
 	v := visitCheckout(t)
-	var ahead []coupon.ReleaseRequest
+	var ahead []coupon.ReleaseReservationRequest
 	for _, user := range []string{"holder", "head"} {
 		request := coupon.ReserveRequest{User: user, Campaigns: []string{v.campaign}, Waitlist: true}
 		result := must(v.issuer.Reserve(t.Context(), request))
-		ahead = append(ahead, coupon.ReleaseRequest{ID: result.Reservation.ID})
+		ahead = append(ahead, coupon.ReleaseReservationRequest{ID: result.Reservation.ID})
 	}
 	v.choose("#reserve")
 	v.awaitPlace("2")

@@ -88,7 +88,7 @@ type reservationList struct {
 }
 
 func (c *reservationList) Run(s *session) error {
-	q := client.ReservationQuery{User: c.User, Campaign: c.Campaign, State: c.State}
+	q := client.ReservationsQuery{User: c.User, Campaign: c.Campaign, State: c.State}
 	return printList(s.jsonFlag, "No reservations.", reservationColumns, s.Reservations(s, q))
 }
 

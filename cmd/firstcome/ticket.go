@@ -29,7 +29,7 @@ type ticketCommands struct {
 	Complete ticketAction `cmd:"" help:"Finish a claimed ticket."`
 	Fail     ticketAction `cmd:"" help:"Give up an attempt."`
 	Release  ticketAction `cmd:"" help:"Return a claimed ticket without spending an attempt."`
-	Extend   ticketAction `cmd:"" help:"Give a claim its full time again."`
+	Extend   ticketAction `cmd:"" help:"Make a claim last until its TTL from now."`
 	Cancel   ticketAction `cmd:"" help:"End a waiting or claimed ticket."`
 	Retry    ticketRetry  `cmd:"" help:"Have a failed ticket, or many, wait again."`
 	Import   ticketImport `cmd:"" help:"Add a ledger's tickets under their own ids."`
