@@ -15,6 +15,7 @@ import (
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 )
 
 const (
@@ -102,7 +103,7 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 			set(queuedGauge, queued, e.name, classNames[c])
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
+	ctx, cancel := context.WithTimeout(telemetry.Mute(context.Background()), scrapeTimeout)
 	defer cancel()
 	for _, namespace := range append(m.recentlyIssuedFor.Keys(), check.DefaultNamespace) {
 		issuer, _ := coupon.New(m.server.store, coupon.Config{Namespace: namespace}) // it has been used, so it is valid

@@ -47,10 +47,10 @@ func (r *statusRead) isStale() bool {
 	}
 }
 
-func (r *statusRead) run(issuer *coupon.Issuer, id string) {
+func (r *statusRead) run(ctx context.Context, issuer *coupon.Issuer, id string) {
 	defer close(r.done)
 	// Others share the read, so it does not end with its first caller. The engine bounds it.
-	c, err := issuer.CampaignSummary(context.Background(), id)
+	c, err := issuer.CampaignSummary(context.WithoutCancel(ctx), id)
 	r.at = time.Now()
 	r.staleAt = r.at.Add(statusLife)
 	r.err = err
@@ -97,7 +97,7 @@ func getStatus(x *exchange) error {
 	}
 	read, isFirst := x.server.statuses.join(statusKey{cmp.Or(x.query("namespace"), check.DefaultNamespace), id})
 	if isFirst {
-		read.run(issuer, id)
+		read.run(x.Context, issuer, id)
 	}
 	select {
 	case <-read.done:

@@ -59,7 +59,7 @@ func (q *workQueue) Claim(ctx context.Context, wait time.Duration, key string) (
 		request.key = key
 		request.resendWindow = time.Minute
 	}
-	result, err := write[*wire.Claim](telemetry.Mute(ctx), q.client, request.waiting(wait), nil)
+	result, err := write[*wire.Claim](telemetry.Mute(telemetry.LeaveTrace(ctx)), q.client, request.waiting(wait), nil)
 	if err != nil || result.Value == nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package coupon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -66,11 +67,9 @@ func (i *Issuer) IssueWith(
 	hold := i.readHold(reply.Part())
 	grant := readGrant(reply)
 	grant.Token = hold.Token
-	grant, err = i.complete(ctx, node, asked.Add(hold.TTL), grant, func(ctx context.Context, pending Grant) error {
+	return i.complete(ctx, node, asked.Add(hold.TTL), grant, func(ctx context.Context, pending Grant) error {
 		return span.Run(func() error { return fn(ctx, pending) })
 	})
-	telemetry.CountIfLost(ctx, telemetry.Coupon, i.scope.Name(), err)
-	return grant, err
 }
 
 // workFunc is the function that [Issuer.IssueWith] runs.
@@ -96,6 +95,8 @@ func (i *Issuer) complete(
 	defer func() {
 		stopRenewing()
 		reply, concludeErr := i.conclude(ctx, couponscript.Conclude{Secret: node.Secret, Verdict: verdict}, pending)
+		// fn's own error may tell of the loss of some other lease.
+		telemetry.CountIfLost(ctx, telemetry.Coupon, i.scope.Name(), cmp.Or(context.Cause(node.Context()), concludeErr))
 		if err == nil && concludeErr == nil {
 			grant, err = confirmed(pending, codec.Items(reply, readCoupon))
 		} else if concludeErr != nil && !errors.Is(err, concludeErr) {

@@ -17,6 +17,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/internal/upkeep"
 )
 
@@ -57,15 +58,16 @@ func NewQuorum(clients []*redis.Client, config QuorumConfig) (*Locker, error) {
 		held:    &leaseSet{},
 		config:  common,
 		place:   lease.Place{Kind: lease.Keys, Namespace: common.Namespace, Backend: lease.NewSecret()},
-		backend: &quorum{nodes: nodes, keys: map[familyKeyID]*familyKey{}},
+		backend: &quorum{namespace: common.Namespace, nodes: nodes, keys: map[familyKeyID]*familyKey{}},
 	}, nil
 }
 
 // quorum is the backend that takes each key on a majority of independent nodes.
 type quorum struct {
-	nodes *nodeSet
-	mu    sync.Mutex
-	keys  map[familyKeyID]*familyKey
+	namespace string
+	nodes     *nodeSet
+	mu        sync.Mutex
+	keys      map[familyKeyID]*familyKey
 }
 
 func (*quorum) asFair() (*fair, error) {
@@ -163,7 +165,7 @@ func (q *quorum) reenter(id familyKeyID) (*familyKey, error) {
 func (q *quorum) await(ctx context.Context, id familyKeyID, deadline time.Time) (*familyKey, error) {
 	busy := fault.New(fault.Busy, "%q is held", id.key)
 	pauses := backoff.Backoff{First: minQuorumPause, Max: maxQuorumPause}
-	for ctx.Err() == nil {
+	for isFirst := true; ctx.Err() == nil; isFirst = false {
 		taken, err := q.nodes.tryLock(context.WithoutCancel(ctx), id.key)
 		if err == nil {
 			return q.keep(id, taken), nil
@@ -173,6 +175,9 @@ func (q *quorum) await(ctx context.Context, id familyKeyID, deadline time.Time) 
 		}
 		if !time.Now().Before(deadline) {
 			return nil, busy
+		}
+		if isFirst {
+			defer telemetry.CountWaiter(telemetry.Lock, q.namespace)()
 		}
 		backoff.Sleep(ctx, rand.N(pauses.Next()))
 	}

@@ -3,6 +3,7 @@ package ticket
 import (
 	"context"
 
+	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/telemetry"
 )
 
@@ -23,7 +24,7 @@ func traceTicket(ctx context.Context, name, sequence, id string) (context.Contex
 
 func isID(text string) bool {
 	_, _, err := splitID(text)
-	return err == nil
+	return err == nil && !lease.IsSecret(text)
 }
 
 // subject is for a span whose call has made or claimed the ticket.

@@ -8,6 +8,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/corescript"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 )
 
 const (
@@ -33,6 +34,8 @@ func RefreshInterval(crowd int) time.Duration {
 
 // stayInLine takes a "queued" reply, and waits until there is another kind.
 func (w *wait) stayInLine(reply codec.Reply) (codec.Reply, error) {
+	// Only a scope that has a line is counted, as a shopper can name any number of others.
+	defer telemetry.CountWaiter(telemetry.Kind(w.scope.program.kind), w.scope.name)()
 	e := w.scope.engine
 	if w.pulse == nil {
 		w.pulse = e.pulses.join(w.scope, w.ID, w.mailbox, w.place.Asked)

@@ -9,7 +9,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
-	"github.com/firstcome-go/firstcome/internal/telemetry"
 )
 
 const (
@@ -125,7 +124,6 @@ type wait struct {
 	allowed context.Context
 	refusal error
 	cleanUp func()
-	uncount func()
 }
 
 // begin is called when the call stops working and starts waiting, for its turn or for Redis.
@@ -137,7 +135,6 @@ func (w *wait) begin() context.Context {
 	bounded, cancel := context.WithDeadline(w.caller, w.deadline)
 	w.bounded = bounded
 	w.cleanUp = cancel
-	w.uncount = telemetry.CountWaiter(telemetry.Kind(w.scope.program.kind), w.scope.name)
 	w.allowed, w.refusal = BeginWait(w.caller)
 	if w.refusal != nil {
 		cancel()
@@ -157,7 +154,6 @@ func (w *wait) end() {
 	}
 	if w.cleanUp != nil {
 		w.cleanUp()
-		w.uncount()
 	}
 	w.scope.engine.subscriber.close(w.ID, w.mailbox)
 }

@@ -46,6 +46,7 @@ type site struct {
 	// name is that of its namespace, and of its one campaign and sequence.
 	name     string
 	redis    *redistest.Server
+	store    *store.Store
 	locks    *lock.Locker
 	coupons  *coupon.Issuer
 	tickets  *ticket.Issuer
@@ -58,6 +59,7 @@ type site struct {
 func newSite(t *testing.T) *site {
 	s := &site{t: t, name: strings.ToLower(rand.Text()), redis: redistest.Start(t), exporter: tracetest.NewInMemoryExporter()}
 	st := s.redis.Store()
+	s.store = st
 	s.locks = must(lock.New(st, lock.Config{Namespace: s.name}))
 	s.coupons = must(coupon.New(st, coupon.Config{Namespace: s.name}))
 	s.tickets = must(ticket.New(st, ticket.Config{}))

@@ -13,13 +13,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
-const (
-	kindKey  attribute.Key = "firstcome.kind"
-	stateKey attribute.Key = "firstcome.state"
-
-	// depthTimeout keeps a stalled Redis from holding up the program's other metrics.
-	depthTimeout = 2 * time.Second
-)
+const kindKey attribute.Key = "firstcome.kind"
 
 // Kind is a kind of scope, as in the schema.
 type Kind string
@@ -54,8 +48,6 @@ var (
 		metric.WithDescription("Locks, campaign locks and claims that ended without being released."))
 	waiters, _ = meter.Int64UpDownCounter("firstcome.waiters", metric.WithUnit("{call}"),
 		metric.WithDescription("Calls of this process that are waiting for their turn."))
-	queueDepth, _ = meter.Int64ObservableGauge("firstcome.queue.depth", metric.WithUnit("{ticket}"),
-		metric.WithDescription("Unfinished and failed tickets in a queue, across all processes."))
 )
 
 // Wait is one wait for a lock. The zero Wait records nothing.
@@ -138,39 +130,4 @@ func CountWaiter(kind Kind, scope string) (stop func()) {
 	about := kind.attributes(scope)
 	waiters.Add(ctx, 1, about)
 	return func() { waiters.Add(ctx, -1, about) }
-}
-
-// Depth is how many of a queue's tickets are in each state that needs a worker or an operator.
-type Depth struct {
-	Sequence, Queue                          string
-	Ready, Delayed, Blocked, Claimed, Failed int64
-}
-
-// WatchDepths calls read whenever metrics are collected, until stop is called. With no provider that is never.
-func WatchDepths(read func(context.Context) []Depth) (stop func()) {
-	registration, err := meter.RegisterCallback(func(ctx context.Context, observer metric.Observer) error {
-		ctx, cancel := context.WithTimeout(Mute(ctx), depthTimeout)
-		defer cancel()
-		for _, depth := range read(ctx) {
-			depth.report(observer)
-		}
-		return nil
-	}, queueDepth)
-	if err != nil {
-		otel.Handle(err)
-		return func() {}
-	}
-	return func() { _ = registration.Unregister() }
-}
-
-func (d Depth) report(observer metric.Observer) {
-	observe := func(state string, tickets int64) {
-		about := metric.WithAttributes(sequenceKey.String(d.Sequence), queueKey.String(d.Queue), stateKey.String(state))
-		observer.ObserveInt64(queueDepth, tickets, about)
-	}
-	observe("ready", d.Ready)
-	observe("delayed", d.Delayed)
-	observe("blocked", d.Blocked)
-	observe("claimed", d.Claimed)
-	observe("failed", d.Failed)
 }

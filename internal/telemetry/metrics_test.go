@@ -2,14 +2,20 @@ package telemetry_test
 
 import (
 	"context"
+	"strconv"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
 
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
 	"github.com/firstcome-go/firstcome/ticket"
@@ -145,4 +151,98 @@ func TestQueueDepthIsMeasuredUntilStopped(t *testing.T) {
 		assert.Zero(t, s.read("firstcome.queue.depth").count)
 	}
 	assert.Empty(t, s.exporter.GetSpans())
+}
+
+// waitGate tells when a call begins to wait.
+type waitGate chan struct{}
+
+func (g waitGate) BeginWait() (context.Context, error) {
+	close(g)
+	return context.Background(), nil
+}
+
+// A shopper can name any namespace, and each one that is counted stays in memory as a series.
+func TestACallThatWaitsOnlyForRedisIsNoWaiter(t *testing.T) {
+	s := newSite(t)
+	s.redis.Kill()
+	require.Error(t, s.store.Ping(t.Context()))
+	waiting := make(waitGate)
+	ctx, cancel := context.WithCancel(context.WithValue(t.Context(), engine.WaitGateKey{}, waiting))
+	var issuing sync.WaitGroup
+	issuing.Go(func() {
+		_, _ = s.coupons.Issue(ctx, coupon.Request{User: "u", Campaigns: []string{s.name}, Wait: time.Minute})
+	})
+	<-waiting
+	assert.Zero(t, s.read("firstcome.waiters").count)
+	cancel()
+	issuing.Wait()
+}
+
+func TestAQuorumLockIsMeasured(t *testing.T) {
+	s := newSite(t)
+	var nodes []*redis.Client
+	for range 3 {
+		node := redis.NewClient(&redis.Options{Addr: redistest.Start(t).Addr()})
+		t.Cleanup(func() { _ = node.Close() })
+		nodes = append(nodes, node)
+	}
+	locks := must(lock.NewQuorum(nodes, lock.QuorumConfig{Namespace: s.name, TTL: time.Minute}))
+	first := must(locks.Acquire(t.Context(), "key"))
+	second := make(chan error, 1)
+	go func() {
+		second <- locks.Do(t.Context(), []string{"key"}, func(context.Context, *lock.Lease) error { return nil })
+	}()
+	redistest.Eventually(t, "the waiter", func() bool { return s.read("firstcome.waiters", "lock").count == 1 })
+	require.NoError(t, first.Release(t.Context()))
+	require.NoError(t, <-second)
+	assert.Zero(t, s.read("firstcome.waiters").count)
+	assert.EqualValues(t, 2, s.read("firstcome.lock.hold.duration").count)
+}
+
+func TestIssueWithCountsOnlyTheLossOfItsOwnLock(t *testing.T) {
+	s := newSite(t)
+	request := coupon.Request{User: "u", Campaigns: []string{s.name}}
+	_, err := s.coupons.IssueWith(t.Context(), request, func(context.Context, coupon.Grant) error {
+		return ticket.ErrLost
+	})
+	require.ErrorIs(t, err, ticket.ErrLost)
+	assert.Zero(t, s.read("firstcome.lease.lost").count)
+
+	_, err = s.coupons.IssueWith(t.Context(), request, func(ctx context.Context, _ coupon.Grant) error {
+		require.NoError(t, s.store.Close())
+		<-ctx.Done()
+		return ctx.Err()
+	})
+	require.ErrorIs(t, err, coupon.ErrLost)
+	assert.EqualValues(t, 1, s.read("firstcome.lease.lost", "coupon").count)
+}
+
+// Each Work watches its sequence, so a stalled Redis must not cost a timeout for each, nor keep one from stopping.
+func TestASlowReadOfDepthsHoldsUpNoOtherWatcher(t *testing.T) {
+	s := newSite(t)
+	const watchers = 3
+	var reading sync.WaitGroup
+	reading.Add(watchers)
+	answered := make(chan struct{})
+	var stops []func()
+	for i := range watchers {
+		stops = append(stops, telemetry.WatchDepths(func(ctx context.Context) []telemetry.Depth {
+			reading.Done()
+			select {
+			case <-answered:
+				return []telemetry.Depth{{Sequence: s.name, Queue: strconv.Itoa(i), Ready: 1}}
+			case <-ctx.Done():
+				return nil
+			}
+		}))
+	}
+	go func() {
+		reading.Wait()
+		for _, stop := range stops {
+			stop()
+		}
+		close(answered)
+	}()
+	assert.EqualValues(t, watchers, s.read("firstcome.queue.depth").count)
+	<-answered
 }

@@ -34,14 +34,18 @@ func TraceParent(ctx context.Context) string {
 	return carrier[traceParentField]
 }
 
+// LeaveTrace returns a context that is in no trace. A worker's loop has no end, so its trace is given nothing.
+func LeaveTrace(ctx context.Context) context.Context {
+	return trace.ContextWithSpanContext(ctx, trace.SpanContext{})
+}
+
 // StartJob begins the span of the work on a ticket. It is in the trace of the ticket's creator, or else starts one.
 // It is never in the trace of the worker's loop, which would grow for as long as the process lives.
 func StartJob(ctx context.Context, traceParent string, subject Subject) (context.Context, *Span) {
 	if traceParent == "" && !IsTracing() {
 		return ctx, nil
 	}
-	ctx = trace.ContextWithSpanContext(ctx, trace.SpanContext{})
-	ctx = w3c.Extract(ctx, propagation.MapCarrier{traceParentField: traceParent})
+	ctx = w3c.Extract(LeaveTrace(ctx), propagation.MapCarrier{traceParentField: traceParent})
 	if !IsTracing() {
 		return ctx, nil
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"reflect"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ import (
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
 	"github.com/firstcome-go/firstcome/ticket"
 )
@@ -243,4 +245,76 @@ func TestNoSecretAppears(t *testing.T) {
 	for _, secret := range []string{user, key, lockKey, code, hold.ID[len(hold.ID)-16:], claim.Secret, adminKey} {
 		assert.False(t, strings.Contains(everything, secret), secret)
 	}
+}
+
+func TestAClaimsSecretIsNotTakenForATicketsID(t *testing.T) {
+	s := newSite(t)
+	const secret = "ABCDEFGHIJKLMNOPQRSTUVWXY7" // about one in five ends in a digit, as an id does
+	_, err := s.tickets.Complete(t.Context(), ticket.Action{Sequence: s.name, ID: secret, Claim: "T1"})
+	require.Error(t, err)
+	assert.NotContains(t, fmt.Sprint(s.span("ticket.Complete")), secret)
+	_, _ = s.tickets.Ticket(t.Context(), s.name, "T1")
+	assert.Equal(t, "T1", valueOf(s.span("ticket.Ticket"), "firstcome.ticket"))
+}
+
+// get makes a request with no span of its own, and returns its status.
+func (s *site) get(path, traceParent string) int {
+	request := must(http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.url+path, nil))
+	request.Header.Set("Authorization", "Bearer "+adminKey)
+	request.Header.Set("Traceparent", traceParent)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(s.t, err)
+	require.NoError(s.t, response.Body.Close())
+	return response.StatusCode
+}
+
+func TestTheServersOwnReadsStartNoTraces(t *testing.T) {
+	s := newSite(t)
+	require.Equal(t, http.StatusOK, s.get("/metrics", ""))
+	assert.Empty(t, s.exporter.GetSpans())
+	s.exporter.Reset()
+	require.Equal(t, http.StatusOK, s.get("/v1/campaigns/"+s.name+"/status?namespace="+s.name, ""))
+	served := s.span("GET /v1/campaigns/:id/status")
+	assert.Equal(t, served.SpanContext, s.span("coupon.CampaignSummary").Parent)
+}
+
+func TestAMalformedTraceParentIsIgnored(t *testing.T) {
+	s := newSite(t)
+	const ids = "0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331"
+	for _, header := range []string{"junk", "ff-" + ids + "-01", "00-" + ids, "00-" + ids + "-01-\xff"} {
+		s.exporter.Reset()
+		require.Equal(t, http.StatusOK, s.get("/v1/sequences", header))
+		assert.False(t, s.span("GET /v1/sequences").Parent.IsValid(), header)
+	}
+}
+
+// Every worker that stops hangs up on a claim.
+func TestACallerThatHangsUpIsNoError(t *testing.T) {
+	s := newSite(t)
+	ctx, stop := context.WithCancel(t.Context())
+	claimed := make(chan error, 1)
+	go func() {
+		_, err := s.client.Claim(ctx, s.name, wire.ClaimRequest{Wait: wire.Duration(time.Minute)})
+		claimed <- err
+	}()
+	redistest.Eventually(t, "the waiter", func() bool { return s.read("firstcome.waiters", "ticket").count == 1 })
+	stop()
+	require.Error(t, <-claimed)
+	served := s.span("POST /v1/sequences/:seq/claims")
+	assert.Equal(t, "cancelled", valueOf(served, "firstcome.outcome"))
+	assert.Equal(t, codes.Unset, served.Status.Code)
+	assert.Zero(t, s.read("firstcome.waiters").count)
+}
+
+// A trace that took in every idle claim would grow for as long as the worker lives.
+func TestARemoteWorkersClaimsAreNotInItsOwnTrace(t *testing.T) {
+	s := newSite(t)
+	s.createOverHTTP()
+	s.workUntil(func(ctx context.Context) error {
+		config := client.WorkConfig{Sequence: s.name}
+		return s.client.Work(ctx, config, func(context.Context, wire.Ticket) (json.RawMessage, error) {
+			return nil, nil
+		})
+	})
+	assert.False(t, s.span("POST /v1/sequences/:seq/claims").Parent.IsValid())
 }
