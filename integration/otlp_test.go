@@ -66,6 +66,7 @@ func TestBadOTLPSettingsAreNamed(t *testing.T) {
 		"OTEL_EXPORTER_OTLP_PROTOCOL":        "http/json",
 		"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": strings.TrimPrefix(collector.URL, "http://"),
 		"OTEL_METRICS_EXPORTER":              "prometheus",
+		"OTEL_TRACES_SAMPLER":                "parentbased_ratio",
 	} {
 		env := []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + collector.URL, name + "=" + value}
 		output, status := apitest.Run(t, env, "serve", "--listen", "127.0.0.1:0")

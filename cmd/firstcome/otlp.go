@@ -84,7 +84,6 @@ func startExporting(ctx context.Context, log *slog.Logger) (stop func(), err err
 	if traces == notExported && metrics == notExported {
 		return func() {}, nil
 	}
-	logExportFailures(log)
 	// Without an instance id, the counters of several servers would overwrite each other.
 	service, err := resource.New(ctx, resource.WithTelemetrySDK(), resource.WithAttributes(
 		attribute.String("service.name", "firstcome"),
@@ -93,6 +92,10 @@ func startExporting(ctx context.Context, log *slog.Logger) (stop func(), err err
 	if err != nil {
 		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
 	}
+	if err := checkSampler(); err != nil && traces != notExported {
+		return nil, fmt.Errorf("OTEL_TRACES_SAMPLER or OTEL_TRACES_SAMPLER_ARG: %w", err)
+	}
+	logExportFailures(log)
 	stopTraces, tracesErr := exportTraces(ctx, traces, service)
 	stopMetrics, metricsErr := exportMetrics(ctx, metrics, service)
 	if err := errors.Join(tracesErr, metricsErr); err != nil {
@@ -100,6 +103,13 @@ func startExporting(ctx context.Context, log *slog.Logger) (stop func(), err err
 	}
 	log.Info("exporting over OTLP", "traces", traces != notExported, "metrics", metrics != notExported)
 	return func() { flush(ctx, log, stopTraces, stopMetrics) }, nil
+}
+
+// checkSampler returns the SDK's complaint about the sampler. The SDK would go on, and trace every request.
+func checkSampler() (complaint error) {
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { complaint = err }))
+	trace.NewTracerProvider()
+	return complaint
 }
 
 // shutdown ends a provider. It is nil for a signal that is not exported.
