@@ -8,8 +8,8 @@ import { badge, button, card, link, note, table } from './widgets.js';
 
 const keyOf = (reservation) => reservation.id;
 const USER = { heading: 'User', className: 'title', cell: (r) => r.user };
-const SINCE = { heading: 'Since', cell: (r) => time(r.created_at) };
-const UNTIL = { heading: 'Held until', cell: (r) => time(r.expires_at) };
+const SINCE = { heading: 'Since', className: 'time', cell: (r) => time(r.created_at) };
+const UNTIL = { heading: 'Held until', className: 'time', cell: (r) => time(r.expires_at) };
 const PLACE = { heading: 'Place', cell: (r) => r.position && count(r.position) };
 
 function release(reservation, afterChange) {

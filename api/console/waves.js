@@ -1,6 +1,6 @@
 // A campaign's waves, and changes to those that have not opened.
 
-import { call, path } from './api.js';
+import { call, may, path } from './api.js';
 import { element, show } from './dom.js';
 import { count, minute } from './format.js';
 import { ask, field, instantOf, numberField, pairs, reasonField, timeField } from './forms.js';
@@ -66,7 +66,8 @@ export function wavesCard() {
 
   function refresh(latest) {
     campaign = latest;
-    node.hidden = !campaign.waves && campaign.issued > 0;
+    const canGetWaves = may(UPDATE) && campaign.issued + campaign.reserved + campaign.waitlisted === 0;
+    node.hidden = !campaign.waves && !canGetWaves;
     show(heading, element('h2', {}, 'Waves'), buttons(
       button(UPDATE, 'Add a wave', () => editWave(campaign)),
       button(UPDATE, 'Schedule daily', () => scheduleDaily(campaign))));
