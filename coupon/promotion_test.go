@@ -262,6 +262,7 @@ func TestOnlyWavesThatHaveNotOpenedCanBeChanged(t *testing.T) {
 	d.audited("a")
 
 	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+	require.NoError(t, d.DeleteCampaign(t.Context(), "plain")) // whose history is in the same hash
 	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("details")).Val())
 }
 
