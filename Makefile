@@ -37,7 +37,7 @@ generate: $(CODEGEN)
 
 bench:
 	@scripts/ensure.sh redis etcd
-	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 45m $(BENCHFLAGS)
+	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 90m $(BENCHFLAGS)
 
 dist:
 	scripts/dist.sh

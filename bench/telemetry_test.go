@@ -20,7 +20,7 @@ import (
 )
 
 // profiledSpans is the length of each profile, which gives about 1,000 samples.
-const profiledSpans = 20
+const profiledSpans = 50
 
 // BenchmarkTelemetryOff shows what OpenTelemetry costs a program that has no provider. Rates vary by more than that
 // from run to run, so it is read from a CPU profile. Redis's CPU is not counted, which can only raise the share.
