@@ -59,11 +59,12 @@ func fieldsOf(names []string, isExport bool) []column {
 		c.name, c.declared = strings.CutPrefix(name, memberMark)
 		lower := strings.ToLower(name)
 		later, marked := strings.CutPrefix(lower, ownMark)
-		if name == skipped || slices.Contains(ownColumns, lower) {
+		switch {
+		case name == skipped || slices.Contains(ownColumns, lower):
 			c.field = lower
-		} else if (marked || isExport && name == lower) && isLater(later) {
+		case (marked || isExport && name == lower) && isLater(later):
 			c.field = later
-		} else if !c.declared {
+		case !c.declared:
 			folded[n] = table.Fold(name)
 		}
 	}
