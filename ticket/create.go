@@ -124,12 +124,9 @@ func fingerprintOf(parts []string) (string, error) {
 func (i *Issuer) Create(ctx context.Context, req CreateRequest) (result Result, err error) {
 	ctx, span := trace(ctx, "ticket.Create", req.Sequence)
 	defer span.End(&err)
-	result, err = i.create(ctx, req)
-	span.Describe(result.Ticket.subject(req.Sequence))
-	return result, err
-}
-
-func (i *Issuer) create(ctx context.Context, req CreateRequest) (Result, error) {
+	if span != nil {
+		defer func() { span.Describe(result.Ticket.subject(req.Sequence)) }()
+	}
 	t := Ticket{State: req.State, Queue: req.Queue, Parent: req.Parent, Labels: req.Labels, Payload: req.Payload}
 	t.Group = req.Group
 	t.NotBefore = req.NotBefore
