@@ -79,7 +79,7 @@ func newSite(t *testing.T) *site {
 
 func (s *site) serve(st *store.Store) {
 	server := httptest.NewServer(must(api.New(st, api.Config{
-		AdminKeys: []string{adminKey}, JWTSecrets: []string{jwtSecret},
+		AdminKeys: []string{adminKey}, JWTSecrets: []string{jwtSecret}, Limits: api.Limits{BodyBudgetMiB: 1},
 		Logger: slog.New(slog.NewTextHandler(io.Discard, nil)),
 	})))
 	s.t.Cleanup(server.Close)
