@@ -15,8 +15,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
 
-const maxCampaigns = 32
-
 // NoWait is the Wait of a request that gives [ErrBusy] rather than join a line.
 const NoWait time.Duration = -1
 
@@ -84,8 +82,8 @@ func (req *Request) validate() (names []string, maxWait time.Duration, err error
 	if err := cmp.Or(userErr, check.IdempotencyKey(req.IdempotencyKey), err); err != nil {
 		return nil, 0, err
 	}
-	if len(req.Campaigns) == 0 || len(req.Campaigns) > maxCampaigns {
-		return nil, 0, fault.Field("campaigns", "must name between 1 and %d campaigns", maxCampaigns)
+	if len(req.Campaigns) == 0 || len(req.Campaigns) > check.MaxCampaigns {
+		return nil, 0, fault.Field("campaigns", "must name between 1 and %d campaigns", check.MaxCampaigns)
 	}
 	sorted := req.Campaigns
 	if len(sorted) > 1 {

@@ -20,6 +20,7 @@ const (
 	MaxWait          = 24 * time.Hour
 	DefaultPageItems = 100
 	MaxPageItems     = 1000
+	MaxCampaigns     = 32 // in one request
 	MaxPayloadBytes  = 256 << 10
 	MaxFailureBytes  = 4 << 10
 	MaxDelay         = 10 * 365 * 24 * time.Hour

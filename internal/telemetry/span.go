@@ -32,9 +32,6 @@ const (
 	errorTypeKey attribute.Key = "error.type"
 )
 
-// maxCampaigns is the most that a valid request names.
-const maxCampaigns = 32
-
 // noProvider is what OpenTelemetry holds until a program sets a provider. Its spans record nothing, but each
 // allocates, and the API cannot be asked whether a provider is set. It is nil if one was set before this ran.
 var noProvider = func() trace.TracerProvider {
@@ -72,7 +69,7 @@ func (s Subject) attributes() []attribute.KeyValue {
 	attributes = appendName(attributes, queueKey, s.Queue)
 	attributes = appendName(attributes, ticketKey, s.Ticket)
 	var campaigns []string
-	for _, campaign := range s.Campaigns[:min(len(s.Campaigns), maxCampaigns)] {
+	for _, campaign := range s.Campaigns[:min(len(s.Campaigns), check.MaxCampaigns)] {
 		if isName(campaign) {
 			campaigns = append(campaigns, campaign)
 		}
