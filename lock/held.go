@@ -22,7 +22,6 @@ type leaseSet struct {
 }
 
 func (s *leaseSet) add(l *Lease) {
-	l.set = s
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.leases == nil {

@@ -18,7 +18,6 @@ type Lease struct {
 	keys   []string
 	tokens []int64
 	free   func(context.Context) error
-	set    *leaseSet // nil if it was never handed out
 	hold   *telemetry.Hold
 
 	once   sync.Once
@@ -54,9 +53,7 @@ func (l *Lease) release(ctx context.Context) error {
 	l.once.Do(func() {
 		cause := l.node.End(ErrReleased)
 		l.result = l.free(context.WithoutCancel(ctx))
-		if l.set != nil {
-			l.set.remove(l)
-		}
+		l.locker.held.remove(l)
 		// A loss may have ended the lease first, and then the holder must hear of that.
 		if !errors.Is(cause, ErrReleased) {
 			l.result = cause
