@@ -106,6 +106,21 @@ func TestWaitsAndHoldsAreMeasured(t *testing.T) {
 	assert.Zero(t, s.read("firstcome.lease.lost").count)
 }
 
+func TestAHoldThatOnlyReentersIsNotGivenItsParentsDuration(t *testing.T) {
+	s := newSite(t)
+	ctx := t.Context()
+	parent := must(s.locks.Lock(ctx, lock.HoldRequest{Keys: []string{"a"}}))
+	reentry := must(s.locks.Lock(ctx, lock.HoldRequest{Keys: []string{"a"}, Parent: parent.ID}))
+	require.NoError(t, s.locks.Release(ctx, reentry.ID))
+	require.NoError(t, s.locks.Release(ctx, reentry.ID))
+	assert.Zero(t, s.read("firstcome.lock.hold.duration").count)
+
+	adding := must(s.locks.Lock(ctx, lock.HoldRequest{Keys: []string{"a", "b"}, Parent: parent.ID}))
+	require.NoError(t, s.locks.Release(ctx, adding.ID))
+	require.NoError(t, s.locks.Release(ctx, parent.ID))
+	assert.EqualValues(t, 2, s.read("firstcome.lock.hold.duration").count)
+}
+
 func TestALostLeaseIsCountedOnce(t *testing.T) {
 	s := newSite(t)
 	ctx := t.Context()

@@ -152,6 +152,10 @@ function leases.awaitedKey(lease)
   return lease.keys[#lease.tokens + 1]
 end
 
+function leases.addsKeys(lease)
+  return string.find(lease.marks, 'a', 1, true) ~= nil
+end
+
 function leases.isOrphaned(lease)
   return string.find(lease.marks, 'd', 1, true) ~= nil
 end

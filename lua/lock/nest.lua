@@ -72,7 +72,7 @@ local function refusalIfOutOfOrder(lease, firstNewKey)
   for _, secret in ipairs(members) do
     local other = handoff.findLive(secret)
     if other and leases.isReleased(other) then other = nil end
-    if other and string.find(other.marks, 'a', 1, true) and not family.isNestedIn(lease, secret) then
+    if other and leases.addsKeys(other) and not family.isNestedIn(lease, secret) then
       return reply.refuse('lock_order', 'a sibling lease is adding or holding keys')
     end
     if other and other.keys[1] and not sortsBefore(other.keys[#other.keys], firstNewKey) then

@@ -4,7 +4,7 @@
 -- Arguments  secret, of the lease; keys, if the caller knows them. One that does not is
 --            remote, and may send the release again.
 -- Replies    ok, then for a remote caller the microseconds for which it was held, unless it had been
---            released | lease_lost (it had lapsed, or an outer lease had)
+--            released or only re-entered keys | lease_lost (it had lapsed, or an outer lease had)
 
 local handoff = require 'lock.handoff'
 local hash = require 'core.hash'
@@ -49,6 +49,8 @@ local function run(args)
   if lost then return require('core.released').replyForEnded(args.secret) end
   if args.keys ~= '' then return 'ok' end
   require('core.released').note(args.secret)
+  -- A re-entry has its ancestors' tokens, which do not say when it began.
+  if not leases.addsKeys(lease) then return 'ok' end
   local text = require 'core.text'
   return 'ok' .. text.PART .. text.digits(microsHeld(lease))
 end
