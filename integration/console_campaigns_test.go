@@ -233,6 +233,57 @@ func TestTheConsoleStaysShortWith500Campaigns(t *testing.T) {
 	c.look("chart")
 }
 
+func TestTheConsoleKeepsAChangeToWavesThatIsMadeWhileItsDialogIsOpen(t *testing.T) {
+	c, ctx := openConsole(t), t.Context()
+	c.signIn("ops")
+	c.choose("#campaigns", "New campaign")
+	c.confirm("campaign", "week", "supply", "daily", "dailyStock", "100", "days", "3")
+	c.awaitText("#waves", "Wave 3")
+	stocks := func() (all []int64) {
+		for _, wave := range *must(c.admin.Campaign(ctx, "week")).Waves {
+			all = append(all, wave.Stock)
+		}
+		return all
+	}
+	restockElsewhere := func(index int, stock int64) {
+		waves := *must(c.admin.Campaign(ctx, "week")).Waves
+		waves[index].Stock = stock
+		must(c.admin.UpdateCampaign(ctx, "week", wire.CampaignUpdate{Waves: &waves}))
+	}
+
+	c.choose("#waves tr:last-child", "Edit")
+	restockElsewhere(1, 7)
+	c.confirm("stock", "40")
+	require.Equal(t, []int64{100, 7, 40}, stocks())
+	c.awaitText("#overview", "Left\n147")
+
+	c.choose("#waves tr:last-child", "Remove")
+	restockElsewhere(2, 50)
+	c.press("dialog .primary")
+	c.awaitText("dialog .error", "has changed")
+	require.Equal(t, []int64{100, 7, 50}, stocks())
+	c.choose("dialog", "Cancel")
+
+	// The next change is made, and its reply is lost.
+	require.True(t, c.holds(`(() => {
+		const send = window.fetch;
+		window.fetch = async (url, request) => {
+			const response = await send(url, request);
+			if (request.method !== 'PATCH') return response;
+			window.fetch = send;
+			throw new TypeError('lost');
+		};
+		return true;
+	})()`))
+	c.choose("#waves", "Add a wave")
+	restockElsewhere(1, 8)
+	c.enter("stock", "5", "opens_at", "2099-03-01T09:00", "closes_at", "2099-03-02T09:00")
+	c.press("dialog .primary")
+	c.awaitText("dialog .error", "safe to submit it again")
+	c.confirm()
+	assert.Equal(t, []int64{100, 8, 50, 5}, stocks())
+}
+
 // storeCampaign is open for four stores, has yet to open for a few more, and has closed for the rest.
 func storeCampaign(n int) wire.CampaignSpec {
 	spec := wire.CampaignSpec{Name: fmt.Sprintf("Store %d opening", n), Stock: new(int64(100 + 50*n))}

@@ -78,12 +78,41 @@ export function wavesCard() {
 }
 
 const update = ({ id }, body, options) => call('PATCH', path`campaigns/${id}`, { ...options, body });
-const wavesBut = (campaign, left) => (campaign.waves ?? []).filter((wave) => wave !== left);
+const isSame = (a, b) => a.opens_at === b.opens_at && a.closes_at === b.closes_at && a.stock === b.stock;
+
+// Returns the waves that a campaign has now, without the one that is given, if one is.
+async function fetchWavesBut({ id }, left) {
+  const { waves = [] } = await call('GET', path`campaigns/${id}`);
+  if (!left) return waves;
+  const others = waves.filter((wave) => !isSame(wave, left));
+  const isGone = others.length === waves.length;
+  if (isGone) throw new Error('This wave has changed meanwhile. Cancel, and look at it again.');
+  return others;
+}
+
+// Returns a dialog's function that saves a list of waves in the place of 'old', if there is one. The server takes
+// only the whole list, so the rest is read on saving, and what someone else changed while the dialog was open is kept.
+function replacer(campaign, old) {
+  let others;
+  return async (added, options) => {
+    others ??= await fetchWavesBut(campaign, old);
+    const waves = [...others, ...added];
+    waves.sort((a, b) => Date.parse(a.opens_at) - Date.parse(b.opens_at));
+    try {
+      await update(campaign, { waves }, options);
+    } catch (error) {
+      // Unless it was refused, the change may have been made, and its idempotency key must come with the same list.
+      if (error.status < 500) others = undefined;
+      throw error;
+    }
+  };
+}
 
 // Without a wave, it adds one.
 function editWave(campaign, wave) {
   // A field shows no seconds, so a time that was not edited is sent as it came.
   const read = (input) => (wave && input.value === input.defaultValue ? wave[input.name] : instantOf(input));
+  const replaceWith = replacer(campaign, wave);
   ask({
     title: wave ? `Edit a wave of ${campaign.id}` : `Add a wave to ${campaign.id}`,
     content: [
@@ -96,20 +125,19 @@ function editWave(campaign, wave) {
     submit: 'Save',
     action(fields, options) {
       const edited = { opens_at: read(fields.opens_at), closes_at: read(fields.closes_at) };
-      const waves = [...wavesBut(campaign, wave), { ...edited, stock: fields.stock.valueAsNumber }];
-      waves.sort((a, b) => Date.parse(a.opens_at) - Date.parse(b.opens_at));
-      return update(campaign, { waves }, options);
+      return replaceWith([{ ...edited, stock: fields.stock.valueAsNumber }], options);
     },
   });
 }
 
 function removeWave(campaign, wave) {
+  const replaceWith = replacer(campaign, wave);
   ask({
     title: `Remove the wave of ${minute(wave.opens_at)}`,
     content: [reasonField()],
     submit: 'Remove',
     danger: true,
-    action: (_, options) => update(campaign, { waves: wavesBut(campaign, wave) }, options),
+    action: (_, options) => replaceWith([], options),
   });
 }
 
