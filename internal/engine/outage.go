@@ -91,7 +91,10 @@ func (b *batcher) fail(failed []*batch) {
 // shed refuses the impatient calls behind a failed batch. Otherwise each batch would wait out its own
 // timeout in turn, and the last caller all of them. Only arrivals are refused for a single failure.
 func (b *batcher) shed(outcome *fault.Error) {
-	refusal := fault.Wrap(fault.Unavailable, outcome.Unwrap())
+	refusal := outcome
+	if outcome.Is(fault.OutcomeUnknown) {
+		refusal = fault.Wrap(fault.Unavailable, outcome.Unwrap()) // these calls have not run
+	}
 	e := b.scope.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -130,6 +130,24 @@ func TestALaterFormatIsRefusedAsUnsupported(t *testing.T) {
 	}
 }
 
+func TestACallBehindOneThatMeetsALaterFormatIsToldOfIt(t *testing.T) {
+	f := newFixture(t)
+	held := f.holdBatch(t.Context())
+	behind := f.queue(t.Context(), f.tickets, createStep())
+	f.intercept(func(n int, sent command) command {
+		if n == 0 {
+			return failWith("FORMAT the data has format 99")
+		}
+		return sent
+	})
+	held.open()
+
+	for _, err := range []error{held.first.wait(), behind.wait()} {
+		require.ErrorIs(t, err, errors.ErrUnsupported)
+		assert.Contains(t, fault.From(err).Message, "format 99")
+	}
+}
+
 func TestNothingIsReportedThatReplicasLack(t *testing.T) {
 	redistest.SkipIfShort(t)
 	f := connect(t, newFixture(t).redis, engine.Options{Replicas: 1})
