@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -93,7 +94,7 @@ func TestEveryDescendantHasStoppedBeforeTheKeyIsFree(t *testing.T) {
 			pids := pidsIn(t, s.front.Output, 2)
 			s.keeper = keeperOf(s.front, pids[0])
 			c.act(s)
-			next := must(s.locker.Acquire(t.Context(), "k"))
+			next := takeFromJob(t, s.locker)
 			assert.False(t, runs(pids[0]) || runs(pids[1]))
 			check(next.Release(t.Context()))
 			assert.Equal(t, c.status, s.front.Wait(), s.front.Output())
@@ -114,6 +115,16 @@ func TestTheCommandDiesEvenIfBothOfLockRunsProcessesAreKilled(t *testing.T) {
 	redistest.Eventually(t, "the job to end", func() bool { return !runs(job) })
 }
 
+// takeFromJob waits for the key k, but not so long that a job which was left running ends by itself.
+func takeFromJob(t *testing.T, locker *lock.Locker) *lock.Lease {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(cancel)
+	lease, err := locker.Acquire(ctx, "k")
+	require.NoError(t, err)
+	return lease
+}
+
 // terminal is an interactive shell.
 type terminal struct {
 	t    *testing.T
@@ -123,7 +134,8 @@ type terminal struct {
 }
 
 func newTerminal(t *testing.T, env []string) *terminal {
-	shell := exec.Command("bash", "--norc", "--noediting", "-i")
+	// If the tests run under nohup, the shell and its jobs would inherit an ignored SIGHUP.
+	shell := exec.Command("env", "--default-signal=HUP", "bash", "--norc", "--noediting", "-i")
 	shell.Env = apitest.Command(append(env, "HISTFILE=/dev/null"), "").Env
 	term := &terminal{t: t, tty: must(pty.Start(shell))}
 	go func() { _, _ = io.Copy(term, term.tty) }()

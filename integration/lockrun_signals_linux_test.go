@@ -82,8 +82,9 @@ func TestASuspendedJobEndsWithItsShell(t *testing.T) {
 	})
 	term.press("\x1a", "Stopped")
 	must(term.tty.WriteString("kill -9 $$\n"))
-	check(must(must(lock.New(server.Store(), lock.Config{})).Acquire(t.Context(), "k")).Release(t.Context()))
+	next := takeFromJob(t, must(lock.New(server.Store(), lock.Config{})))
 	assert.False(t, runs(job))
+	check(next.Release(t.Context()))
 }
 
 func TestTheCallersOwnChildrenOutliveAKilledKeeper(t *testing.T) {
