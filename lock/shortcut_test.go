@@ -1,13 +1,16 @@
 package lock_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -32,6 +35,27 @@ func TestALoneCallRefusesALaterFormat(t *testing.T) {
 		require.ErrorContains(t, lease.Release(t.Context()), "format 99")
 	}
 	assert.Equal(t, before, p.redis.Client.HGetAll(t.Context(), mainKey).Val())
+}
+
+func TestAWaiterIsToldOfALaterFormat(t *testing.T) {
+	p := newProcess(t, lock.Config{})
+	_, err := p.Lock(t.Context(), lock.HoldRequest{Keys: []string{"k"}, TTL: time.Minute})
+	require.NoError(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	waited := make(chan error, 1)
+	go func() {
+		_, err := p.Acquire(ctx, "k")
+		waited <- err
+	}()
+	redistest.Eventually(t, "the waiter", func() bool {
+		status, err := p.Inspect(t.Context(), "k")
+		return err == nil && status.Waiting == 1
+	})
+	meta := p.redis.Client.HGet(t.Context(), mainKey, "meta").Val()
+	p.redis.Do("hset", mainKey, "meta", "99"+strings.TrimPrefix(meta, "1"))
+	cancel()
+	assert.ErrorContains(t, <-waited, "format 99")
 }
 
 func TestALoneReleasePassesOverADeadHeir(t *testing.T) {

@@ -79,12 +79,16 @@ func (k failureKind) isOutage() bool {
 
 // outcome is what the callers of a failed request are told.
 func (r *request) outcome() *fault.Error {
-	last := r.failed
-	switch {
-	case r.mayHaveRun:
-		return fault.Wrap(fault.OutcomeUnknown, last.cause)
-	case last.kind == laterFormat:
-		return fault.Wrap(fault.New(fault.Unavailable, "%s", last.detail), errors.ErrUnsupported)
+	if r.mayHaveRun {
+		return fault.Wrap(fault.OutcomeUnknown, r.failed.cause)
 	}
-	return fault.Wrap(fault.Unavailable, last.cause)
+	return r.failed.refusal()
+}
+
+// refusal is what a call is told that this failure kept from running, or that changes nothing.
+func (f *failure) refusal() *fault.Error {
+	if f.kind == laterFormat {
+		return fault.Wrap(fault.New(fault.Unavailable, "%s", f.detail), errors.ErrUnsupported)
+	}
+	return fault.Wrap(fault.Unavailable, f.cause)
 }

@@ -20,7 +20,7 @@ func (b *batcher) resendThroughOutage(failed []*batch) []*batch {
 		if !first.mayHaveRun || !first.failed.kind.isOutage() {
 			break
 		}
-		b.shed(first.outcome())
+		b.shed(first.failed.refusal())
 		for _, batch := range failed {
 			batch.answerImpatient(first.outcome())
 		}
@@ -57,7 +57,7 @@ func (b *batch) answerImpatient(outcome error) {
 // The calls that can wait go back to the head of the queue.
 func (b *batcher) fail(failed []*batch) {
 	e, first := b.scope.engine, failed[0]
-	outcome := first.outcome()
+	outcome, refusal := first.outcome(), first.failed.refusal()
 	notRun := !first.mayHaveRun && first.failed.kind.isOutage()
 	var again, ended []*call
 	for _, batch := range failed {
@@ -78,7 +78,7 @@ func (b *batcher) fail(failed []*batch) {
 	b.queue.addAtFront(again)
 	b.clockCorrected = false
 	e.mu.Unlock()
-	b.shed(outcome)
+	b.shed(refusal)
 	// Answers come after shedding, so that a caller's next call is tried for itself and not refused with the rest.
 	for _, c := range ended {
 		c.answer(result{err: outcome})
@@ -90,11 +90,7 @@ func (b *batcher) fail(failed []*batch) {
 
 // shed refuses the impatient calls behind a failed batch. Otherwise each batch would wait out its own
 // timeout in turn, and the last caller all of them. Only arrivals are refused for a single failure.
-func (b *batcher) shed(outcome *fault.Error) {
-	refusal := outcome
-	if outcome.Is(fault.OutcomeUnknown) {
-		refusal = fault.Wrap(fault.Unavailable, outcome.Unwrap()) // these calls have not run
-	}
+func (b *batcher) shed(refusal *fault.Error) {
 	e := b.scope.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()

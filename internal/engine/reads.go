@@ -160,10 +160,8 @@ func (key readKey) send(ctx context.Context, step codec.Step) (string, error) {
 		return r.text, r.script.stepError(r.text)
 	case ctx.Err() != nil:
 		return "", fault.Ended(ctx)
-	case r.mayHaveRun:
-		return "", fault.Wrap(fault.Unavailable, r.failed.cause) // a read has no outcome to be unsure of
 	}
-	return "", r.outcome()
+	return "", r.failed.refusal() // a read has no outcome to be unsure of
 }
 
 func (r *reads) slotsOf(address string) chan struct{} {

@@ -148,6 +148,26 @@ func TestACallBehindOneThatMeetsALaterFormatIsToldOfIt(t *testing.T) {
 	}
 }
 
+func TestACallBehindAResendThatMeetsALaterFormatIsToldOfIt(t *testing.T) {
+	f := newFixture(t)
+	held := f.holdBatch(t.Context())
+	behind := f.queue(t.Context(), f.tickets, createStep())
+	f.injectNext(redistest.DropCall)
+	f.intercept(func(n int, sent command) command {
+		if n > 0 {
+			return failWith("FORMAT the data has format 99")
+		}
+		return sent
+	})
+	held.open()
+
+	assert.ErrorIs(t, held.first.wait(), fault.OutcomeUnknown)
+	err := behind.wait()
+	assert.NotErrorIs(t, err, fault.OutcomeUnknown)
+	assert.ErrorIs(t, err, errors.ErrUnsupported)
+	assert.Contains(t, fault.From(err).Message, "format 99")
+}
+
 func TestNothingIsReportedThatReplicasLack(t *testing.T) {
 	redistest.SkipIfShort(t)
 	f := connect(t, newFixture(t).redis, engine.Options{Replicas: 1})

@@ -246,6 +246,9 @@ func (w *wait) refresh(stale codec.Reply) (codec.Reply, error) {
 func unknownOutcome(cause, failure error) error {
 	if known, ok := errors.AsType[*fault.Error](failure); ok {
 		failure = known.Unwrap()
+		if errors.Is(failure, errors.ErrUnsupported) {
+			failure = errors.New(known.Message) // it names the later format
+		}
 	}
 	if failure != nil {
 		cause = errors.Join(cause, errors.New(failure.Error()))
