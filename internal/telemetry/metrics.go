@@ -116,7 +116,8 @@ func RecordHold(ctx context.Context, namespace string, held time.Duration) {
 
 // CountIfLost counts a lease that a call has found to be lost.
 func CountIfLost(ctx context.Context, kind Kind, scope string, err error) {
-	if errors.Is(err, fault.LeaseLost) {
+	// A call that ends with its context has the loss of the lease around it, and has learnt nothing of its own.
+	if errors.Is(err, fault.LeaseLost) && !errors.Is(err, context.Canceled) {
 		lostLeases.Add(ctx, 1, kind.attributes(scope))
 	}
 }

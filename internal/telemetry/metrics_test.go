@@ -133,6 +133,30 @@ func TestALostLeaseIsCountedOnce(t *testing.T) {
 	require.EqualValues(t, 1, s.read("firstcome.lease.lost").count)
 }
 
+func TestCallsUnderALostLeaseDoNotCountTheirOwnLeasesAsLost(t *testing.T) {
+	s := newSite(t)
+	ctx := t.Context()
+	must(s.tickets.Create(ctx, ticket.CreateRequest{Sequence: s.name}))
+	claim, _, err := s.tickets.Claim(ctx, ticket.ClaimRequest{Sequence: s.name, TTL: time.Minute})
+	require.NoError(t, err)
+	hold := must(s.locks.Lock(ctx, lock.HoldRequest{Keys: []string{"other"}, TTL: time.Minute}))
+	campaign := must(s.coupons.Lock(ctx, coupon.LockRequest{Campaign: s.name, TTL: time.Minute}))
+	lost := must(s.locks.AcquireWith(ctx, lock.Request{Keys: []string{"key"}, MaxHold: 300 * time.Millisecond}))
+	<-lost.Context().Done()
+	require.ErrorIs(t, lost.Release(ctx), lock.ErrLost)
+
+	_, _ = s.tickets.Complete(lost.Context(), claim.Action(nil))
+	_, _ = s.locks.Renew(lost.Context(), hold.ID)
+	_, _ = s.coupons.Renew(lost.Context(), campaign.ID)
+	// All three are alive.
+	must(s.tickets.Complete(ctx, claim.Action(nil)))
+	must(s.locks.Renew(ctx, hold.ID))
+	must(s.coupons.Renew(ctx, campaign.ID))
+	assert.EqualValues(t, 1, s.read("firstcome.lease.lost", "lock").count, "lock")
+	assert.Zero(t, s.read("firstcome.lease.lost", "ticket").count, "ticket")
+	assert.Zero(t, s.read("firstcome.lease.lost", "coupon").count, "coupon")
+}
+
 func TestALostClaimIsCounted(t *testing.T) {
 	s := newSite(t)
 	ctx := t.Context()
