@@ -48,18 +48,22 @@ type workQueue struct {
 	handler Handler
 }
 
-// Claim leaves the key to the call unless it is given one, so that a call's own resends are always safe.
+// withLoopKey leaves the key to the call unless the loop gives one, so that a call's own resends are always safe.
+func withLoopKey(key string) []Option {
+	if key == "" {
+		return nil
+	}
+	return []Option{WithKey(key), func(c *call) { c.resendWindow = work.ResendWindow }}
+}
+
 func (q *workQueue) Claim(ctx context.Context, wait time.Duration, key string) (work.Job, error) {
 	req := wire.ClaimRequest{Queue: q.config.Queue, Worker: q.config.Worker, Wait: wire.Duration(wait)}
 	if q.config.TTL != 0 {
 		req.TTL = new(wire.Duration(q.config.TTL))
 	}
 	request := withJSON(newCall(http.MethodPost, "/v1/sequences/%s/claims", q.config.Sequence).repeatable(), req)
-	if key != "" {
-		request.key = key
-		request.resendWindow = time.Minute
-	}
-	result, err := write[*wire.Claim](telemetry.Mute(telemetry.LeaveTrace(ctx)), q.client, request.waiting(wait), nil)
+	untraced := telemetry.Mute(telemetry.LeaveTrace(ctx))
+	result, err := write[*wire.Claim](untraced, q.client, request.waiting(wait), withLoopKey(key))
 	if err != nil || result.Value == nil {
 		return nil, err
 	}
@@ -92,11 +96,11 @@ func (j *job) Handle(ctx context.Context) (json.RawMessage, error) {
 
 func (j *job) End(ctx context.Context, e work.Ending) error {
 	action := wire.TicketAction{Result: e.Result, Error: e.Error, Delay: wire.Duration(e.Delay), Final: e.Final}
-	return j.act(ctx, e.Verb, action)
+	return j.act(ctx, e.Verb, action, withLoopKey(e.Key)...)
 }
 
-func (j *job) act(ctx context.Context, verb string, action wire.TicketAction) error {
+func (j *job) act(ctx context.Context, verb string, action wire.TicketAction, options ...Option) error {
 	action.Claim = j.claim.Claim
-	_, err := j.queue.client.act(ctx, verb, j.queue.config.Sequence, j.ID(), action, nil)
+	_, err := j.queue.client.act(ctx, verb, j.queue.config.Sequence, j.ID(), action, options)
 	return err
 }

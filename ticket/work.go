@@ -96,6 +96,7 @@ func (j *job) End(ctx context.Context, ending work.Ending) error {
 	action.Error = ending.Error
 	action.Delay = ending.Delay
 	action.Final = ending.Final
+	action.IdempotencyKey = ending.Key
 	_, err := j.queue.issuer.act(ctx, ending.Verb, action)
 	return err
 }

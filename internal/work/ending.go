@@ -21,6 +21,8 @@ const (
 type Ending struct {
 	Verb   string
 	Result json.RawMessage
+	// Key is the idempotency key, or empty.
+	Key string
 	// The rest are for [Fail].
 	Error string
 	Delay time.Duration

@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -100,6 +101,11 @@ func (l *loop) handle(ctx context.Context, job Job, done chan<- Ending) {
 // end tries through an outage, so that finished work is not done again. It gives up a little after the grace time.
 // It reports an error as well as returning it.
 func (l *loop) end(ctx context.Context, job Job, ending Ending) error {
+	// Another worker may claim a failed or released ticket at once, and then only a key tells a repeat from a loss.
+	if ending.Verb != Complete {
+		ending.Key = rand.Text()
+		ctx = withReceipt(ctx)
+	}
 	for pauses := newPauses(); ; backoff.Sleep(ctx, pauses.Next()) {
 		isLast := ctx.Err() != nil
 		if isLast {

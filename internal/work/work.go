@@ -25,6 +25,8 @@ const (
 	claimWait = 50 * time.Second
 	// lastCallTime bounds a call that must go on although the loop is stopping.
 	lastCallTime = 5 * time.Second
+	// ResendWindow is how long the loop's idempotency keys are to be remembered.
+	ResendWindow = time.Minute
 )
 
 // Config is what both callers' configurations have.
@@ -146,6 +148,11 @@ func (l *loop) work() {
 	}
 }
 
+// withReceipt has a call's idempotency key remembered only for [ResendWindow].
+func withReceipt(ctx context.Context) context.Context {
+	return context.WithValue(ctx, digest.ResendWindowKey{}, ResendWindow)
+}
+
 // claim must not abandon a call that may have been granted: its ticket would be
 // out of reach until the claim lapsed, and would have spent an attempt.
 func (l *loop) claim() (Job, error) {
@@ -155,9 +162,6 @@ func (l *loop) claim() (Job, error) {
 		return job, err
 	}
 	key := rand.Text()
-	withReceipt := func(ctx context.Context) context.Context {
-		return context.WithValue(ctx, digest.ResendWindowKey{}, time.Minute)
-	}
 	job, err = l.queue.Claim(withReceipt(l.claiming), claimWait, key)
 	if err != nil && isPassing(err) {
 		// The key finds the claim if there was one. Otherwise this may take a ticket, which is as good.
