@@ -22,8 +22,8 @@ func (x *exchange) endSpan(span *telemetry.Span, aborted bool) {
 	status := x.gin.Writer.Status()
 	// Admission that turns a request away is doing its job, whatever the status.
 	isFailure := aborted || status >= http.StatusInternalServerError && !x.pass.turnedAway
-	// A caller that hangs up is given a 503, which nobody reads. Any outage behind that is in the call's own span.
-	if isFailure && x.Err() != nil {
+	// A caller that hangs up is given an error, which nobody reads. Any outage behind that is in the call's own span.
+	if (aborted || status >= http.StatusBadRequest) && x.Err() != nil {
 		span.EndServing(status, "cancelled", false)
 		return
 	}

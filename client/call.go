@@ -146,7 +146,7 @@ func list[T any](ctx context.Context, client *Client, first func() *call) iter.S
 func (client *Client) run(ctx context.Context, c *call) error {
 	ctx, span := telemetry.StartRequest(ctx, c.method, c.template)
 	err := client.send(ctx, c)
-	span.End(&err)
+	span.EndRequest(err)
 	return err
 }
 

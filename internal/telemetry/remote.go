@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -61,6 +62,14 @@ func StartRequest(ctx context.Context, method, template string) (context.Context
 	route := strings.ReplaceAll(template, "%s", "{id}")
 	about := trace.WithAttributes(methodKey.String(method), attribute.String("url.template", route))
 	return start(ctx, method+" "+route, trace.WithSpanKind(trace.SpanKindClient), about)
+}
+
+// EndRequest ends a client's span. The error of a cancelled request has the code of an outage, though there was none.
+func (s *Span) EndRequest(err error) {
+	if errors.Is(err, context.Canceled) {
+		err = context.Canceled
+	}
+	s.End(&err)
 }
 
 // Send adds a context's trace to the headers of a request.

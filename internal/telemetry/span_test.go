@@ -306,6 +306,33 @@ func TestACallerThatHangsUpIsNoError(t *testing.T) {
 	assert.Zero(t, s.read("firstcome.waiters").count)
 }
 
+func TestAWaiterThatHangsUpIsCancelledAtBothEnds(t *testing.T) {
+	s := newSite(t)
+	must(s.locks.Lock(t.Context(), lock.HoldRequest{Keys: []string{"key"}, TTL: time.Minute}))
+	ctx, cancel := context.WithCancel(t.Context())
+	acquired := make(chan error, 1)
+	go func() {
+		request := wire.LeaseRequest{Keys: []string{"key"}, Wait: wire.Duration(time.Minute)}
+		_, err := s.client.AcquireLease(ctx, request)
+		acquired <- err
+	}()
+	redistest.Eventually(t, "the waiter", func() bool { return s.read("firstcome.waiters").count == 1 })
+	cancel()
+	require.ErrorIs(t, <-acquired, context.Canceled)
+
+	var ends tracetest.SpanStubs
+	redistest.Eventually(t, "both ends", func() bool {
+		ends = slices.DeleteFunc(s.exporter.GetSpans(), func(span tracetest.SpanStub) bool {
+			return span.Name != "POST /v1/leases"
+		})
+		return len(ends) == 2
+	})
+	for _, span := range ends {
+		assert.Equal(t, "cancelled", valueOf(span, "firstcome.outcome"), span.SpanKind.String())
+		assert.Equal(t, codes.Unset, span.Status.Code, span.SpanKind.String())
+	}
+}
+
 // A trace that took in every idle claim would grow for as long as the worker lives.
 func TestARemoteWorkersClaimsAreNotInItsOwnTrace(t *testing.T) {
 	s := newSite(t)
