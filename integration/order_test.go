@@ -282,7 +282,7 @@ func TestAStoppedProcessIsPassedAndThenServed(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
 	l := newLineup(t, redistest.Start(t).URL(), 0, 4)
-	l.liners[0].Signal(syscall.SIGSTOP)
+	l.liners[0].Suspend()
 	l.free("key", "issue", "with", "hold")
 	l.createTicketsUpTo(1)
 	for _, kind := range []string{"key", "with", "hold", "claim"} {

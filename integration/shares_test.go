@@ -337,7 +337,7 @@ func TestACandidatePausedPastItsLeaseHasNoFalseVictory(t *testing.T) {
 	leader := must(locker.Acquire(ctx, "k"))
 	candidate := play(t, server.URL(), "candidate")
 	awaitWaiters(t, locker, "k", 1)
-	candidate.Signal(syscall.SIGSTOP)
+	candidate.Suspend()
 	check(leader.Release(ctx))
 	successor := must(locker.Acquire(ctx, "k"))
 	candidate.Signal(syscall.SIGCONT)

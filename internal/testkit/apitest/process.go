@@ -2,11 +2,13 @@ package apitest
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -94,6 +96,18 @@ func (p *Process) Wait() int {
 
 // Signal sends the process a signal.
 func (p *Process) Signal(signal os.Signal) { _ = p.Cmd.Process.Signal(signal) }
+
+// Suspend sends SIGSTOP, and returns once it has taken effect. On a busy machine the process
+// can go on for a moment after the signal is sent, long enough to take what a test frees next.
+func (p *Process) Suspend() {
+	p.Signal(syscall.SIGSTOP)
+	for {
+		_, err := syscall.Wait4(p.Cmd.Process.Pid, nil, syscall.WUNTRACED, nil)
+		if !errors.Is(err, syscall.EINTR) {
+			return
+		}
+	}
+}
 
 // Kill ends the process as kill -9 does.
 func (p *Process) Kill() {
