@@ -5,9 +5,11 @@ package main
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"sync"
 	"time"
 
@@ -53,23 +55,43 @@ type lentListener struct{ *net.TCPListener }
 
 func (l lentListener) Close() error { return l.SetDeadline(time.Now()) }
 
+// Accept reports that Close has been called. net/http would take the timeout for a passing error, and try again.
+func (l lentListener) Accept() (net.Conn, error) {
+	conn, err := l.TCPListener.Accept()
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return nil, net.ErrClosed
+	}
+	return conn, err
+}
+
 func standInOn(ctx context.Context, socket *net.TCPListener, secure *tls.Config) {
 	listener := netutil.LimitListener(lentListener{socket}, standInConns)
 	if secure != nil {
 		listener = tls.NewListener(listener, secure)
 	}
+	var conns sync.WaitGroup
 	server := &http.Server{
 		Handler:      http.HandlerFunc(answerWhileStarting),
 		ReadTimeout:  standInTimeout,
 		WriteTimeout: standInTimeout,
 		ErrorLog:     slog.NewLogLogger(slog.DiscardHandler, slog.LevelDebug),
+		ConnState: func(_ net.Conn, state http.ConnState) {
+			switch state {
+			case http.StateNew:
+				conns.Add(1)
+			case http.StateClosed:
+				conns.Done()
+			}
+		},
 	}
 	server.SetKeepAlivesEnabled(false)
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(listener) })
 	<-ctx.Done()
-	_ = server.Shutdown(context.WithoutCancel(ctx)) // the timeouts bound it
+	// Shutdown would drop a connection that has been accepted, but whose request has not been read yet.
+	_ = listener.Close()
 	serving.Wait()
+	conns.Wait() // the timeouts bound it
 	_ = socket.SetDeadline(time.Time{})
 }
 
