@@ -135,12 +135,17 @@ func TestTheConsolePreviewsCodesBeforeItImportsThem(t *testing.T) {
 	c.awaitText("#overview", "Left\n1")
 }
 
-func TestTheConsoleEditsWavesAndReleasesReservations(t *testing.T) {
-	c, ctx := openConsole(t), t.Context()
-	c.signIn("ops")
+// createDailyWaves creates the campaign "week", with three waves of 100.
+func (c console) createDailyWaves() {
 	c.choose("#campaigns", "New campaign")
 	c.confirm("campaign", "week", "supply", "daily", "dailyStock", "100", "days", "3")
 	c.awaitText("#waves", "Wave 3")
+}
+
+func TestTheConsoleEditsWavesAndReleasesReservations(t *testing.T) {
+	c, ctx := openConsole(t), t.Context()
+	c.signIn("ops")
+	c.createDailyWaves()
 	c.choose("#waves tr:last-child", "Edit")
 	c.confirm("stock", "40")
 	c.awaitText("#overview", "Left\n240")
@@ -236,9 +241,7 @@ func TestTheConsoleStaysShortWith500Campaigns(t *testing.T) {
 func TestTheConsoleKeepsAChangeToWavesThatIsMadeWhileItsDialogIsOpen(t *testing.T) {
 	c, ctx := openConsole(t), t.Context()
 	c.signIn("ops")
-	c.choose("#campaigns", "New campaign")
-	c.confirm("campaign", "week", "supply", "daily", "dailyStock", "100", "days", "3")
-	c.awaitText("#waves", "Wave 3")
+	c.createDailyWaves()
 	stocks := func() (all []int64) {
 		for _, wave := range *must(c.admin.Campaign(ctx, "week")).Waves {
 			all = append(all, wave.Stock)

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -18,14 +17,18 @@ import (
 // One lone call in sixteen may take the general steps instead of the shortcut, so these tests repeat.
 const shortcutRounds = 8
 
+func (p *process) storeFormat99() {
+	meta := p.redis.Client.HGet(p.t.Context(), mainKey, "meta").Val()
+	p.redis.Do("hset", mainKey, "meta", "99"+strings.TrimPrefix(meta, "1"))
+}
+
 func TestALoneCallRefusesALaterFormat(t *testing.T) {
 	p := newProcess(t, lock.Config{})
 	var held []*lock.Lease
 	for n := range shortcutRounds {
 		held = append(held, p.take(fmt.Sprint("held", n)))
 	}
-	meta := p.redis.Client.HGet(t.Context(), mainKey, "meta").Val()
-	p.redis.Do("hset", mainKey, "meta", "99"+strings.TrimPrefix(meta, "1"))
+	p.storeFormat99()
 	before := p.redis.Client.HGetAll(t.Context(), mainKey).Val()
 
 	for n, lease := range held {
@@ -43,19 +46,10 @@ func TestAWaiterIsToldOfALaterFormat(t *testing.T) {
 	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	waited := make(chan error, 1)
-	go func() {
-		_, err := p.Acquire(ctx, "k")
-		waited <- err
-	}()
-	redistest.Eventually(t, "the waiter", func() bool {
-		status, err := p.Inspect(t.Context(), "k")
-		return err == nil && status.Waiting == 1
-	})
-	meta := p.redis.Client.HGet(t.Context(), mainKey, "meta").Val()
-	p.redis.Do("hset", mainKey, "meta", "99"+strings.TrimPrefix(meta, "1"))
+	waited := p.queue(ctx, "k")
+	p.storeFormat99()
 	cancel()
-	assert.ErrorContains(t, <-waited, "format 99")
+	assert.ErrorContains(t, (<-waited).err, "format 99")
 }
 
 func TestALoneReleasePassesOverADeadHeir(t *testing.T) {
