@@ -83,6 +83,7 @@ info:
     | `lock_order` | 409 | no | A nested lease goes against the order of locks, which could deadlock. |
     | `lease_lost` | 409 | no | The lease or claim has ended. Stop the work that it protected. |
     | `cursor_expired` | 410 | no | The events after the cursor were trimmed or lost. |
+    | `stale` | 412 | no | The campaign has changed since the version in `If-Match`. Read it, and decide again. |
     | `key_reused` | 422 | no | The idempotency key was used for a different request. |
 
     - **yes**: wait for the seconds in `Retry-After`, then send the same request with the same idempotency key.
@@ -192,10 +193,11 @@ paths:
 
         Roles: admin.
 
-        Errors: `not_found`, `key_reused`.
+        Errors: `not_found`, `stale`, `key_reused`.
       x-roles: [admin]
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/Reason"
       requestBody:
         required: false
@@ -269,10 +271,11 @@ paths:
 
         Roles: admin.
 
-        Errors: `not_found`, `key_reused`.
+        Errors: `not_found`, `stale`, `key_reused`.
       x-roles: [admin]
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/Reason"
       requestBody:
         required: true
@@ -1902,6 +1905,13 @@ components:
         Makes the request safe to send again. It has up to 255 bytes, bare or quoted; a random UUID will do. A repeat
         gets the first status and result, with `Idempotent-Replayed: true`. A refusal does not use up the key. The key
         lasts for 24 hours, unless the operation says otherwise.
+      schema: {type: string}
+    IfMatch:
+      name: If-Match
+      in: header
+      description: >-
+        The campaign's `version`, which is also its `ETag`. If the campaign has another by now, nothing changes and the
+        error is `stale`.
       schema: {type: string}
     ResendWindow:
       name: Firstcome-Resend-Window

@@ -34,6 +34,7 @@ var (
 	ErrBusy            error = fault.Busy
 	ErrOrder           error = fault.LockOrder
 	ErrLost            error = fault.LeaseLost
+	ErrStale           error = fault.Stale
 	ErrKeyReused       error = fault.KeyReused
 	ErrThrottled       error = fault.Throttled
 	ErrOverloaded      error = fault.Overloaded

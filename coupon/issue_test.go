@@ -235,7 +235,7 @@ func TestALaterFormatIsRefused(t *testing.T) {
 	d := newDrop(t)
 	d.create("a", coupon.CampaignSpec{Stock: 1})
 	d.redis.Do("hset", key("main"), "meta", "99\x1f")
-	assert.Contains(t, d.refused(store.ErrUnavailable, "u", "", "a").Message, "format 99")
+	assert.Contains(t, d.refused(store.ErrUnsupported, "u", "", "a").Message, "format 99")
 	_, err := d.Campaign(t.Context(), "a")
 	assert.ErrorContains(t, err, "upgrade firstcome")
 }

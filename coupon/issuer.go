@@ -27,6 +27,7 @@ var (
 	ErrLost            error = fault.LeaseLost
 	ErrOrder           error = fault.LockOrder
 	ErrCursorExpired   error = fault.CursorExpired
+	ErrStale           error = fault.Stale
 )
 
 var program = engine.Compile(lua.Coupon)
@@ -50,6 +51,9 @@ type Issuer struct {
 
 // New returns an Issuer.
 func New(st *store.Store, config Config) (*Issuer, error) {
+	if st == nil {
+		return nil, fault.Field("store", "must not be nil")
+	}
 	namespace, ttl := cmp.Or(config.Namespace, check.DefaultNamespace), cmp.Or(config.TTL, lease.DefaultTTL)
 	if err := cmp.Or(check.Name("namespace", namespace), check.TTL(ttl)); err != nil {
 		return nil, err

@@ -221,9 +221,9 @@ func TestClosingTheStoreEmptiesItsLine(t *testing.T) {
 	d.lock("a", time.Minute)
 	done := leaving.queue(t.Context(), request("u", "", "a"))
 	require.NoError(t, leaving.store.Close())
-	require.ErrorIs(t, (<-done).err, store.ErrUnavailable)
+	require.ErrorIs(t, (<-done).err, store.ErrStoreClosed)
 	assert.Zero(t, d.campaign("a").Waiting)
-	leaving.refused(store.ErrUnavailable, "u", "", "a")
+	leaving.refused(store.ErrStoreClosed, "u", "", "a")
 }
 
 func TestTheEndOfARetrysWaitEndsTheKeysWait(t *testing.T) {

@@ -27,6 +27,11 @@ var (
 	// ErrUnavailable means that Redis could not take the call.
 	// Nothing was done, unless the error also matches [ErrOutcomeUnknown].
 	ErrUnavailable error = fault.Unavailable
+	// ErrStoreClosed means that the Store, or the client under it, has been closed.
+	ErrStoreClosed error = fault.StoreClosed
+	// ErrUnsupported means that this build cannot use the Redis safely, as when it evicts keys, is too old,
+	// or has data of a later format. The message says what to change, and until then no retry can succeed.
+	ErrUnsupported error = fault.Unsupported
 	// ErrOutcomeUnknown means that the call may have taken effect, wholly or in part.
 	ErrOutcomeUnknown error = fault.OutcomeUnknown
 )

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"reflect"
 
 	"github.com/redis/go-redis/v9"
 
@@ -46,13 +47,22 @@ type Store engine.Handle
 // New returns a Store on a go-redis node, failover or cluster client. The
 // caller still owns the client, and closes it after the Store.
 //
-// New refuses a Redis that is too old or may evict keys, one node of a sharded Cluster
-// on a node client, and a Redis without WAIT if [Config.Replicas] is set.
+// New gives [ErrUnsupported] for a Redis that is too old or may evict keys, for one node of a sharded
+// Cluster on a node client, and for a Redis without WAIT if [Config.Replicas] is set.
 func New(ctx context.Context, client redis.UniversalClient, config Config) (*Store, error) {
+	if isNil(client) {
+		return nil, fault.Field("client", "must not be nil")
+	}
 	if config.files() != (redisenv.Files{}) {
 		return nil, fault.Field("config", "names files that only Open reads; set the credentials on the client")
 	}
 	return start(ctx, client, config, false)
+}
+
+// isNil also knows a nil pointer inside the interface, such as a *redis.Client that was never set.
+func isNil(client redis.UniversalClient) bool {
+	value := reflect.ValueOf(client)
+	return client == nil || value.Kind() == reflect.Pointer && value.IsNil()
 }
 
 // Open returns a Store that owns its client. The URL's scheme is redis, rediss,
@@ -86,7 +96,7 @@ func start(ctx context.Context, client redis.UniversalClient, config Config, own
 	for _, finding := range redisenv.Survey(ctx, client, st.needs()) {
 		switch {
 		case finding.Level == redisenv.Unsafe:
-			return nil, fault.New(fault.Unavailable, "%s", finding)
+			return nil, fault.New(fault.Unsupported, "%s", finding)
 		case finding.Level == redisenv.Warning && config.Logger != nil:
 			config.Logger.Warn(finding.String())
 		case finding.Level == redisenv.Warning && finding.MaybeUnsafe:

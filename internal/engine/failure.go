@@ -25,6 +25,7 @@ const (
 	laterFormat                       // the scope belongs to a later release. The detail is the message.
 	scriptStopped                     // the script raised an error outside any step, perhaps having written
 	refused                           // Redis refused to run the script
+	clientClosed                      // the go-redis client's owner has closed it, and the request never left
 )
 
 // failure is a failed attempt.
@@ -44,10 +45,14 @@ var kindsByWord = map[string]failureKind{
 }
 
 // classify is the one place that reads the text of an error.
-func (r *request) classify(err error) *failure {
+func (r *request) classify(client redis.UniversalClient, err error) *failure {
 	answer, answered := errors.AsType[redis.Error](err)
 	if !answered && r.first.written {
 		return &failure{kind: replyLost, cause: err}
+	}
+	// A Cluster client also gives this error for a node that it has just dropped, and then a resend succeeds.
+	if _, isNode := client.(*redis.Client); isNode && errors.Is(err, redis.ErrClosed) {
+		return &failure{kind: clientClosed, cause: err}
 	}
 	if !answered {
 		return &failure{kind: unreachable, cause: err}
@@ -87,8 +92,12 @@ func (r *request) outcome() *fault.Error {
 
 // refusal is what a call is told that this failure kept from running, or that changes nothing.
 func (f *failure) refusal() *fault.Error {
-	if f.kind == laterFormat {
-		return fault.Wrap(fault.New(fault.Unavailable, "%s", f.detail), errors.ErrUnsupported)
+	switch f.kind {
+	case laterFormat:
+		return fault.New(fault.Unsupported, "%s", f.detail)
+	case clientClosed:
+		return fault.Wrap(fault.StoreClosed, f.cause)
+	default:
+		return fault.Wrap(fault.Unavailable, f.cause)
 	}
-	return fault.Wrap(fault.Unavailable, f.cause)
 }

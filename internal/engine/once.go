@@ -51,7 +51,7 @@ func Partly(err error) error {
 
 func isRefusal(err error) bool {
 	known, ok := errors.AsType[*fault.Error](err)
-	if !ok {
+	if !ok || fault.IsStoreUnusable(err) {
 		return false
 	}
 	switch known.Code {

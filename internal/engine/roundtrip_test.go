@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"errors"
 	"testing"
 	"time"
 
@@ -124,8 +123,8 @@ func TestALaterFormatIsRefusedAsUnsupported(t *testing.T) {
 	f.redis.Do("hset", locksKey(f.locks), "meta", "99"+codec.FieldSeparator+"1")
 
 	for _, err := range []error{f.tryLock("secret"), readLock(t.Context(), f.locks.Read)} {
-		require.ErrorIs(t, err, fault.Unavailable)
-		assert.ErrorIs(t, err, errors.ErrUnsupported)
+		require.ErrorIs(t, err, fault.Unsupported)
+		assert.NotErrorIs(t, err, fault.Unavailable)
 		assert.Contains(t, fault.From(err).Message, "format 99")
 	}
 }
@@ -143,7 +142,7 @@ func TestACallBehindOneThatMeetsALaterFormatIsToldOfIt(t *testing.T) {
 	held.open()
 
 	for _, err := range []error{held.first.wait(), behind.wait()} {
-		require.ErrorIs(t, err, errors.ErrUnsupported)
+		require.ErrorIs(t, err, fault.Unsupported)
 		assert.Contains(t, fault.From(err).Message, "format 99")
 	}
 }
@@ -164,7 +163,7 @@ func TestACallBehindAResendThatMeetsALaterFormatIsToldOfIt(t *testing.T) {
 	assert.ErrorIs(t, held.first.wait(), fault.OutcomeUnknown)
 	err := behind.wait()
 	assert.NotErrorIs(t, err, fault.OutcomeUnknown)
-	assert.ErrorIs(t, err, errors.ErrUnsupported)
+	assert.ErrorIs(t, err, fault.Unsupported)
 	assert.Contains(t, fault.From(err).Message, "format 99")
 }
 

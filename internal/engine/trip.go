@@ -52,9 +52,9 @@ func (t trip) attempt(ctx context.Context, requests []*request) {
 		r.text = replies[i].Val()
 		switch {
 		case r.text == "" && replies[i].Err() != nil:
-			r.failed = r.classify(replies[i].Err())
+			r.failed = r.classify(t.engine.client, replies[i].Err())
 		case r.text == "":
-			r.failed = r.classify(cmp.Or(err, errNoReply))
+			r.failed = r.classify(t.engine.client, cmp.Or(err, errNoReply))
 		case unreplicated != nil:
 			r.failed = &failure{kind: unacknowledged, cause: unreplicated}
 		default:

@@ -213,7 +213,7 @@ func (w *wait) arrive() (codec.Reply, error) {
 		c.duringOutage = w.begin
 	}
 	answer := w.ask(w.caller, c)
-	if errors.Is(answer.err, fault.Unavailable) {
+	if errors.Is(answer.err, fault.Unavailable) || errors.Is(answer.err, fault.StoreClosed) {
 		answer.err = cmp.Or(w.sentAway(), answer.err)
 	}
 	return answer.reply()
@@ -246,7 +246,7 @@ func (w *wait) refresh(stale codec.Reply) (codec.Reply, error) {
 func unknownOutcome(cause, failure error) error {
 	if known, ok := errors.AsType[*fault.Error](failure); ok {
 		failure = known.Unwrap()
-		if errors.Is(failure, errors.ErrUnsupported) {
+		if errors.Is(known, fault.Unsupported) {
 			failure = errors.New(known.Message) // it names the later format
 		}
 	}

@@ -22,8 +22,16 @@ type Error struct {
 	cause       error
 }
 
-// StoreClosed is the one [Unavailable] that no retry can mend.
-var StoreClosed = New(Unavailable, "the store is closed")
+// No retry on the same store can cure these, so they do not match [Unavailable]. They have no HTTP status.
+var (
+	StoreClosed = &Error{Code: "store_closed", Message: "the store is closed"}
+	Unsupported = &Error{Code: "unsupported", Message: "this build cannot use the Redis safely"}
+)
+
+// IsStoreUnusable reports whether err is [StoreClosed] or [Unsupported].
+func IsStoreUnusable(err error) bool {
+	return errors.Is(err, StoreClosed) || errors.Is(err, Unsupported)
+}
 
 // TypePrefix and a code make the type of an HTTP problem.
 const TypePrefix = "urn:firstcome:problem:"
@@ -62,6 +70,7 @@ var (
 	Busy             = define("busy", http.StatusConflict, "the wait ended before its turn came")
 	LockOrder        = define("lock_order", http.StatusConflict, "the keys go against the lock order")
 	LeaseLost        = define("lease_lost", http.StatusConflict, "the lease has ended")
+	Stale            = define("stale", http.StatusPreconditionFailed, "it has changed since that version was read")
 	KeyReused        = define("key_reused", http.StatusUnprocessableEntity, "the idempotency key was used for another request")
 	Throttled        = define("throttled", http.StatusTooManyRequests, "too many requests")
 	Internal         = define("internal", http.StatusInternalServerError, "the server failed unexpectedly")
