@@ -16,12 +16,25 @@ import (
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 )
 
-const asAdmin, asService = "Authorization: Bearer new-admin", "Authorization: bearer service"
+const (
+	adminKey     = "the-new-admin-key"
+	oldAdminKey  = "the-old-admin-key"
+	serviceKey   = "the-key-of-a-service"
+	jwtSecret    = "the-new-secret-that-signs-the-tokens"
+	oldJWTSecret = "the-old-secret-that-signs-the-tokens"
+
+	asAdmin   = "Authorization: Bearer " + adminKey
+	asService = "Authorization: bearer " + serviceKey
+)
 
 func bearer(credential string) string { return "Authorization: Bearer " + credential }
 
 func secured() api.Config {
-	return api.Config{AdminKeys: []string{"old-admin", "new-admin"}, ServiceKeys: []string{"service"}, JWTSecrets: []string{"old-secret", "secret"}}
+	return api.Config{
+		AdminKeys:   []string{oldAdminKey, adminKey},
+		ServiceKeys: []string{serviceKey},
+		JWTSecrets:  []string{oldJWTSecret, jwtSecret},
+	}
 }
 
 func signed(method jwt.SigningMethod, key any, user string, life time.Duration) string {
@@ -34,7 +47,7 @@ func signed(method jwt.SigningMethod, key any, user string, life time.Duration) 
 }
 
 func asShopper(user string) string {
-	return signed(jwt.SigningMethodHS256, []byte("secret"), user, time.Hour)
+	return signed(jwt.SigningMethodHS256, []byte(jwtSecret), user, time.Hour)
 }
 
 // acceptedRoles says, for each operation, who besides an admin may use it.
@@ -76,10 +89,10 @@ func eachOperation(visit func(operation, line string)) {
 
 func TestEveryRouteAgainstEveryCredential(t *testing.T) {
 	hs256 := jwt.SigningMethodHS256
-	secret := []byte("secret")
+	secret := []byte(jwtSecret)
 	credentials := map[string][]string{
 		"nobody": {
-			"X-None: 1", bearer("wrong"), bearer(""), bearer("secret"), "Authorization: Basic new-admin",
+			"X-None: 1", bearer("wrong"), bearer(""), bearer(jwtSecret), "Authorization: Basic " + adminKey,
 			signed(hs256, secret, "u", -time.Minute),
 			signed(hs256, secret, "u", 0),
 			signed(hs256, secret, "", time.Hour),
@@ -87,11 +100,11 @@ func TestEveryRouteAgainstEveryCredential(t *testing.T) {
 			signed(jwt.SigningMethodHS512, secret, "u", time.Hour),
 			signed(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, "u", time.Hour),
 		},
-		"shopper": {asShopper("u"), signed(hs256, []byte("old-secret"), "u", time.Hour)},
+		"shopper": {asShopper("u"), signed(hs256, []byte(oldJWTSecret), "u", time.Hour)},
 		"reader":  {asNamed("reader")},
 		"support": {asNamed("support")},
 		"service": {asService, asNamed("service")},
-		"admin":   {asAdmin, bearer("old-admin"), asNamed("admin")},
+		"admin":   {asAdmin, bearer(oldAdminKey), asNamed("admin")},
 	}
 	config := secured()
 	config.Limits.UserRate = api.Unlimited

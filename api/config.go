@@ -3,10 +3,12 @@ package api
 import (
 	"cmp"
 	"crypto/tls"
+	"fmt"
 	"log/slog"
 	"net/netip"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/firstcome-go/firstcome/api/internal/admission"
@@ -29,13 +31,16 @@ type Config struct {
 	// Every key or secret in a list is valid, which allows rotation. An admin may
 	// do anything. A service may issue, redeem, look up, and use events, tickets
 	// and leases. A shopper's token is an HS256 JWT with sub and exp.
+	// A key must have at least 16 bytes, and a secret 32.
 	AdminKeys, ServiceKeys, JWTSecrets []string
 	// KeysFile holds more keys, each with a name, a role and perhaps its namespaces; see docs/credentials.md.
 	// A change to it applies within a second to the requests that arrive.
 	KeysFile string
 	// JWKSURL is where an identity provider publishes the keys of RS256 and ES256 tokens. [New] fetches them.
+	// It needs JWTAudience or JWTIssuer.
 	JWKSURL string
 	// JWTIssuer and JWTAudience, if set, are required of every token.
+	// With no JWTAudience, a token that has an aud is refused.
 	JWTIssuer, JWTAudience string
 	// PublicStatus lets anyone read the status of a public campaign, with no credential.
 	PublicStatus bool
@@ -120,28 +125,45 @@ func (c *Config) complete() (descriptors, error) {
 }
 
 func (c *Config) checkCredentials() error {
-	secrets := slices.Concat(c.AdminKeys, c.ServiceKeys, c.JWTSecrets)
+	err := cmp.Or(
+		checkEach("FIRSTCOME_ADMIN_KEY", "admin-key", c.AdminKeys, checkKey),
+		checkEach("FIRSTCOME_SERVICE_KEY", "service-key", c.ServiceKeys, checkKey),
+		checkEach("FIRSTCOME_JWT_SECRET", "jwt-secret", c.JWTSecrets, checkSecret),
+	)
+	if err != nil {
+		return err
+	}
+	secrets := convert(slices.Concat(c.AdminKeys, c.ServiceKeys, c.JWTSecrets), strings.TrimSpace)
 	for n, secret := range secrets {
-		if secret == "" || slices.Contains(secrets[:n], secret) {
-			return fault.Field("keys", "and secrets must all differ, and none may be empty")
+		if slices.Contains(secrets[:n], secret) {
+			return fault.Field("keys", "and secrets must all differ")
 		}
 	}
-	if (c.JWTIssuer != "" || c.JWTAudience != "") && c.JWKSURL == "" && len(c.JWTSecrets) == 0 {
+	namesWhoseTokens := c.JWTIssuer != "" || c.JWTAudience != ""
+	if namesWhoseTokens && c.JWKSURL == "" && len(c.JWTSecrets) == 0 {
 		return fault.Field("jwt-issuer", "and jwt-audience need a JWKS URL or a JWT secret")
 	}
-	if anyShorter(slices.Concat(c.AdminKeys, c.ServiceKeys), minKeyBytes) {
-		c.Logger.Warn("a key is short, and could be guessed", "advised_bytes", minKeyBytes)
-	}
-	if anyShorter(c.JWTSecrets, minSecretBytes) {
-		c.Logger.Warn("a JWT secret is short, and could be guessed from any token", "advised_bytes", minSecretBytes)
-	}
-	if c.JWKSURL != "" && c.JWTAudience == "" {
-		c.Logger.Warn("with no JWT audience, tokens that the identity provider signs " +
-			"for other applications are accepted")
+	if c.JWKSURL != "" && !namesWhoseTokens {
+		return fault.Field("jwks-url", "needs jwt-audience or jwt-issuer, "+
+			"as a provider signs tokens for other applications with the same keys")
 	}
 	return nil
 }
 
-func anyShorter(secrets []string, bytes int) bool {
-	return slices.ContainsFunc(secrets, func(secret string) bool { return len(secret) < bytes })
+// checkEach names a bad credential by its place in the list, and never shows it.
+func checkEach(variable, field string, credentials []string, check func(string) error) error {
+	for n, credential := range credentials {
+		if err := check(strings.TrimSpace(credential)); err != nil {
+			const advice = "make one with `openssl rand -hex 24`; in %s, a comma starts another"
+			return fault.Field(field, "%d of %d %v: "+advice, n+1, len(credentials), err, variable)
+		}
+	}
+	return nil
+}
+
+func checkSecret(secret string) error {
+	if len(secret) < minSecretBytes {
+		return fmt.Errorf("must be at least %d bytes", minSecretBytes)
+	}
+	return nil
 }

@@ -25,6 +25,13 @@ const (
 	maxKeyBytes = 1024
 )
 
+func checkKey(key string) error {
+	if len(key) < minKeyBytes || len(key) > maxKeyBytes || strings.ContainsFunc(key, unicode.IsControl) {
+		return fmt.Errorf("must be %d to %d bytes on one line", minKeyBytes, maxKeyBytes)
+	}
+	return nil
+}
+
 // credentialSum stands in for a credential. The time that a lookup by it takes says nothing about any key.
 type credentialSum [sha256.Size]byte
 
@@ -37,7 +44,7 @@ func newKeyring(config *Config) (func() keyTable, error) {
 	fixed := keyTable{}
 	for r, keys := range map[role][]string{admin: config.AdminKeys, service: config.ServiceKeys} {
 		for _, key := range keys {
-			fixed[sumOf(key)] = caller{role: r, name: roleNames[r]}
+			fixed[sumOf(strings.TrimSpace(key))] = caller{role: r, name: roleNames[r]}
 		}
 	}
 	if config.KeysFile == "" {
@@ -142,8 +149,8 @@ func (f *keysFile) add(table keyTable, value jsontext.Value) error {
 		return errors.New("an entry has only the strings name, role and key, and the lists namespaces and sequences")
 	}
 	key := strings.TrimSpace(entry.Key)
-	if len(key) < minKeyBytes || len(key) > maxKeyBytes || strings.ContainsFunc(key, unicode.IsControl) {
-		return fmt.Errorf("key must be %d to %d bytes on one line", minKeyBytes, maxKeyBytes)
+	if err := checkKey(key); err != nil {
+		return fmt.Errorf("key %w", err)
 	}
 	if _, taken := table[sumOf(key)]; taken || slices.Contains(f.secrets, key) {
 		return errors.New("key is the same as another key or secret")

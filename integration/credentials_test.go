@@ -9,6 +9,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
@@ -17,15 +18,15 @@ import (
 )
 
 func TestAPassphraseIsOneCredential(t *testing.T) {
-	env := []string{"FIRSTCOME_ADMIN_KEY=our shop admin passphrase, the next one\n",
-		"FIRSTCOME_JWT_SECRET=a jwt phrase"}
+	env := []string{"FIRSTCOME_ADMIN_KEY=our shop admin passphrase, the one that comes next\n",
+		"FIRSTCOME_JWT_SECRET=a jwt phrase that is long enough to use"}
 	server := apitest.Serve(t, env, "--redis", redistest.Start(t).URL())
 	signedWith := func(secret string) string {
 		claims := jwt.MapClaims{"sub": "u", "exp": time.Now().Add(time.Hour).Unix()}
 		return must(jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(secret)))
 	}
 	for credential, want := range map[string]int{
-		"our shop admin passphrase": 200, "the next one": 200, signedWith("a jwt phrase"): 200,
+		"our shop admin passphrase": 200, "the one that comes next": 200, signedWith("a jwt phrase that is long enough to use"): 200,
 		"admin": 401, "our": 401, signedWith("jwt"): 401,
 	} {
 		assert.Equal(t, want, statusOf("GET", server.URL+"/v1/campaigns", credential), credential)
@@ -33,6 +34,27 @@ func TestAPassphraseIsOneCredential(t *testing.T) {
 	output, status := apitest.Run(t, env, "campaign", "list", "--server", server.URL)
 	assert.Zero(t, status, output)
 	assert.Contains(t, serveOnce(t, []string{"FIRSTCOME_SERVICE_KEY=one\ntwo"}), "separate secrets with commas")
+}
+
+func TestACommaCannotLeaveAGuessableCredential(t *testing.T) {
+	t.Parallel()
+	const long = "9Zr8-is-long-enough-for-a-key-or-a-secret"
+	redis := redistest.Start(t)
+	for _, setting := range []string{
+		"FIRSTCOME_ADMIN_KEY=k," + long,
+		"FIRSTCOME_SERVICE_KEY=" + long + ", k",
+		"FIRSTCOME_JWT_SECRET=" + long + ",7",
+		"FIRSTCOME_ADMIN_KEY=,",
+	} {
+		command := apitest.Command([]string{setting}, apitest.Binary(t),
+			"serve", "--listen", "127.0.0.1:0", "--redis", redis.URL())
+		server := apitest.Start(t, command)
+		redistest.Eventually(t, "its first line", func() bool { return server.Output() != "" })
+		variable, _, _ := strings.Cut(setting, "=")
+		require.Contains(t, server.Output(), variable)
+		assert.NotZero(t, server.Wait())
+		assert.NotContains(t, server.Output(), "9Zr8")
+	}
 }
 
 func TestNamedKeysAndAProvidersTokensFromTheCommandLine(t *testing.T) {

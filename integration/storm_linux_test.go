@@ -34,13 +34,16 @@ type stormed struct {
 	redis             *redistest.Server
 }
 
+const stormKey, stormSecret = "the-admin-key-of-a-storm", "the-secret-that-signs-a-storms-tokens"
+
 func newStormed(t *testing.T, descriptors int) *stormed {
 	s := &stormed{t: t, redis: redistest.Start(t), address: redistest.Loopback(redistest.FreePort(t)), adminURL: "http://" + redistest.Loopback(redistest.FreePort(t))}
-	s.Process = apitest.Start(t, apitest.Command([]string{"FIRSTCOME_ADMIN_KEY=old,admin", "FIRSTCOME_JWT_SECRET=secret"},
+	env := []string{"FIRSTCOME_ADMIN_KEY=the-admin-key-before," + stormKey, "FIRSTCOME_JWT_SECRET=" + stormSecret}
+	s.Process = apitest.Start(t, apitest.Command(env,
 		"sh", "-c", `ulimit -n "$0" && exec "$@"`, strconv.Itoa(descriptors),
 		apitest.Binary(t), "serve", "--redis", s.redis.URL(), "--listen", s.address, "--admin-listen", s.adminURL[len("http://"):]))
 	s.Await("serving")
-	s.admin = apitest.Client(t, client.Config{Servers: []string{s.adminURL}, Credential: "admin"})
+	s.admin = apitest.Client(t, client.Config{Servers: []string{s.adminURL}, Credential: stormKey})
 	must(s.admin.CreateCampaign(t.Context(), "a", wire.CampaignSpec{Stock: new(int64(1000)), Public: true}))
 	return s
 }
@@ -55,7 +58,7 @@ func (s *stormed) dial(from int) net.Conn {
 
 // ask sends a shopper's request and returns the status, or 0 if there is no polite answer.
 func (s *stormed) ask(conn net.Conn, user string) int {
-	token := must(jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.RegisteredClaims{Subject: user, ExpiresAt: jwt.NewNumericDate(time.Now().Add(time.Hour))}).SignedString([]byte("secret")))
+	token := must(jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.RegisteredClaims{Subject: user, ExpiresAt: jwt.NewNumericDate(time.Now().Add(time.Hour))}).SignedString([]byte(stormSecret)))
 	_ = conn.SetDeadline(time.Now().Add(time.Minute))
 	fmt.Fprintf(conn, "POST /v1/coupons?campaign=a HTTP/1.1\r\nHost: shop\r\nAuthorization: Bearer %s\r\nContent-Length: 0\r\n\r\n", token)
 	response, err := http.ReadResponse(bufio.NewReaderSize(conn, 512), nil)
@@ -141,7 +144,7 @@ func TestHoardersHammersAndSlowClientsDoNotKeepOutAUser(t *testing.T) {
 	for i := range 1000 {
 		slow := s.dial(10 + i%100)
 		conns = append(conns, slow)
-		fmt.Fprint(slow, []string{"POST /v1/coupons HTTP/1.1\r\nHo", "POST /v1/coupons HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer admin\r\nContent-Length: 99\r\n\r\n{"}[i%2])
+		fmt.Fprint(slow, []string{"POST /v1/coupons HTTP/1.1\r\nHo", "POST /v1/coupons HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer " + stormKey + "\r\nContent-Length: 99\r\n\r\n{"}[i%2])
 	}
 	var throttled atomic.Int64
 	inParallel(2000, 20, func(i int) {

@@ -28,11 +28,15 @@ func secrets(variable string) []string {
 }
 
 // checkSecrets refuses a list of lines, which would be one secret that no header can carry.
+// It also refuses a list of nothing, which would leave the server open.
 func checkSecrets() error {
 	for _, variable := range []string{adminKeyVariable, serviceKeyVariable, jwtSecretVariable} {
 		if strings.ContainsFunc(strings.Join(secrets(variable), ""), unicode.IsControl) {
 			return fmt.Errorf("%s has a line break or another control character; separate secrets with commas",
 				variable)
+		}
+		if os.Getenv(variable) != "" && len(secrets(variable)) == 0 {
+			return fmt.Errorf("%s has only commas or spaces", variable)
 		}
 	}
 	return nil

@@ -40,6 +40,7 @@ type Config struct {
 type Verifier struct {
 	parser      *jwt.Parser
 	needsIssuer bool
+	hasAudience bool
 	secrets     []jwt.VerificationKey
 	provider    *provider // nil without a URL
 	// verified spares a shopper who asks again the cost of a signature, which is more than that of an issue.
@@ -66,7 +67,12 @@ func New(config Config) (*Verifier, error) {
 		options = append(options, jwt.WithAudience(config.Audience))
 	}
 	verified, err := lru.New[[sha256.Size]byte, verdict](remembered)
-	v := &Verifier{parser: jwt.NewParser(options...), needsIssuer: config.Issuer != "", verified: verified}
+	v := &Verifier{
+		parser:      jwt.NewParser(options...),
+		needsIssuer: config.Issuer != "",
+		hasAudience: config.Audience != "",
+		verified:    verified,
+	}
 	for _, secret := range config.Secrets {
 		v.secrets = append(v.secrets, []byte(secret))
 	}
@@ -115,6 +121,11 @@ func (v *Verifier) verify(ctx context.Context, token string) (verdict, error) {
 	}
 	if err != nil {
 		return verdict{}, fault.Unauthenticated
+	}
+	// The parser reads aud only if it was given one to expect. RFC 7519 has us refuse any that does not name us.
+	if claims["aud"] != nil && !v.hasAudience {
+		return verdict{}, fault.New(fault.Unauthenticated,
+			"the token has an aud, and this server was given no jwt-audience to compare it with")
 	}
 	found.user = userOf(claims)
 	if check.Text("sub", found.user, check.MaxTextBytes) != nil {
