@@ -7,7 +7,6 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
-	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
 
@@ -51,9 +50,6 @@ func exportCodes(x *exchange) error {
 
 func withdrawCodes(x *exchange) error {
 	req := coupon.WithdrawRequest{Campaign: x.param("id"), IdempotencyKey: x.key()}
-	if x.queries("code") != nil {
-		x.note(fault.Field("code", "goes at the end of the path; without one there, every unissued code is withdrawn"))
-	}
 	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {

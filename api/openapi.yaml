@@ -18,6 +18,9 @@ info:
     ## Values
 
     - A request's body is a JSON object of up to 512 KiB, or 16 KiB from a shopper. An unknown field is refused.
+      An operation that lists no body accepts only an empty one, or `{}`.
+    - A query parameter that the operation does not list is refused, unless it starts with `_` and the method is GET
+      or HEAD. So is one that is given twice, unless it is a list.
     - A time is RFC 3339 with an offset, such as `2030-03-01T10:00:00+09:00`.
     - A duration is a string, such as `30s`, `1m30s` or `9.998s`.
     - Names and other text are UTF-8 with no control characters. Their limits count bytes.
@@ -296,8 +299,7 @@ paths:
       summary: Import codes into a pool
       description: |
         Appends the codes of a text, CSV or xlsx file to a pool. Codes that the namespace already has are skipped, so
-        importing a file again adds nothing. Do a dry run first, and read its report. An unknown query parameter is
-        refused.
+        importing a file again adds nothing. Do a dry run first, and read its report.
 
         Roles: admin.
 
@@ -1555,8 +1557,7 @@ paths:
       summary: Import tickets
       description: |
         Adds the tickets of a text, CSV, xlsx or JSON Lines file under their own ids. The whole file is checked first,
-        and one bad row refuses it. If the import is interrupted, send the file again to add what is missing. An
-        unknown query parameter is refused.
+        and one bad row refuses it. If the import is interrupted, send the file again to add what is missing.
 
         The error is `conflict` if another ticket has one of the ids, or if the sequence is importing another file.
 
@@ -1726,6 +1727,8 @@ paths:
         Roles: anyone.
       x-roles: [anyone]
       security: []
+      parameters:
+        - $ref: "#/components/parameters/Namespace"
       responses:
         "200":
           description: The page.
@@ -1904,7 +1907,8 @@ components:
       description: >-
         Makes the request safe to send again. It has up to 255 bytes, bare or quoted; a random UUID will do. A repeat
         gets the first status and result, with `Idempotent-Replayed: true`. A refusal does not use up the key. The key
-        lasts for 24 hours, unless the operation says otherwise.
+        lasts for 24 hours, unless the operation says otherwise. For a lease, a campaign's lock or a claim, whose reply
+        holds a secret, it belongs to the API key that sent it.
       schema: {type: string}
     IfMatch:
       name: If-Match

@@ -27,11 +27,15 @@ function keepSpelling(_, value, context) {
 
 export const parseJSON = (text) => JSON.parse(text, keepSpelling);
 
+// The server refuses a namespace where it would mean nothing.
+const takesNamespace = (route) => !/^(sequences|caller|admission)(\/|$)/.test(route);
+
 async function send(method, route, { body, query = {}, key, long }) {
   const headers = new Headers();
   if (session.key) headers.set('Authorization', `Bearer ${session.key}`);
   if (key) headers.set('Idempotency-Key', key);
-  const given = Object.entries({ namespace: session.namespace, ...query }).filter(([, value]) => value);
+  const namespace = takesNamespace(route) ? session.namespace : '';
+  const given = Object.entries({ namespace, ...query }).filter(([, value]) => value);
   try {
     const response = await fetch(`v1/${route}?${new URLSearchParams(given)}`, {
       method,
