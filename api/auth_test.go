@@ -146,9 +146,9 @@ func TestAShopperHasOnlyItsOwnUserAndPublicCampaigns(t *testing.T) {
 	own := as[wire.Grant](s.do("POST /v1/coupons?campaign=open", "", u).is(201)).Coupons[0]
 	private := as[wire.Grant](s.do("POST /v1/coupons?campaign=hidden", `{"user":"u"}`, asService).is(201)).Coupons[0]
 	s.do("POST /v1/coupons?campaign=open", `{"user":"w"}`, v).refused(403, "forbidden")
-	s.do("POST /v1/coupons?campaign=open&campaign=hidden", "", v).refused(403, "forbidden")
+	s.do("POST /v1/coupons?campaign=open&campaign=hidden", "", v).refused(404, "not_found")
 	s.do("GET /v1/coupons?user=u", "", v).refused(403, "forbidden")
-	s.do("GET /v1/campaigns/hidden", "", v).refused(403, "forbidden")
+	s.do("GET /v1/campaigns/hidden", "", v).refused(404, "not_found")
 	assert.Equal(t, s.do("GET /v1/coupons/NONE", "", v).is(404).text, s.do("GET /v1/coupons/"+own.Code, "", v).text)
 	s.do("GET /v1/coupons/"+private.Code, "", u).is(404)
 	s.do("GET /v1/coupons/"+own.Code, "", u).is(200)

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"time"
 
@@ -122,8 +123,8 @@ func getCampaign(x *exchange) error {
 		read = issuer.CampaignSummary // a crowd must not make Redis list a thousand waves
 	}
 	c, err := read(x, id)
-	if err == nil && !x.mayRead(&c) {
-		err = fault.New(fault.Forbidden, "the campaign is not public")
+	if x.role == shopper && (errors.Is(err, fault.NotFound) || err == nil && !x.mayRead(&c)) {
+		err = errNotPublic
 	}
 	return reply(x, http.StatusOK, wireCampaign(c), err)
 }

@@ -109,8 +109,8 @@ func TestShoppersSeeTheirCouponsOfAPrivateCampaignOnlyIfItSaysSo(t *testing.T) {
 	s.do("GET /v1/coupons/"+code, "", asShopper("u")).is(200)
 	assert.Len(t, as[wire.CouponPage](s.do("GET /v1/coupons", "", asShopper("u"))).Items, 1)
 	s.do("GET /v1/coupons/"+code, "", asShopper("v")).is(404)
-	s.do("GET /v1/campaigns/vip", "", asShopper("u")).is(403)
-	s.do("POST /v1/coupons?campaign=vip", "", asShopper("v")).is(403)
+	s.do("GET /v1/campaigns/vip", "", asShopper("u")).is(404)
+	s.do("POST /v1/coupons?campaign=vip", "", asShopper("v")).is(404)
 }
 
 func TestThePublicStatusShowsLittleAndOnlyOfPublicCampaigns(t *testing.T) {

@@ -30,9 +30,9 @@ func TestAShopperCannotReplayTheBackendsKeyForAPrivateCampaign(t *testing.T) {
 	s.do("PUT /v1/campaigns/gone", `{"stock":5,"public":true}`, asAdmin).is(201)
 	const both = "POST /v1/coupons?campaign=gone&campaign=private"
 	s.do(both, `{"user":"u"}`, asService, backendsKey).is(201)
-	s.do(both, "", asShopper("u"), backendsKey).refused(403, "forbidden")
+	s.do(both, "", asShopper("u"), backendsKey).refused(404, "not_found")
 	s.do("DELETE /v1/campaigns/gone", "", asAdmin).is(204)
-	s.do(both, "", asShopper("u"), backendsKey).refused(403, "forbidden")
+	s.do(both, "", asShopper("u"), backendsKey).refused(404, "not_found")
 }
 
 func TestAShopperCannotTakeOrCancelTheBackendsPlaceInAPrivateLine(t *testing.T) {
@@ -44,7 +44,7 @@ func TestAShopperCannotTakeOrCancelTheBackendsPlaceInAPrivateLine(t *testing.T) 
 	backend := s.later(ask, `{"user":"u"}`, asService, backendsKey)
 	s.awaitLine("private", 1, asAdmin)
 	for _, body := range []string{`{"wait":"0s"}`, `{"wait":"1s"}`} {
-		s.do(ask, body, asShopper("u"), backendsKey).refused(403, "forbidden")
+		s.do(ask, body, asShopper("u"), backendsKey).refused(404, "not_found")
 	}
 	s.do("DELETE /v1/leases/"+lease.ID, "", asAdmin).is(204)
 	assert.False(t, (<-backend).is(201).replayed())

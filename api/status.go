@@ -25,8 +25,8 @@ const (
 	maxStatuses = 10_000
 )
 
-// errNoStatus is the same for a private campaign as for none, so that a stranger cannot probe for ids.
-var errNoStatus = fault.New(fault.NotFound, "no public campaign has this id")
+// errNotPublic is the same for a private campaign as for none, so that a stranger cannot probe for ids.
+var errNotPublic = fault.New(fault.NotFound, "no public campaign has this id")
 
 type statusKey struct{ namespace, campaign string }
 
@@ -55,7 +55,7 @@ func (r *statusRead) run(ctx context.Context, issuer *coupon.Issuer, id string) 
 	r.staleAt = r.at.Add(statusLife)
 	r.err = err
 	if errors.Is(err, store.ErrNotFound) || err == nil && !c.Public {
-		r.err = errNoStatus
+		r.err = errNotPublic
 	}
 	r.status = wire.CampaignStatus{
 		Name: c.Name, State: string(c.State), Remaining: c.OnOffer(), NextOpensAt: c.NextOpensAt, ServerTime: c.AsOf,

@@ -10,6 +10,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/codefile"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 	"github.com/firstcome-go/firstcome/internal/table"
@@ -53,6 +54,9 @@ func cellsOf(c Coupon) []string {
 func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportRequest) (_ int64, err error) {
 	ctx, span := i.trace(ctx, "coupon.ExportCoupons", req.Campaign)
 	defer span.End(&err)
+	if w == nil {
+		return 0, fault.Field("w", "must not be nil")
+	}
 	campaign, err := i.CampaignSummary(ctx, req.Campaign)
 	if err != nil {
 		return 0, err
@@ -76,6 +80,9 @@ func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportReque
 func (i *Issuer) ExportCodes(ctx context.Context, w io.Writer, req ExportRequest) (_ int64, err error) {
 	ctx, span := i.trace(ctx, "coupon.ExportCodes", req.Campaign)
 	defer span.End(&err)
+	if w == nil {
+		return 0, fault.Field("w", "must not be nil")
+	}
 	c, err := i.pool(ctx, req.Campaign)
 	if err != nil {
 		return 0, err

@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codefile"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
 
@@ -93,6 +94,9 @@ func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
 	if err := cmp.Or(err, check.Optional("column", req.Column, check.MaxTextBytes)); err != nil {
 		return ImportResult{}, err
+	}
+	if r == nil {
+		return ImportResult{}, fault.Field("r", "must not be nil")
 	}
 	c, err := i.pool(ctx, req.Campaign)
 	if err != nil {

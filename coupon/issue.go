@@ -27,7 +27,8 @@ type Request struct {
 	IdempotencyKey string
 	// Wait bounds the time in line, as does the context. The default is 24 hours; see [NoWait].
 	Wait time.Duration
-	// PublicOnly refuses campaigns that are not public, with [ErrForbidden].
+	// PublicOnly makes it a shopper's request. A campaign that is not public is then store.ErrNotFound, and one
+	// with a ReservationTTL is [ErrForbidden]. What a shopper has won is never replayed to another caller.
 	PublicOnly bool
 }
 

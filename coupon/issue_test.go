@@ -69,7 +69,7 @@ func TestChecksComeInOrder(t *testing.T) {
 	assert.Equal(t, coupon.Grant{Coupons: []coupon.Coupon{won}, Replayed: true}, grant)
 
 	_, err = d.Issue(t.Context(), coupon.Request{User: "v", Campaigns: []string{"one"}, PublicOnly: true})
-	assert.ErrorIs(t, err, coupon.ErrForbidden)
+	assert.ErrorIs(t, err, store.ErrNotFound)
 }
 
 func TestARefusalDoesNotSpendTheKey(t *testing.T) {

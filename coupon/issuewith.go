@@ -31,6 +31,8 @@ const holdWeight = 4
 // the same key runs fn again or an operator revokes them. So fn must be idempotent,
 // and any other error from it must mean that nothing committed.
 //
+// If a coupon has been revoked, the grant comes with [ErrRevoked], and fn is not run for it again.
+//
 // fn's context ends with ctx, or when the locks are lost. Taking any lock
 // under it, which includes issuing, is [ErrOrder].
 func (i *Issuer) IssueWith(
@@ -41,6 +43,9 @@ func (i *Issuer) IssueWith(
 	names, maxWait, err := req.validate()
 	if err != nil {
 		return Grant{}, err
+	}
+	if fn == nil {
+		return Grant{}, fault.Field("fn", "must not be nil")
 	}
 	node, err := lease.Enter(ctx, lease.Place{Kind: lease.Campaign, Namespace: i.scope.Name()}, slices.Clone(names))
 	if err != nil {
@@ -61,8 +66,12 @@ func (i *Issuer) IssueWith(
 		}.Step().WithWeight(holdWeight * len(names))
 	}
 	reply, asked, err := i.scope.Await(ctx, engine.Waiter{ID: node.Secret, MaxWait: maxWait, TTL: i.ttl, Step: step})
-	if err != nil || reply.Replayed() {
-		return readGrant(reply), err
+	if err != nil {
+		return Grant{}, err
+	}
+	if reply.Replayed() {
+		grant := readGrant(reply)
+		return grant, grant.revocation()
 	}
 	hold := i.readHold(reply.Part())
 	grant := readGrant(reply)
@@ -151,7 +160,6 @@ func runWork(ctx context.Context, node *lease.Node, pending Grant, fn workFunc) 
 
 // confirmed returns a grant as it stands after its work, given those of its coupons that still exist.
 func confirmed(pending Grant, existing []Coupon) (Grant, error) {
-	var err error
 	grant := Grant{Token: pending.Token}
 	for _, c := range pending.Coupons {
 		if len(existing) == 0 || existing[0].Campaign != c.Campaign {
@@ -159,11 +167,20 @@ func confirmed(pending Grant, existing []Coupon) (Grant, error) {
 			grant.Coupons = append(grant.Coupons, ended)
 			continue
 		}
-		if existing[0].State == Revoked {
-			err = ErrRevoked // by an operator, while the work ran
-		}
 		grant.Coupons = append(grant.Coupons, existing[0])
 		existing = existing[1:]
 	}
-	return grant, err
+	return grant, grant.revocation()
+}
+
+// revocation returns [ErrRevoked] if an operator has revoked a coupon. One that ended with its campaign has no code.
+func (g Grant) revocation() error {
+	for _, c := range g.Coupons {
+		if c.State == Revoked && c.Code != "" {
+			refusal := fault.New(fault.Revoked, "campaign %q: the coupon of this request is revoked", c.Campaign)
+			refusal.Campaign = c.Campaign
+			return refusal
+		}
+	}
+	return nil
 }

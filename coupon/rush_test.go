@@ -105,7 +105,7 @@ func TestARushIsRefusedAsLoneRequestsWouldBe(t *testing.T) {
 			require.ErrorIs(t, o.err, want)
 		}
 	}
-	refuses(coupon.ErrForbidden, coupon.Request{Campaigns: []string{"private"}, PublicOnly: true})
+	refuses(store.ErrNotFound, coupon.Request{Campaigns: []string{"private"}, PublicOnly: true})
 	refuses(coupon.ErrBusy, coupon.Request{Campaigns: []string{"held"}, Wait: coupon.NoWait})
 	refuses(coupon.ErrNotOpen, request("", "", "later"))
 	refuses(coupon.ErrNotOpen, request("", "", "later", "private"))

@@ -164,6 +164,7 @@ var couponRecords = []Layout{
 			text("subject"),    // the id of that reservation
 			text("reserveFor"), // these two are the reserve step's ttl and waitlist
 			flag("waitlist"),
+			flag("byShopper"),
 		},
 	},
 }

@@ -8,6 +8,8 @@ local hashes = require 'coupon.hashes'
 local rules = require 'coupon.rules'
 local waiter_count = require 'core.waiter_count'
 
+local servesShoppers = rules.servesShoppers
+
 local function fetchColumn(stored, column, size)
   hash.fetch(stored, ARGV, column.start + column.stride, column.start + column.stride * size)
 end
@@ -56,10 +58,10 @@ return function(run, isRetry, grantOne)
     local names = ARGV[namesAt + namesStride * i]
     local publicOnly = ARGV[publicAt + publicStride * i] == '1'
     local list = ready[names]
-    if not list or publicOnly and not list[1].public then
+    if not list or publicOnly and not servesShoppers(list[1]) then
       list = list or loneAndFree(names)
-      if not list then return leaveToStep() end
-      local refusal = rules.refusalIfClosed(list, publicOnly)
+      if not list or publicOnly and not servesShoppers(list[1]) then return leaveToStep() end
+      local refusal = rules.refusalIfClosed(list)
       if refusal then return refusal end
       ready[names] = list
       if not (hasCodes or list[1].pool or rules.isSoldOut(list[1])) then
@@ -67,6 +69,6 @@ return function(run, isRetry, grantOne)
         hasCodes = true
       end
     end
-    return grantOne(list, ARGV[userAt + userStride * i], receipt, ARGV[codeAt + codeStride * i])
+    return grantOne(list, ARGV[userAt + userStride * i], receipt, ARGV[codeAt + codeStride * i], publicOnly)
   end
 end

@@ -9,18 +9,20 @@ local replay = require 'coupon.replay'
 local reply = require 'core.reply'
 local rules = require 'coupon.rules'
 local serving = require 'coupon.serving'
-local text = require 'core.text'
 local waiters = require 'coupon.waiters'
 
--- Returns a refusal if an arriving request names a campaign that its caller may not use. This comes before
--- anything that its receipt could reach: the coupons that it won, or the place that it has in a line.
+-- Returns a refusal if an arriving request names a campaign that its caller may not use.
 local function refusalIfForbidden(args)
   if args.phase ~= 'arrive' or not args.publicOnly then return nil end
-  for _, name in ipairs(text.split(args.names, text.LIST)) do
-    local campaign = campaigns.find(name)
-    local refusal = campaign and rules.refusalIfPrivate(campaign, true)
-    if refusal then return refusal end
-  end
+  return require('coupon.shoppers').refusalToIssue(args)
+end
+
+-- Judges a request for coupons as an arrival, which one that has lost its place is again. Returns a refusal, or nil.
+local function admit(list, request, args)
+  local forbidden = args.publicOnly and args.phase ~= 'arrive' and require('coupon.shoppers').refusalToIssue(args)
+  if forbidden then return forbidden end
+  if not request.repeats then return rules.refusalIfClosed(list) end
+  if not rules.areOpen(list) then request.waves = { rules.NOT_ADMITTED } end
   return nil
 end
 
@@ -50,20 +52,21 @@ local function issue(args)
   local forbidden = refusalIfForbidden(args)
   if forbidden then return forbidden end
   local request = places.requestOf(args, args.codes, 0)
+  request.byShopper = args.publicOnly
   local list = campaigns.findAll(request.names)
   local blocker = list and serving.catchUp(list)
   local outcome = request.phase ~= 'arrive' and waiters.outcomeFor(request.caller)
   if outcome then return outcome end
 
   -- A retry of a pending coupon waits for the hold that it is pending under.
-  local earlier, reused = replay.won(request.receipt, request.names)
+  local earlier, reused = replay.won(request.receipt, request.names, request.byShopper)
   if reused or earlier and not (blocker and replay.anyPending(earlier)) then
     places.giveUp(request)
     return reused or (replay.replayOrGrant(list, request, 'i'))
   end
 
   request.repeats = earlier ~= nil
-  return queueOrServe(request, function() return not earlier and rules.refusalIfClosed(list, args.publicOnly) end)
+  return queueOrServe(request, function() return admit(list, request, args) end)
 end
 
 -- Answers a request to reserve or confirm in the same way. 'replayOf' returns the reply if it needs no turn.
@@ -119,4 +122,10 @@ local function awaitHold(request, vet)
   return holds.take(request.caller, list, request.ttl, context.now + request.ttl)
 end
 
-return { refusalIfForbidden = refusalIfForbidden, issue = issue, awaitTurn = awaitTurn, awaitHold = awaitHold }
+return {
+  refusalIfForbidden = refusalIfForbidden,
+  admit = admit,
+  issue = issue,
+  awaitTurn = awaitTurn,
+  awaitHold = awaitHold,
+}

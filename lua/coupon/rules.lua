@@ -19,6 +19,12 @@ local couponHash, userHash = hashes.coupons, hashes.users
 local addEvent, noteTerms, grantedRecord = events.add, events.noteTerms, codec.granted
 local left, now = stock.left, context.now
 
+-- A retry of a pending coupon may wait although its campaigns were not open when it arrived. It then has this in the
+-- place of its waves, so that it is judged as a newcomer if the coupon has been taken back by its turn.
+local NOT_ADMITTED = 'x'
+-- The receipt of a shopper's request ends with this, after its keys. No key is empty.
+local BY_SHOPPER = text.LIST
+
 -- Counts a refusal for the operator, which takes no memory, and returns it.
 local function turnAway(campaign, code, counter)
   campaign[counter] = campaign[counter] + 1
@@ -30,12 +36,9 @@ local function refuseBusy(campaign)
   return turnAway(campaign, 'busy', 'refusedBusy')
 end
 
--- Returns a refusal if a caller that may use only public campaigns has named this one, and it is not.
-local function refusalIfPrivate(campaign, publicOnly)
-  if publicOnly and not campaign.public then
-    return require('core.reply').refuse('forbidden', 'not public', campaign.name)
-  end
-  return nil
+-- Reports whether a shopper may ask a campaign for a coupon. coupon/shoppers.lua words the refusal.
+local function servesShoppers(campaign)
+  return campaign.public and campaign.reserveFor == 0
 end
 
 -- Returns when a campaign, or its open or next wave, opens. Returns nil if it has closed.
@@ -47,11 +50,7 @@ local function openingOf(campaign)
 end
 
 -- Returns a refusal unless every campaign is taking requests now. A request is judged by this once, on arrival.
-local function refusalIfClosed(list, publicOnly)
-  for i = 1, #list do
-    local forbidden = refusalIfPrivate(list[i], publicOnly)
-    if forbidden then return forbidden end
-  end
+local function refusalIfClosed(list)
   for i = 1, #list do
     local campaign = list[i]
     local opensAt = openingOf(campaign)
@@ -65,6 +64,15 @@ local function refusalIfClosed(list, publicOnly)
     end
   end
   return nil
+end
+
+-- Is the verdict of refusalIfClosed, and counts no refusal.
+local function areOpen(list)
+  for _, campaign in ipairs(list) do
+    local opensAt = openingOf(campaign)
+    if not opensAt or now < opensAt or campaign.paused then return false end
+  end
+  return true
 end
 
 -- Whatever is freed belongs to the waiting list, even while no offers can be made.
@@ -180,24 +188,38 @@ local function mint(campaign, user, receipt, key, state, reservedIn)
   return key, code, rank, terms.expiry, wave
 end
 
--- Grants one coupon of each campaign, or none. 'codes' lists a fresh key for each. Returns the
--- reply and, on success, the list of the keys.
-local function grant(list, user, receipt, codes, state, arrivedIn)
+-- Grants one coupon of each campaign, or none. 'request' has the user, the receipt, codes (a fresh key for each
+-- campaign), byShopper and, if it has waited, its waves. Returns the reply and, on success, the list of the keys.
+local function grant(list, request, state)
+  local user, receipt, arrivedIn = request.user, request.receipt, request.waves
+  if arrivedIn and arrivedIn[1] == NOT_ADMITTED then
+    local closed = refusalIfClosed(list)
+    if closed then return closed end
+    arrivedIn = nil
+  end
   local refusal = refusalIfSpent(list, user, arrivedIn)
   if refusal then return refusal end
-  local keys, views = text.split(codes, text.LIST), {}
+  local keys, views = text.split(request.codes, text.LIST), {}
   for i = 1, #list do
     local key, code, rank, expiry, wave = mint(list[i], user, receipt, keys[i], state)
     keys[i] = key
     views[i] = require('coupon.gen.coupon_view').granted(list[i].name, code, state, rank, nowText, user, expiry, wave)
   end
-  if receipt ~= '' then put(hashes.receipts, receipt, table.concat(keys, text.LIST)) end
+  if receipt ~= '' then
+    put(hashes.receipts, receipt, table.concat(keys, text.LIST) .. (request.byShopper and BY_SHOPPER or ''))
+  end
   return require('core.reply').OK .. table.concat(views, text.PART), keys
 end
 
 return {
+  NOT_ADMITTED = NOT_ADMITTED,
+  BY_SHOPPER = BY_SHOPPER,
   refuseBusy = refuseBusy,
-  refusalIfPrivate = refusalIfPrivate,
+  refusalIfPrivate = function(campaign)
+    return not campaign.public and require('coupon.campaigns').notFound(campaign.name)
+  end,
+  servesShoppers = servesShoppers,
+  areOpen = areOpen,
   refusalIfClosed = refusalIfClosed,
   isSoldOut = isSoldOut,
   isAtLimit = isAtLimit,

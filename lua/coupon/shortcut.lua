@@ -13,15 +13,16 @@ local keys = require 'coupon.gen.keys'
 local meta_record = require 'coupon.gen.meta_record'
 local scopeFormat = require('coupon.gen.steps').FORMAT
 
--- That of coupon/ranks.lua, which costs too much to load.
+-- Those of coupon/ranks.lua and coupon/rules.lua, which cost too much to load.
 local CHUNK = 32
+local BY_SHOPPER = '\30'
 
 local function isPlain(campaign, publicOnly)
   local now = context.now
   if campaign.waveCount > 0 or campaign.validFor > 0 then return false end
   if campaign.reserved > 0 or campaign.waitlisted > 0 or campaign.timerAt > 0 then return false end
   if campaign.pool or campaign.paused or campaign.heldUntil > now then return false end
-  if publicOnly and not campaign.public then return false end
+  if publicOnly and (not campaign.public or campaign.reserveFor > 0) then return false end
   if now < campaign.opensAt or campaign.closesAt > 0 and now >= campaign.closesAt then return false end
   if campaign.expiresAt > 0 and now >= campaign.expiresAt then return false end
   return campaign.issued - campaign.restocked < campaign.stock
@@ -63,6 +64,8 @@ return function(args)
   buffer.add({ 'HSET', keys.coupons, code, coupon })
   buffer.add({ 'HSET', keys.users, user, ',' .. gen .. ':1:' .. rank })
   buffer.add({ 'HSET', keys.ranks, chunkField, chunk and chunk .. '\30' .. code or code })
-  if receipt ~= '' then buffer.add({ 'HSET', keys.receipts, receipt, code }) end
+  if receipt ~= '' then
+    buffer.add({ 'HSET', keys.receipts, receipt, args.publicOnly and code .. BY_SHOPPER or code })
+  end
   return require('coupon.gen.brief_view').encode(rank, now, code, expiry, '')
 end

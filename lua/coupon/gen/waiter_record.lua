@@ -9,11 +9,11 @@ local function decode(text)
   local caller, channel, names, user, receipt, codes, gens, positions, ttl, deadline, takenOver, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a waiter record is damaged') end
-  local waves, purpose, subject, reserveFor, waitlist =
-    '', '', '', '', ''
+  local waves, purpose, subject, reserveFor, waitlist, byShopper =
+    '', '', '', '', '', ''
   if at <= #text then
-    waves, purpose, subject, reserveFor, waitlist, at =
-      string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
+    waves, purpose, subject, reserveFor, waitlist, byShopper, at =
+      string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
   return {
     caller = caller,
@@ -32,15 +32,17 @@ local function decode(text)
     subject = subject,
     reserveFor = reserveFor,
     waitlist = waitlist == '1',
+    byShopper = byShopper == '1',
     unknown = at <= #text and string.sub(text, at) or nil,
   }
 end
 
 local function later(self)
   if not (self.waves[1] or self.purpose ~= '' or self.subject ~= '' or self.reserveFor ~= '' or self.waitlist or
-    self.unknown) then return '' end
+    self.byShopper or self.unknown) then return '' end
   return '\031' .. table.concat(self.waves, '\030') .. '\031' .. self.purpose .. '\031' .. self.subject ..
-    '\031' .. self.reserveFor .. '\031' .. flag(self.waitlist) .. (self.unknown or '')
+    '\031' .. self.reserveFor .. '\031' .. flag(self.waitlist) .. '\031' .. flag(self.byShopper) ..
+    (self.unknown or '')
 end
 
 -- self is the record.

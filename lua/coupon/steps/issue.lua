@@ -1,10 +1,11 @@
 -- issue: gives a user one coupon of each campaign, or none, waiting its turn if it must.
 --
--- Arguments  phase; names, of the campaigns, sorted; wait, the ms left to wait; publicOnly; user;
---            receipt, or ''; codes, a fresh one for each campaign, which also identify the caller
+-- Arguments  phase; names, of the campaigns, sorted; wait, the ms left to wait;
+--            publicOnly, for a shopper; user; receipt, or '';
+--            codes, a fresh one for each campaign, which also identify the caller
 -- Replies    brief, for a new coupon of one campaign | ok or replayed, then each coupon | queued
 --            | key_reused | not_found | forbidden | closed | not_open | paused | limit_reached
---            | sold_out | busy | conflict (its key is in use by IssueWith) | unavailable (memory)
+--            | sold_out | busy | conflict (a request of another kind has its key) | unavailable (memory)
 --            | outcome_unknown
 
 local brief = require('coupon.gen.brief_view').encode
@@ -24,11 +25,15 @@ local function prefetch(args)
   if args.phase ~= 'arrive' or waiter_count.get() > 0 then require('coupon.waiters').prefetch(args) end
 end
 
--- Returns the campaigns of a request that has just arrived and has nobody to wait for, or nil.
+-- Returns the campaigns of a request that has just arrived, may use them and has nobody to wait for; or nil.
 local function uncontended(args)
   local list = args.phase == 'arrive' and campaigns.findAll(args.names)
-  if list and campaigns.areFree(list) then return list end
-  return nil
+  if not (list and campaigns.areFree(list)) then return nil end
+  if not args.publicOnly then return list end
+  for i = 1, #list do
+    if not rules.servesShoppers(list[i]) then return nil end
+  end
+  return list
 end
 
 -- Reports whether an earlier request with this receipt has won coupons or is in a line.
@@ -39,21 +44,22 @@ local function isRetry(receipt)
 end
 
 -- Is rules.grant for a list of one campaign, with a reply that is cheaper to make, store and read.
-local function grantOne(list, user, receipt, freshKey)
+local function grantOne(list, user, receipt, freshKey, byShopper)
   local refusal = rules.refusalIfSpent(list, user)
   if refusal then return refusal end
   local key, code, rank, expiry, wave = rules.mint(list[1], user, receipt, freshKey, 'i')
-  if receipt ~= '' then hash.put(hashes.receipts, receipt, key) end
+  if receipt ~= '' then hash.put(hashes.receipts, receipt, byShopper and key .. rules.BY_SHOPPER or key) end
   return brief(rank, context.nowText, code, expiry, wave)
 end
 
 local function run(args)
   local list = uncontended(args)
   if not list or isRetry(args.receipt) then return require('coupon.queueing').issue(args) end
-  local refusal = rules.refusalIfClosed(list, args.publicOnly)
+  local refusal = rules.refusalIfClosed(list)
   if refusal then return refusal end
-  if #list == 1 then return grantOne(list, args.user, args.receipt, args.codes) end
-  return (rules.grant(list, args.user, args.receipt, args.codes, 'i'))
+  if #list == 1 then return grantOne(list, args.user, args.receipt, args.codes, args.publicOnly) end
+  local request = { user = args.user, receipt = args.receipt, codes = args.codes, byShopper = args.publicOnly }
+  return (rules.grant(list, request, 'i'))
 end
 
 local function bulk(calls)

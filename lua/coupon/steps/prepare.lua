@@ -4,9 +4,10 @@
 -- Arguments  phase, names, wait, publicOnly, user, receipt and codes, as for issue;
 --            secret, of the hold; ttl, of the hold; number, from an earlier reply, or ''.
 --            Here wait is the ms until it leaves or asks again.
--- Replies    ok, then the hold, then each coupon | replayed, then each coupon | queued
---            | ok alone (abandoned) | the refusals of issue
+-- Replies    ok, then the hold, then each coupon | replayed, then each coupon (done, or one is revoked)
+--            | queued | ok alone (abandoned) | the refusals of issue
 
+local campaigns = require 'coupon.campaigns'
 local context = require 'core.context'
 local coupons = require 'coupon.coupons'
 local holds = require 'coupon.holds'
@@ -19,13 +20,35 @@ local rules = require 'coupon.rules'
 local serving = require 'coupon.serving'
 local text = require 'core.text'
 
+-- Reports whether the coupons that an earlier attempt won still wait for their work. It must not run for a revoked one.
+local function isUnfinished(earlier)
+  return replay.anyPending(earlier) and not replay.anyRevoked(earlier)
+end
+
+-- Returns a list of one field of the coupons, without those that ended with their campaigns.
+local function ofSurvivors(earlier, fieldOf)
+  local values = {}
+  for _, coupon in ipairs(earlier) do
+    if not coupon.isStandIn then values[#values + 1] = fieldOf(coupon) end
+  end
+  return values
+end
+
+local function keyOf(coupon) return coupon.key end
+local function campaignNameOf(coupon) return coupon.campaign.name end
+
 -- Gives a new hold its coupons. Returns nil, or the reply if there are none for it.
-local function fill(hold, request)
+local function fill(hold, request, names)
   -- Getting the hold may have served the line, so the receipt is read afresh.
-  local earlier = replay.won(request.receipt, request.names)
+  local earlier = replay.won(request.receipt, names)
   if earlier and replay.anyPending(earlier) then
-    for i, coupon in ipairs(earlier) do hold.keys[i] = coupon.key end
+    hold.keys = ofSurvivors(earlier, keyOf)
+  elseif #hold.gens < #text.split(names, text.LIST) and not earlier then
+    -- It waited for the survivors of a deletion, and their coupons have been taken back since.
+    local _, notFound = campaigns.findAll(names)
+    return notFound or reply.refuse('not_found', 'a campaign was deleted during the wait')
   else
+    request.names = names
     local outcome, keys = replay.replayOrGrant(hold.campaigns, request, 'p')
     if not keys then return outcome end
     hold.keys = keys
@@ -54,7 +77,7 @@ local function run(args)
   if granted and (granted.broken or args.phase == 'abandon' or args.phase == 'leave') then pending.takeBack(granted) end
 
   local earlier, reused = replay.won(args.receipt, args.names)
-  if args.phase == 'abandon' or reused or earlier and not replay.anyPending(earlier) then
+  if args.phase == 'abandon' or reused or earlier and not isUnfinished(earlier) then
     places.giveUp(request)
     if earlier then return reply.REPLAYED .. coupons.views(earlier) end
     return reused or 'ok'
@@ -67,19 +90,18 @@ local function run(args)
   end
 
   request.repeats = earlier ~= nil
-  local hold, outcome = queueing.awaitHold(request, function(list)
-    return not earlier and rules.refusalIfClosed(list, args.publicOnly)
-  end)
+  if earlier then request.names = table.concat(ofSurvivors(earlier, campaignNameOf), text.LIST) end
+  local hold, outcome = queueing.awaitHold(request, function(list) return queueing.admit(list, request, args) end)
   if not hold then return outcome end
   -- Very many reservations may have lapsed since the hold was handed over. The caller keeps it, and asks again.
   local behind = #hold.keys == 0 and serving.firstBehind(hold.campaigns, request)
   if behind and args.wait > 0 then return places.stayFirst(request) end
-  outcome = behind and rules.refuseBusy(behind) or #hold.keys == 0 and fill(hold, request)
+  outcome = behind and rules.refuseBusy(behind) or #hold.keys == 0 and fill(hold, request, args.names)
   if outcome then
     serving.release(hold)
     return outcome
   end
-  return reply.OK .. holds.view(hold) .. text.PART .. coupons.views(pending.under(hold))
+  return reply.OK .. holds.view(hold) .. text.PART .. coupons.views(earlier or pending.under(hold))
 end
 
 return { run = run }
