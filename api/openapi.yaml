@@ -839,8 +839,9 @@ paths:
       summary: Confirm a reservation
       description: |
         Issues a held reservation's coupons, even if a campaign has paused or closed since. Confirming again returns
-        the same coupons. A reservation that has expired or been released gives `expired`, and one that is still
-        waiting gives `conflict`.
+        the same coupons; one whose campaign has been deleted since is `revoked`, and has no code. A reservation that
+        has expired or been released, or whose campaign was deleted while it was held, gives `expired`. One that is
+        still waiting gives `conflict`.
 
         Roles: service, admin.
 
@@ -865,7 +866,8 @@ paths:
       summary: Extend a reservation
       description: |
         Holds a reservation until `ttl` from now, unless it already lasts longer. A reservation can be held for 24
-        hours in all. One that is waiting or confirmed gives `conflict`.
+        hours in all, and never past the `expires_at` of a campaign, so read the deadline in the reply. One that is
+        waiting or confirmed gives `conflict`.
 
         Roles: service, admin.
 
@@ -2548,12 +2550,17 @@ components:
           type: string
           description: It is `waiting` or `held`, and finishes as `confirmed`, `released` or `expired`.
         user: {type: string, description: The user whom it is for.}
-        campaigns: {type: array, description: The ids of its campaigns., items: {type: string}}
+        campaigns:
+          type: array
+          description: The ids of its campaigns, without any that has been deleted.
+          items: {type: string}
         created_at: {type: string, format: date-time, description: When it was asked for.}
         expires_at:
           type: string
           format: date-time
-          description: The deadline for confirming it. It is absent until the reservation has been held.
+          description: >-
+            The deadline for confirming it, which is never after the `expires_at` of one of its campaigns. It is absent
+            until the reservation has been held.
         position:
           type: integer
           format: int64
@@ -2601,8 +2608,8 @@ components:
             What happened. For a coupon, it is `coupon.issued`, `coupon.redeemed`, `coupon.unredeemed` or
             `coupon.revoked`. For a campaign, it is `campaign.created`, `campaign.updated`, `campaign.stocked` or
             `campaign.deleted`. For a reservation, it is `reservation.held`, `reservation.waitlisted`,
-            `reservation.offered`, `reservation.extended`, `reservation.confirmed`, `reservation.released`,
-            `reservation.expired` or `reservation.dropped`.
+            `reservation.offered`, `reservation.extended`, `reservation.shortened`, `reservation.confirmed`,
+            `reservation.released`, `reservation.expired` or `reservation.dropped`.
         at: {type: string, format: date-time, description: "When it happened, by Redis's clock."}
         mark:
           type: string

@@ -11,6 +11,9 @@ import (
 )
 
 func wireReservation(r coupon.Reservation) wire.Reservation {
+	if r.Campaigns == nil {
+		r.Campaigns = []string{} // they have all been deleted
+	}
 	return wire.Reservation{
 		ID: r.ID, State: string(r.State), User: r.User, Campaigns: r.Campaigns,
 		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Position: r.Position, Cause: r.Cause,

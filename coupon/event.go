@@ -38,6 +38,8 @@ const (
 	ReservationHeldEvent     EventType = "reservation.held"
 	ReservationOfferedEvent  EventType = "reservation.offered"
 	ReservationExtendedEvent EventType = "reservation.extended"
+	// ReservationShortenedEvent is for one whose campaign's expiry has been moved to before its deadline.
+	ReservationShortenedEvent EventType = "reservation.shortened"
 	// ReservationConfirmedEvent follows the [CouponIssued] of each of its coupons.
 	ReservationConfirmedEvent EventType = "reservation.confirmed"
 	ReservationReleasedEvent  EventType = "reservation.released"
@@ -52,7 +54,7 @@ var eventTypes = map[string]EventType{
 	"C": CampaignCreated, "U": CampaignUpdated, "S": CampaignStocked, "D": CampaignDeleted,
 	"1": ReservationWaitlistedEvent, "2": ReservationHeldEvent, "3": ReservationOfferedEvent,
 	"4": ReservationExtendedEvent, "5": ReservationConfirmedEvent, "6": ReservationReleasedEvent,
-	"7": ReservationExpiredEvent, "8": ReservationDroppedEvent,
+	"7": ReservationExpiredEvent, "8": ReservationDroppedEvent, "9": ReservationShortenedEvent,
 }
 
 // Event is one change, written by the same script as the change itself.

@@ -34,6 +34,9 @@ func checkChange(ctx context.Context, campaign, key string) (author string, err 
 
 func (i *Issuer) change(ctx context.Context, step codec.Step) (CampaignResult, error) {
 	reply, err := i.scope.Do(ctx, step)
+	for err == nil && reply.Kind == codec.Again {
+		reply, err = i.scope.Do(ctx, step) // each try settles more of an expired campaign's reservations
+	}
 	if err != nil {
 		return CampaignResult{}, err
 	}

@@ -48,7 +48,7 @@ func (s ReservationState) checkFilter() error {
 }
 
 // Reservation keeps a unit of each of its campaigns for a user, or waits for one. It can be found for
-// 24 hours after it has finished.
+// 24 hours after it has finished, even if its campaigns are deleted.
 type Reservation struct {
 	ID    string
 	State ReservationState
@@ -164,6 +164,15 @@ func (i *Issuer) tend(ctx context.Context, campaign string) {
 	_, _ = i.scope.Do(ctx, couponscript.Tend{Name: campaign}.Step())
 }
 
+// shortenReservations ends or shortens those that would outlast a campaign whose expiry has been moved earlier.
+// If ctx ends first, any server finishes that, as do later calls.
+func (i *Issuer) shortenReservations(ctx context.Context, campaign string) {
+	for more := true; more; {
+		reply, _ := i.scope.Do(ctx, couponscript.Tend{Name: campaign}.Step())
+		more = reply.Kind == codec.Again
+	}
+}
+
 // ReservationsQuery selects a page of a user's reservations, or of a campaign's.
 type ReservationsQuery struct {
 	// With both, the user's are thinned out to those of the campaign.
@@ -228,14 +237,14 @@ const (
 	finishedSection = "x"
 )
 
-// sectionsOf has the sections in which a state can be. One that has lapsed unnoticed is still among the held.
+// sectionsOf has the sections in which a state can be. One that has lapsed unnoticed is still where it was.
 var sectionsOf = map[ReservationState][]string{
 	"":                   {heldSection, waitingSection, finishedSection},
 	ReservationHeld:      {heldSection},
 	ReservationWaiting:   {waitingSection},
 	ReservationConfirmed: {finishedSection},
 	ReservationReleased:  {finishedSection},
-	ReservationExpired:   {heldSection, finishedSection},
+	ReservationExpired:   {heldSection, waitingSection, finishedSection},
 }
 
 // reservedOf has a cursor that is a section, and then a place in it.

@@ -175,12 +175,12 @@ func TestDeletingACampaignEndsItsReservationsAndFreesOtherCampaignsUnits(t *test
 	both, forA, forB := d.reserve("u", 0, "a", "b"), d.reserve("v", 0, "a"), d.reserve("w", 0, "b")
 	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
 	assert.Equal(t, "campaign_deleted", d.reservation(both.ID).Cause)
-	assert.ErrorIs(t, errOf(d.Reservation(t.Context(), coupon.ReservationQuery{ID: forA.ID})), store.ErrNotFound)
+	assert.Equal(t, "campaign_deleted", d.reservation(forA.ID).Cause)
 	assert.Equal(t, coupon.ReservationHeld, d.reservation(forB.ID).State)
 	d.audited("b")
 
 	require.NoError(t, d.DeleteCampaign(t.Context(), "b"))
-	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("reservations"), key("users"), key("index")).Val())
+	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("users")).Val())
 }
 
 func TestWithNoServerLongPollsSeeLapsesPassTheUnitDownTheList(t *testing.T) {
@@ -218,8 +218,6 @@ func TestEveryKeyThatAskedForAPlaceReplaysIt(t *testing.T) {
 	require.NoError(t, errOf(d.TopUp(t.Context(), coupon.TopUpRequest{Campaign: "a", Add: 2})))
 	assert.Equal(t, id, join("second"))
 	d.audited("a")
-	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
-	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("reservations")).Val())
 }
 
 func TestAnExpiredCampaignConfirmsNoDeadCoupon(t *testing.T) {

@@ -26,17 +26,32 @@ type ReserveRequest struct {
 	Campaigns []string
 	// TTL is how long it is held, from 100 ms to 24 hours. The default is the
 	// shortest ReservationTTL of its campaigns, or 10 minutes if none has one.
+	// It is never held past the ExpiresAt of a campaign.
 	TTL time.Duration
 	// Waitlist joins the waiting list if the campaign is sold out. It needs a single campaign, with no waves.
 	// A user who is on that list already gets that place back.
 	Waitlist bool
 	// IdempotencyKey makes the request safe to send again, for as long as its
-	// reservation can be found. It is scoped to the user.
+	// reservation can be found. It is scoped to the user, and to PublicOnly.
+	// With other Campaigns, another TTL or another Waitlist, it gives store.ErrKeyReused.
 	IdempotencyKey string
 	// Wait is as in [Request]: the time in the campaigns' line, and not on a waiting list.
 	Wait time.Duration
 	// PublicOnly refuses, with [ErrForbidden], campaigns that are not public or have no ReservationTTL.
 	PublicOnly bool
+}
+
+// receipts keeps a shopper's keys apart from the backend's, so that neither is given what the other asked for.
+// A shopper also sends the backend's receipt, under which stored data may have a shopper's reservation.
+func (req ReserveRequest) receipts() (own, shared string) {
+	if req.IdempotencyKey == "" {
+		return "", ""
+	}
+	backend := digest.Of("reserve", req.User, req.IdempotencyKey)
+	if !req.PublicOnly {
+		return backend, ""
+	}
+	return digest.Of("reserve as a shopper", req.User, req.IdempotencyKey), backend
 }
 
 // ReservationResult is a reservation after a request. A replay shows it as it is now.
@@ -63,9 +78,7 @@ func (i *Issuer) Reserve(ctx context.Context, req ReserveRequest) (_ Reservation
 		Names: names, PublicOnly: req.PublicOnly, User: req.User,
 		ID: newCodes(1)[:reservationIDLength], TTL: req.TTL, Waitlist: req.Waitlist,
 	}
-	if req.IdempotencyKey != "" {
-		reserve.Receipt = digest.Of("reserve", req.User, req.IdempotencyKey)
-	}
+	reserve.Receipt, reserve.SharedReceipt = req.receipts()
 	step := func(ask engine.Ask) codec.Step {
 		call := reserve
 		call.Phase = ask.Phase
@@ -86,7 +99,8 @@ type ConfirmRequest struct {
 
 // Confirm issues a held reservation's coupons, even if a campaign has paused or closed since. Confirming
 // again replays them, also after the deadline. One that has lapsed or been released, or whose campaign
-// has expired, gives [ErrExpired]. One that is still waiting gives store.ErrConflict.
+// has expired or been deleted, gives [ErrExpired]. One that is still waiting gives store.ErrConflict.
+// In a replay, a coupon whose campaign has been deleted is [Revoked] and has no code.
 func (i *Issuer) Confirm(ctx context.Context, req ConfirmRequest) (_ Grant, err error) {
 	ctx, span := i.trace(ctx, "coupon.Confirm")
 	defer span.End(&err)
@@ -113,6 +127,7 @@ func (i *Issuer) confirm(ctx context.Context, id string, maxWait time.Duration, 
 
 // ExtendReservation has a held reservation last until ttl from now, unless it does already.
 // It can be held for 24 hours in all; a ttl past that is store.ErrInvalid.
+// The ExpiresAt of a campaign caps the deadline, so read it in the result before you take a payment.
 func (i *Issuer) ExtendReservation(ctx context.Context, id string, ttl time.Duration) (_ Reservation, err error) {
 	ctx, span := i.trace(ctx, "coupon.ExtendReservation")
 	defer span.End(&err)

@@ -240,5 +240,9 @@ func (i *Issuer) Update(ctx context.Context, req UpdateRequest) (_ CampaignResul
 		codec.Nullable(update.ClosesAt, codec.Time),
 		codec.Nullable(update.ExpiresAt, codec.Time),
 	}, p.identity()...)...)
-	return i.change(ctx, weighed(update.Step(), waves))
+	result, err := i.change(ctx, weighed(update.Step(), waves))
+	if req.ExpiresAt != nil && result.Campaign.isDue {
+		i.shortenReservations(ctx, req.Campaign)
+	}
+	return result, err
 }

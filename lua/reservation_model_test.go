@@ -120,7 +120,7 @@ func (r *listRun) expect(want string, step codec.Step) codec.Reply {
 func (r *listRun) recreate() {
 	r.run(couponscript.Delete{Name: "a"}.Step())
 	for _, old := range r.model.reservations {
-		r.expect("not_found", confirmation(old.id, "X"))
+		r.expect(map[bool]string{true: "replayed", false: "expired"}[old.state == "c"], confirmation(old.id, "X"))
 	}
 	r.model = listModel{stock: 4, limit: 2}
 	r.succeed(couponscript.Create{Name: "a", Limit: r.model.limit, Stock: r.model.stock}.Step())
@@ -297,5 +297,5 @@ func TestReservationsMatchAModel(t *testing.T) {
 		}
 	}
 	seen.require(t, "offered", "dropped", "reserve sold_out", "reserve limit_reached", "issue ok", "issue sold_out",
-		"conclude ok", "confirm ok", "confirm replayed", "confirm expired", "confirm not_found", "extend ok")
+		"conclude ok", "confirm ok", "confirm replayed", "confirm expired", "extend ok")
 }

@@ -557,7 +557,7 @@ type Event struct {
 	// Reservation The reservation as the change left it.
 	Reservation *Reservation `json:"reservation,omitempty"`
 
-	// Type What happened. For a coupon, it is `coupon.issued`, `coupon.redeemed`, `coupon.unredeemed` or `coupon.revoked`. For a campaign, it is `campaign.created`, `campaign.updated`, `campaign.stocked` or `campaign.deleted`. For a reservation, it is `reservation.held`, `reservation.waitlisted`, `reservation.offered`, `reservation.extended`, `reservation.confirmed`, `reservation.released`, `reservation.expired` or `reservation.dropped`.
+	// Type What happened. For a coupon, it is `coupon.issued`, `coupon.redeemed`, `coupon.unredeemed` or `coupon.revoked`. For a campaign, it is `campaign.created`, `campaign.updated`, `campaign.stocked` or `campaign.deleted`. For a reservation, it is `reservation.held`, `reservation.waitlisted`, `reservation.offered`, `reservation.extended`, `reservation.shortened`, `reservation.confirmed`, `reservation.released`, `reservation.expired` or `reservation.dropped`.
 	Type string `json:"type"`
 }
 
@@ -836,7 +836,7 @@ type Refusals struct {
 
 // Reservation Units that are kept for a user, or the user's place on a waiting list.
 type Reservation struct {
-	// Campaigns The ids of its campaigns.
+	// Campaigns The ids of its campaigns, without any that has been deleted.
 	Campaigns []string `json:"campaigns"`
 
 	// Cause Why it expired early, if it did: `limit_reached`, `campaign_deleted` or `campaign_expired`.
@@ -845,7 +845,7 @@ type Reservation struct {
 	// CreatedAt When it was asked for.
 	CreatedAt time.Time `json:"created_at"`
 
-	// ExpiresAt The deadline for confirming it. It is absent until the reservation has been held.
+	// ExpiresAt The deadline for confirming it, which is never after the `expires_at` of one of its campaigns. It is absent until the reservation has been held.
 	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
 
 	// ID The reservation's id.

@@ -68,6 +68,9 @@ var couponRecords = []Layout{
 			integer("events"),
 			integer("trimmed"),
 		},
+		Later: []Field{
+			instant("freesAt"), // as for a campaign, for the reservations whose campaigns have all been deleted
+		},
 	},
 	{
 		Name: "campaign", Role: Record, Doc: "a campaign's settings and counts", Fields: campaignFields,
@@ -77,6 +80,7 @@ var couponRecords = []Layout{
 			instant("lapsesAt"),   // no held reservation lapses before this; 0 if none is held
 			instant("freesAt"),    // likewise for the freeing of finished ones
 			instant("timerAt"),    // that its timer is set for
+			instant("lapsesBy"),   // no held reservation lapses after this; 0 if that is not known
 		}),
 	},
 	{

@@ -23,7 +23,12 @@ var reservationLayouts = []Layout{
 			text("cause"), // why it expired, unless its deadline passed
 			text("waves"), // a list, of the wave that each campaign's unit is from
 			text("keys"),  // a list, of its coupons
+			text("asked"), // if it has a receipt: the ttl that its request gave, which is 0 for none
 		},
+	},
+	{
+		Name: "tombstone", Role: Record, Doc: "what a deleted campaign's reservations need to know of it",
+		Fields: []Field{text("name"), flag("visible")},
 	},
 	{
 		Name: "reservation", Role: View, From: "reservation", Doc: "a reservation",
@@ -33,7 +38,7 @@ var reservationLayouts = []Layout{
 			text("user"),
 			list("names").verbatim(),
 			instant("createdAt").verbatim(),
-			instant("deadline").verbatim(),
+			instant("deadline").verbatim().given(),
 			integer("position").verbatim().given(),
 			text("cause").given(),
 			list("waves").verbatim().given(),
@@ -48,7 +53,7 @@ var reservationLayouts = []Layout{
 var reservationWrites = []Step{
 	{Name: "reserve", Args: []Field{
 		text("phase"), list("names").verbatim(), duration("wait"), flag("publicOnly"), text("user"), text("receipt"),
-		text("id"), duration("ttl"), flag("waitlist"),
+		text("id"), duration("ttl"), flag("waitlist"), text("sharedReceipt"),
 	}},
 	{Name: "confirm", Urgent: true, Args: []Field{text("phase"), text("id"), duration("wait"), text("codes")}},
 	{Name: "extend", Weight: 2, Urgent: true, Args: []Field{text("id"), duration("ttl")}},

@@ -29,7 +29,8 @@ local function visit(field, id)
 end
 
 local function nextDue()
-  return meta().trash ~= '' and context.now or math.huge
+  if meta().trash ~= '' then return context.now end
+  return meta().freesAt > 0 and meta().freesAt or math.huge
 end
 
 return { fire = fire, visit = visit, nextDue = nextDue }

@@ -1,7 +1,7 @@
 -- The sorted set 'index', ordered by its members: 'c<name>' for each campaign, and
 -- 'p<gen> FIELD <padded rank>' for each pending coupon. It also has two schedules of a campaign's reservations,
 -- whose members are '<letter><gen> FIELD <padded time><id>': h for when held ones lapse, and x for when
--- finished ones are freed.
+-- finished ones are freed. The gen 0 has those whose campaigns have all been deleted.
 
 local keys = require 'coupon.gen.keys'
 local sorted_set = require 'core.sorted_set'

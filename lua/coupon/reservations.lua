@@ -9,6 +9,7 @@ local hash = require 'core.hash'
 local hashes = require 'coupon.hashes'
 local records = require 'core.records'
 local reserved = require 'coupon.reserved'
+local stock = require 'coupon.stock'
 local text = require 'core.text'
 local view_codec = require 'coupon.gen.reservation_view'
 
@@ -17,7 +18,7 @@ local stored = records.new(reserved.hash, '', codec)
 local reservations = {
   -- The kinds of event.
   JOINED = '1', HELD = '2', OFFERED = '3', EXTENDED = '4',
-  CONFIRMED = '5', RELEASED = '6', EXPIRED = '7', DROPPED = '8',
+  CONFIRMED = '5', RELEASED = '6', EXPIRED = '7', DROPPED = '8', SHORTENED = '9',
   NOT_FOUND = 'not_found\29there is no such reservation',
 }
 
@@ -85,24 +86,35 @@ function reservations.load(id)
   return reservation
 end
 
--- Returns a reservation of some live campaign, or nil.
-function reservations.find(id)
-  local reservation = reservations.load(id)
-  return reservation and reservation.names ~= '' and reservation or nil
+local function tombstoneOf(reservation, i)
+  local gen = text.split(reservation.gens, text.LIST)[i]
+  return require('coupon.tombstones').find(gen) or { name = '', visible = false }
+end
+
+-- Returns the name that a reservation's i-th campaign had, or '' if that is not known.
+function reservations.nameOfDeleted(reservation, i)
+  return tombstoneOf(reservation, i).name
 end
 
 function reservations.isVisibleToOwner(reservation)
-  for _, campaign in ipairs(reservation.campaigns) do
+  for i, campaign in ipairs(reservation.campaigns) do
+    if not campaign and not tombstoneOf(reservation, i).visible then return false end
     if campaign and not (campaign.public or campaign.ownerVisible) then return false end
   end
   return true
 end
 
--- Is find for a shopper, or for anyone if that is ''. Another's reservation looks like none at all.
+-- Is load for a shopper, or for anyone if that is ''. Another's reservation looks like none at all.
 function reservations.findFor(id, shopper)
-  local reservation = reservations.find(id)
+  local reservation = reservations.load(id)
   if not reservation or shopper == '' then return reservation end
   return reservation.user == shopper and reservations.isVisibleToOwner(reservation) and reservation or nil
+end
+
+-- Returns what is stored with a request's receipt, so that a retry with another ttl is known.
+function reservations.askedBy(request)
+  if request.receipt == '' then return '' end
+  return request.reserveFor ~= '' and request.reserveFor or '0'
 end
 
 -- Returns a new reservation for a request and its campaigns. The caller gives it a state.
@@ -113,7 +125,7 @@ function reservations.add(request, list, ttl)
   return records.add(stored, id, {
     id = id, gens = gens, user = request.user, receipt = request.receipt, state = '', createdAt = context.nowText,
     ttl = textOf(ttl), waitlist = request.waitlist, slot = '',
-    heldAt = '', deadline = '', endedAt = '', cause = '', waves = '', keys = '',
+    heldAt = '', deadline = '', endedAt = '', cause = '', waves = '', keys = '', asked = reservations.askedBy(request),
     campaigns = list, names = request.names, isWhole = true, isNew = true, changed = true,
   })
 end
@@ -130,19 +142,28 @@ function reservations.isOf(reservation, campaign)
   return false
 end
 
--- Returns why a held reservation has lapsed, which is '' if its deadline has passed; or nil if it has not.
+-- Returns when the first of a reservation's campaigns expires, or infinity. After that, its coupon would be dead.
+function reservations.latestDeadline(reservation)
+  local latest = math.huge
+  for _, campaign in ipairs(reservation.campaigns) do
+    if campaign.expiresAt > 0 and campaign.expiresAt < latest then latest = campaign.expiresAt end
+  end
+  return latest
+end
+
+-- Returns why a live reservation has lapsed, which is '' if its own time has run out; or nil if it has not.
 function reservations.causeOfLapse(reservation)
   if not reservation.isWhole then return 'campaign_deleted' end
-  if reservation.deadline + 0 <= context.now then return '' end
+  local deadline = reservation.state == 'h' and reservation.deadline + 0 or math.huge
   for _, campaign in ipairs(reservation.campaigns) do
-    -- Its coupon would be dead.
-    if campaign.expiresAt > 0 and campaign.expiresAt <= context.now then return 'campaign_expired' end
+    if stock.hasExpired(campaign, context.now) and campaign.expiresAt <= deadline then return 'campaign_expired' end
   end
-  return nil
+  return deadline <= context.now and '' or nil
 end
 
 function reservations.hasLapsed(reservation)
-  return reservation.state == 'h' and reservations.causeOfLapse(reservation) ~= nil
+  local isLive = reservation.state == 'h' or reservation.state == 'w'
+  return isLive and reservations.causeOfLapse(reservation) ~= nil
 end
 
 -- Returns the waves that go with a reservation's names.
@@ -157,8 +178,8 @@ end
 
 -- Shows a reservation as it is stored. 'position' is for one that waits.
 function reservations.viewAsStored(reservation, position)
-  return view_codec.encode(reservation, reservation.state, position and text.digits(position) or '',
-    reservation.cause, liveWaves(reservation))
+  return view_codec.encode(reservation, reservation.state, reservation.deadline,
+    position and text.digits(position) or '', reservation.cause, liveWaves(reservation))
 end
 
 function reservations.positionOf(reservation)
@@ -166,10 +187,16 @@ function reservations.positionOf(reservation)
   return require('coupon.waitlist').positionOf(reservation.gens, reservation.slot + 0, reservation.id)
 end
 
--- Shows a reservation. One that has lapsed is expired, though no script may have noticed yet.
+-- Shows a reservation. One that has lapsed is expired, and one that would outlast a campaign is
+-- shortened, though no script may have come to it yet.
 function reservations.view(reservation)
   if reservations.hasLapsed(reservation) then
-    return view_codec.encode(reservation, 'e', '', reservations.causeOfLapse(reservation), liveWaves(reservation))
+    local cause = reservations.causeOfLapse(reservation)
+    return view_codec.encode(reservation, 'e', reservation.deadline, '', cause, liveWaves(reservation))
+  end
+  if reservation.state == 'h' then
+    local deadline = math.min(reservation.deadline + 0, reservations.latestDeadline(reservation))
+    return view_codec.encode(reservation, 'h', textOf(deadline), '', '', reservation.waves)
   end
   return reservations.viewAsStored(reservation, reservations.positionOf(reservation))
 end

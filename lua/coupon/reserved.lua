@@ -6,7 +6,8 @@
 --
 -- An item of a user's entry is '<receipt><id>:<gen>,'. The gen is there only while it waits on that campaign's list.
 -- So the entry also finds a retry's reservation, and a user who is on a list already, with no further index.
--- A further key with which a user asked for the place that they have is the item '<receipt><id>=,'.
+-- A further key with which a user asked for the place that they have is the item '<receipt><id>=<asked>,',
+-- where 'asked' is as in a reservation's record.
 
 local budget = require 'core.budget'
 local hash = require 'core.hash'
@@ -55,26 +56,27 @@ function reserved.replace(user, old, new)
   end
 end
 
-function reserved.addAlias(reservation, receipt)
-  reserved.add(reservation.user, receipt .. reservation.id .. '=,')
+function reserved.addAlias(reservation, receipt, asked)
+  reserved.add(reservation.user, receipt .. reservation.id .. '=' .. asked .. ',')
 end
 
 -- Removes a reservation's item, and its aliases.
 function reserved.remove(reservation)
-  local user, alias = reservation.user, reservation.id .. '=,'
+  local user, alias = reservation.user, reservation.id .. '='
   if reserved.has(user, alias) then
-    hash.put(stored, ' ' .. user, (string.gsub(entryOf(user), '[^,]*' .. alias, '')))
+    hash.put(stored, ' ' .. user, (string.gsub(entryOf(user), '[^,]*' .. alias .. '%d*,', '')))
   end
   reserved.replace(user, reserved.itemOf(reservation), '')
 end
 
--- Returns the id of the reservation that a receipt made, or nil.
+-- Returns the id of the reservation that a receipt leads to, or nil. For an alias, it also returns its 'asked'.
 function reserved.idOfReceipt(user, receipt)
   if receipt == '' then return nil end
   local entry = entryOf(user)
   if entry == '' then return nil end
   local _, to = string.find(entry, receipt, 1, true)
-  return to and string.match(entry, '^[0-9A-Z]+', to + 1)
+  if not to then return nil end
+  return string.match(entry, '^[0-9A-Z]+', to + 1), string.match(entry, '^[0-9A-Z]+=(%d*)', to + 1)
 end
 
 -- An id is ASCII, and no byte of a receipt is.

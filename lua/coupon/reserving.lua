@@ -5,6 +5,7 @@ local campaigns = require 'coupon.campaigns'
 local context = require 'core.context'
 local grantedView = require('coupon.gen.coupon_view').granted
 local index = require 'coupon.index'
+local meta = require 'coupon.meta'
 local reservations = require 'coupon.reservations'
 local reserved = require 'coupon.reserved'
 local rules = require 'coupon.rules'
@@ -17,20 +18,39 @@ local KEPT_FOR = 86400000
 local freesAt = context.now + KEPT_FOR
 local freesAtText = text.digits(freesAt)
 
-local reserving = { LONGEST_HOLD = 86400000 }
+local reserving = { LONGEST_HOLD = 86400000, KEPT_FOR = KEPT_FOR }
 
 -- For each schedule of coupon/index.lua, the field of a campaign that is never later than its first time.
 reserving.SOONEST = { h = 'lapsesAt', x = 'freesAt' }
 
-local function schedule(letter, campaign, reservation, at, atText)
+-- No campaign has this gen.
+local ORPHANS = '0'
+
+-- A reservation whose campaigns have all been deleted is an orphan. The record 'meta' stands in for
+-- their campaign, with the schedule 'x' alone. This returns it.
+function reserving.orphans()
+  local orphans = meta()
+  orphans.gen = ORPHANS
+  return orphans
+end
+
+-- 'owner' is a campaign, or reserving.orphans().
+local function schedule(letter, owner, reservation, at, atText)
   local field = reserving.SOONEST[letter]
-  index.schedule(letter, campaign.gen, atText, reservation.id)
-  if campaign[field] == 0 or at < campaign[field] then campaign[field] = at end
+  index.schedule(letter, owner.gen, atText, reservation.id)
+  if owner[field] == 0 or at < owner[field] then owner[field] = at end
   -- Redis does not show this batch's additions to coupon/tending.lua.
-  campaign.added = campaign.added or { h = math.huge, x = math.huge }
-  if at < campaign.added[letter] then campaign.added[letter] = at end
-  campaign.changed = true
-  campaigns.tend(campaign)
+  owner.added = owner.added or { h = math.huge, x = math.huge }
+  if at < owner.added[letter] then owner.added[letter] = at end
+  owner.changed = true
+  if owner.gen ~= ORPHANS then campaigns.tend(owner) end
+end
+
+-- Keeps a campaign's 'lapsesBy' true. 'latestAdded' is the same for this batch's additions alone.
+local function noteDeadline(campaign, deadline)
+  local isFirst, isKnown = campaign.lapsesAt == 0, campaign.lapsesBy > 0
+  if isFirst or isKnown and deadline > campaign.lapsesBy then campaign.lapsesBy = deadline end
+  campaign.latestAdded = math.max(campaign.latestAdded or 0, deadline)
 end
 
 local function gensOf(reservation)
@@ -41,6 +61,7 @@ local function setDeadline(reservation, deadline)
   local deadlineText = reservations.textOf(deadline)
   for _, campaign in ipairs(reservation.campaigns) do
     if reservation.deadline ~= '' then index.unschedule('h', campaign.gen, reservation.deadline, reservation.id) end
+    noteDeadline(campaign, deadline)
     schedule('h', campaign, reservation, deadline, deadlineText)
   end
   reservation.deadline = deadlineText
@@ -59,7 +80,7 @@ function reserving.hold(reservation)
   if hasWaves then reservation.waves = waves end
   reservation.state = 'h'
   reservation.heldAt = context.nowText
-  setDeadline(reservation, context.now + reservation.ttl)
+  setDeadline(reservation, math.min(context.now + reservation.ttl, reservations.latestDeadline(reservation)))
 end
 
 function reserving.join(reservation)
@@ -70,6 +91,7 @@ function reserving.join(reservation)
   campaign.slots = campaign.slots + 1
   campaign.waitlisted = campaign.waitlisted + 1
   campaign.changed = true
+  campaigns.tend(campaign) -- for the timer that ends the list when the campaign expires
 end
 
 -- Takes a reservation off its list. The caller gives it its next state.
@@ -91,10 +113,25 @@ function reserving.offer(reservation)
 end
 
 -- Never shortens a reservation, as the reply may be lost. Returns its view.
-function reserving.extend(reservation, deadline)
+function reserving.extend(reservation, wanted)
+  local deadline = math.min(wanted, reservations.latestDeadline(reservation))
   if deadline <= reservation.deadline + 0 then return reservations.view(reservation) end
   setDeadline(reservation, deadline)
   return reservations.save(reservation, reservations.EXTENDED)
+end
+
+-- Brings a held reservation's deadline forward to the expiry of its campaigns, if that is earlier.
+function reserving.shorten(reservation)
+  local latest = reservations.latestDeadline(reservation)
+  if latest >= reservation.deadline + 0 then return end
+  setDeadline(reservation, latest)
+  reservations.save(reservation, reservations.SHORTENED)
+end
+
+-- Has a finished orphan freed at its usual time.
+function reserving.adopt(reservation)
+  local at = reservation.endedAt + KEPT_FOR
+  schedule('x', reserving.orphans(), reservation, at, reservations.textOf(at))
 end
 
 local function conclude(reservation, state)
@@ -103,6 +140,7 @@ local function conclude(reservation, state)
   for _, campaign in ipairs(reservation.campaigns) do
     if campaign then schedule('x', campaign, reservation, freesAt, freesAtText) end
   end
+  if reservation.names == '' then reserving.adopt(reservation) end
 end
 
 local function giveBack(reservation)
@@ -121,16 +159,11 @@ local function giveBack(reservation)
 end
 
 -- Ends a waiting or held reservation, in the state r(eleased) or e(xpired), with an event of that kind.
--- One whose campaigns have all been deleted ends with them, as a coupon does: it is freed, and has no event.
 function reserving.finish(reservation, state, kind, cause, author)
   if reservation.state == 'w' then leaveList(reservation) else giveBack(reservation) end
   reservation.cause = cause
   conclude(reservation, state)
-  if reservation.names == '' then
-    reservations.remove(reservation)
-  else
-    reservations.save(reservation, kind, nil, author)
-  end
+  reservations.save(reservation, kind, nil, author)
 end
 
 function reserving.expire(reservation)

@@ -41,6 +41,7 @@ return function(args)
   if args.phase ~= 'arrive' or not stored[2] or stored[3] then return nil end
   local meta, campaign = meta_record.decode(stored[1]), campaign_record.decode(stored[2])
   if meta.format > scopeFormat or meta.trash ~= '' then return nil end
+  if meta.freesAt > 0 and meta.freesAt <= context.now then return nil end
   if not isPlain(campaign, args.publicOnly) or not isNew(user, receipt, code) then return nil end
   if redis.call('ZRANGEBYSCORE', coreKeys.sweep, '-inf', context.nowText, 'LIMIT', '0', '1')[1] then return nil end
 

@@ -28,9 +28,25 @@ function stock.owesOffers(campaign, now)
   return campaign.waitlisted > 0 and stock.left(campaign) > 0 and stock.mayOffer(campaign, now)
 end
 
--- Reports whether a reservation may have lapsed, or an offer is owed: see coupon/tending.lua.
+function stock.hasExpired(campaign, now)
+  return campaign.expiresAt > 0 and campaign.expiresAt <= now
+end
+
+-- Reports whether a held reservation may have a deadline after the campaign's expiry.
+function stock.owesShortening(campaign)
+  if campaign.expiresAt == 0 or campaign.lapsesAt == 0 then return false end
+  return campaign.lapsesBy == 0 or campaign.lapsesBy > campaign.expiresAt
+end
+
+function stock.owesEndOfList(campaign, now)
+  return campaign.waitlisted > 0 and stock.hasExpired(campaign, now) and not campaign.hasDamagedList
+end
+
+-- Reports whether coupon/tending.lua may have something to settle.
 function stock.isDue(campaign, now)
-  return campaign.lapsesAt > 0 and campaign.lapsesAt <= now or stock.owesOffers(campaign, now)
+  if campaign.lapsesAt == 0 and campaign.waitlisted == 0 then return false end
+  if campaign.lapsesAt > 0 and campaign.lapsesAt <= now then return true end
+  return stock.owesOffers(campaign, now) or stock.owesShortening(campaign) or stock.owesEndOfList(campaign, now)
 end
 
 -- Returns when a coupon expires, or 0. validFor is what its campaign had when it was issued.

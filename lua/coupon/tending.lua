@@ -1,5 +1,8 @@
 -- What falls due among a campaign's reservations: lapses, offers to the waiting list, and freeing.
 --
+-- No deadline is after the expiry of a campaign, so a reservation's other campaigns find its lapse in their own
+-- schedules. When an expiry is moved earlier, the deadlines past it are therefore shortened here.
+--
 -- A script does a bounded share of this, before each request that it could affect and again at its end.
 -- While the rest could change a request's answer, the campaign is 'behind', and requests wait in its line.
 -- The timer 'r<gen>' carries the work on when nobody calls.
@@ -13,6 +16,7 @@ local reserved = require 'coupon.reserved'
 local reserving = require 'coupon.reserving'
 local rules = require 'coupon.rules'
 local stock = require 'coupon.stock'
+local text = require 'core.text'
 local users = require 'coupon.users'
 
 local now = context.now
@@ -34,10 +38,13 @@ local function loadIntact(id)
 end
 
 -- Returns the first item of one of a campaign's schedules that the batch has not removed, or nil.
-local function firstScheduled(campaign, letter)
+-- With a time, it passes over the items up to then.
+local function firstScheduled(campaign, letter, after)
+  local start = after and text.padded(text.digits(after + 1)) or ''
+  local name = letter .. start
   campaign.scans = campaign.scans or {}
-  campaign.scans[letter] = campaign.scans[letter] or { items = {}, next = 1, place = '', hasMore = true }
-  local scan = campaign.scans[letter]
+  campaign.scans[name] = campaign.scans[name] or { items = {}, next = 1, place = start, hasMore = true }
+  local scan = campaign.scans[name]
   while scan.items[scan.next] or scan.hasMore do
     local item = scan.items[scan.next]
     if not item then
@@ -45,7 +52,7 @@ local function firstScheduled(campaign, letter)
       scan.next = 1
       scan.hasMore = #scan.items == FETCHED_AT_ONCE
       for _, fetched in ipairs(scan.items) do
-        if fetched.timeText + 0 <= now then reservations.want(fetched.id) end
+        if after or fetched.timeText + 0 <= now then reservations.want(fetched.id) end
       end
     elseif index.isUnscheduled(item) then
       scan.place = item.place
@@ -74,6 +81,22 @@ local function lapse(campaign, item)
   local reservation = loadIntact(item.id)
   index.unschedule('h', campaign.gen, item.timeText, item.id)
   if reservation and reservations.hasLapsed(reservation) then reserving.expire(reservation) end
+end
+
+-- Deals with one reservation whose deadline is after the campaign's expiry. Reports whether it found one.
+local function shortenNext(campaign)
+  local item = firstScheduled(campaign, 'h', campaign.expiresAt)
+  if not item then
+    -- A later deadline that this batch has set is left for the next to find.
+    campaign.lapsesBy = math.max(campaign.expiresAt, campaign.latestAdded or 0)
+    campaign.changed = true
+    return false
+  end
+  local reservation = loadIntact(item.id)
+  index.unschedule('h', campaign.gen, item.timeText, item.id)
+  if not reservation or reservation.state ~= 'h' then return true end
+  if reservations.hasLapsed(reservation) then reserving.expire(reservation) else reserving.shorten(reservation) end
+  return true
 end
 
 local function free(campaign, item)
@@ -114,18 +137,34 @@ local function serveHead(campaign)
   reserving.finish(head, 'e', reservations.DROPPED, 'limit_reached')
 end
 
--- Makes the offers and lapses that are due, as far as the budget goes.
+local function expireHead(campaign)
+  local head = headOf(campaign)
+  if head then reserving.expire(head) end
+end
+
+-- Does one thing that is due, and reports whether there was any. An expired
+-- campaign's list comes last, as its held reservations may have units of other campaigns.
+local function settleNext(campaign)
+  if stock.owesOffers(campaign, now) then
+    serveHead(campaign)
+    return true
+  end
+  local item = firstDue(campaign, 'h')
+  if item then
+    lapse(campaign, item)
+    return true
+  end
+  if stock.owesShortening(campaign) and shortenNext(campaign) then return true end
+  if not stock.owesEndOfList(campaign, now) then return false end
+  expireHead(campaign)
+  return true
+end
+
+-- Settles what is due, as far as the budget goes.
 function tending.settle(campaign)
   campaign.wasDue = campaign.wasDue or stock.isDue(campaign, now)
-  while mayGoOn() do
-    if stock.owesOffers(campaign, now) then
-      serveHead(campaign)
-    else
-      local item = firstDue(campaign, 'h')
-      if not item then return end
-      lapse(campaign, item)
-    end
-  end
+  local more = true
+  while more and mayGoOn() do more = settleNext(campaign) end
 end
 
 -- Ends one of a user's lapsed reservations in a campaign, however many others are ahead of it.
@@ -178,8 +217,8 @@ function tending.firstBehind(list, request)
 end
 
 local function nextDue(campaign)
-  if stock.owesOffers(campaign, now) then return now end
-  local due = math.huge
+  if stock.isDue(campaign, now) then return now end
+  local due = campaign.waitlisted > 0 and campaign.expiresAt > now and campaign.expiresAt or math.huge
   local hasUnitsForList = campaign.waitlisted > 0 and stock.left(campaign) > 0
   for _, at in ipairs(hasUnitsForList and { campaign.opensAt, campaign.heldUntil } or {}) do
     if at > now then due = math.min(due, at) end
@@ -216,12 +255,15 @@ function tending.settleAll()
   end
 end
 
+local function freeDue(owner)
+  while mayGoOn() and firstDue(owner, 'x') do free(owner, firstDue(owner, 'x')) end
+end
+
 -- Frees what is old enough, and sets the timers. It comes last in a batch.
 function tending.finishBatch()
   local list, i = campaigns.toTend, 1
   while list[i] do
-    local campaign = list[i]
-    while not campaign.deleted and mayGoOn() and firstDue(campaign, 'x') do free(campaign, firstDue(campaign, 'x')) end
+    if not list[i].deleted then freeDue(list[i]) end
     i = i + 1
   end
   for _, campaign in ipairs(list) do
@@ -233,20 +275,19 @@ local function reapHeld(deleted)
   while mayGoOn() and firstScheduled(deleted, 'h') do lapse(deleted, firstScheduled(deleted, 'h')) end
 end
 
--- A finished reservation stays for as long as another of its campaigns does.
+-- A finished reservation stays for its usual time, in the schedule of another of its campaigns or as an orphan.
 local function reapFinished(deleted)
   local item = firstScheduled(deleted, 'x')
   if not item then return false end
   local reservation = loadIntact(item.id)
   index.unschedule('x', deleted.gen, item.timeText, item.id)
-  if reservation and reservation.names == '' and reservation.endedAt ~= '' then reserving.free(reservation) end
+  if reservation and reservation.names == '' and reservation.endedAt ~= '' then reserving.adopt(reservation) end
   return true
 end
 
 local function reapWaiting(deleted)
   deleted.waitlisted = math.huge
-  local head = headOf(deleted)
-  if head then reserving.expire(head) end
+  expireHead(deleted)
   return deleted.waitlisted > 0 and not deleted.hasDamagedList
 end
 
@@ -263,8 +304,18 @@ function tending.reap(gens)
   local more = true
   while more and mayGoOn() do more = reapFinished(list[1]) or reapWaiting(list[1]) end
   budget.tending = liveBudget
+  -- The last of its reservations has ended by now, and is kept for this long.
+  require('coupon.tombstones').keepUntil(gens[1], now + reserving.KEPT_FOR)
   -- Redis does not show what this batch scheduled before the campaign was deleted.
   return more or index.hasScheduled(gens[1])
+end
+
+-- Frees the orphans that are old enough, likewise with a budget of its own.
+function tending.freeOrphans()
+  local liveBudget = budget.tending
+  budget.tending = REAPED_AT_ONCE
+  freeDue(reserving.orphans())
+  budget.tending = liveBudget
 end
 
 return tending

@@ -1,6 +1,7 @@
 -- What a request to reserve or to confirm gets at its turn, which may come at once or after a wait in line.
 
 local coupons = require 'coupon.coupons'
+local grantedView = require('coupon.gen.coupon_view').granted
 local reply = require 'core.reply'
 local reservations = require 'coupon.reservations'
 local reserved = require 'coupon.reserved'
@@ -15,31 +16,7 @@ local MOST_FOR_USER = 1000
 
 local turns = {}
 
--- The name of a campaign that has been deleted is no longer known.
-local function namesAgree(reservation, request)
-  local names = text.split(request.names, text.LIST)
-  for i, campaign in ipairs(reservation.campaigns) do
-    if campaign and campaign.name ~= names[i] then return false end
-  end
-  return #names == #reservation.campaigns
-end
-
--- Returns the reply to a request whose receipt has made a reservation, or nil.
-function turns.replayReserve(request)
-  local id = reserved.idOfReceipt(request.user, request.receipt)
-  local earlier = id and reservations.load(id)
-  if not earlier then return nil end
-  if earlier.names == '' then
-    -- It ended with its campaigns, and the key is free again. The reaper may not have come to it yet.
-    reserved.remove(earlier)
-    return nil
-  end
-  local isAlias = earlier.receipt ~= request.receipt
-  local isSameTTL = isAlias or request.reserveFor == '' or request.reserveFor == earlier.ttl
-  local isSame = namesAgree(earlier, request) and earlier.waitlist == request.waitlist
-  if not (isSame and isSameTTL) then return reply.refuse('key_reused') end
-  return reply.REPLAYED .. reservations.view(earlier)
-end
+turns.replayReserve = require('coupon.reservationkeys').replay
 
 local function ttlOf(request, list)
   if request.reserveFor ~= '' then return request.reserveFor + 0 end
@@ -65,7 +42,7 @@ end
 local function placeAgain(listed, request)
   if request.receipt ~= '' then
     if reserved.hasAtLeast(request.user, MOST_FOR_USER) then return refuseTooMany(listed.campaigns[1]) end
-    reserved.addAlias(listed, request.receipt)
+    reserved.addAlias(listed, request.receipt, reservations.askedBy(request))
   end
   return reply.OK .. reservations.view(listed)
 end
@@ -74,7 +51,7 @@ function turns.reserve(list, request)
   local user, campaign = request.user, list[1]
   local joins = request.waitlist and rules.isSoldOut(campaign)
   local listedId = joins and reserved.idOnList(user, campaign.gen)
-  local listed = listedId and reservations.find(listedId)
+  local listed = listedId and reservations.load(listedId)
   if listed then return placeAgain(listed, request) end
 
   local refusal = turns.refusalIfListless(list, request) or rules.refusalIfSpent(list, user, request.waves, joins)
@@ -94,14 +71,19 @@ function turns.reserve(list, request)
   return reply.OK .. reservations.save(reservation, reservations.HELD)
 end
 
+-- A coupon that ended with its campaign is shown as revoked. It has no code, as a pool's may be another's by now.
 local function couponsOf(reservation)
-  local list = {}
+  local views = {}
   for i, key in ipairs(text.split(reservation.keys, text.LIST)) do
-    -- A deleted pool's code may be another's by now.
     local coupon = reservation.campaigns[i] and coupons.find(key)
-    list[#list + 1] = coupon or nil
+    if coupon then
+      views[#views + 1] = coupons.views({ coupon })
+    elseif not reservation.campaigns[i] then
+      local name = reservations.nameOfDeleted(reservation, i)
+      views[#views + 1] = grantedView(name, '', 'v', '', reservation.endedAt, reservation.user, '', '')
+    end
   end
-  return coupons.views(list)
+  return table.concat(views, text.PART)
 end
 
 -- Returns a refusal unless a reservation is held. One that has lapsed is ended here.
@@ -128,7 +110,7 @@ end
 -- Serves a request that has waited, or might have had to.
 function turns.serve(list, request)
   if request.purpose == 'reserve' then return turns.replayReserve(request) or turns.reserve(list, request) end
-  return turns.confirm(reservations.find(request.subject), request.codes)
+  return turns.confirm(reservations.load(request.subject), request.codes)
 end
 
 return turns

@@ -19,7 +19,9 @@ end
 
 local function housekeeping()
   require('core.sweep')()
-  if require('coupon.meta')().trash ~= '' then require('coupon.reaper').reapChunk() end
+  local meta = require('coupon.meta')()
+  if meta.trash ~= '' then require('coupon.reaper').reapChunk() end
+  if meta.freesAt > 0 and meta.freesAt <= require('core.context').now then require('coupon.tending').freeOrphans() end
 end
 
 local function serveWaiters()

@@ -468,15 +468,16 @@ func (v Trim) Step() codec.Step {
 
 // Reserve holds the arguments of lua/coupon/steps/reserve.lua.
 type Reserve struct {
-	Phase      string
-	Names      []string
-	Wait       time.Duration
-	PublicOnly bool
-	User       string
-	Receipt    string
-	ID         string
-	TTL        time.Duration
-	Waitlist   bool
+	Phase         string
+	Names         []string
+	Wait          time.Duration
+	PublicOnly    bool
+	User          string
+	Receipt       string
+	ID            string
+	TTL           time.Duration
+	Waitlist      bool
+	SharedReceipt string
 }
 
 // Step encodes the call.
@@ -493,6 +494,7 @@ func (v Reserve) Step() codec.Step {
 			v.ID,
 			codec.Duration(v.TTL),
 			codec.Bool(v.Waitlist),
+			v.SharedReceipt,
 		},
 	}
 }

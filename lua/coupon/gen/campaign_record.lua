@@ -11,12 +11,12 @@ local function decode(text)
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a campaign record is damaged') end
   local extended, ownerVisible, validFor, waveCount, carryOver, waveLimit, widestWaveLimit, reserveFor,
-    reserved, waitlisted, waveCursor, slots, lapsesAt, freesAt, timerAt =
-    '', '', '', '', '', '', '', '', '', '', '', '', '', '', ''
+    reserved, waitlisted, waveCursor, slots, lapsesAt, freesAt, timerAt, lapsesBy =
+    '', '', '', '', '', '', '', '', '', '', '', '', '', '', '', ''
   if at <= #text then
     extended, ownerVisible, validFor, waveCount, carryOver, waveLimit, widestWaveLimit, reserveFor, reserved,
-      waitlisted, waveCursor, slots, lapsesAt, freesAt, timerAt, at =
-      string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
+      waitlisted, waveCursor, slots, lapsesAt, freesAt, timerAt, lapsesBy, at =
+      string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
   return {
     gen = gen,
@@ -61,6 +61,7 @@ local function decode(text)
     lapsesAt = lapsesAt == '' and 0 or lapsesAt + 0,
     freesAt = freesAt == '' and 0 or freesAt + 0,
     timerAt = timerAt == '' and 0 or timerAt + 0,
+    lapsesBy = lapsesBy == '' and 0 or lapsesBy + 0,
     unknown = at <= #text and string.sub(text, at) or nil,
   }
 end
@@ -69,7 +70,7 @@ local function later(self)
   if not (self.extended or self.ownerVisible or self.validFor ~= 0 or self.waveCount ~= 0 or self.carryOver or
     self.waveLimit ~= 0 or self.widestWaveLimit ~= 0 or self.reserveFor ~= 0 or self.reserved ~= 0 or
     self.waitlisted ~= 0 or self.waveCursor ~= 0 or self.slots ~= 0 or self.lapsesAt ~= 0 or self.freesAt ~= 0 or
-    self.timerAt ~= 0 or self.unknown) then return '' end
+    self.timerAt ~= 0 or self.lapsesBy ~= 0 or self.unknown) then return '' end
   return '\031' .. flag(self.extended) .. '\031' .. flag(self.ownerVisible) ..
     '\031' .. (self.validFor == 0 and '0' or digits(self.validFor)) ..
     '\031' .. (self.waveCount == 0 and '0' or digits(self.waveCount)) .. '\031' .. flag(self.carryOver) ..
@@ -82,7 +83,8 @@ local function later(self)
     '\031' .. (self.slots == 0 and '0' or digits(self.slots)) ..
     '\031' .. (self.lapsesAt == 0 and '0' or digits(self.lapsesAt)) ..
     '\031' .. (self.freesAt == 0 and '0' or digits(self.freesAt)) ..
-    '\031' .. (self.timerAt == 0 and '0' or digits(self.timerAt)) .. (self.unknown or '')
+    '\031' .. (self.timerAt == 0 and '0' or digits(self.timerAt)) ..
+    '\031' .. (self.lapsesBy == 0 and '0' or digits(self.lapsesBy)) .. (self.unknown or '')
 end
 
 -- self is the record.

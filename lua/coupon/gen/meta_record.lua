@@ -7,6 +7,12 @@ local function decode(text)
   local format, token, trash, gens, events, trimmed, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a meta record is damaged') end
+  local freesAt =
+    ''
+  if at <= #text then
+    freesAt, at =
+      string.match(text, '^\031?([^\031]*)()', at)
+  end
   return {
     format = format == '0' and 0 or format + 0,
     token = token,
@@ -14,8 +20,14 @@ local function decode(text)
     gens = gens == '0' and 0 or gens + 0,
     events = events == '0' and 0 or events + 0,
     trimmed = trimmed == '0' and 0 or trimmed + 0,
+    freesAt = freesAt == '' and 0 or freesAt + 0,
     unknown = at <= #text and string.sub(text, at) or nil,
   }
+end
+
+local function later(self)
+  if not (self.freesAt ~= 0 or self.unknown) then return '' end
+  return '\031' .. (self.freesAt == 0 and '0' or digits(self.freesAt)) .. (self.unknown or '')
 end
 
 -- self is the record.
@@ -23,7 +35,7 @@ local function encode(self)
   return (self.format == 0 and '0' or digits(self.format)) .. '\031' .. self.token .. '\031' .. self.trash ..
     '\031' .. (self.gens == 0 and '0' or digits(self.gens)) ..
     '\031' .. (self.events == 0 and '0' or digits(self.events)) ..
-    '\031' .. (self.trimmed == 0 and '0' or digits(self.trimmed)) .. (self.unknown or '')
+    '\031' .. (self.trimmed == 0 and '0' or digits(self.trimmed)) .. later(self)
 end
 
 return { decode = decode, encode = encode, BLANK = '0\031\031\0310\0310\0310' }

@@ -7,11 +7,11 @@ local function decode(text)
   local gens, user, receipt, state, createdAt, ttl, waitlist, slot, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a reservation record is damaged') end
-  local heldAt, deadline, endedAt, cause, waves, keys =
-    '', '', '', '', '', ''
+  local heldAt, deadline, endedAt, cause, waves, keys, asked =
+    '', '', '', '', '', '', ''
   if at <= #text then
-    heldAt, deadline, endedAt, cause, waves, keys, at =
-      string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
+    heldAt, deadline, endedAt, cause, waves, keys, asked, at =
+      string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
   return {
     gens = gens,
@@ -28,15 +28,16 @@ local function decode(text)
     cause = cause,
     waves = waves,
     keys = keys,
+    asked = asked,
     unknown = at <= #text and string.sub(text, at) or nil,
   }
 end
 
 local function later(self)
   if not (self.heldAt ~= '' or self.deadline ~= '' or self.endedAt ~= '' or self.cause ~= '' or
-    self.waves ~= '' or self.keys ~= '' or self.unknown) then return '' end
+    self.waves ~= '' or self.keys ~= '' or self.asked ~= '' or self.unknown) then return '' end
   return '\031' .. self.heldAt .. '\031' .. self.deadline .. '\031' .. self.endedAt .. '\031' .. self.cause ..
-    '\031' .. self.waves .. '\031' .. self.keys .. (self.unknown or '')
+    '\031' .. self.waves .. '\031' .. self.keys .. '\031' .. self.asked .. (self.unknown or '')
 end
 
 -- self is the record.

@@ -251,7 +251,8 @@ local function readCall(at)
       id = ARGV[at + 7],
       ttl = ARGV[at + 8] + 0,
       waitlist = ARGV[at + 9] == '1',
-    }, at + 10
+      sharedReceipt = ARGV[at + 10],
+    }, at + 11
   end
   if name == 'confirm' then
     return name, {

@@ -21,7 +21,7 @@ local function run(args)
   local ids, parts, last = reserved.idsOf(args.user), { '' }, nil
   local first, latest = startOf(ids, args.after)
   for i = first, 1, -1 do
-    local reservation = reservations.find(ids[i])
+    local reservation = reservations.load(ids[i])
     local isHidden = reservation and args.publicOnly and not reservations.isVisibleToOwner(reservation)
     if reservation and not isHidden and reservation.createdAt + 0 <= latest then
       if #parts > args.limit then

@@ -44,6 +44,9 @@ local function flawOf(campaign, section, item, reservation)
   if section == 'h' and (campaign.lapsesAt == 0 or campaign.lapsesAt > item.timeText + 0) then
     return 'would not be noticed when it lapses'
   end
+  if section == 'h' and campaign.lapsesBy > 0 and campaign.lapsesBy < item.timeText + 0 then
+    return 'would not be noticed if its campaign expired first'
+  end
   if section == 'w' and reservations.positionOf(reservation) ~= item.position then return 'has a wrong position' end
   if not reserved.has(reservation.user, reserved.itemOf(reservation)) then
     return "is missing from its user's index"
@@ -81,7 +84,7 @@ local function run(args)
     if args.inspect then
       parts[i + 1] = inspect(campaign, args.section, item)
     else
-      parts[i + 1] = reservations.view(reservations.find(item.id) or error('a reservation is missing; run the audit'))
+      parts[i + 1] = reservations.view(reservations.load(item.id) or error('a reservation is missing; run the audit'))
     end
   end
   return reply.OK .. table.concat(parts, text.PART)

@@ -3,7 +3,7 @@
 --
 -- Arguments  phase; id; wait, the ms left to wait;
 --            codes, a fresh one for each campaign, which also identify the caller
--- Replies    ok or replayed, then each coupon whose campaign exists | again, then how many codes it needs | queued
+-- Replies    ok or replayed, then each coupon | again, then how many codes it needs | queued
 --            | not_found | expired | conflict (it is waiting) | busy | outcome_unknown
 
 local context = require 'core.context'
@@ -36,6 +36,11 @@ local function inLine(args, reservation)
     codes = args.codes, ttl = 0, phase = args.phase, wait = args.wait, number = '',
     purpose = 'confirm', subject = args.id, reserveFor = '',
   }
+  if not reservation.isWhole then
+    -- The line tells all its waiters not_found when a campaign is deleted, but this caller may have taken a payment.
+    require('coupon.places').leave(request)
+    return turns.replyUnlessHeld(reservation)
+  end
   local function replay() return turns.replyUnlessHeld(reservation) end
   local outcome = require('coupon.queueing').awaitTurn(request, replay, function() end)
   -- It arrived in time, so the lock must not cost it the reservation.
@@ -47,7 +52,7 @@ local function inLine(args, reservation)
 end
 
 local function run(args)
-  local reservation = reservations.find(args.id)
+  local reservation = reservations.load(args.id)
   if not reservation then return reservations.NOT_FOUND end
   if args.phase ~= 'arrive' then return inLine(args, reservation) end
   local outcome = turns.replyUnlessHeld(reservation)

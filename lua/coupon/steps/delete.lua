@@ -5,15 +5,23 @@
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
+local context = require 'core.context'
 local history = require 'coupon.history'
 local index = require 'coupon.index'
 local once = require 'coupon.once'
 local reaper = require 'coupon.reaper'
 local serving = require 'coupon.serving'
 
+-- The reaper ends them. Those that have lapsed already are settled first, so that they keep their cause.
+local function leaveReservations(campaign)
+  require('coupon.tending').settle(campaign)
+  require('coupon.tombstones').put(campaign, context.now + require('coupon.reserving').KEPT_FOR)
+end
+
 local function delete(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return campaigns.notFound(args.name) end
+  if campaign.lapsesAt > 0 or campaign.freesAt > 0 or campaign.waitlisted > 0 then leaveReservations(campaign) end
   reaper.discard(campaign)
   campaigns.remove(campaign)
   index.removeCampaign(args.name)

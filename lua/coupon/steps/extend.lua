@@ -1,4 +1,4 @@
--- extend: has a held reservation last until a ttl from now, if that is later.
+-- extend: has a held reservation last until a ttl from now, if that is later. The expiry of a campaign caps it.
 --
 -- Arguments  id; ttl
 -- Replies    ok, then the reservation | not_found | expired | conflict (it is waiting or confirmed) | invalid
@@ -10,7 +10,7 @@ local reserving = require 'coupon.reserving'
 local turns = require 'coupon.turns'
 
 local function run(args)
-  local reservation = reservations.find(args.id)
+  local reservation = reservations.load(args.id)
   local refusal = turns.refusalUnlessHeld(reservation)
   if refusal then return refusal end
   if context.now + args.ttl > reservation.heldAt + reserving.LONGEST_HOLD then

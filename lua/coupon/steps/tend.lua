@@ -1,13 +1,18 @@
--- tend: has the batch settle what is due among a campaign's reservations, for a reader who found some.
+-- tend: settles some of what is due among a campaign's reservations, for a caller who found that there is some.
 --
 -- Arguments  name
--- Replies    ok
+-- Replies    ok | again (held reservations that outlast the campaign may be left)
 
 local campaigns = require 'coupon.campaigns'
+local reply = require 'core.reply'
+local stock = require 'coupon.stock'
+local tending = require 'coupon.tending'
 
 local function run(args)
-  campaigns.find(args.name) -- the end of the batch tends every campaign that it has read
-  return 'ok'
+  local campaign = campaigns.find(args.name)
+  if not campaign then return 'ok' end
+  tending.settle(campaign)
+  return stock.owesShortening(campaign) and reply.AGAIN or 'ok'
 end
 
 return { run = run }

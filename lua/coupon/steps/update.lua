@@ -3,9 +3,11 @@
 -- Arguments  name; then paused, public, limit, opensAt, closesAt and expiresAt, each nil to keep it;
 --            receipt, or ''; author; then those of coupon/promotion.lua
 -- Replies    ok or replayed, then the campaign, then any waves | key_reused | not_found | invalid | unavailable
+--            | again (the reservations that its expiry has ended are still being settled)
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
+local context = require 'core.context'
 local guard = require 'core.guard'
 local once = require 'coupon.once'
 local promotion = require 'coupon.promotion'
@@ -24,6 +26,9 @@ local function update(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return campaigns.notFound(args.name) end
   if campaign.extended then require('coupon.tending').settle(campaign) end -- under the settings that it fell due in
+  -- Moving an expiry that has passed would revive the reservations that are not yet stored as expired.
+  local hasUnsettledExpiry = stock.hasExpired(campaign, context.now) and stock.isDue(campaign, context.now)
+  if args.expiresAt and hasUnsettledExpiry then return reply.AGAIN end
   local opensAt = args.opensAt or campaign.opensAt
   local closesAt = args.closesAt or campaign.closesAt
   if closesAt > 0 and closesAt <= opensAt then

@@ -1,0 +1,103 @@
+package coupon_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+func (d *drop) reserveWith(req coupon.ReserveRequest) coupon.ReservationResult {
+	d.t.Helper()
+	result, err := d.Reserve(d.t.Context(), req)
+	require.NoError(d.t, err)
+	return result
+}
+
+func TestAReservationsKeyIsRefusedWithAnotherTTLOrWaitlist(t *testing.T) {
+	t.Parallel()
+	d := newDrop(t)
+	d.create("stocked", coupon.CampaignSpec{Stock: 9, PerUserLimit: coupon.Unlimited})
+	d.create("empty", coupon.CampaignSpec{})
+	ttls := []time.Duration{0, time.Minute, time.Hour}
+	// In the empty campaign, every key after the first asks for the place that the user has.
+	for _, id := range []string{"stocked", "empty"} {
+		for _, first := range ttls {
+			req := coupon.ReserveRequest{
+				User: "u", Campaigns: []string{id}, TTL: first, Waitlist: true, IdempotencyKey: id + first.String(),
+			}
+			d.reserveWith(req)
+			for _, second := range ttls {
+				retry := req
+				retry.TTL = second
+				if second == first {
+					assert.True(t, d.reserveWith(retry).Replayed)
+				} else {
+					assert.ErrorIs(t, errOf(d.Reserve(t.Context(), retry)), store.ErrKeyReused, "%+v", retry)
+				}
+			}
+			req.Waitlist = false
+			assert.ErrorIs(t, errOf(d.Reserve(t.Context(), req)), store.ErrKeyReused)
+		}
+		d.audited(id)
+	}
+}
+
+func TestAShoppersKeyAndTheBackendsAreTwoRequests(t *testing.T) {
+	t.Parallel()
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{Stock: 9, PerUserLimit: 9, Public: true, ReservationTTL: time.Hour})
+	for key, isShopperFirst := range map[string]bool{"j": true, "k": false} {
+		req := coupon.ReserveRequest{User: "u", Campaigns: []string{"a"}, IdempotencyKey: key}
+		req.PublicOnly = isShopperFirst
+		first := d.reserveWith(req)
+		req.PublicOnly = !isShopperFirst
+		second := d.reserveWith(req)
+		assert.False(t, second.Replayed)
+		assert.NotEqual(t, first.Reservation.ID, second.Reservation.ID)
+		assert.Equal(t, second.Reservation, d.reserveWith(req).Reservation)
+	}
+}
+
+func TestAShopperInLineDoesNotShareThePlaceOfTheBackendsKey(t *testing.T) {
+	t.Parallel()
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{Stock: 2, PerUserLimit: 2, Public: true, ReservationTTL: time.Hour})
+	hold, ids := d.lock("a", time.Minute), make(chan string, 2)
+	for n, isShopper := range []bool{true, false} {
+		req := coupon.ReserveRequest{User: "u", Campaigns: []string{"a"}, IdempotencyKey: "k", PublicOnly: isShopper}
+		go func() {
+			result, err := d.Reserve(t.Context(), req)
+			assert.NoError(t, err)
+			ids <- result.Reservation.ID
+		}()
+		d.awaitLine("a", int64(n+1))
+	}
+	require.NoError(t, d.Release(t.Context(), hold.ID))
+	first, second := <-ids, <-ids
+	assert.NotEqual(t, first, second)
+}
+
+func TestAKeyThatIsStoredWithoutItsRequestReplaysForAShopperOrTheBackend(t *testing.T) {
+	t.Parallel()
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{Stock: 9, PerUserLimit: 9, Public: true, ReservationTTL: time.Hour})
+	req := coupon.ReserveRequest{User: "u", Campaigns: []string{"a"}, IdempotencyKey: "k"}
+	made := d.reserveWith(req).Reservation
+	// In format 2 a record may end before its last field, the ttl that was asked for.
+	record := d.redis.Client.HGet(t.Context(), key("reservations"), made.ID).Val()
+	require.True(t, strings.HasSuffix(record, "\x1f0"))
+	d.redis.Do("hset", key("reservations"), made.ID, strings.TrimSuffix(record, "\x1f0"))
+
+	for _, req.PublicOnly = range []bool{false, true} {
+		assert.Equal(t, coupon.ReservationResult{Reservation: made, Replayed: true}, d.reserveWith(req))
+	}
+	req.PublicOnly = false
+	req.TTL = time.Minute
+	assert.ErrorIs(t, errOf(d.Reserve(t.Context(), req)), store.ErrKeyReused)
+}
