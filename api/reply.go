@@ -99,6 +99,9 @@ func (x *exchange) refuse(err error) {
 	if e.Code == fault.Internal.Code && errors.Is(err, context.Canceled) {
 		e = fault.New(fault.Unavailable, "the request was cancelled; nothing was done")
 	}
+	if fault.IsStoreUnusable(e) {
+		e = fault.Wrap(fault.New(fault.Unavailable, "%s", e.Message), e.Unwrap()) // another server may take the request
+	}
 	problem := problemOf(e)
 	if x.outcome = e.Code; fault.Retryable(problem.Status) {
 		x.gin.Header("Retry-After", retryAfter())

@@ -55,7 +55,7 @@ func judge(err error) (status int, advice string) {
 		return exitRefused, ""
 	case fault.Retryable(code) && isRemote:
 		return exitUnavailable, "Check --server, or start one with: firstcome serve"
-	case fault.Retryable(code):
+	case fault.Retryable(code), fault.IsStoreUnusable(err):
 		return exitUnavailable, "Check Redis with: firstcome doctor"
 	}
 	return exitFailure, ""
