@@ -6,6 +6,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/lease"
 )
 
 // authenticate finds out who calls. Its error matters only if the route needs to know.
@@ -19,12 +20,12 @@ func (x *exchange) authenticate() error {
 		return fault.Unauthenticated
 	}
 	credential = strings.TrimSpace(credential)
-	sum := sumOf(credential)
-	if owner, isKey := x.server.keys()[sum]; isKey {
+	x.credential = sumOf(credential)
+	if owner, isKey := x.server.keys()[x.credential]; isKey {
 		x.caller = owner
 		return nil
 	}
-	user, err := x.server.shoppers.User(x, credential, sum)
+	user, err := x.server.shoppers.User(x, credential, x.credential)
 	if err == nil {
 		x.caller = caller{role: shopper, name: user}
 	}
@@ -68,7 +69,11 @@ func (x *exchange) checkReach() error {
 	case theCallersOwn:
 		return nil // the handler leaves out the rest
 	case aLease:
-		return nil // keeper checks the namespace in the id
+		id, err := lease.ParseID("id", x.param("id"))
+		if err != nil {
+			return err
+		}
+		return x.checkNamespace(id.Namespace)
 	case aSequence:
 		if sequence := x.param("seq"); !x.reachesSequence(sequence) {
 			return fault.New(fault.Forbidden, "this key is not for the sequence %.128q", sequence)

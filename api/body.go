@@ -179,10 +179,13 @@ func jsonError(err error) error {
 
 func topField(pointer jsontext.Pointer) string {
 	for token := range pointer.Tokens() {
-		return strings.ToValidUTF8(token[:min(len(token), 64)], "")
+		return shortName(token)
 	}
 	return "body"
 }
+
+// shortName bounds a name that the caller made up, so that an error can repeat it.
+func shortName(name string) string { return strings.ToValidUTF8(name[:min(len(name), 64)], "") }
 
 func describe(t reflect.Type) string {
 	switch {

@@ -25,7 +25,7 @@ func (x *exchange) checkBrowser() error {
 	}
 	if listed {
 		x.gin.Header("Access-Control-Allow-Origin", origin)
-		x.gin.Header("Access-Control-Expose-Headers", "Retry-After, Idempotent-Replayed")
+		x.gin.Header("Access-Control-Expose-Headers", "Retry-After, Idempotent-Replayed, ETag")
 	}
 	return nil
 }
@@ -45,7 +45,8 @@ func otherMethod(x *exchange) error {
 	}
 	if header := x.gin.Writer.Header(); header.Get("Access-Control-Allow-Origin") != "" {
 		header.Set("Access-Control-Allow-Methods", header.Get("Allow"))
-		const allowed = "Authorization, Content-Type, Idempotency-Key, Firstcome-Resend-Window, Traceparent, Tracestate"
+		const allowed = "Authorization, Content-Type, Idempotency-Key, If-Match, Firstcome-Resend-Window, " +
+			"Traceparent, Tracestate"
 		header.Set("Access-Control-Allow-Headers", allowed)
 		header.Set("Access-Control-Max-Age", "7200")
 	}

@@ -25,8 +25,8 @@ const (
 	minSecretBytes = 32
 )
 
-// Config configures a [Server]. The zero value is an open server, which
-// serves only on loopback and refuses foreign Host and Origin headers.
+// Config configures a [Server]. The zero value is an open server, which takes every caller for an admin.
+// So it serves only a peer on its own machine, and refuses forwarding headers and foreign Host and Origin headers.
 type Config struct {
 	// Every key or secret in a list is valid, which allows rotation. An admin may
 	// do anything. A service may issue, redeem, look up, and use events, tickets

@@ -23,6 +23,10 @@ type exchange struct {
 	server  *Server
 	route   *route
 	outcome string // for the metrics
+
+	credential credentialSum
+	// hasPrivateKey is set if the idempotency key belongs to the credential; see grantsSecret.
+	hasPrivateKey bool
 }
 
 // Value makes the pass the [engine.WaitGate] of the calls made under the exchange, and tells them its resend window.
@@ -38,6 +42,9 @@ func (x *exchange) Value(key any) any {
 
 // admit applies the checks from the cheapest to the most expensive. What it takes, finish returns.
 func (x *exchange) admit() error {
+	if err := x.checkLocal(); err != nil {
+		return err
+	}
 	if err := x.checkBrowser(); err != nil {
 		return err
 	}

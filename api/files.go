@@ -7,7 +7,6 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
@@ -18,15 +17,9 @@ import (
 // A file may take as long as it needs, but must move at least this often.
 const transferStall = 30 * time.Second
 
-// upload returns the request's file: its body, or the first file of a form.
-// It allows no unknown parameter, as one that was meant for dry_run would import for real.
+// upload returns the request's file: its body, or the one part of a form.
 func (x *exchange) upload() io.Reader {
 	r := &x.request
-	for name := range r.values {
-		if !slices.Contains(queryParameters()[x.route.name()], name) {
-			r.note(fault.Field(name, "is not a parameter of this route"))
-		}
-	}
 	if r.gin.Request.ContentLength > table.MaxFileBytes {
 		r.note(fault.Oversize("file", table.MaxFileBytes))
 	}
@@ -35,12 +28,32 @@ func (x *exchange) upload() io.Reader {
 	if kind != "multipart/form-data" || r.err != nil {
 		return body
 	}
-	part, err := multipart.NewReader(body, params["boundary"]).NextPart()
+	form := multipart.NewReader(body, params["boundary"])
+	part, err := form.NextPart()
 	if err != nil || part.FileName() == "" {
-		r.note(fault.Field("file", "must be the form's first part; settings go in the query"))
+		r.note(errNotOnlyPart)
 		return nil
 	}
-	return uploadReader{r, part}
+	return uploadReader{r, onlyPart{part, form}}
+}
+
+var errNotOnlyPart = fault.Field("file", "must be the form's only part; settings go in the query")
+
+// onlyPart fails at its end if the form goes on, as what follows may be dry_run or a second file.
+// An import reads its whole file before it changes anything.
+type onlyPart struct {
+	part *multipart.Part
+	form *multipart.Reader
+}
+
+func (o onlyPart) Read(p []byte) (int, error) {
+	n, err := o.part.Read(p)
+	if errors.Is(err, io.EOF) {
+		if _, nextErr := o.form.NextPart(); nextErr == nil {
+			return n, errNotOnlyPart
+		}
+	}
+	return n, err
 }
 
 type uploadReader struct {
@@ -70,6 +83,11 @@ var exportTypes = map[string]string{table.CSV: "text/csv; charset=utf-8", table.
 // export streams a file. If that fails after its first bytes, the connection is
 // broken, so that no client can take the part for the whole.
 func (x *exchange) export(name, format string, write func(io.Writer) (int64, error)) error {
+	for _, paging := range []string{"cursor", "limit"} {
+		if x.query(paging) != "" {
+			x.note(fault.Field(paging, "is for pages, and an export is whole"))
+		}
+	}
 	if err := cmp.Or(x.err, x.pass.enter(bulk)); err != nil {
 		return err
 	}

@@ -47,26 +47,26 @@ func (r *request) param(name string) string {
 	return value
 }
 
-func (r *request) queries(name string) []string {
-	if raw := r.gin.Request.URL.RawQuery; r.values == nil && raw != "" {
-		var err error
-		// URL.Query drops what it cannot parse, which could drop the namespace.
-		if r.values, err = url.ParseQuery(strings.ReplaceAll(raw, ";", "%3B")); err != nil {
-			r.note(fault.Field("query", "is malformed: %v", err))
-		}
+func (r *request) parseQuery() {
+	raw := r.gin.Request.URL.RawQuery
+	if r.values != nil || raw == "" {
+		return
 	}
+	var err error
+	// URL.Query drops what it cannot parse, which could drop the namespace.
+	if r.values, err = url.ParseQuery(strings.ReplaceAll(raw, ";", "%3B")); err != nil {
+		r.note(fault.Field("query", "is malformed: %v", err))
+	}
+}
+
+func (r *request) queries(name string) []string {
+	r.parseQuery()
 	return r.values[name]
 }
 
 func (r *request) query(name string) string {
-	values := r.queries(name)
-	if len(values) > 1 {
-		r.note(fault.Field(name, "is given %d times", len(values)))
-	}
-	if len(values) == 0 {
-		return ""
-	}
-	return values[0]
+	r.parseQuery()
+	return r.values.Get(name)
 }
 
 func (r *request) queryInt(name string) int {
@@ -96,8 +96,8 @@ func (r *request) queryDuration(name string) (d wire.Duration) {
 	return d
 }
 
-// key returns the idempotency key, which may be bare or quoted.
-func (r *request) key() string {
+// sentKey returns the idempotency key, which may be bare or quoted.
+func (r *request) sentKey() string {
 	const name = "Idempotency-Key"
 	values := r.gin.Request.Header[name]
 	if len(values) == 0 {

@@ -37,7 +37,7 @@ var routes = []route{
 	{http.MethodGet, "/v1/campaigns/:id/codes", reader, bulk, exportCodes},
 	{http.MethodDelete, "/v1/campaigns/:id/codes", admin, bulk, withdrawCodes},
 	{http.MethodDelete, "/v1/campaigns/:id/codes/:code", admin, work, withdrawCode},
-	{http.MethodPost, "/v1/campaigns/:id/lock", admin, work, lockCampaign},
+	{http.MethodPost, "/v1/campaigns/:id/lock", admin, work, grantsSecret(lockCampaign)},
 	{http.MethodGet, "/v1/campaigns/:id/coupons", reader, work, listCoupons},
 	{http.MethodGet, "/v1/campaigns/:id/audit", reader, bulk, auditCampaign},
 	{http.MethodGet, "/v1/campaigns/:id/history", reader | service, work, listCampaignHistory},
@@ -59,7 +59,7 @@ var routes = []route{
 	{http.MethodGet, "/v1/locks", staff, work, getLock},
 	{http.MethodGet, "/v1/locks/held", staff, work, listLocks},
 	{http.MethodPost, "/v1/locks/break", admin, upkeep, breakLock},
-	{http.MethodPost, "/v1/leases", service, work, acquireLease},
+	{http.MethodPost, "/v1/leases", service, work, grantsSecret(acquireLease)},
 	{http.MethodPost, "/v1/leases/:id/renew", service, upkeep, renewLease},
 	{http.MethodDelete, "/v1/leases/:id", service, upkeep, releaseLease},
 	{http.MethodGet, "/v1/sequences", staff, work, listSequences},
@@ -77,7 +77,7 @@ var routes = []route{
 	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/release", service, upkeep, act((*ticket.Issuer).Release)},
 	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/extend", service, upkeep, act((*ticket.Issuer).Extend)},
 	{http.MethodPost, "/v1/sequences/:seq/tickets/:id/cancel", service, upkeep, act((*ticket.Issuer).Cancel)},
-	{http.MethodPost, "/v1/sequences/:seq/claims", service, work, claimTicket},
+	{http.MethodPost, "/v1/sequences/:seq/claims", service, work, grantsSecret(claimTicket)},
 	{http.MethodPost, "/v1/sequences/:seq/import", admin, upload, importTickets},
 	{http.MethodPost, "/v1/sequences/:seq/purge", admin, bulk, purgeTickets},
 	{http.MethodGet, "/v1/sequences/:seq/audit", reader, bulk, auditSequence},
@@ -115,7 +115,7 @@ func (s *Server) newRouter(e *endpoint) *gin.Engine {
 // adapt turns a route into a gin handler that admits it, and reports errors and panics as problems.
 func (s *Server) adapt(e *endpoint, r route) gin.HandlerFunc {
 	name := r.name()
-	parameters := queryParameters()[name]
+	known := routeInputs()[name] // nil for a path or a method that does not exist
 	return func(c *gin.Context) {
 		start := time.Now()
 		if s.draining.Load() {
@@ -146,8 +146,8 @@ func (s *Server) adapt(e *endpoint, r route) gin.HandlerFunc {
 		}()
 		err := x.admit()
 		span = x.startSpan(start)
-		if err == nil {
-			err = x.checkSpelling(parameters)
+		if err == nil && known != nil {
+			err = x.checkInputs(known)
 		}
 		if err == nil {
 			err = r.handle(x)

@@ -57,6 +57,9 @@ type Server struct {
 
 // New returns a Server. The caller closes the store once Serve has returned.
 func New(st *store.Store, config Config) (*Server, error) {
+	if st == nil {
+		return nil, fault.Field("store", "must not be nil")
+	}
 	room, err := config.complete()
 	tickets, ticketsErr := ticket.New(st, ticket.Config{})
 	if err := cmp.Or(err, ticketsErr); err != nil {
@@ -109,6 +112,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.public.ro
 // When ctx ends, Serve reports that it is not ready for [Config.Drain]. It then stops accepting, sends
 // waiting requests out of their lines with a 503, and gives the rest 25 s to finish. It closes the listeners.
 func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error {
+	if listener == nil && admin == nil {
+		return fault.Field("listener", "must not be nil")
+	}
 	var servers []*http.Server
 	failed := make(chan error, 2)
 	publicEnded := make(chan struct{})

@@ -110,6 +110,9 @@ func withJSON[T any](c *call, value T) *call {
 // write runs a call whose answer is JSON or empty.
 func write[T any](ctx context.Context, client *Client, c *call, options []Option) (result Result[T], err error) {
 	for _, option := range options {
+		if option == nil {
+			return result, fault.Field("option", "must not be nil")
+		}
 		option(c)
 	}
 	c.consume = func(response *http.Response) error {
@@ -152,7 +155,7 @@ func (client *Client) run(ctx context.Context, c *call) error {
 
 // send makes a call's attempts.
 func (client *Client) send(ctx context.Context, c *call) error {
-	if err := cmp.Or(c.err, check.IdempotencyKey(c.key)); err != nil {
+	if err := cmp.Or(c.err, check.IdempotencyKey(c.key), client.checkNamespace(c)); err != nil {
 		return err
 	}
 	defer func() { c.file.stop() }()
@@ -162,9 +165,11 @@ func (client *Client) send(ctx context.Context, c *call) error {
 			c.resendWindow = client.resendWindow(c)
 		}
 	}
-	if !strings.HasPrefix(c.path, "/v1/sequences") {
+	if c.takesNamespace() {
 		c.with("namespace", client.config.Namespace)
-		c.withReason(ctx)
+	}
+	if reason, given := ctx.Value(reasonKey{}).(string); given && c.takesReason() {
+		c.with("reason", reason)
 	}
 	pauses := backoff.Backoff{First: firstBackoff, Max: maxBackoff}
 	for attempt := 0; ; attempt++ {

@@ -44,7 +44,8 @@ type Config struct {
 	Servers []string
 	// Credential is an admin key, a service key or a shopper's token.
 	Credential string
-	// Namespace applies to campaigns, coupons, events and locks.
+	// Namespace applies to campaigns, coupons, events and locks. Sequences have none,
+	// so a client with a namespace refuses to delete or purge one.
 	Namespace string
 	// Retries is how often a call is sent again. The default is 2; see [NoRetries].
 	Retries int

@@ -12,6 +12,10 @@ import (
 
 // withFile sends a file, from its present position on every attempt.
 func (c *call) withFile(file io.ReadSeeker) *call {
+	if file == nil {
+		c.err = fault.Field("file", "must not be nil")
+		return c
+	}
 	start, err := file.Seek(0, io.SeekCurrent)
 	if err != nil {
 		c.err = failure(fault.Invalid, "the file must allow seeking, so that it can be sent again", err)
@@ -51,6 +55,9 @@ func (s *sending) stop() {
 
 // download copies an export and returns its number of rows. It is not retried once it has begun.
 func (client *Client) download(ctx context.Context, c *call, w io.Writer) (rows int64, err error) {
+	if w == nil {
+		return 0, fault.Field("writer", "must not be nil")
+	}
 	c.long().consume = func(response *http.Response) error {
 		if _, err := io.Copy(w, response.Body); err != nil {
 			return final(failure(fault.Unavailable, "the export was cut short", err))

@@ -52,10 +52,10 @@ func TestEveryOperationHasACall(t *testing.T) {
 	}))
 	defer front.Close()
 	c := apitest.Client(t, client.Config{Servers: []string{front.URL}})
-	useCoupons(t, c)
-	usePromotions(t, c)
-	useReservations(t, c)
-	useLocks(t, c)
+	useCoupons(t.Context(), t, c)
+	usePromotions(t.Context(), t, c)
+	useReservations(t.Context(), t, c)
+	useLocks(t.Context(), t, c)
 	useTickets(t, c)
 	useWorkQueue(t, c)
 	assert.Equal(t, "admin", must(c.Caller(t.Context())).Role)
@@ -72,8 +72,7 @@ func TestEveryOperationHasACall(t *testing.T) {
 	}
 }
 
-func usePromotions(t *testing.T, c *client.Client) {
-	ctx := t.Context()
+func usePromotions(ctx context.Context, t *testing.T, c *client.Client) {
 	daily := wire.Daily{At: "10:00", Zone: "UTC", Days: 7, Stock: 100}
 	must(c.CreateCampaign(ctx, "week", wire.CampaignSpec{Daily: &daily, Public: true}))
 	assert.EqualValues(t, 699, must(c.RemoveStock(ctx, "week", 1)).Value.Stock)
@@ -87,8 +86,7 @@ func usePromotions(t *testing.T, c *client.Client) {
 	assert.Empty(t, must(c.UpdateCampaign(ctx, "week", update)).Metadata)
 }
 
-func useReservations(t *testing.T, c *client.Client) {
-	ctx := t.Context()
+func useReservations(ctx context.Context, t *testing.T, c *client.Client) {
 	must(c.CreateCampaign(ctx, "one", wire.CampaignSpec{Stock: new(int64(1))}))
 	reserve := func(user string) wire.Reservation {
 		return must(c.Reserve(ctx, wire.ReserveRequest{User: user, Campaigns: []string{"one"}, Waitlist: true})).Value
@@ -134,8 +132,7 @@ func useWorkQueue(t *testing.T, c *client.Client) {
 	require.NoError(t, c.DeleteSequence(ctx, "jobs"))
 }
 
-func useCoupons(t *testing.T, c *client.Client) {
-	ctx := t.Context()
+func useCoupons(ctx context.Context, t *testing.T, c *client.Client) {
 	must(c.CreateCampaign(ctx, "a", wire.CampaignSpec{Stock: new(int64(1))}))
 	assert.EqualValues(t, 3, must(c.TopUp(ctx, "a", 2)).Value.Stock)
 	assert.Equal(t, "paused", must(c.UpdateCampaign(ctx, "a", wire.CampaignUpdate{Paused: new(true)})).State)
@@ -173,8 +170,7 @@ func useCoupons(t *testing.T, c *client.Client) {
 	assert.EqualValues(t, 1, must(c.TrimEvents(ctx, all(c.Events(ctx, ""))[0].ID)).Value.Trimmed)
 }
 
-func useLocks(t *testing.T, c *client.Client) {
-	ctx := t.Context()
+func useLocks(ctx context.Context, t *testing.T, c *client.Client) {
 	lease := must(c.AcquireLease(ctx, wire.LeaseRequest{Keys: []string{"k"}})).Value
 	assert.Equal(t, lease.Tokens, must(c.RenewLease(ctx, lease.ID)).Tokens)
 	assert.Equal(t, lease.Tokens["k"], must(c.InspectLock(ctx, "k")).Token)

@@ -52,6 +52,9 @@ func (e Export[T]) Write(w io.Writer, items iter.Seq2[T, error]) (count int64, e
 func (e Export[T]) writer(w *bufio.Writer) (func(T) error, error) {
 	switch e.Format {
 	case JSONLines:
+		if e.Delimiter != "" {
+			return nil, fault.Field("delimiter", "is for %s, and the format is %s", CSV, JSONLines)
+		}
 		encoder := jsontext.NewEncoder(w, jsontext.PreserveRawStrings(true))
 		return func(item T) error { return json.MarshalEncode(encoder, &item) }, nil
 	case CSV:

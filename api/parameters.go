@@ -1,0 +1,125 @@
+package api
+
+import (
+	"bytes"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// inputs are what a route reads from a request, besides its path. Anything else would be ignored, and is refused.
+type inputs struct {
+	query []string
+	// lists are those of query that may be given several times.
+	lists        []string
+	takesBody    bool
+	takesIfMatch bool
+}
+
+// parameter and operation are parts of openapi.yaml, as far as inputs need them.
+type parameter struct {
+	Ref    string `yaml:"$ref"`
+	Name   string `yaml:"name"`
+	In     string `yaml:"in"`
+	Schema struct {
+		Type string `yaml:"type"`
+	} `yaml:"schema"`
+}
+
+type operation struct {
+	Parameters []parameter `yaml:"parameters"`
+	Body       *struct{}   `yaml:"requestBody"`
+}
+
+// routeInputs gives those of each route, by its name, as openapi.yaml lists them.
+var routeInputs = sync.OnceValue(func() map[string]*inputs {
+	var document struct {
+		Paths map[string]struct {
+			Shared   []parameter          `yaml:"parameters"`
+			ByMethod map[string]operation `yaml:",inline"`
+		} `yaml:"paths"`
+		Components struct {
+			Parameters map[string]parameter `yaml:"parameters"`
+		} `yaml:"components"`
+	}
+	if err := yaml.Unmarshal(openAPI, &document); err != nil {
+		panic(err)
+	}
+	asRouted := strings.NewReplacer("{", ":", "}", "")
+	byRoute := map[string]*inputs{}
+	for template, item := range document.Paths {
+		for method, op := range item.ByMethod {
+			known := &inputs{takesBody: op.Body != nil}
+			for _, p := range slices.Concat(item.Shared, op.Parameters) {
+				if p.Ref != "" {
+					p = document.Components.Parameters[path.Base(p.Ref)]
+				}
+				known.add(p)
+			}
+			byRoute[strings.ToUpper(method)+" "+asRouted.Replace(template)] = known
+		}
+	}
+	return byRoute
+})
+
+func (known *inputs) add(p parameter) {
+	switch {
+	case p.In == "query":
+		known.query = append(known.query, p.Name)
+		if p.Schema.Type == "array" {
+			known.lists = append(known.lists, p.Name)
+		}
+	case p.In == "header" && p.Name == "If-Match":
+		known.takesIfMatch = true
+	}
+}
+
+// checkInputs refuses what the route would ignore. The caller meant something by it, such as a dry run,
+// another namespace or a filter, and would get something else.
+func (r *request) checkInputs(known *inputs) error {
+	method := r.gin.Request.Method
+	isRead := method == http.MethodGet || method == http.MethodHead
+	r.parseQuery()
+	if r.err != nil {
+		return r.err
+	}
+	for name, values := range r.values {
+		switch {
+		case isRead && strings.HasPrefix(name, "_"): // a browser's way around a cache
+		case !slices.Contains(known.query, name):
+			return unknownParameter(name, known.query)
+		case len(values) > 1 && !slices.Contains(known.lists, name):
+			return fault.Field(name, "is given %d times", len(values))
+		}
+	}
+	if !known.takesBody && r.content != nil && !saysNothing(r.content.Bytes()) {
+		return fault.Field("body", "must be empty, as this route reads none")
+	}
+	if !isRead && !known.takesIfMatch && r.header("If-Match") != "" {
+		return fault.Field("If-Match", "is not a condition that this route can check")
+	}
+	return nil
+}
+
+func unknownParameter(name string, known []string) error {
+	takes := "none"
+	if len(known) > 0 {
+		takes = strings.Join(known, ", ")
+	}
+	return fault.Field(shortName(name), "is not a parameter of this route, which takes %s", takes)
+}
+
+// saysNothing holds for the bodies that HTTP libraries send when they are given none.
+func saysNothing(body []byte) bool {
+	text := bytes.TrimSpace(body)
+	if members, isObject := bytes.CutPrefix(text, []byte("{")); isObject {
+		return string(bytes.TrimSpace(members)) == "}"
+	}
+	return len(text) == 0 || string(text) == "null"
+}

@@ -1,0 +1,82 @@
+package client_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/api"
+	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/client"
+	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+)
+
+// lists reports whether openapi.yaml gives a request's operation a query parameter.
+func lists(r *http.Request, parameter string) bool {
+	for path, item := range apitest.Specification().Paths.Map() {
+		if r.Method+" "+path == apitest.Operation(r) {
+			return item.Parameters.GetByInAndName("query", parameter) != nil ||
+				item.GetOperation(r.Method).Parameters.GetByInAndName("query", parameter) != nil
+		}
+	}
+	return false
+}
+
+func stagingClient(t *testing.T) *client.Client {
+	server := must(api.New(redistest.Start(t).Store(), api.Config{}))
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for _, parameter := range []string{"namespace", "reason"} {
+			assert.Equal(t, lists(r, parameter), r.URL.Query().Has(parameter), "%s in %s", parameter, r.URL)
+		}
+		server.ServeHTTP(w, r)
+	}))
+	t.Cleanup(front.Close)
+	return apitest.Client(t, client.Config{Servers: []string{front.URL}, Namespace: "staging"})
+}
+
+func TestANamespaceAndAReasonGoToEveryRouteThatTakesThemAndNoOther(t *testing.T) {
+	t.Parallel()
+	c := stagingClient(t)
+	ctx := client.WithReason(t.Context(), "a test")
+	useCoupons(ctx, t, c)
+	usePromotions(ctx, t, c)
+	useReservations(ctx, t, c)
+	useLocks(ctx, t, c)
+	must(c.CreateSequence(ctx, "jobs", wire.SequenceSpec{}))
+	must(c.CreateTicket(ctx, "jobs", wire.TicketRequest{}))
+	must(c.Caller(ctx))
+	must(c.Admission(ctx))
+	require.NoError(t, c.Ready(ctx))
+}
+
+func TestAClientWithANamespaceDestroysNoTickets(t *testing.T) {
+	t.Parallel()
+	c, ctx := stagingClient(t), t.Context()
+	must(c.CreateSequence(ctx, "jobs", wire.SequenceSpec{}))
+	must(c.CreateTicket(ctx, "jobs", wire.TicketRequest{State: "done"}))
+	_, err := c.PurgeTickets(ctx, "jobs", time.Now().Add(time.Hour))
+	assert.ErrorIs(t, err, client.ErrInvalid)
+	require.ErrorIs(t, c.DeleteSequence(ctx, "jobs"), client.ErrInvalid)
+	assert.Equal(t, "done", must(c.Ticket(ctx, "jobs", "T1")).State)
+}
+
+func TestANilArgumentIsInvalid(t *testing.T) {
+	t.Parallel()
+	c, ctx := stagingClient(t), t.Context()
+	errorOf := func(_ any, err error) error { return err }
+	for name, err := range map[string]error{
+		"an option":    errorOf(c.Issue(ctx, wire.IssueRequest{User: "u", Campaigns: []string{"a"}}, nil)),
+		"codes":        errorOf(c.ImportCodes(ctx, "a", nil, client.CodeImport{})),
+		"a ledger":     errorOf(c.ImportTickets(ctx, "a", nil, client.TicketImport{})),
+		"a writer":     errorOf(c.ExportCoupons(ctx, nil, "a", "", "")),
+		"a handler":    c.Work(ctx, client.WorkConfig{Sequence: "a"}, nil),
+		"some servers": errorOf(client.New(client.Config{})),
+	} {
+		assert.ErrorIs(t, err, client.ErrInvalid, name)
+	}
+}

@@ -1,0 +1,32 @@
+package client
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/fault"
+)
+
+// takesNamespace reports whether the call's route has that parameter. The others would refuse it.
+func (c *call) takesNamespace() bool {
+	switch {
+	case c.template == "/readyz", c.template == "/v1/caller", c.template == "/v1/admission":
+		return false
+	case strings.HasPrefix(c.template, "/v1/leases/"): // the id names its namespace
+		return false
+	}
+	return !strings.HasPrefix(c.template, "/v1/sequences")
+}
+
+// checkNamespace keeps a client for "staging" from destroying tickets, which every namespace shares.
+// It may do the rest, as one client often serves a program's campaigns and its tickets.
+func (client *Client) checkNamespace(c *call) error {
+	destroysTickets := c.template == "/v1/sequences/%s" && c.method == http.MethodDelete ||
+		c.template == "/v1/sequences/%s/purge"
+	if namespace := client.config.Namespace; destroysTickets && namespace != "" && namespace != check.DefaultNamespace {
+		return fault.Field("namespace", "is %q, but sequences have no namespace; "+
+			"use a client with none to delete or purge one", namespace)
+	}
+	return nil
+}
