@@ -46,7 +46,7 @@ func (c *Client) Confirm(ctx context.Context, id string, req wire.ConfirmRequest
 	return write[wire.Grant](ctx, c, request, nil)
 }
 
-// ExtendReservation has a held reservation last until ttl from now.
+// ExtendReservation has a held reservation last until ttl from now. The expiry of a campaign caps the deadline.
 func (c *Client) ExtendReservation(ctx context.Context, id string, ttl time.Duration) (wire.Reservation, error) {
 	body := wire.ExtendRequest{TTL: wire.Duration(ttl)}
 	return fetch[wire.Reservation](ctx, c, withJSON(newCall(http.MethodPost, "/v1/reservations/%s/extend", id), body))

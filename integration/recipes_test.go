@@ -59,6 +59,8 @@ func TestTheRecipesOfCommandsDoWhatTheySay(t *testing.T) {
 			output: []string{`"issued":1`, `"remaining":49`}},
 		{name: "declined", heading: "Checkout with a reservation", before: "charge() { false; }", after: showSneakers,
 			output: []string{`"issued":0`, `"remaining":50`}},
+		{name: "refunded", heading: "Checkout with a reservation", output: []string{"gave the money back"},
+			before: "charge() { firstcome campaign delete sneakers --yes; }; refund() { echo gave the money back; }"},
 		{name: "vip", heading: "VIP only", after: "firstcome campaign show vip --json",
 			output: []string{`"issued":1`, `"owner_visible":true`, `"public":true`}},
 		{name: "one gift", heading: "One from several campaigns", after: "firstcome campaign show bags --json",

@@ -33,7 +33,9 @@ function releaseColumn(afterChange) {
 
 // Shows one user's reservations.
 export function reservationsTable(reservations, afterChange) {
-  const campaigns = (r) => r.campaigns.flatMap((id) => [link('campaigns', id), ' ']);
+  const campaigns = (r) => (r.campaigns.length > 0
+    ? r.campaigns.flatMap((id) => [link('campaigns', id), ' '])
+    : 'A deleted campaign');
   return table([
     { heading: 'Reservation in', className: 'title', cell: campaigns },
     { heading: 'State', cell: (r) => [badge(r.state), r.cause && note(words(r.cause))] },

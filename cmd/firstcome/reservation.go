@@ -100,7 +100,7 @@ func (c *reservationConfirm) Run(s *session) error {
 
 type reservationExtend struct {
 	reservationArg
-	TTL time.Duration `env:"-" required:"" help:"How long from now it is held."`
+	TTL time.Duration `env:"-" required:"" help:"How long from now it is held, at most until a campaign expires."`
 }
 
 func (c *reservationExtend) Run(s *session) error {

@@ -17,6 +17,8 @@ const (
 	// settleTimeout is long enough to outlast a restart of firstcome or a failover of Redis.
 	settleTimeout = 5 * time.Minute
 	confirmPause  = time.Second
+	// chargeTime is the longest that a charge should take. None is begun with less time left.
+	chargeTime = 30 * time.Second
 )
 
 // outcome is what the page is told of a payment.
@@ -27,6 +29,7 @@ const (
 	outcomeDeclined outcome = "declined"
 	outcomeRefunded outcome = "refunded"
 	outcomeNotHeld  outcome = "not_held"
+	outcomeTooLate  outcome = "too_late"
 	outcomeNotFound outcome = "not_found"
 	outcomeUnknown  outcome = "unknown"
 )
@@ -36,6 +39,7 @@ var statusOf = map[outcome]int{
 	outcomeDeclined: http.StatusPaymentRequired,
 	outcomeRefunded: http.StatusGone,
 	outcomeNotHeld:  http.StatusConflict,
+	outcomeTooLate:  http.StatusConflict,
 	outcomeNotFound: http.StatusNotFound,
 	outcomeUnknown:  http.StatusServiceUnavailable,
 }
@@ -70,14 +74,17 @@ func (c *checkout) pay(ctx context.Context, user, id string, shouldFail bool) ou
 		return outcomeUnknown
 	}
 	// An id is no secret. The campaigns matter too, as the price is for this one alone.
-	if reservation.User != user || !slices.Equal(reservation.Campaigns, []string{c.campaign}) {
+	// A reservation that lists none has ended with its campaign, and may be owed a refund.
+	isForSale := slices.Equal(reservation.Campaigns, []string{c.campaign}) || len(reservation.Campaigns) == 0
+	if reservation.User != user || !isForSale {
 		return outcomeNotFound
 	}
 	if reservation.State == "confirmed" {
 		return outcomePaid
 	}
+	uncharged := outcomeNotHeld
 	if reservation.State == "held" {
-		c.processor.charge(id, shouldFail)
+		uncharged = c.extendAndCharge(ctx, id, shouldFail)
 	}
 	// The charge decides, as an earlier try may have made it before the reservation ended.
 	switch c.processor.state(id) {
@@ -88,8 +95,25 @@ func (c *checkout) pay(ctx context.Context, user, id string, shouldFail bool) ou
 	case refunded:
 		return outcomeRefunded
 	default:
-		return outcomeNotHeld
+		return uncharged
 	}
+}
+
+// extendAndCharge charges only for a reservation that will outlast the charge. If it does not, it returns why.
+func (c *checkout) extendAndCharge(ctx context.Context, id string, shouldFail bool) outcome {
+	extended, err := c.firstcome.ExtendReservation(ctx, id, settleTimeout)
+	switch {
+	case errors.Is(err, client.ErrExpired), errors.Is(err, client.ErrConflict):
+		return outcomeNotHeld
+	case err != nil:
+		slog.Error("cannot extend a reservation", "reservation", id, "cause", err)
+		return outcomeUnknown
+	case time.Until(extended.ExpiresAt) < chargeTime:
+		// The campaign's expiry has capped the deadline.
+		return outcomeTooLate
+	}
+	c.processor.charge(id, shouldFail)
+	return ""
 }
 
 // confirm asks until it has an answer. A refund on any other error could give away a coupon that was issued.
@@ -99,7 +123,7 @@ func (c *checkout) confirm(ctx context.Context, id string) outcome {
 		if err == nil {
 			return outcomePaid
 		}
-		// It lapsed or was cancelled during the charge, and the unit may be another shopper's by now.
+		// It ended during the charge, perhaps with its campaign. That is final, so the refund gives nothing away.
 		if errors.Is(err, client.ErrExpired) {
 			c.processor.refund(id)
 			return outcomeRefunded

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,7 +15,7 @@ import (
 )
 
 // scriptedCheckout calls a firstcome that shows Ann's reservation as held, and gives each confirmation
-// the next answer. A real one cannot be made to lapse exactly between the charge and the confirmation.
+// the next answer.
 func scriptedCheckout(t *testing.T, answers ...http.HandlerFunc) *checkout {
 	script := make(chan http.HandlerFunc, len(answers))
 	for _, answer := range answers {
@@ -24,6 +25,9 @@ func scriptedCheckout(t *testing.T, answers ...http.HandlerFunc) *checkout {
 	routes.HandleFunc("GET /v1/reservations/R", func(w http.ResponseWriter, _ *http.Request) {
 		held := wire.Reservation{ID: "R", State: "held", User: "ann", Campaigns: []string{"pass"}}
 		_ = json.NewEncoder(w).Encode(held)
+	})
+	routes.HandleFunc("POST /v1/reservations/R/extend", func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(wire.Reservation{ID: "R", State: "held", ExpiresAt: time.Now().Add(time.Hour)})
 	})
 	routes.HandleFunc("POST /v1/reservations/R/confirm", func(w http.ResponseWriter, r *http.Request) {
 		select {

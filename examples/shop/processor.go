@@ -16,6 +16,8 @@ const (
 type processor struct {
 	mu      sync.Mutex
 	charges map[string]chargeState
+	// takings counts the charges, less the refunds.
+	takings int
 }
 
 func newProcessor() *processor {
@@ -34,12 +36,18 @@ func (p *processor) charge(id string, shouldFail bool) {
 		return
 	}
 	p.charges[id] = charged
+	p.takings++
 }
 
+// refund gives a charge back once, however many tabs ask.
 func (p *processor) refund(id string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.charges[id] != charged {
+		return
+	}
 	p.charges[id] = refunded
+	p.takings--
 }
 
 func (p *processor) state(id string) chargeState {

@@ -19,6 +19,7 @@ const PAYMENTS = {
   declined: "The payment failed. You were not charged.",
   refunded: "The reservation ended during the payment, so you have been refunded.",
   not_held: "It is not reserved for you now. You were not charged.",
+  too_late: "The sale is ending, and there is no time left to pay. You were not charged.",
   not_found: "We cannot find that reservation among yours.",
   unknown: "We could not confirm your payment. Paying again is safe: you will not be charged twice.",
 };
