@@ -18,11 +18,12 @@ func TestShoppersReserveOnlyWhereTheyMayAndTouchOnlyTheirOwn(t *testing.T) {
 	s.do("PUT /v1/campaigns/private", `{"stock":1, "reservation_ttl":"5m"}`, asAdmin).is(201)
 	u, v := asShopper("u"), asShopper("v")
 	for _, body := range []string{
-		`{"campaigns":["plain"]}`, `{"campaigns":["private"]}`,
+		`{"campaigns":["plain"]}`,
 		`{"campaigns":["a"], "ttl":"1h"}`, `{"campaigns":["a"], "user":"v"}`,
 	} {
 		s.do("POST /v1/reservations", body, u).refused(403, "forbidden")
 	}
+	s.do("POST /v1/reservations", `{"campaigns":["private"]}`, u).refused(404, "not_found")
 	hidden := as[wire.Reservation](s.do("POST /v1/reservations", `{"user":"u","campaigns":["private"]}`, asService))
 	held := as[wire.Reservation](s.do("POST /v1/reservations", `{"campaigns":["a"]}`, u).is(201))
 	s.do("POST /v1/reservations", `{"campaigns":["a"]}`, v).refused(409, "sold_out")

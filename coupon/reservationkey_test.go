@@ -101,3 +101,19 @@ func TestAKeyThatIsStoredWithoutItsRequestReplaysForAShopperOrTheBackend(t *test
 	req.TTL = time.Minute
 	assert.ErrorIs(t, errOf(d.Reserve(t.Context(), req)), store.ErrKeyReused)
 }
+
+func TestAShoppersKeyShowsThatTheirCampaignWasDeleted(t *testing.T) {
+	t.Parallel()
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{Stock: 1, Public: true, ReservationTTL: time.Hour})
+	req := coupon.ReserveRequest{User: "u", Campaigns: []string{"a"}, IdempotencyKey: "k", PublicOnly: true}
+	d.reserveWith(req)
+	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+	missing := d.reserveWith(req)
+	assert.Equal(t, "campaign_deleted", missing.Reservation.Cause)
+
+	d.create("a", coupon.CampaignSpec{Stock: 1, ReservationTTL: time.Hour})
+	assert.Equal(t, missing, d.reserveWith(req), "a private campaign looks like none")
+	req.IdempotencyKey = "another"
+	assert.ErrorIs(t, errOf(d.Reserve(t.Context(), req)), store.ErrNotFound)
+}

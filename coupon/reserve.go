@@ -37,7 +37,8 @@ type ReserveRequest struct {
 	IdempotencyKey string
 	// Wait is as in [Request]: the time in the campaigns' line, and not on a waiting list.
 	Wait time.Duration
-	// PublicOnly refuses, with [ErrForbidden], campaigns that are not public or have no ReservationTTL.
+	// PublicOnly makes it a shopper's request. A campaign that is not public is then store.ErrNotFound,
+	// and one with no ReservationTTL is [ErrForbidden].
 	PublicOnly bool
 }
 

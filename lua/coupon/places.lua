@@ -1,8 +1,8 @@
 -- Taking, keeping and giving up a place in the lines of campaigns.
 --
 -- A request has the fields of a waiter record that its caller chooses: caller, names, user,
--- receipt, codes, ttl, purpose, subject, reserveFor and waitlist; and its waves, once it has had a place.
--- It also has its id, and the call's phase, wait and number. 'repeats' is set if an earlier
+-- receipt, codes, ttl, purpose, subject, reserveFor, waitlist and byShopper; and its waves, once it has had
+-- a place. It also has its id, and the call's phase, wait and number. 'repeats' is set if an earlier
 -- request with its receipt has pending coupons.
 
 local context = require 'core.context'
@@ -104,7 +104,9 @@ local function keep(request)
   if not refusal and waiter.deadline > context.now then
     if not isSame(waiter, request) then return reply.refuse('key_reused') end
     -- Issue in the place of IssueWith would get the coupons without the work that was to come with them.
-    if arriving and (waiter.ttl > 0) ~= (request.ttl > 0) then
+    -- Nor may a shopper and the backend decide each other's wait.
+    local isSameKind = (waiter.ttl > 0) == (request.ttl > 0) and waiter.byShopper == (request.byShopper or false)
+    if arriving and not isSameKind then
       return reply.refuse('conflict', 'a request of another kind is in line with this key')
     end
     if arriving then takeOver(waiter, request) end

@@ -30,20 +30,33 @@ local function find(user, receipt)
   return reservation, askedByAlias or reservation.asked, askedByAlias ~= nil
 end
 
+-- Is find for a request.
+local function findEarlier(request)
+  local earlier, asked, isAlias = find(request.user, request.receipt)
+  if earlier or not request.sharedReceipt then return earlier, asked, isAlias end
+  earlier, asked, isAlias = find(request.user, request.sharedReceipt)
+  -- A shared receipt with no 'asked' may be a shopper's. One that has it is the backend's.
+  if asked ~= '' then return nil end
+  return earlier, asked, isAlias
+end
+
 -- Returns the reply to a request whose receipt has made a reservation, or nil.
 function reservationkeys.replay(request)
-  local earlier, asked, isAlias = find(request.user, request.receipt)
-  if not earlier and (request.sharedReceipt or '') ~= '' then
-    earlier, asked, isAlias = find(request.user, request.sharedReceipt)
-    -- A receipt with no 'asked' may be a shopper's. One that has it is the backend's.
-    if asked ~= '' then return nil end
-  end
+  local earlier, asked, isAlias = findEarlier(request)
   if not earlier then return nil end
   -- Only a request for the list can be an alias.
   local isSameList = request.waitlist == (isAlias or earlier.waitlist)
   local isSame = isSameList and namesAgree(earlier, request) and ttlsAgree(earlier, request, asked, isAlias)
   if not isSame then return reply.refuse('key_reused') end
   return reply.REPLAYED .. reservations.view(earlier)
+end
+
+-- Is replay for a shopper who may not reserve in these campaigns, because the one that they reserved in is gone.
+-- The reply is the same whether or not a private campaign has taken its name.
+function reservationkeys.replayIfDeleted(request)
+  local earlier = findEarlier(request)
+  if not earlier or earlier.isWhole or not reservations.isVisibleToOwner(earlier) then return nil end
+  return reservationkeys.replay(request)
 end
 
 return reservationkeys

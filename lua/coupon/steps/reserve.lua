@@ -23,33 +23,34 @@ local function prefetch(args)
   reserved.want(args.user)
 end
 
-local function refusalIfForbidden(args)
-  if not args.publicOnly or args.phase ~= 'arrive' then return nil end
-  for _, name in ipairs(text.split(args.names, text.LIST)) do
-    local campaign = campaigns.find(name)
-    local refusal = campaign and rules.refusalIfPrivate(campaign, true)
-    if refusal then return refusal end
-    if campaign and campaign.reserveFor == 0 then
-      return reply.refuse('forbidden', 'shoppers can reserve only where reservation_ttl is set', name)
+local function refusalIfForbidden(request)
+  if not request.byShopper then return nil end
+  local hidden = require('coupon.shoppers').refusalIfHidden(request.names)
+  if hidden then return hidden end
+  for _, campaign in ipairs(campaigns.findAll(request.names)) do
+    if campaign.reserveFor == 0 then
+      return reply.refuse('forbidden', 'shoppers can reserve only where reservation_ttl is set', campaign.name)
     end
   end
   return nil
 end
 
 local function vet(list, request)
-  return turns.refusalIfListless(list, request) or rules.refusalIfClosed(list, false)
+  -- One that has lost its place in line arrives again, and its campaigns may have changed.
+  local forbidden = request.phase ~= 'arrive' and refusalIfForbidden(request)
+  return forbidden or turns.refusalIfListless(list, request) or rules.refusalIfClosed(list)
 end
 
 local function run(args)
-  local forbidden = refusalIfForbidden(args)
-  if forbidden then return forbidden end
   local request = {
     id = args.receipt ~= '' and args.receipt or args.id,
     caller = args.id, names = args.names, user = args.user, receipt = args.receipt, codes = '', ttl = 0,
     phase = args.phase, wait = args.wait, number = '',
     purpose = 'reserve', subject = args.id, waitlist = args.waitlist, sharedReceipt = args.sharedReceipt,
-    reserveFor = args.ttl > 0 and text.digits(args.ttl) or '',
+    reserveFor = args.ttl > 0 and text.digits(args.ttl) or '', byShopper = args.publicOnly,
   }
+  local forbidden = args.phase == 'arrive' and refusalIfForbidden(request)
+  if forbidden then return require('coupon.reservationkeys').replayIfDeleted(request) or forbidden end
   local list = args.phase == 'arrive' and campaigns.findAll(args.names)
   local mayBeInLine = waiter_count.get() > 0 and require('coupon.waiters').find(request.id)
   if not list or mayBeInLine or not campaigns.areFree(list) then
