@@ -47,6 +47,8 @@ type call struct {
 	unbounded    bool
 	isRepeatable bool
 	hasOwnKey    bool
+	needsKey     bool // as a POST does, though it is not one
+	ifMatch      string
 	resendWindow time.Duration // 0 if the server is to keep the key as long as it can
 	// consume reads a successful response. Unless it returns an *Error, its failure is retried.
 	consume func(*http.Response) error
@@ -159,7 +161,7 @@ func (client *Client) send(ctx context.Context, c *call) error {
 		return err
 	}
 	defer func() { c.file.stop() }()
-	if (c.method == http.MethodPost || c.hasOwnKey) && c.key == "" {
+	if (c.method == http.MethodPost || c.hasOwnKey || c.needsKey) && c.key == "" {
 		c.key = rand.Text()
 		if c.isRepeatable {
 			c.resendWindow = client.resendWindow(c)
@@ -202,7 +204,7 @@ func (client *Client) send(ctx context.Context, c *call) error {
 // settle judges a firm refusal in the light of earlier attempts.
 func (c *call) settle(e *Error) error {
 	switch {
-	case c.doubt && c.method == http.MethodDelete && e.Code == fault.NotFound.Code:
+	case c.doubt && c.method == http.MethodDelete && !c.needsKey && e.Code == fault.NotFound.Code:
 		return nil
 	case c.doubt && (e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden || e.Type == ""):
 		return c.giveUp(e) // refused before any receipt was looked at
@@ -285,6 +287,9 @@ func (client *Client) request(ctx context.Context, c *call, server string) (*htt
 	if c.key != "" {
 		// Quoted, so that surrounding spaces and quotes survive.
 		request.Header.Set("Idempotency-Key", `"`+quote.Replace(c.key)+`"`)
+	}
+	if c.ifMatch != "" {
+		request.Header.Set("If-Match", `"`+c.ifMatch+`"`)
 	}
 	if c.resendWindow > 0 {
 		request.Header.Set("Firstcome-Resend-Window", c.resendWindow.String())
