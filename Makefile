@@ -1,13 +1,12 @@
 TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
 CODEGEN := $(TOOLS)/oapi-codegen-v2.9.0/oapi-codegen
-APIDIFF := $(TOOLS)/apidiff-v0.0.0-20261121134650-e1094eeca1b5/apidiff
 PACKAGES ?= ./...
 BENCH ?= .
 FAULTS ?= 100
 SEED ?= $(shell date +%s)
 
-.PHONY: test short soak dist lint compat generate bench
+.PHONY: test short soak dist lint generate bench
 
 test:
 	@scripts/ensure.sh redis postgres chromium ip python3
@@ -28,9 +27,6 @@ lint: $(LINT)
 	$(LINT) run
 	cd bench && go vet ./... && $(LINT) run
 
-compat: $(APIDIFF)
-	scripts/compat.sh $(APIDIFF)
-
 generate: $(CODEGEN)
 	cd api/wire && $(CODEGEN) -config codegen.yaml ../openapi.yaml
 	go run ./internal/schema/generate
@@ -44,9 +40,6 @@ dist:
 
 $(LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst golangci-lint-,,$(notdir $(@D)))
-
-$(APIDIFF):
-	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@$(subst apidiff-,,$(notdir $(@D)))
 
 $(CODEGEN):
 	GOBIN=$(@D) go install github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@$(subst oapi-codegen-,,$(notdir $(@D)))

@@ -3,7 +3,7 @@
 # It exits with 3 if this checkout lacks the release's commit.
 set -eu
 
-# The latest release. `make compat`, the tests and the benchmarks all compare with this commit.
+# The latest release. The tests and the benchmarks compare with this commit.
 commit=caa2bcfc42755e57e959c20058d523b5c3bae820
 
 cd "$(dirname "$0")/.."
