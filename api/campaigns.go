@@ -24,7 +24,7 @@ func wireCampaign(c coupon.Campaign) wire.Campaign {
 		Stock: c.Stock, Issued: c.Issued, Remaining: c.Remaining, Pending: c.Pending,
 		Redeemed: c.Redeemed, Revoked: c.Revoked, Restocked: c.Restocked, Waiting: c.Waiting,
 		ReservationTTL: wire.Duration(c.ReservationTTL), Reserved: c.Reserved, Waitlisted: c.Waitlisted,
-		Locked: c.Locked, LockOwner: c.LockOwner, AsOf: c.AsOf,
+		Locked: c.Locked, LockOwner: c.LockOwner, Version: c.Version, AsOf: c.AsOf,
 		Refused: wire.Refusals{
 			SoldOut: c.Refused.SoldOut, LimitReached: c.Refused.LimitReached, NotOpen: c.Refused.NotOpen,
 			Paused: c.Refused.Paused, Closed: c.Refused.Closed, Busy: c.Refused.Busy,
@@ -72,7 +72,7 @@ func createCampaign(x *exchange) error {
 		return err
 	}
 	c, created, err := issuer.CreateCampaign(ctx, id, spec)
-	return reply(x, createdOrOK(created), wireCampaign(c), err)
+	return x.replyCampaign(createdOrOK(created), c, err)
 }
 
 // changed returns nil for an absent field, and the zero value for null.
@@ -95,7 +95,7 @@ func updateCampaign(x *exchange) error {
 		Waves:          wavesOf(in.Waves), Daily: x.daily(in.Daily), CarryOver: in.CarryOver,
 		PerUserWaveLimit: x.limit("per_user_wave_limit", in.PerUserWaveLimit, 0),
 	}
-	req := coupon.UpdateRequest{Campaign: id, CampaignUpdate: update, IdempotencyKey: x.key()}
+	req := coupon.UpdateRequest{Campaign: id, CampaignUpdate: update, IfVersion: x.ifMatch(), IdempotencyKey: x.key()}
 	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {
@@ -103,7 +103,7 @@ func updateCampaign(x *exchange) error {
 	}
 	result, err := issuer.Update(ctx, req)
 	x.replayed(result.Replayed)
-	return reply(x, http.StatusOK, wireCampaign(result.Campaign), err)
+	return x.replyCampaign(http.StatusOK, result.Campaign, err)
 }
 
 // named returns the issuer and the campaign's id, for routes with no other input.
@@ -126,11 +126,11 @@ func getCampaign(x *exchange) error {
 	if x.role == shopper && (errors.Is(err, fault.NotFound) || err == nil && !x.mayRead(&c)) {
 		err = errNotPublic
 	}
-	return reply(x, http.StatusOK, wireCampaign(c), err)
+	return x.replyCampaign(http.StatusOK, c, err)
 }
 
 func deleteCampaign(x *exchange) error {
-	req := coupon.DeleteRequest{Campaign: x.param("id"), IdempotencyKey: x.key()}
+	req := coupon.DeleteRequest{Campaign: x.param("id"), IfVersion: x.ifMatch(), IdempotencyKey: x.key()}
 	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {
@@ -180,7 +180,9 @@ func (x *exchange) mayRead(c *coupon.Campaign) bool {
 
 func topUp(x *exchange) error {
 	in := body[wire.TopUpRequest](x)
-	req := coupon.TopUpRequest{Campaign: x.param("id"), Add: in.Add, Remove: in.Remove, IdempotencyKey: x.key()}
+	req := coupon.TopUpRequest{
+		Campaign: x.param("id"), Add: in.Add, Remove: in.Remove, IfVersion: x.ifMatch(), IdempotencyKey: x.key(),
+	}
 	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {
@@ -188,5 +190,5 @@ func topUp(x *exchange) error {
 	}
 	result, err := issuer.TopUp(ctx, req)
 	x.replayed(result.Replayed)
-	return reply(x, http.StatusOK, wireCampaign(result.Campaign), err)
+	return x.replyCampaign(http.StatusOK, result.Campaign, err)
 }

@@ -5,6 +5,8 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/table"
@@ -56,8 +58,16 @@ func withdrawCodes(x *exchange) error {
 		return err
 	}
 	result, err := issuer.Withdraw(ctx, req)
+	if err != nil {
+		return err
+	}
 	x.replayed(result.Replayed)
-	return reply(x, http.StatusOK, wire.Withdrawal{Withdrawn: result.Withdrawn}, err)
+	// The codes are gone from the pool by now, so the reply is streamed: the budget for replies could refuse it.
+	x.gin.Header("Content-Type", "application/json")
+	x.gin.Status(http.StatusOK)
+	withdrawal := wire.Withdrawal{Withdrawn: result.Withdrawn, Codes: result.Codes}
+	_ = json.MarshalWrite(x.gin.Writer, &withdrawal) // a client that has left cannot be told
+	return nil
 }
 
 func withdrawCode(x *exchange) error {

@@ -164,9 +164,11 @@ paths:
       responses:
         "200":
           description: The campaign already existed with these settings.
+          headers: {ETag: {$ref: "#/components/headers/ETag"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/Campaign"}}}
         "201":
           description: The new campaign.
+          headers: {ETag: {$ref: "#/components/headers/ETag"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/Campaign"}}}
         default: {$ref: "#/components/responses/Error"}
     get:
@@ -174,8 +176,8 @@ paths:
       tags: [Campaigns]
       summary: Get a campaign
       description: |
-        Returns a campaign's settings and counts. A shopper can read only a public campaign, and does not see its
-        `waves` or `lock_owner`.
+        Returns a campaign's settings and counts. To a shopper, a campaign that is not public is `not_found`. They do
+        not see its `waves`, `version` or `lock_owner`.
 
         Roles: shopper, reader, support, service, admin.
 
@@ -184,6 +186,7 @@ paths:
       responses:
         "200":
           description: The campaign.
+          headers: {ETag: {$ref: "#/components/headers/ETag"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/Campaign"}}}
         default: {$ref: "#/components/responses/Error"}
     patch:
@@ -208,7 +211,9 @@ paths:
       responses:
         "200":
           description: The campaign after the change.
-          headers: {Idempotent-Replayed: {$ref: "#/components/headers/IdempotentReplayed"}}
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+            Idempotent-Replayed: {$ref: "#/components/headers/IdempotentReplayed"}
           content: {application/json: {schema: {$ref: "#/components/schemas/Campaign"}}}
         default: {$ref: "#/components/responses/Error"}
     delete:
@@ -223,10 +228,11 @@ paths:
 
         Roles: admin.
 
-        Errors: `not_found`.
+        Errors: `not_found`, `stale`.
       x-roles: [admin]
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/Reason"
       responses:
         "204":
@@ -286,7 +292,9 @@ paths:
       responses:
         "200":
           description: The campaign after the change.
-          headers: {Idempotent-Replayed: {$ref: "#/components/headers/IdempotentReplayed"}}
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+            Idempotent-Replayed: {$ref: "#/components/headers/IdempotentReplayed"}
           content: {application/json: {schema: {$ref: "#/components/schemas/Campaign"}}}
         default: {$ref: "#/components/responses/Error"}
   /v1/campaigns/{id}/codes:
@@ -363,8 +371,8 @@ paths:
       tags: [Codes]
       summary: Withdraw all of a pool's unissued codes
       description: |
-        Removes the unissued codes, apart from those that held reservations need. Issued coupons stay valid. A repeat
-        with the same idempotency key spares codes that were imported since.
+        Removes the unissued codes, apart from those that held reservations need, and returns them. Issued coupons stay
+        valid. A repeat with the same idempotency key returns the same codes, and spares those imported since.
 
         Roles: admin.
 
@@ -375,7 +383,7 @@ paths:
         - $ref: "#/components/parameters/Reason"
       responses:
         "200":
-          description: How many codes were removed.
+          description: The codes that were removed.
           headers: {Idempotent-Replayed: {$ref: "#/components/headers/IdempotentReplayed"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/Withdrawal"}}}
         default: {$ref: "#/components/responses/Error"}
@@ -523,11 +531,12 @@ paths:
       summary: Issue coupons to a user
       description: |
         Issues one coupon from each of the campaigns, or none at all. A refusal names its campaign. A shopper can ask
-        only for themselves, and only from public campaigns. While a campaign is locked, the request waits in line.
+        only for themselves. To them a private campaign is `not_found`, and one with a `reservation_ttl` is `forbidden`.
+        While a campaign is locked, the request waits in line.
 
         The idempotency key belongs to the user and lasts as long as the coupon, so use a new key for each wave. A
         repeat shows the coupons as they are now. The error is `conflict` if the Go library's `IssueWith` is using the
-        key.
+        key. A key with which a shopper has won gives `key_reused` to any other caller.
 
         The body can be left out only by a shopper who names the campaigns in the query.
 
@@ -1932,6 +1941,9 @@ components:
       description: >-
         It is `true` if an earlier request took effect and this one changed nothing. Otherwise it is absent.
       schema: {type: boolean}
+    ETag:
+      description: The campaign's `version`, in quotes, for `If-Match`. Shoppers do not get it.
+      schema: {type: string}
     ContentDisposition:
       description: For an export, `attachment` with a file name.
       schema: {type: string}
@@ -2175,15 +2187,18 @@ components:
           description: The local time at which each wave closes. By default a wave lasts until the next one opens.
           example: "12:00"
         zone: {type: string, description: The IANA name of the time zone., example: Asia/Seoul}
-        days: {type: integer, description: How many waves to make., minimum: 1, maximum: 1000}
+        days:
+          type: integer
+          description: How many waves there are to be. In an update, this counts those that have opened since `from`.
+          minimum: 1
+          maximum: 1000
         stock: {type: integer, format: int64, description: The stock of each wave., minimum: 1}
         from:
           type: string
           format: date-time
           description: >-
             The earliest time at which the first wave may open. The default is now, or the campaign's `opens_at` if
-            that is later. In an update, the default is also no earlier than the day of the first wave that is
-            replaced.
+            that is later. In an update, the waves go on by default from the day of the first that is replaced.
     CampaignStatus:
       type: object
       description: What a shop's page shows of a public campaign.
@@ -2265,7 +2280,9 @@ components:
           x-go-type-skip-optional-pointer: false
         daily:
           allOf: [{$ref: "#/components/schemas/Daily"}]
-          description: Replaces the waves that have not opened yet, and keeps the others.
+          description: >-
+            Replaces the waves that have not opened yet. If the next one then opens before the open one would close,
+            that one closes sooner.
           x-go-type-skip-optional-pointer: false
         carry_over:
           type: boolean
@@ -2380,6 +2397,11 @@ components:
           description: How many requests the campaign has refused.
         locked: {type: boolean, description: Whether someone holds the campaign's lock.}
         lock_owner: {type: string, description: The label of the lock's holder.}
+        version:
+          type: string
+          description: >-
+            It changes with the settings, the waves and the stock, but not with issuing or a pool's codes. It is present
+            when a caller with a key gets, creates, updates or tops up this one campaign.
         as_of: {type: string, format: date-time, description: "When these figures were true, by Redis's clock."}
     Refusals:
       type: object
@@ -3150,9 +3172,13 @@ components:
     Withdrawal:
       type: object
       description: The outcome of withdrawing a pool's codes.
-      required: [withdrawn]
+      required: [withdrawn, codes]
       properties:
         withdrawn: {type: integer, format: int64, description: How many codes were removed.}
+        codes:
+          type: array
+          description: The codes that were removed, in the order in which they would have been issued.
+          items: {type: string}
     RedeemRequest:
       type: object
       description: The order that redeems a coupon, or whose redemption is undone.

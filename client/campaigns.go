@@ -35,14 +35,22 @@ func (c *Client) Campaigns(ctx context.Context) iter.Seq2[wire.Campaign, error] 
 	return list[wire.Campaign](ctx, c, func() *call { return newCall(http.MethodGet, "/v1/campaigns") })
 }
 
+// IfVersion makes a change to a campaign apply only while it has that Version. Otherwise the error is [ErrStale].
+// It is for updating, deleting, and changing the stock. An empty version has no effect.
+func IfVersion(version string) Option { return func(c *call) { c.ifMatch = version } }
+
 // UpdateCampaign pauses, resumes or changes a campaign.
-func (c *Client) UpdateCampaign(ctx context.Context, id string, update wire.CampaignUpdate) (wire.Campaign, error) {
-	return fetch[wire.Campaign](ctx, c, withJSON(newCall(http.MethodPatch, "/v1/campaigns/%s", id).once(), update))
+func (c *Client) UpdateCampaign(
+	ctx context.Context, id string, update wire.CampaignUpdate, options ...Option,
+) (wire.Campaign, error) {
+	request := withJSON(newCall(http.MethodPatch, "/v1/campaigns/%s", id).once(), update)
+	result, err := write[wire.Campaign](ctx, c, request, options)
+	return result.Value, err
 }
 
 // DeleteCampaign deletes a campaign with its coupons.
-func (c *Client) DeleteCampaign(ctx context.Context, id string) error {
-	_, err := fetch[struct{}](ctx, c, newCall(http.MethodDelete, "/v1/campaigns/%s", id).once().long())
+func (c *Client) DeleteCampaign(ctx context.Context, id string, options ...Option) error {
+	_, err := write[struct{}](ctx, c, newCall(http.MethodDelete, "/v1/campaigns/%s", id).once().long(), options)
 	return err
 }
 

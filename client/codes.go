@@ -40,9 +40,13 @@ func (c *Client) ExportCoupons(ctx context.Context, w io.Writer, campaign, forma
 	return c.download(ctx, newCall(http.MethodGet, "/v1/campaigns/%s/coupons", campaign).with("format", cmp.Or(format, "csv"), "state", state), w)
 }
 
-// WithdrawCodes removes a pool's unissued codes.
-func (c *Client) WithdrawCodes(ctx context.Context, campaign string) (wire.Withdrawal, error) {
-	return fetch[wire.Withdrawal](ctx, c, newCall(http.MethodDelete, "/v1/campaigns/%s/codes", campaign).once().long())
+// WithdrawCodes removes a pool's unissued codes, and returns them. After an error, repeat it [WithKey] and
+// [Error.Key] within a day, to learn of the codes that it had removed.
+func (c *Client) WithdrawCodes(ctx context.Context, campaign string, options ...Option) (wire.Withdrawal, error) {
+	request := newCall(http.MethodDelete, "/v1/campaigns/%s/codes", campaign).long()
+	request.needsKey = true
+	result, err := write[wire.Withdrawal](ctx, c, request, options)
+	return result.Value, err
 }
 
 // WithdrawCode removes one unissued code, and the pool's last code takes its place.

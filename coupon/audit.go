@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
-	"math"
 	"slices"
 	"time"
 
@@ -59,6 +58,7 @@ func (i *Issuer) Audit(ctx context.Context, id string) (_ Audit, err error) {
 	a.compareRecords(last)
 	a.compareCounters(last.Campaign)
 	a.compareReservations(last)
+	a.compareUsers(first.Campaign, last.Campaign)
 	if last.Waves != nil {
 		a.compareWaves(last.Campaign)
 		a.checkWaveLimit(last.widestWaveLimit)
@@ -88,13 +88,8 @@ type rankTally struct {
 	wave            uint16
 	issues          uint8
 	// The latest state, by the record or a later event.
-	settled, redeemed, revoked, restocked, restored bool
+	pending, settled, redeemed, revoked, restocked, restored bool
 }
-
-type userTally struct{ indexed, held int32 }
-
-// changedSince is the tally of a user who has an event after one of their records was read. No count exceeds it.
-var changedSince = userTally{indexed: math.MaxInt32}
 
 // hashOf leaves out the expiry, which follows the campaign's and so can change with no event for the coupon.
 func (a *auditor) hashOf(c Coupon) uint64 {
@@ -106,6 +101,7 @@ func (a *auditor) hashOf(c Coupon) uint64 {
 func (a *auditor) observe(r *rankTally, c Coupon) {
 	r.wave = uint16(c.Wave)
 	r.user = maphash.String(a.seed, c.User)
+	r.pending = c.State == Pending
 	r.settled = c.State != "" && c.State != Pending
 	r.redeemed, r.revoked, r.restocked, r.restored = c.State == Redeemed, c.State == Revoked, c.Restocked, c.LimitRestored
 }
@@ -131,7 +127,7 @@ func (a *auditor) readRecords(ctx context.Context, c Campaign) error {
 			r := rankTally{readAt: readAt}
 			if a.observe(&r, record); r.settled {
 				r.record = a.hashOf(record)
-				a.users[r.user] = userTally{indexed: int32(examined.Used)}
+				a.users[r.user] = storedTally(examined)
 			}
 			a.ranks = append(a.ranks, r)
 			if examined.Flaw != "" {

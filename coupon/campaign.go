@@ -75,10 +75,14 @@ type Campaign struct {
 
 	Locked    bool
 	LockOwner string
+	// Version changes with the settings, the waves and the stock, but not with issuing or a pool's codes. Give it as
+	// a change's IfVersion. It is set by [Issuer.Campaign], and by making, updating or topping up a campaign.
+	Version string
 	// AsOf is Redis's clock when these figures were true.
 	AsOf time.Time
 
 	gen             string
+	lockToken       string
 	isDue           bool
 	extended        bool
 	widestLimit     int64
@@ -122,6 +126,7 @@ func readCampaign(f codec.Fields) Campaign {
 		Locked:      v.HeldUntil.After(v.AsOf),
 		AsOf:        v.AsOf,
 		gen:         v.Gen,
+		lockToken:   v.Token,
 		widestLimit: v.WidestLimit,
 		firstEvent:  v.FirstEvent,
 	}

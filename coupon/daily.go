@@ -19,12 +19,13 @@ type Daily struct {
 	// Zone is an IANA name, such as "Asia/Seoul". A program that runs where
 	// the system has no zone database must import time/tzdata.
 	Zone string
-	// Days is from 1 to 1,000.
+	// Days is from 1 to 1,000. In an update it counts the waves that have opened since From, so that the same
+	// schedule can be saved again on any day.
 	Days int
 	// Stock is each wave's.
 	Stock int64
 	// From is the earliest that the first wave may open. By default it is now, or the campaign's OpensAt
-	// if that is later. In an update it is also no earlier than the day of the first wave that is replaced.
+	// if that is later. In an update the waves go on from the day of the first that is replaced.
 	From time.Time
 }
 

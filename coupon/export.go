@@ -77,6 +77,7 @@ func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportReque
 
 // ExportCodes streams a pool's unissued codes, in the order in which they would
 // be issued and in a form that [Issuer.ImportCodes] reads. It returns how many it wrote.
+// They stay on offer: to take codes out for use elsewhere, call [Issuer.Withdraw].
 func (i *Issuer) ExportCodes(ctx context.Context, w io.Writer, req ExportRequest) (_ int64, err error) {
 	ctx, span := i.trace(ctx, "coupon.ExportCodes", req.Campaign)
 	defer span.End(&err)
@@ -87,14 +88,8 @@ func (i *Issuer) ExportCodes(ctx context.Context, w io.Writer, req ExportRequest
 	if err != nil {
 		return 0, err
 	}
-	type row struct {
-		Code string `json:"code"`
-	}
-	return table.Export[row]{
-		Format: cmp.Or(req.Format, table.CSV), Header: []string{codefile.Heading},
-		Cells: func(r row) []string { return []string{r.Code} },
-	}.Write(w, pager.Walk(func(cursor string) ([]row, string, error) {
+	return codefile.Write(w, cmp.Or(req.Format, table.CSV), pager.Walk(func(cursor string) ([]string, string, error) {
 		read := couponscript.Unissued{Name: c.ID, Gen: c.gen, After: codec.ParseInt(cursor), Limit: 4 * exportPage}
-		return engine.ReadPage(ctx, i.scope, func(f codec.Fields) row { return row{f.Text()} }, read.Step())
+		return engine.ReadPage(ctx, i.scope, func(f codec.Fields) string { return f.Text() }, read.Step())
 	}))
 }

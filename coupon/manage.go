@@ -32,6 +32,10 @@ func checkChange(ctx context.Context, campaign, key string) (author string, err 
 	return author, cmp.Or(check.Name("id", campaign), check.IdempotencyKey(key), err)
 }
 
+func checkVersion(version string) error {
+	return check.Optional("If-Match", version, check.MaxNameBytes)
+}
+
 func (i *Issuer) change(ctx context.Context, step codec.Step) (CampaignResult, error) {
 	reply, err := i.scope.Do(ctx, step)
 	for err == nil && reply.Kind == codec.Again {
@@ -40,16 +44,23 @@ func (i *Issuer) change(ctx context.Context, step codec.Step) (CampaignResult, e
 	if err != nil {
 		return CampaignResult{}, err
 	}
+	return readChange(reply), nil
+}
+
+func readChange(reply codec.Reply) CampaignResult {
 	c := readCampaign(reply.Part())
 	c.Waves = readWaves(reply.Text())
-	return CampaignResult{c, reply.Replayed()}, nil
+	c.Version = reply.Text()
+	return CampaignResult{c, reply.Replayed()}
 }
 
 // TopUpRequest changes a campaign's stock, or that of its open or next wave. A pool takes it only for a wave.
 type TopUpRequest struct {
 	Campaign string
 	// One of these is given. At most what remains can be removed.
-	Add, Remove    int64
+	Add, Remove int64
+	// IfVersion is as in [UpdateRequest].
+	IfVersion      string
 	IdempotencyKey string
 }
 
@@ -68,12 +79,14 @@ func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (_ CampaignResult,
 	ctx, span := i.trace(ctx, "coupon.TopUp", req.Campaign)
 	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
-	if err := cmp.Or(err, req.validate()); err != nil {
+	if err := cmp.Or(err, req.validate(), checkVersion(req.IfVersion)); err != nil {
 		return CampaignResult{}, err
 	}
 	units := req.Add - req.Remove
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"topup"}, codec.Int(units))
-	topUp := couponscript.Topup{Name: req.Campaign, Add: units, MaxStock: maxStock, Receipt: receipt, Author: author}
+	topUp := couponscript.Topup{
+		Name: req.Campaign, Add: units, MaxStock: maxStock, Receipt: receipt, IfVersion: req.IfVersion, Author: author,
+	}
 	return i.change(ctx, topUp.Step())
 }
 
@@ -88,7 +101,9 @@ func (i *Issuer) DeleteCampaign(ctx context.Context, id string) (err error) {
 
 // DeleteRequest ends a campaign.
 type DeleteRequest struct {
-	Campaign       string
+	Campaign string
+	// IfVersion is as in [UpdateRequest].
+	IfVersion      string
 	IdempotencyKey string
 }
 
@@ -98,11 +113,12 @@ func (i *Issuer) Delete(ctx context.Context, req DeleteRequest) (_ CampaignResul
 	ctx, span := i.trace(ctx, "coupon.Delete", req.Campaign)
 	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
-	if err != nil {
+	if err := cmp.Or(err, checkVersion(req.IfVersion)); err != nil {
 		return CampaignResult{}, err
 	}
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"delete", req.Campaign})
-	result, err := i.change(ctx, couponscript.Delete{Name: req.Campaign, Receipt: receipt, Author: author}.Step())
+	deletion := couponscript.Delete{Name: req.Campaign, Receipt: receipt, IfVersion: req.IfVersion, Author: author}
+	result, err := i.change(ctx, deletion.Step())
 	for more := err == nil; more; {
 		reply, _ := i.scope.Do(ctx, couponscript.Reap{Limit: reapChunk}.Step())
 		more = reply.Kind == codec.Again
@@ -155,6 +171,7 @@ func (i *Issuer) readSnapshot(ctx context.Context, read couponscript.Campaign) (
 	c := readCampaign(reply.Part())
 	kept := couponscript.ReadFeedView(reply.Part())
 	c.Waves = readWaves(reply.Text())
+	c.Version = reply.Text()
 	return snapshot{Campaign: c, lastEvent: kept.Last, trimmed: kept.After}, nil
 }
 

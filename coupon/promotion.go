@@ -1,7 +1,9 @@
 package coupon
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"strings"
 	"time"
 
@@ -100,17 +102,33 @@ func (p promotion) schedule(earliest time.Time) (Waves, error) {
 	return waves, waves.validate("daily")
 }
 
-// identity is what joins a request's digest. Digests are stored, so it has only the settings that are given.
-func (p promotion) identity() (parts []string) {
+// sendIdentified sends a request with what joins its digest, in which the order of the metadata's members does not
+// count. Digests of formats 1 and 2 have that order as it was written, so after a mismatch that one is tried too.
+func (p promotion) sendIdentified(
+	mismatch error, send func(identity []string) (CampaignResult, error),
+) (CampaignResult, error) {
+	sorted := jsontext.Value(orZero(p.metadata))
+	written := jsontext.Value(orZero(p.metadata))
+	// These fail only if there is none. Numbers keep their digits, as long ones that differ can round to one value.
+	_ = sorted.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.CanonicalizeRawFloats(false))
+	_ = written.Compact()
+
+	result, err := send(p.identity(sorted))
+	if errors.Is(err, mismatch) && !bytes.Equal(sorted, written) {
+		return send(p.identity(written))
+	}
+	return result, err
+}
+
+// identity has only the settings that are given, as digests are stored.
+func (p promotion) identity(metadata jsontext.Value) (parts []string) {
 	add := func(name string, given bool, value string) {
 		if given {
 			parts = append(parts, name, value)
 		}
 	}
-	compact := jsontext.Value(orZero(p.metadata))
-	_ = compact.Compact() // it fails only if there is none
 	add("name", p.name != nil, orZero(p.name))
-	add("metadata", p.metadata != nil, string(compact))
+	add("metadata", p.metadata != nil, string(metadata))
 	add("valid_for", p.validFor != nil, codec.Duration(orZero(p.validFor)))
 	add("reservation_ttl", p.reserveFor != nil, codec.Duration(orZero(p.reserveFor)))
 	add("carry_over", p.carryOver != nil, codec.Bool(orZero(p.carryOver)))

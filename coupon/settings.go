@@ -10,6 +10,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/corescript"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
 
@@ -128,11 +129,14 @@ func (i *Issuer) CreateCampaign(
 		OpensAt: spec.OpensAt, ClosesAt: spec.ClosesAt, ExpiresAt: spec.ExpiresAt, Stock: spec.Stock, Author: author,
 		Promotion: p.args(waves),
 	}
-	create.Spec = digest.Of(append([]string{
+	settings := []string{
 		codec.Bool(create.Pool), codec.Bool(create.Public), codec.Int(create.Limit),
 		codec.Time(create.OpensAt), codec.Time(create.ClosesAt), codec.Time(create.ExpiresAt), codec.Int(create.Stock),
-	}, p.identity()...)...)
-	result, err := i.change(ctx, weighed(create.Step(), waves))
+	}
+	result, err := p.sendIdentified(fault.Conflict, func(identity []string) (CampaignResult, error) {
+		create.Spec = digest.Of(slices.Concat(settings, identity)...)
+		return i.change(ctx, weighed(create.Step(), waves))
+	})
 	return result.Campaign, err == nil && !result.Replayed, err
 }
 
@@ -152,7 +156,7 @@ type CampaignUpdate struct {
 	// Waves replaces the whole list, and must repeat unchanged those that have opened.
 	// A campaign that has issued without waves cannot be given any.
 	Waves *Waves
-	// Daily replaces the waves that have not opened.
+	// Daily replaces the waves that have not opened. Its Days count those that have, from its From on.
 	Daily *Daily
 	// CarryOver cannot be turned off once a wave has opened.
 	CarryOver *bool
@@ -187,29 +191,10 @@ func (i *Issuer) UpdateCampaign(ctx context.Context, id string, u CampaignUpdate
 type UpdateRequest struct {
 	Campaign string
 	CampaignUpdate
+	// IfVersion, if set, is the [Campaign.Version] that the change was decided on.
+	// If the campaign has another by now, nothing changes and the error is [ErrStale].
+	IfVersion      string
 	IdempotencyKey string
-}
-
-// earliestDailyOpening keeps new daily waves from starting on an earlier day than those which they replace.
-// The script judges the waves against the campaign as it is by then.
-func (i *Issuer) earliestDailyOpening(ctx context.Context, req UpdateRequest) (time.Time, error) {
-	if req.Daily == nil || !req.Daily.From.IsZero() {
-		return time.Time{}, nil
-	}
-	zone, zoneErr := loadZone(req.Daily.Zone)
-	c, err := i.Campaign(ctx, req.Campaign)
-	if err := cmp.Or(zoneErr, err); err != nil {
-		return time.Time{}, err
-	}
-	bounds := []time.Time{*cmp.Or(req.OpensAt, &c.OpensAt)}
-	for _, wave := range orZero(c.Waves) {
-		if wave.OpensAt.After(c.AsOf) {
-			bounds = append(bounds, whenClocksShow(dateOf(wave.OpensAt, zone), zone))
-			break
-		}
-		bounds = append(bounds, wave.ClosesAt)
-	}
-	return slices.MaxFunc(bounds, time.Time.Compare), nil
 }
 
 // Update is [Issuer.UpdateCampaign] with an idempotency key, so that a repeat cannot undo a later change.
@@ -218,31 +203,54 @@ func (i *Issuer) Update(ctx context.Context, req UpdateRequest) (_ CampaignResul
 	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
 	p := req.promotion()
-	earliest, readErr := i.earliestDailyOpening(ctx, req)
-	waves, wavesErr := p.schedule(earliest)
 	settingsErr := checkSettings(req.PerUserLimit, req.OpensAt, req.ClosesAt, req.ExpiresAt)
-	if err := cmp.Or(err, settingsErr, p.validate(), wavesErr, readErr); err != nil {
+	waves, wavesErr := p.schedule(time.Time{})
+	if err := cmp.Or(err, checkVersion(req.IfVersion), settingsErr, p.validate(), wavesErr); err != nil {
 		return CampaignResult{}, err
 	}
 	update := couponscript.Update{
 		Name: req.Campaign, Paused: req.Paused, Public: req.Public,
-		OpensAt: req.OpensAt, ClosesAt: req.ClosesAt, ExpiresAt: req.ExpiresAt, Author: author,
-		Promotion: p.args(waves),
+		OpensAt: req.OpensAt, ClosesAt: req.ClosesAt, ExpiresAt: req.ExpiresAt,
+		IfVersion: req.IfVersion, Author: author,
 	}
 	if req.PerUserLimit != nil {
 		update.Limit = new(storedLimit(*req.PerUserLimit))
 	}
-	update.Receipt = digest.Receipt(req.IdempotencyKey, []string{"update", req.Campaign}, append([]string{
+	settings := []string{
 		codec.Nullable(update.Paused, codec.Bool),
 		codec.Nullable(update.Public, codec.Bool),
 		codec.Nullable(update.Limit, codec.Int),
 		codec.Nullable(update.OpensAt, codec.Time),
 		codec.Nullable(update.ClosesAt, codec.Time),
 		codec.Nullable(update.ExpiresAt, codec.Time),
-	}, p.identity()...)...)
-	result, err := i.change(ctx, weighed(update.Step(), waves))
+	}
+	var planErr error
+	if req.Daily != nil {
+		waves, planErr = i.planDaily(ctx, req)
+	}
+	update.Promotion = p.args(waves)
+	result, err := p.sendIdentified(fault.KeyReused, func(identity []string) (CampaignResult, error) {
+		path := []string{"update", req.Campaign}
+		update.Receipt = digest.Receipt(req.IdempotencyKey, path, slices.Concat(settings, identity)...)
+		if planErr != nil {
+			return i.replayOr(ctx, update.Receipt, planErr)
+		}
+		return i.change(ctx, weighed(update.Step(), waves))
+	})
 	if req.ExpiresAt != nil && result.Campaign.isDue {
 		i.shortenReservations(ctx, req.Campaign)
 	}
 	return result, err
+}
+
+// replayOr answers a change that cannot be made now. It may be a repeat of one that was made while it could.
+func (i *Issuer) replayOr(ctx context.Context, receipt string, refusal error) (CampaignResult, error) {
+	if receipt == "" {
+		return CampaignResult{}, refusal
+	}
+	reply, err := i.scope.Do(ctx, corescript.Recall{Receipt: receipt}.Step())
+	if err != nil || !reply.Replayed() {
+		return CampaignResult{}, cmp.Or(err, refusal)
+	}
+	return readChange(reply), nil
 }

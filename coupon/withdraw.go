@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
+	"strings"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/script/corescript"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
 
-// WithdrawCodes removes a pool's unissued codes, last first, and returns how many.
+// WithdrawCodes removes a pool's unissued codes, last first, and returns how many. [Issuer.Withdraw] returns them.
 func (i *Issuer) WithdrawCodes(ctx context.Context, campaign string) (withdrawn int64, err error) {
 	ctx, span := i.trace(ctx, "coupon.WithdrawCodes", campaign)
 	defer span.End(&err)
@@ -27,11 +31,15 @@ type WithdrawRequest struct {
 // WithdrawResult is the outcome of withdrawing.
 type WithdrawResult struct {
 	Withdrawn int64
-	Replayed  bool
+	// Codes are exactly those that were removed, in the order in which they would have been issued.
+	// None of them has been issued, so they can go elsewhere.
+	Codes    []string
+	Replayed bool
 }
 
-// Withdraw is [Issuer.WithdrawCodes] with an idempotency key. Once it has
-// finished, a repeat leaves alone the codes that were imported since.
+// Withdraw removes a pool's unissued codes and returns them. If it stops partway, those that it has heard of come
+// with the error. A repeat with the same idempotency key, within 24 hours, finishes the work and returns them all.
+// Once it has finished, a repeat leaves alone the codes that were imported since.
 func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (_ WithdrawResult, err error) {
 	ctx, span := i.trace(ctx, "coupon.Withdraw", req.Campaign)
 	defer span.End(&err)
@@ -39,6 +47,7 @@ func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (_ WithdrawR
 	if err != nil {
 		return WithdrawResult{}, err
 	}
+	var codes []string
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"withdraw", req.Campaign})
 	withdrawn, replayed, err := engine.Once(ctx, i.scope, receipt, func() (int64, error) {
 		c, err := i.pool(ctx, req.Campaign)
@@ -46,9 +55,42 @@ func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (_ WithdrawR
 			return 0, err
 		}
 		step := couponscript.Withdraw{Name: c.ID, Gen: c.gen, Limit: poolChunk, Author: author, Job: rand.Text()}
-		return i.repeat(ctx, step.Step())
+		codes, err = i.collectChunks(ctx, req, func(receipt string) codec.Step {
+			step.Receipt = receipt
+			return step.Step()
+		})
+		if len(codes) > 0 {
+			err = engine.Partly(err)
+		}
+		return int64(len(codes)), err
 	})
-	return WithdrawResult{Withdrawn: withdrawn, Replayed: replayed}, err
+	if replayed && err == nil {
+		codes, err = i.collectChunks(ctx, req, func(receipt string) codec.Step {
+			return corescript.Recall{Receipt: receipt}.Step()
+		})
+	}
+	return WithdrawResult{Withdrawn: withdrawn, Codes: codes, Replayed: replayed}, err
+}
+
+// collectChunks sends a step for each chunk of a withdrawal, until one has no codes. A chunk is removed together with
+// a receipt that lists it, so a repeat learns of the codes whose reply was lost.
+func (i *Issuer) collectChunks(
+	ctx context.Context, req WithdrawRequest, stepFor func(receipt string) codec.Step,
+) (codes []string, _ error) {
+	for chunk := 0; ; {
+		receipt := digest.Receipt(req.IdempotencyKey, []string{"withdrawn", req.Campaign, codec.Int(chunk)})
+		reply, err := i.scope.Do(ctx, stepFor(receipt))
+		if reply.Kind == codec.Again {
+			continue
+		}
+		list := reply.Text()
+		if list == "" {
+			slices.Reverse(codes)
+			return codes, err
+		}
+		codes = append(codes, strings.Split(list, codec.ListSeparator)...)
+		chunk++
+	}
 }
 
 // WithdrawCodeRequest names one code of a pool.

@@ -119,6 +119,14 @@ func TestTheCommandLineReportsAndAdvises(t *testing.T) {
 		{`firstcome campaign withdraw p --code ''`, 2, `is empty`},
 		{`firstcome campaign withdraw p --code key --code a; firstcome campaign export p --unissued`, 0,
 			`code\r\nNULL\r\n$`},
+		{`firstcome campaign withdraw p --yes -o missing/left.csv`, 1, `no such file`},
+		{`firstcome campaign withdraw p --yes --key k -o left.csv; cat left.csv`, 0,
+			`(?s)^1 withdrawn\n.code\r\nNULL\r\n$`},
+		{`firstcome campaign withdraw p --yes --key k --format jsonl`, 0, `^\{"code":"NULL"\}\n$`},
+		{`firstcome campaign withdraw p --yes --key k --json`, 0, `"codes":\["NULL"\]`},
+		{`v=$(firstcome campaign show n | awk '$1 == "version" { print $2 }')
+			firstcome campaign update n --name first --if-version "$v"
+			firstcome campaign update n --name second --if-version "$v"`, 3, `(?s)first.*stale`},
 	} {
 		p := run(step.script)
 		assert.Equal(t, step.status, p.Wait(), step.script)

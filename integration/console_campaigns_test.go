@@ -285,6 +285,34 @@ func TestTheConsoleKeepsAChangeToWavesThatIsMadeWhileItsDialogIsOpen(t *testing.
 	c.awaitText("dialog .error", "safe to submit it again")
 	c.confirm()
 	assert.Equal(t, []int64{100, 8, 50, 5}, stocks())
+
+	// Someone else saves between this console's last look at the waves and its own change.
+	require.True(t, c.holds(`(() => {
+		const send = window.fetch;
+		window.fetch = async (url, request) => {
+			if (request.method !== 'PATCH') return send(url, request);
+			window.fetch = send;
+			await new Promise((resume) => { window.resume = resume; });
+			return send(url, request);
+		};
+		return true;
+	})()`))
+	c.awaitText("#overview", "Left\n163")
+	c.choose("#waves tr:last-child", "Edit")
+	c.enter("stock", "6")
+	c.press("dialog .primary")
+	c.await("the change to be on its way", `Boolean(window.resume)`)
+	restockElsewhere(1, 60)
+	require.True(t, c.holds(`window.resume() === undefined`))
+	c.await("the dialog to close", `!document.querySelector('dialog')`)
+	assert.Equal(t, []int64{100, 60, 50, 6}, stocks())
+
+	c.choose("#settings", "Edit")
+	must(c.admin.UpdateCampaign(ctx, "week", wire.CampaignUpdate{PerUserLimit: new(4)}))
+	c.enter("per_user_limit", "2")
+	c.press("dialog .primary")
+	c.awaitText("dialog .error", "has changed")
+	assert.Equal(t, 4, must(c.admin.Campaign(ctx, "week")).PerUserLimit)
 }
 
 // storeCampaign is open for four stores, has yet to open for a few more, and has closed for the rest.

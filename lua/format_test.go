@@ -116,7 +116,7 @@ func TestAFormatRisesOnlyInTheScopeThatNeedsItAndOlderBuildsThenRefuse(t *testin
 		plain           func(n string) codec.Step
 	}{
 		{
-			lua.Coupon, raise("coupon/steps/topup.lua", "  return outcome", "require('coupon.meta')()"),
+			lua.Coupon, raise("coupon/steps/topup.lua", "  return reply.OK", "require('coupon.meta')()"),
 			createCampaign("a"), couponscript.Topup{Name: "a", Add: 1, MaxStock: 1000}.Step(),
 			func(n string) codec.Step { return issue("a", n) },
 		},

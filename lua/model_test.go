@@ -299,10 +299,7 @@ func (r *promotionRun) update() {
 	added := r.newWaves(4)
 	m.waves = append(m.waves, added...)
 	args := withWaves(m.waves...)
-	if r.dice.oneIn(2) {
-		args = withWaves(added...)
-		args.Daily = true
-	}
+	args.Daily = r.dice.oneIn(2)
 	m.validFor = pick[time.Duration](r.dice, 0, 5, 30) * beat
 	m.waveLimit = pick[int64](r.dice, m.waveLimit, m.waveLimit, 0, 1, 2)
 	args.ValidFor = &m.validFor
@@ -405,5 +402,5 @@ func TestAScriptChangesOnlyAFewCampaignsWithManyWaves(t *testing.T) {
 	topUp := couponscript.Topup{Name: "a", Add: 1, MaxStock: 1 << 30}.Step()
 	replies, err := s.send(encode(slices.Repeat(steps(topUp), 32)...))
 	require.NoError(t, err)
-	require.Len(t, replies, 2)
+	require.Len(t, replies, 1)
 }

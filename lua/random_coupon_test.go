@@ -96,6 +96,9 @@ func (h *couponHistory) create(name string) codec.Step {
 	if name != "a" && h.dice.oneIn(2) {
 		create.Promotion = h.promotion()
 	}
+	if h.dice.oneIn(4) {
+		create.Promotion.ReserveFor = new(time.Second) // which shoppers can only reserve from
+	}
 	return create.Step()
 }
 
@@ -140,7 +143,8 @@ func (h *couponHistory) administer(name string) codec.Step {
 		return couponscript.Update{
 			Name: name, Paused: new(d.oneIn(4)), Public: pick(d, nil, new(true)),
 			Limit: pick(d, nil, new(int64(1)), new(int64(4))), OpensAt: soon,
-			ClosesAt: pick(d, nil, new(time.Time), new(time.Time), new(now.Add(3*time.Second))),
+			ClosesAt:  pick(d, nil, new(time.Time), new(time.Time), new(now.Add(3*time.Second))),
+			ExpiresAt: pick(d, nil, new(time.Time), new(time.Time), new(now.Add(2*time.Second))),
 		}.Step()
 	case roll < 14:
 		return couponscript.Topup{Name: name, Add: pick[int64](d, 3, 3, -2), MaxStock: 200,

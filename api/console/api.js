@@ -30,10 +30,11 @@ export const parseJSON = (text) => JSON.parse(text, keepSpelling);
 // The server refuses a namespace where it would mean nothing.
 const takesNamespace = (route) => !/^(sequences|caller|admission)(\/|$)/.test(route);
 
-async function send(method, route, { body, query = {}, key, long }) {
+async function send(method, route, { body, query = {}, key, version, long }) {
   const headers = new Headers();
   if (session.key) headers.set('Authorization', `Bearer ${session.key}`);
   if (key) headers.set('Idempotency-Key', key);
+  if (version) headers.set('If-Match', `"${version}"`);
   const namespace = takesNamespace(route) ? session.namespace : '';
   const given = Object.entries({ namespace, ...query }).filter(([, value]) => value);
   try {

@@ -97,7 +97,7 @@ function exportCampaign({ id, codes }) {
   });
 }
 
-function deleteCampaign({ id, issued }) {
+function deleteCampaign({ id, issued, version }) {
   ask({
     title: `Delete ${id}`,
     content: [
@@ -109,7 +109,7 @@ function deleteCampaign({ id, issued }) {
     danger: true,
     async action({ typed }, options) {
       if (typed.value !== id) throw new Error('That is not the campaign’s id.');
-      await call('DELETE', path`campaigns/${id}`, { ...options, long: true });
+      await call('DELETE', path`campaigns/${id}`, { ...options, version, long: true });
       location.hash = 'campaigns';
     },
   });

@@ -3,6 +3,7 @@
 import { call, parseJSON, path } from './api.js';
 import { count, duration, json, minute, yesOrNo } from './format.js';
 import { ask, checkbox, choice, field, instantOf, numberField, pairs, reasonField, timeField } from './forms.js';
+import { changedMeanwhile, reviser } from './revise.js';
 import { dailyFields, readDaily } from './waves.js';
 import { facts, note } from './widgets.js';
 
@@ -47,7 +48,7 @@ const SETTINGS = [
   { name: 'closes_at', label: 'Closes', kind: TIME },
   { name: 'expires_at', label: 'All coupons expire', kind: TIME },
   { name: 'valid_for', label: 'A coupon is valid for', kind: DURATION },
-  { name: 'reservation_ttl', label: 'A reservation lasts', kind: DURATION },
+  { name: 'reservation_ttl', label: 'Sold by reservation, which lasts', kind: DURATION },
   { name: 'per_user_limit', label: 'Limit per user', kind: LIMIT },
   { name: 'per_user_wave_limit', label: 'Limit per user in a wave', kind: LIMIT, needsWaves: true },
   { name: 'carry_over', label: 'Leftovers go to the next wave', kind: FLAG, needsWaves: true },
@@ -80,14 +81,19 @@ const isEdited = (input) => input.checked !== input.defaultChecked ||
 // Only the fields that were edited are sent, so a change that someone else makes meanwhile is kept.
 export function editCampaign(campaign) {
   const offered = settingsFor(campaign.wave_count);
+  const save = reviser(campaign);
   ask({
     title: `Edit ${campaign.id}`,
     content: [pairs(...fieldsOf(offered, campaign)), hint(), reasonField()],
     submit: 'Save',
     async action(fields, options) {
       const edited = offered.filter(({ name }) => isEdited(fields[name]));
-      const body = Object.fromEntries(valuesOf(edited, fields));
-      if (edited.length > 0) await call('PATCH', path`campaigns/${campaign.id}`, { ...options, body });
+      if (edited.length === 0) return;
+      await save((latest) => {
+        const clash = edited.find(({ name }) => json(latest[name]) !== json(campaign[name]));
+        if (clash) throw changedMeanwhile(`“${clash.label}”`);
+        return Object.fromEntries(valuesOf(edited, fields));
+      }, options);
     },
   });
 }

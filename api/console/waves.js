@@ -1,10 +1,11 @@
 // A campaign's waves, and changes to those that have not opened.
 
-import { call, may, path } from './api.js';
+import { may } from './api.js';
 import { element, show } from './dom.js';
 import { count, minute } from './format.js';
 import { ask, field, instantOf, numberField, pairs, reasonField, timeField } from './forms.js';
 import { firstOf, listing } from './listing.js';
+import { changedMeanwhile, reviser } from './revise.js';
 import { badge, button, buttons, note, row } from './widgets.js';
 
 const UPDATE = 'PATCH /v1/campaigns/{id}';
@@ -77,35 +78,17 @@ export function wavesCard() {
   return { node, refresh };
 }
 
-const update = ({ id }, body, options) => call('PATCH', path`campaigns/${id}`, { ...options, body });
 const isSame = (a, b) => a.opens_at === b.opens_at && a.closes_at === b.closes_at && a.stock === b.stock;
-
-// Returns the waves that a campaign has now, without the one that is given, if one is.
-async function fetchWavesBut({ id }, left) {
-  const { waves = [] } = await call('GET', path`campaigns/${id}`);
-  if (!left) return waves;
-  const others = waves.filter((wave) => !isSame(wave, left));
-  const isGone = others.length === waves.length;
-  if (isGone) throw new Error('This wave has changed meanwhile. Cancel, and look at it again.');
-  return others;
-}
 
 // Returns a dialog's function that saves a list of waves in the place of 'old', if there is one. The server takes
 // only the whole list, so the rest is read on saving, and what someone else changed while the dialog was open is kept.
 function replacer(campaign, old) {
-  let others;
-  return async (added, options) => {
-    others ??= await fetchWavesBut(campaign, old);
-    const waves = [...others, ...added];
-    waves.sort((a, b) => Date.parse(a.opens_at) - Date.parse(b.opens_at));
-    try {
-      await update(campaign, { waves }, options);
-    } catch (error) {
-      // Unless it was refused, the change may have been made, and its idempotency key must come with the same list.
-      if (error.status < 500) others = undefined;
-      throw error;
-    }
-  };
+  const save = reviser(campaign);
+  return (added, options) => save(({ waves = [] }) => {
+    const others = waves.filter((wave) => !old || !isSame(wave, old));
+    if (old && others.length === waves.length) throw changedMeanwhile('This wave');
+    return { waves: [...others, ...added].sort((a, b) => Date.parse(a.opens_at) - Date.parse(b.opens_at)) };
+  }, options);
 }
 
 // Without a wave, it adds one.
@@ -141,11 +124,22 @@ function removeWave(campaign, wave) {
   });
 }
 
+const haveSameWaves = ({ waves: a = [] }, { waves: b = [] }) =>
+  a.length === b.length && a.every((wave, n) => isSame(wave, b[n]));
+
 function scheduleDaily(campaign) {
+  const save = reviser(campaign);
   ask({
     title: `Schedule daily waves for ${campaign.id}`,
-    content: [note('These replace every wave that has not opened.'), pairs(...dailyFields()), reasonField()],
+    content: [
+      note('These replace every wave that has not opened. The days include those that have, unless you give a start.'),
+      pairs(...dailyFields(), timeField('Start from (optional)', 'from')),
+      reasonField(),
+    ],
     submit: 'Schedule',
-    action: (fields, options) => update(campaign, { daily: readDaily(fields) }, options),
+    action: (fields, options) => save((latest) => {
+      if (!haveSameWaves(latest, campaign)) throw changedMeanwhile('The schedule');
+      return { daily: { ...readDaily(fields), from: instantOf(fields.from) ?? undefined } };
+    }, options),
   });
 }

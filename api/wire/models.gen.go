@@ -176,6 +176,9 @@ type Campaign struct {
 	// ValidFor How long each coupon lasts from its issue.
 	ValidFor Duration `json:"valid_for,omitempty,omitzero"`
 
+	// Version It changes with the settings, the waves and the stock, but not with issuing or a pool's codes. It is present when a caller with a key gets, creates, updates or tops up this one campaign.
+	Version string `json:"version,omitempty,omitzero"`
+
 	// Waiting How many requests are in line for the campaign's lock. For the waiting list, see `waitlisted`.
 	Waiting int64 `json:"waiting"`
 
@@ -290,7 +293,7 @@ type CampaignUpdate struct {
 	// ClosesAt When the campaign stops taking requests. Null clears it.
 	ClosesAt nullable.Nullable[time.Time] `json:"closes_at,omitempty,omitzero"`
 
-	// Daily Replaces the waves that have not opened yet, and keeps the others.
+	// Daily Replaces the waves that have not opened yet. If the next one then opens before the open one would close, that one closes sooner.
 	Daily *Daily `json:"daily,omitempty"`
 
 	// ExpiresAt When the coupons can no longer be redeemed, including those already issued. Null clears it.
@@ -508,10 +511,10 @@ type Daily struct {
 	// Example: 10:00
 	At string `json:"at"`
 
-	// Days How many waves to make.
+	// Days How many waves there are to be. In an update, this counts those that have opened since `from`.
 	Days int `json:"days"`
 
-	// From The earliest time at which the first wave may open. The default is now, or the campaign's `opens_at` if that is later. In an update, the default is also no earlier than the day of the first wave that is replaced.
+	// From The earliest time at which the first wave may open. The default is now, or the campaign's `opens_at` if that is later. In an update, the waves go on by default from the day of the first that is replaced.
 	From time.Time `json:"from,omitempty,omitzero"`
 
 	// Stock The stock of each wave.
@@ -1226,6 +1229,9 @@ type Waves = []Wave
 
 // Withdrawal The outcome of withdrawing a pool's codes.
 type Withdrawal struct {
+	// Codes The codes that were removed, in the order in which they would have been issued.
+	Codes []string `json:"codes"`
+
 	// Withdrawn How many codes were removed.
 	Withdrawn int64 `json:"withdrawn"`
 }

@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-
-	"github.com/alecthomas/kong"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
@@ -26,7 +23,7 @@ type campaignCommands struct {
 	Reduce   campaignReduce   `cmd:"" help:"Remove stock that remains."`
 	Import   campaignImport   `cmd:"" help:"Add a text, CSV or xlsx file's codes to a pool."`
 	Export   campaignExport   `cmd:"" help:"Write out the coupons, or the unissued codes."`
-	Withdraw campaignWithdraw `cmd:"" help:"Remove a pool's unissued codes, or one of them."`
+	Withdraw campaignWithdraw `cmd:"" help:"Remove a pool's unissued codes and write them out, or remove one."`
 	Audit    campaignAudit    `cmd:"" help:"Check counters, records and events against each other."`
 	Delete   campaignDelete   `cmd:"" help:"Delete a campaign with its coupons."`
 }
@@ -154,43 +151,6 @@ func (c *campaignExport) Run(s *session) error {
 	})
 }
 
-type campaignWithdraw struct {
-	campaignArg
-	Code []string `env:"-" sep:"none" help:"Only this code; repeat it for several."`
-	reasonFlag
-	yesFlag
-}
-
-// given tells an empty flag from none.
-func given(command *kong.Context, flag string) bool {
-	return slices.ContainsFunc(command.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == flag })
-}
-
-func (c *campaignWithdraw) withdrawEach(s *session) error {
-	if len(c.Code) == 0 || slices.Contains(c.Code, "") {
-		return exitError{errors.New("--code is empty"), exitUsage}
-	}
-	var campaign wire.Campaign
-	for n, code := range c.Code {
-		var err error
-		if campaign, err = s.WithdrawCode(s, c.Campaign, code); err != nil {
-			return fmt.Errorf("code %d of %d: %w", n+1, len(c.Code), err)
-		}
-	}
-	return s.printCampaign(campaign, nil)
-}
-
-func (c *campaignWithdraw) Run(s *session, command *kong.Context) error {
-	if given(command, "code") {
-		return c.withdrawEach(s)
-	}
-	if err := c.confirm("This removes every unissued code of "+c.Campaign+".", c.Campaign); err != nil {
-		return err
-	}
-	result, err := s.WithdrawCodes(s, c.Campaign)
-	return printOne(s.jsonFlag, columns[wire.Withdrawal]{"", func(w wire.Withdrawal) string { return fmt.Sprint(w.Withdrawn, " withdrawn") }}, result, err)
-}
-
 type campaignDelete struct {
 	campaignArg
 	reasonFlag
@@ -209,5 +169,5 @@ func (c *campaignDelete) Run(s *session) error {
 	if err := c.confirm(warning, c.Campaign); err != nil {
 		return err
 	}
-	return s.DeleteCampaign(s, c.Campaign)
+	return s.DeleteCampaign(s, c.Campaign, client.IfVersion(campaign.Version))
 }

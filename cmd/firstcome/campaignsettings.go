@@ -15,6 +15,7 @@ import (
 	"github.com/oapi-codegen/nullable"
 
 	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
@@ -30,7 +31,7 @@ type settingFlags struct {
 	Public       *bool          `env:"-" negatable:"" help:"Let shoppers ask with their own tokens."`
 	OwnerVisible *bool          `env:"-" negatable:"" help:"Let shoppers see their own coupons, though not public."`
 
-	ReservationTTL *time.Duration `env:"-" placeholder:"10m" help:"How long reservations last; shoppers need it."`
+	ReservationTTL *time.Duration `env:"-" placeholder:"10m" help:"How long a reservation lasts. With it, shoppers can only reserve."`
 
 	Waves waveFlags `embed:"" group:"Waves"`
 	reasonFlag
@@ -148,11 +149,14 @@ type campaignUpdate struct {
 	settingFlags
 	Stock *int64   `env:"-" group:"Waves" placeholder:"N" help:"How many each day of --daily gives."`
 	Clear []string `env:"-" placeholder:"SETTING" enum:"${clearable}" help:"Unset a time, duration, name or metadata."`
+
+	IfVersion string `env:"-" placeholder:"VERSION" help:"Only if it still has the version that show printed."`
 }
 
 func (*campaignUpdate) Help() string {
 	return `What is not given stays as it is, and --clear removes a setting.
---daily replaces the waves that have not opened. --wave replaces them all, and must repeat those that have.`
+--daily replaces the waves that have not opened, and --days counts those that have.
+--wave replaces them all, and must repeat those that have opened.`
 }
 
 // changeOf returns a setting's new value, null to clear it, or nothing to keep it.
@@ -194,5 +198,13 @@ func (c *campaignUpdate) Run(s *session, command *kong.Context) error {
 	if reflect.ValueOf(update).IsZero() {
 		return usageError("give a setting to change; --help lists them")
 	}
-	return s.printSettings(s.UpdateCampaign(s, c.Campaign, update))
+	version := c.IfVersion
+	if version == "" {
+		current, err := s.Campaign(s, c.Campaign)
+		if err != nil {
+			return err
+		}
+		version = current.Version
+	}
+	return s.printSettings(s.UpdateCampaign(s, c.Campaign, update, client.IfVersion(version)))
 }

@@ -71,6 +71,7 @@ func settingsOf(c wire.Campaign) string {
 		"valid for\t" + durationOf(c.ValidFor),
 		"reservation ttl\t" + durationOf(c.ReservationTTL),
 		"created at\t" + localTime(c.CreatedAt),
+		"version\t" + c.Version,
 		"restocked\t" + strconv.FormatInt(c.Restocked, 10),
 		"lock\t" + lock,
 		fmt.Sprintf("refused\t%d sold out, %d limit reached, %d not open, %d paused, %d closed, %d busy",

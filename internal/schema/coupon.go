@@ -269,7 +269,13 @@ var couponViews = []Layout{
 	},
 	{
 		Name: "examined", Role: View, Doc: "a coupon, what is wrong with it, and the allowance its user has used",
-		Fields: []Field{text("flaw"), integer("used"), nested("coupon", "coupon")},
+		Fields: []Field{
+			text("flaw"),
+			integer("used"),
+			integer("latestWave"), // in which the user has used any, or 0
+			integer("usedInWave"),
+			nested("coupon", "coupon"),
+		},
 	},
 }
 
@@ -326,18 +332,18 @@ var couponWrites = []Step{
 	{Name: "update", Weight: 4, Urgent: true, Group: promotionArgs, Args: []Field{
 		text("name"), flag("paused").nullable(), flag("public").nullable(), integer("limit").nullable(),
 		instant("opensAt").nullable(), instant("closesAt").nullable(), instant("expiresAt").nullable(),
-		text("receipt"), author,
+		text("receipt"), text("ifVersion"), author,
 	}},
 	{Name: "topup", Weight: 4, Urgent: true, Args: []Field{
-		text("name"), integer("add"), integer("maxStock"), text("receipt"), author,
+		text("name"), integer("add"), integer("maxStock"), text("receipt"), text("ifVersion"), author,
 	}},
-	{Name: "delete", Weight: 4, Urgent: true, Args: []Field{text("name"), text("receipt"), author}},
+	{Name: "delete", Weight: 4, Urgent: true, Args: []Field{text("name"), text("receipt"), text("ifVersion"), author}},
 	{Name: "reap", Weight: wholeBatch, Args: []Field{integer("limit")}},
 	{Name: "supply", Weight: wholeBatch, Args: []Field{
 		text("name"), text("gen"), list("entries"), flag("dryRun"), author, text("job"),
 	}},
 	{Name: "withdraw", Weight: wholeBatch, Args: []Field{
-		text("name"), text("gen"), integer("limit"), author, text("job"),
+		text("name"), text("gen"), integer("limit"), author, text("job"), text("receipt"),
 	}},
 	{Name: "remove", Weight: 4, Urgent: true, Args: []Field{text("name"), list("keys"), text("receipt"), author}},
 	{Name: "trim", Weight: wholeBatch, Args: []Field{integer("through"), integer("limit")}},

@@ -98,12 +98,6 @@ local function view(campaign)
   return require('coupon.gen.campaign_view').encode(campaign, context.nowText, lineLength(campaign), promotion)
 end
 
--- Returns a further part for a reply, which lists a campaign's waves; or ''.
-local function wavesPart(campaign)
-  if campaign.waveCount == 0 then return '' end
-  return text.PART .. require('coupon.schedule').view(campaign)
-end
-
 return {
   find = find,
   findAll = findAll,
@@ -116,5 +110,4 @@ return {
   tend = tend,
   toTend = toTend,
   view = view,
-  wavesPart = wavesPart,
 }

@@ -1,5 +1,5 @@
--- Making, changing and listing a campaign's waves. A wave that has opened keeps its number and its
--- times for good, as coupons, waiting requests and users' allowances refer to it.
+-- Making, changing and listing a campaign's waves. A wave that has opened keeps its number and its opening for
+-- good, as coupons, waiting requests and users' allowances refer to it.
 
 local budget = require 'core.budget'
 local codec = require 'coupon.gen.wave_record'
@@ -36,6 +36,13 @@ local function isSame(a, b)
   return a.opensAt == b.opensAt and a.closesAt == b.closesAt and a.stock == b.stock
 end
 
+-- Reports whether a list's entry may stand for a wave that has opened. Daily waves that move to an earlier hour
+-- end the open one sooner, at a time that is still to come.
+local function mayReplace(given, wave, args)
+  local endsSooner = args.daily and given.closesAt > context.now and given.closesAt < wave.closesAt
+  return isSame(given, wave) or endsSooner and given.opensAt == wave.opensAt and given.stock == wave.stock
+end
+
 -- Returns what is wrong with a whole list that is to replace a campaign's waves, or nil.
 local function flawOf(campaign, list, opened, args)
   if campaign.waveCount == 0 and stock.taken(campaign) + campaign.restocked > 0 then
@@ -43,14 +50,12 @@ local function flawOf(campaign, list, opened, args)
   end
   if campaign.waitlisted > 0 then return 'cannot be added to a campaign that has a waiting list' end
   for number = 1, opened do
-    if not list[number] or not isSame(list[number], waves.numbered(campaign, number)) then
+    if not list[number] or not mayReplace(list[number], waves.numbered(campaign, number), args) then
+      if args.daily then return 'was planned just as wave ' .. number .. ' opened or changed; send it again' end
       return 'must list wave ' .. number .. ' as it is, because it has opened'
     end
   end
   local first = list[opened + 1]
-  if first and opened > 0 and first.opensAt < list[opened].closesAt then
-    return 'must not begin before wave ' .. opened .. ' closes'
-  end
   if first and campaign.waveCount > 0 and first.closesAt <= context.now then
     return 'must not add a wave that is over'
   end
@@ -67,13 +72,10 @@ local function flawOf(campaign, list, opened, args)
 end
 
 -- Returns the whole list that a step's arguments ask for; or nil and a refusal. Go has checked that those
--- given are in order. Daily ones follow the waves that have opened, where others must repeat them.
+-- given are in order. They must repeat the waves that have opened.
 function schedule.plan(campaign, args)
   prefetch(campaign, 1)
   local opened, list = countOpened(campaign), {}
-  if args.daily then
-    for number = 1, opened do list[number] = waves.numbered(campaign, number) end
-  end
   for _, given in ipairs(args.waves) do list[#list + 1] = input_codec.decode(given) end
   local flaw = flawOf(campaign, list, opened, args)
   if not flaw then return list end
@@ -96,7 +98,7 @@ function schedule.apply(campaign, list)
         opensAt = given.opensAt,
         closesAt = given.closesAt,
         stock = given.stock,
-        taken = 0,
+        taken = wave and wave.taken or 0,
         through = through,
         changed = true,
       })
@@ -131,6 +133,17 @@ end
 function schedule.remove(campaign)
   budget.exert(campaign.waveCount)
   removeFrom(campaign, 1)
+end
+
+-- Returns the times and the stock of every wave, as one text.
+function schedule.outline(campaign)
+  prefetch(campaign, 1)
+  local lines = {}
+  for number = 1, campaign.waveCount do
+    local wave = waves.numbered(campaign, number)
+    lines[number] = string.format('%.0f %.0f %.0f', wave.opensAt, wave.closesAt, wave.stock)
+  end
+  return table.concat(lines, text.LIST)
 end
 
 -- Returns a list of the wave records.

@@ -119,6 +119,7 @@ end
 
 return {
   usage = usage,
+  readWave = readWave,
   usageInWave = usageInWave,
   charge = charge,
   link = link,

@@ -276,6 +276,7 @@ type Update struct {
 	ClosesAt  *time.Time
 	ExpiresAt *time.Time
 	Receipt   string
+	IfVersion string
 	Author    string
 	Promotion PromotionArgs
 }
@@ -295,6 +296,7 @@ func (v Update) Step() codec.Step {
 			codec.Nullable(v.ClosesAt, codec.Time),
 			codec.Nullable(v.ExpiresAt, codec.Time),
 			v.Receipt,
+			v.IfVersion,
 			v.Author,
 			codec.Nullable(v.Promotion.OwnerVisible, codec.Bool),
 			codec.Nullable(v.Promotion.ValidFor, codec.Duration),
@@ -315,11 +317,12 @@ func (v Update) Step() codec.Step {
 
 // Topup holds the arguments of lua/coupon/steps/topup.lua.
 type Topup struct {
-	Name     string
-	Add      int64
-	MaxStock int64
-	Receipt  string
-	Author   string
+	Name      string
+	Add       int64
+	MaxStock  int64
+	Receipt   string
+	IfVersion string
+	Author    string
 }
 
 // Step encodes the call.
@@ -333,6 +336,7 @@ func (v Topup) Step() codec.Step {
 			codec.Int(v.Add),
 			codec.Int(v.MaxStock),
 			v.Receipt,
+			v.IfVersion,
 			v.Author,
 		},
 	}
@@ -340,9 +344,10 @@ func (v Topup) Step() codec.Step {
 
 // Delete holds the arguments of lua/coupon/steps/delete.lua.
 type Delete struct {
-	Name    string
-	Receipt string
-	Author  string
+	Name      string
+	Receipt   string
+	IfVersion string
+	Author    string
 }
 
 // Step encodes the call.
@@ -354,6 +359,7 @@ func (v Delete) Step() codec.Step {
 		Args: []string{
 			v.Name,
 			v.Receipt,
+			v.IfVersion,
 			v.Author,
 		},
 	}
@@ -403,11 +409,12 @@ func (v Supply) Step() codec.Step {
 
 // Withdraw holds the arguments of lua/coupon/steps/withdraw.lua.
 type Withdraw struct {
-	Name   string
-	Gen    string
-	Limit  int64
-	Author string
-	Job    string
+	Name    string
+	Gen     string
+	Limit   int64
+	Author  string
+	Job     string
+	Receipt string
 }
 
 // Step encodes the call.
@@ -421,6 +428,7 @@ func (v Withdraw) Step() codec.Step {
 			codec.Int(v.Limit),
 			v.Author,
 			v.Job,
+			v.Receipt,
 		},
 	}
 }
@@ -1176,15 +1184,19 @@ func ReadNumberedView(f codec.Fields) (v NumberedView) {
 
 // ExaminedView is a coupon, what is wrong with it, and the allowance its user has used.
 type ExaminedView struct {
-	Flaw   string
-	Used   int64
-	Coupon CouponView
+	Flaw       string
+	Used       int64
+	LatestWave int64
+	UsedInWave int64
+	Coupon     CouponView
 }
 
 // ReadExaminedView reads a ExaminedView.
 func ReadExaminedView(f codec.Fields) (v ExaminedView) {
 	v.Flaw = f.Text()
 	v.Used = f.Int()
+	v.LatestWave = f.Int()
+	v.UsedInWave = f.Int()
 	v.Coupon = ReadCouponView(f)
 	return v
 }

@@ -3,8 +3,10 @@
 
 local digits = require('core.text').digits
 
-local function encode(flaw, used, coupon)
-  return flaw .. '\031' .. (used == 0 and '0' or digits(used)) .. '\031' .. coupon
+local function encode(flaw, used, latestWave, usedInWave, coupon)
+  return flaw .. '\031' .. (used == 0 and '0' or digits(used)) ..
+    '\031' .. (latestWave == 0 and '0' or digits(latestWave)) ..
+    '\031' .. (usedInWave == 0 and '0' or digits(usedInWave)) .. '\031' .. coupon
 end
 
 return { encode = encode }

@@ -170,21 +170,22 @@ local function readCall(at)
       closesAt = tonumber(ARGV[at + 6]),
       expiresAt = tonumber(ARGV[at + 7]),
       receipt = ARGV[at + 8],
-      author = ARGV[at + 9],
-      ownerVisible = ({ ['0'] = false, ['1'] = true })[ARGV[at + 10]],
-      validFor = tonumber(ARGV[at + 11]),
-      carryOver = ({ ['0'] = false, ['1'] = true })[ARGV[at + 12]],
-      waveLimit = tonumber(ARGV[at + 13]),
-      reserveFor = tonumber(ARGV[at + 14]),
-      setsName = ARGV[at + 15] == '1',
-      displayName = ARGV[at + 16],
-      setsMetadata = ARGV[at + 17] == '1',
-      metadata = ARGV[at + 18],
-      waves = split(ARGV[at + 19], '\030'),
-      daily = ARGV[at + 20] == '1',
-      maxWaves = ARGV[at + 21] + 0,
-      maxStock = ARGV[at + 22] + 0,
-    }, at + 23
+      ifVersion = ARGV[at + 9],
+      author = ARGV[at + 10],
+      ownerVisible = ({ ['0'] = false, ['1'] = true })[ARGV[at + 11]],
+      validFor = tonumber(ARGV[at + 12]),
+      carryOver = ({ ['0'] = false, ['1'] = true })[ARGV[at + 13]],
+      waveLimit = tonumber(ARGV[at + 14]),
+      reserveFor = tonumber(ARGV[at + 15]),
+      setsName = ARGV[at + 16] == '1',
+      displayName = ARGV[at + 17],
+      setsMetadata = ARGV[at + 18] == '1',
+      metadata = ARGV[at + 19],
+      waves = split(ARGV[at + 20], '\030'),
+      daily = ARGV[at + 21] == '1',
+      maxWaves = ARGV[at + 22] + 0,
+      maxStock = ARGV[at + 23] + 0,
+    }, at + 24
   end
   if name == 'topup' then
     return name, {
@@ -192,15 +193,17 @@ local function readCall(at)
       add = ARGV[at + 2] + 0,
       maxStock = ARGV[at + 3] + 0,
       receipt = ARGV[at + 4],
-      author = ARGV[at + 5],
-    }, at + 6
+      ifVersion = ARGV[at + 5],
+      author = ARGV[at + 6],
+    }, at + 7
   end
   if name == 'delete' then
     return name, {
       name = ARGV[at + 1],
       receipt = ARGV[at + 2],
-      author = ARGV[at + 3],
-    }, at + 4
+      ifVersion = ARGV[at + 3],
+      author = ARGV[at + 4],
+    }, at + 5
   end
   if name == 'reap' then
     return name, {
@@ -224,7 +227,8 @@ local function readCall(at)
       limit = ARGV[at + 3] + 0,
       author = ARGV[at + 4],
       job = ARGV[at + 5],
-    }, at + 6
+      receipt = ARGV[at + 6],
+    }, at + 7
   end
   if name == 'remove' then
     return name, {

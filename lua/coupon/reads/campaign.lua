@@ -1,7 +1,8 @@
 -- campaign: reads one campaign, and the feed's extent at the same moment.
 --
 -- Arguments  name; withWaves
--- Replies    ok, then the campaign, then the stretch of the feed that is kept, then perhaps its waves | not_found
+-- Replies    ok, then the campaign, then the stretch of the feed that is kept,
+--            then if withWaves its waves and its version | not_found
 
 local campaigns = require 'coupon.campaigns'
 local feed_view = require 'coupon.gen.feed_view'
@@ -13,7 +14,7 @@ local function run(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return campaigns.notFound(args.name) end
   local feed = feed_view.encode(meta().trimmed, meta().events)
-  local waves = args.withWaves and campaigns.wavesPart(campaign) or ''
+  local waves = args.withWaves and require('coupon.version').parts(campaign, true) or ''
   return reply.OK .. campaigns.view(campaign) .. text.PART .. feed .. waves
 end
 

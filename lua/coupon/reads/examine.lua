@@ -32,9 +32,11 @@ local function flawOf(campaign, rank, coupon, latest)
 end
 
 local function examine(campaign, rank, coupon)
-  if not coupon then return examined_view.encode('has no record', 0, '') end
-  local used, latest = users.usage(coupon.user, campaign.gen)
-  return examined_view.encode(flawOf(campaign, rank, coupon, latest), used, coupons.view(coupon))
+  if not coupon then return examined_view.encode('has no record', 0, 0, 0, '') end
+  local used, latest, inWave = users.usage(coupon.user, campaign.gen)
+  local latestWave, usedInWave = users.readWave(inWave)
+  local flaw = flawOf(campaign, rank, coupon, latest)
+  return examined_view.encode(flaw, used, latestWave, usedInWave, coupons.view(coupon))
 end
 
 local function run(args)

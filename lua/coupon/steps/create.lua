@@ -2,7 +2,7 @@
 --
 -- Arguments  name; spec, the digest of the rest; pool; public; limit; opensAt; closesAt; expiresAt; stock; author;
 --            then those of coupon/promotion.lua
--- Replies    ok (made) or replayed (the same again), then the campaign, then any waves
+-- Replies    ok (made) or replayed (the same again), then the campaign, its waves and its version
 --            | conflict | invalid | unavailable
 
 local announce = require 'coupon.announce'
@@ -16,13 +16,14 @@ local meta = require 'coupon.meta'
 local promotion = require 'coupon.promotion'
 local reply = require 'core.reply'
 local text = require 'core.text'
+local version = require 'coupon.version'
 
 local SETTINGS = { 'spec', 'pool', 'public', 'limit', 'opensAt', 'closesAt', 'expiresAt', 'stock' }
 
 local function run(args)
   local existing = campaigns.find(args.name)
   if existing and existing.spec == args.spec then
-    return reply.REPLAYED .. campaigns.view(existing) .. campaigns.wavesPart(existing)
+    return reply.REPLAYED .. campaigns.view(existing) .. version.parts(existing, true)
   end
   if existing then return reply.refuse('conflict', 'it exists with other settings', args.name) end
   local refusal, plan = promotion.vet(codec.decode(codec.BLANK), args)
@@ -40,7 +41,7 @@ local function run(args)
   campaign.createdAt = context.nowText
   campaign.firstEvent = text.digits(events.nextNumber())
   index.addCampaign(args.name)
-  return announce(campaign, 'C', args.author) .. campaigns.wavesPart(campaign)
+  return announce(campaign, 'C', args.author) .. version.parts(campaign, true)
 end
 
 return { run = run }

@@ -1,14 +1,17 @@
 -- topup: changes a campaign's stock; if it has waves, that of the open or next one. A pool's own stock is its codes.
 --
--- Arguments  name; add, the units to add, or if negative to remove; maxStock; receipt, or ''; author
--- Replies    ok or replayed, then the campaign | key_reused | not_found | invalid
+-- Arguments  name; add, the units to add, or if negative to remove; maxStock; receipt, or '';
+--            ifVersion, or ''; author
+-- Replies    ok or replayed, then the campaign, '' and its version | key_reused | not_found | stale | invalid
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
+local once = require 'coupon.once'
 local receipts = require 'core.receipts'
 local reply = require 'core.reply'
 local stock = require 'coupon.stock'
 local text = require 'core.text'
+local version = require 'coupon.version'
 
 -- Returns why the stock cannot change so, or nil.
 local function flawOf(campaign, wave, args)
@@ -29,13 +32,15 @@ local function settle(campaign)
   if campaign.extended then require('coupon.tending').settle(campaign) end
 end
 
-local function run(args)
+local function topUp(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return campaigns.notFound(args.name) end
-  local receipt = receipts.scoped(campaign.gen, args.receipt)
-  local earlier, reused = receipts.recall(receipt)
+  -- In formats 1 and 2, a top-up's receipt is stored under the gen of its campaign.
+  local earlier, reused = receipts.recall(receipts.scoped(campaign.gen, args.receipt))
   if reused then return reused end
   if earlier then return reply.REPLAYED .. earlier end
+  local stale = version.refusalIfStale(campaign, args.ifVersion)
+  if stale then return stale end
 
   settle(campaign)
   local wave = campaign.waveCount > 0 and require('coupon.waves').upcoming(campaign)
@@ -48,9 +53,11 @@ local function run(args)
   if not campaign.pool then campaign.stock = campaign.stock + args.add end
   announce(campaign, 'S', args.author)
   settle(campaign) -- so that the reply shows the offers
-  local outcome = reply.OK .. campaigns.view(campaign)
-  receipts.remember(receipt, reply.okParts(outcome))
-  return outcome
+  return reply.OK .. campaigns.view(campaign) .. version.parts(campaign, false)
+end
+
+local function run(args)
+  return once(receipts.scoped('n' .. args.name, args.receipt), topUp, args)
 end
 
 return { run = run }

@@ -1,8 +1,9 @@
 -- update: changes a campaign's settings.
 --
 -- Arguments  name; then paused, public, limit, opensAt, closesAt and expiresAt, each nil to keep it;
---            receipt, or ''; author; then those of coupon/promotion.lua
--- Replies    ok or replayed, then the campaign, then any waves | key_reused | not_found | invalid | unavailable
+--            receipt, or ''; ifVersion, or ''; author; then those of coupon/promotion.lua
+-- Replies    ok or replayed, then the campaign, its waves and its version
+--            | key_reused | not_found | stale | invalid | unavailable
 --            | again (the reservations that its expiry has ended are still being settled)
 
 local announce = require 'coupon.announce'
@@ -13,6 +14,7 @@ local once = require 'coupon.once'
 local promotion = require 'coupon.promotion'
 local reply = require 'core.reply'
 local stock = require 'coupon.stock'
+local version = require 'coupon.version'
 
 local SETTINGS = { 'paused', 'public', 'limit', 'opensAt', 'closesAt', 'expiresAt' }
 
@@ -25,6 +27,8 @@ end
 local function update(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return campaigns.notFound(args.name) end
+  local stale = version.refusalIfStale(campaign, args.ifVersion)
+  if stale then return stale end
   if campaign.extended then require('coupon.tending').settle(campaign) end -- under the settings that it fell due in
   -- Moving an expiry that has passed would revive the reservations that are not yet stored as expired.
   local hasUnsettledExpiry = stock.hasExpired(campaign, context.now) and stock.isDue(campaign, context.now)
@@ -47,12 +51,12 @@ local function update(args)
   end
   campaign.upcoming = nil
   campaign.terms = nil
-  if not differs then return reply.OK .. campaigns.view(campaign) .. campaigns.wavesPart(campaign) end
+  if not differs then return reply.OK .. campaigns.view(campaign) .. version.parts(campaign, true) end
 
   campaign.widestLimit = wider(campaign.widestLimit, campaign.limit)
   local isUnused = campaign.issued == 0 and stock.taken(campaign) == 0
   campaign.widestWaveLimit = isUnused and campaign.waveLimit or wider(campaign.widestWaveLimit, campaign.waveLimit)
-  return announce(campaign, 'U', args.author) .. campaigns.wavesPart(campaign)
+  return announce(campaign, 'U', args.author) .. version.parts(campaign, true)
 end
 
 local function run(args)

@@ -1,30 +1,39 @@
 -- withdraw: removes unissued codes from the end of a pool, and leaves as many as are reserved.
 --
--- Arguments  name; gen; limit, the most to remove; author;
---            job, which the chunks of one withdrawal share
--- Replies    ok, then how many were removed | again (lapses are still being settled) | not_found
+-- Arguments  name; gen; limit, the most to remove; author; job, which the chunks of one withdrawal share;
+--            receipt, of this chunk, or ''
+-- Replies    ok or replayed, then a list of the codes, the last first | again (lapses are still being settled)
+--            | not_found
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
 local hash = require 'core.hash'
 local hashes = require 'coupon.hashes'
+local once = require 'coupon.once'
 local ranks = require 'coupon.ranks'
 local reply = require 'core.reply'
 local stock = require 'coupon.stock'
+local text = require 'core.text'
 
-local function run(args)
+local function withdraw(args)
   local campaign = campaigns.find(args.name)
   if not campaign or campaign.gen ~= args.gen then return campaigns.notFound(args.name) end
   if campaign.extended then require('coupon.tending').settle(campaign) end
   if stock.isDue(campaign, require('core.context').now) then return reply.AGAIN end
-  local count = math.min(args.limit, stock.left(campaign))
-  for _ = 1, count do
-    hash.drop(hashes.coupons, (ranks.codeAt(campaign, campaign.stock)))
+  local codes = {}
+  for i = 1, math.min(args.limit, stock.left(campaign)) do
+    local key, spelling = ranks.codeAt(campaign, campaign.stock)
+    codes[i] = spelling ~= '' and spelling or key
+    hash.drop(hashes.coupons, key)
     ranks.removeLast(campaign, campaign.stock)
     campaign.stock = campaign.stock - 1
   end
-  if count > 0 then announce(campaign, 'S', args.author, args.job) end
-  return reply.OK .. count
+  if codes[1] then announce(campaign, 'S', args.author, args.job) end
+  return reply.OK .. table.concat(codes, text.LIST)
+end
+
+local function run(args)
+  return once(args.receipt, withdraw, args)
 end
 
 return { run = run }
