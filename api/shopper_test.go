@@ -44,7 +44,8 @@ func (o offering) create(s *site, id string) {
 		spec.ReservationTTL = wire.Duration(time.Hour)
 	}
 	if o.waves {
-		spec.Waves = &wire.Waves{{OpensAt: time.Now().Add(-time.Hour), ClosesAt: time.Now().Add(time.Hour), Stock: stock}}
+		now := time.Now()
+		spec.Waves = &wire.Waves{{OpensAt: now.Add(-time.Hour), ClosesAt: now.Add(time.Hour), Stock: stock}}
 	}
 	if o.pool {
 		spec.Codes = "pool"
@@ -135,9 +136,11 @@ func TestWhatAShopperCanObtain(t *testing.T) {
 	}
 }
 
-// tryEveryOtherWrite goes by the server's own routes, so a new one that is open to shoppers fails here until it is tried.
+// tryEveryOtherWrite goes by the server's own routes, so a new one that shoppers may use fails here.
 func tryEveryOtherWrite(s *site, campaign, reservation, shopper string) {
-	tried := map[string]bool{"POST /v1/coupons": true, "POST /v1/reservations": true, "DELETE /v1/reservations/:id": true}
+	tried := map[string]bool{
+		"POST /v1/coupons": true, "POST /v1/reservations": true, "DELETE /v1/reservations/:id": true,
+	}
 	named := strings.NewReplacer(
 		"campaigns/:id", "campaigns/"+campaign, "reservations/:id", "reservations/"+reservation,
 		":id", "x", ":code", "x", ":seq", "x",

@@ -1,7 +1,6 @@
 package coupon_test
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -180,7 +179,8 @@ func TestARepeatedWithdrawalReturnsTheCodesWhoseReplyWasLost(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, codes, whole.Codes)
 
-	_, err = d.ImportCodes(t.Context(), bytes.NewBufferString("code\nLATER-0001"), coupon.ImportRequest{Campaign: "pool"})
+	later := strings.NewReader("code\nLATER-0001")
+	_, err = d.ImportCodes(t.Context(), later, coupon.ImportRequest{Campaign: "pool"})
 	require.NoError(t, err)
 	again, err := d.Withdraw(t.Context(), req)
 	require.NoError(t, err)

@@ -31,7 +31,7 @@ type settingFlags struct {
 	Public       *bool          `env:"-" negatable:"" help:"Let shoppers ask with their own tokens."`
 	OwnerVisible *bool          `env:"-" negatable:"" help:"Let shoppers see their own coupons, though not public."`
 
-	ReservationTTL *time.Duration `env:"-" placeholder:"10m" help:"How long a reservation lasts. With it, shoppers can only reserve."`
+	ReservationTTL *time.Duration `env:"-" placeholder:"10m" help:"Shoppers can only reserve, for this long."`
 
 	Waves waveFlags `embed:"" group:"Waves"`
 	reasonFlag

@@ -7,7 +7,9 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -41,6 +43,7 @@ func (c *campaignWithdraw) Run(s *session, command *kong.Context) error {
 		return err
 	}
 
+	signal.Ignore(syscall.SIGPIPE) // a reader that leaves early must not end the command before it has named its key
 	key := cmp.Or(c.Key, rand.Text())
 	var withdrawal wire.Withdrawal
 	// The file is opened first, so a path that cannot be written costs no code.

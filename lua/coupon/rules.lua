@@ -215,9 +215,6 @@ return {
   NOT_ADMITTED = NOT_ADMITTED,
   BY_SHOPPER = BY_SHOPPER,
   refuseBusy = refuseBusy,
-  refusalIfPrivate = function(campaign)
-    return not campaign.public and require('coupon.campaigns').notFound(campaign.name)
-  end,
   servesShoppers = servesShoppers,
   areOpen = areOpen,
   refusalIfClosed = refusalIfClosed,
