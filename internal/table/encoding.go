@@ -64,7 +64,9 @@ type lines struct {
 	scanner *bufio.Scanner
 	decoded bool
 	number  int
-	err     error
+	// mark and end are what next left out of its line: a byte order mark, and the line break.
+	mark, end string
+	err       error
 }
 
 func newLines(r io.Reader, e encoding.Encoding) *lines {
@@ -77,6 +79,7 @@ func newLines(r io.Reader, e encoding.Encoding) *lines {
 	return l
 }
 
+// splitLine returns a line with its break.
 func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	end := bytes.IndexAny(data, "\r\n")
 	switch {
@@ -85,9 +88,9 @@ func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	case end < 0, data[end] == '\r' && end == len(data)-1 && !atEOF:
 		return 0, nil, nil
 	case bytes.HasPrefix(data[end:], []byte("\r\n")):
-		return end + 2, data[:end], nil
+		return end + 2, data[:end+2], nil
 	}
-	return end + 1, data[:end], nil
+	return end + 1, data[:end+1], nil
 }
 
 func (l *lines) next() (string, bool) {
@@ -100,7 +103,10 @@ func (l *lines) next() (string, bool) {
 		}
 		return "", false
 	}
-	text := strings.TrimPrefix(l.scanner.Text(), "\ufeff")
+	whole := l.scanner.Text()
+	marked := strings.TrimRight(whole, "\r\n")
+	text := strings.TrimPrefix(marked, "\ufeff")
+	l.mark, l.end = marked[:len(marked)-len(text)], whole[len(marked):]
 	switch {
 	case strings.ContainsRune(text, 0):
 		l.err = Problem(l.number, "holds zero bytes, so this is not a text, CSV or xlsx file")

@@ -3,7 +3,6 @@ package table
 import (
 	"bufio"
 	"cmp"
-	"encoding/csv"
 	"io"
 	"iter"
 	"strings"
@@ -65,48 +64,40 @@ func (e Export[T]) writer(w *bufio.Writer) (func(T) error, error) {
 	if err != nil || delimiter == "" {
 		return nil, cmp.Or[error](err, fault.Field("delimiter", "is needed for an export"))
 	}
-	rows := csv.NewWriter(w) // shares w's buffer
-	rows.Comma, rows.UseCRLF = []rune(delimiter)[0], spreadsheetOpens(delimiter)
-	if rows.UseCRLF {
+	if spreadsheetOpens(delimiter) {
 		_, _ = w.WriteString("\ufeff") // without it, Excel reads UTF-8 as a legacy encoding
 	}
 	if len(e.Header) > 0 {
-		_ = rows.Write(e.Header)
+		_ = writeRow(w, e.Header, delimiter) // w keeps its error for the next write
 	}
-	return func(item T) error {
-		cells := e.Cells(item)
-		for i, cell := range cells {
-			if rows.UseCRLF && couldBeFormula(cell) {
-				cells[i] = "'" + cell
-			} else if !rows.UseCRLF && strings.ContainsAny(cell, "\r\n") {
-				return fault.Field("delimiter", "%q cannot carry the line break in the row of %s; use a comma or JSON Lines", delimiter, cells[0])
-			}
+	return func(item T) error { return writeRow(w, e.Cells(item), delimiter) }, nil
+}
+
+// writeRow does not use encoding/csv, which drops or changes the line breaks within a cell.
+func writeRow(w *bufio.Writer, cells []string, delimiter string) error {
+	isForSpreadsheets := spreadsheetOpens(delimiter)
+	// Other delimiters are quoted too, so that an import cannot take one of them for the file's.
+	needsQuotes, end := "\"\r\n"+commonDelimiters, "\r\n"
+	if !isForSpreadsheets {
+		needsQuotes, end = `"`+delimiter, "\n"
+	}
+	for i, cell := range cells {
+		if isForSpreadsheets {
+			cell = guard(cell, delimiter)
+		} else if strings.ContainsAny(cell, "\r\n") {
+			return fault.Field("delimiter", "%q cannot carry the line break in the row of %s; use a comma or JSON Lines",
+				delimiter, cells[0])
 		}
-		return rows.Write(cells)
-	}, nil
-}
-
-// spreadsheetOpens also holds for a file of one column, which has no delimiter.
-func spreadsheetOpens(delimiter string) bool {
-	return delimiter == "" || strings.ContainsAny(delimiter, ",;\t")
-}
-
-// couldBeFormula also holds for text that is already behind apostrophes, so
-// that adding one more is always undone exactly by unguard.
-func couldBeFormula(cell string) bool {
-	cell = strings.TrimLeft(cell, "' ")
-	return strings.IndexAny(cell, "=+-@\t\r＝＋－＠") == 0
-}
-
-// unguard undoes the ways in which text is kept from a spreadsheet's interpretation.
-func unguard(cell string) string {
-	if len(cell) >= 3 && strings.HasPrefix(cell, `="`) && strings.IndexByte(cell[2:], '"') == len(cell)-3 {
-		return cell[2 : len(cell)-1]
+		if strings.ContainsAny(cell, needsQuotes) || trim(cell) != cell {
+			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
+		}
+		if i > 0 {
+			_, _ = w.WriteString(delimiter)
+		}
+		_, _ = w.WriteString(cell)
 	}
-	if strings.HasPrefix(cell, "'") && couldBeFormula(cell) {
-		return cell[1:]
-	}
-	return cell
+	_, err := w.WriteString(end)
+	return err
 }
 
 // Time formats a cell; the zero time is empty.

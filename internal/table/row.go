@@ -17,7 +17,8 @@ type Row struct {
 	// Unsplit is set when a file seemed to have one column, but this row holds a common delimiter.
 	Unsplit bool
 
-	kinds []Kind // of a workbook's cells, as far as the last that is not Text
+	kinds []Kind         // of a workbook's cells, as far as the last that is not Text
+	exact map[int]string // see Exact
 }
 
 // Kind is what a workbook says that a cell is.
@@ -40,6 +41,14 @@ func (r Row) Cell(i int) string {
 		return ""
 	}
 	return r.Cells[i]
+}
+
+// Exact is [Row.Cell], but keeps the spaces and the kinds of line break that a text file has between a cell's quotes.
+func (r Row) Exact(i int) string {
+	if cell, differs := r.exact[i]; differs {
+		return cell
+	}
+	return r.Cell(i)
 }
 
 // Kind returns a cell's kind.

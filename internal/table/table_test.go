@@ -41,11 +41,14 @@ func FuzzAnyFile(f *testing.F) {
 
 // What an export writes, the reader gives back.
 func FuzzRoundTrip(f *testing.F) {
-	for _, seed := range []string{"=1+1", "'=x", `a,"b"`, `="007"`, "''", "a|b", `"`} {
+	for _, seed := range []string{
+		"=1+1", "'=x", `a,"b"`, `="007"`, "''", "a|b", `"`,
+		"x;=1+1;", "a,'-1\t@", " a\rb\r\n", "\n=\n", "\t'+", "a\n\ufeff",
+	} {
 		f.Add(seed, uint8(len(seed)))
 	}
 	f.Fuzz(func(t *testing.T, cell string, choice uint8) {
-		if check.Optional("cell", cell, 1000) != nil || trim(cell) != cell {
+		if check.Failure(cell) != nil || choice%4 == 3 && strings.ContainsAny(cell, "\r\n") {
 			return
 		}
 		var out bytes.Buffer
@@ -57,6 +60,10 @@ func FuzzRoundTrip(f *testing.F) {
 		require.NoError(t, err)
 		rows, err := file.Sample()
 		require.NoError(t, err)
-		require.Equal(t, []Row{{Line: 1, Cells: cells}}, rows)
+		require.Len(t, rows, 1)
+		require.Len(t, rows[0].Cells, len(cells))
+		for n, written := range cells {
+			require.Equal(t, written, rows[0].Exact(n))
+		}
 	})
 }

@@ -123,7 +123,7 @@ func (d dialect) rows() iter.Seq2[Row, error] {
 			if d.raw {
 				row.Cells = []string{trim(text)}
 			} else {
-				row.Cells = d.split(text, source)
+				row.Cells, row.exact = d.split(text, source)
 				row.Unsplit = d.guessed && d.delimiter == "" && !strings.HasPrefix(trim(text), `"`) && strings.ContainsAny(trim(text), commonDelimiters)
 			}
 			if source.err == nil && row.Line > d.skip && !blank(row.Cells) && !yield(row, nil) {
@@ -151,32 +151,45 @@ func (d dialect) cut(text string) (cell, rest string, more bool) {
 	return strings.Cut(text, d.delimiter)
 }
 
-func (d dialect) split(text string, source *lines) (cells []string) {
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// split returns a row's cells, and by their places those that read otherwise between their quotes.
+func (d dialect) split(text string, source *lines) (cells []string, exact map[int]string) {
 	size := 0
 	for more := true; more; {
-		var cell string
+		var written string
+		var isQuoted bool
 		if opened, ok := strings.CutPrefix(strings.TrimLeft(text, " \u00a0"), `"`); ok {
-			cell, text, more = d.quoted(text, opened, source)
+			written, text, more, isQuoted = d.quoted(text, opened, source)
 		} else {
-			cell, text, more = d.cut(text)
+			written, text, more = d.cut(text)
 		}
-		if cell = trim(cell); spreadsheetOpens(d.delimiter) {
-			cell = unguard(cell)
+		cell := trim(written)
+		if isQuoted {
+			cell = lineBreaks.Replace(cell)
 		}
+		if isQuoted && cell != written {
+			if exact == nil {
+				exact = map[int]string{}
+			}
+			exact[len(cells)] = unguard(written, d.delimiter)
+			size += len(written) - len(cell)
+		}
+		cell = unguard(cell, d.delimiter)
 		cells = append(cells, cell)
 		size += len(cell)
 		if len(cells) > maxCells || size > maxLineBytes {
 			source.err = fault.New(fault.TooLarge, "file line %d ends a row of more than %d cells or %d bytes",
 				source.number, maxCells, maxLineBytes)
-			return nil
+			return nil, nil
 		}
 	}
-	return cells
+	return cells, exact
 }
 
 // quoted reads a cell that starts with a quote. If text follows the closing
 // quote on the same line, the quotes were only part of the text.
-func (d dialect) quoted(whole, text string, source *lines) (cell, rest string, more bool) {
+func (d dialect) quoted(whole, text string, source *lines) (cell, rest string, more, isQuoted bool) {
 	var value strings.Builder
 	for start := source.number; ; {
 		before, after, closed := strings.Cut(text, `"`)
@@ -187,22 +200,25 @@ func (d dialect) quoted(whole, text string, source *lines) (cell, rest string, m
 			text = after[1:]
 		case closed:
 			if stray, rest, more := d.cut(after); trim(stray) == "" {
-				return value.String(), rest, more
+				return value.String(), rest, more, true
 			}
 			if source.number == start {
-				return d.cut(whole)
+				cell, rest, more = d.cut(whole)
+				return cell, rest, more, false
 			}
 			source.err = Problem(start, "opens a quote that is not closed properly")
-			return "", "", false
+			return "", "", false, false
 		case d.delimiter == "|":
-			return d.cut(whole) // a ledger has one row a line, and knows nothing of quoting
+			cell, rest, more = d.cut(whole) // a ledger has one row a line, and knows nothing of quoting
+			return cell, rest, more, false
 		default:
-			value.WriteByte('\n')
+			value.WriteString(source.end)
 			var ok bool
 			if text, ok = source.next(); !ok || value.Len() > maxLineBytes {
 				source.err = cmp.Or(source.err, Problem(start, "opens a quote that is never closed"))
-				return "", "", false
+				return "", "", false, false
 			}
+			value.WriteString(source.mark)
 		}
 	}
 }

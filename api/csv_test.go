@@ -1,0 +1,36 @@
+package api_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/firstcome-go/firstcome/api"
+)
+
+// formulaStart matches where a spreadsheet could start a cell with a formula, if it splits at these and at line ends.
+func formulaStart(delimiters string) string { return `[` + delimiters + `\r\n][" ]*[-=+@]` }
+
+func TestAUserIsNoFormulaWhereverASpreadsheetSplits(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, api.Config{})
+	s.do("PUT /v1/campaigns/a", `{"stock":9}`).is(201)
+	for _, user := range []string{"x;=1+1;", `x; "@A1";`, "=1+1", "x;-1;+2"} {
+		s.win(user, "a")
+	}
+	assert.NotRegexp(t, formulaStart(",;\t"), s.do("GET /v1/campaigns/a/coupons?format=csv", "").is(200).text)
+}
+
+func TestCodesComeBackFromTheirOwnExport(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, api.Config{})
+	const create = `{"codes":"pool"}`
+	s.do("PUT /v1/campaigns/a", create).is(201)
+	s.do("PUT /v1/campaigns/a?namespace=copy", create).is(201)
+	s.do("POST /v1/campaigns/a/codes?delimiter=none&verbatim=true", "code\nX1;=1+1\nX2;-B2\nX3;@C3\n").is(200)
+	exported := s.do("GET /v1/campaigns/a/codes", "").is(200).text
+	assert.NotRegexp(t, formulaStart(",;\t"), exported)
+	s.do("POST /v1/campaigns/a/codes?namespace=copy&verbatim=true", exported).is(200)
+	assert.Contains(t, s.do("GET /v1/campaigns/a/codes?namespace=copy&format=jsonl", "").text, `"X1;=1+1"`)
+	assert.Equal(t, exported, s.do("GET /v1/campaigns/a/codes?namespace=copy", "").text)
+}
