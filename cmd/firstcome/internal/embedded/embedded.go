@@ -53,12 +53,15 @@ func Start(ctx context.Context, dir string, log *slog.Logger) (*Redis, error) {
 	return r, nil
 }
 
-// Own makes a data directory if need be, and keeps other servers out of it until the result is closed.
+// Own makes a data directory if need be, makes it private, and keeps other servers out of it until the result is closed.
 func Own(dir string) (io.Closer, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data directory: %w", err)
 	}
-	owner := flock.New(filepath.Join(dir, "server.lock"))
+	if err := makePrivate(dir); err != nil {
+		return nil, fmt.Errorf("cannot keep other users out of the data directory: %w", err)
+	}
+	owner := flock.New(filepath.Join(dir, serverLock))
 	locked, err := owner.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock the data directory: %w", err)

@@ -25,6 +25,13 @@ const (
 	singleAOF = "appendonly.aof"
 )
 
+// The files that the server keeps there.
+const (
+	serverLock = "server.lock"
+	redisLock  = "redis.lock"
+	redisLog   = "redis.log"
+)
+
 func exists(dir, name string) bool {
 	_, err := os.Stat(filepath.Join(dir, name))
 	return err == nil

@@ -48,7 +48,7 @@ func startProcess(ctx context.Context, binaries []string, dir string, log *slog.
 	p := &process{dir: dir, socket: filepath.Join(dir, "redis.sock"), log: log}
 	var scratch string
 	free := func() error { return errors.Join(p.inUse.Close(), os.RemoveAll(scratch)) }
-	if p.inUse, err = os.OpenFile(filepath.Join(dir, "redis.lock"), os.O_CREATE|os.O_RDWR, 0o600); err != nil {
+	if p.inUse, err = os.OpenFile(filepath.Join(dir, redisLock), os.O_CREATE|os.O_RDWR, 0o600); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -153,7 +153,7 @@ func (p *process) launch(ctx context.Context) error {
 		"--appendonly", "yes", "--appendfsync", "always", "--aof-load-truncated", "no", "--save", "",
 		"--maxmemory-policy", "noeviction", "--shutdown-on-sigterm", "nosave now force", "--loglevel", "warning")
 	p.output = &output{}
-	p.output.file, _ = os.Create(filepath.Join(p.dir, "redis.log"))
+	p.output.file, _ = os.Create(filepath.Join(p.dir, redisLog))
 	p.redis.Stdout = p.output
 	p.redis.Stderr = p.output
 	p.redis.WaitDelay = outputWait
