@@ -84,7 +84,7 @@ func (b *backupCommand) Run(ctx context.Context) error {
 			return err
 		}
 		for _, scope := range scopes {
-			fmt.Println("saved", scope)
+			stdout.printf("saved %s\n", scope)
 		}
 		return nil
 	})
@@ -98,7 +98,7 @@ func (b *backupCommand) saveDirectory(ctx context.Context) error {
 	if err := backup.SaveDirectory(ctx, *b.DataDir, b.File); err != nil {
 		return err
 	}
-	fmt.Println("saved", *b.DataDir)
+	stdout.printf("saved %s\n", *b.DataDir)
 	return nil
 }
 
@@ -135,7 +135,7 @@ func (r *restoreCommand) Run(ctx context.Context) error {
 		err = file.RestoreDirectory(ctx, *r.DataDir, r.Prefix, r.selection(), inspect)
 	}
 	if err == nil {
-		fmt.Printf("Restored to %s, as of %s.\n%s\n", r.place(), localTime(file.TakenAt()), restoreWarning)
+		stdout.printf("Restored to %s, as of %s.\n%s\n", r.place(), localTime(file.TakenAt()), restoreWarning)
 	}
 	return err
 }
@@ -143,14 +143,14 @@ func (r *restoreCommand) Run(ctx context.Context) error {
 func auditRestored(ctx context.Context, st *store.Store, scopes []backup.Scope) error {
 	flawed := 0
 	report := func(verdict backup.Verdict) {
-		fmt.Printf("  %s: %d checked, %d problems\n", verdict.Subject, verdict.Checked, len(verdict.Problems))
+		stdout.printf("  %s: %d checked, %d problems\n", verdict.Subject, verdict.Checked, len(verdict.Problems))
 		for _, problem := range verdict.Problems {
-			fmt.Println("    " + problem)
+			stdout.printf("    %s\n", problem)
 		}
 		flawed += min(len(verdict.Problems), 1)
 	}
 	for _, scope := range scopes {
-		fmt.Println(scope)
+		stdout.printf("%s\n", scope)
 		if err := backup.Audit(ctx, st, scope, report); err != nil {
 			return fmt.Errorf("the data is restored, but the audit of %s did not finish: %w", scope, err)
 		}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -48,11 +47,11 @@ func (d *doctorCommand) Run(ctx context.Context) error {
 		worst = max(worst, f.Level)
 		if f.Node != node && f.Node != "" {
 			node = f.Node
-			fmt.Println("Redis at " + node)
+			stdout.printf("Redis at %s\n", node)
 		}
-		fmt.Printf("  %-8s %-12s %s\n", [...]string{"ok", "note", "WARNING", "UNSAFE"}[f.Level], f.Topic, f.Fact)
+		stdout.printf("  %-8s %-12s %s\n", [...]string{"ok", "note", "WARNING", "UNSAFE"}[f.Level], f.Topic, f.Fact)
 		if f.Fix != "" {
-			fmt.Printf("%24s%s\n", "", f.Fix)
+			stdout.printf("%24s%s\n", "", f.Fix)
 		}
 	}
 	if worst >= redisenv.Warning {

@@ -5,7 +5,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/signal"
 	"slices"
@@ -58,8 +57,11 @@ func main() {
 		args, all.Lock.Run.command = args[:dash], args[dash+1:]
 	}
 	command, err := parser.Parse(args)
+	if err == nil {
+		err = all.refuseIgnored(command)
+	}
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "firstcome: %v\nAdd --help to see what the command takes.\n", err)
+		stderr.printf("firstcome: %v\nAdd --help to see what the command takes.\n", err)
 		os.Exit(exitUsage)
 	}
 	ctx := context.Background()
@@ -73,7 +75,7 @@ func main() {
 	if err := command.Run(); err != nil {
 		status, advice := judge(err)
 		if err.Error() != "" {
-			fmt.Fprintln(os.Stderr, strings.TrimSpace("firstcome: "+err.Error()+"\n"+advice))
+			stderr.printf("%s\n", strings.TrimSpace("firstcome: "+err.Error()+"\n"+advice))
 		}
 		os.Exit(status)
 	}

@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,7 +28,7 @@ func newProgress(what string, total int64, inBytes bool) *progressbar.ProgressBa
 func printJSON[T any](value T) error {
 	text, err := json.Marshal(value, json.Deterministic(true), jsontext.PreserveRawStrings(true))
 	if err == nil {
-		_, err = fmt.Printf("%s\n", text)
+		_, err = fmt.Fprintf(jsonStdout, "%s\n", text)
 	}
 	return err
 }
@@ -58,7 +56,7 @@ func printList[T any](format jsonFlag, empty string, layout columns[T], items it
 			if rows == 0 && layout.heading != "" {
 				shown.add(layout.heading)
 			}
-			shown.add(strings.Map(harmless, layout.row(item)))
+			shown.add(replaceHarmful(layout.row(item)))
 			if rows++; rows%tableBlock == 0 {
 				err = shown.flush()
 			}
@@ -68,17 +66,9 @@ func printList[T any](format jsonFlag, empty string, layout columns[T], items it
 		}
 	}
 	if rows == 0 && !format.JSON {
-		fmt.Fprintln(os.Stderr, empty)
+		stderr.printf("%s\n", empty)
 	}
 	return shown.flush()
-}
-
-// harmless replaces the characters with which users' text could command a terminal, or reorder a line.
-func harmless(r rune) rune {
-	if r != '\t' && r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-		return unicode.ReplacementChar
-	}
-	return r
 }
 
 // printOne prints a value, unless err is set.

@@ -98,6 +98,6 @@ func printReport(r rehearse.Report) {
 	}
 	fmt.Println("\naudit     FAILED")
 	for _, violation := range r.Violations {
-		fmt.Println("          " + violation)
+		stdout.printf("          %s\n", violation)
 	}
 }

@@ -18,7 +18,7 @@ import (
 // remote holds the flags of every command that calls a server. The credential comes from the environment.
 type remote struct {
 	Server    []string `default:"http://127.0.0.1:8080" placeholder:"URL" help:"The server to call; several are tried in turn."`
-	Namespace string   `type:"name" help:"The set of campaigns."`
+	Namespace string   `type:"name" help:"The set of campaigns; sequences have none."`
 	jsonFlag
 }
 
@@ -80,7 +80,7 @@ func (y yesFlag) confirm(warning, name string) error {
 	if !isTerminal(os.Stdin) {
 		return exitError{errors.New(warning + " Add --yes to go ahead."), exitUsage}
 	}
-	fmt.Fprintf(os.Stderr, "%s Type %s to go ahead: ", warning, name)
+	stderr.printf("%s Type %s to go ahead: ", warning, name)
 	if typed, _ := bufio.NewReader(os.Stdin).ReadString('\n'); strings.TrimSpace(typed) != name {
 		return errors.New("nothing was changed")
 	}

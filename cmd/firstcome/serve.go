@@ -96,7 +96,7 @@ func (s *serveCommand) config() (api.Config, error) {
 		},
 	}
 	if s.LogFormat == "json" {
-		config.Logger = slog.New(slog.NewJSONHandler(os.Stderr, nil))
+		config.Logger = slog.New(slog.NewJSONHandler(jsonStderr, nil))
 	}
 	for _, text := range s.TrustedProxies {
 		if strings.TrimSpace(text) == "" {

@@ -83,6 +83,11 @@ func (o outputFlag) download(fetch func(w io.Writer, format string) (int64, erro
 	if err != nil {
 		return exitError{err, exitUsage}
 	}
+	if o.Output == "" && isTerminal(os.Stdout) {
+		shown := showExport(os.Stdout)
+		_, err := fetch(shown, format)
+		return errors.Join(err, shown.Close())
+	}
 	if o.Output == "" {
 		_, err := fetch(os.Stdout, format)
 		return err
