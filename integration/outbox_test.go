@@ -37,7 +37,9 @@ func TestAThousandOrdersInTheOutboxGiveAThousandTicketsInOrder(t *testing.T) {
 	t.Parallel()
 	servers, clients := fleet(t, 1, redistest.Start(t).URL())
 	must(clients[0].CreateSequence(t.Context(), "s", wire.SequenceSpec{}))
-	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(servers[0].URL)))
+	// It adds no forwarding header, which a server without keys would refuse.
+	target := must(url.Parse(servers[0].URL))
+	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}
 	var replies atomic.Int64
 	proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }
 	proxy.ModifyResponse = func(*http.Response) error {

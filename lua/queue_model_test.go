@@ -32,6 +32,8 @@ type modelTicket struct {
 	notBefore, deadline                         time.Time
 	// backoff is set until the random part of it has been seen.
 	backoff time.Duration
+	// isStopping is set while it is cancelled and still has a claim.
+	isStopping bool
 }
 
 // queueRun takes a sequence and its model through the same random history. Each batch has several steps.
@@ -72,7 +74,7 @@ func (r *queueRun) create() {
 
 func (r *queueRun) isClaimable(t *modelTicket) bool {
 	oldest := slices.IndexFunc(r.tickets, func(other *modelTicket) bool {
-		return other.group == t.group && other.state != "d" && other.state != "x"
+		return other.group == t.group && (other.isStopping || other.state != "d" && other.state != "x")
 	})
 	isBlocked := t.group != "" && oldest >= 0 && r.tickets[oldest] != t
 	return t.state == "w" && !isBlocked && t.backoff == 0 && !t.notBefore.After(r.clock.now)
@@ -121,8 +123,25 @@ func (r *queueRun) oneIn(states string) *modelTicket {
 	return pick(r.dice, found...)
 }
 
+// stop ends the claim of a cancelled ticket.
+func (r *queueRun) stop(t *modelTicket) {
+	step := ticketscript.Finish{Prefix: "T", Number: t.number, Claim: t.claim}
+	step.Verb = pick(r.dice, "complete", "fail", "release")
+	word := "lease_lost"
+	if step.Verb == "release" {
+		word = "ok"
+	}
+	t.isStopping = false
+	r.plan(step.Step(), word)
+}
+
 func (r *queueRun) endClaim() {
 	t := r.oneIn("c")
+	stopping := slices.IndexFunc(r.tickets, func(t *modelTicket) bool { return t.isStopping })
+	if stopping >= 0 && r.dice.oneIn(4) {
+		r.stop(r.tickets[stopping])
+		return
+	}
 	if t == nil {
 		return
 	}
@@ -155,6 +174,7 @@ func (r *queueRun) cancel() {
 		word := "conflict"
 		if t.state != "f" || t.group != "" {
 			word = "ok"
+			t.isStopping = t.state == "c"
 			t.state = "x"
 			t.backoff = 0
 		}
@@ -204,8 +224,9 @@ func (r *queueRun) runBatch() {
 		if t.state == "c" && !t.deadline.After(r.clock.now) {
 			r.spendAttempt(t, 0)
 			r.seen["lapsed"]++
-			t.failure = ""
+			t.failure = "the claim of an unnamed worker expired"
 		}
+		t.isStopping = t.isStopping && t.deadline.After(r.clock.now)
 	}
 	r.steps, r.wanted = steps(ticketscript.Tidy{}.Step()), []string{"ok"}
 	for range pick(r.dice, 1, 3, 8) {

@@ -23,7 +23,8 @@ type Action struct {
 	Result json.RawMessage
 	// TTL is for [Issuer.Extend]; the default is the claim's own.
 	TTL time.Duration
-	// Error is for [Issuer.Fail]: up to 4 KiB of plain text, which the ticket shows.
+	// Error is for [Issuer.Fail]: any text, which the ticket shows.
+	// It loses its colour codes and control characters, and its middle if it is over 4 KiB.
 	Error string
 	// Final is for [Issuer.Fail], and makes the ticket [Failed] whatever attempts it has left.
 	Final bool
@@ -51,6 +52,7 @@ func (i *Issuer) Release(ctx context.Context, a Action) (Result, error) {
 }
 
 // Cancel ends a waiting or claimed ticket, or a failed one that blocks a group. Any other gives store.ErrConflict.
+// The group of a claimed ticket waits until its worker has ended the claim, or that has lapsed.
 func (i *Issuer) Cancel(ctx context.Context, a Action) (Result, error) {
 	return i.act(ctx, "cancel", a)
 }
@@ -101,11 +103,12 @@ func (i *Issuer) apply(ctx context.Context, verb string, a Action) (Result, erro
 	} else {
 		err = cmp.Or(err, check.Text("claim", a.Claim, check.MaxTextBytes))
 	}
-	scope, err := i.scope(a.Sequence, err, a.checkFits(verb), checkJSON("result", a.Result), check.Failure(a.Error),
+	scope, err := i.scope(a.Sequence, err, a.checkFits(verb), checkJSON("result", a.Result),
 		checkDelay(a.Delay), check.TTL(cmp.Or(a.TTL, i.ttl)), check.IdempotencyKey(a.IdempotencyKey))
 	if err != nil {
 		return Result{}, err
 	}
+	a.Error = check.CleanFailure(a.Error)
 	reply, err := scope.Do(ctx, a.step(ctx, verb, prefix, number))
 	if err != nil {
 		return Result{}, err

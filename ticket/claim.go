@@ -29,6 +29,9 @@ type ClaimRequest struct {
 	// IdempotencyKey makes a retry return the same claim while it lasts, and then [ErrLost].
 	// The key is remembered for 24 hours.
 	IdempotencyKey string
+	// Provisional is for a worker loop such as [Issuer.Work]. Until [Issuer.CheckIn] has named the claim,
+	// its lapse spends no attempt. The worker must heed [Claim.CheckInFirst].
+	Provisional bool
 }
 
 // Claim is a ticket that one worker has for a limited time.
@@ -40,6 +43,9 @@ type Claim struct {
 	// TTL is the time left.
 	TTL      time.Duration
 	Replayed bool
+	// CheckInFirst is set on a provisional claim if an earlier claim of the ticket has lapsed.
+	// The work must not begin before [Issuer.CheckIn], or a job that kills its worker would be retried for ever.
+	CheckInFirst bool
 
 	fullTTL time.Duration // what each extension gives
 }
@@ -67,6 +73,7 @@ func (i *Issuer) claim(ctx context.Context, req ClaimRequest) (_ Claim, found bo
 		call := ticketscript.Claim{
 			Phase: ask.Phase, Wait: ask.Wait, Number: ask.Number,
 			Secret: secret, Queue: queue, Worker: req.Worker, TTL: ttl, Receipt: receipt,
+			Provisional: req.Provisional,
 		}
 		if ask.Stale.More() {
 			call.Granted = codec.Int(readClaim(req.Sequence, ask.Stale).Ticket.Number)
@@ -83,12 +90,13 @@ func (i *Issuer) claim(ctx context.Context, req ClaimRequest) (_ Claim, found bo
 		}
 		return readClaim(req.Sequence, reply), true, nil
 	}
-	return Claim{}, false, fault.New(fault.Overloaded, "too many lapsed claims are still being returned")
+	return Claim{}, false, fault.New(fault.Overloaded, "too many tickets are still being returned to their places")
 }
 
 func readClaim(sequence string, reply codec.Reply) Claim {
 	v := ticketscript.ReadClaimView(reply.Part())
 	claim := Claim{Sequence: sequence, Secret: v.Secret, TTL: v.Left, Replayed: reply.Replayed(), fullTTL: v.TTL}
+	claim.CheckInFirst = v.CheckInFirst
 	claim.Ticket = readTicket(reply.Part())
 	return claim
 }

@@ -40,6 +40,7 @@ type CreateRequest struct {
 	// State is [Waiting] by default. A finished state records work that needs no worker.
 	State State
 	// Fingerprint means "same content, same ticket": while a ticket with this list exists, it is returned instead.
+	// No part may be blank.
 	Fingerprint []string
 	// IdempotencyKey makes the request safe to send again, for as long as its ticket exists.
 	// If the request only finds a ticket by its fingerprint, the key lasts 24 hours.
@@ -115,6 +116,12 @@ func fingerprintOf(parts []string) (string, error) {
 	}
 	if len(parts) == 0 {
 		return "", nil
+	}
+	// A part that a caller forgot to fill in would make unrelated tickets duplicates, and so lose them.
+	for n, part := range parts {
+		if check.Visible("fingerprint", strings.Join(strings.Fields(part), "")) != nil {
+			return "", fault.Field("fingerprint", "part %d is blank; for an absent value, use a word such as none", n+1)
+		}
 	}
 	return digest.Of(parts...), nil
 }

@@ -97,7 +97,8 @@ func TestPurgedNumbersAreNeverUsedAgain(t *testing.T) {
 		before time.Duration
 		want   int64
 	}{{-time.Hour, 0}, {time.Hour, 251}} {
-		result, err := d.Purge(t.Context(), ticket.PurgeRequest{Sequence: "s", Before: time.Now().Add(step.before)})
+		req := ticket.PurgeRequest{Sequence: "s", Before: time.Now().Add(step.before), Records: true}
+		result, err := d.Purge(t.Context(), req)
 		require.NoError(t, err)
 		assert.Equal(t, step.want, result.Purged)
 	}

@@ -83,6 +83,9 @@ type SkippedLine struct {
 func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (_ ImportResult, err error) {
 	ctx, span := trace(ctx, "ticket.Import", req.Sequence)
 	defer span.End(&err)
+	if r == nil {
+		return ImportResult{}, fault.Field("file", "must not be nil")
+	}
 	scope, err := i.scope(req.Sequence, req.validate(), check.IdempotencyKey(req.IdempotencyKey))
 	if err != nil {
 		return ImportResult{}, err
@@ -130,7 +133,7 @@ func (j *importJob) run(ctx context.Context) (err error) {
 	j.survey.describe(j.ledger, &j.result)
 	latest := j.survey.latest
 	if len(latest) == 0 {
-		return nil
+		return j.passEndMark(ctx)
 	}
 	if j.mapsStates && j.ledger.stateColumn == "" {
 		return fault.Field("states",
@@ -141,8 +144,11 @@ func (j *importJob) run(ctx context.Context) (err error) {
 	if used > 0 {
 		err = j.probe(ctx)
 	}
-	if err != nil || j.dryRun {
+	if err != nil {
 		return err
+	}
+	if j.dryRun {
+		return j.passEndMark(ctx)
 	}
 	if err := j.turn.hold(ctx); err != nil {
 		return err
@@ -154,7 +160,26 @@ func (j *importJob) run(ctx context.Context) (err error) {
 	if _, err := j.scope.Do(ctx, allot.Step()); err != nil {
 		return err
 	}
+	if err := j.passEndMark(ctx); err != nil {
+		return engine.Partly(err)
+	}
 	return engine.Partly(j.write(ctx))
+}
+
+// passEndMark has new tickets numbered after the file's end mark, if it has one.
+func (j *importJob) passEndMark(ctx context.Context) error {
+	mark := j.ledger.endMark
+	if mark < j.result.Next {
+		return nil
+	}
+	j.result.Next = mark + 1
+	note := fmt.Sprintf("%s%d was purged, so new tickets are numbered after it", j.sequence.Prefix, mark)
+	j.result.Notes = append(j.result.Notes, note)
+	if j.dryRun {
+		return nil
+	}
+	_, err := j.scope.Do(ctx, ticketscript.Allot{Lowest: mark, Highest: mark}.Step())
+	return err
 }
 
 // current gives the last row of each number, in file order.

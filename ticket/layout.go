@@ -78,19 +78,27 @@ type ExportRequest struct {
 
 // Export streams tickets in number order, in a form that [Issuer.Import] reads,
 // and returns how many it wrote. Each page is read at its own moment.
+//
+// If the highest number has been purged, an export with no filter or columns ends with
+// a row in the state "purged", so that a sequence which imports it gives no number again.
 func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (_ int64, err error) {
 	ctx, span := trace(ctx, "ticket.Export", req.Sequence)
 	defer span.End(&err)
+	if w == nil {
+		return 0, fault.Field("writer", "must not be nil")
+	}
 	if err := req.Layout.validate(); err != nil {
 		return 0, err
 	}
 	export, columns := table.Export[Ticket]{Format: req.Format, Delimiter: req.Delimiter}, req.Columns
+	var end endMark
 	if len(columns) == 0 {
 		s, err := i.Sequence(ctx, req.Sequence)
 		if err != nil {
 			return 0, err
 		}
 		columns, export.Header = exportedColumns(s)
+		end = endMarkOf(s, req.Filter)
 	}
 	if req.Delimiter != "" || len(req.Columns) > 0 {
 		export.Format = cmp.Or(export.Format, table.CSV)
@@ -101,14 +109,21 @@ func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (_ 
 		words[req.States[word]] = State(word)
 	}
 	export.Cells = func(t Ticket) []string { return cellsOf(t, columns) }
-	return export.Write(w, pager.Walk(func(cursor string) ([]Ticket, string, error) {
+	written, err := export.Write(w, pager.Walk(func(cursor string) ([]Ticket, string, error) {
 		page, err := i.Tickets(ctx, Query{Sequence: req.Sequence, Filter: req.Filter, Cursor: cursor, Limit: maxScanned})
 		for n, t := range page.Items {
 			page.Items[n].State = cmp.Or(words[t.State], t.State)
 			page.Items[n].TraceParent = "" // an import would take it for part of the payload
 		}
-		return page.Items, page.Next, err
+		if err != nil {
+			return nil, "", err
+		}
+		return end.follow(page), page.Next, nil
 	}))
+	if end.isWritten && err == nil {
+		written--
+	}
+	return written, err
 }
 
 // exportedColumns has the later ones only if the sequence has used them, so that others' files keep their shape.

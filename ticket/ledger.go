@@ -35,6 +35,8 @@ type ledger struct {
 	titles  []table.Row
 	// stateColumn is the name of what gave a state, once a row has been read that has one.
 	stateColumn string
+	// endMark is the highest number of the end marks that have been read, or 0.
+	endMark int64
 }
 
 // entry is a checked row.
@@ -46,6 +48,8 @@ type entry struct {
 	isBare bool
 	// isLone is set if its row has nothing but its id, and hasState if it has a state.
 	isLone, hasState bool
+	// isEndMark is set if it is no ticket, and has only a number.
+	isEndMark bool
 }
 
 // stateWord ignores case, width, and the way in which macOS divides Korean syllables.
@@ -90,7 +94,9 @@ func (l *ledger) entries() iter.Seq2[entry, error] {
 				yield(entry{}, problemOn(row.Line, err))
 				return
 			}
-			if !yield(e, nil) {
+			if e.isEndMark {
+				l.endMark = max(l.endMark, e.row.Number)
+			} else if !yield(e, nil) {
 				return
 			}
 		}
@@ -131,6 +137,9 @@ func (l *ledger) read(row table.Row) (entry, error) {
 		return entry{}, err
 	}
 	state, known := l.states[stateWord(string(r.State))]
+	if !known && r.isEndMark() {
+		return entry{row: ticketscript.RowInput{Number: number}, isEndMark: true}, nil
+	}
 	if !known {
 		return entry{}, fmt.Errorf("state %.40q is not mapped; add it to states, "+
 			"as in states=%.40[1]s:STATE, where STATE "+

@@ -21,7 +21,10 @@ const chunk = 100
 type PurgeRequest struct {
 	Sequence string
 	// Before keeps tickets that finished at or after it. It is required.
-	Before         time.Time
+	Before time.Time
+	// Records also removes the tickets that were created as [Done] with a fingerprint, such as
+	// invoices' numbers. The same content would then get a second number.
+	Records        bool
 	IdempotencyKey string
 }
 
@@ -32,8 +35,8 @@ type PurgeResult struct {
 }
 
 // Purge removes done, failed and cancelled tickets, with their receipts and
-// fingerprints; but not a failed one that blocks a group. Their numbers are never
-// used again. It works in chunks, so an error can leave it partly done; run it again.
+// fingerprints; but not records, a failed one that blocks a group, or a cancelled one that still has
+// a claim. Their numbers are never used again. It works in chunks, so an error can leave it partly done; run it again.
 func (i *Issuer) Purge(ctx context.Context, req PurgeRequest) (_ PurgeResult, err error) {
 	ctx, span := trace(ctx, "ticket.Purge", req.Sequence)
 	defer span.End(&err)
@@ -44,10 +47,15 @@ func (i *Issuer) Purge(ctx context.Context, req PurgeRequest) (_ PurgeResult, er
 	if err != nil {
 		return PurgeResult{}, err
 	}
-	receipt := digest.Receipt(req.IdempotencyKey, []string{"purge"}, codec.Time(req.Before))
+	request := []string{codec.Time(req.Before)}
+	// The digest is stored, so the later field joins it only when it is set.
+	if req.Records {
+		request = append(request, "records")
+	}
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"purge"}, request...)
 	purged, replayed, err := engine.Once(ctx, scope, receipt, func() (purged int64, _ error) {
 		for _, finished := range states[2:] {
-			purge := ticketscript.Purge{State: finished.letter, Limit: chunk, Before: req.Before}
+			purge := ticketscript.Purge{State: finished.letter, Limit: chunk, Before: req.Before, Records: req.Records}
 			for more := true; more; more = purge.After != 0 {
 				reply, err := scope.Do(ctx, purge.Step())
 				if err != nil {

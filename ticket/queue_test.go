@@ -196,7 +196,6 @@ func TestBadTimingNamesItsFieldAndChangesNothing(t *testing.T) {
 			ticket.CreateRequest{Sequence: "s", Delay: time.Second, NotBefore: time.Now()}))},
 		{"state", errOf(d.Create(ctx, ticket.CreateRequest{Sequence: "s", Delay: time.Second, State: ticket.Done}))},
 		{"delay", errOf(d.Fail(ctx, acting(func(a *ticket.Action) { a.Delay = -time.Second })))},
-		{"error", errOf(d.Fail(ctx, acting(func(a *ticket.Action) { a.Error = "a\x1fb" })))},
 		{"final", errOf(d.Complete(ctx, acting(func(a *ticket.Action) { a.Final = true })))},
 	} {
 		refusal, isRefusal := errors.AsType[*store.Error](c.err)

@@ -22,8 +22,9 @@ const (
 	maxPrefixBytes = 32
 	maxAttempts    = 1_000_000
 	maxQueues      = 1000 // MAX_QUEUES in lua/ticket/queues.lua
-	// maxTidying bounds how many batches of lapsed claims one call returns before it answers.
-	maxTidying = 500
+	// maxTidying bounds how many batches one call spends on returning lapsed claims and
+	// due tickets before it answers. That is enough for a million of either.
+	maxTidying = 8000
 )
 
 // Unlimited is the MaxAttempts that means none.
@@ -48,6 +49,9 @@ type Issuer struct {
 
 // New returns an Issuer.
 func New(st *store.Store, config Config) (*Issuer, error) {
+	if st == nil {
+		return nil, fault.Field("store", "must not be nil")
+	}
 	ttl := cmp.Or(config.TTL, 30*time.Second)
 	if err := check.TTL(ttl); err != nil {
 		return nil, err

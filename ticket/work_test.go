@@ -95,7 +95,8 @@ func TestWorkKeepsAClaimAliveAndEndsAHandlerThatLosesIt(t *testing.T) {
 		now := d.get(id)
 		return now.ClaimedUntil.Sub(now.UpdatedAt) > 2*time.Second
 	})
-	ok(t)(d.Cancel(t.Context(), ticket.Action{Sequence: "s", ID: id}))
+	d.proxy.Freeze()
+	defer d.proxy.Thaw()
 	assert.ErrorIs(t, <-causes, ticket.ErrLost)
 }
 
@@ -146,15 +147,6 @@ func TestWorkReturnsWhatNoRetryCanMend(t *testing.T) {
 
 func doNothing(context.Context, ticket.Ticket) (json.RawMessage, error) { return nil, nil }
 
-func TestWorkReportsThatItMayNotWait(t *testing.T) {
-	t.Parallel()
-	d, reported := newDesk(t, ticket.SequenceSpec{}), make(chan error, 100)
-	require.NoError(t, d.redis.Do("CONFIG", "SET", "maxmemory", "1").Err())
-	d.work(ticket.WorkConfig{OnError: func(err error) { reported <- err }}, doNothing)
-	redistest.Eventually(t, "a report", func() bool { return len(reported) > 0 })
-	assert.ErrorIs(t, <-reported, store.ErrUnavailable)
-}
-
 func TestWorkEndsWhenItsStoreIsClosed(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, ticket.SequenceSpec{})
@@ -167,7 +159,7 @@ func TestWorkEndsWhenItsStoreIsClosed(t *testing.T) {
 	redistest.Eventually(t, "the waiter", func() bool { return d.sequence().Queues[0].Workers == 1 })
 	require.NoError(t, s.Close())
 	redistest.Eventually(t, "the end", func() bool { return len(ended) > 0 })
-	assert.ErrorContains(t, <-ended, "closed")
+	assert.ErrorIs(t, <-ended, store.ErrStoreClosed)
 }
 
 func TestAClaimThatOutlastsTheGraceTimeIsReleased(t *testing.T) {

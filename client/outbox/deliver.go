@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/internal/backoff"
+	"github.com/firstcome-go/firstcome/internal/callback"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
@@ -28,6 +29,7 @@ type Report struct {
 }
 
 // Run delivers writes as they are added, until ctx ends or the file fails. report may be nil.
+// A panic in it is logged, and delivery goes on.
 func (o *Outbox) Run(ctx context.Context, c *client.Client, report func(Report)) error {
 	for {
 		if err := o.Flush(ctx, c, report); err != nil {
@@ -43,6 +45,9 @@ func (o *Outbox) Run(ctx context.Context, c *client.Client, report func(Report))
 
 // Flush is [Outbox.Run], but returns once nothing is pending.
 func (o *Outbox) Flush(ctx context.Context, c *client.Client, report func(Report)) error {
+	if c == nil {
+		return fault.Field("client", "must not be nil")
+	}
 	select {
 	case o.delivering <- struct{}{}:
 		defer func() { <-o.delivering }()
@@ -55,9 +60,7 @@ func (o *Outbox) Flush(ctx context.Context, c *client.Client, report func(Report
 			return err
 		}
 		r := send(ctx, c, next[0])
-		if report != nil {
-			report(r)
-		}
+		callback.Tell("the outbox's report", report, r)
 		if r.Err == nil || r.Entry.Refusal != nil {
 			pauses.Reset()
 			if err := o.settle(r.Entry); err != nil {

@@ -20,7 +20,8 @@ const (
 	MaxWait          = 24 * time.Hour
 	DefaultPageItems = 100
 	MaxPageItems     = 1000
-	MaxCampaigns     = 32 // in one request
+	MaxCampaigns     = 32  // in one request
+	MaxCheckIn       = 500 // claims in one check-in, which takes Redis about 5 ms
 	MaxPayloadBytes  = 256 << 10
 	MaxFailureBytes  = 4 << 10
 	MaxDelay         = 10 * 365 * 24 * time.Hour
@@ -77,25 +78,6 @@ func isVisible(r rune) bool {
 	return r != emptyBraille && !unicode.In(r,
 		unicode.White_Space, unicode.Cf, unicode.Cc, unicode.Other_Default_Ignorable_Code_Point,
 		unicode.Variation_Selector)
-}
-
-// Failure accepts the text of a ticket's error, which may have several lines.
-func Failure(text string) error {
-	spaced := strings.Map(func(r rune) rune {
-		if r < ' ' && !IsBarredFromFailure(r) {
-			return ' '
-		}
-		return r
-	}, text)
-	if !utf8.ValidString(text) {
-		return fault.Field("error", "is not valid UTF-8")
-	}
-	return Optional("error", spaced, MaxFailureBytes)
-}
-
-// IsBarredFromFailure reports whether [Failure] refuses a character.
-func IsBarredFromFailure(r rune) bool {
-	return r < ' ' && !strings.ContainsRune("\n\r\t", r) || r == 0x7f
 }
 
 // Name accepts text that can also be one segment of a URL's path.

@@ -91,10 +91,15 @@ var ticketRecords = []Layout{
 		Fields: slices.Concat([]Field{
 			// The first two outlive a claim, so that ending it the same way again is harmless.
 			text("claim"), // its secret
-			text("ended"), // the verb that ended it; or h while it is handed to a waiter that has not collected it
+			// The verb that ended it; or h while it is handed to a waiter that has not collected it;
+			// or p while it is provisional.
+			text("ended"),
 			duration("ttl").verbatim(),
 		}, progressFields),
-		Later: laterProgressFields,
+		Later: slices.Concat(laterProgressFields, []Field{
+			flag("hasLapsed"), // a claim has lapsed since it was made or retried
+			flag("pardoned"),  // that claim spent no attempt, though its handler may have begun
+		}),
 		Forms: []Form{{"new", []string{"state", "queue", "attempts", "deadline", "updatedAt", "result"}}},
 	},
 	{
@@ -144,7 +149,7 @@ var ticketViews = []Layout{
 	},
 	{
 		Name: "claim", Role: View, Doc: "a claim",
-		Fields: []Field{text("secret"), duration("left"), duration("ttl").verbatim()},
+		Fields: []Field{text("secret"), duration("left"), duration("ttl").verbatim(), flag("checkInFirst")},
 	},
 	{
 		Name: "sequence", Role: View, From: "sequence", Doc: "a sequence's settings and counters",
@@ -175,8 +180,9 @@ var ticketWrites = []Step{
 	}},
 	{Name: "claim", Weight: 2, Args: []Field{
 		text("phase"), text("secret"), text("queue"), text("worker"), duration("ttl").verbatim(), duration("wait"),
-		text("receipt"), text("number"), text("granted"),
+		text("receipt"), text("number"), text("granted"), flag("provisional"),
 	}},
+	{Name: "checkin", Urgent: true, Args: []Field{list("numbers"), list("claims")}},
 	{Name: "finish", Urgent: true, Args: []Field{
 		text("verb"), text("prefix"), text("number"), text("claim"), text("result"), text("receipt"),
 		text("failure"), duration("delay"), flag("final"),
@@ -203,7 +209,7 @@ var ticketWrites = []Step{
 	{Name: "allot", Args: []Field{integer("lowest"), integer("highest"), integer("unused")}},
 	{Name: "import", Weight: wholeBatch, Args: []Field{text("rows")}},
 	{Name: "purge", Weight: wholeBatch, Args: []Field{
-		text("state"), integer("after").verbatim(), integer("limit"), instant("before"),
+		text("state"), integer("after").verbatim(), integer("limit"), instant("before"), flag("records"),
 	}},
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -38,23 +37,26 @@ type advised struct {
 
 func (a advised) Unwrap() error { return a.error }
 
-// Final marks an error after which no attempt is to follow. It returns nil for nil.
+// Final marks an error after which no attempt is to follow. It never returns nil.
 func Final(err error) error {
 	if err == nil {
-		return nil
+		err = errors.New("the handler gave up")
 	}
 	advice := adviceOf(err)
 	advice.final = true
 	return advice
 }
 
-// RetryAfter gives an error its own delay, in place of the backoff. It returns nil for nil.
+// RetryAfter gives an error its own delay, in place of the backoff, unless that is negative. It never returns nil.
 func RetryAfter(delay time.Duration, err error) error {
 	if err == nil {
-		return nil
+		err = errors.New("the handler asked for another attempt")
 	}
 	advice := adviceOf(err)
-	advice.delay = min(max(delay, time.Millisecond), check.MaxDelay)
+	advice.delay = 0 // the backoff
+	if delay >= 0 {
+		advice.delay = min(max(delay, time.Millisecond), check.MaxDelay)
+	}
 	return advice
 }
 
@@ -68,27 +70,16 @@ func adviceOf(err error) advised {
 // endingOf calls the error's methods, which can panic as a handler can.
 func endingOf(result json.RawMessage, err error) Ending {
 	if err == nil {
-		// The work is done, so doing it again would not help.
-		err = Final(check.JSON("result", result, check.MaxPayloadBytes))
-	}
-	if err == nil {
-		return Ending{Verb: Complete, Result: result}
+		err = check.JSON("result", result, check.MaxPayloadBytes)
+		if err == nil {
+			return Ending{Verb: Complete, Result: result}
+		}
+		err = Final(err) // the work is done, so doing it again would not help
 	}
 	advice := adviceOf(err)
 	if advice.final {
 		advice.delay = 0
 	}
-	return Ending{Verb: Fail, Error: storable(err.Error()), Delay: advice.delay, Final: advice.final}
-}
-
-// storable makes any text one that [check.Failure] accepts.
-func storable(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if check.IsBarredFromFailure(r) {
-			return ' '
-		}
-		return r
-	}, text)
-	text = strings.ToValidUTF8(text[:min(len(text), check.MaxFailureBytes)], "")
-	return cmp.Or(text, "an error with no text")
+	text := cmp.Or(check.CleanFailure(err.Error()), "an error with no text")
+	return Ending{Verb: Fail, Error: text, Delay: advice.delay, Final: advice.final}
 }

@@ -12,7 +12,7 @@ local sorted_set = require 'core.sorted_set'
 local text = require 'core.text'
 local tickets = require 'ticket.tickets'
 
--- All queues share this, so a claim that finds nothing while more are due is told to ask again.
+-- All queues share this, so while more are due, claims on any queue with delayed tickets wait or ask again.
 local LIMIT = 128
 
 local function parse(entry)

@@ -1,6 +1,9 @@
 -- The chores of a sequence: see core/chores.lua. The timer 'q<name>' is for a queue that has both
 -- waiting tickets and waiting claims.
 
+local buffer = require 'core.buffer'
+local commit = require 'core.commit'
+local coreKeys = require 'core.gen.keys'
 local keys = require 'ticket.gen.keys'
 local line = require 'core.line'
 local queues = require 'ticket.queues'
@@ -25,8 +28,17 @@ local function visit(field, secret)
   if queue then waiters.findOrClear(queue, position, secret) end
 end
 
+local function unlinkPresence()
+  buffer.add({ 'UNLINK', coreKeys.main, coreKeys.timers })
+end
+
 local function nextDue()
   local intact, counters = pcall(sequence.find)
+  -- Heartbeats go on for a moment after a deletion, and nothing would remove what they write.
+  -- Tickets without a sequence are damage, which stays as it is.
+  if intact and not counters and redis.call('EXISTS', keys.states) == 0 then
+    commit.register({ stage = commit.FINISH, save = unlinkPresence })
+  end
   local dueAt = intact and counters and counters.dueAt or 0
   return math.min(timers.nextIn(keys.deadlines), dueAt > 0 and dueAt or math.huge)
 end

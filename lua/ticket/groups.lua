@@ -1,5 +1,6 @@
 -- Groups. One of a group's unfinished tickets has the turn, and the others are blocked, out of every claim's way.
--- A failed ticket is unfinished here, so it keeps the turn. The hash 'groups' has a record for each such group.
+-- A failed ticket is unfinished here, so it keeps the turn. So is a cancelled one that still has a claim.
+-- The hash 'groups' has a record for each group with an unfinished ticket.
 --
 -- The turn is the lowest number's. Only an import can add a lower one, and it then takes the turn
 -- as soon as the ticket that has it is not claimed. So a group never has two tickets claimed.
@@ -84,7 +85,7 @@ function groups.join(ticket)
   if number + 0 > group.turn + 0 then return nil end
   local former = tickets.findIntact(group.turn)
   group.changed = true
-  if former and former.state == 'c' then
+  if former and tickets.hasClaim(former) then
     group.overtaken = true
     return nil
   end

@@ -2,6 +2,7 @@
 -- ticket its padded number after each of these stems:
 --   's<state>'   'q<queue> FIELD <state>'   'p<parent> FIELD'   'l<label> FIELD'   'G<group> FIELD'
 --   'g<group> FIELD', until it is done or cancelled   'T<padded time>', while it is delayed until then
+--   'X', while it is cancelled and still has a claim
 -- In the scope with the empty name, it has the names of all sequences instead.
 
 local keys = require 'ticket.gen.keys'
@@ -65,6 +66,7 @@ local function numbersUnder(stem, after, limit)
 end
 
 return {
+  CANCELLED_STEM = 'X',
   set = set,
   setState = setState,
   stateStem = stateStem,

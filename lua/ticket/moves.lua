@@ -1,5 +1,5 @@
 -- Moving tickets between states, along with their index entries, counts and deadlines.
--- The sorted set 'deadlines' scores each claimed ticket's number by the end of its claim.
+-- The sorted set 'deadlines' scores the number of each ticket that has a claim by the end of that claim.
 
 local context = require 'core.context'
 local index = require 'ticket.index'
@@ -113,9 +113,17 @@ local function fail(ticket)
   change(ticket, 'f')
 end
 
+-- Ends a claim without spending an attempt.
+local function release(ticket, pause)
+  ticket.attempts = text.digits(ticket.attempts - 1)
+  requeue(ticket, pause)
+end
+
 -- Gives a failed ticket all its attempts again.
 local function revive(ticket)
   ticket.attempts = '0'
+  ticket.hasLapsed = false
+  ticket.pardoned = false
   ticket.notBefore = ''
   requeue(ticket, 0)
 end
@@ -141,7 +149,6 @@ end
 -- Ends a claim that did not succeed. The ticket returns to its place while it
 -- has attempts left, after 'pause' if that is given and else after the backoff.
 local function retry(ticket, pause)
-  if ticket.ended == 'h' then return requeue(ticket, 0) end
   local counters = sequence.find()
   if counters.maxAttempts > 0 and tonumber(ticket.attempts) >= counters.maxAttempts then return fail(ticket) end
   return requeue(ticket, pause or backoffOf(counters, ticket))
@@ -152,8 +159,10 @@ return {
   delay = delay,
   waitingStateOf = waitingStateOf,
   block = block,
+  unblock = unblock,
   finish = finish,
   requeue = requeue,
+  release = release,
   fail = fail,
   revive = revive,
   hand = hand,

@@ -1,6 +1,7 @@
 -- A sequence's queues. In the main hash, 'q<name>' is a queue's record, for as long as it has tickets.
 
 local commit = require 'core.commit'
+local context = require 'core.context'
 local index = require 'ticket.index'
 local main = require('core.scope').main
 local records = require 'core.records'
@@ -77,5 +78,20 @@ local function toServe()
   return list
 end
 
--- The letters of the states are the names of a queue's counts.
-return { STATES = 'wcdfxtb', named = named, admit = admit, noteArrival = noteArrival, toServe = toServe }
+-- Reports whether some of a queue's delayed tickets may be due, and not yet back: see ticket/delays.lua.
+-- Its lowest-numbered ticket is not known then, so none can be claimed.
+local function mayHaveDue(queue)
+  if queue.t <= 0 then return false end
+  local dueAt = sequence.find().dueAt
+  return dueAt > 0 and dueAt <= context.now
+end
+
+return {
+  -- The letters of the states are the names of a queue's counts.
+  STATES = 'wcdfxtb',
+  named = named,
+  admit = admit,
+  noteArrival = noteArrival,
+  toServe = toServe,
+  mayHaveDue = mayHaveDue,
+}

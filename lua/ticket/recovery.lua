@@ -9,6 +9,7 @@ local moves = require 'ticket.moves'
 local queues = require 'ticket.queues'
 local roll = require 'core.roll'
 local sequence = require 'ticket.sequence'
+local text = require 'core.text'
 local tickets = require 'ticket.tickets'
 
 local LIMIT = 200
@@ -18,6 +19,29 @@ local function mayBeUnheard(ticket)
   if roll().awaited == 0 then return false end
   local justHanded = tonumber(ticket.updatedAt) >= roll().silentFrom - context.SILENCE
   return ticket.ended == 'h' or justHanded and require('ticket.waiters').handedNumber(ticket.claim) == ticket.number
+end
+
+local function noteExpiry(ticket)
+  sequence.extend(sequence.find())
+  local worker = ticket.worker ~= '' and 'worker ' .. ticket.worker or 'an unnamed worker'
+  ticket.failure = 'the claim of ' .. worker .. ' expired'
+end
+
+-- Redis cannot tell a provisional claim that never reached its worker from one whose job killed the worker at once.
+-- So it spends no attempt, and every later worker must check in before it begins. If one of those claims lapses
+-- after that, the job is the likely cause of both, and both count.
+local function lapse(ticket)
+  if ticket.ended == 'h' then return moves.requeue(ticket, 0) end
+  noteExpiry(ticket)
+  local isFirst = not ticket.hasLapsed
+  ticket.hasLapsed = true
+  if ticket.ended == 'p' then
+    if isFirst then ticket.pardoned = true end
+    return moves.release(ticket, 0)
+  end
+  if ticket.pardoned then ticket.attempts = text.digits(ticket.attempts + 1) end
+  ticket.pardoned = false
+  return moves.retry(ticket)
 end
 
 return function()
@@ -31,10 +55,12 @@ return function()
       moves.setDeadline(ticket, roll().pausedUntil)
     -- If its queue's record is damaged, the ticket stays claimed, and the audit reports it.
     elseif ticket and ticket.state == 'c' and pcall(queues.named, ticket.queue) then
-      if ticket.ended ~= 'h' then ticket.failure = '' end -- it was an earlier attempt's
-      moves.retry(ticket)
+      lapse(ticket)
       ticket.claim = ''
       ticket.ended = ''
+    elseif ticket and ticket.state == 'x' and tickets.hasClaim(ticket) then
+      require('ticket.cancelled').endClaim(ticket)
+      ticket.claim = ''
     else
       moves.forgetDeadline(number)
     end

@@ -41,6 +41,16 @@ local function findById(prefix, number)
   return ticket
 end
 
+-- A cancelled ticket can have one too: see ticket/cancelled.lua.
+local function hasClaim(ticket)
+  return ticket.deadline ~= '0'
+end
+
+-- Reports whether a worker has collected a ticket under a secret, and that claim is neither ended nor cancelled.
+local function isHeldUnder(ticket, secret)
+  return ticket.claim == secret and (ticket.ended == '' or ticket.ended == 'p')
+end
+
 -- Returns the text of a ticket's body, or '' if it has none.
 local function bodyText(number)
   return hash.get(hashes.bodies, number) or ''
@@ -68,6 +78,8 @@ return {
   find = find,
   findIntact = findIntact,
   findById = findById,
+  hasClaim = hasClaim,
+  isHeldUnder = isHeldUnder,
   bodyText = bodyText,
   add = add,
   remove = remove,

@@ -7,12 +7,11 @@ local budget = require 'core.budget'
 local codec = require 'ticket.gen.waiter_record'
 local context = require 'core.context'
 local expiring = require 'core.expiring'
-local guard = require 'core.guard'
 local line = require 'core.line'
 local moves = require 'ticket.moves'
 local oldestWaiting = require 'ticket.oldest'
 local presence = require 'core.presence'
-local reply = require 'core.reply'
+local queues = require 'ticket.queues'
 local sequence = require 'ticket.sequence'
 local text = require 'core.text'
 local wakes = require 'core.wakes'
@@ -68,7 +67,8 @@ local function serveNow(queue)
     if not secret then return queueLine.length > 0 and context.now or nil end
     local waiter = waiters.findOrClear(queue, queueLine.head, secret)
     if waiter then
-      local notBefore = budget.behind and context.now or presence.pausedUntil(waiter.channel)
+      local isBehind = budget.behind or queues.mayHaveDue(queue)
+      local notBefore = isBehind and context.now or presence.pausedUntil(waiter.channel)
       local ticket = not notBefore and oldestWaiting(queue)
       if not ticket then return notBefore end
       hand(queue, ticket, secret, waiter)
@@ -104,7 +104,6 @@ function waiters.wait(queue, args)
   local queueLine, secret = waiters.lineOf(queue), args.secret
   local waiter = find(secret)
   if not waiter then
-    if guard.full then return reply.FULL end
     -- One that has lapsed, or whose ticket was cancelled before it could collect it, has its position back.
     local earlier = tonumber(args.number)
     local rejoins = earlier and line.canRejoin(queueLine, earlier)

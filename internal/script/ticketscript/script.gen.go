@@ -44,15 +44,16 @@ func (v Create) Step() codec.Step {
 
 // Claim holds the arguments of lua/ticket/steps/claim.lua.
 type Claim struct {
-	Phase   string
-	Secret  string
-	Queue   string
-	Worker  string
-	TTL     time.Duration
-	Wait    time.Duration
-	Receipt string
-	Number  string
-	Granted string
+	Phase       string
+	Secret      string
+	Queue       string
+	Worker      string
+	TTL         time.Duration
+	Wait        time.Duration
+	Receipt     string
+	Number      string
+	Granted     string
+	Provisional bool
 }
 
 // Step encodes the call.
@@ -70,6 +71,25 @@ func (v Claim) Step() codec.Step {
 			v.Receipt,
 			v.Number,
 			v.Granted,
+			codec.Bool(v.Provisional),
+		},
+	}
+}
+
+// Checkin holds the arguments of lua/ticket/steps/checkin.lua.
+type Checkin struct {
+	Numbers []string
+	Claims  []string
+}
+
+// Step encodes the call.
+func (v Checkin) Step() codec.Step {
+	return codec.Step{
+		Name:   "checkin",
+		Urgent: true,
+		Args: []string{
+			codec.List(v.Numbers),
+			codec.List(v.Claims),
 		},
 	}
 }
@@ -323,10 +343,11 @@ func (v Import) Step() codec.Step {
 
 // Purge holds the arguments of lua/ticket/steps/purge.lua.
 type Purge struct {
-	State  string
-	After  int64
-	Limit  int64
-	Before time.Time
+	State   string
+	After   int64
+	Limit   int64
+	Before  time.Time
+	Records bool
 }
 
 // Step encodes the call.
@@ -339,6 +360,7 @@ func (v Purge) Step() codec.Step {
 			codec.Int(v.After),
 			codec.Int(v.Limit),
 			codec.Time(v.Before),
+			codec.Bool(v.Records),
 		},
 	}
 }
@@ -621,9 +643,10 @@ func ReadBriefView(f codec.Fields) (v BriefView) {
 
 // ClaimView is a claim.
 type ClaimView struct {
-	Secret string
-	Left   time.Duration
-	TTL    time.Duration
+	Secret       string
+	Left         time.Duration
+	TTL          time.Duration
+	CheckInFirst bool
 }
 
 // ReadClaimView reads a ClaimView.
@@ -631,6 +654,7 @@ func ReadClaimView(f codec.Fields) (v ClaimView) {
 	v.Secret = f.Text()
 	v.Left = f.Duration()
 	v.TTL = f.Duration()
+	v.CheckInFirst = f.Bool()
 	return v
 }
 

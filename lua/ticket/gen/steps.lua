@@ -1,9 +1,12 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 
+local split = require('core.text').split
+
 -- Returns a step's module.
 local function load(name)
   if name == 'create' then return require 'ticket.steps.create' end
   if name == 'claim' then return require 'ticket.steps.claim' end
+  if name == 'checkin' then return require 'ticket.steps.checkin' end
   if name == 'finish' then return require 'ticket.steps.finish' end
   if name == 'extend' then return require 'ticket.steps.extend' end
   if name == 'tidy' then return require 'ticket.steps.tidy' end
@@ -53,7 +56,14 @@ local function readCall(at)
       receipt = ARGV[at + 7],
       number = ARGV[at + 8],
       granted = ARGV[at + 9],
-    }, at + 10
+      provisional = ARGV[at + 10] == '1',
+    }, at + 11
+  end
+  if name == 'checkin' then
+    return name, {
+      numbers = split(ARGV[at + 1], '\030'),
+      claims = split(ARGV[at + 2], '\030'),
+    }, at + 3
   end
   if name == 'finish' then
     return name, {
@@ -152,7 +162,8 @@ local function readCall(at)
       after = ARGV[at + 2],
       limit = ARGV[at + 3] + 0,
       before = ARGV[at + 4] + 0,
-    }, at + 5
+      records = ARGV[at + 5] == '1',
+    }, at + 6
   end
   if name == 'recall' then
     return name, {

@@ -34,14 +34,16 @@ local function flawOf(counters, number, state)
   if tonumber(number) < counters.first or tonumber(number) >= counters.next then
     return 'is outside the numbers given out'
   end
-  if state == 'c' and not redis.call('ZSCORE', keys.deadlines, number) then
+  local hasClaim = state == 'c' or tickets.hasClaim(ticket)
+  if hasClaim and not redis.call('ZSCORE', keys.deadlines, number) then
     return 'has a claim that would never lapse'
   end
 
   local body = body_record.decode(bodyText)
   local entries = index.lookUpEntries(number, body.parent, body.labels, ticket.group)
   if state == 't' then entries[#entries + 1] = index.delayEntry(ticket) end
-  local isUnfinished = ticket.group ~= '' and state ~= 'd' and state ~= 'x'
+  if state == 'x' and hasClaim then entries[#entries + 1] = index.CANCELLED_STEM .. text.padded(number) end
+  local isUnfinished = ticket.group ~= '' and (hasClaim or state ~= 'd' and state ~= 'x')
   if isUnfinished then entries[#entries + 1] = index.unfinishedStem(ticket.group) .. text.padded(number) end
   entries[#entries + 1] = index.queueStem(ticket.queue) .. state .. text.padded(number)
   for _, entry in ipairs(entries) do

@@ -42,7 +42,8 @@ local function run()
   for state in string.gmatch(queues.STATES, '.') do
     expect(NAMES[state] .. ' tickets indexed', countEntries(index.stateStem(state), ':'), byState[state] or 0)
   end
-  expect('claim deadlines', redis.call('ZCARD', keys.deadlines), byState.c or 0)
+  local claims = (byState.c or 0) + countEntries(index.CANCELLED_STEM, ':')
+  expect('claim deadlines', redis.call('ZCARD', keys.deadlines), claims)
   expect('delays', countEntries('T', ':'), byState.t or 0)
   expect('ticket states', redis.call('HLEN', keys.states), all)
   expect('ticket bodies', redis.call('HLEN', keys.bodies), all)

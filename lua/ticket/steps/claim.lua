@@ -2,15 +2,16 @@
 --
 -- Arguments  phase; secret, of the claim; queue; worker; ttl; wait, the ms until it leaves or asks
 --            again; receipt, or ''; number, from an earlier reply, or ''; granted, the number of
---            the ticket in a reply that came too late, or ''
+--            the ticket in a reply that came too late, or ''; provisional: see ticket/recovery.lua
 -- Replies    ok or replayed, then the claim, then the ticket | ok alone (there is none) | queued
 --            | again (lapsed claims, due delays or dead waiters are still being cleared)
---            | not_found | key_reused | lease_lost (replay of an ended claim) | unavailable
+--            | not_found | key_reused | lease_lost (replay of an ended claim)
+--
+-- It runs when Redis is full too, as only workers can drain a backlog.
 
 local budget = require 'core.budget'
 local claim_view = require 'ticket.gen.claim_view'
 local context = require 'core.context'
-local guard = require 'core.guard'
 local moves = require 'ticket.moves'
 local oldestWaiting = require 'ticket.oldest'
 local queues = require 'ticket.queues'
@@ -31,7 +32,8 @@ local function prefetch(args)
 end
 
 local function answer(outcome, ticket)
-  local claim = claim_view.encode(ticket.claim, ticket.deadline - context.now, ticket.ttl)
+  local checkInFirst = ticket.hasLapsed and ticket.ended == 'p'
+  local claim = claim_view.encode(ticket.claim, ticket.deadline - context.now, ticket.ttl, checkInFirst)
   return outcome .. claim .. text.PART .. tickets.view(ticket)
 end
 
@@ -51,11 +53,20 @@ local function handedTicket(args)
     or args.granted ~= '' and claimedUnder(args.secret, args.granted) or nil
 end
 
+-- With no receipt, nobody can ever learn of a claim that its caller has abandoned.
+local function giveBack(ticket, args)
+  ticket = ticket or claimedUnder(args.secret, require('ticket.unheard')(args.secret, args.ttl))
+  if not (ticket and tickets.isHeldUnder(ticket, args.secret)) then return end
+  moves.release(ticket, 0)
+  ticket.ended = 'release'
+end
+
 -- Answers a call that gives up, or whose receipt is already spent.
 local function withdraw(queue, args, earlier, reused)
   local ticket = handedTicket(args)
   waiters().leave(queue, args.secret)
   if ticket and ticket.ended == 'h' then moves.requeue(ticket, 0) end
+  if args.phase == 'abandon' and args.receipt == '' then giveBack(ticket, args) end
   if reused then return reused end
   if earlier then
     local claim = require('ticket.gen.claim_record').decode(earlier)
@@ -68,16 +79,14 @@ end
 -- Returns a ticket for a caller that has none, or nil and the reply.
 local function takeOrWait(queue, args)
   local othersFirst = waiter_count.get() > 0 and waiters().lineOf(queue).length > 0
-  local ticket = not othersFirst and not budget.behind and oldestWaiting(queue)
-  if ticket and guard.full then return nil, reply.FULL end
+  local isBehind = budget.behind or queues.mayHaveDue(queue)
+  local ticket = not othersFirst and not isBehind and oldestWaiting(queue)
   if ticket then
     moves.hand(ticket, args.secret)
     return ticket
   end
   if args.wait > 0 then return nil, waiters().wait(queue, args) end
-  if budget.behind or othersFirst and not budget.remains() then return nil, reply.AGAIN end
-  local dueAt = sequence.find().dueAt
-  if queue.t > 0 and dueAt > 0 and dueAt <= context.now then return nil, reply.AGAIN end
+  if isBehind or othersFirst and not budget.remains() then return nil, reply.AGAIN end
   return nil, 'ok'
 end
 
@@ -86,7 +95,7 @@ local function collect(ticket, args)
   -- If this reply is lost, the next poll must find the same ticket.
   if args.phase == 'poll' then waiters().noteHanded(args.secret, ticket.number, deadline + context.LEEWAY) end
   if ticket.ended == 'h' then ticket.attempts = ticket.attempts == '0' and '1' or text.digits(ticket.attempts + 1) end
-  ticket.ended = ''
+  ticket.ended = args.provisional and 'p' or ''
   ticket.worker = args.worker
   ticket.ttl = args.ttl
   moves.setDeadline(ticket, deadline)
@@ -102,7 +111,8 @@ end
 local function ownTicketIn(earlier, args)
   local claim = require('ticket.gen.claim_record').decode(earlier)
   local ticket = args.phase == 'poll' and claim.secret == args.secret and tickets.find(claim.number)
-  local ended = ticket and ticket.claim == args.secret and ticket.ended ~= '' and ticket.ended ~= 'h'
+  local verb = ticket and ticket.claim == args.secret and ticket.ended
+  local ended = verb == 'complete' or verb == 'fail' or verb == 'release'
   return ticket and not ended and claim.number or nil
 end
 

@@ -13,8 +13,8 @@ local function run(args)
   local ticket, notFound = tickets.findById(args.prefix, args.number)
   if not ticket then return notFound end
   local deadline = tonumber(ticket.deadline)
-  if ticket.claim ~= args.claim or ticket.ended ~= '' or deadline <= context.now then
-    return reply.refuse('lease_lost', 'the claim has ended')
+  if not tickets.isHeldUnder(ticket, args.claim) or deadline <= context.now then
+    return reply.refuse('lease_lost', ticket.state == 'x' and 'the ticket has been cancelled' or 'the claim has ended')
   end
   if args.ttl ~= '0' then ticket.ttl = args.ttl end
   moves.setDeadline(ticket, math.max(deadline, context.now + ticket.ttl, context.now + args.atLeast))

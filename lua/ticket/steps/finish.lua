@@ -5,13 +5,14 @@
 --            for fail and release, delay, or 0
 -- Replies    ok or replayed, then the ticket | not_found | invalid | key_reused | lease_lost
 --            | conflict (cancelling a finished ticket, or retrying one that has not failed)
+--
+-- Completing or failing a cancelled ticket is refused, yet ends the claim, as it shows that the worker has stopped.
 
 local hash = require 'core.hash'
 local hashes = require 'ticket.hashes'
 local moves = require 'ticket.moves'
 local reply = require 'core.reply'
 local sequence = require 'ticket.sequence'
-local text = require 'core.text'
 local tickets = require 'ticket.tickets'
 
 local function prefetch(args)
@@ -32,8 +33,12 @@ local function cancel(ticket, args)
   if ticket.state == 'd' or ticket.state == 'f' and ticket.group == '' then
     return reply.refuse('conflict', 'the ticket is already finished')
   end
-  ticket.claim = ''
-  moves.finish(ticket, 'x')
+  if tickets.isHeldUnder(ticket, ticket.claim) and ticket.state == 'c' then
+    require('ticket.cancelled').begin(ticket)
+  else
+    ticket.claim = ''
+    moves.finish(ticket, 'x')
+  end
   note(ticket, args)
   return nil
 end
@@ -47,21 +52,28 @@ end
 local function fail(ticket, args)
   if args.failure ~= '' then sequence.extend(sequence.find()) end
   ticket.failure = args.failure
+  ticket.pardoned = false -- the job does not kill every worker
   if args.final then return moves.fail(ticket) end
   return moves.retry(ticket, args.delay > 0 and args.delay or nil)
 end
 
+local function endCancelledClaim(ticket, args)
+  if tickets.hasClaim(ticket) then require('ticket.cancelled').endClaim(ticket) end
+  if args.verb == 'release' then return nil end
+  return reply.refuse('lease_lost', 'the ticket has been cancelled')
+end
+
 local function endClaim(ticket, args)
   if ticket.claim == args.claim and ticket.ended == args.verb then return nil end
-  if ticket.claim ~= args.claim or ticket.ended ~= '' then return reply.refuse('lease_lost', 'the claim has ended') end
+  if ticket.claim == args.claim and ticket.state == 'x' then return endCancelledClaim(ticket, args) end
+  if not tickets.isHeldUnder(ticket, args.claim) then return reply.refuse('lease_lost', 'the claim has ended') end
   if args.verb == 'complete' then
     ticket.failure = ''
     moves.finish(ticket, 'd')
   elseif args.verb == 'fail' then
     fail(ticket, args)
   else
-    ticket.attempts = text.digits(ticket.attempts - 1)
-    moves.requeue(ticket, args.delay)
+    moves.release(ticket, args.delay)
   end
   note(ticket, args)
   return nil

@@ -1,8 +1,7 @@
 -- purge: removes old tickets, with their receipts, from one stretch of a finished state. The counter stays.
--- So does a failed ticket of a group, as removing it would let the later ones go on unasked.
 --
 -- Arguments  state; after, the number to start after; limit, the most to look at; before, the time
---            before which they finished
+--            before which they finished; records, to remove those too
 -- Replies    ok, then the stretch: how many were removed, and the last number or 0 at the end | not_found
 
 local body_record = require 'ticket.gen.body_record'
@@ -21,8 +20,20 @@ local tickets = require 'ticket.tickets'
 -- Dropping a receipt counts as reading this many bytes, so that a step drops about a thousand at most.
 local RECEIPT_BYTES = 1024
 
+local function bodyOf(ticket)
+  return body_record.decode(hash.get(hashes.bodies, ticket.number) or body_record.BLANK)
+end
+
+local function isSpared(ticket, args)
+  -- Removing it would let the group's later tickets go on unasked.
+  if ticket.state == 'f' and ticket.group ~= '' then return true end
+  if tickets.hasClaim(ticket) then return true end
+  -- A record, such as an invoice's number. Without it, the same content would get a second number.
+  return not args.records and ticket.state == 'd' and ticket.attempts == '0' and bodyOf(ticket).fingerprint ~= ''
+end
+
 local function remove(counters, ticket)
-  local body = body_record.decode(hash.get(hashes.bodies, ticket.number) or body_record.BLANK)
+  local body = bodyOf(ticket)
   moves.unindex(ticket)
   for _, entry in ipairs(index.lookUpEntries(ticket.number, body.parent, body.labels, ticket.group)) do
     sorted_set.remove(index.set, entry)
@@ -42,9 +53,9 @@ local function run(args)
   for _, number in ipairs(index.numbersUnder(index.stateStem(args.state), args.after, args.limit)) do
     local ticket = tickets.find(number)
     if ticket then bytes = bytes + #ticket.result end
-    local blocksGroup = ticket and ticket.state == 'f' and ticket.group ~= ''
-    if ticket and not blocksGroup and ticket.state == args.state and tonumber(ticket.updatedAt) < args.before then
-      bytes = bytes + #tickets.bodyText(number)
+    local isOld = ticket and ticket.state == args.state and tonumber(ticket.updatedAt) < args.before
+    if isOld then bytes = bytes + #tickets.bodyText(number) end
+    if isOld and not isSpared(ticket, args) then
       bytes = bytes + outcomes.forget(number) * RECEIPT_BYTES
       remove(counters, ticket)
       removed = removed + 1
