@@ -309,7 +309,7 @@ func TestClosingTheStoreEndsLeasesAndWaits(t *testing.T) {
 	waiting := closing.queue(t.Context(), "k")
 	require.NoError(t, closing.store.Close())
 	lost(t, lease)
-	require.ErrorIs(t, (<-waiting).err, store.ErrUnavailable)
+	require.ErrorIs(t, (<-waiting).err, store.ErrStoreClosed)
 	assert.Zero(t, p.status("k").Waiting)
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/backoff"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
-	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 )
@@ -58,10 +57,6 @@ func (l *Locker) stand(ctx context.Context, key, value string) (_ *Lease, err er
 }
 
 func isTransient(err error) bool {
-	known, _ := errors.AsType[*fault.Error](err)
-	if known == engine.ErrClosed {
-		return false
-	}
 	return errors.Is(err, fault.Unavailable) || errors.Is(err, fault.Overloaded) ||
 		errors.Is(err, fault.OutcomeUnknown)
 }

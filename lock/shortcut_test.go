@@ -33,7 +33,7 @@ func TestALoneCallRefusesALaterFormat(t *testing.T) {
 
 	for n, lease := range held {
 		_, err := p.TryAcquire(t.Context(), fmt.Sprint("free", n))
-		require.ErrorIs(t, err, store.ErrUnavailable)
+		require.ErrorIs(t, err, store.ErrUnsupported)
 		require.ErrorContains(t, err, "format 99")
 		require.ErrorContains(t, lease.Release(t.Context()), "format 99")
 	}

@@ -65,7 +65,7 @@ func (n *node) vet(ctx context.Context, client *redis.Client) error {
 		return err
 	}
 	if eviction.Level == redisenv.Unsafe {
-		return fault.New(fault.Unavailable, "%s", eviction)
+		return fault.New(fault.Unsupported, "%s", eviction)
 	}
 	// Of two names for one node that are vetted together, the second finds the first's id.
 	n.set.vetting.Lock()

@@ -33,7 +33,7 @@ func TestAQuorumRefusesANodeThatEvicts(t *testing.T) {
 	p.nodes[0].Kill()
 	redistest.Eventually(t, "the node to be refused its vote", func() bool {
 		_, err := locker.TryAcquire(t.Context(), "k")
-		require.ErrorIs(t, err, store.ErrUnavailable)
+		require.ErrorIs(t, err, store.ErrUnsupported)
 		return strings.Contains(err.Error(), "volatile-lru")
 	})
 }
