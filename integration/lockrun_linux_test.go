@@ -193,20 +193,35 @@ while [ $n = 0 ]; do sleep 0.1; done; sleep 0.3; echo interrupted $n times >&2`)
 	assert.Contains(t, term.screen(), "interrupted 1 times")
 }
 
-func TestWaitAllKeepsTheKeyUnderABackgroundJob(t *testing.T) {
+func TestLockRunKeepsTheKeyUnderABackgroundJobUnlessToldNotTo(t *testing.T) {
 	t.Parallel()
 	server := redistest.Start(t)
 	locker := must(lock.New(server.Store(), lock.Config{}))
-	front := apitest.Start(t, apitest.Command(lockEnv(t, server.URL()), apitest.Binary(t),
-		"lock", "run", "--wait-all", "k", "--", "sh", "-c", `setsid sleep 600 & echo pid $!; echo pid $$; exit 7`))
-	pids := pidsIn(t, front.Output, 2)
-	redistest.Eventually(t, "the command to exit", func() bool { return !runs(pids[1]) })
-	check(syscall.Kill(pids[0], 0))
-	next := play(t, server.URL(), "wanter", "k", "0")
-	awaitWaiters(t, locker, "k", 1)
-	check(syscall.Kill(pids[0], syscall.SIGKILL))
+	start := func(flags string) (front *apitest.Process, background int) {
+		const command = `setsid sleep 600 >/dev/null 2>&1 & echo pid $!; echo pid $$; exit 7`
+		front = apitest.Start(t, apitest.Command(lockEnv(t, server.URL()),
+			"sh", "-c", `exec "$FIRSTCOME" lock run `+flags+` k -- sh -c "$0"`, command))
+		pids := pidsIn(t, front.Output, 2)
+		redistest.Eventually(t, "the command to exit", func() bool { return !runs(pids[1]) })
+		return front, pids[0]
+	}
+	for _, flags := range []string{"", "--wait-all"} {
+		front, background := start(flags)
+		next := play(t, server.URL(), "wanter", "k", "0")
+		redistest.Eventually(t, "the next to queue", func() bool {
+			require.Empty(t, next.Output(), "the key was freed under the job")
+			return must(locker.Inspect(t.Context(), "k")).Waiting == 1
+		})
+		check(syscall.Kill(background, syscall.SIGKILL))
+		assert.Equal(t, 7, front.Wait())
+		finish(t, next)
+	}
+
+	front, daemon := start("--no-wait-all")
 	assert.Equal(t, 7, front.Wait())
-	finish(t, next)
+	assert.False(t, must(locker.Inspect(t.Context(), "k")).Held)
+	assert.True(t, runs(daemon))
+	check(syscall.Kill(daemon, syscall.SIGKILL))
 }
 
 func TestLockRunLeavesToItsCommandWhatFlockWould(t *testing.T) {

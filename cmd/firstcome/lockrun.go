@@ -33,7 +33,7 @@ type lockRunCommand struct {
 	Weight  *int          `env:"-" placeholder:"N" help:"How many of those permits (default: 1)."`
 	MinHold time.Duration `env:"-" help:"Keep the keys taken this long after the grant, even if the command is done."`
 	MaxHold time.Duration `env:"-" help:"Stop the command and give up the keys this long after the grant."`
-	WaitAll bool          `env:"-" help:"Keep the keys until what the command left in the background has ended too."`
+	WaitAll bool          `env:"-" default:"true" negatable:"" help:"Keep the keys until background jobs end (default)."`
 	Keys    []string      `arg:"" name:"key" help:"The keys, then -- and the command."`
 
 	command []string
@@ -42,6 +42,9 @@ type lockRunCommand struct {
 func (*lockRunCommand) Help() string {
 	return `The command gets FIRSTCOME_TOKENS (KEY=TOKEN pairs in key order, separated by spaces),
 FIRSTCOME_TOKEN (the token of the last key) and FIRSTCOME_LEASE, by which a "lock run" inside it nests.
+
+The keys stay held until the jobs that the command left in the background have ended too, as with flock(1).
+To start a daemon that runs on without them, pass --no-wait-all.
 
 The exit status is the command's; or 75 if the keys were busy, or 76 if they were lost,
 in which case all of the command's processes were stopped first.
