@@ -31,6 +31,11 @@ func (c *Client) KeepClaim(ctx context.Context, sequence string, claim wire.Clai
 func (c *Client) keep(
 	ctx context.Context, ttl time.Duration, renew func(context.Context) (time.Duration, error),
 ) (context.Context, func()) {
+	if err := c.checkMade(); err != nil {
+		ctx, cancel := context.WithCancelCause(ctx)
+		cancel(err)
+		return ctx, func() {}
+	}
 	ttl = max(ttl, check.MinTTL) // no lease or claim has less
 	return upkeep.Context(ctx, ttl, func(ctx context.Context) (time.Duration, error) {
 		var given time.Duration
