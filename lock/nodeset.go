@@ -106,24 +106,33 @@ func (n *node) connect(ctx context.Context) (*redis.Client, error) {
 	return client, n.vet(ctx, client)
 }
 
-// noteFailures walks the errors of one call to all nodes, and returns how many nodes gave no answer.
-func (s *nodeSet) noteFailures(err error) (silent int) {
+// noteFailures walks the errors of one call to all nodes. It returns how many
+// nodes gave no answer, and how many of those were not asked as they are unfit.
+func (s *nodeSet) noteFailures(err error) (silent, unfit int) {
 	switch err := err.(type) { //nolint:errorlint // walks the tree, to count rather than find
 	case *redsync.RedisError:
 		s.nodes[err.Node].noteFailure(err.Err)
-		return 1
+		if errors.Is(err.Err, fault.Unsupported) {
+			return 1, 1
+		}
+		return 1, 0
 	case interface{ Unwrap() []error }:
 		for _, each := range err.Unwrap() {
-			silent += s.noteFailures(each)
+			moreSilent, moreUnfit := s.noteFailures(each)
+			silent += moreSilent
+			unfit += moreUnfit
 		}
 	}
-	return silent
+	return silent, unfit
 }
 
 // explain tells a lack of answers from a refusal, which redsync leaves to its caller.
 // It returns refusal if the nodes that answered are enough to refuse.
 func (s *nodeSet) explain(err error, refusal *fault.Error) error {
-	silent := s.noteFailures(err)
+	silent, unfit := s.noteFailures(err)
+	if len(s.nodes)-unfit < s.majority() {
+		return fault.New(fault.Unsupported, "%d of %d nodes cannot vote: %s", unfit, len(s.nodes), err.Error())
+	}
 	answered := len(s.nodes) - silent
 	if answered < s.majority() {
 		noMajority := fault.New(fault.Unavailable, "no majority: only %d of %d nodes answered", answered, len(s.nodes))

@@ -77,7 +77,13 @@ func (n *node) vet(ctx context.Context, client *redis.Client) error {
 	}
 	n.runID = runID
 	if !n.vetted.Swap(true) && eviction.Level == redisenv.Warning {
-		cmp.Or(n.set.log, slog.Default()).Warn(eviction.String())
+		n.set.warn(eviction.String())
 	}
 	return nil
+}
+
+// warn runs on goroutines of ours, where a panic in the caller's log handler would end the process.
+func (s *nodeSet) warn(message string) {
+	defer func() { _ = recover() }()
+	cmp.Or(s.log, slog.Default()).Warn(message)
 }

@@ -1,6 +1,7 @@
 package lock_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -33,8 +34,25 @@ func TestAQuorumRefusesANodeThatEvicts(t *testing.T) {
 	p.nodes[0].Kill()
 	redistest.Eventually(t, "the node to be refused its vote", func() bool {
 		_, err := locker.TryAcquire(t.Context(), "k")
-		require.ErrorIs(t, err, store.ErrUnsupported)
+		require.ErrorIs(t, err, store.ErrUnavailable, "the dead node may come back")
 		return strings.Contains(err.Error(), "volatile-lru")
+	})
+}
+
+func TestAQuorumWhoseMajorityEvictsIsNoOutage(t *testing.T) {
+	t.Parallel()
+	p := newPanel(t, 1)
+	for range 2 {
+		evicting := redistest.Start(t, "--maxmemory", "100mb", "--maxmemory-policy", "volatile-lru")
+		evicting.Kill()
+		p.nodes = append(p.nodes, evicting)
+	}
+	locker := p.locker(0)
+	p.nodes[1].Restart()
+	p.nodes[2].Restart()
+	redistest.Eventually(t, "both nodes to be refused", func() bool {
+		_, err := locker.TryAcquire(t.Context(), "k")
+		return errors.Is(err, store.ErrUnsupported) && !errors.Is(err, store.ErrUnavailable)
 	})
 }
 
