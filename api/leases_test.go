@@ -64,7 +64,7 @@ func TestSharesBoundsAndBreakingOverHTTP(t *testing.T) {
 	assert.True(t, s.do(acquire, ask, "Idempotency-Key: k").is(201).replayed())
 	s.do(acquire, strings.Replace(ask, `"weight":2`, `"weight":1`, 1), "Idempotency-Key: k").refused(422, "key_reused")
 	assert.Contains(t, s.do(acquire, ask).refused(409, "busy").Detail, `"p"`)
-	s.do(acquire, `{"permits":[{"key":"p","weight":1,"limit":4}]}`).refused(409, "conflict")
+	s.do(acquire, `{"permits":[{"key":"p","weight":2,"limit":4}]}`).refused(409, "busy")
 	s.do(acquire, `{"shared":["r"]}`).is(201)
 	assert.Len(t, as[wire.Lock](s.do("GET /v1/locks?key=r", "").is(200)).Holders, 2)
 
@@ -74,4 +74,21 @@ func TestSharesBoundsAndBreakingOverHTTP(t *testing.T) {
 	s.do(acquire, `{"keys":["p"]}`).refused(409, "busy")
 	assert.NotEmpty(t, as[wire.Break](s.do("POST /v1/locks/break", breaking+`,"force":true}`).is(200)).Warning)
 	s.do(acquire, `{"keys":["p"]}`).is(201)
+}
+
+func TestLeasesDowngradeChangeLimitsAndKeepSiblingsApartOverHTTP(t *testing.T) {
+	s := newSite(t, api.Config{})
+	const acquire = "POST /v1/leases"
+	writer := as[wire.Lease](s.do(acquire, `{"keys":["k"],"ttl":"1h"}`).is(201))
+	nested := `,"ttl":"1h","parent":"` + writer.ID + `"}`
+	s.do(acquire, `{"shared":["k"]`+nested).is(201)
+	s.do(acquire, `{"keys":["k"]`+nested).refused(409, "lock_order")
+	s.do(acquire+"?namespace=later", `{"keys":["x"]`+nested).is(201)
+	s.do(acquire, `{"keys":["l"]`+nested).refused(409, "lock_order")
+	s.do("DELETE /v1/leases/"+writer.ID, "").is(204)
+	s.do(acquire, `{"shared":["k"]}`).is(201)
+
+	s.do(acquire, `{"permits":[{"key":"p","weight":1,"limit":5}],"ttl":"1h"}`).is(201)
+	s.do(acquire, `{"permits":[{"key":"p","weight":1,"limit":2}],"ttl":"1h"}`).is(201)
+	s.do(acquire, `{"permits":[{"key":"p","weight":1,"limit":5}]}`).refused(409, "busy")
 }

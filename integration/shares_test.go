@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -22,12 +23,20 @@ import (
 	"github.com/firstcome-go/firstcome/store"
 )
 
-const shareLimit = 4
+// Permits of the weight 2 come with lowerLimit, and the rest with shareLimit, as if a deploy were changing it.
+const shareLimit, lowerLimit = 4, 3
 
 // want is one key of a request. Its weight is 0 for a writer, and -1 for a reader.
 type want struct {
 	key    string
 	weight int
+}
+
+func (w want) limit() int {
+	if w.weight == 2 {
+		return lowerLimit
+	}
+	return shareLimit
 }
 
 // randomWants has distinct keys in no order, of those from a number on.
@@ -47,31 +56,80 @@ func requestFor(wants []want) (req lock.Request) {
 		case -1:
 			req.Shared = append(req.Shared, w.key)
 		default:
-			req.Permits = append(req.Permits, lock.Permit{Key: w.key, Weight: w.weight, Limit: shareLimit})
+			req.Permits = append(req.Permits, lock.Permit{Key: w.key, Weight: w.weight, Limit: w.limit()})
 		}
 	}
 	return req
 }
 
-// share holds some keys for a moment, perhaps with more nested, and prints each time that it was sure of them.
+// share holds some keys for a moment. It may nest more, have goroutines re-enter a key, or downgrade one.
 func (a *actor) share(ctx context.Context, random *rand.Rand, depth int) error {
 	wants := randomWants(random, 2*depth, 3)
-	return a.locker(2*time.Second).DoWith(ctx, requestFor(wants), func(ctx context.Context, lease *lock.Lease) error {
-		from := now()
-		time.Sleep(time.Duration(random.IntN(3000)) * time.Microsecond)
-		if depth == 0 && random.IntN(3) == 0 {
-			// Only a request that would raise a key, or go against the order, may fail.
-			if err := a.share(ctx, random, 1); err != nil && !errors.Is(err, lock.ErrOrder) {
-				return err
-			}
+	locker := a.locker(2 * time.Second)
+	var kept *lock.Lease
+	err := locker.DoWith(ctx, requestFor(wants), func(ctx context.Context, lease *lock.Lease) (err error) {
+		defer printTenure(ctx, "held", lease, wants)()
+		linger(random)
+		switch choice := random.IntN(6); {
+		case depth > 0:
+		case choice < 2:
+			err = a.share(ctx, random, 1)
+		case choice == 2:
+			err = reenterTogether(ctx, locker, wants[0].key, random)
+		case choice == 3 && wants[0].weight == 0:
+			kept, err = locker.AcquireWith(ctx, lock.Request{Shared: []string{wants[0].key}})
 		}
-		if to := now(); ctx.Err() == nil {
-			for _, w := range wants {
-				fmt.Printf("held %s %d %d %d %d\n", w.key, w.weight, lease.Token(w.key), from, to)
-			}
-		}
-		return nil
+		return unlessOutOfOrder(err)
 	})
+	if kept == nil {
+		return err
+	}
+	end := printTenure(kept.Context(), "held", kept, []want{{wants[0].key, -1}})
+	linger(random)
+	end()
+	return errors.Join(err, kept.Release(ctx))
+}
+
+func linger(random *rand.Rand) { time.Sleep(time.Duration(random.IntN(3000)) * time.Microsecond) }
+
+// unlessOutOfOrder lets a nested request fail that would raise a key, go against the order, or crowd a sibling.
+func unlessOutOfOrder(err error) error {
+	if errors.Is(err, lock.ErrOrder) {
+		return nil
+	}
+	return err
+}
+
+// printTenure returns a function that prints the time since this call, if the lease is still sure of its keys.
+func printTenure(ctx context.Context, verb string, lease *lock.Lease, wants []want) (end func()) {
+	from := now()
+	return func() {
+		to := now()
+		if ctx.Err() != nil {
+			return
+		}
+		for _, w := range wants {
+			fmt.Printf("%s %s %d %d %d %d\n", verb, w.key, w.weight, lease.Token(w.key), from, to)
+		}
+	}
+}
+
+func reenterTogether(ctx context.Context, locker *lock.Locker, key string, random *rand.Rand) error {
+	errs := make([]error, 3)
+	var siblings sync.WaitGroup
+	for n := range errs {
+		wants := []want{{key, []int{0, -1, 1, 1}[random.IntN(4)]}}
+		siblings.Go(func() {
+			errs[n] = unlessOutOfOrder(locker.DoWith(ctx, requestFor(wants),
+				func(ctx context.Context, lease *lock.Lease) error {
+					defer printTenure(ctx, "sibling", lease, wants)()
+					time.Sleep(2 * time.Millisecond)
+					return nil
+				}))
+		})
+	}
+	siblings.Wait()
+	return errors.Join(errs...)
 }
 
 func init() {
@@ -104,27 +162,42 @@ type tenure struct {
 	token, from, to int64
 }
 
-// tenuresOf gives each grant once. The leases that re-enter one end first, and lie within it.
+// tenuresOf gives each grant once, and again for after its downgrade. The leases that re-enter one end first, and lie
+// within it. Siblings are given a key of their own for each grant, on which the weight that it lacks counts as taken.
 func tenuresOf(t *testing.T, actors []*apitest.Process) (all []tenure) {
 	places := map[int64]int{}
 	for _, a := range actors {
 		for line := range strings.Lines(a.Output()) {
+			var verb string
 			var held tenure
-			_, err := fmt.Sscanf(line, "held %s %d %d %d %d\n", &held.key, &held.weight, &held.token, &held.from,
+			_, err := fmt.Sscanf(line, "%s %s %d %d %d %d\n", &verb, &held.key, &held.weight, &held.token, &held.from,
 				&held.to)
 			require.NoError(t, err, line)
-			if at, seen := places[held.token]; seen {
+			at, seen := places[held.token]
+			switch {
+			case verb == "sibling":
+				held.key = fmt.Sprint(held.token)
+				all = append(all, held)
+			case seen && held.from <= all[at].from:
 				all[at] = held
-				continue
+			default:
+				places[held.token] = len(all)
+				all = append(all, held)
 			}
-			places[held.token] = len(all)
-			all = append(all, held)
+		}
+	}
+	for _, at := range places {
+		if grant := all[at]; grant.weight > 0 {
+			grant.key = fmt.Sprint(grant.token)
+			grant.weight = 1
+			all = append(all, slices.Repeat([]tenure{grant}, shareLimit-all[at].weight)...)
 		}
 	}
 	return all
 }
 
-type keyState struct{ writers, readers, weight int }
+// keyState counts a key's holders. Those with the lower limit are among the weight.
+type keyState struct{ writers, readers, weight, withLowerLimit int }
 
 type keyChange struct {
 	want
@@ -154,8 +227,15 @@ var keyModel = porcupine.Model{
 		default:
 			s.weight += change.by * change.weight
 		}
+		if change.limit() == lowerLimit {
+			s.withLowerLimit += change.by
+		}
+		limit := shareLimit
+		if s.withLowerLimit > 0 {
+			limit = lowerLimit
+		}
 		modes := min(s.writers, 1) + min(s.readers, 1) + min(s.weight, 1)
-		return modes <= 1 && s.writers <= 1 && s.weight <= shareLimit, s
+		return modes <= 1 && s.writers <= 1 && s.weight <= limit, s
 	},
 }
 
@@ -174,11 +254,12 @@ func TestTheModelOfSharesCatchesEachViolation(t *testing.T) {
 	overlap := func(first, second int) []tenure {
 		return []tenure{{want{"k", first}, 1, 10, 30}, {want{"k", second}, 2, 20, 40}}
 	}
-	for _, pair := range [][2]int{{0, 0}, {0, -1}, {1, 0}, {-1, 1}, {2, 3}} {
+	for _, pair := range [][2]int{{0, 0}, {0, -1}, {1, 0}, {-1, 1}, {2, 3}, {2, 2}} {
 		assert.False(t, isLegal(overlap(pair[0], pair[1])), pair)
 	}
 	assert.True(t, isLegal(overlap(-1, -1)))
-	assert.True(t, isLegal(overlap(2, 2)))
+	assert.True(t, isLegal(overlap(2, 1)))
+	assert.True(t, isLegal(overlap(3, 1)))
 }
 
 func TestRandomMixesOfModesWeightsAndNestingAllFinish(t *testing.T) {
@@ -192,6 +273,7 @@ func TestRandomMixesOfModesWeightsAndNestingAllFinish(t *testing.T) {
 	finish(t, actors...)
 	tenures := tenuresOf(t, actors)
 	assert.Greater(t, len(tenures), 900)
+	assert.Contains(t, actors[0].Output(), "sibling")
 	assert.True(t, isLegal(tenures))
 	assert.Equal(t, []string{"meta"}, server.DataFields("firstcome:{lock:default}:main"))
 	assert.Zero(t, server.Client.Exists(t.Context(), "firstcome:{lock:default}:queue").Val())

@@ -4,6 +4,8 @@
 //   - Each key is granted in arrival order, and a release hands it straight to the next waiter.
 //   - Acquiring with a lease's context re-enters the keys that it holds, and may add
 //     keys that sort after them. Anything else fails at once with [ErrOrder].
+//   - Leases that re-enter a key side by side exclude each other by their modes.
+//     The one that does not fit gets [ErrOrder].
 //   - A key is held exclusively, by readers, or as permits: see [Request]. Nobody passes a writer or a large weight.
 //   - Every grant of a key has a higher fencing token than the last.
 //

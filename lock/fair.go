@@ -117,7 +117,7 @@ func (f *fair) acquire(ctx context.Context, l *Lease, t *terms, maxWait time.Dur
 func (f *fair) keep(l *Lease, t *terms, asked time.Time, given time.Duration) {
 	r := &renewer{
 		group:  groupKey{f.scope, t.ttl},
-		secret: l.node.Secret,
+		node:   l.node,
 		weight: renewalWeightOf(l.keys),
 		alone:  l.node.Parent != "" || t.isBounded(),
 	}
@@ -141,6 +141,12 @@ func (f *fair) keep(l *Lease, t *terms, asked time.Time, given time.Duration) {
 		if !released {
 			// Being urgent, it also goes ahead of the family's next acquire, which Redis would refuse as out of order.
 			f.scope.Owe(release)
+		}
+		if err != nil {
+			// The lease may lapse before its release arrives, and Redis then takes the inner ones for lost.
+			for _, inner := range l.node.Inner() {
+				f.scope.Owe(lockscript.Reinstate{Secret: inner}.Step().WithWeight(holdWeight))
+			}
 		}
 		return err
 	}

@@ -64,8 +64,9 @@ func (l *Locker) Lock(ctx context.Context, req HoldRequest) (_ Hold, err error) 
 		check.IdempotencyKey(req.IdempotencyKey),
 		lease.OutsideCampaigns(ctx),
 	)
+	var parent lease.ID
 	if err == nil && req.Parent != "" {
-		a.Parent, err = f.parentSecret(ctx, req.Parent)
+		parent, err = f.checkParent(req.Parent)
 	}
 	if err != nil {
 		return Hold{}, err
@@ -80,7 +81,7 @@ func (l *Locker) Lock(ctx context.Context, req HoldRequest) (_ Hold, err error) 
 	a.Receipt = digest.Receipt(req.IdempotencyKey, []string{"lock"}, request...)
 	a.Receipt = digest.Brief(ctx, a.Receipt, a.TTL)
 	wait := telemetry.BeginWait(ctx, f.namespace)
-	reply, _, err := f.scope.Await(ctx, a.waiter(req.Wait))
+	reply, err := f.lockUnder(ctx, parent, a, req.Wait)
 	wait.End(ctx, err)
 	if err != nil {
 		return Hold{}, err
@@ -88,24 +89,34 @@ func (l *Locker) Lock(ctx context.Context, req HoldRequest) (_ Hold, err error) 
 	return f.readHold(reply), nil
 }
 
-// parentSecret returns the parent for the script, or "" for one in an earlier
-// namespace. That one is in another slot, so it is checked now and not followed.
-func (f *fair) parentSecret(ctx context.Context, id string) (string, error) {
-	namespace := f.namespace
+func (f *fair) checkParent(id string) (lease.ID, error) {
 	parent, err := lease.ParseID("parent", id)
 	switch {
 	case err != nil:
-		return "", err
+		return parent, err
 	case parent.Kind == lease.Campaign:
-		return "", fault.New(fault.LockOrder, "campaign locks come last, so nothing nests in one")
-	case parent.Namespace > namespace:
-		return "", fault.New(fault.LockOrder, "namespace %q sorts before the parent's, %q", namespace, parent.Namespace)
-	case parent.Namespace == namespace:
-		return parent.Secret, nil
+		return parent, fault.New(fault.LockOrder, "campaign locks come last, so nothing nests in one")
+	case parent.Namespace > f.namespace:
+		return parent, fault.New(fault.LockOrder, "namespace %q sorts before the parent's, %q",
+			f.namespace, parent.Namespace)
 	}
-	earlier := f.scope.Engine().Scope(program, parent.Namespace)
-	_, err = earlier.Read(ctx, lockscript.Alive{Secret: parent.Secret}.Step())
-	return "", err
+	return parent, nil
+}
+
+// lockUnder waits for a hold. The parent is zero if there is none.
+func (f *fair) lockUnder(ctx context.Context, parent lease.ID, a *attempt, wait time.Duration) (codec.Reply, error) {
+	await := func() (codec.Reply, error) {
+		reply, _, err := f.scope.Await(ctx, a.waiter(wait))
+		return reply, err
+	}
+	switch parent.Namespace {
+	case "":
+		return await()
+	case f.namespace:
+		a.Parent = parent.Secret
+		return afterPruning(ctx, f.scope, parent.Secret, await)
+	}
+	return f.lockAsBranch(ctx, a, wait, f.scope.Engine().Scope(program, parent.Namespace), parent.Secret)
 }
 
 func (f *fair) readHold(reply codec.Reply) Hold {

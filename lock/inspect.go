@@ -46,7 +46,8 @@ type Status struct {
 	TTL   time.Duration
 	// Holders are in the order of their grants.
 	Holders []Holder
-	// Used is the number of readers, or the weight of the permits that are held. Limit is 0 unless there are permits.
+	// Used is the number of readers, or the weight of the permits that are held.
+	// Limit is the lowest that those permits came with, or 0 if none is held.
 	Used, Limit int64
 	// Waiting is the length of the queue, and Queue is its head.
 	Waiting int64
@@ -78,8 +79,7 @@ type Waiter struct {
 
 func millis(text string) time.Duration { return time.Duration(codec.ParseInt(text)) * time.Millisecond }
 
-func readStatus(f codec.Fields) Status {
-	v := lockscript.ReadStatusView(f)
+func statusOf(v lockscript.StatusView) Status {
 	s := Status{
 		Key: v.Key, Held: v.Token > 0, Owner: v.Owner, Token: v.Token, TTL: v.Left,
 		Used: v.Used, Limit: v.Limit, Waiting: v.Waiting,
@@ -116,8 +116,34 @@ func (l *Locker) Inspect(ctx context.Context, key string) (_ Status, err error) 
 	if err := check.Text("key", key, maxKeyBytes); err != nil {
 		return Status{}, err
 	}
+	view, err := f.inspect(ctx, key)
+	if view.Unsettled && f.settle(ctx, key) {
+		view, err = f.inspect(ctx, key)
+	}
+	return statusOf(view), err
+}
+
+func (f *fair) inspect(ctx context.Context, key string) (lockscript.StatusView, error) {
 	reply, err := f.scope.Read(ctx, lockscript.Inspect{Key: key}.Step())
-	return readStatus(reply.Part()), err
+	return lockscript.ReadStatusView(reply.Part()), err
+}
+
+// maxSettles is enough to end 100,000 leases.
+const maxSettles = 400
+
+// settle ends the lapsed shares of a key that has too many for a read to count. It reports whether it could.
+// If not, as when Redis takes no writes, the count that was read is still the best there is.
+func (f *fair) settle(ctx context.Context, key string) bool {
+	for range maxSettles {
+		reply, err := f.scope.Do(ctx, lockscript.Settle{Key: key}.Step())
+		if err != nil {
+			return false
+		}
+		if more := reply.Part(); !more.Bool() {
+			break
+		}
+	}
+	return true
 }
 
 // HeldQuery selects a page of the keys in use.
@@ -144,6 +170,27 @@ func (l *Locker) Held(ctx context.Context, q HeldQuery) (_ store.Page[Status], e
 	}
 	// About every other field is a key, and 400 is what a script can visit quickly.
 	read := lockscript.Held{Cursor: cursor, Fields: int64(min(2*limit, 400))}
-	items, next, err := engine.ReadPage(ctx, f.scope, readStatus, read.Step())
-	return store.Page[Status]{Items: items, Next: next}, err
+	views, next, err := engine.ReadPage(ctx, f.scope, lockscript.ReadStatusView, read.Step())
+	if f.settleAll(ctx, views) {
+		views, next, err = engine.ReadPage(ctx, f.scope, lockscript.ReadStatusView, read.Step())
+	}
+	page := store.Page[Status]{Items: make([]Status, len(views)), Next: next}
+	for i, view := range views {
+		page.Items[i] = statusOf(view)
+	}
+	return page, err
+}
+
+// settleAll reports whether it has settled any key. It stops at the first that it cannot.
+func (f *fair) settleAll(ctx context.Context, views []lockscript.StatusView) (settled bool) {
+	for _, view := range views {
+		if !view.Unsettled {
+			continue
+		}
+		if !f.settle(ctx, view.Key) {
+			break
+		}
+		settled = true
+	}
+	return settled
 }

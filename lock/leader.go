@@ -23,6 +23,9 @@ const firstRetryPause, maxRetryPause = 50 * time.Millisecond, 2 * time.Second
 // fn's context ends with ctx or with the lease, and the error is then as for [Locker.Do]. Returning resigns.
 // To take other locks from several goroutines, use [Detach].
 func (l *Locker) Lead(ctx context.Context, key, value string, fn func(ctx context.Context, term int64) error) error {
+	if fn == nil {
+		return errNilFunction
+	}
 	granted, err := l.stand(ctx, key, value)
 	if err != nil {
 		return err

@@ -21,13 +21,16 @@ import (
 var (
 	// ErrBusy means that a key was not free in time. Its text names the key. Nothing is held.
 	ErrBusy error = fault.Busy
-	// ErrOrder means that a nested acquire goes against the lock order, or would raise a held key's mode or weight.
+	// ErrOrder means that a nested acquire goes against the lock order, would raise
+	// a held key's mode or weight, or does not fit beside a sibling that has re-entered the key.
 	ErrOrder error = fault.LockOrder
 	// ErrLost means that a lease ended without being released.
 	ErrLost error = fault.LeaseLost
 	// ErrReleased is the cause of a released lease's context.
 	ErrReleased = errors.New("the lease was released")
 )
+
+var errNilFunction = fault.Field("fn", "must not be nil")
 
 // Config configures a [Locker]. The zero value works.
 type Config struct {
@@ -75,6 +78,9 @@ func New(st *store.Store, config Config) (*Locker, error) {
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
+	if st == nil || engine.Of(st) == nil {
+		return nil, fault.Field("store", "must not be nil, and must come from the store package")
+	}
 	e := engine.Of(st)
 	return &Locker{
 		held:    &leaseSet{},
@@ -113,6 +119,9 @@ func (l *Locker) doAs(
 ) (err error) {
 	ctx, span := telemetry.Enclose(ctx, name, l.subject())
 	defer span.End(&err)
+	if fn == nil {
+		return errNilFunction
+	}
 	granted, err := l.acquire(ctx, req)
 	if err != nil {
 		return err

@@ -193,3 +193,44 @@ func TestANestedAcquireOfUnknownOutcomeDoesNotBreakTheOrder(t *testing.T) {
 	p.release(take(outer.Context(), t, p.Locker, "b"), outer)
 	p.clean()
 }
+
+func TestAnInnerLeaseOutlivesAnOuterReleaseThatWasHeldUp(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	p := newProcess(t, lock.Config{TTL: time.Hour})
+	other := p.another(lock.Config{})
+	outer := p.get(t.Context(), lock.Request{Keys: []string{"a", "k"}, TTL: 2 * time.Second})
+	inner := p.get(outer.Context(), lock.Request{Keys: []string{"z"}, Shared: reader.Shared})
+	p.proxy.Inject(func([]byte) redistest.Fault { return redistest.DropCall })
+	require.Error(t, outer.Release(t.Context()))
+	other.release(other.take("a")) // so Redis has seen the outer lease lapse
+	p.proxy.Inject(nil)
+
+	redistest.Eventually(t, "the downgrade", func() bool { return other.status("k").Used == 1 })
+	p.release(take(inner.Context(), t, p.Locker, "z"), inner)
+	p.clean()
+}
+
+func TestARenewalThatOvertakesAnOuterReleaseLosesNothing(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	p := newProcess(t, lock.Config{TTL: 9 * time.Second})
+	other := p.another(lock.Config{})
+	outer := p.get(t.Context(), lock.Request{Keys: []string{"a"}, TTL: time.Second})
+	inner := take(outer.Context(), t, p.Locker, "z")
+	// The release is answered, but does nothing, so only the inner lease's renewal can put things right.
+	p.proxy.Rewrite(func(sent []string) []string {
+		if at := slices.Index(sent, "release"); at >= 0 {
+			sent = slices.Replace(sent, at, at+3, "prune", "nobody", "0")
+		}
+		return sent
+	})
+	p.release(outer)
+	p.proxy.Rewrite(func(sent []string) []string { return sent })
+	other.release(other.take("a"))
+	redistest.Eventually(t, "a renewal", func() bool {
+		require.NoError(t, context.Cause(inner.Context()))
+		return !other.status("z").Holders[0].Broken
+	})
+	p.release(inner)
+}

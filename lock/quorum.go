@@ -54,10 +54,13 @@ func NewQuorum(clients []*redis.Client, config QuorumConfig) (*Locker, error) {
 	if err != nil {
 		return nil, err
 	}
+	place := lease.Place{
+		Kind: lease.Keys, Namespace: common.Namespace, Backend: lease.NewSecret(), OnlyExclusive: true,
+	}
 	return &Locker{
 		held:    &leaseSet{},
 		config:  common,
-		place:   lease.Place{Kind: lease.Keys, Namespace: common.Namespace, Backend: lease.NewSecret()},
+		place:   place,
 		backend: &quorum{namespace: common.Namespace, nodes: nodes, keys: map[familyKeyID]*familyKey{}},
 	}, nil
 }

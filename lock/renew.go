@@ -8,6 +8,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 )
 
@@ -17,7 +18,7 @@ func renewalWeightOf(keys []string) int { return 1 + len(keys)/8 }
 // renewer renews one lease: by itself, or with a bundle once its process holds many like it.
 type renewer struct {
 	group  groupKey
-	secret string
+	node   *lease.Node
 	weight int // of a step that checks each of the lease's keys
 	// alone keeps it out of bundles. A nested lease must hear at its next renewal that
 	// an outer one was lost, and a bounded one must not lapse with others.
@@ -40,6 +41,14 @@ func (r *renewer) renew(ctx context.Context) (time.Time, error) {
 	if errors.Is(err, fault.Conflict) {
 		return r.try(ctx) // the lease itself may well be live
 	}
+	// The renewal may have got to Redis after an outer lease had lapsed there, and before its release.
+	if errors.Is(err, fault.LeaseLost) && r.node.OutlivesAnOuter() {
+		reinstate := lockscript.Reinstate{Secret: r.node.Secret}.Step().WithWeight(r.weight)
+		if _, err := r.group.scope.Do(ctx, reinstate); err != nil {
+			return from, err
+		}
+		return r.try(ctx)
+	}
 	return from, err
 }
 
@@ -48,7 +57,7 @@ func (r *renewer) try(ctx context.Context) (from time.Time, err error) {
 	from = time.Now()
 	switch {
 	case b == nil:
-		_, err = r.group.scope.Do(ctx, lockscript.Renew{Secret: r.secret}.Step().WithWeight(r.weight))
+		_, err = r.group.scope.Do(ctx, lockscript.Renew{Secret: r.node.Secret}.Step().WithWeight(r.weight))
 		return from, err
 	case from.Before(r.joinedUntil):
 		from, err = b.prolong(ctx)
@@ -58,7 +67,7 @@ func (r *renewer) try(ctx context.Context) (from time.Time, err error) {
 		return from, err
 	}
 	interval := engine.RefreshInterval(crowd)
-	err = b.join(ctx, r.secret, r.weight, interval+r.group.ttl)
+	err = b.join(ctx, r.node.Secret, r.weight, interval+r.group.ttl)
 	if err == nil {
 		r.joinedUntil = from.Add(interval)
 	}

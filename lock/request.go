@@ -35,7 +35,8 @@ type Request struct {
 	NoWait bool
 }
 
-// Permit asks for Weight out of a key's Limit. While the key is in use, another Limit is store.ErrConflict.
+// Permit asks for Weight out of a key's Limit. It fits if the total stays within its own Limit and
+// that of every present holder, so callers may disagree about the Limit, as in a rolling deploy.
 type Permit struct {
 	Key           string
 	Weight, Limit int

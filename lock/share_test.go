@@ -90,23 +90,11 @@ func TestAWeightIsGrantedWholeAndNeverPassed(t *testing.T) {
 	p.release(p.get(held.Context(), permits(2, 10)))
 	require.ErrorIs(t, p.try(held.Context(), permits(7, 10)), lock.ErrOrder)
 	require.ErrorIs(t, p.try(held.Context(), reader), lock.ErrOrder)
-	require.ErrorIs(t, p.try(held.Context(), permits(1, 11)), store.ErrConflict)
-	require.ErrorContains(t, p.try(ctx, permits(1, 11)), "has the limit 10")
 
 	cancel()
 	require.ErrorContains(t, (<-large).err, `"k" is held`)
 	p.release(p.granted(small), held)
 	p.release(p.get(ctx, permits(11, 11)))
-	p.clean()
-}
-
-func TestALimitLastsWhileItsPermitsAreOnlyAwaited(t *testing.T) {
-	p, ctx := newProcess(t, lock.Config{}), t.Context()
-	held := p.take("k")
-	waiting := p.await(ctx, permits(1, 2))
-	require.ErrorIs(t, p.try(ctx, permits(1, 3)), store.ErrConflict)
-	p.release(held)
-	p.release(p.granted(waiting))
 	p.clean()
 }
 

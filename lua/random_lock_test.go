@@ -31,8 +31,10 @@ var (
 type locker struct {
 	lockscript.Acquire
 	root       string
+	parent     *locker
 	held, gone bool
 	until      time.Time
+	keptUntil  time.Time // by its minHold
 	// demands has one for each key, unless the lease is plain.
 	demands          []demand
 	maxHold, minHold time.Duration
@@ -61,6 +63,9 @@ type lockHistory struct {
 	dice    dice
 	clock   *clock
 	lockers []*locker
+	// granted has every caller that was ever told that it holds its keys.
+	granted []*locker
+	counts  tally
 	tokens  map[string]int64
 	grants  map[int64]demand // by token
 	mixed   bool             // it has readers, permits, bounds and breaking
@@ -80,10 +85,9 @@ func (h *lockHistory) arrive(round int) *locker {
 		l.Keys = []string{fmt.Sprint("k", h.dice.IntN(12))}
 		l.TTL = pick(h.dice, time.Hour, time.Hour, 10*time.Second)
 		l.Wait = time.Minute
-	case len(h.lockers) > 0 && h.dice.oneIn(3):
+	case len(h.lockers) > 0 && h.dice.oneIn(2):
 		if parent := pick(h.dice, h.lockers...); parent.held {
-			l.Parent = parent.Secret
-			l.root = parent.root
+			h.nest(l, parent)
 		}
 	case h.dice.oneIn(8):
 		l.Receipt = digest.Receipt(fmt.Sprint(round/20), nil, l.Keys...)
@@ -91,13 +95,34 @@ func (h *lockHistory) arrive(round int) *locker {
 	if h.mixed && !h.dice.oneIn(4) {
 		for range l.Keys {
 			l.demands = append(l.demands, pick(h.dice, demand{}, demand{1, 0}, demand{1, 0}, demand{1, 3},
-				demand{2, 3}, demand{1, 2}))
+				demand{2, 3}, demand{1, 2}, demand{1, 5}, demand{3, 5}))
 		}
 		l.maxHold = pick(h.dice, 0, 0, 0, 8*time.Second)
 		l.minHold = pick(h.dice, 0, 0, 0, 2*time.Second)
 	}
 	h.lockers = append(h.lockers, l)
 	return l
+}
+
+// nest mostly re-enters one of the parent's keys, as chance alone would seldom bring siblings together.
+func (h *lockHistory) nest(l, parent *locker) {
+	l.parent = parent
+	l.Parent = parent.Secret
+	l.root = parent.root
+	if !h.dice.oneIn(3) {
+		l.Keys = []string{pick(h.dice, parent.Keys...)}
+	}
+}
+
+// aside returns a step about a lease whose reply its holder does not hear.
+func (h *lockHistory) aside(l *locker) codec.Step {
+	evict := lockscript.Evict{Key: l.Keys[0], Token: l.tokens[0]}.Step()
+	return pick(h.dice, evict, evict,
+		lockscript.Branch{Parent: l.Secret, Namespace: "later", Secret: "hold", Within: time.Second}.Step(),
+		lockscript.Expect{Root: l.root, Namespace: "later", Secret: "hold"}.Step(),
+		lockscript.Reinstate{Secret: l.Secret}.Step(),
+		lockscript.Settle{Key: l.Keys[0]}.Step(),
+	)
 }
 
 func (h *lockHistory) nextStep(l *locker) codec.Step {
@@ -126,9 +151,9 @@ func (h *lockHistory) batch(round int) (steps []codec.Step, callers []*locker) {
 			steps = append(steps, l.step())
 		case slices.Contains(callers, l), h.plain && !l.held && round%4 > 0:
 			continue
-		case h.mixed && l.held && h.dice.oneIn(10):
-			steps = append(steps, lockscript.Evict{Key: l.Keys[0], Token: l.tokens[0]}.Step())
-			l = nil // its holder does not hear of this
+		case h.mixed && l.held && h.dice.oneIn(6):
+			steps = append(steps, h.aside(l))
+			l = nil
 		default:
 			steps = append(steps, h.nextStep(l))
 		}
@@ -154,6 +179,10 @@ func (h *lockHistory) hear(l *locker, step codec.Step, text string) {
 	}
 	lease := lockscript.ReadLeaseView(reply.Part())
 	require.Equal(h.t, l.Keys, lease.Keys)
+	if !l.held {
+		l.keptUntil = h.clock.now.Truncate(time.Millisecond).Add(l.minHold)
+		h.granted = append(h.granted, l)
+	}
 	l.held = true
 	l.until = h.clock.now.Truncate(time.Millisecond).Add(lease.Left)
 	l.tokens = nil
@@ -173,34 +202,7 @@ func (h *lockHistory) hear(l *locker, step codec.Step, text string) {
 	}
 	for _, key := range l.Keys {
 		h.requireRoom(key)
-	}
-}
-
-// requireRoom checks all who have been told that they hold a key.
-func (h *lockHistory) requireRoom(key string) {
-	roots := map[int64]string{}
-	var first demand
-	var used int64
-	for _, l := range h.lockers {
-		at := slices.Index(l.Keys, key)
-		if at < 0 || !l.held || l.gone || !l.until.After(h.clock.now) {
-			continue
-		}
-		token := l.tokens[at]
-		if root, counted := roots[token]; counted {
-			require.Equal(h.t, root, l.root, "two families have one grant of %q", key)
-			continue
-		}
-		grant := h.grants[token]
-		if len(roots) == 0 {
-			first = grant
-		}
-		roots[token] = l.root
-		used += grant.weight
-		isAlone := len(roots) == 1
-		require.True(h.t, isAlone || grant.weight > 0 && first.weight > 0, "a writer of %q is not alone", key)
-		require.Equal(h.t, first.limit, grant.limit, "%q is held in two modes", key)
-		require.True(h.t, grant.limit == 0 || used <= grant.limit, "%q is past its limit", key)
+		h.requireSiblingsApart(l, key)
 	}
 }
 
@@ -224,7 +226,7 @@ func skipCursor(page codec.Reply) codec.Reply {
 
 func playLocks(t *testing.T, seed int, all twins, counts tally) {
 	h := &lockHistory{t: t, dice: newDice(seed), clock: all[0].clock, tokens: map[string]int64{},
-		grants: map[int64]demand{}}
+		grants: map[int64]demand{}, counts: counts}
 	h.plain = seed%3 == 2
 	h.mixed = seed%3 == 1
 	for round := range 300 {
@@ -246,9 +248,11 @@ func playLocks(t *testing.T, seed int, all twins, counts tally) {
 		if round%10 == 9 {
 			all.requireSameData()
 			requireQueuesCounted(all[0])
+			h.requireKeysAsTheirHoldersLeftThem(all[0])
 		}
 	}
 	all[0].settle()
+	all[0].settle() // a family that lapses with a branch leaves a record for a day
 	require.Len(t, all[0].stored("sent"), 1, "only meta may be left")
 }
 
@@ -270,7 +274,10 @@ func TestTheLockShortcutDoesWhatTheGeneralStepsWould(t *testing.T) {
 	}
 	counts.require(t, "acquire ok", "acquire queued", "acquire busy", "acquire lock_order", "release ok",
 		"release lease_lost", "renew ok", "renew lease_lost", "resume ok", "request ok", "request queued",
-		"request conflict", "evict ok")
+		"request lock_order", "evict ok", "branch ok")
+	if !testing.Short() {
+		counts.require(t, downgraded, limitsDiffer, siblingsOverlap)
+	}
 	for _, path := range []string{"merged", "unmerged"} {
 		answers, _ := client.Get(t.Context(), path).Int()
 		require.Greater(t, answers, 20, "the shortcut gave few %s answers", path)

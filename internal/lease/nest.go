@@ -18,6 +18,9 @@ type Place struct {
 	// Backend tells stores and quorums apart. Equal keys in two of them are
 	// neither held nor in order, as the two may be one Redis.
 	Backend string
+	// OnlyExclusive is for a backend that has no other mode, and does not tell a family's
+	// leases apart. [Enter] then keeps siblings from re-entering one key together.
+	OnlyExclusive bool
 }
 
 func compare(a Place, aKey string, b Place, bKey string) int {
@@ -142,6 +145,9 @@ func (n *Node) checkOrder() error {
 		return fault.LeaseLost
 	}
 	n.findReentry()
+	if err := n.checkRivals(); err != nil {
+		return err
+	}
 	if !n.adds() {
 		return nil
 	}
@@ -174,6 +180,25 @@ func (n *Node) findReentry() {
 	}
 }
 
+// checkRivals refuses a key that a lease of the family has re-entered, unless n is nested in that lease.
+// Where there are other modes, lua/lock/reentry.lua decides.
+func (n *Node) checkRivals() error {
+	if !n.place.OnlyExclusive {
+		return nil
+	}
+	for _, other := range n.Family.members {
+		if other.place != n.place || n.within(other) {
+			continue
+		}
+		for _, key := range n.keys[:n.Reentered] {
+			if _, found := slices.BinarySearch(other.keys, key); found {
+				return fault.New(fault.LockOrder, "a sibling lease has re-entered %q, and leaves no room", key)
+			}
+		}
+	}
+	return nil
+}
+
 // adds reports whether the lease takes any key that no outer lease holds.
 func (n *Node) adds() bool { return n.Reentered < len(n.keys) }
 
@@ -181,6 +206,30 @@ func (n *Node) within(other *Node) bool {
 	for outer := n.outer; outer != nil; outer = outer.outer {
 		if outer == other {
 			return true
+		}
+	}
+	return false
+}
+
+// Inner returns the secrets of the live leases that are nested in this one, in its Place.
+func (n *Node) Inner() (secrets []string) {
+	n.Family.mu.Lock()
+	defer n.Family.mu.Unlock()
+	for _, member := range n.Family.members {
+		if member.place == n.place && member.within(n) {
+			secrets = append(secrets, member.Secret)
+		}
+	}
+	return secrets
+}
+
+// OutlivesAnOuter reports whether the lease is live though an outer one has ended, which was then released.
+func (n *Node) OutlivesAnOuter() bool {
+	n.Family.mu.Lock()
+	defer n.Family.mu.Unlock()
+	for outer := n.outer; outer != nil; outer = outer.outer {
+		if !outer.live() {
+			return n.live()
 		}
 	}
 	return false

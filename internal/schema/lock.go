@@ -42,12 +42,14 @@ var lock = Program{
 		// A plain lock or lease stays as it is in format 1, and the shortcut leaves any other alone.
 		{
 			Name: "sharing", Role: Record,
-			Doc: "the tail of a lock whose key is shared, or has permits held or awaited",
+			Doc: "the tail of a lock whose key is held by readers or as permits",
 			Fields: []Field{
 				integer("used"),     // the weight of its shares
-				integer("capacity"), // the limit that those came with; 0 for readers
-				integer("limit"),    // that a new request for permits must give, or 0
+				integer("capacity"), // the lowest limit that those came with; 0 for readers
+				integer("spare"),    // means nothing, whatever it holds
 			},
+			// The other limits that its shares came with, and the weight that has each: see lua/lock/limits.lua.
+			Later: []Field{list("higherLimits"), list("higherWeights")},
 		},
 		{
 			Name: "terms", Role: Record, Doc: "the tail of a lease that is not just exclusive and unbounded",
@@ -58,10 +60,29 @@ var lock = Program{
 				duration("minHold"),
 				instant("began"), // when it was collected, or 0
 			},
+			// A lease holds a key that it re-enters just as its ancestor does. These say what it asked of each such key.
+			Later: []Field{list("askedWeights"), list("askedLimits")},
 		},
 		{
 			Name: "bundle", Role: Record, Doc: "leases of one process that are renewed together",
 			Fields: []Field{instant("deadline"), integer("size"), integer("joins")},
+		},
+		{
+			Name: "branch", Role: Record, Doc: "the hold that a family has nested in a later namespace",
+			Fields: []Field{
+				text("namespace"),
+				text("request"), // the digest of its idempotency key, or else its secret
+				list("secrets"), // there are several only if the request was sent again
+				instant("expectedUntil"),
+				integer("stamp"), // when it was last stored, in microseconds
+			},
+		},
+		{
+			Name: "family", Role: View, Doc: "whether a family has a live lease, and its branch if it has one",
+			Fields: []Field{
+				text("root"), flag("live"),
+				text("namespace"), list("secrets"), flag("expected"), integer("stamp"),
+			},
 		},
 		{
 			Name: "lease", Role: View, Flat: true, Doc: "a granted lease",
@@ -85,6 +106,7 @@ var lock = Program{
 				integer("used"), integer("capacity"), integer("limit"),
 				list("holderOwners"), list("holderTokens"), list("holderWeights"), list("holderLefts"),
 				list("holderMillis"), list("holderMarks"),
+				flag("unsettled"), // used and limit may count shares that have lapsed
 			},
 		},
 		{
@@ -106,9 +128,18 @@ var lock = Program{
 			text("secret"), text("bundle"), integer("joins"), duration("horizon"),
 		}},
 		{Name: "prolong", Urgent: true, Args: []Field{text("bundle"), integer("joins"), duration("ttl")}},
+		{Name: "reinstate", Urgent: true, Args: []Field{text("secret")}},
+		{Name: "branch", Args: []Field{
+			text("parent"), text("namespace"), text("secret"), text("receipt"), duration("within"),
+		}},
+		{Name: "expect", Urgent: true, Args: []Field{
+			text("root"), text("namespace"), text("secret"), text("receipt"), duration("within"),
+		}},
+		{Name: "prune", Args: []Field{text("root"), integer("stamp")}},
+		{Name: "settle", Weight: 128, Args: []Field{text("key")}},
 	},
 	Reads: []Step{
-		{Name: "alive", Args: []Field{text("secret")}},
+		{Name: "family", Args: []Field{text("secret")}},
 		{Name: "inspect", Args: []Field{text("key")}},
 		{Name: "leader", Args: []Field{text("key"), integer("known")}},
 		{Name: "held", Args: []Field{text("cursor"), integer("fields").verbatim()}},

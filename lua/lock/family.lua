@@ -12,9 +12,26 @@ function family.rootOf(lease)
   return string.match(lease.ancestors, '^[^\30]+') or lease.secret
 end
 
+local function nestedUnder(root)
+  return text.split(hash.get(main, 'f' .. root) or '', text.LIST)
+end
+
 -- Returns the secrets of all the nested leases in a lease's family.
 function family.nested(lease)
-  return text.split(hash.get(main, 'f' .. family.rootOf(lease)) or '', text.LIST)
+  return nestedUnder(family.rootOf(lease))
+end
+
+-- Returns the leases of a root's family that have not been released, each after those that it is nested in.
+-- 'find' takes a secret, and returns its lease if that counts.
+function family.members(root, find)
+  local secrets = nestedUnder(root)
+  table.insert(secrets, 1, root)
+  local members = {}
+  for _, secret in ipairs(secrets) do
+    local lease = find(secret)
+    if lease and not leases.isReleased(lease) then members[#members + 1] = lease end
+  end
+  return members
 end
 
 -- Secrets are random and of one length, so finding one in the list's text cannot be a coincidence.
@@ -37,26 +54,32 @@ function family.join(lease)
   store(lease, secrets)
 end
 
+-- Takes a lease that ends, or is released, out of its family. A root need leave only if it has branched.
 function family.leave(lease)
   local others = {}
   for _, secret in ipairs(family.nested(lease)) do
     if secret ~= lease.secret then others[#others + 1] = secret end
   end
   store(lease, others)
+  if others[1] then return end
+  local root = family.rootOf(lease)
+  local outermost = root ~= lease.secret and leases.find(root)
+  if not outermost or leases.isReleased(outermost) then require('lock.branches').bequeath(root) end
 end
 
 -- An orphan keeps its keys until its own deadline, which its holder is counting on, but can no longer be renewed.
-function family.orphan(lease)
-  if not leases.isOrphaned(lease) then lease.marks = lease.marks .. 'd' end
+function family.orphan(lease, byLapse)
+  if not leases.isOrphaned(lease) then lease.marks = lease.marks .. (byLapse and 'dl' or 'd') end
+  if not byLapse then lease.marks = string.gsub(lease.marks, 'l', '') end
   lease.changed = true
   if leases.awaitedKey(lease) then require('core.wakes').send(lease.channel, lease.secret) end
 end
 
 -- Orphans the leases inside a lost one.
-function family.markOrphaned(lost)
+function family.markOrphaned(lost, byLapse)
   for _, secret in ipairs(family.nested(lost)) do
     local inner = leases.find(secret)
-    if inner and family.isNestedIn(inner, lost.secret) then family.orphan(inner) end
+    if inner and family.isNestedIn(inner, lost.secret) then family.orphan(inner, byLapse) end
   end
 end
 

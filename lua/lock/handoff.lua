@@ -37,6 +37,11 @@ local function addHolder(lock, lease, token)
   addToken(lease, token)
 end
 
+local function removeHolder(lock, secret)
+  locks.removeHolder(lock, secret)
+  if lock.holders[1] then require('lock.downgrade')(lock) end
+end
+
 -- Keeps the least time left among the shares of a key that this batch has met. Its waiters ask again then.
 local function noteShare(lock, timeLeft)
   lock.shareDueIn = math.min(lock.shareDueIn or timeLeft, timeLeft)
@@ -60,7 +65,6 @@ local function proceed(lease)
     if not locks.admits(lock, weight, limit) then
       if lease.number == '' then lease.number = require('lock.token')() end
       require('lock.queue').add(lock, lease)
-      if limit > 0 then require('lock.shares').declare(lock, limit) end
       noteIfFreed(lock)
       return false
     end
@@ -77,20 +81,23 @@ local function endLease(lease, lost)
     require('lock.queue').remove(locks.of(awaited), entry)
     noteIfFreed(locks.of(awaited))
   end
+  -- Nothing can be nested in a lease that is still waiting, and what was nested in a released one lives on.
+  -- This comes before the keys, so that none is downgraded for readers who are lost too.
+  if lost and not awaited and not leases.isReleased(lease) then
+    require('lock.family').markOrphaned(lease, not leases.hasMaxHold(lease))
+  end
   for i = #lease.tokens, 1, -1 do
     local lock = locks.of(lease.keys[i])
-    local weight = leases.demand(lease, i)
+    local weight, limit = leases.demand(lease, i)
     if weight == 0 then
-      locks.removeHolder(lock, lease.secret)
+      removeHolder(lock, lease.secret)
     else
-      require('lock.shares').remove(lock, lease.tokens[i], lease.secret, weight)
+      require('lock.shares').remove(lock, lease.tokens[i], lease.secret, weight, limit)
     end
     noteIfFreed(lock)
   end
   if lost then budget.spend(math.max(#lease.keys, 1)) end
-  -- Nothing can be nested in a lease that is still waiting, and what was nested in a released one lives on.
-  if lost and not awaited and not leases.isReleased(lease) then require('lock.family').markOrphaned(lease) end
-  if lease.ancestors ~= '' then require('lock.family').leave(lease) end
+  if lease.ancestors ~= '' or leases.hasBranched(lease) then require('lock.family').leave(lease) end
   if lease.marks ~= 'a' then leases.leaveBundle(lease) end
   leases.remove(lease.secret)
 end
@@ -207,8 +214,8 @@ local function refresh(key)
   local lock = locks.of(key)
   locks.requireIntact(lock)
   for i = #lock.holders, 1, -1 do
-    local secret = lock.holders[i]
-    if not findLive(secret) then locks.removeHolder(lock, secret) end
+    local secret = lock.holders[i] -- nil once the key has been downgraded
+    if secret and not findLive(secret) then removeHolder(lock, secret) end
   end
   if locks.isShared(lock) then clearLapsedShares(lock) end
   noteIfFreed(lock)

@@ -9,6 +9,8 @@
 -- Its marks are letters:
 --   a      it adds keys of its own
 --   d      it is orphaned
+--   l      it is orphaned only because an outer lease lapsed: see lock/steps/reinstate.lua
+--   o      it is the root of a family that has, or had, a branch: see lock/branches.lua
 --   r      it is released, and only waits out its least time: see minHold in its terms
 --   w      it has not collected its keys, and also lapses with its process: see core/presence.lua
 --   b<id>  it also lapses with that bundle: see lock/bundles.lua
@@ -93,11 +95,38 @@ function leases.remove(secret)
   sorted_set.remove(deadlines, secret)
 end
 
--- Returns the weight and the limit with which a lease wants its i-th key.
+-- Returns the weight and the limit with which a lease holds its i-th key, or waits for it.
 function leases.demand(lease, i)
   local terms = lease.terms
   if not terms then return 0, 0 end
   return terms.weights[i] + 0, terms.limits[i] + 0
+end
+
+-- Is demand as the lease's caller gave it, which can be less for a key that it has re-entered.
+function leases.asked(lease, i)
+  local terms = lease.terms
+  if not (terms and terms.askedWeights[i]) then return leases.demand(lease, i) end
+  return terms.askedWeights[i] + 0, terms.askedLimits[i] + 0
+end
+
+-- Has a lease with terms hold its i-th key in another way than it asked for.
+function leases.holdAs(lease, i, weight, limit)
+  local terms = lease.terms
+  terms.weights[i] = text.digits(weight)
+  terms.limits[i] = text.digits(limit)
+  lease.changed = true
+end
+
+-- Returns the place of a key among a lease's, or nil.
+function leases.indexOf(lease, key)
+  for i, own in ipairs(lease.keys) do
+    if own == key then return i end
+  end
+  return nil
+end
+
+function leases.hasMaxHold(lease)
+  return lease.terms ~= nil and lease.terms.maxHold > 0
 end
 
 function leases.isBounded(lease)
@@ -158,6 +187,10 @@ end
 
 function leases.isOrphaned(lease)
   return string.find(lease.marks, 'd', 1, true) ~= nil
+end
+
+function leases.hasBranched(lease)
+  return lease.marks ~= 'a' and string.find(lease.marks, 'o', 1, true) ~= nil
 end
 
 function leases.isReleased(lease)

@@ -31,9 +31,9 @@ local function decode(text)
 end
 
 local function encode(lock)
-  local sharing = lock.sharing
-  if sharing and (sharing.used > 0 or sharing.limit > 0) then
-    return require('lock.tails').encode(lock, codec, 'sharing', require('lock.gen.sharing_record').encode(sharing))
+  if isShared(lock) then
+    local tail = require('lock.gen.sharing_record').encode(lock.sharing)
+    return require('lock.tails').encode(lock, codec, 'sharing', tail)
   end
   return lock.text or codec.encode(lock)
 end
@@ -49,7 +49,6 @@ end
 local function of(key)
   local lock = records.find(stored, key) or records.add(stored, key, { token = '', waiting = 0, holders = {} })
   lock.key = key
-  if lock.sharing and isFree(lock) then lock.sharing = nil end -- a limit lasts only while its key is in use
   return lock
 end
 
@@ -68,12 +67,15 @@ local function removeHolder(lock, secret)
 end
 
 -- Reports whether a key's holders leave room for a weight, which is 0 to be exclusive. Readers have the limit 0.
--- Shares that came with another limit never make room, so that every holder's own limit is kept.
+-- A permit must keep the total within its own limit, and within that of every holder.
 local function hasRoom(lock, weight, limit)
   if lock.holders[1] then return false end
   if not isShared(lock) then return true end
-  if weight == 0 or limit ~= lock.sharing.capacity then return false end
-  return limit == 0 or lock.sharing.used + weight <= limit
+  local sharing = lock.sharing
+  if weight == 0 then return false end
+  if limit == 0 then return sharing.capacity == 0 end
+  if sharing.used + weight > math.min(limit, sharing.capacity) then return false end
+  return limit == sharing.capacity or require('lock.limits').canList(sharing, limit)
 end
 
 -- Reports whether a newcomer may have the key now. It passes nobody, however well it would fit.

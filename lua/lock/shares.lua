@@ -20,23 +20,17 @@ local function entryOf(key, token, secret, weight)
 end
 
 local function sharingOf(lock)
-  lock.sharing = lock.sharing or { used = 0, capacity = 0, limit = 0 }
+  lock.sharing = lock.sharing or { used = 0, capacity = 0, spare = 0, higherLimits = {}, higherWeights = {} }
   lock.changed = true
   return lock.sharing
 end
 
--- Notes the limit of a request that has to wait, unless the key has one.
-function shares.declare(lock, limit)
-  local sharing = sharingOf(lock)
-  if sharing.limit == 0 then sharing.limit = limit end
-end
-
 function shares.add(lock, token, secret, weight, limit)
   local sharing = sharingOf(lock)
+  if sharing.used == 0 then sharing.capacity = limit end
+  if limit ~= sharing.capacity then require('lock.limits').add(sharing, weight, limit) end
   sharing.used = sharing.used + weight
-  sharing.capacity = limit
   lock.token = '' -- each share has its own
-  if limit > 0 then sharing.limit = limit end
   sorted_set.put(set, entryOf(lock.key, token, secret, weight), '0')
 end
 
@@ -49,7 +43,8 @@ function shares.reenter(lock, token, secret, weight)
   sorted_set.put(set, entryOf(lock.key, token, secret, weight), '0')
 end
 
-function shares.remove(lock, token, secret, weight)
+-- The limit is nil if it is not known.
+function shares.remove(lock, token, secret, weight, limit)
   local entry = entryOf(lock.key, token, secret, weight)
   if set.scores[entry] == false then return end -- this batch has removed it already
   sorted_set.remove(set, entry)
@@ -61,6 +56,7 @@ function shares.remove(lock, token, secret, weight)
   else
     local sharing = sharingOf(lock)
     sharing.used = math.max(sharing.used - weight, 0)
+    if sharing.higherLimits[1] then require('lock.limits').remove(sharing, weight, limit) end
   end
 end
 
@@ -79,10 +75,21 @@ function shares.list(key, limit, after)
   return read(after and '(' .. after.entry or '[' .. key .. text.LIST, '(' .. key .. text.FIELD, limit)
 end
 
--- Returns the shares with one token, of which there are no more than a family has leases.
-function shares.withToken(key, token)
+-- Returns the secrets of the shares with one token, of which there are no more than a family has leases.
+-- They include those that this batch has added, as it does when it downgrades a key.
+function shares.secretsWith(key, token)
   local start = key .. text.LIST .. token
-  return read('[' .. start .. text.FIELD, '(' .. start .. ' ', '256')
+  local secrets = {}
+  for _, share in ipairs(read('[' .. start .. text.FIELD, '(' .. start .. ' ', '256')) do
+    if set.scores[share.entry] == nil then secrets[#secrets + 1] = share.secret end
+  end
+  for entry, score in pairs(set.scores) do
+    if score and string.sub(entry, 1, #start + 1) == start .. text.FIELD then
+      secrets[#secrets + 1] = string.match(entry, '\31([^\31]*)\31')
+    end
+  end
+  table.sort(secrets)
+  return secrets
 end
 
 return shares

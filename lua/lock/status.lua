@@ -41,13 +41,13 @@ local function addHolder(holders, lease, token, weight)
   holders.marks[at] = '-' .. string.gsub(lease.marks, '[^dr]', '')
 end
 
-local function holdersOf(lock, shown)
+local function holdersOf(lock, shares)
   local holders = { owners = {}, tokens = {}, weights = {}, lefts = {}, millis = {}, marks = {} }
   for _, secret in ipairs(lock.holders) do
     local lease = findLive(secret)
     if lease then addHolder(holders, lease, lock.token, 0) end
   end
-  for _, share in ipairs(locks.isShared(lock) and require('lock.shares').list(lock.key, shown) or {}) do
+  for _, share in ipairs(shares) do
     local lease = findLive(share.secret)
     if lease then addHolder(holders, lease, share.token, share.weight) end
   end
@@ -73,17 +73,46 @@ local function waitersOf(lock, shown)
   return waiters
 end
 
-local UNSHARED = { used = 0, capacity = 0, limit = 0 }
+local function limitOf(lease, lock)
+  local i = lock.sharing.higherLimits[1] and leases.indexOf(lease, lock.key)
+  if not i then return lock.sharing.capacity end
+  return (select(2, leases.demand(lease, i)))
+end
+
+-- Returns the weight of the live ones among some shares, the lowest of their limits, and whether any has lapsed.
+local function countLive(lock, shares)
+  local used, lowest, anyLapsed, lastToken = 0, nil, false, nil
+  for _, share in ipairs(shares) do
+    local lease = findLive(share.secret)
+    if not lease then
+      anyLapsed = true
+    elseif share.token ~= lastToken then
+      lastToken = share.token
+      used = used + share.weight
+      lowest = math.min(lowest or math.huge, limitOf(lease, lock))
+    end
+  end
+  return used, lowest or 0, anyLapsed
+end
+
+-- Returns a key's weight in use and its limit. A lock's record counts a share until a write ends it, so it is
+-- taken at its word only if the shares are too many to count. The third result then says if it may be wrong.
+local function useOf(lock, shares, shown)
+  local used, limit, anyLapsed = countLive(lock, shares)
+  if #shares < shown + 0 then return used, limit, false end
+  return lock.sharing.used, lock.sharing.capacity, anyLapsed or require('lock.lapsed')('1')[1] ~= nil
+end
 
 return function(key, holdersShown, waitersShown)
   local lock = locks.of(key)
   locks.requireIntact(lock)
-  local holders, waiters = holdersOf(lock, holdersShown), waitersOf(lock, waitersShown)
-  local sharing = lock.sharing or UNSHARED
+  local shares = locks.isShared(lock) and require('lock.shares').list(lock.key, holdersShown) or {}
+  local holders, waiters = holdersOf(lock, shares), waitersOf(lock, waitersShown)
+  local used, limit, unsettled = useOf(lock, shares, holdersShown)
   local view = status_view.encode(
     key, holders.tokens[1] or '0', tonumber(holders.lefts[1] or 0), holders.owners[1] or '',
     waiters.count, waiters.owners, waiters.millis, waiters.weights, waiters.limits,
-    sharing.used, sharing.capacity, sharing.limit,
-    holders.owners, holders.tokens, holders.weights, holders.lefts, holders.millis, holders.marks)
-  return view, holders.tokens[1] ~= nil or waiters.count > 0
+    used, lock.sharing and lock.sharing.capacity or 0, limit,
+    holders.owners, holders.tokens, holders.weights, holders.lefts, holders.millis, holders.marks, unsettled)
+  return view, holders.tokens[1] ~= nil or waiters.count > 0 or unsettled
 end

@@ -178,15 +178,111 @@ func (v Prolong) Step() codec.Step {
 	}
 }
 
-// Alive holds the arguments of lua/lock/reads/alive.lua.
-type Alive struct {
+// Reinstate holds the arguments of lua/lock/steps/reinstate.lua.
+type Reinstate struct {
 	Secret string
 }
 
 // Step encodes the call.
-func (v Alive) Step() codec.Step {
+func (v Reinstate) Step() codec.Step {
 	return codec.Step{
-		Name: "alive",
+		Name:   "reinstate",
+		Urgent: true,
+		Args: []string{
+			v.Secret,
+		},
+	}
+}
+
+// Branch holds the arguments of lua/lock/steps/branch.lua.
+type Branch struct {
+	Parent    string
+	Namespace string
+	Secret    string
+	Receipt   string
+	Within    time.Duration
+}
+
+// Step encodes the call.
+func (v Branch) Step() codec.Step {
+	return codec.Step{
+		Name: "branch",
+		Args: []string{
+			v.Parent,
+			v.Namespace,
+			v.Secret,
+			v.Receipt,
+			codec.Duration(v.Within),
+		},
+	}
+}
+
+// Expect holds the arguments of lua/lock/steps/expect.lua.
+type Expect struct {
+	Root      string
+	Namespace string
+	Secret    string
+	Receipt   string
+	Within    time.Duration
+}
+
+// Step encodes the call.
+func (v Expect) Step() codec.Step {
+	return codec.Step{
+		Name:   "expect",
+		Urgent: true,
+		Args: []string{
+			v.Root,
+			v.Namespace,
+			v.Secret,
+			v.Receipt,
+			codec.Duration(v.Within),
+		},
+	}
+}
+
+// Prune holds the arguments of lua/lock/steps/prune.lua.
+type Prune struct {
+	Root  string
+	Stamp int64
+}
+
+// Step encodes the call.
+func (v Prune) Step() codec.Step {
+	return codec.Step{
+		Name: "prune",
+		Args: []string{
+			v.Root,
+			codec.Int(v.Stamp),
+		},
+	}
+}
+
+// Settle holds the arguments of lua/lock/steps/settle.lua.
+type Settle struct {
+	Key string
+}
+
+// Step encodes the call.
+func (v Settle) Step() codec.Step {
+	return codec.Step{
+		Name:   "settle",
+		Weight: 128,
+		Args: []string{
+			v.Key,
+		},
+	}
+}
+
+// Family holds the arguments of lua/lock/reads/family.lua.
+type Family struct {
+	Secret string
+}
+
+// Step encodes the call.
+func (v Family) Step() codec.Step {
+	return codec.Step{
+		Name: "family",
 		Args: []string{
 			v.Secret,
 		},
@@ -240,6 +336,27 @@ func (v Held) Step() codec.Step {
 			codec.Int(v.Fields),
 		},
 	}
+}
+
+// FamilyView is whether a family has a live lease, and its branch if it has one.
+type FamilyView struct {
+	Root      string
+	Live      bool
+	Namespace string
+	Secrets   []string
+	Expected  bool
+	Stamp     int64
+}
+
+// ReadFamilyView reads a FamilyView.
+func ReadFamilyView(f codec.Fields) (v FamilyView) {
+	v.Root = f.Text()
+	v.Live = f.Bool()
+	v.Namespace = f.Text()
+	v.Secrets = f.List()
+	v.Expected = f.Bool()
+	v.Stamp = f.Int()
+	return v
 }
 
 // LeaseView is a granted lease.
@@ -296,6 +413,7 @@ type StatusView struct {
 	HolderLefts   []string
 	HolderMillis  []string
 	HolderMarks   []string
+	Unsettled     bool
 }
 
 // ReadStatusView reads a StatusView.
@@ -318,6 +436,7 @@ func ReadStatusView(f codec.Fields) (v StatusView) {
 	v.HolderLefts = f.List()
 	v.HolderMillis = f.List()
 	v.HolderMarks = f.List()
+	v.Unsettled = f.Bool()
 	return v
 }
 

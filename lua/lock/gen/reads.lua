@@ -2,7 +2,7 @@
 
 -- Returns a step's module.
 local function load(name)
-  if name == 'alive' then return require 'lock.reads.alive' end
+  if name == 'family' then return require 'lock.reads.family' end
   if name == 'inspect' then return require 'lock.reads.inspect' end
   if name == 'leader' then return require 'lock.reads.leader' end
   if name == 'held' then return require 'lock.reads.held' end
@@ -12,7 +12,7 @@ end
 local function readCall(at)
   local ARGV = ARGV
   local name = ARGV[at]
-  if name == 'alive' then
+  if name == 'family' then
     return name, {
       secret = ARGV[at + 1],
     }, at + 2

@@ -11,6 +11,11 @@ local function load(name)
   if name == 'renew' then return require 'lock.steps.renew' end
   if name == 'join' then return require 'lock.steps.join' end
   if name == 'prolong' then return require 'lock.steps.prolong' end
+  if name == 'reinstate' then return require 'lock.steps.reinstate' end
+  if name == 'branch' then return require 'lock.steps.branch' end
+  if name == 'expect' then return require 'lock.steps.expect' end
+  if name == 'prune' then return require 'lock.steps.prune' end
+  if name == 'settle' then return require 'lock.steps.settle' end
   if name == 'recall' then return require 'core.steps.recall' end
   if name == 'remember' then return require 'core.steps.remember' end
   if name == 'beat' then return require 'core.steps.beat' end
@@ -85,6 +90,40 @@ local function readCall(at)
       joins = ARGV[at + 2] + 0,
       ttl = ARGV[at + 3] + 0,
     }, at + 4
+  end
+  if name == 'reinstate' then
+    return name, {
+      secret = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'branch' then
+    return name, {
+      parent = ARGV[at + 1],
+      namespace = ARGV[at + 2],
+      secret = ARGV[at + 3],
+      receipt = ARGV[at + 4],
+      within = ARGV[at + 5] + 0,
+    }, at + 6
+  end
+  if name == 'expect' then
+    return name, {
+      root = ARGV[at + 1],
+      namespace = ARGV[at + 2],
+      secret = ARGV[at + 3],
+      receipt = ARGV[at + 4],
+      within = ARGV[at + 5] + 0,
+    }, at + 6
+  end
+  if name == 'prune' then
+    return name, {
+      root = ARGV[at + 1],
+      stamp = ARGV[at + 2] + 0,
+    }, at + 3
+  end
+  if name == 'settle' then
+    return name, {
+      key = ARGV[at + 1],
+    }, at + 2
   end
   if name == 'recall' then
     return name, {

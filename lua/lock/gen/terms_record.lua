@@ -8,14 +8,28 @@ local function decode(text)
   local weights, limits, maxHold, minHold, began, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a terms record is damaged') end
+  local askedWeights, askedLimits =
+    '', ''
+  if at <= #text then
+    askedWeights, askedLimits, at =
+      string.match(text, '^\031?([^\031]*)\031?([^\031]*)()', at)
+  end
   return {
     weights = split(weights, '\030'),
     limits = split(limits, '\030'),
     maxHold = maxHold == '0' and 0 or maxHold + 0,
     minHold = minHold == '0' and 0 or minHold + 0,
     began = began == '0' and 0 or began + 0,
+    askedWeights = split(askedWeights, '\030'),
+    askedLimits = split(askedLimits, '\030'),
     unknown = at <= #text and string.sub(text, at) or nil,
   }
+end
+
+local function later(self)
+  if not (self.askedWeights[1] or self.askedLimits[1] or self.unknown) then return '' end
+  return '\031' .. table.concat(self.askedWeights, '\030') .. '\031' .. table.concat(self.askedLimits, '\030') ..
+    (self.unknown or '')
 end
 
 -- self is the record.
@@ -23,7 +37,7 @@ local function encode(self)
   return table.concat(self.weights, '\030') .. '\031' .. table.concat(self.limits, '\030') ..
     '\031' .. (self.maxHold == 0 and '0' or digits(self.maxHold)) ..
     '\031' .. (self.minHold == 0 and '0' or digits(self.minHold)) ..
-    '\031' .. (self.began == 0 and '0' or digits(self.began)) .. (self.unknown or '')
+    '\031' .. (self.began == 0 and '0' or digits(self.began)) .. later(self)
 end
 
 return { decode = decode, encode = encode, BLANK = '\031\0310\0310\0310' }

@@ -4,7 +4,6 @@
 --            again; number, from an earlier reply, or ''; owner; parent, its secret, or ''; receipt, or ''
 -- Replies    ok or replayed, then the lease | queued, then its place
 --            | busy | lock_order | lease_lost (the parent, or a replay) | key_reused | invalid | unavailable
---            | conflict (another limit)
 
 local context = require 'core.context'
 local guard = require 'core.guard'
@@ -34,10 +33,6 @@ local function refusalOfKey(lease, i, mayWait)
   if locks.isFree(lock) then return nil end
   lock = handoff.refresh(lock.key)
   local weight, limit = leases.demand(lease, i)
-  local inForce = lock.sharing and lock.sharing.limit or 0
-  if limit > 0 and inForce > 0 and limit ~= inForce then
-    return reply.refuse('conflict', '"' .. lock.key .. '" has the limit ' .. inForce .. ' while it is in use')
-  end
   if not mayWait and not locks.admits(lock, weight, limit) then return busy(lock.key) end
   return nil
 end
@@ -46,8 +41,9 @@ end
 local function reenter(lease, i, held)
   local lock = locks.of(lease.keys[i])
   if lease.terms then
-    lease.terms.weights[i] = text.digits(held.weight)
-    lease.terms.limits[i] = text.digits(held.limit)
+    lease.terms.askedWeights[i] = lease.terms.weights[i]
+    lease.terms.askedLimits[i] = text.digits(held.askedLimit)
+    leases.holdAs(lease, i, held.weight, held.limit)
   end
   if held.weight == 0 then return handoff.addHolder(lock, lease, held.token) end
   require('lock.shares').reenter(lock, held.token, lease.secret, held.weight)
@@ -70,7 +66,7 @@ local function arrive(args)
     terms = args.newTerms and args.newTerms(),
   }
   local reentered, refusal = {}, nil
-  if args.parent ~= '' then reentered, refusal = require('lock.nest')(lease, args.parent) end
+  if args.parent ~= '' then reentered, refusal = require('lock.nest').place(lease, args.parent) end
   if refusal then return nil, refusal end
   for i = #reentered + 1, #lease.keys do
     refusal = refusalOfKey(lease, i, args.wait ~= '0')

@@ -14,9 +14,7 @@ local text = require 'core.text'
 
 local function holdersOf(lock, token)
   local secrets = lock.token == token and { unpack(lock.holders) } or {}
-  for _, share in ipairs(locks.isShared(lock) and require('lock.shares').withToken(lock.key, token) or {}) do
-    secrets[#secrets + 1] = share.secret
-  end
+  if locks.isShared(lock) then secrets = require('lock.shares').secretsWith(lock.key, token) end
   local live = {}
   for _, secret in ipairs(secrets) do live[#live + 1] = handoff.findLive(secret) end
   return live

@@ -21,7 +21,7 @@ end
 -- Leaves a lease its keys until its least time is up. It waits for nothing, so it leaves its family.
 local function keepUntilDue(lease, lost)
   if lost then require('lock.family').markOrphaned(lease) end
-  if lease.ancestors ~= '' then require('lock.family').leave(lease) end
+  if lease.ancestors ~= '' or leases.hasBranched(lease) then require('lock.family').leave(lease) end
   lease.ancestors = ''
   lease.marks = 'dr'
   leases.setDeadline(lease, 0)
@@ -38,7 +38,7 @@ local function run(args)
   local lost = not handoff.findRenewable(args.secret)
   local lease = leases.find(args.secret)
   -- Nothing else would bound a lease that has re-entered its keys.
-  if lease and lease.terms and lease.terms.maxHold > 0 then require('lock.family').orphanReentries(lease) end
+  if lease and leases.hasMaxHold(lease) then require('lock.family').orphanReentries(lease) end
   if lease and lease.terms and leases.keptUntil(lease) > require('core.context').now then
     if leases.isReleased(lease) then return 'ok' end
     keepUntilDue(lease, lost)

@@ -15,6 +15,8 @@ local function run(args)
       maxHold = args.maxHold,
       minHold = args.minHold,
       began = 0,
+      askedWeights = {},
+      askedLimits = {},
     }
   end
   return acquire.run(args)
