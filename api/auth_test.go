@@ -66,7 +66,7 @@ func acceptedRoles() map[string]string {
 		"reader":                  "exportCodes listCoupons auditCampaign auditSequence metrics getAdmission",
 		"support":                 "revoke",
 		"service": "redeem acquireLease renewLease releaseLease createSequence createTicket " +
-			"claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket confirmReservation " +
+			"checkIn claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket confirmReservation " +
 			"extendReservation updateSequence retryTicket retryTickets",
 		"": "createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes withdrawCodes withdrawCode " +
 			"breakLock trimEvents importTickets purgeTickets deleteSequence",

@@ -1372,6 +1372,30 @@ paths:
         "204":
           description: No ticket came within the wait.
         default: {$ref: "#/components/responses/Error"}
+  /v1/sequences/{seq}/claims/check-in:
+    parameters:
+      - $ref: "#/components/parameters/SequenceID"
+    post:
+      operationId: checkIn
+      tags: [Tickets]
+      summary: Report running jobs, and learn of cancelled ones
+      description: |
+        For a worker loop, which makes one request for all its jobs. Each provisional claim that it names becomes an
+        ordinary one. The claim of a cancelled ticket is extended, so that the ticket's group goes on waiting. A claim
+        that has ended is passed over. The request is safe to repeat.
+
+        Roles: service, admin.
+
+        Errors: `not_found`.
+      x-roles: [service, admin]
+      requestBody:
+        required: false
+        content: {application/json: {schema: {$ref: "#/components/schemas/CheckInRequest"}}}
+      responses:
+        "200":
+          description: The tickets whose jobs should stop.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CheckIn"}}}
+        default: {$ref: "#/components/responses/Error"}
   /v1/sequences/{seq}/tickets/{id}/complete:
     parameters:
       - $ref: "#/components/parameters/SequenceID"
@@ -1490,8 +1514,10 @@ paths:
       summary: Cancel a ticket
       description: |
         Ends a waiting or claimed ticket, or a failed one that blocks its group. Any other failed ticket, or one that
-        is done, gives `conflict`. It needs no claim, and a worker that has one gets `lease_lost` on its next request.
-        The body may have `result`.
+        is done, gives `conflict`. It needs no claim. The body may have `result`.
+
+        A worker that has a claim gets `lease_lost` when it extends, completes or fails the ticket. The ticket's group
+        waits until that worker has completed, failed or released it, or until the claim has lapsed.
 
         Roles: service, admin.
 
@@ -1600,7 +1626,8 @@ paths:
       summary: Purge finished tickets
       description: |
         Removes done, failed and cancelled tickets, with their fingerprints and idempotency keys. A failed ticket that
-        blocks a group stays. Purged numbers are never used again.
+        blocks a group stays, as does a cancelled one that still has a claim. So do records, unless `records` is set.
+        Purged numbers are never used again.
 
         Roles: admin.
 
@@ -2969,7 +2996,7 @@ components:
           type: array
           description: >-
             Strings that identify the content, up to 64 KiB in all. While a ticket with the same list exists, that
-            ticket is returned and none is created.
+            ticket is returned and none is created. No string may be blank.
           items: {type: string}
     Ticket:
       type: object
@@ -2991,7 +3018,9 @@ components:
           description: The data that was given when it was completed, failed, released or cancelled.
           nullable: true
         group: {type: string, description: The group within which it keeps its order.}
-        error: {type: string, description: The text of its latest failure. Completing the ticket clears it.}
+        error:
+          type: string
+          description: The text of its latest failure, or whose claim expired. Completing the ticket clears it.
         not_before: {type: string, format: date-time, description: When a delayed ticket can first be claimed.}
         traceparent:
           type: string
@@ -3029,6 +3058,11 @@ components:
         wait:
           allOf: [{$ref: "#/components/schemas/Duration"}]
           description: How long to wait if there is no ticket. By default there is no wait.
+        provisional:
+          type: boolean
+          description: >-
+            For a worker loop. Until `checkIn` has named the claim, its lapse spends no attempt. The worker must heed
+            `check_in_first`.
     Claim:
       type: object
       description: A ticket that one worker has for a limited time.
@@ -3037,6 +3071,39 @@ components:
         ticket: {allOf: [{$ref: "#/components/schemas/Ticket"}], description: The claimed ticket.}
         claim: {type: string, description: "The secret that completes, fails, releases or extends the claim."}
         ttl: {allOf: [{$ref: "#/components/schemas/Duration"}], description: How long the claim has left.}
+        check_in_first:
+          type: boolean
+          description: >-
+            Set on a provisional claim if an earlier claim of the ticket has lapsed. The job must not begin before
+            `checkIn` has named the claim.
+    CheckInRequest:
+      type: object
+      description: The claims under which a worker's jobs are running.
+      additionalProperties: false
+      properties:
+        running:
+          type: array
+          description: Up to 500 claims. A claim needs to be named only once, or to be extended after a cancellation.
+          items: {$ref: "#/components/schemas/RunningClaim"}
+    RunningClaim:
+      type: object
+      description: A claim under which a job is running.
+      additionalProperties: false
+      required: [number, claim]
+      properties:
+        number: {type: integer, format: int64, description: The ticket's number.}
+        claim: {type: string, description: The secret from `claimTicket`.}
+    CheckIn:
+      type: object
+      description: The answer to a check-in.
+      required: [cancelled]
+      properties:
+        cancelled:
+          type: array
+          description: >-
+            The numbers of the cancelled tickets that still have claims: those that the request names, and up to 1,000
+            others.
+          items: {type: integer, format: int64}
     TicketAction:
       type: object
       description: >-
@@ -3049,7 +3116,9 @@ components:
           description: The secret from `claimTicket`. Every operation but `cancelTicket` requires it.
         error:
           type: string
-          description: For `failTicket`, what went wrong, in up to 4 KiB of plain text. The ticket shows it.
+          description: >-
+            For `failTicket`, what went wrong. The ticket shows it without colour codes and control characters, and
+            without its middle if it is over 4 KiB.
         final:
           type: boolean
           description: For `failTicket`, makes the ticket `failed` even if it has attempts left.
@@ -3118,6 +3187,11 @@ components:
       required: [before]
       properties:
         before: {type: string, format: date-time, description: Tickets that finished before this time are removed.}
+        records:
+          type: boolean
+          description: >-
+            Also removes the tickets that were created as `done` with a fingerprint, such as invoice numbers. The same
+            content would then get a second number.
     Purge:
       type: object
       description: The outcome of a purge.

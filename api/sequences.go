@@ -145,7 +145,10 @@ func auditSequence(x *exchange) error {
 }
 
 func purgeTickets(x *exchange) error {
-	req := ticket.PurgeRequest{Sequence: x.param("seq"), Before: body[wire.PurgeRequest](x).Before, IdempotencyKey: x.key()}
+	in := body[wire.PurgeRequest](x)
+	req := ticket.PurgeRequest{
+		Sequence: x.param("seq"), Before: in.Before, Records: in.Records, IdempotencyKey: x.key(),
+	}
 	if x.err != nil {
 		return x.err
 	}

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/ticket"
@@ -79,6 +82,7 @@ func retryTickets(x *exchange) error {
 func claimTicket(x *exchange) error {
 	in := body[wire.ClaimRequest](x)
 	req := ticket.ClaimRequest{Sequence: x.param("seq"), Queue: in.Queue, Worker: in.Worker, TTL: x.ttl(in.TTL), Wait: x.wait(in.Wait), IdempotencyKey: x.key()}
+	req.Provisional = in.Provisional
 	if x.err != nil {
 		return x.err
 	}
@@ -87,7 +91,34 @@ func claimTicket(x *exchange) error {
 		return x.noContent(err)
 	}
 	x.replayed(claim.Replayed)
-	return reply(x, http.StatusOK, wire.Claim{Ticket: wireTicket(claim.Ticket), Claim: claim.Secret, TTL: wire.Duration(claim.TTL)}, err)
+	return reply(x, http.StatusOK, wire.Claim{
+		Ticket: wireTicket(claim.Ticket), Claim: claim.Secret, TTL: wire.Duration(claim.TTL),
+		CheckInFirst: claim.CheckInFirst,
+	}, err)
+}
+
+func checkIn(x *exchange) error {
+	sequence, in := x.param("seq"), body[wire.CheckInRequest](x)
+	if x.err != nil {
+		return x.err
+	}
+	running := convert(in.Running, func(r wire.RunningClaim) ticket.Running {
+		return ticket.Running{Number: r.Number, Claim: r.Claim}
+	})
+	cancelled, err := x.server.tickets.CheckIn(x, sequence, running)
+	return reply(x, http.StatusOK, wire.CheckIn{Cancelled: cancelled}, err)
+}
+
+// failTicket takes text that is not Unicode, as a traceback can quote any bytes and the ticket must still fail.
+func failTicket(x *exchange) error {
+	if x.content != nil && !jsontext.Value(x.content.Bytes()).IsValid() {
+		repaired := jsontext.Value(slices.Clone(x.content.Bytes()))
+		if repaired.Format(jsontext.AllowInvalidUTF8(true)) == nil {
+			x.content.Reset()
+			x.content.Write(repaired)
+		}
+	}
+	return act((*ticket.Issuer).Fail)(x)
 }
 
 func act(verb func(*ticket.Issuer, context.Context, ticket.Action) (ticket.Result, error)) func(*exchange) error {

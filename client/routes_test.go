@@ -195,6 +195,8 @@ func useTickets(t *testing.T, c *client.Client) {
 		return wire.TicketAction{Claim: must(c.Claim(ctx, "s", wire.ClaimRequest{})).Value.Claim}
 	}
 	held := claim()
+	running := wire.CheckInRequest{Running: []wire.RunningClaim{{Number: 1, Claim: held.Claim}}}
+	assert.Empty(t, must(c.CheckIn(ctx, "s", running)).Cancelled)
 	assert.Equal(t, "claimed", must(c.ExtendTicket(ctx, "s", "T1", held)).Value.State)
 	assert.Zero(t, must(c.ReleaseTicket(ctx, "s", "T1", held)).Value.Attempts)
 	assert.EqualValues(t, 1, must(c.FailTicket(ctx, "s", "T1", claim())).Value.Attempts)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/internal/check"
 )
 
 // CreateSequence makes a sequence. The same specification again changes nothing.
@@ -81,8 +82,16 @@ func (c *Client) Claim(ctx context.Context, sequence string, req wire.ClaimReque
 	return write[*wire.Claim](ctx, c, request.waiting(time.Duration(req.Wait)), options)
 }
 
+// CheckIn is ticket.Issuer.CheckIn, for a worker loop such as [Client.Work].
+func (c *Client) CheckIn(ctx context.Context, sequence string, req wire.CheckInRequest) (wire.CheckIn, error) {
+	request := newCall(http.MethodPost, "/v1/sequences/%s/claims/check-in", sequence)
+	return fetch[wire.CheckIn](ctx, c, withJSON(request, req))
+}
+
 func (c *Client) act(ctx context.Context, verb, sequence, id string, action wire.TicketAction, options []Option) (Result[wire.Ticket], error) {
 	request := newCall(http.MethodPost, "/v1/sequences/%s/tickets/%s/"+verb, sequence, id).repeatable()
+	// The server would do the same, but the text may not fit in a body, or in JSON.
+	action.Error = check.CleanFailure(action.Error)
 	return write[wire.Ticket](ctx, c, withJSON(request, action), options)
 }
 
@@ -127,9 +136,19 @@ func (c *Client) RetryTickets(
 	return write[wire.Retry](ctx, c, request.long(), options)
 }
 
-// PurgeTickets removes tickets that finished before a time.
-func (c *Client) PurgeTickets(ctx context.Context, sequence string, before time.Time, options ...Option) (Result[wire.Purge], error) {
-	return write[wire.Purge](ctx, c, withJSON(newCall(http.MethodPost, "/v1/sequences/%s/purge", sequence), wire.PurgeRequest{Before: before}).long(), options)
+// PurgeTickets removes tickets that finished before a time. It keeps records: see [Client.Purge].
+func (c *Client) PurgeTickets(
+	ctx context.Context, sequence string, before time.Time, options ...Option,
+) (Result[wire.Purge], error) {
+	return c.Purge(ctx, sequence, wire.PurgeRequest{Before: before}, options...)
+}
+
+// Purge is [Client.PurgeTickets] with a whole request, which can ask for records to be removed too.
+func (c *Client) Purge(
+	ctx context.Context, sequence string, req wire.PurgeRequest, options ...Option,
+) (Result[wire.Purge], error) {
+	request := withJSON(newCall(http.MethodPost, "/v1/sequences/%s/purge", sequence), req)
+	return write[wire.Purge](ctx, c, request.long(), options)
 }
 
 // Layout maps a ledger file to tickets. Its fields are as the query parameters of the same names.

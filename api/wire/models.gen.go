@@ -333,8 +333,23 @@ type CampaignUpdate struct {
 	Waves *Waves `json:"waves,omitempty"`
 }
 
+// CheckIn The answer to a check-in.
+type CheckIn struct {
+	// Cancelled The numbers of the cancelled tickets that still have claims: those that the request names, and up to 1,000 others.
+	Cancelled []int64 `json:"cancelled"`
+}
+
+// CheckInRequest The claims under which a worker's jobs are running.
+type CheckInRequest struct {
+	// Running Up to 500 claims. A claim needs to be named only once, or to be extended after a cancellation.
+	Running []RunningClaim `json:"running,omitempty,omitzero"`
+}
+
 // Claim A ticket that one worker has for a limited time.
 type Claim struct {
+	// CheckInFirst Set on a provisional claim if an earlier claim of the ticket has lapsed. The job must not begin before `checkIn` has named the claim.
+	CheckInFirst bool `json:"check_in_first,omitempty,omitzero"`
+
 	// Claim The secret that completes, fails, releases or extends the claim.
 	Claim string `json:"claim"`
 
@@ -347,6 +362,9 @@ type Claim struct {
 
 // ClaimRequest A worker's request for a ticket.
 type ClaimRequest struct {
+	// Provisional For a worker loop. Until `checkIn` has named the claim, its lapse spends no attempt. The worker must heed `check_in_first`.
+	Provisional bool `json:"provisional,omitempty,omitzero"`
+
 	// Queue The queue to take a ticket from. The default is `default`.
 	Queue string `json:"queue,omitempty,omitzero"`
 
@@ -787,6 +805,9 @@ type Purge struct {
 type PurgeRequest struct {
 	// Before Tickets that finished before this time are removed.
 	Before time.Time `json:"before"`
+
+	// Records Also removes the tickets that were created as `done` with a fingerprint, such as invoice numbers. The same content would then get a second number.
+	Records bool `json:"records,omitempty,omitzero"`
 }
 
 // Queue The figures of one queue of a sequence.
@@ -921,6 +942,15 @@ type RevokeRequest struct {
 	RestoreLimit bool `json:"restore_limit,omitempty,omitzero"`
 }
 
+// RunningClaim A claim under which a job is running.
+type RunningClaim struct {
+	// Claim The secret from `claimTicket`.
+	Claim string `json:"claim"`
+
+	// Number The ticket's number.
+	Number int64 `json:"number"`
+}
+
 // Sequence A sequence's settings and counts at one moment.
 type Sequence struct {
 	// Backoff How long a ticket waits after a failed attempt.
@@ -1016,7 +1046,7 @@ type Ticket struct {
 	// CreatedAt When it was created.
 	CreatedAt time.Time `json:"created_at"`
 
-	// Error The text of its latest failure. Completing the ticket clears it.
+	// Error The text of its latest failure, or whose claim expired. Completing the ticket clears it.
 	Error string `json:"error,omitempty,omitzero"`
 
 	// Group The group within which it keeps its order.
@@ -1067,7 +1097,7 @@ type TicketAction struct {
 	// Delay For `failTicket` and `releaseTicket`, how long until the ticket can be claimed again. It replaces the backoff.
 	Delay Duration `json:"delay,omitempty,omitzero"`
 
-	// Error For `failTicket`, what went wrong, in up to 4 KiB of plain text. The ticket shows it.
+	// Error For `failTicket`, what went wrong. The ticket shows it without colour codes and control characters, and without its middle if it is over 4 KiB.
 	Error string `json:"error,omitempty,omitzero"`
 
 	// Final For `failTicket`, makes the ticket `failed` even if it has attempts left.
@@ -1148,7 +1178,7 @@ type TicketRequest struct {
 	// Delay How long until the ticket can be claimed, up to 10 years.
 	Delay Duration `json:"delay,omitempty,omitzero"`
 
-	// Fingerprint Strings that identify the content, up to 64 KiB in all. While a ticket with the same list exists, that ticket is returned and none is created.
+	// Fingerprint Strings that identify the content, up to 64 KiB in all. While a ticket with the same list exists, that ticket is returned and none is created. No string may be blank.
 	Fingerprint []string `json:"fingerprint,omitempty,omitzero"`
 
 	// Group A name of up to 256 bytes. The ticket can be claimed only once every earlier ticket of this group is done or cancelled.
