@@ -1,22 +1,23 @@
 # Adds two replicas and three Sentinels to docker-compose.yml; writes wait for one replica.
 version: "2.4"
 
-x-replica: &replica
+x-node: &node
   image: ${REDIS_IMAGE:-redis:7.4}
+  working_dir: /data
+  environment:
+    REDIS_PASSWORD: ${REDIS_PASSWORD}
+    REDIS_REPLICATION_PASSWORD: ${REDIS_REPLICATION_PASSWORD}
+    REDIS_ADMIN_PASSWORD: ${REDIS_ADMIN_PASSWORD}
+    REDISCLI_AUTH: ${REDIS_ADMIN_PASSWORD}
   restart: unless-stopped
+
+x-replica: &replica
+  <<: *node
   healthcheck: {test: [CMD, redis-cli, -e, ping], interval: 1s, retries: 60}
 
 x-sentinel: &sentinel
-  image: ${REDIS_IMAGE:-redis:7.4}
-  # A Sentinel rewrites its file, and must remember the primary across restarts.
-  command:
-    - sh
-    - -c
-    - |
-      test -s /data/sentinel.conf || printf '%s\n' 'sentinel monitor main ${FIRSTCOME_NET:-172.28.77}.10 6379 2' \
-        'sentinel down-after-milliseconds main 3000' 'sentinel failover-timeout main 10000' >/data/sentinel.conf
-      exec redis-server /data/sentinel.conf --sentinel
-  restart: unless-stopped
+  <<: *node
+  command: [sh, /deploy/sentinel.sh, "${FIRSTCOME_NET:-172.28.77}.10"]
   healthcheck: {test: [CMD, redis-cli, -e, -p, "26379", sentinel, ckquorum, main], interval: 1s, retries: 60}
   depends_on:
     replica1: {condition: service_healthy}
@@ -24,7 +25,8 @@ x-sentinel: &sentinel
 
 x-server: &server
   environment:
-    FIRSTCOME_REDIS: redis+sentinel://sentinel1:26379?master_name=main&addr=sentinel2:26379&addr=sentinel3:26379
+    FIRSTCOME_REDIS: "redis+sentinel://firstcome:${REDIS_PASSWORD}@sentinel1:26379?master_name=main\
+      &addr=sentinel2:26379&addr=sentinel3:26379&username=firstcome&password=${REDIS_PASSWORD}"
     FIRSTCOME_REPLICAS: "1"
   depends_on:
     sentinel1: {condition: service_healthy}
@@ -33,33 +35,32 @@ services:
   server1: *server
   server2: *server
   redis:
-    command: [sh, /redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.10", "${FIRSTCOME_NET:-172.28.77}.10"]
-    volumes: ["redis:/data", "sentinel1:/sentinel:ro", "./deploy/redis-node.sh:/redis-node.sh:ro"]
+    volumes: ["redis:/data", "sentinel1:/sentinel:ro", "./deploy:/deploy:ro"]
   replica1:
     <<: *replica
-    command: [sh, /redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.11", "${FIRSTCOME_NET:-172.28.77}.10"]
-    volumes: ["replica1:/data", "sentinel1:/sentinel:ro", "./deploy/redis-node.sh:/redis-node.sh:ro"]
+    command: [sh, /deploy/redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.11", "${FIRSTCOME_NET:-172.28.77}.10"]
+    volumes: ["replica1:/data", "sentinel1:/sentinel:ro", "./deploy:/deploy:ro"]
     networks:
       default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.11"}
   replica2:
     <<: *replica
-    command: [sh, /redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.12", "${FIRSTCOME_NET:-172.28.77}.10"]
-    volumes: ["replica2:/data", "sentinel1:/sentinel:ro", "./deploy/redis-node.sh:/redis-node.sh:ro"]
+    command: [sh, /deploy/redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.12", "${FIRSTCOME_NET:-172.28.77}.10"]
+    volumes: ["replica2:/data", "sentinel1:/sentinel:ro", "./deploy:/deploy:ro"]
     networks:
       default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.12"}
   sentinel1:
     <<: *sentinel
-    volumes: [sentinel1:/data]
+    volumes: ["sentinel1:/data", "./deploy:/deploy:ro"]
     networks:
       default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.21"}
   sentinel2:
     <<: *sentinel
-    volumes: [sentinel2:/data]
+    volumes: ["sentinel2:/data", "./deploy:/deploy:ro"]
     networks:
       default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.22"}
   sentinel3:
     <<: *sentinel
-    volumes: [sentinel3:/data]
+    volumes: ["sentinel3:/data", "./deploy:/deploy:ro"]
     networks:
       default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.23"}
 

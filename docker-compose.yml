@@ -6,7 +6,7 @@ x-server: &server
   restart: unless-stopped
   stop_grace_period: 35s
   environment:
-    FIRSTCOME_REDIS: redis://redis:6379
+    FIRSTCOME_REDIS: redis://firstcome:${REDIS_PASSWORD}@redis:6379
     FIRSTCOME_TRUSTED_PROXIES: ${FIRSTCOME_NET:-172.28.77}.2,${FIRSTCOME_FRONT_PROXIES:-}
     FIRSTCOME_DRAIN: 3s
     FIRSTCOME_ADMIN_KEY: ${FIRSTCOME_ADMIN_KEY:?set FIRSTCOME_ADMIN_KEY to a long random value}
@@ -18,9 +18,15 @@ x-server: &server
 services:
   redis:
     image: ${REDIS_IMAGE:-redis:7.4}
-    command: redis-server --dir /data --appendonly yes --appendfsync always --maxmemory-policy noeviction --protected-mode no
+    command: [sh, /deploy/redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.10", "${FIRSTCOME_NET:-172.28.77}.10"]
+    working_dir: /data
+    environment:
+      REDIS_PASSWORD: ${REDIS_PASSWORD:?set the Redis passwords as docs/deployment.md shows}
+      REDIS_REPLICATION_PASSWORD: ${REDIS_REPLICATION_PASSWORD:?set the Redis passwords as docs/deployment.md shows}
+      REDIS_ADMIN_PASSWORD: ${REDIS_ADMIN_PASSWORD:?set the Redis passwords as docs/deployment.md shows}
+      REDISCLI_AUTH: ${REDIS_ADMIN_PASSWORD}
     restart: unless-stopped
-    volumes: [redis:/data]
+    volumes: ["redis:/data", "./deploy:/deploy:ro"]
     networks:
       default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.10"}
     healthcheck: {test: [CMD, redis-cli, -e, ping], interval: 1s, retries: 60}

@@ -1,13 +1,16 @@
 #!/bin/sh
-# Starts one Redis of docker-compose.sentinel.yml.
-# Usage: redis-node.sh OWN_ADDRESS FIRST_PRIMARY_ADDRESS
+# Starts one Redis of either compose file, in its volume.
+# Usage: redis-node.sh OWN_ADDRESS FIRST_PRIMARY_ADDRESS [SETTING...]
 #
 # Its role is in a file in its volume, which a Sentinel rewrites at each failover. With the role on the
 # command line, a promoted node would restart as a replica of the old primary, and drop every write since.
 set -eu
+# shellcheck source=deploy/redis-users.sh
+. "${0%/*}/redis-users.sh"
 own=$1
 primary=$2
-roles=/data/redis.conf
+shift 2
+roles=$PWD/redis.conf
 
 if [ ! -e "$roles" ]; then
 	# The volume may be new while the others are not, and then the Sentinels know better.
@@ -21,7 +24,16 @@ if [ ! -e "$roles" ]; then
 	echo "$role" >"$roles"
 fi
 
+# CONFIG GET shows masterauth to the servers' user, so that password is of a user that can only replicate.
+rules='~firstcome:* &firstcome:* +@read +@write +@scripting +@pubsub +@connection +@transaction -@dangerous'
+rules="$rules +time +wait +info +config|get +cluster|slots +cluster|shards"
+set_credentials "$roles" \
+	"user firstcome on >$REDIS_PASSWORD $rules" \
+	"user replication on >$REDIS_REPLICATION_PASSWORD +psync +replconf +ping" \
+	"masteruser replication" \
+	"masterauth $REDIS_REPLICATION_PASSWORD"
+
 # The official image's entrypoint gives up root.
 # shellcheck disable=SC2046
-exec $(command -v docker-entrypoint.sh) redis-server "$roles" --dir /data --appendonly yes --appendfsync always \
-	--maxmemory-policy noeviction --protected-mode no --repl-diskless-sync-delay 0
+exec $(command -v docker-entrypoint.sh) redis-server "$roles" --dir "$PWD" --appendonly yes --appendfsync always \
+	--maxmemory-policy noeviction --protected-mode no --repl-diskless-sync-delay 0 "$@"

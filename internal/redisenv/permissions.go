@@ -26,6 +26,10 @@ func Permissions(ctx context.Context, client redis.UniversalClient, prefix strin
 		f.Fact = "the user cannot run scripts on firstcome's keys: " + reason(err)
 	case err != nil:
 		return Finding{Topic: f.Topic, Level: Note, Fact: "they cannot be checked: " + reason(err)}
+	case names == "" && showsPassword(ctx, client):
+		f.Level = Note
+		f.Fact = "CONFIG GET shows the user the password of the default user, and so gives it that user's rights."
+		f.Fix = "Set passwords with ACL users instead of requirepass, and give replicas a masteruser of their own."
 	case names == "":
 		return Finding{Topic: f.Topic, Fact: "the user may do all that firstcome needs."}
 	case names == "PUBLISH, SUBSCRIBE":
@@ -35,4 +39,14 @@ func Permissions(ctx context.Context, client redis.UniversalClient, prefix strin
 		f.Fact = "the user is denied " + names + "."
 	}
 	return f
+}
+
+// showsPassword reports whether a user with limited rights can read the default user's password.
+// No ACL rule allows CONFIG GET for only some settings, and it alone can show that Redis syncs every write.
+func showsPassword(ctx context.Context, client redis.UniversalClient) bool {
+	if err := client.Do(ctx, "acl", "whoami").Err(); err == nil || !strings.HasPrefix(err.Error(), "NOPERM") {
+		return false
+	}
+	setting := func(name string) string { return client.ConfigGet(ctx, name).Val()[name] }
+	return setting("requirepass") != "" || setting("masterauth") != "" && setting("masteruser") == ""
 }

@@ -1,0 +1,22 @@
+#!/bin/sh
+# Starts one Sentinel of docker-compose.sentinel.yml, in its volume.
+# Usage: sentinel.sh FIRST_PRIMARY_ADDRESS
+set -eu
+# shellcheck source=deploy/redis-users.sh
+. "${0%/*}/redis-users.sh"
+state=$PWD/sentinel.conf
+
+# A Sentinel rewrites its file, and must remember the primary across restarts.
+if [ ! -s "$state" ]; then
+	printf '%s\n' "sentinel monitor main $1 6379 2" \
+		'sentinel down-after-milliseconds main 3000' 'sentinel failover-timeout main 10000' >"$state"
+fi
+
+# The servers may only ask where the nodes are. Whoever could command a Sentinel could send them to another Redis.
+asks='+sentinel|get-master-addr-by-name +sentinel|master +sentinel|replicas +sentinel|sentinels'
+set_credentials "$state" \
+	"user firstcome on >$REDIS_PASSWORD &* +@connection -@dangerous +subscribe +unsubscribe $asks" \
+	"sentinel auth-pass main $REDIS_ADMIN_PASSWORD" \
+	"sentinel sentinel-pass $REDIS_ADMIN_PASSWORD"
+
+exec redis-server "$state" --sentinel
