@@ -34,3 +34,15 @@ func TestCodesComeBackFromTheirOwnExport(t *testing.T) {
 	assert.Contains(t, s.do("GET /v1/campaigns/a/codes?namespace=copy&format=jsonl", "").text, `"X1;=1+1"`)
 	assert.Equal(t, exported, s.do("GET /v1/campaigns/a/codes?namespace=copy", "").text)
 }
+
+func TestAnImportsErrorRepeatsNoControlCharacter(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, api.Config{})
+	s.do("PUT /v1/sequences/s", "").is(201)
+	const name = "a\x1b[2J\u202eb"
+	for _, file := range []string{"id," + name + "," + name + "\nT1,x,y\n", "id," + name + "\nT1,done\n"} {
+		problem := s.do("POST /v1/sequences/s/import", file).refused(400, "invalid")
+		assert.Contains(t, problem.Detail, "[2J")
+		assert.NotRegexp(t, `[\x1b\x{202e}]`, problem.Detail)
+	}
+}

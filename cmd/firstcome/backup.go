@@ -60,7 +60,7 @@ func (p *placeFlags) withStore(ctx context.Context, use func(*store.Store) error
 }
 
 type backupCommand struct {
-	File string `arg:"" help:"The file to make. It holds every code, so keep it private."`
+	File string `arg:"" help:"The file to make. It holds every code, so only its owner can read it."`
 	placeFlags
 }
 

@@ -13,6 +13,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/firstcome-go/firstcome/internal/harmless"
 )
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
@@ -56,7 +58,7 @@ func printList[T any](format jsonFlag, empty string, layout columns[T], items it
 			if rows == 0 && layout.heading != "" {
 				shown.add(layout.heading)
 			}
-			shown.add(replaceHarmful(layout.row(item)))
+			shown.add(harmless.Text(layout.row(item)))
 			if rows++; rows%tableBlock == 0 {
 				err = shown.flush()
 			}

@@ -4,11 +4,13 @@ package table
 
 import (
 	"crypto/sha256"
+	"fmt"
 	"io"
 	"iter"
 	"slices"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/harmless"
 )
 
 const (
@@ -151,7 +153,7 @@ func sample(rows iter.Seq2[Row, error]) (first []Row, _ error) {
 	return first, nil
 }
 
-// Problem is the error for something wrong on a line.
+// Problem is the error for something wrong on a line. It may repeat the file's text, and is bound for a log.
 func Problem(line int, format string, args ...any) error {
-	return fault.Field("file", "line %d: "+format, append([]any{line}, args...)...)
+	return fault.Field("file", "line %d: %s", line, harmless.Text(fmt.Sprintf(format, args...)))
 }
