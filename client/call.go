@@ -149,6 +149,9 @@ func list[T any](ctx context.Context, client *Client, first func() *call) iter.S
 }
 
 func (client *Client) run(ctx context.Context, c *call) error {
+	if err := client.checkMade(); err != nil {
+		return err
+	}
 	ctx, span := telemetry.StartRequest(ctx, c.method, c.template)
 	err := client.send(ctx, c)
 	span.EndRequest(err)
