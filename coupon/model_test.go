@@ -3,7 +3,9 @@ package coupon_test
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -16,9 +18,13 @@ import (
 type model struct {
 	remaining int64
 	paused    bool
+	expiresAt time.Time
+	deleted   bool
 	coupons   []*modelCoupon
 	used      map[string]int
 }
+
+func (c *model) hasExpired() bool { return !c.expiresAt.IsZero() && c.expiresAt.Before(time.Now()) }
 
 type modelCoupon struct {
 	campaign, code, user, order, undone string
@@ -27,10 +33,32 @@ type modelCoupon struct {
 
 type machine struct {
 	*coupon.Issuer
-	campaigns map[string]*model
-	receipts  map[string]string // user and key → the campaigns asked for
-	all       []*modelCoupon
-	returned  map[*modelCoupon]returned
+	campaigns    map[string]*model
+	receipts     map[string]receipt // by user and key
+	all          []*modelCoupon
+	returned     map[*modelCoupon]returned
+	reservations []*modelReservation // in order of arrival
+	reached      map[string]bool     // the ends that reservations have come to, in any run
+}
+
+// receipt is what a key has won. It is void once all its campaigns are deleted.
+type receipt struct {
+	ids       string
+	campaigns []*model
+}
+
+func (r receipt) idsUnlessVoid() string {
+	if slices.ContainsFunc(r.campaigns, func(c *model) bool { return !c.deleted }) {
+		return r.ids
+	}
+	return ""
+}
+
+func (m *machine) named(ids []string) (campaigns []*model) {
+	for _, id := range ids {
+		campaigns = append(campaigns, m.campaigns[id])
+	}
+	return campaigns
 }
 
 // returned is what revoking a coupon has given back, each 0 or 1.
@@ -40,7 +68,12 @@ func oneOf[T any](t *rapid.T, items ...T) T { return rapid.SampledFrom(items).Dr
 
 func (m *machine) refusal(user string, ids []string) error {
 	for _, refuses := range []func(*model) error{
-		func(c *model) error { return map[bool]error{true: coupon.ErrPaused}[c.paused] },
+		func(c *model) error {
+			if c.hasExpired() {
+				return coupon.ErrClosed
+			}
+			return map[bool]error{true: coupon.ErrPaused}[c.paused]
+		},
 		func(c *model) error { return map[bool]error{true: coupon.ErrLimitReached}[c.used[user] >= 2] },
 		func(c *model) error { return map[bool]error{true: coupon.ErrSoldOut}[c.remaining == 0] },
 	} {
@@ -63,7 +96,7 @@ func (m *machine) issue(t *rapid.T) {
 	} else {
 		grant, err = m.IssueWith(t.Context(), request(user, key, ids...), fn)
 	}
-	want, earlier := m.refusal(user, ids), m.receipts[user+key]
+	want, earlier := m.refusal(user, ids), m.receipts[user+key].idsUnlessVoid()
 	switch {
 	case earlier == fmt.Sprint(ids):
 		require.True(t, grant.Replayed, err)
@@ -76,13 +109,26 @@ func (m *machine) issue(t *rapid.T) {
 	if require.ErrorIs(t, err, want); want != nil {
 		return
 	}
-	for n, id := range ids {
-		c, given := m.campaigns[id], &modelCoupon{campaign: id, code: grant.Coupons[n].Code, user: user, state: coupon.Issued}
-		c.coupons, m.all = append(c.coupons, given), append(m.all, given)
-		c.remaining, c.used[user] = c.remaining-1, c.used[user]+1
-	}
+	take(user, m.named(ids), 1)
+	m.grant(user, ids, grant)
 	if key != "" {
-		m.receipts[user+key] = fmt.Sprint(ids)
+		m.receipts[user+key] = receipt{fmt.Sprint(ids), m.named(ids)}
+	}
+}
+
+// take gives a user units of each campaign, or with a negative number takes them back.
+func take(user string, campaigns []*model, units int) {
+	for _, c := range campaigns {
+		c.remaining -= int64(units)
+		c.used[user] += units
+	}
+}
+
+func (m *machine) grant(user string, ids []string, grant coupon.Grant) {
+	for n, id := range ids {
+		given := &modelCoupon{campaign: id, code: grant.Coupons[n].Code, user: user, state: coupon.Issued}
+		m.campaigns[id].coupons = append(m.campaigns[id].coupons, given)
+		m.all = append(m.all, given)
 	}
 }
 
@@ -95,6 +141,9 @@ func (m *machine) change(t *rapid.T) {
 	want := map[coupon.State]error{coupon.Revoked: coupon.ErrRevoked, coupon.Redeemed: coupon.ErrAlreadyRedeemed}[c.state]
 	switch verb {
 	case "redeem":
+		if want == nil && m.campaigns[c.campaign].hasExpired() {
+			want = coupon.ErrExpired
+		}
 		if want == nil || c.order == order {
 			c.state, c.order, want = coupon.Redeemed, order, nil
 		}
@@ -123,11 +172,47 @@ func (m *machine) change(t *rapid.T) {
 func (m *machine) manage(t *rapid.T) {
 	id := oneOf(t, "a", "b")
 	c := m.campaigns[id]
-	c.remaining, c.paused = c.remaining+1, oneOf(t, false, false, false, true)
+	c.remaining++
+	m.settle()
+	c.paused = oneOf(t, false, false, false, true)
 	_, err := m.TopUp(t.Context(), coupon.TopUpRequest{Campaign: id, Add: 1})
 	require.NoError(t, err)
 	_, err = m.UpdateCampaign(t.Context(), id, coupon.CampaignUpdate{Paused: &c.paused})
 	require.NoError(t, err)
+}
+
+// moveExpiry draws times that are past, or too far off to come during the test.
+func (m *machine) moveExpiry(t *rapid.T) {
+	id := oneOf(t, "a", "b")
+	if oneOf(t, false, true) {
+		m.setExpiry(t, id, -time.Hour)
+		m.compareReservations(t)
+	}
+	m.setExpiry(t, id, oneOf(t, 0, 0, 30*time.Minute, 80*time.Minute, -time.Hour))
+}
+
+// setExpiry clears the expiry if it is given 0.
+func (m *machine) setExpiry(t *rapid.T, id string, after time.Duration) {
+	var at time.Time
+	if after != 0 {
+		at = time.UnixMilli(time.Now().Add(after).UnixMilli())
+	}
+	m.campaigns[id].expiresAt = at
+	require.NoError(t, errOf(m.UpdateCampaign(t.Context(), id, coupon.CampaignUpdate{ExpiresAt: &at})))
+}
+
+func (m *machine) create(t *rapid.T, id string) {
+	m.campaigns[id] = &model{remaining: 2, used: map[string]int{}}
+	_, _, err := m.CreateCampaign(t.Context(), id, coupon.CampaignSpec{Stock: 2, PerUserLimit: 2})
+	require.NoError(t, err)
+}
+
+func (m *machine) recreate(t *rapid.T) {
+	id := oneOf(t, "a", "b")
+	require.NoError(t, m.DeleteCampaign(t.Context(), id))
+	m.campaigns[id].deleted = true
+	m.all = slices.DeleteFunc(m.all, func(c *modelCoupon) bool { return c.campaign == id })
+	m.create(t, id)
 }
 
 func (m *machine) compare(t *rapid.T) {
@@ -149,18 +234,23 @@ func TestRandomOperationsMatchAModel(t *testing.T) {
 		require.NoError(t, seed.Value.Set("1"))
 	}
 	d := newDrop(t)
-	st := d.redis.Store()
+	st, reached := d.redis.Store(), map[string]bool{}
 	rapid.Check(t, func(t *rapid.T) {
 		d.redis.Do("flushall")
-		m := &machine{campaigns: map[string]*model{}, receipts: map[string]string{}}
+		m := &machine{campaigns: map[string]*model{}, receipts: map[string]receipt{}, reached: reached}
 		m.returned = map[*modelCoupon]returned{}
 		m.Issuer, _ = coupon.New(st, coupon.Config{})
-		for _, id := range []string{"a", "b"} {
-			m.campaigns[id] = &model{remaining: 2, used: map[string]int{}}
-			_, _, err := m.CreateCampaign(t.Context(), id, coupon.CampaignSpec{Stock: 2, PerUserLimit: 2})
-			require.NoError(t, err)
-		}
-		t.Repeat(map[string]func(*rapid.T){"issue": m.issue, "issue more": m.issue, "change": m.change, "change more": m.change, "manage": m.manage})
+		m.create(t, "a")
+		m.create(t, "b")
+		t.Repeat(map[string]func(*rapid.T){
+			"issue": m.issue, "issue more": m.issue, "change": m.change, "change more": m.change, "manage": m.manage,
+			"reserve": m.reserve, "rush": m.rush, "check out": m.checkOut, "check out more": m.checkOut,
+			"move expiry": m.moveExpiry, "recreate": m.recreate,
+			"": m.compareReservations, // after every step
+		})
 		m.compare(t)
 	})
+	for _, end := range []string{"confirmed", "released", "expired campaign_expired", "expired campaign_deleted"} {
+		require.True(t, reached[end], "no reservation was %s", end)
+	}
 }

@@ -20,6 +20,7 @@ import (
 type listModel struct {
 	stock, limit int64
 	paused       bool
+	expiresAt    time.Time
 	coupons      []*modelCoupon
 	reservations []*modelReservation // in order of arrival
 }
@@ -28,6 +29,26 @@ type modelReservation struct {
 	id, user, state string
 	ttl             time.Duration
 	deadline        time.Time
+	cause           string
+}
+
+func (r *modelReservation) isLive() bool { return r.state == "h" || r.state == "w" }
+
+func (r *modelReservation) expire(cause string, seen tally) {
+	seen[r.state+" lapsed "+cause]++
+	r.state = "e"
+	r.cause = cause
+}
+
+func (m *listModel) hasExpired(now time.Time) bool {
+	return !m.expiresAt.IsZero() && !now.Before(m.expiresAt)
+}
+
+func (m *listModel) capped(deadline time.Time) time.Time {
+	if m.hasExpired(deadline) {
+		return m.expiresAt
+	}
+	return deadline
 }
 
 func (m *listModel) inState(state string) []*modelReservation {
@@ -61,28 +82,38 @@ func (m *listModel) isAtLimit(user string) bool {
 
 func (m *listModel) settle(now time.Time, seen tally) {
 	for _, r := range m.inState("h") {
-		if !now.Before(r.deadline) {
-			r.state = "e"
+		switch {
+		case m.hasExpired(now) && m.hasExpired(r.deadline):
+			r.expire("campaign_expired", seen)
+		case !now.Before(r.deadline):
+			r.expire("", seen)
+		case m.capped(r.deadline).Before(r.deadline):
+			r.deadline = m.expiresAt
+			seen["shortened"]++
 		}
 	}
 	for _, head := range m.inState("w") {
 		switch {
+		case m.hasExpired(now):
+			head.expire("campaign_expired", seen)
 		case m.paused || m.left() <= 0:
 			return
 		case m.isAtLimit(head.user):
-			head.state = "e"
+			head.expire("limit_reached", seen)
 			seen["dropped"]++
 		default:
 			head.state = "h"
-			head.deadline = now.Add(head.ttl)
+			head.deadline = m.capped(now.Add(head.ttl))
 			seen["offered"]++
 		}
 	}
 }
 
 // judge returns the word of a request's reply.
-func (m *listModel) judge(user string) string {
+func (m *listModel) judge(user string, now time.Time) string {
 	switch {
+	case m.hasExpired(now):
+		return "closed"
 	case m.paused:
 		return "paused"
 	case m.isAtLimit(user):
@@ -100,6 +131,10 @@ type listRun struct {
 	dice   dice
 	serial int
 	seen   tally
+	// orphans are the reservations of the campaign that was deleted last.
+	orphans []*modelReservation
+	// ended has how each finished reservation was first shown.
+	ended map[string]couponscript.ReservationView
 }
 
 func (r *listRun) fresh() string {
@@ -120,8 +155,11 @@ func (r *listRun) expect(want string, step codec.Step) codec.Reply {
 func (r *listRun) recreate() {
 	r.run(couponscript.Delete{Name: "a"}.Step())
 	for _, old := range r.model.reservations {
-		r.expect(map[bool]string{true: "replayed", false: "expired"}[old.state == "c"], confirmation(old.id, "X"))
+		if old.isLive() {
+			old.expire("campaign_deleted", r.seen)
+		}
 	}
+	r.orphans = r.model.reservations
 	r.model = listModel{stock: 4, limit: 2}
 	r.succeed(couponscript.Create{Name: "a", Limit: r.model.limit, Stock: r.model.stock}.Step())
 }
@@ -131,10 +169,10 @@ func (r *listRun) reserve() {
 	made := &modelReservation{id: r.fresh(), user: r.user(), state: "h", ttl: pick[time.Duration](r.dice, 3, 9) * beat}
 	step := reservation(made.id, made.user, made.ttl)
 	step.Waitlist = !r.dice.oneIn(4)
-	want := m.judge(made.user)
+	want := m.judge(made.user, r.clock.now)
 	listed := slices.IndexFunc(m.inState("w"), func(w *modelReservation) bool { return w.user == made.user })
 	switch {
-	case want != "paused" && step.Waitlist && listed >= 0:
+	case want != "paused" && want != "closed" && step.Waitlist && listed >= 0:
 		shown := couponscript.ReadReservationView(firstPart(r.expect("ok", step.Step())))
 		require.Equal(r.t, m.inState("w")[listed].id, shown.ID)
 		return
@@ -142,7 +180,7 @@ func (r *listRun) reserve() {
 		want = "ok"
 		made.state = "w"
 	case want == "ok":
-		made.deadline = r.clock.now.Add(made.ttl)
+		made.deadline = m.capped(r.clock.now.Add(made.ttl))
 	}
 	r.expect(want, step.Step())
 	if want == "ok" {
@@ -157,7 +195,7 @@ func (r *listRun) grant(user, code string, reply codec.Reply) {
 
 func (r *listRun) issue() {
 	user, code := r.user(), r.fresh()
-	want := r.model.judge(user)
+	want := r.model.judge(user, r.clock.now)
 	reply := r.expect(want, issueTo(user, code))
 	if want == "ok" {
 		r.grant(user, code, reply)
@@ -166,7 +204,7 @@ func (r *listRun) issue() {
 
 func (r *listRun) issueWith() {
 	user, code := r.user(), r.fresh()
-	want := r.model.judge(user)
+	want := r.model.judge(user, r.clock.now)
 	r.expect(want, couponscript.Prepare{
 		Phase: engine.Arrive, Names: []string{"a"}, User: user, Receipt: code, Codes: code, Secret: code,
 		TTL: time.Hour,
@@ -183,6 +221,9 @@ func (r *listRun) issueWith() {
 
 func (r *listRun) recent() *modelReservation {
 	all := r.model.reservations
+	if len(r.orphans) > 0 && r.dice.oneIn(8) {
+		return pick(r.dice, r.orphans...)
+	}
 	return pick(r.dice, append(r.model.inState("h"), all[max(len(all)-8, 0):]...)...)
 }
 
@@ -213,7 +254,7 @@ func (r *listRun) extend() {
 	want := map[string]string{"h": "ok", "c": "conflict", "w": "conflict", "r": "expired",
 		"e": "expired"}[chosen.state]
 	r.expect(want, couponscript.Extend{ID: chosen.id, TTL: 5 * beat}.Step())
-	if until := r.clock.now.Add(5 * beat); want == "ok" && until.After(chosen.deadline) {
+	if until := r.model.capped(r.clock.now.Add(5 * beat)); want == "ok" && until.After(chosen.deadline) {
 		chosen.deadline = until
 	}
 }
@@ -237,12 +278,25 @@ func (r *listRun) update() {
 	r.expect("ok", couponscript.Update{Name: "a", Paused: &r.model.paused, Limit: &r.model.limit}.Step())
 }
 
+// moveExpiry mostly clears an expiry that has passed, so that the history goes on.
+func (r *listRun) moveExpiry() {
+	at := r.clock.now.Add(pick[time.Duration](r.dice, -1, 1, 2, 4, 12) * beat)
+	if r.dice.oneIn(4) || r.model.hasExpired(r.clock.now) && r.dice.oneIn(2) {
+		at = time.Time{}
+	}
+	r.model.expiresAt = at
+	updated := r.expect("ok", couponscript.Update{Name: "a", ExpiresAt: &at}.Step())
+	if couponscript.ReadCampaignView(updated.Part()).Promotion.IsDue {
+		r.expect("ok", couponscript.Tend{Name: "a"}.Step()) // as the library does
+	}
+}
+
 // pass lets time go by. Either a server or the next caller then finds what has fallen due.
 func (r *listRun) pass() {
 	r.clock.advance(pick[time.Duration](r.dice, 1, 1, 3) * beat)
 	r.model.settle(r.clock.now, r.seen)
 	tick := func() { r.succeed(corescript.Tick{}.Step()) }
-	pick(r.dice, tick, tick, r.reserve, r.issue, r.issueWith, r.update)()
+	pick(r.dice, tick, tick, r.reserve, r.issue, r.issueWith, r.update, r.moveExpiry)()
 }
 
 func (r *listRun) step() {
@@ -256,7 +310,10 @@ func (r *listRun) step() {
 	if len(r.model.coupons) > 0 {
 		choices = append(choices, r.revoke)
 	}
-	if r.dice.oneIn(150) {
+	if r.dice.oneIn(25) || r.model.hasExpired(r.clock.now) && r.dice.oneIn(2) {
+		choices = []func(){r.moveExpiry}
+	}
+	if r.dice.oneIn(100) {
 		choices = []func(){r.recreate}
 	}
 	pick(r.dice, choices...)()
@@ -268,12 +325,27 @@ func (r *listRun) compare() {
 	c := couponscript.ReadCampaignView(firstPart(r.look(couponscript.Campaign{Name: "a"}.Step())))
 	require.EqualValues(r.t, len(m.inState("h")), c.Promotion.Reserved)
 	require.EqualValues(r.t, len(m.inState("w")), c.Promotion.Waitlisted)
-	for _, want := range m.reservations[max(len(m.reservations)-6, 0):] {
-		v := r.reservation(want.id)
-		require.Equal(r.t, want.state, v.State, want.id)
-		require.True(r.t, want.deadline.Equal(v.Deadline), want.id)
-		require.EqualValues(r.t, slices.Index(m.inState("w"), want)+1, v.Position)
+	all := slices.Concat(r.orphans, m.reservations)
+	for _, want := range all[max(len(all)-6, 0):] {
+		r.compareReservation(want)
 	}
+	if len(all) > 0 {
+		r.compareReservation(pick(r.dice, all...))
+	}
+}
+
+func (r *listRun) compareReservation(want *modelReservation) {
+	v := r.reservation(want.id)
+	v.Names = nil // a deleted campaign is left out
+	if first, hasEnded := r.ended[want.id]; hasEnded {
+		require.Equal(r.t, first, v, "a final state has changed")
+	} else if v.State != "h" && v.State != "w" {
+		r.ended[want.id] = v
+	}
+	require.Equal(r.t, want.state, v.State, want.id)
+	require.Equal(r.t, want.cause, v.Cause, want.id)
+	require.True(r.t, want.deadline.Equal(v.Deadline), want.id)
+	require.EqualValues(r.t, slices.Index(r.model.inState("w"), want)+1, v.Position)
 }
 
 func TestReservationsMatchAModel(t *testing.T) {
@@ -287,6 +359,7 @@ func TestReservationsMatchAModel(t *testing.T) {
 			client = inProcess(t)
 		}
 		r := &listRun{scope: shipped.scope(t, client, newClock(), name), dice: newDice(seed), seen: seen}
+		r.ended = map[string]couponscript.ReservationView{}
 		r.recreate()
 		for n := range 300 {
 			r.step()
@@ -297,5 +370,7 @@ func TestReservationsMatchAModel(t *testing.T) {
 		}
 	}
 	seen.require(t, "offered", "dropped", "reserve sold_out", "reserve limit_reached", "issue ok", "issue sold_out",
-		"conclude ok", "confirm ok", "confirm replayed", "confirm expired", "extend ok")
+		"conclude ok", "confirm ok", "confirm replayed", "confirm expired", "extend ok", "reserve closed", "shortened",
+		"h lapsed campaign_expired", "w lapsed campaign_expired", "h lapsed campaign_deleted",
+		"w lapsed campaign_deleted")
 }

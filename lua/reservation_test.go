@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/script/corescript"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
@@ -231,4 +232,75 @@ func TestADamagedListStopsOnlyItsOwnOffers(t *testing.T) {
 	s.succeed(corescript.Tick{}.Step())
 	assert.Zero(t, s.promotion().Reserved)
 	assert.Equal(t, "sold_out", wordOf(s.run(issueTo("new", "C"))[0]))
+}
+
+func TestADeletedCampaignsReservationsAreKeptForTheirUsualDay(t *testing.T) {
+	t.Parallel()
+	const crowd = 200
+	s := withStock(t, crowd/2)
+	s.reserveMany(crowd)
+	alias := reservation("ALIAS", fmt.Sprint(crowd-1), time.Hour)
+	alias.Receipt = digest.Of("another key")
+	s.succeed(alias.Step(), couponscript.Release{ID: idOf(0)}.Step())
+	s.clock.advance(time.Second)
+	s.succeed(couponscript.Delete{Name: "a"}.Step())
+	for more := true; more; {
+		more = s.succeed(couponscript.Reap{Limit: 256}.Step()).Kind == codec.Again
+	}
+
+	s.clock.advance(24*time.Hour - time.Millisecond)
+	// With no server there are no ticks, so any write frees what is due.
+	s.succeed(couponscript.Create{Name: "a"}.Step())
+	assert.Equal(t, "not_found", wordOf(s.run(confirmation(idOf(0), "C"))[0]), "it ended a second earlier")
+	assert.Equal(t, "expired", wordOf(s.run(confirmation(idOf(1), "C"))[0]))
+	assert.Equal(t, "replayed", wordOf(s.run(alias.Step())[0]))
+	s.succeed(couponscript.Delete{Name: "a"}.Step())
+	s.settle()
+	assert.Len(t, s.stored("events"), 1, "only meta may be left")
+}
+
+func TestAnExpiryThatHasPassedMovesOnlyOnceEveryReservationIsSettled(t *testing.T) {
+	t.Parallel()
+	const crowd = 3000
+	s := withStock(t, crowd/2)
+	expiry := s.clock.now.Add(time.Second)
+	s.succeed(couponscript.Update{Name: "a", ExpiresAt: &expiry}.Step())
+	s.reserveMany(crowd)
+	s.clock.advance(time.Second)
+
+	reopen, tries := couponscript.Update{Name: "a", ExpiresAt: new(time.Time)}.Step(), 1
+	for s.succeed(reopen).Kind == codec.Again {
+		tries++
+		require.Less(t, tries, crowd)
+	}
+	assert.GreaterOrEqual(t, tries, crowd/codec.BatchWeight, "each script's work is bounded")
+	assert.Zero(t, s.promotion().Reserved+s.promotion().Waitlisted)
+}
+
+func TestAnExpiryThatMovesInTheBatchThatReservedStillEndsTheReservation(t *testing.T) {
+	t.Parallel()
+	s := withStock(t, 1)
+	expire := couponscript.Update{Name: "a", ExpiresAt: new(s.clock.now)}.Step()
+	reopen := couponscript.Update{Name: "a", ExpiresAt: new(time.Time)}.Step()
+	require.Equal(t, codec.Again, s.succeed(reservation("R", "u", time.Minute).Step(), expire, reopen).Kind)
+	require.Equal(t, codec.OK, s.succeed(reopen).Kind)
+	assert.Equal(t, "e", s.reservation("R").State)
+}
+
+func TestAStoredDeadlineThatOutlastsItsCampaignIsShownCappedAndThenShortened(t *testing.T) {
+	t.Parallel()
+	s := withStock(t, 1)
+	s.reserveMany(1)
+	// In format 2 a campaign's record may end with its timer, and say nothing of its latest deadline.
+	const expiresAtField, lastOfFormat2 = 11, 41
+	expiry := s.clock.now.Add(time.Second)
+	fields := strings.Split(s.hash("main")["ca"], codec.FieldSeparator)
+	fields[expiresAtField] = codec.Time(expiry)
+	s.set("main", "ca", strings.Join(fields[:lastOfFormat2+1], codec.FieldSeparator))
+
+	assert.WithinDuration(t, expiry, s.reservation(idOf(0)).Deadline, 0)
+	s.succeed(couponscript.Tend{Name: "a"}.Step())
+	s.clock.advance(time.Second)
+	s.succeed(corescript.Tick{}.Step())
+	assert.Zero(t, s.promotion().Reserved)
 }
