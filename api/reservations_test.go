@@ -91,3 +91,22 @@ func TestAServerOffersALapsedUnitWithNobodyCalling(t *testing.T) {
 		return last.Type == "reservation.offered" && last.Reservation.User == "v"
 	})
 }
+
+func TestADeletedCampaignsReservationsAnswerAsEnded(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, secured())
+	s.do("PUT /v1/campaigns/a", `{"stock":2, "public":true, "reservation_ttl":"5m"}`, asAdmin).is(201)
+	u := asShopper("u")
+	held := "/v1/reservations/" + as[wire.Reservation](s.do("POST /v1/reservations", `{"campaigns":["a"]}`, u)).ID
+	paid := as[wire.Reservation](s.do("POST /v1/reservations", `{"user":"v","campaigns":["a"]}`, asService))
+	s.do("POST /v1/reservations/"+paid.ID+"/confirm", "", asService).is(200)
+	s.do("DELETE /v1/campaigns/a", "", asAdmin).is(204)
+
+	s.do("POST "+held+"/confirm", "", asService).refused(409, "expired")
+	s.do("POST "+held+"/extend", `{"ttl":"1m"}`, asService).refused(409, "expired")
+	shown := as[wire.Reservation](s.do("GET "+held, "", u).is(200))
+	assert.Equal(t, "campaign_deleted", shown.Cause)
+	assert.Equal(t, []string{}, shown.Campaigns)
+	again := as[wire.Grant](s.do("POST /v1/reservations/"+paid.ID+"/confirm", "", asService).is(200))
+	assert.EqualValues(t, "revoked", again.Coupons[0].State)
+}
