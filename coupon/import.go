@@ -110,7 +110,14 @@ func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest
 		return ImportResult{}, err
 	}
 	defer file.Close()
-	result, replayed, err := engine.Once(ctx, i.scope, req.receipt(c, file), func() (ImportResult, error) {
+	// A receipt belongs to the id, so that a late repeat spares a new pool. In formats 1 and 2 it belongs to the gen.
+	stored, replayed, err := engine.Recall[ImportResult](ctx, i.scope, req.receipt(file, "import", c.gen))
+	if err != nil || replayed {
+		stored.Replayed = replayed
+		return stored, err
+	}
+	receipt := req.receipt(file, "import into", c.ID)
+	result, replayed, err := engine.Once(ctx, i.scope, receipt, func() (ImportResult, error) {
 		codes, err := codefile.Read(file, settings)
 		if err != nil {
 			return ImportResult{}, err
@@ -130,7 +137,7 @@ func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest
 	return result, err
 }
 
-func (req ImportRequest) receipt(c Campaign, file *table.File) string {
+func (req ImportRequest) receipt(file *table.File, path ...string) string {
 	request := []string{
 		file.Digest, req.Column, codec.Nullable(req.Header, codec.Bool),
 		req.Sheet, req.Encoding, req.Delimiter, codec.Bool(req.DryRun),
@@ -139,7 +146,7 @@ func (req ImportRequest) receipt(c Campaign, file *table.File) string {
 	if req.Verbatim {
 		request = append(request, "verbatim")
 	}
-	return digest.Receipt(req.IdempotencyKey, []string{"import", c.gen}, request...)
+	return digest.Receipt(req.IdempotencyKey, path, request...)
 }
 
 // describe starts a result with how the file is read.

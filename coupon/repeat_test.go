@@ -67,6 +67,34 @@ func TestARepeatedTopUpSparesANewCampaignOfTheSameID(t *testing.T) {
 	assert.EqualValues(t, 101, topUp("b").Campaign.Stock, "a key belongs to one id")
 }
 
+func TestRepeatsSpareANewPoolWithTheSameCodes(t *testing.T) {
+	t.Parallel()
+	d := newDrop(t)
+	importWith := func(key string) coupon.ImportResult {
+		req := coupon.ImportRequest{Campaign: "pool", IdempotencyKey: key}
+		result, err := d.ImportCodes(t.Context(), strings.NewReader("code\nGIFT-0001"), req)
+		require.NoError(t, err)
+		return result
+	}
+	revoke := coupon.RevokeRequest{Code: "GIFT-0001", IdempotencyKey: "k"}
+	d.create("pool", coupon.CampaignSpec{Codes: coupon.Pool})
+	importWith("k")
+	d.win("u", "", "pool")
+	_, err := d.Revoke(t.Context(), revoke)
+	require.NoError(t, err)
+	require.NoError(t, d.DeleteCampaign(t.Context(), "pool"))
+	d.create("pool", coupon.CampaignSpec{Codes: coupon.Pool})
+
+	assert.True(t, importWith("k").Replayed)
+	assert.Zero(t, d.campaign("pool").Stock)
+
+	importWith("another")
+	d.win("v", "", "pool")
+	_, err = d.Revoke(t.Context(), revoke)
+	require.ErrorIs(t, err, store.ErrNotFound)
+	assert.Zero(t, d.campaign("pool").Revoked)
+}
+
 func TestAChangeForAnOlderVersionIsRefused(t *testing.T) {
 	t.Parallel()
 	d := newDrop(t)

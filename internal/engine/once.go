@@ -15,20 +15,12 @@ import (
 func Once[T any](
 	ctx context.Context, s Scope, receipt string, work func() (T, error),
 ) (result T, replayed bool, err error) {
-	if receipt == "" {
-		result, err = work()
-		return result, false, err
-	}
-	reply, err := s.Do(ctx, corescript.Recall{Receipt: receipt}.Step())
-	if err != nil {
-		return result, false, err
-	}
-	if reply.Replayed() {
-		err = json.Unmarshal([]byte(reply.Text()), &result)
-		return result, true, err
+	result, replayed, err = Recall[T](ctx, s, receipt)
+	if err != nil || replayed {
+		return result, replayed, err
 	}
 	result, err = work()
-	if err != nil {
+	if err != nil || receipt == "" {
 		return result, false, err
 	}
 	text, err := json.Marshal(result)
@@ -38,6 +30,19 @@ func Once[T any](
 	// The work stands even if this fails.
 	_, _ = s.Do(ctx, corescript.Remember{Receipt: receipt, Result: string(text)}.Step())
 	return result, false, nil
+}
+
+// Recall returns the result that [Once] has kept under a receipt, if there is one.
+func Recall[T any](ctx context.Context, s Scope, receipt string) (result T, found bool, err error) {
+	if receipt == "" {
+		return result, false, nil
+	}
+	reply, err := s.Do(ctx, corescript.Recall{Receipt: receipt}.Step())
+	if err != nil || !reply.Replayed() {
+		return result, false, err
+	}
+	err = json.Unmarshal([]byte(reply.Text()), &result)
+	return result, true, err
 }
 
 // Partly marks an error that stopped work of many steps after its first write, so that
