@@ -83,7 +83,7 @@ info:
     | `revoked` | 409 | no | The coupon is revoked. |
     | `expired` | 409 | no | The coupon has expired, or the reservation has expired or been released. |
     | `conflict` | 409 | maybe | The request does not fit what is stored. The operation's description says when. |
-    | `lock_order` | 409 | no | A nested lease goes against the order of locks, which could deadlock. |
+    | `lock_order` | 409 | no | A nested lease goes against the order of locks, or does not fit beside a sibling. |
     | `lease_lost` | 409 | no | The lease or claim has ended. Stop the work that it protected. |
     | `cursor_expired` | 410 | no | The events after the cursor were trimmed or lost. |
     | `stale` | 412 | no | The campaign has changed since the version in `If-Match`. Read it, and decide again. |
@@ -970,12 +970,12 @@ paths:
         deadlock. If they are not granted within `wait`, the error is `busy`. The server never renews a lease for you:
         call `renewLease` after each third of the `ttl`.
 
-        The error is `conflict` if a permit's key is in use with another limit. It is `lease_lost` if the `parent` has
-        ended, or if you repeat the idempotency key of a lease that has ended.
+        The error is `lease_lost` if the `parent` has ended, or if you repeat the idempotency key of a lease that has
+        ended.
 
         Roles: service, admin.
 
-        Errors: `busy`, `conflict`, `lock_order`, `lease_lost`, `key_reused`.
+        Errors: `busy`, `lock_order`, `lease_lost`, `key_reused`.
       x-roles: [service, admin]
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
@@ -2729,7 +2729,9 @@ components:
           type: string
           description: >-
             The `id` of a lease to nest in. The new lease can take its parent's keys again, and add keys that sort
-            after them.
+            after them. Leases that take one key again side by side exclude each other by their modes, and share the
+            parent's weight; one that does not fit gets `lock_order`. To downgrade a key, take it again as `shared`,
+            and then release the parent.
     Permit:
       type: object
       description: A share of a key that several leases can hold at once.
@@ -2741,7 +2743,7 @@ components:
         limit:
           type: integer
           description: >-
-            The most weight that may be held at once, up to 10^9. Everyone who uses the key must give the same limit.
+            The most weight that may be held at once, up to 10^9. The total stays within the limit of every holder.
     BreakRequest:
       type: object
       description: The holder whose lock is to be broken.
@@ -2805,7 +2807,7 @@ components:
           type: integer
           format: int64
           description: The number of readers, or the total weight of the permits that are held.
-        limit: {type: integer, format: int64, description: "The limit, if the key is held by permits."}
+        limit: {type: integer, format: int64, description: "The lowest limit among the permits that are held."}
         waiting: {type: integer, format: int64, description: How many requests are waiting for the key.}
         queue:
           type: array

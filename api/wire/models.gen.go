@@ -677,7 +677,7 @@ type LeaseRequest struct {
 	// Owner A label for operators, of up to 256 bytes. The default is the caller's address.
 	Owner string `json:"owner,omitempty,omitzero"`
 
-	// Parent The `id` of a lease to nest in. The new lease can take its parent's keys again, and add keys that sort after them.
+	// Parent The `id` of a lease to nest in. The new lease can take its parent's keys again, and add keys that sort after them. Leases that take one key again side by side exclude each other by their modes, and share the parent's weight; one that does not fit gets `lock_order`. To downgrade a key, take it again as `shared`, and then release the parent.
 	Parent string `json:"parent,omitempty,omitzero"`
 
 	// Permits The keys to hold as counting semaphores.
@@ -713,7 +713,7 @@ type Lock struct {
 	// Key The lock's key.
 	Key string `json:"key"`
 
-	// Limit The limit, if the key is held by permits.
+	// Limit The lowest limit among the permits that are held.
 	Limit int64 `json:"limit,omitempty,omitzero"`
 
 	// Owner The first holder's label.
@@ -749,7 +749,7 @@ type Permit struct {
 	// Key The lock's key.
 	Key string `json:"key"`
 
-	// Limit The most weight that may be held at once, up to 10^9. Everyone who uses the key must give the same limit.
+	// Limit The most weight that may be held at once, up to 10^9. The total stays within the limit of every holder.
 	Limit int `json:"limit"`
 
 	// Weight How much of the limit this lease takes, from 1 to all of it.
