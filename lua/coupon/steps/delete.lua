@@ -1,7 +1,7 @@
 -- delete: ends a campaign at once, and leaves its records to be reaped.
 --
--- Arguments  name; receipt, or ''; author
--- Replies    ok or replayed, then the campaign as it was | key_reused | not_found
+-- Arguments  name; receipt, or ''; ifVersion, or ''; author
+-- Replies    ok or replayed, then the campaign as it was | key_reused | not_found | stale
 
 local announce = require 'coupon.announce'
 local campaigns = require 'coupon.campaigns'
@@ -11,6 +11,7 @@ local index = require 'coupon.index'
 local once = require 'coupon.once'
 local reaper = require 'coupon.reaper'
 local serving = require 'coupon.serving'
+local version = require 'coupon.version'
 
 -- The reaper ends them. Those that have lapsed already are settled first, so that they keep their cause.
 local function leaveReservations(campaign)
@@ -21,6 +22,8 @@ end
 local function delete(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return campaigns.notFound(args.name) end
+  local stale = version.refusalIfStale(campaign, args.ifVersion)
+  if stale then return stale end
   if campaign.lapsesAt > 0 or campaign.freesAt > 0 or campaign.waitlisted > 0 then leaveReservations(campaign) end
   reaper.discard(campaign)
   campaigns.remove(campaign)
