@@ -39,7 +39,7 @@ func TestAPassphraseIsOneCredential(t *testing.T) {
 func TestACommaCannotLeaveAGuessableCredential(t *testing.T) {
 	t.Parallel()
 	const long = "9Zr8-is-long-enough-for-a-key-or-a-secret"
-	redis := redistest.Start(t)
+	redis := redistest.Start(t, "--appendonly", "yes", "--appendfsync", "always") // so that there is no warning
 	for _, setting := range []string{
 		"FIRSTCOME_ADMIN_KEY=k," + long,
 		"FIRSTCOME_SERVICE_KEY=" + long + ", k",

@@ -36,7 +36,8 @@ func TestARehearsalStartsItsOwnServer(t *testing.T) {
 func TestARehearsalFailsAServerThatLies(t *testing.T) {
 	servers, _ := fleet(t, 1, redistest.Start(t).URL())
 	target, _ := url.Parse(servers[0].URL)
-	proxy := httputil.NewSingleHostReverseProxy(target)
+	// It adds no forwarding header, which a server without keys would refuse.
+	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}
 	proxy.ModifyResponse = func(response *http.Response) error {
 		body, err := io.ReadAll(response.Body)
 		if response.Request.Method == http.MethodPost {
