@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -11,6 +12,9 @@ import (
 	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/internal/work"
 )
+
+// checkInPatience is the TTL whose renewal a check-in is timed as: a server that hangs is given a quarter of it.
+const checkInPatience = 12 * time.Second
 
 // WorkConfig configures [Client.Work]. Its fields are those of ticket.WorkConfig.
 type WorkConfig struct {
@@ -25,10 +29,14 @@ type WorkConfig struct {
 // Handler does a ticket's work, as a ticket.Handler does.
 type Handler func(ctx context.Context, t wire.Ticket) (result json.RawMessage, err error)
 
-// Final marks a handler's error as one that no further attempt would help.
+// ErrCancelled is the cause with which a handler's context ends when its ticket is cancelled.
+var ErrCancelled = work.ErrCancelled
+
+// Final marks a handler's error as one that no further attempt would help. Even Final(nil) fails the ticket.
 func Final(err error) error { return work.Final(err) }
 
 // RetryAfter gives a handler's error its own delay, in place of the sequence's backoff.
+// A negative delay leaves the backoff. Even with a nil error, the attempt has failed.
 func RetryAfter(delay time.Duration, err error) error { return work.RetryAfter(delay, err) }
 
 // Work is ticket.Issuer.Work over HTTP: it claims tickets, keeps their claims alive, and completes or fails each
@@ -38,7 +46,10 @@ func (c *Client) Work(ctx context.Context, config WorkConfig, handler Handler) e
 	if handler == nil {
 		return fault.Field("handler", "must not be nil")
 	}
-	loop := work.Config{Concurrency: config.Concurrency, Grace: config.Grace, OnError: config.OnError}
+	config.Worker = cmp.Or(config.Worker, work.DefaultWorker())
+	loop := work.Config{
+		Concurrency: config.Concurrency, Grace: config.Grace, OnError: config.OnError, KeyEveryClaim: true,
+	}
 	return work.Run(ctx, loop, &workQueue{c, config, handler})
 }
 
@@ -58,6 +69,7 @@ func withLoopKey(key string) []Option {
 
 func (q *workQueue) Claim(ctx context.Context, wait time.Duration, key string) (work.Job, error) {
 	req := wire.ClaimRequest{Queue: q.config.Queue, Worker: q.config.Worker, Wait: wire.Duration(wait)}
+	req.Provisional = true
 	if q.config.TTL != 0 {
 		req.TTL = new(wire.Duration(q.config.TTL))
 	}
@@ -70,6 +82,19 @@ func (q *workQueue) Claim(ctx context.Context, wait time.Duration, key string) (
 	return &job{q, *result.Value}, nil
 }
 
+func (q *workQueue) CheckIn(ctx context.Context, jobs []work.Job) ([]int64, error) {
+	req := wire.CheckInRequest{Running: make([]wire.RunningClaim, len(jobs))}
+	for n, j := range jobs {
+		req.Running[n] = wire.RunningClaim{Number: j.Number(), Claim: j.Secret()}
+	}
+	var answer wire.CheckIn
+	err := q.client.attemptRenewal(telemetry.LeaveTrace(ctx), checkInPatience, func(ctx context.Context) (err error) {
+		answer, err = q.client.CheckIn(ctx, q.config.Sequence, req)
+		return err
+	})
+	return answer.Cancelled, err
+}
+
 type job struct {
 	queue *workQueue
 	claim wire.Claim
@@ -77,7 +102,13 @@ type job struct {
 
 func (j *job) ID() string { return j.claim.Ticket.ID }
 
-func (j *job) TTL() time.Duration { return time.Duration(j.claim.TTL) }
+func (j *job) Number() int64 { return j.claim.Ticket.Number }
+
+func (j *job) Secret() string { return j.claim.Claim }
+
+func (j *job) CheckInFirst() bool { return j.claim.CheckInFirst }
+
+func (j *job) TTL() time.Duration { return cmp.Or(j.queue.config.TTL, time.Duration(j.claim.TTL)) }
 
 func (j *job) Trace() (traceParent string, _ telemetry.Subject) {
 	t := &j.claim.Ticket

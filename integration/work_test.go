@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -106,7 +105,7 @@ func (s *workSite) runs() map[int64][]*jobRun {
 	}
 	// A starved worker can log its start after the next claim's worker has.
 	for _, runs := range byNumber {
-		slices.SortStableFunc(runs, func(a, b *jobRun) int { return cmp.Compare(a.Attempt, b.Attempt) })
+		slices.SortStableFunc(runs, func(a, b *jobRun) int { return a.ClaimedAt.Compare(b.ClaimedAt) })
 	}
 	return byNumber
 }
@@ -119,13 +118,18 @@ func requireCompletedOnce(t *testing.T, done wire.Ticket, runs []*jobRun) *jobRu
 	require.Equal(t, jobSucceeded, last.outcome, "the last run of %s", done.ID)
 	require.Equal(t, strconv.Quote(last.Run), string(done.Result), "the result of %s", done.ID)
 	require.Equal(t, last.Attempt, done.Attempts, "the attempts of %s", done.ID)
+	shared := 0
 	for n, next := range runs[1:] {
 		earlier := runs[n]
 		// The two may share an attempt, as a failure is a release if the worker has doubts of its claim.
 		if earlier.outcome == jobFailed && earlier.end < next.start {
 			continue
 		}
-		require.Less(t, earlier.Attempt, next.Attempt, "%s ran twice on one attempt", done.ID)
+		// So they may after the ticket's first lapse, if that came before the worker had checked in.
+		if earlier.Attempt == next.Attempt {
+			shared++
+		}
+		require.LessOrEqual(t, shared, 1, "%s ran again on one attempt", done.ID)
 		require.False(t, next.ClaimedAt.Before(earlier.ClaimedUntil), "%s was under two claims", done.ID)
 	}
 	return last

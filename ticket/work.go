@@ -1,6 +1,7 @@
 package ticket
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -20,21 +21,27 @@ type WorkConfig struct {
 	// Grace is how long running jobs may go on once the context has ended. The default is 20 s.
 	Grace time.Duration
 	// Worker and TTL are those of each claim. A job may take longer than TTL, as its claim is kept alive.
+	// The default Worker is the host's name and the process's id.
 	Worker string
 	TTL    time.Duration
 	// OnError, if set, is told of panics and of calls that failed, from many goroutines at once.
-	// It is not told of a handler's errors, which their tickets show.
+	// It is not told of a handler's errors, which their tickets show. A panic in it is logged.
 	OnError func(error)
 }
 
 // Handler does a ticket's work, and may return any JSON as its result. A ticket can be worked on more than once.
-// The context ends if the claim is lost, with the cause [ErrLost], or when the grace time is over.
+// The context ends with the cause [ErrCancelled] if the ticket is cancelled, with
+// [ErrLost] if the claim is lost, and with another when the grace time is over.
 type Handler func(ctx context.Context, t Ticket) (result json.RawMessage, err error)
 
-// Final marks a handler's error as one that no further attempt would help.
+// ErrCancelled is the cause with which a handler's context ends when its ticket is cancelled.
+var ErrCancelled = work.ErrCancelled
+
+// Final marks a handler's error as one that no further attempt would help. Even Final(nil) fails the ticket.
 func Final(err error) error { return work.Final(err) }
 
 // RetryAfter gives a handler's error its own delay, in place of the sequence's backoff.
+// A negative delay leaves the backoff. Even with a nil error, the attempt has failed.
 func RetryAfter(delay time.Duration, err error) error { return work.RetryAfter(delay, err) }
 
 // Work claims tickets and runs the handler on each. It completes a ticket if the handler returns
@@ -42,12 +49,13 @@ func RetryAfter(delay time.Duration, err error) error { return work.RetryAfter(d
 //
 // When ctx ends, Work stops claiming and gives running jobs the grace time. It then ends their contexts,
 // and releases the tickets of those that have not succeeded a second later, which spends no attempt.
-// It returns nil then, or an error if the configuration is wrong, the sequence is missing or the store is closed.
+// It returns nil then, or an error if the configuration is wrong, the sequence is missing or the store is unusable.
 func (i *Issuer) Work(ctx context.Context, config WorkConfig, handler Handler) error {
 	if handler == nil {
 		return fault.Field("handler", "must not be nil")
 	}
 	defer i.MeasureQueues(config.Sequence)()
+	config.Worker = cmp.Or(config.Worker, work.DefaultWorker())
 	loop := work.Config{Concurrency: config.Concurrency, Grace: config.Grace, OnError: config.OnError}
 	return work.Run(ctx, loop, &workQueue{i, config, handler})
 }
@@ -61,12 +69,20 @@ type workQueue struct {
 func (q *workQueue) Claim(ctx context.Context, wait time.Duration, key string) (work.Job, error) {
 	claim, found, err := q.issuer.claim(ctx, ClaimRequest{
 		Sequence: q.config.Sequence, Queue: q.config.Queue, Worker: q.config.Worker, TTL: q.config.TTL,
-		Wait: wait, IdempotencyKey: key,
+		Wait: wait, IdempotencyKey: key, Provisional: true,
 	})
 	if !found {
 		return nil, err
 	}
 	return &job{q, claim}, nil
+}
+
+func (q *workQueue) CheckIn(ctx context.Context, jobs []work.Job) ([]int64, error) {
+	running := make([]Running, len(jobs))
+	for n, j := range jobs {
+		running[n] = Running{Number: j.Number(), Claim: j.Secret()}
+	}
+	return q.issuer.checkIn(ctx, q.config.Sequence, running)
 }
 
 type job struct {
@@ -76,7 +92,13 @@ type job struct {
 
 func (j *job) ID() string { return j.claim.Ticket.ID }
 
-func (j *job) TTL() time.Duration { return j.claim.TTL }
+func (j *job) Number() int64 { return j.claim.Ticket.Number }
+
+func (j *job) Secret() string { return j.claim.Secret }
+
+func (j *job) CheckInFirst() bool { return j.claim.CheckInFirst }
+
+func (j *job) TTL() time.Duration { return j.claim.fullTTL }
 
 func (j *job) Trace() (traceParent string, _ telemetry.Subject) {
 	return j.claim.Ticket.TraceParent, j.claim.Ticket.subject(j.claim.Sequence)

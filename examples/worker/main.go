@@ -59,7 +59,7 @@ func ship(ctx context.Context, t ticket.Ticket) (json.RawMessage, error) {
 	fmt.Printf("%s begun\n", t.ID)
 	select {
 	case <-time.After(200 * time.Millisecond): // the work
-	case <-ctx.Done(): // the grace time is over, or the claim is lost
+	case <-ctx.Done(): // the grace time is over, the ticket is cancelled, or the claim is lost
 		return nil, context.Cause(ctx)
 	}
 	fmt.Printf("%s done: %s\n", t.ID, t.Payload)

@@ -9,10 +9,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/backoff"
-	"github.com/firstcome-go/firstcome/internal/check"
-	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/telemetry"
-	"github.com/firstcome-go/firstcome/internal/upkeep"
 )
 
 // stopTime is how long a handler has to return once the grace time is over.
@@ -26,14 +23,22 @@ var exited = Ending{Verb: Fail, Error: "the handler ended its goroutine without 
 // outcomes are those of a job's span.
 var outcomes = map[string]string{Complete: "ok", Fail: "failed", Release: "released"}
 
-// run keeps a job's claim until the job has been ended. asked is when the claim was asked for.
-func (l *loop) run(job Job, asked time.Time) {
+// run keeps a job's claim until the job has been ended.
+func (w *worker) run(job Job) {
 	traceParent, subject := job.Trace()
-	working, span := telemetry.StartJob(l.working, traceParent, subject)
-	kept, stop := keep(working, job, asked)
-	defer stop()
-	ending := l.attempt(kept, job)
-	if err := l.end(working, job, ending); err != nil {
+	working, span := telemetry.StartJob(w.working, traceParent, subject)
+	handling, cancel := context.WithCancelCause(working)
+	defer cancel(nil)
+	h := &held{Job: job, queue: w.queue, cancel: cancel}
+	ending := Ending{Verb: Release}
+	if keeper := w.keep(h); keeper != nil {
+		defer keeper.Stop()
+		h.began = time.Now()
+		w.running.Store(h)
+		ending = w.attempt(handling, job)
+		w.running.Store(nil)
+	}
+	if err := w.end(working, job, ending); err != nil {
 		span.End(&err)
 		return
 	}
@@ -58,31 +63,14 @@ func (l *loop) attempt(ctx context.Context, job Job) Ending {
 			l.report(fmt.Errorf("ticket %s is released, though its handler is still running", job.ID()))
 		}
 	}
+	if errors.Is(context.Cause(ctx), ErrCancelled) {
+		return Ending{Verb: Release}
+	}
 	// A handler that fails once its context has ended may have been fine but for that.
 	if got.Verb == Fail && ctx.Err() != nil && !got.Final {
 		return Ending{Verb: Release}
 	}
 	return got
-}
-
-// keep returns a context that ends, with the cause [fault.LeaseLost], before the claim can have lapsed.
-func keep(working context.Context, job Job, asked time.Time) (_ context.Context, stop func()) {
-	ttl := max(job.TTL(), check.MinTTL)
-	if time.Since(asked) > ttl/8 {
-		// It may have been granted at any time since, so only an extension tells how long it lasts.
-		return upkeep.Context(working, ttl, func(ctx context.Context) (time.Duration, error) {
-			return ttl, job.Renew(ctx)
-		})
-	}
-	ctx, cancel := context.WithCancelCause(working)
-	keeper := upkeep.Keep(upkeep.Lease{
-		TTL: ttl, Until: asked.Add(job.TTL()), Renew: upkeep.Timed(job.Renew),
-		Lost: func() { cancel(fault.LeaseLost) },
-	})
-	return ctx, func() {
-		keeper.Stop()
-		cancel(nil)
-	}
 }
 
 func (l *loop) handle(ctx context.Context, job Job, done chan<- Ending) {

@@ -4,13 +4,15 @@ package work
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"os"
+	"strconv"
 	"sync"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/backoff"
+	"github.com/firstcome-go/firstcome/internal/callback"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -34,19 +36,28 @@ type Config struct {
 	Concurrency int
 	Grace       time.Duration
 	OnError     func(error)
+	// KeyEveryClaim is for a queue that cannot give back a claim whose reply was lost. The key then finds it.
+	KeyEveryClaim bool
 }
 
-// Queue takes claims.
+// Queue takes provisional claims.
 type Queue interface {
 	// Claim returns nil if no ticket came within the wait. The idempotency key may be empty.
 	Claim(ctx context.Context, wait time.Duration, key string) (Job, error)
+	// CheckIn says that the handlers of some of its jobs are running, at most [check.MaxCheckIn]. It returns the
+	// numbers of cancelled tickets that still have claims, and extends the claims of any that it was given.
+	CheckIn(ctx context.Context, running []Job) (cancelled []int64, _ error)
 }
 
 // Job is a claimed ticket.
 type Job interface {
 	// ID names the ticket in errors.
 	ID() string
-	// TTL is the time that the claim had left when it was granted.
+	Number() int64
+	Secret() string
+	// CheckInFirst reports whether the handler must not begin before a check-in.
+	CheckInFirst() bool
+	// TTL is the least that the claim lasts from when it was first asked for.
 	TTL() time.Duration
 	// Trace returns the trace context of the ticket's creator, or "", and what to tell of the ticket in a span.
 	Trace() (traceParent string, _ telemetry.Subject)
@@ -60,7 +71,8 @@ type Job interface {
 
 type loop struct {
 	Config
-	queue Queue
+	queue   Queue
+	workers []worker
 	// claiming ends when the loop is told to stop, and working when the grace time has passed too.
 	claiming, working context.Context
 	// hearing lasts lastCallTime longer than working, for the reply to a claim that is on its way.
@@ -90,24 +102,26 @@ func Run(ctx context.Context, config Config, queue Queue) error {
 	l.hearing = hearing
 
 	var workers sync.WaitGroup
-	for range config.Concurrency {
-		workers.Go(l.work)
+	l.workers = make([]worker, config.Concurrency)
+	for n := range l.workers {
+		l.workers[n].loop = l
+		workers.Go(l.workers[n].work)
 	}
+	var watcher sync.WaitGroup
+	watcher.Go(l.watch)
 	<-l.claiming.Done()
 	defer time.AfterFunc(config.Grace, func() { stopWorking(ErrGraceOver) }).Stop()
 	defer time.AfterFunc(config.Grace+lastCallTime, stopHearing).Stop()
 	workers.Wait()
+	stopHearing()
+	watcher.Wait()
 	if cause := context.Cause(l.claiming); !errors.Is(context.Cause(ctx), cause) {
 		return cause
 	}
 	return nil
 }
 
-func (l *loop) report(err error) {
-	if l.OnError != nil {
-		l.OnError(err)
-	}
-}
+func (l *loop) report(err error) { callback.Tell("OnError", l.OnError, err) }
 
 func newPauses() backoff.Backoff {
 	return backoff.Backoff{First: 50 * time.Millisecond, Max: 2 * time.Second}
@@ -122,30 +136,7 @@ func isPassing(err error) bool {
 			return false
 		}
 	}
-	// A closed store has the code of an outage, which is all that errors.Is compares.
-	known, _ := errors.AsType[*fault.Error](err)
-	return known != fault.StoreClosed
-}
-
-func (l *loop) work() {
-	pauses := newPauses()
-	for l.claiming.Err() == nil {
-		asked := time.Now()
-		job, err := l.claim()
-		switch {
-		case job != nil && l.claiming.Err() != nil:
-			_ = l.end(telemetry.Mute(l.working), job, Ending{Verb: Release})
-		case job != nil:
-			pauses.Reset()
-			l.run(job, asked)
-		case err == nil:
-		case isPassing(err):
-			l.report(err)
-			backoff.Sleep(l.claiming, pauses.Next())
-		default:
-			l.abort(err)
-		}
-	}
+	return !fault.IsStoreUnusable(err)
 }
 
 // withReceipt has a call's idempotency key remembered only for [ResendWindow].
@@ -153,28 +144,11 @@ func withReceipt(ctx context.Context) context.Context {
 	return context.WithValue(ctx, digest.ResendWindowKey{}, ResendWindow)
 }
 
-// claim must not abandon a call that may have been granted: its ticket would be
-// out of reach until the claim lapsed, and would have spent an attempt.
-func (l *loop) claim() (Job, error) {
-	// Under load there is a ticket at once. This call has no receipt, so a shutdown waits for its reply.
-	job, err := l.queue.Claim(l.hearing, 0, "")
-	if job != nil || err != nil {
-		return job, err
+// DefaultWorker is the label of a worker that is given none: its host and process.
+func DefaultWorker() string {
+	host, err := os.Hostname()
+	if err != nil || check.Name("host", host) != nil {
+		host = "unknown"
 	}
-	key := rand.Text()
-	job, err = l.queue.Claim(withReceipt(l.claiming), claimWait, key)
-	if err != nil && isPassing(err) {
-		// The key finds the claim if there was one. Otherwise this may take a ticket, which is as good.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(l.claiming), lastCallTime)
-		defer cancel()
-		refusal := err
-		job, err = l.queue.Claim(withReceipt(ctx), 0, key)
-		if job == nil && err == nil && l.claiming.Err() == nil {
-			return nil, refusal // so that the loop pauses before it asks to wait again
-		}
-	}
-	if errors.Is(err, fault.LeaseLost) {
-		return nil, nil // there was one, and it has lapsed
-	}
-	return job, err
+	return host + ":" + strconv.Itoa(os.Getpid())
 }
