@@ -153,7 +153,7 @@ type ticketAction struct {
 	Ticket string        `type:"name" arg:"" help:"The ticket's id."`
 	Claim  string        `help:"The claim's secret; cancel needs none."`
 	Result jsonText      `env:"-" placeholder:"JSON" help:"What to keep on the ticket."`
-	Error  string        `env:"-" help:"For fail: what went wrong."`
+	Error  string        `env:"-" help:"For fail: what went wrong, such as a traceback."`
 	Final  bool          `env:"-" help:"For fail: allow no more attempts."`
 	Delay  time.Duration `env:"-" help:"For fail and release: how long before it can be claimed again."`
 	keyFlag
@@ -241,6 +241,7 @@ func (t *ticketExport) Run(s *session) error {
 type ticketPurge struct {
 	sequenceArg
 	OlderThan time.Duration `env:"-" required:"" help:"How long ago they must have finished, such as 30d."`
+	Records   bool          `env:"-" help:"Also those created as done with a fingerprint, such as invoice numbers."`
 	yesFlag
 }
 
@@ -248,7 +249,8 @@ func (t *ticketPurge) Run(s *session) error {
 	if err := t.confirm("This removes finished tickets for good.", t.Sequence); err != nil {
 		return err
 	}
-	result, err := s.PurgeTickets(s, t.Sequence, time.Now().Add(-t.OlderThan))
+	req := wire.PurgeRequest{Before: time.Now().Add(-t.OlderThan), Records: t.Records}
+	result, err := s.Purge(s, t.Sequence, req)
 	return printOne(s.jsonFlag, columns[wire.Purge]{"", func(p wire.Purge) string { return fmt.Sprint(p.Purged, " purged") }}, result.Value, err)
 }
 
