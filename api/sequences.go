@@ -197,7 +197,7 @@ func importTickets(x *exchange) error {
 }
 
 func isExport(x *exchange) bool {
-	return x.query("format") != "" || x.query("delimiter") != "" || x.query("columns") != ""
+	return cmp.Or(x.query("format"), x.query("delimiter"), x.query("columns"), x.query("states")) != ""
 }
 
 func exportTickets(x *exchange, q ticket.Query) error {

@@ -90,6 +90,9 @@ func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (_ 
 	if err := req.Layout.validate(); err != nil {
 		return 0, err
 	}
+	if req.Format == table.JSONLines && len(req.Columns) > 0 {
+		return 0, fault.Field("columns", "is for %s, and the format is %s", table.CSV, table.JSONLines)
+	}
 	export, columns := table.Export[Ticket]{Format: req.Format, Delimiter: req.Delimiter}, req.Columns
 	var end endMark
 	if len(columns) == 0 {

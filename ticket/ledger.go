@@ -33,6 +33,8 @@ type ledger struct {
 	names   []string
 	header  table.Row // with no line if there is none
 	titles  []table.Row
+	// isExport is set for a table that an export wrote, in which the spaces around a name are part of it.
+	isExport bool
 	// stateColumn is the name of what gave a state, once a row has been read that has one.
 	stateColumn string
 	// endMark is the highest number of the end marks that have been read, or 0.
@@ -72,6 +74,7 @@ func newLedger(file *table.File, layout Layout, prefix string) (*ledger, error) 
 	if err := l.findColumns(first, layout.Columns); err != nil {
 		return nil, err
 	}
+	l.isExport = hasAll(l.header.Cells, exportSignature)
 	if placeOf(l.columns, "state") < 0 {
 		delete(mapped, "")
 		l.findStates(first, mapped)
@@ -189,6 +192,8 @@ func (l *ledger) parseCells(row table.Row, r *record) error {
 		cell := row.Cell(n)
 		var err error
 		switch {
+		case c.field == "error", l.isExport && (c.field == "queue" || c.field == "parent"):
+			err = r.set(c, row.Exact(n))
 		case c.field != "":
 			err = r.set(c, cell)
 		case c.name == "" && cell != "":
