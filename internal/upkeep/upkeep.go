@@ -190,7 +190,7 @@ func Context(
 		if from, err = timed(ctx); err == nil {
 			break
 		}
-		if ended(err) || ctx.Err() != nil || time.Now().After(giveUp) {
+		if ended(err) || fault.IsStoreUnusable(err) || ctx.Err() != nil || time.Now().After(giveUp) {
 			lose(fault.Wrap(fault.LeaseLost, err))
 			return ctx, func() {}
 		}
