@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"context"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -48,8 +49,10 @@ func TestAnOpenServerOnAUnixSocketServesItsMachine(t *testing.T) {
 	require.NoError(t, err)
 	front.Start()
 	defer front.Close()
-	dial := func(string, string) (net.Conn, error) { return net.Dial("unix", front.Listener.Addr().String()) }
-	transport := &http.Transport{Dial: dial, DisableKeepAlives: true}
+	dial := func(context.Context, string, string) (net.Conn, error) {
+		return net.Dial("unix", front.Listener.Addr().String())
+	}
+	transport := &http.Transport{DialContext: dial, DisableKeepAlives: true}
 	s := &site{t: t, url: "http://localhost", http: &http.Client{Transport: transport}}
 	s.do("GET /v1/campaigns", "").is(200)
 	s.do("GET /v1/campaigns", "", "X-Forwarded-For: 192.0.2.1").is(403)

@@ -26,7 +26,8 @@ func TestAPassphraseIsOneCredential(t *testing.T) {
 		return must(jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(secret)))
 	}
 	for credential, want := range map[string]int{
-		"our shop admin passphrase": 200, "the one that comes next": 200, signedWith("a jwt phrase that is long enough to use"): 200,
+		"our shop admin passphrase": 200, "the one that comes next": 200,
+		signedWith("a jwt phrase that is long enough to use"): 200,
 		"admin": 401, "our": 401, signedWith("jwt"): 401,
 	} {
 		assert.Equal(t, want, statusOf("GET", server.URL+"/v1/campaigns", credential), credential)

@@ -28,7 +28,9 @@ func expectPrivate(t *testing.T, root string) {
 func TestWhatHoldsCodesIsPrivateThoughItExisted(t *testing.T) {
 	t.Parallel()
 	dir, restored := t.TempDir(), t.TempDir()
-	openUp := func(root string) { eachMode(t, root, func(path string, _ fs.FileMode) { check(os.Chmod(path, 0o755)) }) }
+	openUp := func(root string) {
+		eachMode(t, root, func(path string, _ fs.FileMode) { check(os.Chmod(path, 0o755)) })
+	}
 	openUp(dir)
 	server := apitest.Serve(t, nil, "--data-dir", dir)
 	expectPrivate(t, dir)

@@ -30,7 +30,7 @@ type serveCommand struct {
 	RequireRedis bool `help:"Beyond loopback, fail rather than run on the memory-only engine."`
 
 	KeysFile    string `placeholder:"FILE" help:"Named keys with roles, as JSON; read again when it changes."`
-	JWKSURL     string `name:"jwks-url" placeholder:"URL" help:"Where an identity provider publishes its keys; needs --jwt-audience or --jwt-issuer."`
+	JWKSURL     string `name:"jwks-url" placeholder:"URL" help:"Where an identity provider publishes its keys."`
 	JWTIssuer   string `placeholder:"ISS" help:"The iss that shoppers' tokens must have."`
 	JWTAudience string `placeholder:"AUD" help:"The aud that shoppers' tokens must have (default: none)."`
 
@@ -58,8 +58,8 @@ type serveCommand struct {
 func (*serveCommand) Help() string {
 	return `Credentials come from FIRSTCOME_ADMIN_KEY, FIRSTCOME_SERVICE_KEY and FIRSTCOME_JWT_SECRET,
 each of which may list several, separated by commas, and from --keys-file and --jwks-url.
-A key has at least 16 bytes, and a secret 32. With no credentials the server is open,
-and serves only its own machine.
+A key has at least 16 bytes, and a secret 32. --jwks-url needs --jwt-audience or --jwt-issuer.
+With no credentials the server is open, and serves only its own machine.
 
 Example:
 

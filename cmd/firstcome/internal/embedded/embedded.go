@@ -53,7 +53,8 @@ func Start(ctx context.Context, dir string, log *slog.Logger) (*Redis, error) {
 	return r, nil
 }
 
-// Own makes a data directory if need be, makes it private, and keeps other servers out of it until the result is closed.
+// Own makes a data directory if need be, and makes it private.
+// It keeps other servers out of it until the result is closed.
 func Own(dir string) (io.Closer, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data directory: %w", err)
