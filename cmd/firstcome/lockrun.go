@@ -169,7 +169,7 @@ func (r *lockRunCommand) runHolding(keeper *job.Keeper, locker *lock.Locker, hol
 	if releaseErr := locker.Release(ctx, hold.ID); errors.Is(releaseErr, lock.ErrLost) {
 		return releaseErr
 	} else if releaseErr != nil {
-		fmt.Fprintf(os.Stderr, "firstcome: the keys stay held for up to %s: %v\n", r.TTL, releaseErr)
+		stderr.printf("firstcome: the keys stay held for up to %s: %v\n", r.TTL, releaseErr)
 	}
 	if err != nil && status != 0 {
 		return exitError{err, status}
