@@ -111,7 +111,7 @@ func (h *lockHistory) requireSiblingsApart(l *locker, key string) {
 	}
 }
 
-// requireKeysAsTheirHoldersLeftThem checks that no key admits less than it could.
+// requireKeysAsTheirHoldersLeftThem checks that no key admits more or less than it should.
 func (h *lockHistory) requireKeysAsTheirHoldersLeftThem(s *scope) {
 	for field, record := range s.hash("main") {
 		key, isLock := strings.CutPrefix(field, "k")
@@ -124,6 +124,10 @@ func (h *lockHistory) requireKeysAsTheirHoldersLeftThem(s *scope) {
 		if holders := fields[2]; holders != "" {
 			h.requireAReasonToBeExclusive(status, strings.Split(holders, codec.ListSeparator))
 			continue
+		}
+		for _, l := range h.holdersOf(key) {
+			wasExclusive := h.grants[l.token(key)].weight == 0
+			require.False(h.t, wasExclusive && l.asked(key) != asReader, "%q was downgraded under a writer", key)
 		}
 		if noneHasLapsed := len(fields) > 4 && fields[4] == codec.Int(status.Used); noneHasLapsed {
 			require.Equal(h.t, status.Limit, status.Capacity, "%q keeps the limit of a holder that has left", key)
