@@ -51,7 +51,7 @@ func TestAStallAsWorkClaimsSpendsNoAttempt(t *testing.T) {
 			}
 		})
 		s.work(ticket.WorkConfig{Concurrency: 3, OnError: onError}, succeed)
-		receive(t, failed)
+		require.Error(t, receive(t, failed))
 		s.redis.Signal(syscall.SIGCONT)
 		s.requireDoneAtTheFirstAttempt(ids...)
 	})
@@ -74,7 +74,7 @@ func TestAClaimWhoseReplyIsLostIsWorkedOnBeforeItLapses(t *testing.T) {
 		onError, failed := reports()
 		s.dropClaimReplies()
 		s.work(ticket.WorkConfig{TTL: time.Hour, OnError: onError}, succeed)
-		receive(t, failed)
+		require.Error(t, receive(t, failed))
 		s.proxy.Inject(nil)
 		s.requireDoneAtTheFirstAttempt(id)
 	})
