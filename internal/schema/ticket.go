@@ -97,8 +97,9 @@ var ticketRecords = []Layout{
 			duration("ttl").verbatim(),
 		}, progressFields),
 		Later: slices.Concat(laterProgressFields, []Field{
-			flag("hasLapsed"), // a claim has lapsed since it was made or retried
-			flag("pardoned"),  // that claim spent no attempt, though its handler may have begun
+			// Empty until a claim lapses. Then p(ardoned), while a lapse that spent no attempt may yet count; or
+			// s(ettled).
+			text("lapse"),
 		}),
 		Forms: []Form{{"new", []string{"state", "queue", "attempts", "deadline", "updatedAt", "result"}}},
 	},

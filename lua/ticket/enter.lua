@@ -14,6 +14,7 @@ return function(queue, number, row, bodyText)
     number = number, claim = '', ended = '', ttl = '', state = row.state, queue = queue.name, attempts = row.attempts,
     worker = '', deadline = '0', updatedAt = row.updatedAt, result = row.result,
     group = row.group, notBefore = row.notBefore ~= '0' and row.notBefore or '', failure = row.failure,
+    lapse = '',
   }
   tickets.add(ticket)
   if row.group ~= '' and (row.state == 'w' or row.state == 'f') then moves.block(groups.join(ticket)) end

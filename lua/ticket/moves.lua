@@ -122,8 +122,7 @@ end
 -- Gives a failed ticket all its attempts again.
 local function revive(ticket)
   ticket.attempts = '0'
-  ticket.hasLapsed = false
-  ticket.pardoned = false
+  ticket.lapse = ''
   ticket.notBefore = ''
   requeue(ticket, 0)
 end

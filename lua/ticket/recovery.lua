@@ -33,14 +33,12 @@ end
 local function lapse(ticket)
   if ticket.ended == 'h' then return moves.requeue(ticket, 0) end
   noteExpiry(ticket)
-  local isFirst = not ticket.hasLapsed
-  ticket.hasLapsed = true
   if ticket.ended == 'p' then
-    if isFirst then ticket.pardoned = true end
+    if ticket.lapse == '' then ticket.lapse = 'p' end
     return moves.release(ticket, 0)
   end
-  if ticket.pardoned then ticket.attempts = text.digits(ticket.attempts + 1) end
-  ticket.pardoned = false
+  if ticket.lapse == 'p' then ticket.attempts = text.digits(ticket.attempts + 1) end
+  ticket.lapse = 's'
   return moves.retry(ticket)
 end
 

@@ -1,8 +1,6 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The state record: a ticket's claim and progress.
 
-local flag = require('core.text').flag
-
 local function decode(text)
   local claim, ended, ttl, state, queue, attempts, worker, deadline, updatedAt, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031()')
@@ -10,11 +8,11 @@ local function decode(text)
   local stop = string.find(text, '\031', at, true) or #text + 1
   local result = string.sub(text, at, stop - 1)
   at = stop
-  local group, notBefore, failure, hasLapsed, pardoned =
-    '', '', '', '', ''
+  local group, notBefore, failure, lapse =
+    '', '', '', ''
   if at <= #text then
-    group, notBefore, failure, hasLapsed, pardoned, at =
-      string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
+    group, notBefore, failure, lapse, at =
+      string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
   return {
     claim = claim,
@@ -30,17 +28,15 @@ local function decode(text)
     group = group,
     notBefore = notBefore,
     failure = failure,
-    hasLapsed = hasLapsed == '1',
-    pardoned = pardoned == '1',
+    lapse = lapse,
     unknown = at <= #text and string.sub(text, at) or nil,
   }
 end
 
 local function later(self)
-  if not (self.group ~= '' or self.notBefore ~= '' or self.failure ~= '' or self.hasLapsed or self.pardoned or
-    self.unknown) then return '' end
-  return '\031' .. self.group .. '\031' .. self.notBefore .. '\031' .. self.failure ..
-    '\031' .. flag(self.hasLapsed) .. '\031' .. flag(self.pardoned) .. (self.unknown or '')
+  if not (self.group ~= '' or self.notBefore ~= '' or self.failure ~= '' or self.lapse ~= '' or self.unknown) then return '' end
+  return '\031' .. self.group .. '\031' .. self.notBefore .. '\031' .. self.failure .. '\031' .. self.lapse ..
+    (self.unknown or '')
 end
 
 -- self is the record.

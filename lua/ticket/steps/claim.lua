@@ -32,7 +32,7 @@ local function prefetch(args)
 end
 
 local function answer(outcome, ticket)
-  local checkInFirst = ticket.hasLapsed and ticket.ended == 'p'
+  local checkInFirst = ticket.lapse ~= '' and ticket.ended == 'p'
   local claim = claim_view.encode(ticket.claim, ticket.deadline - context.now, ticket.ttl, checkInFirst)
   return outcome .. claim .. text.PART .. tickets.view(ticket)
 end

@@ -52,7 +52,7 @@ end
 local function fail(ticket, args)
   if args.failure ~= '' then sequence.extend(sequence.find()) end
   ticket.failure = args.failure
-  ticket.pardoned = false -- the job does not kill every worker
+  if ticket.lapse == 'p' then ticket.lapse = 's' end -- the job does not kill every worker
   if args.final then return moves.fail(ticket) end
   return moves.retry(ticket, args.delay > 0 and args.delay or nil)
 end
