@@ -36,7 +36,7 @@ local function nextDue()
   local intact, counters = pcall(sequence.find)
   -- Heartbeats go on for a moment after a deletion, and nothing would remove what they write.
   -- Tickets without a sequence are damage, which stays as it is.
-  if intact and not counters and redis.call('EXISTS', keys.states) == 0 then
+  if intact and not counters and redis.call('HLEN', keys.states) == 0 then
     commit.register({ stage = commit.FINISH, save = unlinkPresence })
   end
   local dueAt = intact and counters and counters.dueAt or 0

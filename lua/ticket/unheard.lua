@@ -1,20 +1,18 @@
 -- Finds a claim by its secret alone, for a caller that never got the reply. An index of secrets would slow every
--- claim, so this looks among those that end latest, once in a batch. One that it misses is left to lapse.
+-- claim, so this looks among those that end first, once in a batch. One that it misses is left to lapse.
 
 local context = require 'core.context'
 local hash = require 'core.hash'
 local hashes = require 'ticket.hashes'
 local keys = require 'ticket.gen.keys'
-local text = require 'core.text'
 
 -- Looking at so many takes about 2 ms.
 local LIMIT = '1000'
 
 local numbersBySecret
 
-local function survey(ttl)
-  local latest = text.digits(context.now + ttl)
-  local numbers = redis.call('ZREVRANGEBYSCORE', keys.deadlines, latest, '-inf', 'LIMIT', '0', LIMIT)
+local function survey()
+  local numbers = redis.call('ZRANGEBYSCORE', keys.deadlines, context.nowText, '+inf', 'LIMIT', '0', LIMIT)
   hash.fetch(hashes.states, numbers, 1, #numbers)
   local found = {}
   for _, number in ipairs(numbers) do
@@ -25,7 +23,7 @@ local function survey(ttl)
 end
 
 -- Returns the number of the claim's ticket, or nil.
-return function(secret, ttl)
-  numbersBySecret = numbersBySecret or survey(ttl)
+return function(secret)
+  numbersBySecret = numbersBySecret or survey()
   return numbersBySecret[secret]
 end

@@ -55,7 +55,7 @@ end
 
 -- With no receipt, nobody can ever learn of a claim that its caller has abandoned.
 local function giveBack(ticket, args)
-  ticket = ticket or claimedUnder(args.secret, require('ticket.unheard')(args.secret, args.ttl))
+  ticket = ticket or claimedUnder(args.secret, require('ticket.unheard')(args.secret))
   if not (ticket and tickets.isHeldUnder(ticket, args.secret)) then return end
   moves.release(ticket, 0)
   ticket.ended = 'release'
