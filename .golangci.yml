@@ -91,6 +91,7 @@ linters:
             - "${config-path}/client/**"
             - "${config-path}/api/wire/**"
             - "${config-path}/internal/backoff/**"
+            - "${config-path}/internal/callback/**"
             - "${config-path}/internal/check/**"
             - "${config-path}/internal/codec/**"
             - "${config-path}/internal/digest/**"
@@ -106,6 +107,7 @@ linters:
             - github.com/firstcome-go/firstcome/api/wire
             - github.com/firstcome-go/firstcome/client
             - github.com/firstcome-go/firstcome/internal/backoff
+            - github.com/firstcome-go/firstcome/internal/callback
             - github.com/firstcome-go/firstcome/internal/check
             - github.com/firstcome-go/firstcome/internal/codec
             - github.com/firstcome-go/firstcome/internal/digest
