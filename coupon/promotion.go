@@ -1,7 +1,6 @@
 package coupon
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"strings"
@@ -107,28 +106,26 @@ func (p promotion) schedule(earliest time.Time) (Waves, error) {
 func (p promotion) sendIdentified(
 	mismatch error, send func(identity []string) (CampaignResult, error),
 ) (CampaignResult, error) {
-	sorted := jsontext.Value(orZero(p.metadata))
+	sorted := rawjson.Canonical([]byte(orZero(p.metadata)))
 	written := jsontext.Value(orZero(p.metadata))
-	// These fail only if there is none. Numbers keep their digits, as long ones that differ can round to one value.
-	_ = sorted.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.CanonicalizeRawFloats(false))
-	_ = written.Compact()
+	_ = written.Compact() // it fails only if there is none
 
 	result, err := send(p.identity(sorted))
-	if errors.Is(err, mismatch) && !bytes.Equal(sorted, written) {
-		return send(p.identity(written))
+	if errors.Is(err, mismatch) && sorted != string(written) {
+		return send(p.identity(string(written)))
 	}
 	return result, err
 }
 
 // identity has only the settings that are given, as digests are stored.
-func (p promotion) identity(metadata jsontext.Value) (parts []string) {
+func (p promotion) identity(metadata string) (parts []string) {
 	add := func(name string, given bool, value string) {
 		if given {
 			parts = append(parts, name, value)
 		}
 	}
 	add("name", p.name != nil, orZero(p.name))
-	add("metadata", p.metadata != nil, string(metadata))
+	add("metadata", p.metadata != nil, metadata)
 	add("valid_for", p.validFor != nil, codec.Duration(orZero(p.validFor)))
 	add("reservation_ttl", p.reserveFor != nil, codec.Duration(orZero(p.reserveFor)))
 	add("carry_over", p.carryOver != nil, codec.Bool(orZero(p.carryOver)))

@@ -10,6 +10,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/rawjson"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/internal/telemetry"
 )
@@ -125,7 +126,7 @@ func (a *Action) step(ctx context.Context, verb, prefix, number string) codec.St
 		Failure: a.Error, Delay: a.Delay, Final: a.Final,
 	}
 	if a.IdempotencyKey != "" {
-		request := []string{a.Claim, canonical(a.Result)}
+		request := []string{a.Claim, rawjson.Canonical(a.Result)}
 		// The digest is stored, so the later fields join it only when one is set.
 		if a.Error != "" || a.Delay != 0 || a.Final {
 			request = append(request, a.Error, codec.Duration(a.Delay), codec.Bool(a.Final))

@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/rawjson"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/internal/typed"
@@ -151,7 +152,7 @@ func (i *Issuer) Create(ctx context.Context, req CreateRequest) (result Result, 
 	}
 	if req.IdempotencyKey != "" {
 		create.Key = digest.Of("create", req.IdempotencyKey)
-		request := []string{letter, t.Queue, t.Parent, codec.List(t.Labels), canonical(t.Payload), fingerprint}
+		request := []string{letter, t.Queue, t.Parent, codec.List(t.Labels), rawjson.Canonical(t.Payload), fingerprint}
 		// The digest is stored, so the later fields join it only when one is set.
 		if create.Hold != "" {
 			request = append(request, req.Group, codec.Duration(req.Delay), codec.Time(req.NotBefore))
