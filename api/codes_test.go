@@ -28,7 +28,7 @@ func TestAPartnersCodeFromImportToRevocation(t *testing.T) {
 	s.do("POST "+path+"/redeem", `{"order":"o"}`).refused(404, "not_found")
 	assert.Equal(t, code, s.win("u", "p").Code)
 	assert.Equal(t, "\ufeffcode\r\nB\r\n", s.do("GET "+codes, "").is(200).text)
-	assert.JSONEq(t, `{"withdrawn":1}`, s.do("DELETE "+codes, "").is(200).text)
+	assert.JSONEq(t, `{"withdrawn":1,"codes":["B"]}`, s.do("DELETE "+codes, "").is(200).text)
 
 	assert.Equal(t, "redeemed", as[wire.Coupon](s.do("POST "+path+"/redeem", `{"order":"o"}`).is(200)).State)
 	assert.JSONEq(t, s.do("GET "+path, "").text, s.do("GET /v1/campaigns/p/coupons?format=jsonl", "").is(200).text)

@@ -67,50 +67,50 @@ func replayed[T any](t *testing.T, first, second build, write func(build, client
 	return again.Value
 }
 
+// mixedKeysReplay repeats, through this build, what the release has done.
 func mixedKeysReplay(t *testing.T, both builds) {
-	both.bothWays(t, func(t *testing.T, first, second build) {
-		ctx := t.Context()
-		id := "replay-" + first.name
-		createCampaign(t, first.Client, id, 5)
+	first, second := both.pick(0)
+	ctx := t.Context()
+	id := "replay-" + first.name
+	createCampaign(t, first.Client, id, 5)
 
-		grant := replayed(t, first, second, func(b build, key client.Option) (client.Result[wire.Grant], error) {
-			return b.Issue(ctx, ask("u", id), key)
-		})
-		assert.Equal(t, collect(t, first.Coupons(ctx, id, "")), grant.Coupons)
-		_, err := second.Issue(ctx, ask("u", id, "drop"), client.WithKey(t.Name()))
-		assert.ErrorIs(t, err, client.ErrKeyReused)
-
-		campaign := replayed(t, first, second, func(b build, key client.Option) (client.Result[wire.Campaign], error) {
-			return b.TopUp(ctx, id, 2, key)
-		})
-		assert.EqualValues(t, 7, campaign.Stock)
-
-		coupon := replayed(t, first, second, func(b build, key client.Option) (client.Result[wire.Coupon], error) {
-			return b.Redeem(ctx, grant.Coupons[0].Code, wire.RedeemRequest{Order: "o"}, key)
-		})
-		assert.Equal(t, "o", coupon.Order)
-
-		_, err = first.CreateSequence(ctx, id, wire.SequenceSpec{})
-		require.NoError(t, err)
-		ticket := replayed(t, first, second, func(b build, key client.Option) (client.Result[wire.Ticket], error) {
-			return b.CreateTicket(ctx, id, wire.TicketRequest{Payload: []byte(`{"n":1}`), Labels: []string{"l"}}, key)
-		})
-		assert.Equal(t, []wire.Ticket{ticket}, collect(t, first.Tickets(ctx, id, client.Filter{})))
-
-		claim := replayed(t, first, second, func(b build, key client.Option) (client.Result[*wire.Claim], error) {
-			return b.Claim(ctx, id, wire.ClaimRequest{TTL: new(ample)}, key)
-		})
-		done := replayed(t, first, second, func(b build, key client.Option) (client.Result[wire.Ticket], error) {
-			return b.CompleteTicket(ctx, id, ticket.ID, wire.TicketAction{Claim: claim.Claim}, key)
-		})
-		assert.Equal(t, "done", done.State)
-
-		lease := replayed(t, first, second, func(b build, key client.Option) (client.Result[wire.Lease], error) {
-			return b.AcquireLease(ctx, wire.LeaseRequest{Keys: []string{id}, TTL: new(ample)}, key)
-		})
-		assert.Equal(t, inspect(t, first, id).Token, lease.Tokens[id])
-		assert.NoError(t, first.ReleaseLease(ctx, lease.ID))
+	grant := replayed(t, first, second, func(b build, key client.Option) (client.Result[wire.Grant], error) {
+		return b.Issue(ctx, ask("u", id), key)
 	})
+	assert.Equal(t, collect(t, first.Coupons(ctx, id, "")), grant.Coupons)
+	_, err := second.Issue(ctx, ask("u", id, "drop"), client.WithKey(t.Name()))
+	assert.ErrorIs(t, err, client.ErrKeyReused)
+
+	campaign := replayed(t, first, second, func(b build, key client.Option) (client.Result[wire.Campaign], error) {
+		return b.TopUp(ctx, id, 2, key)
+	})
+	assert.EqualValues(t, 7, campaign.Stock)
+
+	coupon := replayed(t, first, second, func(b build, key client.Option) (client.Result[wire.Coupon], error) {
+		return b.Redeem(ctx, grant.Coupons[0].Code, wire.RedeemRequest{Order: "o"}, key)
+	})
+	assert.Equal(t, "o", coupon.Order)
+
+	_, err = first.CreateSequence(ctx, id, wire.SequenceSpec{})
+	require.NoError(t, err)
+	ticket := replayed(t, first, second, func(b build, key client.Option) (client.Result[wire.Ticket], error) {
+		return b.CreateTicket(ctx, id, wire.TicketRequest{Payload: []byte(`{"n":1}`), Labels: []string{"l"}}, key)
+	})
+	assert.Equal(t, []wire.Ticket{ticket}, collect(t, first.Tickets(ctx, id, client.Filter{})))
+
+	claim := replayed(t, first, second, func(b build, key client.Option) (client.Result[*wire.Claim], error) {
+		return b.Claim(ctx, id, wire.ClaimRequest{TTL: new(ample)}, key)
+	})
+	done := replayed(t, first, second, func(b build, key client.Option) (client.Result[wire.Ticket], error) {
+		return b.CompleteTicket(ctx, id, ticket.ID, wire.TicketAction{Claim: claim.Claim}, key)
+	})
+	assert.Equal(t, "done", done.State)
+
+	lease := replayed(t, first, second, func(b build, key client.Option) (client.Result[wire.Lease], error) {
+		return b.AcquireLease(ctx, wire.LeaseRequest{Keys: []string{id}, TTL: new(ample)}, key)
+	})
+	assert.Equal(t, inspect(t, first, id).Token, lease.Tokens[id])
+	assert.NoError(t, first.ReleaseLease(ctx, lease.ID))
 }
 
 func mixedCouponIsRedeemedOnce(t *testing.T, both builds) {
