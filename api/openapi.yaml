@@ -1263,7 +1263,8 @@ paths:
       description: |
         Lists the tickets that match every filter, in the order of their numbers. A page has at most 500 tickets, or
         about 1 MiB of them. With `format`, `delimiter` or `columns`, it streams them all as a file instead, as CSV by
-        default.
+        default. If the highest number has been purged, a file with no filter or `columns` ends with a row for it, in
+        the state `purged`.
 
         Roles: reader, service, admin.
 

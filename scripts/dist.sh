@@ -10,7 +10,7 @@ for target in linux/amd64 linux/arm64 darwin/amd64 darwin/arm64; do
 	name=firstcome-$version-${target%/*}-${target#*/}
 	mkdir -p "dist/$name"
 	GOOS=${target%/*} GOARCH=${target#*/} go build -trimpath -ldflags "-s -X main.version=$version" -o "dist/$name/firstcome" ./cmd/firstcome
-	cp -R LICENSE README.md docs "dist/$name/"
+	cp -R LICENSE README.md CHANGELOG.md docs "dist/$name/"
 	tar -C dist -czf "dist/$name.tar.gz" "$name"
 	rm -r "dist/${name:?}"
 done

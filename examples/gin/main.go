@@ -34,7 +34,7 @@ func main() {
 }
 
 func run(url, address string) error {
-	// A mounted API cannot tell that its listener is public, so it must never go without a key.
+	// Without a key, a mounted API would answer only callers on this machine.
 	adminKey := os.Getenv("FIRSTCOME_ADMIN_KEY")
 	if adminKey == "" {
 		return errors.New("set FIRSTCOME_ADMIN_KEY")
