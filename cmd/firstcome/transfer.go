@@ -92,6 +92,10 @@ func (o outputFlag) download(fetch func(w io.Writer, format string) (int64, erro
 		_, err := fetch(os.Stdout, format)
 		return err
 	}
+	// The export takes the name's place once it is whole, which would destroy a pipe or a link such as /dev/stdout.
+	if present, err := os.Lstat(o.Output); err == nil && !present.Mode().IsRegular() {
+		return usageError(o.Output + " is not a plain file; name one, or leave out --output and redirect")
+	}
 	return wholefile.Create(o.Output, func(file io.Writer) error {
 		bar := newProgress("exporting", -1, true)
 		_, err := fetch(io.MultiWriter(file, lenient{bar}), format)
