@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/firstcome-go/firstcome/api/internal/admission"
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -153,7 +154,7 @@ func (c *Config) checkCredentials() error {
 // checkEach names a bad credential by its place in the list, and never shows it.
 func checkEach(variable, field string, credentials []string, check func(string) error) error {
 	for n, credential := range credentials {
-		if err := check(strings.TrimSpace(credential)); err != nil {
+		if err := check(credential); err != nil {
 			const advice = "make one with `openssl rand -hex 24`; in %s, a comma starts another"
 			return fault.Field(field, "%d of %d %v: "+advice, n+1, len(credentials), err, variable)
 		}
@@ -162,6 +163,10 @@ func checkEach(variable, field string, credentials []string, check func(string) 
 }
 
 func checkSecret(secret string) error {
+	// Spaces around text are padding. Random bytes can look like spaces, and count all the same.
+	if utf8.ValidString(secret) {
+		secret = strings.TrimSpace(secret)
+	}
 	if len(secret) < minSecretBytes {
 		return fmt.Errorf("must be at least %d bytes", minSecretBytes)
 	}

@@ -39,6 +39,13 @@ func TestAGuessableKeyOrSecretIsRefusedAndNotShown(t *testing.T) {
 	assert.NoError(t, err)
 }
 
+func TestASecretOfRandomBytesIsTakenWhateverItsEnds(t *testing.T) {
+	t.Parallel()
+	secret := "\t" + strings.Repeat("\xf1\x07\x9c", 10) + " "
+	_, err := api.New(redistest.Start(t).Store(), api.Config{JWTSecrets: []string{secret}})
+	assert.NoError(t, err)
+}
+
 func TestAGuessableKeyIsNotTakenWhenTheFileChanges(t *testing.T) {
 	t.Parallel()
 	var log lines

@@ -26,6 +26,7 @@ const (
 )
 
 func checkKey(key string) error {
+	key = strings.TrimSpace(key)
 	if len(key) < minKeyBytes || len(key) > maxKeyBytes || strings.ContainsFunc(key, unicode.IsControl) {
 		return fmt.Errorf("must be %d to %d bytes on one line", minKeyBytes, maxKeyBytes)
 	}
