@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
 	"path"
 	"slices"
@@ -10,7 +11,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/lease"
 )
 
 // inputs are what a route reads from a request, besides its path. Anything else would be ignored, and is refused.
@@ -92,6 +95,7 @@ func (r *request) checkInputs(known *inputs) error {
 	for name, values := range r.values {
 		switch {
 		case isRead && strings.HasPrefix(name, "_"): // a browser's way around a cache
+		case name == "namespace" && r.repeatsNamespaceOfLease(values):
 		case !slices.Contains(known.query, name):
 			return unknownParameter(name, known.query)
 		case len(values) > 1 && !slices.Contains(known.lists, name):
@@ -101,8 +105,32 @@ func (r *request) checkInputs(known *inputs) error {
 	if !known.takesBody && r.content != nil && !saysNothing(r.content.Bytes()) {
 		return fault.Field("body", "must be empty, as this route reads none")
 	}
-	if !isRead && !known.takesIfMatch && r.header("If-Match") != "" {
-		return fault.Field("If-Match", "is not a condition that this route can check")
+	if isRead {
+		return nil
+	}
+	return r.checkConditions(known)
+}
+
+// repeatsNamespaceOfLease holds if the route is a lease's, and the caller names the namespace that its id does.
+// A caller that names its namespace in every request could otherwise take a lease, but neither keep nor release it.
+func (r *request) repeatsNamespaceOfLease(named []string) bool {
+	if subjectOf(r.gin.FullPath()) != aLease || len(named) != 1 {
+		return false
+	}
+	id, err := lease.ParseID("id", r.param("id"))
+	return err == nil && id.Namespace == cmp.Or(named[0], check.DefaultNamespace)
+}
+
+// checkConditions refuses a write that would go ahead whether or not its condition holds.
+func (r *request) checkConditions(known *inputs) error {
+	const unchecked = "is not a condition that this route can check"
+	switch {
+	case r.header("If-Match") != "" && !known.takesIfMatch:
+		return fault.Field("If-Match", unchecked)
+	case r.header("If-None-Match") != "" && r.gin.Request.Method != http.MethodPut: // a PUT never overwrites
+		return fault.Field("If-None-Match", unchecked)
+	case r.header("If-Unmodified-Since") != "":
+		return fault.Field("If-Unmodified-Since", unchecked)
 	}
 	return nil
 }

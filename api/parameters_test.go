@@ -48,6 +48,11 @@ func TestAnInputThatWouldBeIgnoredIsRefusedAndNothingIsDone(t *testing.T) {
 		{line: "DELETE /v1/campaigns/pool/codes", body: `["A1"]`, field: "body"},
 		{line: "DELETE /v1/sequences/jobs?namespace=staging", field: "namespace"},
 		{line: "DELETE /v1/sequences/jobs", header: `If-Match: "1"`, field: "If-Match"},
+		{line: "DELETE /v1/campaigns/a", header: "If-None-Match: *", field: "If-None-Match"},
+		{
+			line: "DELETE /v1/campaigns/a", field: "If-Unmodified-Since",
+			header: "If-Unmodified-Since: Mon, 01 Jan 2001 00:00:00 GMT",
+		},
 		{line: "DELETE /v1/leases/" + lease.ID + "?namespace=staging", field: "namespace"},
 		{line: "POST /v1/leases/" + lease.ID + "/renew", body: `{"ttl":"2h"}`, field: "body"},
 		{line: "POST /v1/coupons?campaign=a&reason=why", body: `{"user":"u"}`, field: "reason"},
@@ -72,6 +77,21 @@ func TestAnInputThatWouldBeIgnoredIsRefusedAndNothingIsDone(t *testing.T) {
 	s.do("GET /v1/sequences/jobs", "").is(200)
 	s.do("POST /v1/leases/"+lease.ID+"/renew", " { } ").is(200)
 	s.do("GET /console?namespace=staging", "").is(200)
+	s.do("PUT /v1/campaigns/new", `{"stock":1}`, "If-None-Match: *").is(201)
+}
+
+func TestALeaseIsKeptByACallerThatNamesItsNamespaceEveryTime(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, api.Config{})
+	s.do("PUT /v1/campaigns/a?namespace=shop", `{"stock":1}`).is(201)
+	for line, body := range map[string]string{"POST /v1/leases": `{"keys":["k"]}`, "POST /v1/campaigns/a/lock": ""} {
+		path := "/v1/leases/" + as[wire.Lease](s.do(line+"?namespace=shop", body).is(201)).ID
+		for _, other := range []string{"?namespace=staging", "?namespace=", "?namespace=shop&namespace=staging"} {
+			s.do("DELETE "+path+other, "").refused(400, "invalid")
+		}
+		s.do("POST "+path+"/renew?namespace=shop", "").is(200)
+		s.do("DELETE "+path+"?namespace=shop", "").is(204)
+	}
 }
 
 func TestAUsersCouponsAreFilteredByState(t *testing.T) {

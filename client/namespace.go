@@ -8,7 +8,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
-// takesNamespace reports whether the call's route has that parameter. The others would refuse it.
+// takesNamespace reports whether the call's route has that parameter. The others could refuse it.
 func (c *call) takesNamespace() bool {
 	switch {
 	case c.template == "/readyz", c.template == "/v1/caller", c.template == "/v1/admission":
