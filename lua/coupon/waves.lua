@@ -92,10 +92,10 @@ function waves.numbersNow(list)
 end
 
 -- Returns the wave of a request, given its number if it has waited. A request that arrived
--- in none gets the one that is open now, or nil.
+-- in none, or has rules.NOT_ADMITTED for a number, gets the one that is open now, or nil.
 function waves.ofRequest(campaign, numberText)
   local current = open(campaign)
-  local number = numberText and numberText + 0 or 0
+  local number = numberText and tonumber(numberText) or 0
   if number == 0 or number > campaign.waveCount then return current end
   return waves.numbered(campaign, number)
 end

@@ -19,6 +19,7 @@ local reply = require 'core.reply'
 local rules = require 'coupon.rules'
 local serving = require 'coupon.serving'
 local text = require 'core.text'
+local waiters = require 'coupon.waiters'
 
 -- Reports whether the coupons that an earlier attempt won still wait for their work. It must not run for a revoked one.
 local function isUnfinished(earlier)
@@ -68,6 +69,14 @@ local function ownHold(args)
   return hold
 end
 
+-- A retry waits for the campaigns of the coupons that are left. Those change if one is deleted meanwhile, or if the
+-- first attempt is undone. Reports whether the caller's place or hold is for others than it needs by now.
+local function awaitsOthers(request, hold)
+  if request.repeats and hold and hold.broken then return true end
+  local waiter = waiters.find(request.id)
+  return waiter ~= nil and waiter.caller == request.caller and waiter.names ~= request.names
+end
+
 local function run(args)
   local forbidden = queueing.refusalIfForbidden(args)
   if forbidden then return forbidden end
@@ -91,6 +100,7 @@ local function run(args)
 
   request.repeats = earlier ~= nil
   if earlier then request.names = table.concat(ofSurvivors(earlier, campaignNameOf), text.LIST) end
+  if awaitsOthers(request, granted) then places.giveUp(request) end
   local hold, outcome = queueing.awaitHold(request, function(list) return queueing.admit(list, request, args) end)
   if not hold then return outcome end
   -- Very many reservations may have lapsed since the hold was handed over. The caller keeps it, and asks again.
