@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/corescript"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
@@ -50,19 +52,22 @@ func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (_ WithdrawR
 	var codes []string
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"withdraw", req.Campaign})
 	withdrawn, replayed, err := engine.Once(ctx, i.scope, receipt, func() (int64, error) {
-		c, err := i.pool(ctx, req.Campaign)
+		gen, err := i.genToWithdrawFrom(ctx, req)
 		if err != nil {
 			return 0, err
 		}
-		step := couponscript.Withdraw{Name: c.ID, Gen: c.gen, Limit: poolChunk, Author: author, Job: rand.Text()}
+		step := couponscript.Withdraw{Name: req.Campaign, Gen: gen, Limit: poolChunk, Author: author, Job: rand.Text()}
 		codes, err = i.collectChunks(ctx, req, func(receipt string) codec.Step {
 			step.Receipt = receipt
 			return step.Step()
 		})
-		if len(codes) > 0 {
-			err = engine.Partly(err)
+		if len(codes) == 0 {
+			return 0, err
 		}
-		return int64(len(codes)), err
+		if errors.Is(err, fault.NotFound) {
+			return int64(len(codes)), nil // the pool has been deleted since, and the rest of its codes with it
+		}
+		return int64(len(codes)), engine.Partly(err)
 	})
 	if replayed && err == nil {
 		codes, err = i.collectChunks(ctx, req, func(receipt string) codec.Step {
@@ -70,6 +75,16 @@ func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (_ WithdrawR
 		})
 	}
 	return WithdrawResult{Withdrawn: withdrawn, Codes: codes, Replayed: replayed}, err
+}
+
+// genToWithdrawFrom ties a key to the pool that it began with, so that a repeat spares a new pool of the same id.
+func (i *Issuer) genToWithdrawFrom(ctx context.Context, req WithdrawRequest) (string, error) {
+	receipt := digest.Receipt(req.IdempotencyKey, []string{"withdraw from", req.Campaign})
+	gen, _, err := engine.Once(ctx, i.scope, receipt, func() (string, error) {
+		c, err := i.pool(ctx, req.Campaign)
+		return c.gen, err
+	})
+	return gen, err
 }
 
 // collectChunks sends a step for each chunk of a withdrawal, until one has no codes. A chunk is removed together with
