@@ -220,7 +220,7 @@ func TestACampaignOfFormat2StillKnowsItsOwnSpecification(t *testing.T) {
 	t.Parallel()
 	// Format 2 stored this digest for the specification, with the metadata's members as they were written.
 	const stored = "\u02c2\xe2\u05bc\xdf\xe9\x92\u95c4\xe2\xf5\xe6"
-	spec := coupon.CampaignSpec{Stock: 1, Metadata: `{"b":1,"a":2}`}
+	spec := coupon.CampaignSpec{Stock: 1, Metadata: `{"b":1, "a":2}`}
 	d := newDrop(t)
 	d.create("a", spec)
 	fields := strings.Split(d.redis.Client.HGet(t.Context(), key("main"), "ca").Val(), "\x1f")
@@ -228,7 +228,46 @@ func TestACampaignOfFormat2StillKnowsItsOwnSpecification(t *testing.T) {
 	fields[1] = stored
 	d.redis.Do("hset", key("main"), "ca", strings.Join(fields, "\x1f"))
 
-	_, created, err := d.CreateCampaign(t.Context(), "a", spec)
-	require.NoError(t, err)
-	assert.False(t, created)
+	for _, spec.Metadata = range []coupon.Metadata{spec.Metadata, `{"a":2,"b":1}`} {
+		_, created, err := d.CreateCampaign(t.Context(), "a", spec)
+		require.NoError(t, err)
+		assert.False(t, created)
+	}
+	spec.Metadata = `{"a":2,"b":3}`
+	_, _, err := d.CreateCampaign(t.Context(), "a", spec)
+	assert.ErrorIs(t, err, store.ErrConflict)
+}
+
+func TestAnInterruptedWithdrawalKeepsItsCodesAndSparesANewPool(t *testing.T) {
+	t.Parallel()
+	for _, isMadeAgain := range []bool{false, true} {
+		d := newDrop(t)
+		codes := d.fillPool("pool", 1000)
+		req := coupon.WithdrawRequest{Campaign: "pool", IdempotencyKey: "k"}
+		cut := d.another()
+		ctx, giveUp := context.WithCancel(t.Context())
+		var chunks atomic.Int64
+		cut.proxy.Inject(func(call []byte) redistest.Fault {
+			if redistest.HasStep(call, "withdraw") && chunks.Add(1) >= 2 {
+				giveUp()
+				return redistest.DropCall
+			}
+			return redistest.Pass
+		})
+		_, err := cut.Withdraw(ctx, req)
+		require.ErrorIs(t, err, store.ErrOutcomeUnknown)
+		removed := codes[d.campaign("pool").Stock:]
+		require.NoError(t, d.DeleteCampaign(t.Context(), "pool"))
+		if isMadeAgain {
+			d.createPool("pool")
+		}
+
+		result, err := d.Withdraw(t.Context(), req)
+		if assert.NoError(t, err) {
+			assert.Equal(t, removed, result.Codes)
+		}
+		if isMadeAgain {
+			assert.EqualValues(t, 2, d.campaign("pool").Stock)
+		}
+	}
 }

@@ -3,6 +3,7 @@ package coupon
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/rawjson"
 	"github.com/firstcome-go/firstcome/internal/script/corescript"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
@@ -133,10 +135,19 @@ func (i *Issuer) CreateCampaign(
 		codec.Bool(create.Pool), codec.Bool(create.Public), codec.Int(create.Limit),
 		codec.Time(create.OpensAt), codec.Time(create.ClosesAt), codec.Time(create.ExpiresAt), codec.Int(create.Stock),
 	}
-	result, err := p.sendIdentified(fault.Conflict, func(identity []string) (CampaignResult, error) {
+	send := func(identity []string) (CampaignResult, error) {
 		create.Spec = digest.Of(slices.Concat(settings, identity)...)
 		return i.change(ctx, weighed(create.Step(), waves))
-	})
+	}
+	result, err := p.sendIdentified(fault.Conflict, send)
+	if errors.Is(err, fault.Conflict) && spec.Metadata != "" {
+		// A campaign of format 2 has the digest of its metadata in the order in which that is stored.
+		stored, _ := i.CampaignSummary(ctx, id) // if this fails, the conflict stands
+		if rawjson.Canonical([]byte(stored.Metadata)) == rawjson.Canonical([]byte(spec.Metadata)) {
+			p.metadata = &stored.Metadata
+			result, err = p.sendIdentified(fault.Conflict, send)
+		}
+	}
 	return result.Campaign, err == nil && !result.Replayed, err
 }
 
