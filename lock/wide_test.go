@@ -2,6 +2,7 @@ package lock_test
 
 import (
 	"fmt"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -107,4 +108,31 @@ func TestWideLeasesRenewThemselvesAFewToABatch(t *testing.T) {
 			assert.LessOrEqual(t, most*64, 900, "keys in a batch")
 		})
 	}
+}
+
+// Time on a loaded machine says little, so this compares two families that should cost the same to end.
+func TestEndingWideReadersCostsNoMoreThanEndingWidePermits(t *testing.T) {
+	t.Parallel()
+	p, keys := newProcess(t, lock.Config{}), wideKeys(0)
+	cpuSeconds := func() float64 {
+		seconds, err := strconv.ParseFloat(p.redis.Info("CPU", "used_cpu_user"), 64)
+		require.NoError(t, err)
+		return seconds
+	}
+	costOfBreaking := func(inner lock.HoldRequest) float64 {
+		outer := p.hold(lock.HoldRequest{Keys: keys})
+		inner.Parent = outer.ID
+		for range 48 {
+			p.hold(inner)
+		}
+		before := cpuSeconds()
+		_, err := p.Break(t.Context(), lock.BreakRequest{Key: keys[0], Token: outer.Tokens[keys[0]], Force: true})
+		require.NoError(t, err)
+		return cpuSeconds() - before
+	}
+	var weighted lock.HoldRequest
+	for _, key := range keys {
+		weighted.Permits = append(weighted.Permits, lock.Permit{Key: key, Weight: 1, Limit: 100})
+	}
+	assert.Less(t, costOfBreaking(lock.HoldRequest{Shared: keys}), 4*costOfBreaking(weighted))
 }

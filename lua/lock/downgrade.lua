@@ -15,9 +15,7 @@ local function readersOf(lock)
   for n, secret in ipairs(lock.holders) do
     local lease = leases.find(secret)
     local i = lease and lease.terms and leases.indexOf(lease, lock.key)
-    if not i then return nil end
-    local weight, limit = leases.asked(lease, i)
-    if weight == 0 or limit > 0 then return nil end
+    if not i or not leases.onlyReads(lease, i) then return nil end
     readers[n] = { lease = lease, index = i }
   end
   return readers

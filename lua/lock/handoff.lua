@@ -37,9 +37,10 @@ local function addHolder(lock, lease, token)
   addToken(lease, token)
 end
 
-local function removeHolder(lock, secret)
+-- A reader never stands in the way of a downgrade, so its end is no reason to look through the other holders.
+local function removeHolder(lock, secret, wasReader)
   locks.removeHolder(lock, secret)
-  if lock.holders[1] then require('lock.downgrade')(lock) end
+  if lock.holders[1] and not wasReader then require('lock.downgrade')(lock) end
 end
 
 -- Keeps the least time left among the shares of a key that this batch has met. Its waiters ask again then.
@@ -90,7 +91,7 @@ local function endLease(lease, lost)
     local lock = locks.of(lease.keys[i])
     local weight, limit = leases.demand(lease, i)
     if weight == 0 then
-      removeHolder(lock, lease.secret)
+      removeHolder(lock, lease.secret, lease.terms and leases.onlyReads(lease, i))
     else
       require('lock.shares').remove(lock, lease.tokens[i], lease.secret, weight, limit)
     end

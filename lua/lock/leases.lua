@@ -117,12 +117,19 @@ function leases.holdAs(lease, i, weight, limit)
   lease.changed = true
 end
 
--- Returns the place of a key among a lease's, or nil.
+-- Returns the place of a key among a lease's, or nil. A batch may ask about every one, so the places are kept.
 function leases.indexOf(lease, key)
-  for i, own in ipairs(lease.keys) do
-    if own == key then return i end
+  if not lease.places then
+    lease.places = {}
+    for i, own in ipairs(lease.keys) do lease.places[own] = i end
   end
-  return nil
+  return lease.places[key]
+end
+
+-- Reports whether a lease asked only to read its i-th key.
+function leases.onlyReads(lease, i)
+  local weight, limit = leases.asked(lease, i)
+  return weight > 0 and limit == 0
 end
 
 function leases.hasMaxHold(lease)
