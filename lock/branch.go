@@ -7,6 +7,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 )
 
@@ -31,51 +32,77 @@ type branch struct {
 func (f *fair) lockAsBranch(
 	ctx context.Context, a *attempt, wait time.Duration, earlier engine.Scope, parent string,
 ) (codec.Reply, error) {
+	deadline := time.Now().Add(wait)
+	b := branch{earlier, lockscript.Expect{Root: parent, Namespace: f.namespace, Secret: a.Secret, Receipt: a.Receipt}}
 	step := lockscript.Branch{
 		Parent: parent, Namespace: f.namespace, Secret: a.Secret, Receipt: a.Receipt, Within: branchExpectation,
 	}
 	noted, err := afterPruning(ctx, earlier, parent, func() (codec.Reply, error) {
-		return earlier.DoBy(ctx, time.Now().Add(wait), step.Step())
+		return earlier.DoBy(ctx, deadline, step.Step())
 	})
+	if errors.Is(err, fault.OutcomeUnknown) {
+		earlier.Owe(b.note.Step()) // the note may have been made, and no hold will follow it
+	}
 	if err != nil {
 		return codec.Reply{}, err
 	}
-	b := branch{earlier, lockscript.Expect{
-		Root: noted.Text(), Namespace: f.namespace, Secret: a.Secret, Receipt: a.Receipt,
-	}}
-	reply, err := b.await(ctx, f.scope, a.waiter(wait))
-
-	if err == nil {
-		granted := reply
-		b.note.Secret = lockscript.ReadLeaseView(granted.Part()).Secret // a replay has an earlier attempt's
+	b.note.Root = noted.Text()
+	reply, asked, err := b.await(ctx, f.scope, a.waiter(max(time.Until(deadline), 0)))
+	if err != nil {
+		_ = b.stopExpecting(ctx)
+		return codec.Reply{}, err
 	}
-	// From here on the hold, if there is one, speaks for itself. If this fails, the expectation runs out.
-	pruned := b.expect(context.WithoutCancel(ctx), 0)
-	if err == nil && pruned != nil {
+
+	granted := reply
+	b.note.Secret = lockscript.ReadLeaseView(granted.Part()).Secret // a replay has an earlier attempt's
+	if pruned := b.stopExpecting(ctx); pruned != nil {
 		f.scope.Owe(lockscript.Release{Secret: b.note.Secret}.Step().WithWeight(weightOf(a.Keys)))
 		return codec.Reply{}, pruned
 	}
-	return reply, err
+	// The hold's time ran on during that step. If it was slow, the keys may even have passed to somebody else.
+	if time.Since(asked) > a.terms.firstTerm()/4 {
+		return f.refreshGrant(ctx, a, b.note.Secret, reply.Kind)
+	}
+	return reply, nil
+}
+
+// refreshGrant renews a hold that its caller has yet to be given. The reply stands in for the grant, and has its kind.
+func (f *fair) refreshGrant(ctx context.Context, a *attempt, secret string, kind codec.Kind) (codec.Reply, error) {
+	renew := lockscript.Renew{Secret: secret}.Step().WithWeight(renewalWeightOf(a.Keys))
+	reply, err := f.scope.Do(context.WithoutCancel(ctx), renew)
+	if errors.Is(err, ErrLost) {
+		return codec.Reply{}, err
+	}
+	if err != nil {
+		// This spares a hold that a retry with its idempotency key can collect, so the outcome is in doubt.
+		f.scope.Owe(a.step(engine.Ask{Phase: engine.Abandon}))
+		return codec.Reply{}, fault.OutcomeUnknown
+	}
+	reply.Kind = kind
+	return reply, nil
 }
 
 // await waits for the hold. A waiter's place can lapse and come back, as when its process is paused, and the note can
 // be pruned in between. The family may then have added keys in its own namespace, so the wait ends with [ErrOrder].
-func (b branch) await(ctx context.Context, own engine.Scope, waiter engine.Waiter) (codec.Reply, error) {
+// Its results are those of [engine.Scope.Await].
+func (b branch) await(ctx context.Context, own engine.Scope, waiter engine.Waiter) (codec.Reply, time.Time, error) {
 	waiting, stop := context.WithCancel(ctx)
 	pruned := make(chan error, 1)
 	go func() {
 		defer stop()
 		pruned <- b.keepExpecting(waiting)
 	}()
-	reply, _, err := own.Await(waiting, waiter)
+	reply, asked, err := own.Await(waiting, waiter)
 	stop()
 	if refusal := <-pruned; refusal != nil && err != nil {
-		return codec.Reply{}, refusal
+		return codec.Reply{}, asked, refusal
 	}
-	return reply, err
+	return reply, asked, err
 }
 
+// keepExpecting gives an error only if the note has been pruned. An outage is no reason to stop waiting.
 func (b branch) keepExpecting(ctx context.Context) error {
+	b.note.Within = branchExpectation
 	ticker := time.NewTicker(expectInterval)
 	defer ticker.Stop()
 	for {
@@ -84,17 +111,21 @@ func (b branch) keepExpecting(ctx context.Context) error {
 			return nil
 		case <-ticker.C:
 		}
-		if pruned := b.expect(ctx, branchExpectation); pruned != nil {
-			return pruned
+		if _, err := b.earlier.Do(ctx, b.note.Step()); errors.Is(err, ErrOrder) {
+			return err
 		}
 	}
 }
 
-// expect gives an error only if the note has been pruned. An outage is no reason to stop waiting.
-func (b branch) expect(ctx context.Context, within time.Duration) error {
-	b.note.Within = within
-	if _, err := b.earlier.Do(ctx, b.note.Step()); errors.Is(err, ErrOrder) {
+// stopExpecting leaves the hold, if there is one, to speak for itself.
+// It gives an error only if the note has been pruned.
+func (b branch) stopExpecting(ctx context.Context) error {
+	_, err := b.earlier.Do(context.WithoutCancel(ctx), b.note.Step())
+	if errors.Is(err, ErrOrder) {
 		return err
+	}
+	if err != nil {
+		b.earlier.Owe(b.note.Step()) // being urgent, it goes ahead of this process's next request for a key
 	}
 	return nil
 }

@@ -162,3 +162,20 @@ func TestAWaitingBranchThatWasTakenForDeadGivesUp(t *testing.T) {
 	stop()
 	require.ErrorIs(t, <-witness, context.Canceled)
 }
+
+func TestABranchThatOutwaitsItsParentHoldsUpNothingOnceItEnds(t *testing.T) {
+	t.Parallel()
+	a := newProcess(t, lock.Config{}).in("a")
+	b, c := a.in("b"), a.in("c")
+	root := a.hold(under(noParent, "1"))
+	middle := b.hold(under(root, "x"))
+	c.hold(under(noParent, "x"))
+	impatient, cancel := context.WithCancel(t.Context())
+	waiting := c.awaitHold(impatient, under(middle, "x"))
+	b.unlock(middle)
+	a.refuses(under(root, "2"))
+
+	cancel()
+	require.ErrorIs(t, <-waiting, context.Canceled)
+	a.hold(under(root, "2"))
+}

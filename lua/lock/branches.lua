@@ -35,11 +35,15 @@ function branches.remove(root)
   hash.drop(main, 'o' .. root)
 end
 
+local function storeBequest(root, encoded)
+  require('core.expiring').put('o' .. root, encoded, context.now + BEQUEST_LIFE)
+end
+
 function branches.bequeath(root)
   local stored = hash.get(main, 'o' .. root)
   if not stored then return end
   branches.remove(root)
-  require('core.expiring').put('o' .. root, stored, context.now + BEQUEST_LIFE)
+  storeBequest(root, stored)
 end
 
 function branches.isExpected(branch)
@@ -68,13 +72,23 @@ local function hasSecret(branch, secret)
   return false
 end
 
--- Stores a record, with the attempt's secret and the time for which it is expected.
-function branches.store(root, branch, args)
+-- Returns a record's text, with the attempt's secret and the time for which it is expected.
+local function encodeWith(branch, args)
   if not hasSecret(branch, args.secret) then table.insert(branch.secrets, args.secret) end
   if #branch.secrets > MAX_SECRETS then table.remove(branch.secrets, 2) end
   branch.expectedUntil = context.now + args.within
   branch.stamp = context.micros
-  hash.put(main, 'o' .. root, codec.encode(branch))
+  return codec.encode(branch)
+end
+
+function branches.store(root, branch, args)
+  hash.put(main, 'o' .. root, encodeWith(branch, args))
+end
+
+-- Is store for a family that has ended while the request was under way.
+function branches.amendBequest(root, args)
+  local branch = branches.findBequest(root)
+  if branch and branches.isFor(branch, args) then storeBequest(root, encodeWith(branch, args)) end
 end
 
 return branches

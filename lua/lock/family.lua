@@ -12,6 +12,12 @@ function family.rootOf(lease)
   return string.match(lease.ancestors, '^[^\30]+') or lease.secret
 end
 
+-- Takes the secret of any lease of a family, or of a root that has ended.
+function family.rootNamedBy(secret)
+  local lease = leases.find(secret)
+  return lease and family.rootOf(lease) or secret
+end
+
 local function nestedUnder(root)
   return text.split(hash.get(main, 'f' .. root) or '', text.LIST)
 end

@@ -19,8 +19,7 @@ local function findLive(secret)
 end
 
 local function run(args)
-  local lease = leases.find(args.secret)
-  local root = lease and family.rootOf(lease) or args.secret
+  local root = family.rootNamedBy(args.secret)
   local isLive = family.members(root, findLive)[1] ~= nil
   local branch = branches.find(root) or branches.findBequest(root) or NO_BRANCH
   return reply.OK .. family_view.encode(

@@ -28,9 +28,11 @@ local function run(args)
   for _, member in ipairs(family.members(root, handoff.findLive)) do
     if leases.awaitedKey(member) then return reply.refuse('lock_order', 'a sibling lease is waiting for keys') end
   end
-  local branch = branches.find(root) or branches.new(args)
+  local noted = branches.find(root)
+  local branch = noted or branches.new(args)
   if not branches.isFor(branch, args) then return nest.BRANCHED end
-  if guard.full then return reply.FULL end
+  -- A request that is sent again may have a hold to collect, and its record is bounded.
+  if guard.full and not noted then return reply.FULL end
 
   markRoot(root)
   branches.store(root, branch, args)
