@@ -2,6 +2,8 @@ package api
 
 import (
 	"cmp"
+	"crypto/rand"
+	"errors"
 	"io"
 	"net/http"
 
@@ -9,6 +11,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
 
@@ -51,13 +54,19 @@ func exportCodes(x *exchange) error {
 }
 
 func withdrawCodes(x *exchange) error {
-	req := coupon.WithdrawRequest{Campaign: x.param("id"), IdempotencyKey: x.key()}
+	// An error cannot carry the codes that have been removed, and only a key can fetch them later.
+	spareKey := rand.Text()
+	req := coupon.WithdrawRequest{Campaign: x.param("id"), IdempotencyKey: cmp.Or(x.key(), spareKey)}
 	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {
 		return err
 	}
 	result, err := issuer.Withdraw(ctx, req)
+	if errors.Is(err, fault.OutcomeUnknown) && req.IdempotencyKey == spareKey {
+		const advice = "it stopped partway; to finish and get all the codes, send it again with Idempotency-Key: %s"
+		return fault.Wrap(fault.New(fault.OutcomeUnknown, advice, spareKey), err)
+	}
 	if err != nil {
 		return err
 	}
