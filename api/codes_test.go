@@ -3,10 +3,12 @@ package api_test
 import (
 	"fmt"
 	"io"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
 
+	"github.com/gin-gonic/gin"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -50,17 +52,30 @@ func TestAnExportCutShortCannotPassForWhole(t *testing.T) {
 	for range 400 {
 		last = s.win(strings.Repeat("u", 256), "a")
 	}
-	download := func() (rows string, err error) {
-		response, err := s.http.Get(s.url + "/v1/campaigns/a/coupons?format=csv")
+	// A program may mount the API under middleware that swallows panics.
+	mounted, err := api.New(s.redis.Store(), api.Config{})
+	require.NoError(t, err)
+	router := gin.New()
+	router.Use(gin.RecoveryWithWriter(io.Discard))
+	router.Any("/*path", gin.WrapH(mounted))
+	own := httptest.NewServer(router)
+	defer own.Close()
+
+	download := func(server string) (rows string, err error) {
+		response, err := s.http.Get(server + "/v1/campaigns/a/coupons?format=csv")
 		require.NoError(t, err)
 		defer func() { _ = response.Body.Close() }()
 		_, err = io.Copy(io.Discard, response.Body)
 		return response.Trailer.Get("Firstcome-Rows"), err
 	}
-	rows, err := download()
-	require.NoError(t, err)
-	assert.Equal(t, "400", rows)
+	for _, server := range []string{s.url, own.URL} {
+		rows, err := download(server)
+		require.NoError(t, err)
+		assert.Equal(t, "400", rows)
+	}
 	s.redis.Do("hdel", "firstcome:{coupon:default}:coupons", last.Code)
-	_, err = download()
-	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
+	for _, server := range []string{s.url, own.URL} {
+		_, err = download(server)
+		assert.ErrorIs(t, err, io.ErrUnexpectedEOF, server)
+	}
 }

@@ -99,6 +99,8 @@ func (x *exchange) export(name, format string, write func(io.Writer) (int64, err
 	case err != nil:
 		x.outcome = fault.From(err).Code
 		x.server.logFailure("an export was cut short", x.route, err.Error())
+		// Middleware around a mounted API may swallow the panic. The deadline still keeps the reply from ending well.
+		_ = x.control().SetWriteDeadline(time.Now())
 		panic(http.ErrAbortHandler)
 	}
 	w.start()

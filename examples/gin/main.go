@@ -55,8 +55,7 @@ func run(url, address string) error {
 	return serve(ctx, address, newRouter(firstcome))
 }
 
-// newRouter keeps gin's middleware off firstcome's routes. Logger would print paths, which hold codes and
-// user ids. Recovery would make an export that fails partway end as if it were whole.
+// newRouter keeps gin's middleware off firstcome's routes. Logger would print paths, which hold codes and user ids.
 func newRouter(firstcome http.Handler) *gin.Engine {
 	router := gin.New()
 	router.Any("/firstcome/*path", gin.WrapH(http.StripPrefix("/firstcome", firstcome)))
