@@ -58,7 +58,8 @@ func (s *stormed) dial(from int) net.Conn {
 
 // ask sends a shopper's request and returns the status, or 0 if there is no polite answer.
 func (s *stormed) ask(conn net.Conn, user string) int {
-	token := must(jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.RegisteredClaims{Subject: user, ExpiresAt: jwt.NewNumericDate(time.Now().Add(time.Hour))}).SignedString([]byte(stormSecret)))
+	claims := jwt.RegisteredClaims{Subject: user, ExpiresAt: jwt.NewNumericDate(time.Now().Add(time.Hour))}
+	token := must(jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(stormSecret)))
 	_ = conn.SetDeadline(time.Now().Add(time.Minute))
 	fmt.Fprintf(conn, "POST /v1/coupons?campaign=a HTTP/1.1\r\nHost: shop\r\nAuthorization: Bearer %s\r\nContent-Length: 0\r\n\r\n", token)
 	response, err := http.ReadResponse(bufio.NewReaderSize(conn, 512), nil)
@@ -144,7 +145,9 @@ func TestHoardersHammersAndSlowClientsDoNotKeepOutAUser(t *testing.T) {
 	for i := range 1000 {
 		slow := s.dial(10 + i%100)
 		conns = append(conns, slow)
-		fmt.Fprint(slow, []string{"POST /v1/coupons HTTP/1.1\r\nHo", "POST /v1/coupons HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer " + stormKey + "\r\nContent-Length: 99\r\n\r\n{"}[i%2])
+		const inHeaders = "POST /v1/coupons HTTP/1.1\r\nHo"
+		inBody := inHeaders + "st: a\r\nAuthorization: Bearer " + stormKey + "\r\nContent-Length: 99\r\n\r\n{"
+		fmt.Fprint(slow, []string{inHeaders, inBody}[i%2])
 	}
 	var throttled atomic.Int64
 	inParallel(2000, 20, func(i int) {
