@@ -3,6 +3,7 @@ package work
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -38,6 +39,14 @@ func (w *worker) keep(h *held) *upkeep.Keeper {
 		}
 		until = from.Add(ttl)
 	}
+	// After this a lapse spends an attempt, so it is the last call before the handler.
+	// It passes over a claim that has lapsed since the extension, but then the keeper gives notice at once.
+	if h.CheckInFirst() {
+		if _, err := w.queue.CheckIn(w.working, []Job{h.Job}); err != nil {
+			w.report(fmt.Errorf("could not check in for ticket %s: %w", h.ID(), err))
+			return nil
+		}
+	}
 	return upkeep.Keep(upkeep.Lease{
 		TTL: ttl, Until: until, Renew: upkeep.Timed(h.renew),
 		Lost: func() { h.cancel(fault.LeaseLost) },
@@ -49,14 +58,7 @@ func (w *worker) verify(h *held) (from time.Time, isHeld bool) {
 	pauses := newPauses()
 	for w.claiming.Err() == nil {
 		from = time.Now()
-		var err error
-		if h.CheckInFirst() {
-			// This passes over a claim that has ended, but then the extension fails.
-			_, err = w.queue.CheckIn(w.working, []Job{h.Job})
-		}
-		if err == nil {
-			err = h.Renew(w.working)
-		}
+		err := h.Renew(w.working)
 		if err == nil || !isPassing(err) {
 			return from, err == nil
 		}

@@ -23,15 +23,16 @@ var exited = Ending{Verb: Fail, Error: "the handler ended its goroutine without 
 // outcomes are those of a job's span.
 var outcomes = map[string]string{Complete: "ok", Fail: "failed", Release: "released"}
 
-// run keeps a job's claim until the job has been ended.
-func (w *worker) run(job Job) {
+// run keeps a job's claim until the job has been ended. It reports false if the claim could not be kept.
+func (w *worker) run(job Job) (wasKept bool) {
 	traceParent, subject := job.Trace()
 	working, span := telemetry.StartJob(w.working, traceParent, subject)
 	handling, cancel := context.WithCancelCause(working)
 	defer cancel(nil)
 	h := &held{Job: job, queue: w.queue, cancel: cancel}
 	ending := Ending{Verb: Release}
-	if keeper := w.keep(h); keeper != nil {
+	keeper := w.keep(h)
+	if keeper != nil {
 		defer keeper.Stop()
 		h.began = time.Now()
 		w.running.Store(h)
@@ -40,9 +41,10 @@ func (w *worker) run(job Job) {
 	}
 	if err := w.end(working, job, ending); err != nil {
 		span.End(&err)
-		return
+	} else {
+		span.EndAs(outcomes[ending.Verb], ending.Verb == Fail)
 	}
-	span.EndAs(outcomes[ending.Verb], ending.Verb == Fail)
+	return keeper != nil
 }
 
 // attempt runs a job's handler, and returns how the job is to end.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -43,6 +44,17 @@ type site struct {
 	overHTTP bool
 	// requests counts those that its workers have sent over HTTP.
 	requests atomic.Int64
+	// blocksCheckIns stands for a gateway that does not let them through.
+	blocksCheckIns bool
+}
+
+func newSite(t *testing.T, spec ticket.SequenceSpec, overHTTP bool) *site {
+	s := &site{t: t, redis: redistest.Start(t), overHTTP: overHTTP}
+	s.proxy = redistest.NewProxy(t, s.redis.Addr())
+	s.Issuer = must(ticket.New(s.redis.Store(), ticket.Config{}))
+	_, _, err := s.CreateSequence(t.Context(), "s", spec)
+	require.NoError(t, err)
+	return s
 }
 
 // inBothWays runs a test with the library's Work, and with the client's.
@@ -51,12 +63,7 @@ func inBothWays(t *testing.T, spec ticket.SequenceSpec, test func(*testing.T, *s
 	for name, overHTTP := range map[string]bool{"library": false, "client": true} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := &site{t: t, redis: redistest.Start(t), overHTTP: overHTTP}
-			s.proxy = redistest.NewProxy(t, s.redis.Addr())
-			s.Issuer = must(ticket.New(s.redis.Store(), ticket.Config{}))
-			_, _, err := s.CreateSequence(t.Context(), "s", spec)
-			require.NoError(t, err)
-			test(t, s)
+			test(t, newSite(t, spec, overHTTP))
 		})
 	}
 }
@@ -81,6 +88,9 @@ func (s *site) connect(config ticket.WorkConfig, handle handler) func(context.Co
 	server := must(api.New(st, api.Config{}))
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.requests.Add(1)
+		if s.blocksCheckIns && strings.HasSuffix(r.URL.Path, "/check-in") {
+			panic(http.ErrAbortHandler)
+		}
 		server.ServeHTTP(w, r)
 	}))
 	s.t.Cleanup(front.Close)

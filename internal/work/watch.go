@@ -22,14 +22,16 @@ const (
 var ErrCancelled = errors.New("the ticket has been cancelled")
 
 // watch checks in for all of a loop's handlers together, and tells those whose tickets have been cancelled.
+// It reports the first of each run of failures.
 func (l *loop) watch() {
-	hasReported := false
+	wasFailing := false
 	for backoff.Sleep(l.hearing, checkInPause) {
 		err := l.checkInRunning()
-		if err != nil && !isPassing(err) && !errors.Is(err, fault.NotFound) && !hasReported {
-			hasReported = true
+		isFailing := err != nil && !errors.Is(err, fault.NotFound) && l.hearing.Err() == nil
+		if isFailing && !wasFailing {
 			l.report(fmt.Errorf("could not check in: %w", err))
 		}
+		wasFailing = isFailing
 	}
 }
 

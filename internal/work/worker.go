@@ -31,8 +31,11 @@ func (w *worker) work() {
 		case job != nil && w.claiming.Err() != nil:
 			w.giveBack(job)
 		case job != nil:
-			pauses.Reset()
-			w.run(job)
+			if w.run(job) {
+				pauses.Reset()
+			} else {
+				backoff.Sleep(w.claiming, pauses.Next()) // the next claim is likely to get the same ticket
+			}
 		case err == nil:
 		case !isPassing(err):
 			w.abort(err)
