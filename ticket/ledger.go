@@ -67,6 +67,9 @@ func newLedger(file *table.File, layout Layout, prefix string) (*ledger, error) 
 		mapped[stateWord(word)] = state
 	}
 	maps.Copy(l.states, mapped)
+	if file.JSONLines && len(layout.Columns) > 0 {
+		return nil, fault.Field("columns", "do not apply to JSON Lines, whose members have their own names")
+	}
 	first, err := file.Sample()
 	if err != nil || file.JSONLines {
 		return l, err
