@@ -174,5 +174,5 @@ func TestClosingEndsAWaitForRedis(t *testing.T) {
 	call := f.startPatient(ctx, "patient", time.Hour)
 	receive(t, "the wait", begun)
 	require.NoError(t, f.engine.Close())
-	assert.ErrorIs(t, call.wait(), fault.Unavailable)
+	assert.ErrorIs(t, call.wait(), fault.StoreClosed)
 }
