@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -204,4 +205,50 @@ func TestNilArgumentsAreInvalid(t *testing.T) {
 	require.ErrorIs(t, err, store.ErrInvalid)
 	_, err = d.ExportCoupons(t.Context(), nil, coupon.ExportRequest{Campaign: "a"})
 	require.ErrorIs(t, err, store.ErrInvalid)
+}
+
+// overtakeLostGrant has the reply that grants a request's coupon be lost until its hold has lapsed and another user
+// has been served. After 'meanwhile' the reply gets through, and the request's work fails.
+func overtakeLostGrant(t *testing.T, req coupon.Request, meanwhile func(*drop)) *drop {
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{Stock: 2})
+	caller := d.another()
+	caller.Issuer, _ = coupon.New(caller.store, coupon.Config{TTL: time.Second})
+	caller.proxy.Inject(func(call []byte) redistest.Fault {
+		if redistest.HasStep(call, "prepare") {
+			return redistest.DropReply
+		}
+		return redistest.Pass
+	})
+	req.Wait = time.Minute
+	done := caller.startWith(t.Context(), req, failWork)
+	redistest.Eventually(t, "the grant", func() bool { return d.campaign("a").Pending == 1 })
+	require.EqualValues(t, 2, d.win("v", "", "a").Rank)
+	meanwhile(d)
+	caller.proxy.Inject(nil)
+	require.ErrorIs(t, (<-done).err, errWorkFailed)
+	d.audited("a")
+	return d
+}
+
+func TestFailedWorkGivesBackACouponThatAnOutageHeldUp(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	req := request("u", "k", "a")
+	d := overtakeLostGrant(t, req, func(*drop) {})
+	assert.Zero(t, d.campaign("a").Pending)
+
+	grant, ran, err := d.retry(req)
+	require.NoError(t, err, "its stock, its user's limit and its key are free")
+	assert.True(t, ran)
+	assert.EqualValues(t, 3, grant.Coupons[0].Rank)
+	d.audited("a")
+}
+
+func TestFailedWorkKeepsACouponThatAnotherAttemptMayHaveCommitted(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	req := request("u", "k", "a")
+	d := overtakeLostGrant(t, req, func(d *drop) { d.leavePending(req) })
+	assert.EqualValues(t, 1, d.campaign("a").Pending)
 }

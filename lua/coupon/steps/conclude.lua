@@ -31,7 +31,7 @@ local function run(args)
   if args.verdict == 'confirm' then
     outcome = confirm(hold)
   elseif args.verdict == 'undo' then
-    pending.takeBack(hold)
+    require('coupon.takeback')(hold)
   end
   serving.release(hold)
   return outcome

@@ -10,6 +10,7 @@
 local campaigns = require 'coupon.campaigns'
 local context = require 'core.context'
 local coupons = require 'coupon.coupons'
+local expiring = require 'core.expiring'
 local holds = require 'coupon.holds'
 local pending = require 'coupon.pending'
 local places = require 'coupon.places'
@@ -38,12 +39,34 @@ end
 local function keyOf(coupon) return coupon.key end
 local function campaignNameOf(coupon) return coupon.campaign.name end
 
+-- The expiring field 'u<receipt>' names the caller whose hold lapsed before it heard of its grant. It is SHARED once
+-- another caller has had those coupons, whose work may have been committed. That outlasts the lapsed hold's record,
+-- so the first caller cannot come after it.
+local SHARED = '*'
+
+-- It has the gens too, as the same key can win again in a campaign that is deleted and made again.
+local function nameOf(hold)
+  return hold.secret .. text.LIST .. table.concat(hold.gens, text.LIST)
+end
+
+local function noteUnheard(receipt, hold)
+  if not expiring.get('u' .. receipt) then expiring.put('u' .. receipt, nameOf(hold), context.now + context.LEEWAY) end
+end
+
+-- Notes that a caller takes over pending coupons. Reports whether no work can have begun for them.
+local function adopt(receipt, hold)
+  if expiring.get('u' .. receipt) == nameOf(hold) then return true end
+  expiring.put('u' .. receipt, SHARED, context.now + 2 * context.LEEWAY)
+  return false
+end
+
 -- Gives a new hold its coupons. Returns nil, or the reply if there are none for it.
 local function fill(hold, request, names)
   -- Getting the hold may have served the line, so the receipt is read afresh.
   local earlier = replay.won(request.receipt, names)
   if earlier and replay.anyPending(earlier) then
     hold.keys = ofSurvivors(earlier, keyOf)
+    hold.fresh = adopt(request.receipt, hold)
   elseif #hold.gens < #text.split(names, text.LIST) and not earlier then
     -- It waited for the survivors of a deletion, and their coupons have been taken back since.
     local _, notFound = campaigns.findAll(names)
@@ -64,9 +87,12 @@ end
 local function ownHold(args)
   local hold = holds.find(args.secret)
   if not hold or hold.deadline > context.now then return hold end
-  if not pending.isUndisturbed(hold) then return nil end
-  holds.save(hold, context.now + args.ttl)
-  return hold
+  if pending.isUndisturbed(hold) then
+    holds.save(hold, context.now + args.ttl)
+    return hold
+  end
+  if hold.fresh then noteUnheard(args.receipt, hold) end
+  return nil
 end
 
 -- A retry waits for the campaigns of the coupons that are left. Those change if one is deleted meanwhile, or if the
@@ -83,7 +109,8 @@ local function run(args)
   local request = places.requestOf(args, args.secret, args.ttl)
   -- An earlier reply may have granted coupons and been lost. If the call ends now, its work never starts.
   local granted = ownHold(args)
-  if granted and (granted.broken or args.phase == 'abandon' or args.phase == 'leave') then pending.takeBack(granted) end
+  local isEnding = args.phase == 'abandon' or args.phase == 'leave'
+  if granted and (granted.broken or isEnding) then require('coupon.takeback')(granted) end
 
   local earlier, reused = replay.won(args.receipt, args.names)
   if args.phase == 'abandon' or reused or earlier and not isUnfinished(earlier) then
