@@ -132,7 +132,7 @@ func luaDecoder(s *source, layout schema.Layout) {
 		}
 	}
 	luaLaterMatch(s, layout.Later)
-	s.line("  return {")
+	s.line("  local self = {")
 	for i, field := range slices.Concat(layout.Fields, layout.Later) {
 		value := parsed(field, field.Name)
 		if i >= required && luaType(field) == schema.Int {
@@ -140,8 +140,12 @@ func luaDecoder(s *source, layout schema.Layout) {
 		}
 		s.line("    %s = %s,", field.Name, value)
 	}
-	s.line("    unknown = at <= #text and string.sub(text, at) or nil,")
-	s.line("  }\nend")
+	// Lua sizes a table by its constructor, and rebuilds it when it outgrows that. So the constructor has the field
+	// that nearly every record gains, and not the one that nearly none has.
+	s.line("    changed = false,")
+	s.line("  }")
+	s.line("  if at <= #text then self.unknown = string.sub(text, at) end")
+	s.line("  return self\nend")
 }
 
 // luaLaterMatch matches a record's later fields, which are empty unless the text goes on.

@@ -7,12 +7,14 @@ local function decode(text)
   local head, tail, length, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a line record is damaged') end
-  return {
+  local self = {
     head = head == '0' and 0 or head + 0,
     tail = tail == '0' and 0 or tail + 0,
     length = length == '0' and 0 or length + 0,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -8,14 +8,16 @@ local function decode(text)
   local since, deadline, stamp, resumed, active, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a process record is damaged') end
-  return {
+  local self = {
     since = since == '0' and 0 or since + 0,
     deadline = deadline == '0' and 0 or deadline + 0,
     stamp = stamp,
     resumed = resumed == '0' and 0 or resumed + 0,
     active = active == '1',
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -9,7 +9,7 @@ local function decode(text)
     at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a roll record is damaged') end
-  return {
+  local self = {
     heardAt = heardAt == '0' and 0 or heardAt + 0,
     awaited = awaited == '0' and 0 or awaited + 0,
     active = active == '0' and 0 or active + 0,
@@ -20,8 +20,10 @@ local function decode(text)
     graced = graced == '1',
     cursor = cursor,
     patrolAgain = patrolAgain == '1',
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -18,7 +18,7 @@ local function decode(text)
       waitlisted, waveCursor, slots, lapsesAt, freesAt, timerAt, lapsesBy, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
-  return {
+  local self = {
     gen = gen,
     spec = spec,
     token = token,
@@ -62,8 +62,10 @@ local function decode(text)
     freesAt = freesAt == '' and 0 or freesAt + 0,
     timerAt = timerAt == '' and 0 or timerAt + 0,
     lapsesBy = lapsesBy == '' and 0 or lapsesBy + 0,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 local function later(self)

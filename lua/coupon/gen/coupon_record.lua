@@ -11,7 +11,7 @@ local function decode(text)
     wave, validSeconds, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)()', at)
   end
-  return {
+  local self = {
     gen = gen,
     spelling = spelling,
     previous = previous,
@@ -26,8 +26,10 @@ local function decode(text)
     undone = undone,
     wave = wave,
     validSeconds = validSeconds,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 local function later(self)

@@ -8,11 +8,13 @@ local function decode(text)
   local stop = string.find(text, '\031', at, true) or #text + 1
   local metadata = string.sub(text, at, stop - 1)
   at = stop
-  return {
+  local self = {
     displayName = displayName,
     metadata = metadata,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -7,12 +7,14 @@ local function decode(text)
   local changes, reversals, job, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a history record is damaged') end
-  return {
+  local self = {
     changes = split(changes, '\030'),
     reversals = split(reversals, '\030'),
     job = job,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

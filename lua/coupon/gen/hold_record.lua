@@ -9,15 +9,17 @@ local function decode(text)
   local gens, token, keys, fresh, ttl, deadline, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a hold record is damaged') end
-  return {
+  local self = {
     gens = split(gens, '\030'),
     token = token,
     keys = split(keys, '\030'),
     fresh = fresh == '1',
     ttl = ttl == '0' and 0 or ttl + 0,
     deadline = deadline == '0' and 0 or deadline + 0,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -13,7 +13,7 @@ local function decode(text)
     freesAt, at =
       string.match(text, '^\031?([^\031]*)()', at)
   end
-  return {
+  local self = {
     format = format == '0' and 0 or format + 0,
     token = token,
     trash = trash,
@@ -21,8 +21,10 @@ local function decode(text)
     events = events == '0' and 0 or events + 0,
     trimmed = trimmed == '0' and 0 or trimmed + 0,
     freesAt = freesAt == '' and 0 or freesAt + 0,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 local function later(self)

@@ -13,7 +13,7 @@ local function decode(text)
     heldAt, deadline, endedAt, cause, waves, keys, asked, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
-  return {
+  local self = {
     gens = gens,
     user = user,
     receipt = receipt,
@@ -29,8 +29,10 @@ local function decode(text)
     waves = waves,
     keys = keys,
     asked = asked,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 local function later(self)

@@ -7,11 +7,13 @@ local function decode(text)
   local name, visible, at =
     string.match(text, '^([^\031]*)\031([^\031]*)()')
   if not at then error('a tombstone record is damaged') end
-  return {
+  local self = {
     name = name,
     visible = visible == '1',
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

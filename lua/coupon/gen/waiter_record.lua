@@ -15,7 +15,7 @@ local function decode(text)
     waves, purpose, subject, reserveFor, waitlist, byShopper, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
-  return {
+  local self = {
     caller = caller,
     channel = channel,
     names = names,
@@ -33,8 +33,10 @@ local function decode(text)
     reserveFor = reserveFor,
     waitlist = waitlist == '1',
     byShopper = byShopper == '1',
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 local function later(self)

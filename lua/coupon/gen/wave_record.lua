@@ -7,14 +7,16 @@ local function decode(text)
   local opensAt, closesAt, stock, taken, through, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a wave record is damaged') end
-  return {
+  local self = {
     opensAt = opensAt == '0' and 0 or opensAt + 0,
     closesAt = closesAt == '0' and 0 or closesAt + 0,
     stock = stock == '0' and 0 or stock + 0,
     taken = taken == '0' and 0 or taken + 0,
     through = through == '0' and 0 or through + 0,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -8,14 +8,16 @@ local function decode(text)
   local namespace, request, secrets, expectedUntil, stamp, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a branch record is damaged') end
-  return {
+  local self = {
     namespace = namespace,
     request = request,
     secrets = split(secrets, '\030'),
     expectedUntil = expectedUntil == '0' and 0 or expectedUntil + 0,
     stamp = stamp == '0' and 0 or stamp + 0,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -7,12 +7,14 @@ local function decode(text)
   local deadline, size, joins, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a bundle record is damaged') end
-  return {
+  local self = {
     deadline = deadline == '0' and 0 or deadline + 0,
     size = size == '0' and 0 or size + 0,
     joins = joins == '0' and 0 or joins + 0,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -7,7 +7,7 @@ local function decode(text)
   local keys, tokens, ancestors, marks, channel, owner, number, ttl, deadline, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a lease record is damaged') end
-  return {
+  local self = {
     keys = split(keys, '\030'),
     tokens = split(tokens, '\030'),
     ancestors = ancestors,
@@ -17,8 +17,10 @@ local function decode(text)
     number = number,
     ttl = ttl,
     deadline = deadline,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -8,12 +8,14 @@ local function decode(text)
   local token, waiting, holders, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a lock record is damaged') end
-  return {
+  local self = {
     token = token,
     waiting = waiting == '0' and 0 or waiting + 0,
     holders = split(holders, '\030'),
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -7,11 +7,13 @@ local function decode(text)
   local format, token, at =
     string.match(text, '^([^\031]*)\031([^\031]*)()')
   if not at then error('a meta record is damaged') end
-  return {
+  local self = {
     format = format == '0' and 0 or format + 0,
     token = token,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -14,14 +14,16 @@ local function decode(text)
     higherLimits, higherWeights, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)()', at)
   end
-  return {
+  local self = {
     used = used == '0' and 0 or used + 0,
     capacity = capacity == '0' and 0 or capacity + 0,
     spare = spare == '0' and 0 or spare + 0,
     higherLimits = split(higherLimits, '\030'),
     higherWeights = split(higherWeights, '\030'),
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 local function later(self)

@@ -14,7 +14,7 @@ local function decode(text)
     askedWeights, askedLimits, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)()', at)
   end
-  return {
+  local self = {
     weights = split(weights, '\030'),
     limits = split(limits, '\030'),
     maxHold = maxHold == '0' and 0 or maxHold + 0,
@@ -22,8 +22,10 @@ local function decode(text)
     began = began == '0' and 0 or began + 0,
     askedWeights = split(askedWeights, '\030'),
     askedLimits = split(askedLimits, '\030'),
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 local function later(self)

@@ -14,7 +14,7 @@ local function decode(text)
     traceParent, at =
       string.match(text, '^\031?([^\031]*)()', at)
   end
-  return {
+  local self = {
     origin = origin,
     key = key,
     fingerprint = fingerprint,
@@ -23,8 +23,10 @@ local function decode(text)
     labels = labels,
     payload = payload,
     traceParent = traceParent,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 local function later(self)

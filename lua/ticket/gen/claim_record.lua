@@ -5,11 +5,13 @@ local function decode(text)
   local secret, number, at =
     string.match(text, '^([^\031]*)\031([^\031]*)()')
   if not at then error('a claim record is damaged') end
-  return {
+  local self = {
     secret = secret,
     number = number,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -7,11 +7,13 @@ local function decode(text)
   local turn, overtaken, at =
     string.match(text, '^([^\031]*)\031([^\031]*)()')
   if not at then error('a group record is damaged') end
-  return {
+  local self = {
     turn = turn,
     overtaken = overtaken == '1',
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

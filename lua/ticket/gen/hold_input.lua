@@ -5,12 +5,14 @@ local function decode(text)
   local group, delay, notBefore, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a hold input is damaged') end
-  return {
+  local self = {
     group = group,
     delay = delay == '0' and 0 or delay + 0,
     notBefore = notBefore,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 return { decode = decode }

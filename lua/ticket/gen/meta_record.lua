@@ -14,7 +14,7 @@ local function decode(text)
     extended, width, firstBackoff, maxBackoff, dueAt, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
-  return {
+  local self = {
     format = format == '0' and 0 or format + 0,
     spec = spec,
     prefix = prefix,
@@ -31,8 +31,10 @@ local function decode(text)
     firstBackoff = firstBackoff == '' and 0 or firstBackoff + 0,
     maxBackoff = maxBackoff == '' and 0 or maxBackoff + 0,
     dueAt = dueAt == '' and 0 or dueAt + 0,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 local function later(self)

@@ -7,11 +7,13 @@ local function decode(text)
   local sweepAt, keys, at =
     string.match(text, '^([^\031]*)\031([^\031]*)()')
   if not at then error('a outcomes record is damaged') end
-  return {
+  local self = {
     sweepAt = sweepAt == '0' and 0 or sweepAt + 0,
     keys = keys,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

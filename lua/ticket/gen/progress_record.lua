@@ -14,7 +14,7 @@ local function decode(text)
     group, notBefore, failure, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
-  return {
+  local self = {
     state = state,
     queue = queue,
     attempts = attempts,
@@ -25,8 +25,10 @@ local function decode(text)
     group = group,
     notBefore = notBefore,
     failure = failure,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 local function later(self)

@@ -13,7 +13,7 @@ local function decode(text)
     t, b, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)()', at)
   end
-  return {
+  local self = {
     w = w == '0' and 0 or w + 0,
     c = c == '0' and 0 or c + 0,
     d = d == '0' and 0 or d + 0,
@@ -21,8 +21,10 @@ local function decode(text)
     x = x == '0' and 0 or x + 0,
     t = t == '' and 0 or t + 0,
     b = b == '' and 0 or b + 0,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 local function later(self)

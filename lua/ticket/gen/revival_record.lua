@@ -8,13 +8,15 @@ local function decode(text)
   local startedAt, after, count, done, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a revival record is damaged') end
-  return {
+  local self = {
     startedAt = startedAt == '0' and 0 or startedAt + 0,
     after = after,
     count = count == '0' and 0 or count + 0,
     done = done == '1',
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.

@@ -17,7 +17,7 @@ local function decode(text)
   local group, notBefore, failure, at =
     string.match(text, '^\031([^\031]*)\031([^\031]*)\031([^\031]*)()', at)
   if not at then error('a row input is damaged') end
-  return {
+  local self = {
     number = number,
     state = state,
     queue = queue,
@@ -32,8 +32,10 @@ local function decode(text)
     group = group,
     notBefore = notBefore,
     failure = failure,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 return { decode = decode }

@@ -14,7 +14,7 @@ local function decode(text)
     group, notBefore, failure, lapse, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
-  return {
+  local self = {
     claim = claim,
     ended = ended,
     ttl = ttl,
@@ -29,8 +29,10 @@ local function decode(text)
     notBefore = notBefore,
     failure = failure,
     lapse = lapse,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 local function later(self)

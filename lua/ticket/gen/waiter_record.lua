@@ -7,12 +7,14 @@ local function decode(text)
   local channel, position, deadline, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a waiter record is damaged') end
-  return {
+  local self = {
     channel = channel,
     position = position == '0' and 0 or position + 0,
     deadline = deadline == '0' and 0 or deadline + 0,
-    unknown = at <= #text and string.sub(text, at) or nil,
+    changed = false,
   }
+  if at <= #text then self.unknown = string.sub(text, at) end
+  return self
 end
 
 -- self is the record.
