@@ -115,7 +115,7 @@ func (h historian) issueWith(ctx context.Context, op *operation) error {
 	if err == nil {
 		op.value = grant.Coupons[0].Rank
 	}
-	// A grant that had to be asked for again is no longer a first attempt, and its coupon stays pending.
+	// A grant that had to be asked for again may not be known for a first attempt, and its coupon then stays pending.
 	slow := time.Duration(now()-op.called) > historyTTL
 	if ran && (err != errDeclined || slow) { //nolint:errorlint // nothing else has gone wrong
 		return partly(err)

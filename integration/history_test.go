@@ -125,15 +125,25 @@ func (h *history) readStored() (stored map[string][]string, found []string) {
 			found = append(found, fmt.Sprintf("%s %d is skipped", kind, len(stored[kind])))
 		}
 	}
+	wasIssued := map[string]bool{}
+	for _, event := range readFeed(h.t, l.coupons) {
+		if event.Type == coupon.CouponIssued {
+			wasIssued[event.Coupon.Code] = true
+		}
+	}
 	for id := range historyStock {
 		found = append(found, must(l.coupons.Audit(ctx, id)).Problems...)
 		for _, c := range collect(h.t, pager.Walk(func(cursor string) ([]coupon.Coupon, string, error) {
 			page, err := l.coupons.Coupons(ctx, coupon.Query{Campaign: id, Cursor: cursor})
 			return page.Items, page.Next, err
 		})) {
-			if id == "redeem" {
+			switch {
+			case id == "redeem":
 				note(id, c.Order, c.Rank)
-			} else {
+			case c.State == coupon.Revoked && c.Restocked && c.LimitRestored && !wasIssued[c.Code]:
+				h.t.Logf("%s was declined after an outage had held its grant up, and left only its rank", c.User)
+				note(id, "", c.Rank)
+			default:
 				note(id, c.User, c.Rank)
 			}
 		}
