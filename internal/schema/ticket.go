@@ -150,7 +150,7 @@ var ticketViews = []Layout{
 	},
 	{
 		Name: "claim", Role: View, Doc: "a claim",
-		Fields: []Field{text("secret"), duration("left"), duration("ttl").verbatim(), flag("checkInFirst")},
+		Fields: []Field{text("secret"), duration("left").verbatim(), duration("ttl").verbatim(), flag("checkInFirst")},
 	},
 	{
 		Name: "sequence", Role: View, From: "sequence", Doc: "a sequence's settings and counters",

@@ -1,12 +1,10 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The claim view: a claim.
 
-local digits = require('core.text').digits
 local flag = require('core.text').flag
 
 local function encode(secret, left, ttl, checkInFirst)
-  return secret .. '\031' .. (left == 0 and '0' or digits(left)) .. '\031' .. ttl ..
-    '\031' .. flag(checkInFirst)
+  return secret .. '\031' .. left .. '\031' .. ttl .. '\031' .. flag(checkInFirst)
 end
 
 return { encode = encode }

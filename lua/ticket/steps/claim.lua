@@ -31,9 +31,11 @@ local function prefetch(args)
   queue.demand = (queue.demand or 0) + 1
 end
 
-local function answer(outcome, ticket)
+-- A new claim gives its ttl as the time that it has left, which spares reading one number and writing another.
+local function answer(outcome, ticket, left)
+  left = left or text.digits(ticket.deadline - context.now)
   local checkInFirst = ticket.lapse ~= '' and ticket.ended == 'p'
-  local claim = claim_view.encode(ticket.claim, ticket.deadline - context.now, ticket.ttl, checkInFirst)
+  local claim = claim_view.encode(ticket.claim, left, ticket.ttl, checkInFirst)
   return outcome .. claim .. text.PART .. tickets.view(ticket)
 end
 
@@ -103,7 +105,7 @@ local function collect(ticket, args)
     local claim = require('ticket.gen.claim_record').encode({ secret = args.secret, number = ticket.number })
     require('core.receipts').remember(args.receipt, claim)
   end
-  return answer(reply.OK, ticket)
+  return answer(reply.OK, ticket, args.ttl)
 end
 
 -- Returns the number of a receipt's ticket if the receipt was spent by this very caller, which asks again because
