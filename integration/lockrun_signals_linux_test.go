@@ -81,6 +81,11 @@ func TestASuspendedJobEndsWithItsShell(t *testing.T) {
 		return must(unix.Getsid(keeper)) == keeper
 	})
 	term.press("\x1a", "Stopped")
+	// The shell speaks only of its own child. A command that has yet to stop can miss the hang-up, and runs on.
+	redistest.Eventually(t, "the command to stop", func() bool {
+		state, _ := stateOf(job)
+		return state == "T"
+	})
 	must(term.tty.WriteString("kill -9 $$\n"))
 	next := takeFromJob(t, must(lock.New(server.Store(), lock.Config{})))
 	assert.False(t, runs(job))
