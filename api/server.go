@@ -57,8 +57,8 @@ type Server struct {
 
 // New returns a Server. The caller closes the store once Serve has returned.
 func New(st *store.Store, config Config) (*Server, error) {
-	if st == nil {
-		return nil, fault.Field("store", "must not be nil")
+	if err := engine.CheckStore(st); err != nil {
+		return nil, err
 	}
 	room, err := config.complete()
 	tickets, ticketsErr := ticket.New(st, ticket.Config{})

@@ -51,8 +51,8 @@ type Issuer struct {
 
 // New returns an Issuer.
 func New(st *store.Store, config Config) (*Issuer, error) {
-	if st == nil {
-		return nil, fault.Field("store", "must not be nil")
+	if err := engine.CheckStore(st); err != nil {
+		return nil, err
 	}
 	namespace, ttl := cmp.Or(config.Namespace, check.DefaultNamespace), cmp.Or(config.TTL, lease.DefaultTTL)
 	if err := cmp.Or(check.Name("namespace", namespace), check.TTL(ttl)); err != nil {

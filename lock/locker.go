@@ -78,8 +78,8 @@ func New(st *store.Store, config Config) (*Locker, error) {
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
-	if st == nil || engine.Of(st) == nil {
-		return nil, fault.Field("store", "must not be nil, and must come from the store package")
+	if err := engine.CheckStore(st); err != nil {
+		return nil, err
 	}
 	e := engine.Of(st)
 	return &Locker{

@@ -49,8 +49,8 @@ type Issuer struct {
 
 // New returns an Issuer.
 func New(st *store.Store, config Config) (*Issuer, error) {
-	if st == nil {
-		return nil, fault.Field("store", "must not be nil")
+	if err := engine.CheckStore(st); err != nil {
+		return nil, err
 	}
 	ttl := cmp.Or(config.TTL, 30*time.Second)
 	if err := check.TTL(ttl); err != nil {

@@ -106,6 +106,14 @@ func (e *Engine) Handle() *Handle { return &Handle{e} }
 // Of returns a store's engine. It is generic because the store package sits above this one.
 func Of[Store ~struct{ engine *Engine }](store *Store) *Engine { return Handle(*store).engine }
 
+// CheckStore refuses a store that has no engine: a nil one, or one that the store package did not make.
+func CheckStore[Store ~struct{ engine *Engine }](store *Store) error {
+	if store == nil || Of(store) == nil {
+		return fault.Field("store", "must not be nil, and must come from the store package")
+	}
+	return nil
+}
+
 // Client returns the Redis client.
 func (e *Engine) Client() redis.UniversalClient { return e.client }
 
