@@ -77,7 +77,7 @@ local function couponsOf(reservation)
   for i, key in ipairs(text.split(reservation.keys, text.LIST)) do
     local coupon = reservation.campaigns[i] and coupons.find(key)
     if coupon then
-      views[#views + 1] = coupons.views({ coupon })
+      views[#views + 1] = coupons.view(coupon)
     elseif not reservation.campaigns[i] then
       local name = reservations.nameOfDeleted(reservation, i)
       views[#views + 1] = grantedView(name, '', 'v', '', reservation.endedAt, reservation.user, '', '')
