@@ -181,24 +181,34 @@ func TestEachCodeIsEitherWithdrawnOrIssued(t *testing.T) {
 	d.audited("pool")
 }
 
+// interruptWithdrawal has another process withdraw, and give up at a fault that lasts from one of its chunks on.
+func (d *drop) interruptWithdrawal(
+	req coupon.WithdrawRequest, fromChunk int64, fault redistest.Fault,
+) coupon.WithdrawResult {
+	d.t.Helper()
+	cut := d.another()
+	ctx, giveUp := context.WithCancel(d.t.Context())
+	defer giveUp()
+	var chunks atomic.Int64
+	cut.proxy.Inject(func(call []byte) redistest.Fault {
+		if redistest.HasStep(call, "withdraw") && chunks.Add(1) >= fromChunk {
+			giveUp()
+			return fault
+		}
+		return redistest.Pass
+	})
+	partial, err := cut.Withdraw(ctx, req)
+	require.ErrorIs(d.t, err, store.ErrOutcomeUnknown)
+	return partial
+}
+
 func TestARepeatedWithdrawalReturnsTheCodesWhoseReplyWasLost(t *testing.T) {
 	t.Parallel()
 	d := newDrop(t)
 	codes := d.fillPool("pool", 1000)
 	req := coupon.WithdrawRequest{Campaign: "pool", IdempotencyKey: "k"}
 
-	cut := d.another()
-	ctx, giveUp := context.WithCancel(t.Context())
-	var chunks atomic.Int64
-	cut.proxy.Inject(func(call []byte) redistest.Fault {
-		if redistest.HasStep(call, "withdraw") && chunks.Add(1) >= 3 {
-			giveUp()
-			return redistest.DropReply
-		}
-		return redistest.Pass
-	})
-	partial, err := cut.Withdraw(ctx, req)
-	require.ErrorIs(t, err, store.ErrOutcomeUnknown)
+	partial := d.interruptWithdrawal(req, 3, redistest.DropReply)
 	redistest.Eventually(t, "the unheard chunk", func() bool {
 		return int(d.campaign("pool").Stock)+len(partial.Codes) < len(codes)
 	})
@@ -244,18 +254,7 @@ func TestAnInterruptedWithdrawalKeepsItsCodesAndSparesANewPool(t *testing.T) {
 		d := newDrop(t)
 		codes := d.fillPool("pool", 1000)
 		req := coupon.WithdrawRequest{Campaign: "pool", IdempotencyKey: "k"}
-		cut := d.another()
-		ctx, giveUp := context.WithCancel(t.Context())
-		var chunks atomic.Int64
-		cut.proxy.Inject(func(call []byte) redistest.Fault {
-			if redistest.HasStep(call, "withdraw") && chunks.Add(1) >= 2 {
-				giveUp()
-				return redistest.DropCall
-			}
-			return redistest.Pass
-		})
-		_, err := cut.Withdraw(ctx, req)
-		require.ErrorIs(t, err, store.ErrOutcomeUnknown)
+		d.interruptWithdrawal(req, 2, redistest.DropCall)
 		removed := codes[d.campaign("pool").Stock:]
 		require.NoError(t, d.DeleteCampaign(t.Context(), "pool"))
 		if isMadeAgain {
