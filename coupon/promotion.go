@@ -26,7 +26,7 @@ const (
 // In JSON it appears as that object.
 type Metadata = rawjson.Text
 
-// promotion is the settings of lua/coupon/promotion.lua, as making or changing a campaign gives them.
+// promotion is the settings of lua/coupon/campaign/settings.lua, as making or changing a campaign gives them.
 // Each is nil unless it is given.
 type promotion struct {
 	name                    *string

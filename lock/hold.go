@@ -15,7 +15,7 @@ import (
 )
 
 // holdWeight is the share of a batch that a step on a hold takes, whose keys are not known here.
-// The script ends a batch early if they turn out to be many: see lua/core/budget.lua.
+// The script ends a batch early if they turn out to be many: see lua/core/waiting/budget.lua.
 const holdWeight = 2
 
 // HoldRequest asks for a [Hold].

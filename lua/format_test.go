@@ -107,7 +107,7 @@ func TestAFormatRisesOnlyInTheScopeThatNeedsItAndOlderBuildsThenRefuse(t *testin
 	t.Parallel()
 	const later = 99
 	raise := func(path, before, meta string) edit {
-		return edit{path, before, fmt.Sprintf("require('core.scope').raiseFormat(%s, %d)%s", meta, later, before)}
+		return edit{path, before, fmt.Sprintf("require('core.store.scope').raiseFormat(%s, %d)%s", meta, later, before)}
 	}
 	for _, c := range []struct {
 		program         lua.Program
@@ -116,7 +116,7 @@ func TestAFormatRisesOnlyInTheScopeThatNeedsItAndOlderBuildsThenRefuse(t *testin
 		plain           func(n string) codec.Step
 	}{
 		{
-			lua.Coupon, raise("coupon/steps/topup.lua", "  return reply.OK", "require('coupon.meta')()"),
+			lua.Coupon, raise("coupon/steps/topup.lua", "  return reply.OK", "require('coupon.campaign.meta')()"),
 			createCampaign("a"), couponscript.Topup{Name: "a", Add: 1, MaxStock: 1000}.Step(),
 			func(n string) codec.Step { return issue("a", n) },
 		},

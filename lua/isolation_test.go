@@ -125,7 +125,7 @@ func TestAStepThatRaisesAnErrorLeavesNothingAndFailsAlone(t *testing.T) {
 func TestAGuiltyCallInARunFailsAlone(t *testing.T) {
 	t.Parallel()
 	const minted = "  return key, code, rank,"
-	s := newScope(t, lua.Coupon, edit{"coupon/rules.lua", minted, "assert(user ~= 'u3')" + minted})
+	s := newScope(t, lua.Coupon, edit{"coupon/issuing/rules.lua", minted, "assert(user ~= 'u3')" + minted})
 	s.succeed(createCampaign("a"))
 	var run []codec.Step
 	for n := range 8 {

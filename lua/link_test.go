@@ -95,13 +95,13 @@ func TestOnlyTheBufferWritesDataAndOnlyTheContextReadsTheClock(t *testing.T) {
 	reads := strings.Fields("GET HGET HMGET HLEN HSCAN XRANGE ZCARD ZLEXCOUNT ZRANGEBYLEX ZRANGEBYSCORE ZSCORE")
 	reads = append(reads, "PUBSUB")
 	allowed := map[string][]string{
-		"core/buffer.lua":  {""},
-		"core/context.lua": {"TIME"},
+		"core/store/buffer.lua":  {""},
+		"core/store/context.lua": {"TIME"},
 		// These two write only the batch record.
-		"core/guard.lua": {"SET", "PEXPIRE"},
-		"core/read.lua":  {"SET", "PEXPIRE"},
+		"core/batch/guard.lua": {"SET", "PEXPIRE"},
+		"core/batch/read.lua":  {"SET", "PEXPIRE"},
 		// This writes only the stream of a process's replies.
-		"core/chain.lua": {"XADD", "PEXPIRE"},
+		"core/batch/chain.lua": {"XADD", "PEXPIRE"},
 	}
 	for path, file := range lua.Modules() {
 		for _, call := range redisCall.FindAllSubmatch(file.Data, -1) {

@@ -24,12 +24,12 @@ type edit struct{ path, old, new string }
 // movableClock has a batch take its time, in microseconds, from ARGV[2].
 // Read as ms, that also keeps it from being late.
 var movableClock = edit{
-	"core/context.lua", "redis.call('TIME')", "{ string.sub(ARGV[2], 1, -7), ARGV[2] % 1000000 }",
+	"core/store/context.lua", "redis.call('TIME')", "{ string.sub(ARGV[2], 1, -7), ARGV[2] % 1000000 }",
 }
 
 // recordWakes stores what would be published, in order, so that it can be compared.
 var recordWakes = edit{
-	"core/buffer.lua", "redis.pcall(unpack(command))", "redis.call('RPUSH', KEYS[2] .. ':sent', command[3])",
+	"core/store/buffer.lua", "redis.pcall(unpack(command))", "redis.call('RPUSH', KEYS[2] .. ':sent', command[3])",
 }
 
 // build is a program's scripts, after some edits.

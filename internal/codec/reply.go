@@ -10,7 +10,7 @@ import (
 // Kind is the word that starts a reply which is not a refusal.
 type Kind string
 
-// The kinds of reply. lua/core/reply.lua writes them.
+// The kinds of reply. lua/core/store/reply.lua writes them.
 const (
 	OK Kind = "ok"
 	// Brief is a success that leaves out what the caller already knows.

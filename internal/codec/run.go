@@ -2,7 +2,7 @@ package codec
 
 import "slices"
 
-// The ways in which a run carries one argument of its steps. lua/core/run.lua reads them.
+// The ways in which a run carries one argument of its steps. lua/core/batch/columns.lua reads them.
 const (
 	once   = 'o' // they all agree, so it is one word
 	column = 'c' // a word for each step

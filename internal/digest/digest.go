@@ -27,7 +27,7 @@ func Of(parts ...string) string {
 	return string(sum[:size])
 }
 
-// Receipt returns the receipt argument of lua/core/receipts.lua: the digest of an idempotency
+// Receipt returns the receipt argument of lua/core/idempotency/receipts.lua: the digest of an idempotency
 // key, which is scoped to path, and the digest of its request. With no key it is empty.
 func Receipt(key string, path []string, request ...string) string {
 	if key == "" {

@@ -43,7 +43,7 @@ func TestAWriteThatRedisRefusesHalfwayIsOfUnknownOutcomeAndSaysWhere(t *testing.
 	f.redis.Do("set", ticketsKey(f.tickets), "not a hash")
 	_, err := f.tickets.Do(t.Context(), createStep())
 	require.ErrorIs(t, err, fault.OutcomeUnknown)
-	assert.ErrorContains(t, err, "lua/core/buffer.lua:")
+	assert.ErrorContains(t, err, "lua/core/store/buffer.lua:")
 }
 
 func TestAPollThatRaisesAnErrorEndsTheWaitAndSaysWhy(t *testing.T) {

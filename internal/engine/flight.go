@@ -32,7 +32,7 @@ type flight struct {
 	batches []*batch
 	weight  int
 	skew    int64
-	// A chained flight's batches each name the one before, and later flights can follow it: see lua/core/chain.lua.
+	// A chained flight's batches each name the one before, and later flights can follow it: see lua/core/batch/chain.lua.
 	chained bool
 	// follows is the number of the batch before its first, or 0 if it left with no other on its way.
 	follows int64

@@ -29,7 +29,7 @@ func Compile(source lua.Program) *Program {
 	return &Program{kind: source.Kind, keys: source.Keys, write: prepare(source.Write), read: prepare(source.Read)}
 }
 
-// failedPrefix starts the reply of a step that raised an error: see lua/core/failure.lua.
+// failedPrefix starts the reply of a step that raised an error: see lua/core/batch/failure.lua.
 const failedPrefix = "failed" + codec.PartSeparator
 
 // stepError returns the error that a step raised, or nil if text is an ordinary reply.

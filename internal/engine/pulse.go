@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// beatInterval is the most that a lost message costs. It is well under SILENCE in lua/core/context.lua.
+	// beatInterval is the most that a lost message costs. It is well under SILENCE in lua/core/store/context.lua.
 	beatInterval = 500 * time.Millisecond
 	// processLife is HEARTBEAT there.
 	processLife = 2500 * time.Millisecond

@@ -10,7 +10,7 @@ import (
 // skipped is the reply to a batch that ran none of its calls, because the one before it left some out.
 const skipped = "skipped"
 
-// request is one script call. lua/core/context.lua describes its arguments.
+// request is one script call. lua/core/store/context.lua describes its arguments.
 type request struct {
 	script *script
 	// args is the whole command. It holds pointers, which go into an interface without allocating.

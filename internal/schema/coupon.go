@@ -92,7 +92,7 @@ var couponRecords = []Layout{
 		Fields: []Field{
 			list("changes"),
 			list("reversals"), // revocations, and redemptions that were undone
-			text("job"),       // of the latest change: see lua/coupon/history.lua
+			text("job"),       // of the latest change: see lua/coupon/feed/history.lua
 		},
 	},
 	{
@@ -125,7 +125,7 @@ var couponRecords = []Layout{
 			text("returned"), // has s once its stock is given back, and l once its user's allowance is
 			text("undone"),   // the last order whose redemption was taken back
 		},
-		Later: []Field{integer("wave").verbatim(), text("validSeconds")}, // see lua/coupon/stock.lua
+		Later: []Field{integer("wave").verbatim(), text("validSeconds")}, // see lua/coupon/campaign/stock.lua
 		// This lets the audit say what is wrong with a damaged one.
 		Optional: 11,
 		Forms: []Form{
@@ -163,7 +163,7 @@ var couponRecords = []Layout{
 			flag("takenOver"), // by a retry with the same idempotency key
 		},
 		Later: []Field{
-			list("waves"),      // in which it arrived: see lua/coupon/waves.lua
+			list("waves"),      // in which it arrived: see lua/coupon/campaign/waves.lua
 			text("purpose"),    // '' for coupons or a hold; 'reserve' or 'confirm'
 			text("subject"),    // the id of that reservation
 			text("reserveFor"), // these two are the reserve step's ttl and waitlist
@@ -203,7 +203,7 @@ var couponViews = []Layout{
 			integer("wave").verbatim(),
 			flag("expired").given(),
 			text("undone"),
-			text("displayName").given(), // these two only where lua/coupon/coupons.lua says
+			text("displayName").given(), // these two only where lua/coupon/issuing/coupons.lua says
 			text("metadata").given(),
 		}),
 		Forms: []Form{
@@ -234,7 +234,7 @@ var couponViews = []Layout{
 			text("displayName").given(),
 			text("metadata").given(),
 			instant("nextOpensAt").given(),
-			flag("isDue").given(), // something is, that a read cannot settle: see lua/coupon/tending.lua
+			flag("isDue").given(), // something is, that a read cannot settle: see lua/coupon/reservation/settlement.lua
 			// The wave that is open, or else the next. Its number is 0 if there is none.
 			integer("waveNumber").given(),
 			instant("waveOpensAt").given(),
@@ -290,10 +290,10 @@ var issueArgs = []Field{
 	text("codes"),
 }
 
-// author is that of the events which a step writes: see lua/coupon/events.lua.
+// author is that of the events which a step writes: see lua/coupon/feed/events.lua.
 var author = text("author")
 
-// promotionArgs are the settings of format 2, for making or changing a campaign: see lua/coupon/promotion.lua.
+// promotionArgs are the settings of format 2, for making or changing a campaign: see lua/coupon/campaign/settings.lua.
 var promotionArgs = &Group{"promotion", []Field{
 	flag("ownerVisible").nullable(),
 	duration("validFor").nullable(),

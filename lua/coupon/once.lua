@@ -1,8 +1,8 @@
 -- Changes a campaign at most once for a receipt, and returns the reply. A refusal does not spend the receipt.
 -- The receipt is not tied to a gen, so a late repeat leaves alone a new campaign of the same name.
 
-local receipts = require 'core.receipts'
-local reply = require 'core.reply'
+local receipts = require 'core.idempotency.receipts'
+local reply = require 'core.store.reply'
 
 return function(receipt, apply, args)
   local earlier, reused = receipts.recall(receipt)

@@ -2,18 +2,18 @@
 -- meta.trash lists those campaigns as '<gen>:<codes left>'.
 
 local codec = require 'coupon.gen.coupon_record'
-local context = require 'core.context'
-local coupons = require 'coupon.coupons'
-local FIRST_FORMAT = require('core.scope').FIRST_FORMAT
-local hash = require 'core.hash'
-local hashes = require 'coupon.hashes'
-local index = require 'coupon.index'
-local line = require 'core.line'
-local meta = require 'coupon.meta'
-local ranks = require 'coupon.ranks'
-local serving = require 'coupon.serving'
-local text = require 'core.text'
-local users = require 'coupon.users'
+local context = require 'core.store.context'
+local coupons = require 'coupon.issuing.coupons'
+local FIRST_FORMAT = require('core.store.scope').FIRST_FORMAT
+local hash = require 'core.store.hash'
+local hashes = require 'coupon.campaign.hashes'
+local index = require 'coupon.campaign.index'
+local line = require 'core.waiting.line'
+local meta = require 'coupon.campaign.meta'
+local ranks = require 'coupon.issuing.ranks'
+local serving = require 'coupon.line.serving'
+local text = require 'core.store.text'
+local users = require 'coupon.issuing.users'
 
 local function trashEntry(gen, codes)
   return gen .. ':' .. text.digits(codes)
@@ -72,7 +72,7 @@ local function reap(limit)
   for rank = top, left + 1, -1 do hash.want(hashes.coupons, (ranks.codeAt(deleted, rank))) end
   for rank = top, left + 1, -1 do
     removeLastCode(deleted, rank)
-    -- The coupons' users may have long entries: see coupon/long_entries.lua.
+    -- The coupons' users may have long entries: see coupon/issuing/long_entries.lua.
     if context.exhausted then
       left = rank - 1
       break
@@ -80,7 +80,7 @@ local function reap(limit)
   end
 
   serving.advance({ gen })
-  local hasReservations = meta().format > FIRST_FORMAT and require('coupon.tending').reap(gensIn(trash))
+  local hasReservations = meta().format > FIRST_FORMAT and require('coupon.reservation.settlement').reap(gensIn(trash))
   if left == 0 and line.named(gen).length == 0 and not hasReservations then
     table.remove(trash, 1)
   else

@@ -1,6 +1,6 @@
 -- The writing program of a namespace of campaigns.
 
-local guard = require 'core.guard'
+local guard = require 'core.batch.guard'
 local steps = require 'coupon.gen.steps'
 
 local result = guard.enter()
@@ -9,32 +9,32 @@ if result then return result end
 if ARGV[5] == 'issue' and not guard.full then
   local _, args, following = steps.readCall(5)
   if not ARGV[following] then
-    local ran, reply = pcall(require('coupon.shortcut'), args)
+    local ran, reply = pcall(require('coupon.issuing.shortcut'), args)
     if ran and reply then
-      require('core.buffer').send()
+      require('core.store.buffer').send()
       return guard.leave({ reply }, true)
     end
   end
 end
 
 local function housekeeping()
-  require('core.sweep')()
-  local meta = require('coupon.meta')()
+  require('core.batch.expiry')()
+  local meta = require('coupon.campaign.meta')()
   if meta.trash ~= '' then require('coupon.reaper').reapChunk() end
-  if meta.freesAt > 0 and meta.freesAt <= require('core.context').now then require('coupon.tending').freeOrphans() end
+  if meta.freesAt > 0 and meta.freesAt <= require('core.store.context').now then require('coupon.reservation.settlement').freeOrphans() end
 end
 
 local function serveWaiters()
-  local toTend, hasWaiters = require('coupon.campaigns').toTend, require('core.waiter_count').get() > 0
-  if toTend[1] then require('coupon.tending').settleAll() end
-  if toTend[1] and hasWaiters then require('coupon.serving').advanceUnblocked(toTend) end
-  if toTend[1] then require('coupon.tending').finishBatch() end
-  if hasWaiters then require('coupon.serving').setTimers() end
+  local toTend, hasWaiters = require('coupon.campaign.campaigns').toTend, require('core.waiting.waiter_count').get() > 0
+  if toTend[1] then require('coupon.reservation.settlement').settleAll() end
+  if toTend[1] and hasWaiters then require('coupon.line.serving').advanceUnblocked(toTend) end
+  if toTend[1] then require('coupon.reservation.settlement').finishBatch() end
+  if hasWaiters then require('coupon.line.serving').setTimers() end
 end
 
-return require('core.batch')({
+return require('core.batch.write')({
   steps = steps,
   housekeeping = housekeeping,
   serveWaiters = serveWaiters,
-  duties = function() return require 'coupon.duties' end,
+  duties = function() return require 'coupon.maintenance' end,
 })

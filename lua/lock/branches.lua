@@ -9,9 +9,9 @@
 -- a family that has ended stays for a day as an expiring field, for that one to follow.
 
 local codec = require 'lock.gen.branch_record'
-local context = require 'core.context'
-local hash = require 'core.hash'
-local main = require('core.scope').main
+local context = require 'core.store.context'
+local hash = require 'core.store.hash'
+local main = require('core.store.scope').main
 
 local BEQUEST_LIFE = 24 * 3600 * 1000
 
@@ -28,7 +28,7 @@ end
 
 -- Returns the branch record that a family left when it ended, or nil.
 function branches.findBequest(root)
-  return require('core.expiring').find('o' .. root, codec)
+  return require('core.store.expiring').find('o' .. root, codec)
 end
 
 function branches.remove(root)
@@ -36,7 +36,7 @@ function branches.remove(root)
 end
 
 local function storeBequest(root, encoded)
-  require('core.expiring').put('o' .. root, encoded, context.now + BEQUEST_LIFE)
+  require('core.store.expiring').put('o' .. root, encoded, context.now + BEQUEST_LIFE)
 end
 
 function branches.bequeath(root)
@@ -53,7 +53,7 @@ end
 -- The rest take the arguments of the steps branch and expect.
 local function requestOf(args)
   if args.receipt == '' then return args.secret end
-  return (require('core.receipts').digests(args.receipt))
+  return (require('core.idempotency.receipts').digests(args.receipt))
 end
 
 function branches.new(args)

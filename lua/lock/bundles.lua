@@ -4,10 +4,10 @@
 -- first release, which knows nothing of bundles, and so errs by keeping the key taken.
 
 local codec = require 'lock.gen.bundle_record'
-local context = require 'core.context'
-local main = require('core.scope').main
-local records = require 'core.records'
-local timers = require 'core.timers'
+local context = require 'core.store.context'
+local main = require('core.store.scope').main
+local records = require 'core.store.records'
+local timers = require 'core.waiting.timers'
 
 -- Nobody can know when a damaged bundle lapses. Its leases last to their own deadlines, and cannot be prolonged.
 local function decode(text)
@@ -73,7 +73,7 @@ function bundles.check(id)
     timers.set('B' .. id, deadline)
   elseif deadline > 0 then
     records.remove(stored, id)
-    require('core.patrol').request()
+    require('core.waiting.orphan_scan').request()
   end
 end
 

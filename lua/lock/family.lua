@@ -1,10 +1,10 @@
 -- A family is an outermost lease, its root, and all those nested under it. In the main hash,
 -- 'f<the root's secret>' lists the secrets of the nested ones.
 
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local leases = require 'lock.leases'
-local main = require('core.scope').main
-local text = require 'core.text'
+local main = require('core.store.scope').main
+local text = require 'core.store.text'
 
 local family = {}
 
@@ -78,7 +78,7 @@ function family.orphan(lease, byLapse)
   if not leases.isOrphaned(lease) then lease.marks = lease.marks .. (byLapse and 'dl' or 'd') end
   if not byLapse then lease.marks = string.gsub(lease.marks, 'l', '') end
   lease.changed = true
-  if leases.awaitedKey(lease) then require('core.wakes').send(lease.channel, lease.secret) end
+  if leases.awaitedKey(lease) then require('core.waiting.wakes').send(lease.channel, lease.secret) end
 end
 
 -- Orphans the leases inside a lost one.

@@ -1,10 +1,10 @@
 -- Taking keys in order, ending leases, and handing each freed key to the head of its queue.
 
-local budget = require 'core.budget'
-local context = require 'core.context'
+local budget = require 'core.waiting.budget'
+local context = require 'core.store.context'
 local leases = require 'lock.leases'
 local locks = require 'lock.locks'
-local text = require 'core.text'
+local text = require 'core.store.text'
 
 -- What housekeeping leaves of the budget, for the dead leases that stand in the way of the batch's own steps.
 local RESERVED_BUDGET = 128
@@ -118,14 +118,14 @@ end
 local function announce(lease)
   local granted = nil
   if not leases.isBounded(lease) and require('lock.may_hand')(lease.channel, lease.ttl + 0) then
-    local process = require('core.presence').find(lease.channel)
+    local process = require('core.waiting.presence').find(lease.channel)
     local stamp = process and process.stamp or '0'
     granted = require('lock.gen.granted_view').encode('granted', lease.deadline, lease.tokens, stamp)
     leases.setDeadline(lease, context.now + lease.ttl)
   else
     leases.watch(lease)
   end
-  require('core.wakes').send(lease.channel, lease.secret, granted)
+  require('core.waiting.wakes').send(lease.channel, lease.secret, granted)
 end
 
 -- Takes the first entry out of a key's queue, and gives its lease the key if it is live. If that lease must
@@ -146,7 +146,7 @@ local function promote(lock)
   end
   local weight, limit = leases.demand(lease, #lease.tokens + 1)
   if not locks.hasRoom(lock, weight, limit) then return NO_ROOM end
-  local pausedUntil = require('core.presence').pausedUntil(lease.channel)
+  local pausedUntil = require('core.waiting.presence').pausedUntil(lease.channel)
   if pausedUntil then return pausedUntil end
   queue.remove(lock, entry)
   grant(lock, lease, weight, limit)
@@ -160,7 +160,7 @@ end
 local function summonFirst(lock)
   local entry = require('lock.queue').first(lock)
   local lease = entry and leases.find((select(2, require('lock.entries').decode(entry))))
-  if lease then require('core.wakes').send(lease.channel, lease.secret) end
+  if lease then require('core.waiting.wakes').send(lease.channel, lease.secret) end
 end
 
 -- A key gets one try even with no budget left, so a release always reaches a live heir.
@@ -171,7 +171,7 @@ local function handOn(lock)
     pausedUntil = promote(lock)
   until pausedUntil or not budget.remains()
   if pausedUntil == NO_ROOM or not isUnclaimed(lock) then return end
-  require('core.timers').set('k' .. lock.key, pausedUntil or context.now)
+  require('core.waiting.timers').set('k' .. lock.key, pausedUntil or context.now)
   if not pausedUntil and locks.isShared(lock) and not lock.summoned then
     lock.summoned = true
     summonFirst(lock)

@@ -1,6 +1,6 @@
 -- Returns the secrets of up to 'limit' leases that have lapsed and are still stored.
 
-local context = require 'core.context'
+local context = require 'core.store.context'
 local flat = require 'lock.gen.flat'
 
 return function(limit)

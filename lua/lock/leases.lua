@@ -12,16 +12,16 @@
 --   l      it is orphaned only because an outer lease lapsed: see lock/steps/reinstate.lua
 --   o      it is the root of a family that has, or had, a branch: see lock/branches.lua
 --   r      it is released, and only waits out its least time: see minHold in its terms
---   w      it has not collected its keys, and also lapses with its process: see core/presence.lua
+--   w      it has not collected its keys, and also lapses with its process: see core/waiting/presence.lua
 --   b<id>  it also lapses with that bundle: see lock/bundles.lua
 
 local codec = require 'lock.gen.lease_record'
-local context = require 'core.context'
+local context = require 'core.store.context'
 local keys = require 'lock.gen.keys'
-local main = require('core.scope').main
-local records = require 'core.records'
-local sorted_set = require 'core.sorted_set'
-local text = require 'core.text'
+local main = require('core.store.scope').main
+local records = require 'core.store.records'
+local sorted_set = require 'core.store.sorted_set'
+local text = require 'core.store.text'
 
 local function decodeWithTail(stored)
   local lease = codec.decode(stored)
@@ -39,7 +39,7 @@ end
 local function decode(stored)
   local intact, lease = pcall(decodeWithTail, stored)
   -- Reading a lease takes time for each of its keys, and so does nearly everything that is then done with it.
-  if intact and lease.keys[2] then require('core.budget').exert(#lease.keys) end
+  if intact and lease.keys[2] then require('core.waiting.budget').exert(#lease.keys) end
   if intact and lease.keys[1] and tonumber(lease.ttl) and tonumber(lease.deadline) then return lease end
   return { keys = {}, tokens = {}, ancestors = '', marks = 'd', owner = '' }
 end
@@ -173,7 +173,7 @@ function leases.timeLeft(lease)
   if bundle then
     deadline = math.min(deadline, require('lock.bundles').deadlineOf(bundle))
   elseif leases.livesByProcess(lease) then
-    deadline = math.min(deadline, require('core.presence').deadlineOf(lease.channel))
+    deadline = math.min(deadline, require('core.waiting.presence').deadlineOf(lease.channel))
   end
   return deadline - context.now
 end

@@ -3,7 +3,7 @@
 -- A lock's 'sharing' has the lowest as its capacity. It lists each higher one with the weight that came with it, in
 -- no order. The rest of the weight in use came with the capacity, so the lists are empty while all holders agree.
 
-local text = require 'core.text'
+local text = require 'core.store.text'
 
 -- A holder that comes or goes reads through the lists.
 local MAX_LIMITS = 256

@@ -3,8 +3,8 @@
 -- Its 'holders' are exclusive. A key that is shared has none of those, and has 'sharing': see lock/shares.lua.
 
 local codec = require 'lock.gen.lock_record'
-local main = require('core.scope').main
-local records = require 'core.records'
+local main = require('core.store.scope').main
+local records = require 'core.store.records'
 
 local function isShared(lock)
   return lock.sharing ~= nil and lock.sharing.used > 0

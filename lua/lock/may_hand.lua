@@ -4,7 +4,7 @@
 -- has just died. A process that dies loses its subscription, but one whose host falls silent keeps it
 -- for a while, and then counts as a dead holder. MAX_TTL bounds what that can cost.
 
-local context = require 'core.context'
+local context = require 'core.store.context'
 
 local MAX_TTL = 10000
 

@@ -1,7 +1,7 @@
 -- The namespace's record 'meta', which is blank until something changes it.
 
-local records = require 'core.records'
-local scope = require 'core.scope'
+local records = require 'core.store.records'
+local scope = require 'core.store.scope'
 
 local metas = records.new(scope.main, '', require 'lock.gen.meta_record')
 

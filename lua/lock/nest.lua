@@ -1,12 +1,12 @@
 -- Places a new lease under a parent. A family acts as one holder, so between them its leases must
 -- take keys in order, and only one line of them may be adding keys.
 
-local budget = require 'core.budget'
+local budget = require 'core.waiting.budget'
 local family = require 'lock.family'
 local handoff = require 'lock.handoff'
 local leases = require 'lock.leases'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 -- Ending a nested lease rewrites its family's list, so a whole family costs the square of this.
 local MAX_NESTED = 128

@@ -2,10 +2,10 @@
 -- has removed, and with those that it has added.
 
 local entries = require 'lock.entries'
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local keys = require 'lock.gen.keys'
-local main = require('core.scope').main
-local sorted_set = require 'core.sorted_set'
+local main = require('core.store.scope').main
+local sorted_set = require 'core.store.sorted_set'
 
 -- The first read of a queue fetches one entry, as one is nearly always enough.
 local LATER_READS = '32'

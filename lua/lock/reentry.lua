@@ -8,8 +8,8 @@
 
 local family = require 'lock.family'
 local leases = require 'lock.leases'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 local function isPermit(holder)
   return holder.limit > 0

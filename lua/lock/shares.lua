@@ -5,11 +5,11 @@
 -- A lease that re-enters a share has the same token, and adds no weight. In the main hash,
 -- 'g<token>' counts those, and the weight goes back when the last lease with that token ends.
 
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local keys = require 'lock.gen.keys'
-local main = require('core.scope').main
-local sorted_set = require 'core.sorted_set'
-local text = require 'core.text'
+local main = require('core.store.scope').main
+local sorted_set = require 'core.store.sorted_set'
+local text = require 'core.store.text'
 
 local set = sorted_set.new(keys.queue)
 

@@ -5,9 +5,9 @@
 -- compares the two on random batches. Each step here returns its reply and then its commands. On
 -- meeting anything unusual it returns nil, and the general steps carry on from that call.
 
-local buffer = require 'core.buffer'
-local context = require 'core.context'
-local digits = require 'core.digits'
+local buffer = require 'core.store.buffer'
+local context = require 'core.store.context'
+local digits = require 'core.store.digits'
 local flat = require 'lock.gen.flat'
 
 -- The meta record's fields, once they have been read.
@@ -15,7 +15,7 @@ local format, lastToken
 -- Calls on different keys share no record but that one, so in a long batch they share commands.
 -- In a short one that costs more than it saves, and each call is committed before the next reads.
 local LONG_BATCH_ARGUMENTS = 60
-local merger = ARGV[LONG_BATCH_ARGUMENTS] and require 'core.merger'
+local merger = ARGV[LONG_BATCH_ARGUMENTS] and require 'core.store.merger'
 
 -- Returns a key's lock record and a secret's lease record, each or false. Returns nil if
 -- the key is not a single one, or the namespace is new or has a later format.
@@ -51,7 +51,7 @@ local function readOther(secret)
 end
 
 -- Returns the deadline and stamp of a process that has waiters and has been heard from lately, outside
--- any grace; or nil. core/presence.lua then has nothing to do.
+-- any grace; or nil. core/waiting/presence.lua then has nothing to do.
 local function steadyProcess(roll, process)
   local _, awaited = string.match(roll, flat.ROLL_RECORD)
   local _, deadline, stamp, _, active = string.match(process, flat.PROCESS_RECORD)

@@ -1,12 +1,12 @@
 -- Returns a key's status view, with up to so many of its holders and waiters, and whether the key is in use.
 -- It shows no secret, and is only for reads.
 
-local context = require 'core.context'
+local context = require 'core.store.context'
 local entries = require 'lock.entries'
 local leases = require 'lock.leases'
 local locks = require 'lock.locks'
 local status_view = require 'lock.gen.status_view'
-local text = require 'core.text'
+local text = require 'core.store.text'
 
 leases.skipKeys()
 

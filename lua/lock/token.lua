@@ -1,8 +1,8 @@
 -- Returns the next fencing token or arrival number. They follow the clock, so they keep rising
 -- even if the counter is lost.
 
-local context = require 'core.context'
-local digits = require 'core.digits'
+local context = require 'core.store.context'
+local digits = require 'core.store.digits'
 local meta = require 'lock.meta'
 
 local last = meta.token + 0

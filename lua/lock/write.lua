@@ -1,7 +1,7 @@
 -- The writing program of a namespace of locks.
 
-local context = require 'core.context'
-local guard = require 'core.guard'
+local context = require 'core.store.context'
+local guard = require 'core.batch.guard'
 
 local result = guard.enter()
 if result then return result end
@@ -18,7 +18,7 @@ if not (looks and require('lock.lapsed')('1')[1]) then
 end
 
 local function housekeeping()
-  require('core.sweep')()
+  require('core.batch.expiry')()
   local lapsed = require('lock.lapsed')('256')
   if lapsed[1] then require('lock.handoff').clearLapsed(lapsed) end
 end
@@ -31,6 +31,6 @@ local program = {
   steps = require 'lock.gen.steps',
   housekeeping = housekeeping,
   serveWaiters = serveWaiters,
-  duties = function() return require 'lock.duties' end,
+  duties = function() return require 'lock.maintenance' end,
 }
-return require('core.batch')(program, replies, at)
+return require('core.batch.write')(program, replies, at)

@@ -1,11 +1,11 @@
 -- Tickets that were cancelled under a claim. The worker may still be at work, so the claim lasts until the worker
 -- ends it or it lapses. Until then the ticket keeps its secret, its deadline and its group's turn.
 
-local context = require 'core.context'
+local context = require 'core.store.context'
 local index = require 'ticket.index'
 local moves = require 'ticket.moves'
-local sorted_set = require 'core.sorted_set'
-local text = require 'core.text'
+local sorted_set = require 'core.store.sorted_set'
+local text = require 'core.store.text'
 
 local function entryOf(ticket)
   return index.CANCELLED_STEM .. text.padded(ticket.number)

@@ -1,15 +1,15 @@
 -- Returns delayed tickets that are due to their places, a bounded number at a time. It is housekeeping, so
 -- the index in Redis has every delay but those of the batch's recovery, which comes after it.
 
-local context = require 'core.context'
-local hash = require 'core.hash'
+local context = require 'core.store.context'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local index = require 'ticket.index'
 local keys = require 'ticket.gen.keys'
 local moves = require 'ticket.moves'
 local queues = require 'ticket.queues'
-local sorted_set = require 'core.sorted_set'
-local text = require 'core.text'
+local sorted_set = require 'core.store.sorted_set'
+local text = require 'core.store.text'
 local tickets = require 'ticket.tickets'
 
 -- All queues share this, so while more are due, claims on any queue with delayed tickets wait or ask again.

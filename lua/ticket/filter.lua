@@ -2,7 +2,7 @@
 
 local body_record = require 'ticket.gen.body_record'
 local index = require 'ticket.index'
-local text = require 'core.text'
+local text = require 'core.store.text'
 local tickets = require 'ticket.tickets'
 
 local filter = {}

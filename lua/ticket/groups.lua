@@ -5,12 +5,12 @@
 -- The turn is the lowest number's. Only an import can add a lower one, and it then takes the turn
 -- as soon as the ticket that has it is not claimed. So a group never has two tickets claimed.
 
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local index = require 'ticket.index'
 local keys = require 'ticket.gen.keys'
-local records = require 'core.records'
-local sorted_set = require 'core.sorted_set'
-local text = require 'core.text'
+local records = require 'core.store.records'
+local sorted_set = require 'core.store.sorted_set'
+local text = require 'core.store.text'
 local tickets = require 'ticket.tickets'
 
 -- A damaged record gives nobody the turn, so it holds up its own group and no other.

@@ -1,6 +1,6 @@
 -- The hashes that grow with the number of tickets.
 
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local keys = require 'ticket.gen.keys'
 
 return {

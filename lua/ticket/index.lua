@@ -6,8 +6,8 @@
 -- In the scope with the empty name, it has the names of all sequences instead.
 
 local keys = require 'ticket.gen.keys'
-local sorted_set = require 'core.sorted_set'
-local text = require 'core.text'
+local sorted_set = require 'core.store.sorted_set'
+local text = require 'core.store.text'
 
 local set = sorted_set.new(keys.index)
 

@@ -1,11 +1,11 @@
 -- Records a new ticket in a queue that has been admitted. 'row' has its state, parent, labels and any group.
 
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local index = require 'ticket.index'
-local padded = require('core.text').padded
+local padded = require('core.store.text').padded
 local queues = require 'ticket.queues'
-local sorted_set = require 'core.sorted_set'
+local sorted_set = require 'core.store.sorted_set'
 
 -- These are used for every ticket of a crowd, where a local is measurably quicker than a field.
 local put, putFresh, set = hash.put, sorted_set.putFresh, index.set

@@ -1,6 +1,6 @@
 -- The claims that have lapsed, and whose tickets have not been returned yet.
 
-local context = require 'core.context'
+local context = require 'core.store.context'
 local keys = require 'ticket.gen.keys'
 
 -- Returns the numbers of their tickets.

@@ -1,8 +1,8 @@
 -- Returns every queue of the sequence, in order of name. It is for reads, so it does not look in the buffer.
 
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local keys = require 'ticket.gen.keys'
-local main = require('core.scope').main
+local main = require('core.store.scope').main
 local queues = require 'ticket.queues'
 
 return function()

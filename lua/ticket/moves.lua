@@ -1,13 +1,13 @@
 -- Moving tickets between states, along with their index entries, counts and deadlines.
 -- The sorted set 'deadlines' scores the number of each ticket that has a claim by the end of that claim.
 
-local context = require 'core.context'
+local context = require 'core.store.context'
 local index = require 'ticket.index'
 local keys = require 'ticket.gen.keys'
 local queues = require 'ticket.queues'
 local sequence = require 'ticket.sequence'
-local sorted_set = require 'core.sorted_set'
-local text = require 'core.text'
+local sorted_set = require 'core.store.sorted_set'
+local text = require 'core.store.text'
 
 local deadlines = sorted_set.new(keys.deadlines)
 

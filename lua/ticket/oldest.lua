@@ -1,7 +1,7 @@
 -- Returns a queue's lowest-numbered waiting ticket, or nil. It is the lower of two: the first in
 -- Redis's index that the batch has not taken, and the first of those that arrived in the batch.
 
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local index = require 'ticket.index'
 local tickets = require 'ticket.tickets'

@@ -2,10 +2,10 @@
 -- The expiring field 'n<number>' lists their keys, and lasts as long as the longest-lived of them.
 
 local codec = require 'ticket.gen.outcomes_record'
-local expiring = require 'core.expiring'
+local expiring = require 'core.store.expiring'
 local progress = require 'ticket.gen.progress_record'
-local receipts = require 'core.receipts'
-local text = require 'core.text'
+local receipts = require 'core.idempotency.receipts'
+local text = require 'core.store.text'
 
 -- Each finish rewrites the list. Receipts that fall off it are left to expire.
 local MAX_LISTED = 100

@@ -1,8 +1,8 @@
 -- The numbers that have been purged, which an import must not bring back. In the main hash,
 -- 'P<block>' has a 0 or 1 for each of 256 numbers, or is * once all of them are purged.
 
-local hash = require 'core.hash'
-local main = require('core.scope').main
+local hash = require 'core.store.hash'
+local main = require('core.store.scope').main
 
 local BLOCK = 256
 

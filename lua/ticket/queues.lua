@@ -1,13 +1,13 @@
 -- A sequence's queues. In the main hash, 'q<name>' is a queue's record, for as long as it has tickets.
 
-local commit = require 'core.commit'
-local context = require 'core.context'
+local commit = require 'core.store.commit'
+local context = require 'core.store.context'
 local index = require 'ticket.index'
-local main = require('core.scope').main
-local records = require 'core.records'
+local main = require('core.store.scope').main
+local records = require 'core.store.records'
 local sequence = require 'ticket.sequence'
-local sorted_set = require 'core.sorted_set'
-local waiter_count = require 'core.waiter_count'
+local sorted_set = require 'core.store.sorted_set'
+local waiter_count = require 'core.waiting.waiter_count'
 
 local MAX_QUEUES = 1000
 
@@ -50,7 +50,7 @@ end
 local function admit(queue)
   if queue.listed then return nil end
   if sequence.find().queues >= MAX_QUEUES then
-    return require('core.reply').refuse('invalid', 'queue would be one more than the limit of ' .. MAX_QUEUES, 'queue')
+    return require('core.store.reply').refuse('invalid', 'queue would be one more than the limit of ' .. MAX_QUEUES, 'queue')
   end
   queue.listed = true
   recount(1)

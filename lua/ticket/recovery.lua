@@ -1,15 +1,15 @@
 -- Returns the tickets of lapsed claims to their queues, a bounded number at a time.
 
-local budget = require 'core.budget'
-local context = require 'core.context'
-local hash = require 'core.hash'
+local budget = require 'core.waiting.budget'
+local context = require 'core.store.context'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local lapsed = require 'ticket.lapsed'
 local moves = require 'ticket.moves'
 local queues = require 'ticket.queues'
-local roll = require 'core.roll'
+local roll = require 'core.waiting.liveness'
 local sequence = require 'ticket.sequence'
-local text = require 'core.text'
+local text = require 'core.store.text'
 local tickets = require 'ticket.tickets'
 
 local LIMIT = 200

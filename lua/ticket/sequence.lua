@@ -1,8 +1,8 @@
 -- The sequence's record, 'meta' in the main hash.
 -- Always: tickets + purged + gaps = next - first. Only an import makes gaps.
 
-local records = require 'core.records'
-local scope = require 'core.scope'
+local records = require 'core.store.records'
+local scope = require 'core.store.scope'
 
 local EXTENDED_FORMAT = 2
 

@@ -1,8 +1,8 @@
 -- Finding and showing tickets. A ticket in Lua is its state record, and its number as text.
 
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
-local records = require 'core.records'
+local records = require 'core.store.records'
 local sequence = require 'ticket.sequence'
 local view_codec = require 'ticket.gen.ticket_view'
 
@@ -30,10 +30,10 @@ local function findById(prefix, number)
   local found, noSequence = sequence.find()
   if not found then return nil, noSequence end
   if prefix ~= found.prefix then
-    return nil, require('core.reply').refuse('invalid', 'id must be ' .. found.prefix .. ' and a number', 'id')
+    return nil, require('core.store.reply').refuse('invalid', 'id must be ' .. found.prefix .. ' and a number', 'id')
   end
   if string.byte(number) == ZERO then
-    if found.width == 0 then return nil, require('core.reply').refuse('invalid', NOT_PADDED, 'id') end
+    if found.width == 0 then return nil, require('core.store.reply').refuse('invalid', NOT_PADDED, 'id') end
     number = string.match(number, '[1-9]%d*')
   end
   local ticket = find(number)

@@ -1,8 +1,8 @@
 -- Finds a claim by its secret alone, for a caller that never got the reply. An index of secrets would slow every
 -- claim, so this looks among those that end first, once in a batch. One that it misses is left to lapse.
 
-local context = require 'core.context'
-local hash = require 'core.hash'
+local context = require 'core.store.context'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local keys = require 'ticket.gen.keys'
 

@@ -3,18 +3,18 @@
 -- The number of a ticket that is handed to it goes in the field 'o<secret>'. Unless it collects
 -- that ticket, the ticket is its own only until its process would lapse, and spends no attempt.
 
-local budget = require 'core.budget'
+local budget = require 'core.waiting.budget'
 local codec = require 'ticket.gen.waiter_record'
-local context = require 'core.context'
-local expiring = require 'core.expiring'
-local line = require 'core.line'
+local context = require 'core.store.context'
+local expiring = require 'core.store.expiring'
+local line = require 'core.waiting.line'
 local moves = require 'ticket.moves'
 local oldestWaiting = require 'ticket.oldest'
-local presence = require 'core.presence'
+local presence = require 'core.waiting.presence'
 local queues = require 'ticket.queues'
 local sequence = require 'ticket.sequence'
-local text = require 'core.text'
-local wakes = require 'core.wakes'
+local text = require 'core.store.text'
+local wakes = require 'core.waiting.wakes'
 
 local waiters = {}
 
@@ -79,7 +79,7 @@ end
 -- Hands a queue's waiting tickets to its waiters, and clears away those that are dead.
 function waiters.serve(queue)
   local goOnAt = serveNow(queue)
-  if goOnAt and queue.w > 0 then require('core.timers').set('q' .. queue.name, goOnAt) end
+  if goOnAt and queue.w > 0 then require('core.waiting.timers').set('q' .. queue.name, goOnAt) end
   -- The first waiter asks again, and so learns when its process must send the heartbeat that ends a short delay.
   local first = queue.isDueSoon and line.front(waiters.lineOf(queue))
   local waiter = first and find(first)
@@ -115,9 +115,9 @@ function waiters.wait(queue, args)
   expiring.put('w' .. secret, codec.encode(waiter), waiter.deadline)
   -- Tickets are waiting only if the line is behind, or paused.
   if queue.w > 0 then
-    require('core.timers').set('q' .. queue.name, presence.pausedUntil(context.channel) or context.now)
+    require('core.waiting.timers').set('q' .. queue.name, presence.pausedUntil(context.channel) or context.now)
   end
-  local mustPoll = args.receipt ~= '' and require('core.duplicates')(args.receipt, secret, waiter.deadline, isWaiting)
+  local mustPoll = args.receipt ~= '' and require('core.waiting.duplicates')(args.receipt, secret, waiter.deadline, isWaiting)
   local place, number = text.digits(line.placeOf(queueLine, waiter.position)), text.digits(waiter.position)
   return require('core.gen.queued_view').encode(place, number, '', text.digits(dueIn(queue)), text.flag(mustPoll))
 end

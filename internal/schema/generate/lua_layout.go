@@ -36,7 +36,7 @@ func luaLayout(layout schema.Layout) string {
 	file.line("-- The %s %s: %s.\n", layout.Name, roleNames[layout.Role], layout.Doc)
 	for _, helper := range []string{"digits", "flag", "split"} {
 		if strings.Contains(body.String(), helper+"(") {
-			file.line("local %s = require('core.text').%[1]s", helper)
+			file.line("local %s = require('core.store.text').%[1]s", helper)
 		}
 	}
 	file.WriteString(body.String())

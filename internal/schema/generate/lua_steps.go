@@ -22,7 +22,7 @@ func luaKeys(program schema.Program) string {
 	return s.String()
 }
 
-// luaSteps writes what core/batch.lua and core/read.lua need to know of a program's steps or reads.
+// luaSteps writes what core/batch/write.lua and core/batch/read.lua need to know of a program's steps or reads.
 func luaSteps(program schema.Program, folder string, own, shared []schema.Step) string {
 	var body source
 	body.line("-- Returns a step's module.\nlocal function load(name)")
@@ -47,7 +47,7 @@ func luaSteps(program schema.Program, folder string, own, shared []schema.Step) 
 	var file source
 	file.line("-- %s\n", notice)
 	if strings.Contains(body.String(), "split(") {
-		file.line("local split = require('core.text').split\n")
+		file.line("local split = require('core.store.text').split\n")
 	}
 	return file.String() + body.String()
 }
@@ -74,10 +74,10 @@ func luaCall(s *source, step schema.Step) {
 	s.line("    }, at + %d\n  end", len(step.AllArgs())+1)
 }
 
-// luaRun gives names to the columns that core/run.lua finds.
+// luaRun gives names to the columns that core/batch/columns.lua finds.
 func luaRun(s *source, step schema.Step) {
 	s.line("  if name == '*' and ARGV[at + 1] == '%s' then", step.Name)
-	s.line("    local size, found, after = require('core.run')(at)\n    local columns = {")
+	s.line("    local size, found, after = require('core.batch.columns')(at)\n    local columns = {")
 	for i, field := range step.Args {
 		s.line("      %s = found[%d],", field.Name, i+1)
 	}

@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The beat view: the answer to a heartbeat.
 
-local digits = require('core.text').digits
+local digits = require('core.store.text').digits
 
 local function encode(since, grace, dueIn, cursor)
   return (since == 0 and '0' or digits(since)) .. '\031' .. (grace == 0 and '0' or digits(grace)) ..

@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The line record: the positions of a line's first slot and next free slot, and how many waiters it has.
 
-local digits = require('core.text').digits
+local digits = require('core.store.text').digits
 
 local function decode(text)
   local head, tail, length, at =

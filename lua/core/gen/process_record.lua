@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The process record: a process that has waiters in the scope, or has just had.
 
-local digits = require('core.text').digits
-local flag = require('core.text').flag
+local digits = require('core.store.text').digits
+local flag = require('core.store.text').flag
 
 local function decode(text)
   local since, deadline, stamp, resumed, active, at =

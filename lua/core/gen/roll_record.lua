@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The roll record: what a scope knows of its processes as a whole.
 
-local digits = require('core.text').digits
-local flag = require('core.text').flag
+local digits = require('core.store.text').digits
+local flag = require('core.store.text').flag
 
 local function decode(text)
   local heardAt, awaited, active, silentFrom, graceFrom, graceUntil, confirmed, graced, cursor, patrolAgain,

@@ -4,14 +4,14 @@
 --            active, unless its last waiter has gone
 -- Replies    ok, then the beat view, then the id of each waiter that has been woken since that cursor
 
-local chores = require 'core.chores'
-local context = require 'core.context'
-local presence = require 'core.presence'
-local reply = require 'core.reply'
-local roll = require 'core.roll'
-local text = require 'core.text'
+local chores = require 'core.waiting.maintenance'
+local context = require 'core.store.context'
+local presence = require 'core.waiting.presence'
+local reply = require 'core.store.reply'
+local roll = require 'core.waiting.liveness'
+local text = require 'core.store.text'
 local view = require 'core.gen.beat_view'
-local wakes = require 'core.wakes'
+local wakes = require 'core.waiting.wakes'
 
 local function run(args, program)
   local process = presence.renew(args.active)

@@ -3,8 +3,8 @@
 -- Arguments  receipt
 -- Replies    ok (not done yet) | replayed, then the result | key_reused
 
-local receipts = require 'core.receipts'
-local reply = require 'core.reply'
+local receipts = require 'core.idempotency.receipts'
+local reply = require 'core.store.reply'
 
 local function run(args)
   local result, refusal = receipts.recall(args.receipt)

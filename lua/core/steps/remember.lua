@@ -3,7 +3,7 @@
 -- Arguments  receipt; result
 -- Replies    ok
 
-local receipts = require 'core.receipts'
+local receipts = require 'core.idempotency.receipts'
 
 local function run(args)
   local earlier, refusal = receipts.recall(args.receipt)

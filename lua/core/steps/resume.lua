@@ -1,11 +1,11 @@
--- resume: says that the calling process has caught up after an outage. See core/roll.lua.
+-- resume: says that the calling process has caught up after an outage. See core/waiting/liveness.lua.
 --
 -- Arguments  grace, as its heartbeat's reply gave it
 -- Replies    ok
 
-local context = require 'core.context'
-local presence = require 'core.presence'
-local roll = require 'core.roll'
+local context = require 'core.store.context'
+local presence = require 'core.waiting.presence'
+local roll = require 'core.waiting.liveness'
 
 local function run(args)
   local process = presence.find(context.channel)

@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The campaign record: a campaign's settings and counts.
 
-local digits = require('core.text').digits
-local flag = require('core.text').flag
+local digits = require('core.store.text').digits
+local flag = require('core.store.text').flag
 
 local function decode(text)
   local gen, spec, token, owner, pool, public, paused, limit, widestLimit, opensAt, closesAt, expiresAt,

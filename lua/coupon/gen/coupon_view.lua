@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The coupon view: a coupon.
 
-local flag = require('core.text').flag
+local flag = require('core.store.text').flag
 
 -- self is the coupon.
 local function encode(self, campaign, code, expiresAt, expired, displayName, metadata)

@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The history record: the numbers of a campaign's latest administrative events, oldest first.
 
-local split = require('core.text').split
+local split = require('core.store.text').split
 
 local function decode(text)
   local changes, reversals, job, at =

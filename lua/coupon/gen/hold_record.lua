@@ -1,9 +1,9 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The hold record: a hold on the locks of some campaigns.
 
-local digits = require('core.text').digits
-local flag = require('core.text').flag
-local split = require('core.text').split
+local digits = require('core.store.text').digits
+local flag = require('core.store.text').flag
+local split = require('core.store.text').split
 
 local function decode(text)
   local gens, token, keys, fresh, ttl, deadline, at =

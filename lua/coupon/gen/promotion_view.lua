@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The promotion view: what format 2 adds to a campaign.
 
-local digits = require('core.text').digits
-local flag = require('core.text').flag
+local digits = require('core.store.text').digits
+local flag = require('core.store.text').flag
 
 -- self is the campaign.
 local function encode(self, displayName, metadata, nextOpensAt, isDue, waveNumber, waveOpensAt, waveClosesAt, waveStock, waveTaken, waveRemaining)

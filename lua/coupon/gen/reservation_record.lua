@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The reservation record: a reservation, or a place on a waiting list.
 
-local flag = require('core.text').flag
+local flag = require('core.store.text').flag
 
 local function decode(text)
   local gens, user, receipt, state, createdAt, ttl, waitlist, slot, at =

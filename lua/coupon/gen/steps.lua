@@ -1,6 +1,6 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 
-local split = require('core.text').split
+local split = require('core.store.text').split
 
 -- Returns a step's module.
 local function load(name)
@@ -49,7 +49,7 @@ local function readCall(at)
     }, at + 8
   end
   if name == '*' and ARGV[at + 1] == 'issue' then
-    local size, found, after = require('core.run')(at)
+    local size, found, after = require('core.batch.columns')(at)
     local columns = {
       phase = found[1],
       names = found[2],

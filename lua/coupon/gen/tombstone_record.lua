@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The tombstone record: what a deleted campaign's reservations need to know of it.
 
-local flag = require('core.text').flag
+local flag = require('core.store.text').flag
 
 local function decode(text)
   local name, visible, at =

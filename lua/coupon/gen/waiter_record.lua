@@ -1,9 +1,9 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The waiter record: a request that waits in the lines of its campaigns.
 
-local digits = require('core.text').digits
-local flag = require('core.text').flag
-local split = require('core.text').split
+local digits = require('core.store.text').digits
+local flag = require('core.store.text').flag
+local split = require('core.store.text').split
 
 local function decode(text)
   local caller, channel, names, user, receipt, codes, gens, positions, ttl, deadline, takenOver, at =

@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The wave record: a stretch of time with a stock of its own.
 
-local digits = require('core.text').digits
+local digits = require('core.store.text').digits
 
 local function decode(text)
   local opensAt, closesAt, stock, taken, through, at =

@@ -4,17 +4,17 @@
 -- Replies    ok, then the campaign, then the stretch of the feed that is kept,
 --            then if withWaves its waves and its version | not_found
 
-local campaigns = require 'coupon.campaigns'
+local campaigns = require 'coupon.campaign.campaigns'
 local feed_view = require 'coupon.gen.feed_view'
-local meta = require 'coupon.meta'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local meta = require 'coupon.campaign.meta'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 local function run(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return campaigns.notFound(args.name) end
   local feed = feed_view.encode(meta().trimmed, meta().events)
-  local waves = args.withWaves and require('coupon.version').parts(campaign, true) or ''
+  local waves = args.withWaves and require('coupon.campaign.version').parts(campaign, true) or ''
   return reply.OK .. campaigns.view(campaign) .. text.PART .. feed .. waves
 end
 

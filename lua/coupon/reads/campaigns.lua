@@ -3,10 +3,10 @@
 -- Arguments  after, the name to start after; limit
 -- Replies    ok, then the next cursor or '', then each campaign
 
-local campaigns = require 'coupon.campaigns'
-local index = require 'coupon.index'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local campaigns = require 'coupon.campaign.campaigns'
+local index = require 'coupon.campaign.index'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 local function run(args)
   local names = index.namesAfter(args.after, args.limit + 1)

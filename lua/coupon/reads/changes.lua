@@ -4,12 +4,12 @@
 -- Replies    ok, then a changes view
 
 local changes_view = require 'core.gen.changes_view'
-local context = require 'core.context'
+local context = require 'core.store.context'
 local coreKeys = require 'core.gen.keys'
 local keys = require 'coupon.gen.keys'
-local meta = require 'coupon.meta'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local meta = require 'coupon.campaign.meta'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 -- An entry may have a whole batch's events, which Redis copies out.
 local MAX_ENTRIES = '64'

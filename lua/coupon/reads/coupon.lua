@@ -3,8 +3,8 @@
 -- Arguments  keys, that the code may have
 -- Replies    ok, then the coupon | not_found
 
-local coupons = require 'coupon.coupons'
-local reply = require 'core.reply'
+local coupons = require 'coupon.issuing.coupons'
+local reply = require 'core.store.reply'
 
 local function run(args)
   local coupon, notFound = coupons.findGranted(args.keys)

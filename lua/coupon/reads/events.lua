@@ -1,15 +1,15 @@
--- events: reads the feed. coupon/events.lua describes the stream.
+-- events: reads the feed. coupon/feed/events.lua describes the stream.
 --
 -- Arguments  after, the number to start after, or nil for the oldest event kept; limit;
 --            overlap, to put the event of that number first, if it is kept
 -- Replies    ok, then the stretch of the feed from there on, then each timed event | cursor_expired.
 --            There may be fewer than the limit, if they are large.
 
-local feed = require 'coupon.feed'
+local feed = require 'coupon.feed.entries'
 local feed_view = require 'coupon.gen.feed_view'
-local meta = require 'coupon.meta'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local meta = require 'coupon.campaign.meta'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 local function run(args)
   local counters = meta()

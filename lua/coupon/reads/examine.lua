@@ -3,17 +3,17 @@
 -- Arguments  name; gen; after, the rank to start after; limit
 -- Replies    ok, then the last event's number, then an examined view for each rank | not_found
 
-local campaigns = require 'coupon.campaigns'
-local coupons = require 'coupon.coupons'
+local campaigns = require 'coupon.campaign.campaigns'
+local coupons = require 'coupon.issuing.coupons'
 local examined_view = require 'coupon.gen.examined_view'
-local hash = require 'core.hash'
-local hashes = require 'coupon.hashes'
-local index = require 'coupon.index'
-local meta = require 'coupon.meta'
-local ranks = require 'coupon.ranks'
-local reply = require 'core.reply'
-local text = require 'core.text'
-local users = require 'coupon.users'
+local hash = require 'core.store.hash'
+local hashes = require 'coupon.campaign.hashes'
+local index = require 'coupon.campaign.index'
+local meta = require 'coupon.campaign.meta'
+local ranks = require 'coupon.issuing.ranks'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
+local users = require 'coupon.issuing.users'
 
 local function flawOf(campaign, rank, coupon, latest)
   if coupon.gen ~= campaign.gen or tonumber(coupon.rank) ~= rank then

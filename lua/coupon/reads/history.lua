@@ -1,16 +1,16 @@
--- history: lists the events that coupon/history.lua has noted for a campaign, newest first, but for trimmed ones.
+-- history: lists the events that coupon/feed/history.lua has noted for a campaign, newest first, but for trimmed ones.
 --
 -- Arguments  name; before, the number to start below, or nil for the newest; limit
 -- Replies    ok, then the next cursor or '', then each numbered event | not_found.
 --            There may be fewer than the limit, if they or their entries are large.
 
-local campaigns = require 'coupon.campaigns'
-local feed = require 'coupon.feed'
-local history = require 'coupon.history'
-local meta = require 'coupon.meta'
+local campaigns = require 'coupon.campaign.campaigns'
+local feed = require 'coupon.feed.entries'
+local history = require 'coupon.feed.history'
+local meta = require 'coupon.campaign.meta'
 local numbered_view = require 'coupon.gen.numbered_view'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 local function keptBefore(campaign, before)
   local kept = {}

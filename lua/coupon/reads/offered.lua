@@ -5,12 +5,12 @@
 --
 -- There is no index of public campaigns, as the first release would change campaigns and leave it behind.
 
-local campaigns = require 'coupon.campaigns'
-local hash = require 'core.hash'
-local index = require 'coupon.index'
-local main = require('core.scope').main
-local reply = require 'core.reply'
-local text = require 'core.text'
+local campaigns = require 'coupon.campaign.campaigns'
+local hash = require 'core.store.hash'
+local index = require 'coupon.campaign.index'
+local main = require('core.store.scope').main
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 -- A script reads campaigns a chunk at a time, until it has looked at a stretch.
 local CHUNK = 64

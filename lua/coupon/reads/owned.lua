@@ -4,12 +4,12 @@
 --            publicOnly, for what a shopper may see
 -- Replies    ok, then the next cursor or '', then each coupon. The page may be short or empty.
 
-local campaigns = require 'coupon.campaigns'
-local coupons = require 'coupon.coupons'
-local ranks = require 'coupon.ranks'
-local reply = require 'core.reply'
-local text = require 'core.text'
-local users = require 'coupon.users'
+local campaigns = require 'coupon.campaign.campaigns'
+local coupons = require 'coupon.issuing.coupons'
+local ranks = require 'coupon.issuing.ranks'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
+local users = require 'coupon.issuing.users'
 
 -- How many campaigns and coupons one script reads, whether it shows them or not.
 local MAX_RECORDS = 256

@@ -3,10 +3,10 @@
 -- Arguments  receipt; publicOnly, to pass over a request that names any campaign which is not public
 -- Replies    ok, then its place, where the first is 1 | not_found
 
-local campaigns = require 'coupon.campaigns'
-local reply = require 'core.reply'
-local text = require 'core.text'
-local waiters = require 'coupon.waiters'
+local campaigns = require 'coupon.campaign.campaigns'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
+local waiters = require 'coupon.line.waiters'
 
 local function maySee(waiter, publicOnly)
   local list = campaigns.findAll(waiter.names)

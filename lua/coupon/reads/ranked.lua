@@ -3,14 +3,14 @@
 -- Arguments  name; gen, that the cursor belongs to, or ''; after, the rank to start after; limit; pendingOnly
 -- Replies    ok, then the next cursor or '', then each coupon | not_found | internal
 
-local campaigns = require 'coupon.campaigns'
-local coupons = require 'coupon.coupons'
-local hash = require 'core.hash'
-local hashes = require 'coupon.hashes'
-local index = require 'coupon.index'
-local ranks = require 'coupon.ranks'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local campaigns = require 'coupon.campaign.campaigns'
+local coupons = require 'coupon.issuing.coupons'
+local hash = require 'core.store.hash'
+local hashes = require 'coupon.campaign.hashes'
+local index = require 'coupon.campaign.index'
+local ranks = require 'coupon.issuing.ranks'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 -- Returns the page's ranks, and one more if there is another page.
 local function ranksWanted(campaign, args)

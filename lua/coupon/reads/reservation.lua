@@ -4,12 +4,12 @@
 -- Replies    ok, then the reservation, then the last event's number, then the name of a campaign that
 --            must be tended before it is up to date and stored so, or '' | not_found
 
-local context = require 'core.context'
-local meta = require 'coupon.meta'
-local reply = require 'core.reply'
-local reservations = require 'coupon.reservations'
-local stock = require 'coupon.stock'
-local text = require 'core.text'
+local context = require 'core.store.context'
+local meta = require 'coupon.campaign.meta'
+local reply = require 'core.store.reply'
+local reservations = require 'coupon.reservation.reservations'
+local stock = require 'coupon.campaign.stock'
+local text = require 'core.store.text'
 
 local function dueCampaignOf(reservation)
   if reservation.state ~= 'w' and not reservations.hasLapsed(reservation) then return '' end

@@ -3,10 +3,10 @@
 -- Arguments  user; after, a cursor, or ''; limit; publicOnly, for what a shopper may see
 -- Replies    ok, then the next cursor or '', then each reservation. The page may be short or empty.
 
-local reply = require 'core.reply'
-local reservations = require 'coupon.reservations'
-local reserved = require 'coupon.reserved'
-local text = require 'core.text'
+local reply = require 'core.store.reply'
+local reservations = require 'coupon.reservation.reservations'
+local reserved = require 'coupon.reservation.storage'
+local text = require 'core.store.text'
 
 -- A cursor is the time and id of the last one shown. If that has been freed since, the list goes on by the time.
 local function startOf(ids, cursor)

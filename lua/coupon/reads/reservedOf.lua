@@ -5,15 +5,15 @@
 --            inspect, to show each as it is stored and check it against its indexes, for the audit
 -- Replies    ok, then the next cursor or '', then each reservation or inspected view | not_found
 
-local campaigns = require 'coupon.campaigns'
-local index = require 'coupon.index'
+local campaigns = require 'coupon.campaign.campaigns'
+local index = require 'coupon.campaign.index'
 local inspected_view = require 'coupon.gen.inspected_view'
-local reply = require 'core.reply'
-local reservations = require 'coupon.reservations'
-local reserved = require 'coupon.reserved'
-local text = require 'core.text'
-local users = require 'coupon.users'
-local waitlist = require 'coupon.waitlist'
+local reply = require 'core.store.reply'
+local reservations = require 'coupon.reservation.reservations'
+local reserved = require 'coupon.reservation.storage'
+local text = require 'core.store.text'
+local users = require 'coupon.issuing.users'
+local waitlist = require 'coupon.reservation.waitlist'
 
 local function slotOf(id)
   local intact, reservation = pcall(reservations.load, id)

@@ -4,10 +4,10 @@
 -- Arguments  name; gen; after, the rank to start after; limit
 -- Replies    ok, then the next cursor or '', then each code | not_found
 
-local campaigns = require 'coupon.campaigns'
-local ranks = require 'coupon.ranks'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local campaigns = require 'coupon.campaign.campaigns'
+local ranks = require 'coupon.issuing.ranks'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 local function run(args)
   local campaign = campaigns.find(args.name)

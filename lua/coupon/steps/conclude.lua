@@ -5,11 +5,11 @@
 -- Replies    ok, then if confirmed each coupon whose campaign still exists | lease_lost (they stay pending)
 --            | not_found (none does)
 
-local coupons = require 'coupon.coupons'
-local holds = require 'coupon.holds'
-local pending = require 'coupon.pending'
-local reply = require 'core.reply'
-local serving = require 'coupon.serving'
+local coupons = require 'coupon.issuing.coupons'
+local holds = require 'coupon.line.holds'
+local pending = require 'coupon.issuing.pending'
+local reply = require 'core.store.reply'
+local serving = require 'coupon.line.serving'
 
 local function confirm(hold)
   local list = pending.under(hold)
@@ -31,7 +31,7 @@ local function run(args)
   if args.verdict == 'confirm' then
     outcome = confirm(hold)
   elseif args.verdict == 'undo' then
-    require('coupon.takeback')(hold)
+    require('coupon.issuing.takeback')(hold)
   end
   serving.release(hold)
   return outcome

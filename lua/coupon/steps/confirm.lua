@@ -6,14 +6,14 @@
 -- Replies    ok or replayed, then each coupon | again, then how many codes it needs | queued
 --            | not_found | expired | conflict (it is waiting) | busy | outcome_unknown
 
-local context = require 'core.context'
-local hash = require 'core.hash'
-local hashes = require 'coupon.hashes'
-local reply = require 'core.reply'
-local reservations = require 'coupon.reservations'
-local reserving = require 'coupon.reserving'
-local text = require 'core.text'
-local turns = require 'coupon.turns'
+local context = require 'core.store.context'
+local hash = require 'core.store.hash'
+local hashes = require 'coupon.campaign.hashes'
+local reply = require 'core.store.reply'
+local reservations = require 'coupon.reservation.reservations'
+local reserving = require 'coupon.reservation.transitions'
+local text = require 'core.store.text'
+local turns = require 'coupon.reservation.turns'
 
 -- So that a reservation outlasts its caller's place in the line.
 local MARGIN = 1000
@@ -38,11 +38,11 @@ local function inLine(args, reservation)
   }
   if not reservation.isWhole then
     -- The line tells all its waiters not_found when a campaign is deleted, but this caller may have taken a payment.
-    require('coupon.places').leave(request)
+    require('coupon.line.places').leave(request)
     return turns.replyUnlessHeld(reservation)
   end
   local function replay() return turns.replyUnlessHeld(reservation) end
-  local outcome = require('coupon.queueing').awaitTurn(request, replay, function() end)
+  local outcome = require('coupon.line.queueing').awaitTurn(request, replay, function() end)
   -- It arrived in time, so the lock must not cost it the reservation.
   if args.phase == 'arrive' and string.find(outcome, '^queued') then
     local latest = reservation.heldAt + reserving.LONGEST_HOLD

@@ -1,22 +1,22 @@
 -- create: makes a campaign, unless the same one exists.
 --
 -- Arguments  name; spec, the digest of the rest; pool; public; limit; opensAt; closesAt; expiresAt; stock; author;
---            then those of coupon/promotion.lua
+--            then those of coupon/campaign/settings.lua
 -- Replies    ok (made) or replayed (the same again), then the campaign, its waves and its version
 --            | conflict | invalid | unavailable
 
-local announce = require 'coupon.announce'
-local campaigns = require 'coupon.campaigns'
+local announce = require 'coupon.feed.announce'
+local campaigns = require 'coupon.campaign.campaigns'
 local codec = require 'coupon.gen.campaign_record'
-local context = require 'core.context'
-local events = require 'coupon.events'
-local guard = require 'core.guard'
-local index = require 'coupon.index'
-local meta = require 'coupon.meta'
-local promotion = require 'coupon.promotion'
-local reply = require 'core.reply'
-local text = require 'core.text'
-local version = require 'coupon.version'
+local context = require 'core.store.context'
+local events = require 'coupon.feed.events'
+local guard = require 'core.batch.guard'
+local index = require 'coupon.campaign.index'
+local meta = require 'coupon.campaign.meta'
+local promotion = require 'coupon.campaign.settings'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
+local version = require 'coupon.campaign.version'
 
 local SETTINGS = { 'spec', 'pool', 'public', 'limit', 'opensAt', 'closesAt', 'expiresAt', 'stock' }
 

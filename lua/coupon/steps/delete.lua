@@ -3,20 +3,20 @@
 -- Arguments  name; receipt, or ''; ifVersion, or ''; author
 -- Replies    ok or replayed, then the campaign as it was | key_reused | not_found | stale
 
-local announce = require 'coupon.announce'
-local campaigns = require 'coupon.campaigns'
-local context = require 'core.context'
-local history = require 'coupon.history'
-local index = require 'coupon.index'
+local announce = require 'coupon.feed.announce'
+local campaigns = require 'coupon.campaign.campaigns'
+local context = require 'core.store.context'
+local history = require 'coupon.feed.history'
+local index = require 'coupon.campaign.index'
 local once = require 'coupon.once'
 local reaper = require 'coupon.reaper'
-local serving = require 'coupon.serving'
-local version = require 'coupon.version'
+local serving = require 'coupon.line.serving'
+local version = require 'coupon.campaign.version'
 
 -- The reaper ends them. Those that have lapsed already are settled first, so that they keep their cause.
 local function leaveReservations(campaign)
-  require('coupon.tending').settle(campaign)
-  require('coupon.tombstones').put(campaign, context.now + require('coupon.reserving').KEPT_FOR)
+  require('coupon.reservation.settlement').settle(campaign)
+  require('coupon.reservation.tombstones').put(campaign, context.now + require('coupon.reservation.transitions').KEPT_FOR)
 end
 
 local function delete(args)
@@ -31,9 +31,9 @@ local function delete(args)
   serving.advance({ campaign.gen })
   local outcome = announce(campaign, 'D', args.author)
   history.remove(campaign)
-  if campaign.extended then require('coupon.promotion').remove(campaign) end
-  if campaign.timerAt > 0 then require('core.timers').clear('r' .. campaign.gen) end
-  if campaign.reserved + campaign.waitlisted > 0 then require('coupon.events').noteChanged('*') end
+  if campaign.extended then require('coupon.campaign.settings').remove(campaign) end
+  if campaign.timerAt > 0 then require('core.waiting.timers').clear('r' .. campaign.gen) end
+  if campaign.reserved + campaign.waitlisted > 0 then require('coupon.feed.events').noteChanged('*') end
   return outcome
 end
 

@@ -3,11 +3,11 @@
 -- Arguments  id; ttl
 -- Replies    ok, then the reservation | not_found | expired | conflict (it is waiting or confirmed) | invalid
 
-local context = require 'core.context'
-local reply = require 'core.reply'
-local reservations = require 'coupon.reservations'
-local reserving = require 'coupon.reserving'
-local turns = require 'coupon.turns'
+local context = require 'core.store.context'
+local reply = require 'core.store.reply'
+local reservations = require 'coupon.reservation.reservations'
+local reserving = require 'coupon.reservation.transitions'
+local turns = require 'coupon.reservation.turns'
 
 local function run(args)
   local reservation = reservations.load(args.id)

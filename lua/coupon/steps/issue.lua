@@ -9,20 +9,20 @@
 --            | outcome_unknown
 
 local brief = require('coupon.gen.brief_view').encode
-local campaigns = require 'coupon.campaigns'
-local context = require 'core.context'
-local hash = require 'core.hash'
-local hashes = require 'coupon.hashes'
-local main = require('core.scope').main
-local rules = require 'coupon.rules'
-local waiter_count = require 'core.waiter_count'
+local campaigns = require 'coupon.campaign.campaigns'
+local context = require 'core.store.context'
+local hash = require 'core.store.hash'
+local hashes = require 'coupon.campaign.hashes'
+local main = require('core.store.scope').main
+local rules = require 'coupon.issuing.rules'
+local waiter_count = require 'core.waiting.waiter_count'
 
 local function prefetch(args)
   hash.want(main, 'c' .. args.names)
   hash.want(hashes.users, args.user)
   hash.want(hashes.coupons, args.codes)
   if args.receipt ~= '' then hash.want(hashes.receipts, args.receipt) end
-  if args.phase ~= 'arrive' or waiter_count.get() > 0 then require('coupon.waiters').prefetch(args) end
+  if args.phase ~= 'arrive' or waiter_count.get() > 0 then require('coupon.line.waiters').prefetch(args) end
 end
 
 -- Returns the campaigns of a request that has just arrived, may use them and has nobody to wait for; or nil.
@@ -40,7 +40,7 @@ end
 local function isRetry(receipt)
   if receipt == '' then return false end
   if hash.get(hashes.receipts, receipt) then return true end
-  return waiter_count.get() > 0 and require('coupon.waiters').find(receipt) ~= nil
+  return waiter_count.get() > 0 and require('coupon.line.waiters').find(receipt) ~= nil
 end
 
 -- Is rules.grant for a list of one campaign, with a reply that is cheaper to make, store and read.
@@ -54,7 +54,7 @@ end
 
 local function run(args)
   local list = uncontended(args)
-  if not list or isRetry(args.receipt) then return require('coupon.queueing').issue(args) end
+  if not list or isRetry(args.receipt) then return require('coupon.line.queueing').issue(args) end
   local refusal = rules.refusalIfClosed(list)
   if refusal then return refusal end
   if #list == 1 then return grantOne(list, args.user, args.receipt, args.codes, args.publicOnly) end
@@ -64,7 +64,7 @@ end
 
 local function bulk(calls)
   if calls.member(1).phase ~= 'arrive' then return nil end
-  return require('coupon.bulk')(calls, isRetry, grantOne)
+  return require('coupon.line.bulk')(calls, isRetry, grantOne)
 end
 
 return { prefetch = prefetch, run = run, bulk = bulk }

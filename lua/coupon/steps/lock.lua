@@ -5,12 +5,12 @@
 -- Replies    ok or replayed, then the hold | queued | ok alone (abandoned)
 --            | busy | not_found | key_reused | lease_lost (replay of an ended hold) | unavailable
 
-local campaigns = require 'coupon.campaigns'
-local holds = require 'coupon.holds'
-local places = require 'coupon.places'
-local queueing = require 'coupon.queueing'
-local receipts = require 'core.receipts'
-local reply = require 'core.reply'
+local campaigns = require 'coupon.campaign.campaigns'
+local holds = require 'coupon.line.holds'
+local places = require 'coupon.line.places'
+local queueing = require 'coupon.line.queueing'
+local receipts = require 'core.idempotency.receipts'
+local reply = require 'core.store.reply'
 
 local function run(args)
   local campaign = campaigns.find(args.name)
@@ -34,7 +34,7 @@ local function run(args)
   local earlierSecret, reused = receipts.recall(receipt)
   -- The caller that has spent the receipt asks again if the reply was lost, or slow. If its hold has been
   -- released since, a retry must have had it, and the receipt stands.
-  if earlierSecret == args.secret and args.phase == 'poll' and not require('core.released').isNoted(args.secret) then
+  if earlierSecret == args.secret and args.phase == 'poll' and not require('core.idempotency.released').isNoted(args.secret) then
     earlierSecret = nil
   end
   if args.phase == 'abandon' or earlierSecret or reused then

@@ -7,20 +7,20 @@
 -- Replies    ok, then the hold, then each coupon | replayed, then each coupon (done, or one is revoked)
 --            | queued | ok alone (abandoned) | the refusals of issue
 
-local campaigns = require 'coupon.campaigns'
-local context = require 'core.context'
-local coupons = require 'coupon.coupons'
-local expiring = require 'core.expiring'
-local holds = require 'coupon.holds'
-local pending = require 'coupon.pending'
-local places = require 'coupon.places'
-local queueing = require 'coupon.queueing'
-local replay = require 'coupon.replay'
-local reply = require 'core.reply'
-local rules = require 'coupon.rules'
-local serving = require 'coupon.serving'
-local text = require 'core.text'
-local waiters = require 'coupon.waiters'
+local campaigns = require 'coupon.campaign.campaigns'
+local context = require 'core.store.context'
+local coupons = require 'coupon.issuing.coupons'
+local expiring = require 'core.store.expiring'
+local holds = require 'coupon.line.holds'
+local pending = require 'coupon.issuing.pending'
+local places = require 'coupon.line.places'
+local queueing = require 'coupon.line.queueing'
+local replay = require 'coupon.issuing.replay'
+local reply = require 'core.store.reply'
+local rules = require 'coupon.issuing.rules'
+local serving = require 'coupon.line.serving'
+local text = require 'core.store.text'
+local waiters = require 'coupon.line.waiters'
 
 -- Reports whether the coupons that an earlier attempt won still wait for their work. It must not run for a revoked one.
 local function isUnfinished(earlier)
@@ -110,7 +110,7 @@ local function run(args)
   -- An earlier reply may have granted coupons and been lost. If the call ends now, its work never starts.
   local granted = ownHold(args)
   local isEnding = args.phase == 'abandon' or args.phase == 'leave'
-  if granted and (granted.broken or isEnding) then require('coupon.takeback')(granted) end
+  if granted and (granted.broken or isEnding) then require('coupon.issuing.takeback')(granted) end
 
   local earlier, reused = replay.won(args.receipt, args.names)
   if args.phase == 'abandon' or reused or earlier and not isUnfinished(earlier) then

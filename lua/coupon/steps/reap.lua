@@ -4,7 +4,7 @@
 -- Replies    ok (none is left) | again
 
 local reaper = require 'coupon.reaper'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 
 local function run(args)
   return reaper.reap(args.limit) and reply.AGAIN or 'ok'

@@ -6,10 +6,10 @@
 --            | not_found | key_reused | forbidden | revoked | already_redeemed | expired
 --            | conflict (it is pending, or this receipt's redemption has been undone)
 
-local change = require 'coupon.change'
-local context = require 'core.context'
-local coupons = require 'coupon.coupons'
-local reply = require 'core.reply'
+local change = require 'coupon.issuing.change'
+local context = require 'core.store.context'
+local coupons = require 'coupon.issuing.coupons'
+local reply = require 'core.store.reply'
 
 local function redeem(coupon, order)
   local campaign = coupon.campaign
@@ -32,7 +32,7 @@ local function unredeem(coupon, order, author)
     coupon.undone = order
     coupon.changedAt = context.nowText
     coupon.campaign.redeemed = coupon.campaign.redeemed - 1
-    require('coupon.history').noteReversal(coupon.campaign, require('coupon.events').nextNumber())
+    require('coupon.feed.history').noteReversal(coupon.campaign, require('coupon.feed.events').nextNumber())
     coupons.save(coupon, 'n', author)
   end
   -- A late repeat of the last undoing succeeds, and leaves alone whatever has happened since.

@@ -3,9 +3,9 @@
 -- Arguments  id; shopper, whose it must be, or ''; author
 -- Replies    ok | not_found | conflict (it is confirmed)
 
-local reply = require 'core.reply'
-local reservations = require 'coupon.reservations'
-local reserving = require 'coupon.reserving'
+local reply = require 'core.store.reply'
+local reservations = require 'coupon.reservation.reservations'
+local reserving = require 'coupon.reservation.transitions'
 
 local function prefetch(args)
   reservations.want(args.id)

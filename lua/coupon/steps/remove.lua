@@ -4,16 +4,16 @@
 -- Arguments  name; keys, that the code may have; receipt, or ''; author
 -- Replies    ok or replayed, then the campaign | key_reused | not_found | conflict (it is issued, or none is spare)
 
-local announce = require 'coupon.announce'
-local campaigns = require 'coupon.campaigns'
+local announce = require 'coupon.feed.announce'
+local campaigns = require 'coupon.campaign.campaigns'
 local codec = require 'coupon.gen.coupon_record'
-local coupons = require 'coupon.coupons'
-local hash = require 'core.hash'
-local hashes = require 'coupon.hashes'
+local coupons = require 'coupon.issuing.coupons'
+local hash = require 'core.store.hash'
+local hashes = require 'coupon.campaign.hashes'
 local once = require 'coupon.once'
-local ranks = require 'coupon.ranks'
-local reply = require 'core.reply'
-local stock = require 'coupon.stock'
+local ranks = require 'coupon.issuing.ranks'
+local reply = require 'core.store.reply'
+local stock = require 'coupon.campaign.stock'
 
 local function remove(args)
   local campaign = campaigns.find(args.name)
@@ -21,7 +21,7 @@ local function remove(args)
   local code = coupons.findTyped(args.keys)
   if not code or code.campaign ~= campaign then return reply.refuse('not_found', 'the campaign has no such code') end
   if code.state ~= 'u' then return reply.refuse('conflict', 'the code has been issued; revoke its coupon instead') end
-  if campaign.extended then require('coupon.tending').settle(campaign) end
+  if campaign.extended then require('coupon.reservation.settlement').settle(campaign) end
   if stock.left(campaign) <= 0 then
     return reply.refuse('conflict', 'every unissued code is needed for a reservation; import another first')
   end

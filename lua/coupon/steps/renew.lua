@@ -3,10 +3,10 @@
 -- Arguments  secret, of the hold
 -- Replies    ok, then the hold, then its first campaign's name | lease_lost
 
-local context = require 'core.context'
-local holds = require 'coupon.holds'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local context = require 'core.store.context'
+local holds = require 'coupon.line.holds'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 local function run(args)
   local hold = holds.findLive(args.secret)

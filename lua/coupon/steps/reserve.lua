@@ -5,16 +5,16 @@
 --            sharedReceipt, for a shopper the receipt that the backend would have for the same key, or ''
 -- Replies    ok or replayed, then the reservation | queued | invalid | the refusals of issue
 
-local campaigns = require 'coupon.campaigns'
-local hash = require 'core.hash'
-local hashes = require 'coupon.hashes'
-local main = require('core.scope').main
-local reply = require 'core.reply'
-local reserved = require 'coupon.reserved'
-local rules = require 'coupon.rules'
-local text = require 'core.text'
-local turns = require 'coupon.turns'
-local waiter_count = require 'core.waiter_count'
+local campaigns = require 'coupon.campaign.campaigns'
+local hash = require 'core.store.hash'
+local hashes = require 'coupon.campaign.hashes'
+local main = require('core.store.scope').main
+local reply = require 'core.store.reply'
+local reserved = require 'coupon.reservation.storage'
+local rules = require 'coupon.issuing.rules'
+local text = require 'core.store.text'
+local turns = require 'coupon.reservation.turns'
+local waiter_count = require 'core.waiting.waiter_count'
 
 local function prefetch(args)
   hash.want(main, 'c' .. args.names)
@@ -25,7 +25,7 @@ end
 
 local function refusalIfForbidden(request)
   if not request.byShopper then return nil end
-  local hidden = require('coupon.shoppers').refusalIfHidden(request.names)
+  local hidden = require('coupon.issuing.shoppers').refusalIfHidden(request.names)
   if hidden then return hidden end
   for _, campaign in ipairs(campaigns.findAll(request.names)) do
     if campaign.reserveFor == 0 then
@@ -50,11 +50,11 @@ local function run(args)
     reserveFor = args.ttl > 0 and text.digits(args.ttl) or '', byShopper = args.publicOnly,
   }
   local forbidden = args.phase == 'arrive' and refusalIfForbidden(request)
-  if forbidden then return require('coupon.reservationkeys').replayIfDeleted(request) or forbidden end
+  if forbidden then return require('coupon.reservation.replay').replayIfDeleted(request) or forbidden end
   local list = args.phase == 'arrive' and campaigns.findAll(args.names)
-  local mayBeInLine = waiter_count.get() > 0 and require('coupon.waiters').find(request.id)
+  local mayBeInLine = waiter_count.get() > 0 and require('coupon.line.waiters').find(request.id)
   if not list or mayBeInLine or not campaigns.areFree(list) then
-    return require('coupon.queueing').awaitTurn(request, turns.replayReserve, vet)
+    return require('coupon.line.queueing').awaitTurn(request, turns.replayReserve, vet)
   end
   return turns.replayReserve(request) or vet(list, request) or turns.reserve(list, request)
 end

@@ -5,8 +5,8 @@
 --            user's allowance back; receipt, or ''; author
 -- Replies    ok or replayed, then the coupon | not_found | key_reused | invalid | already_redeemed
 
-local change = require 'coupon.change'
-local revoke = require 'coupon.revoking'
+local change = require 'coupon.issuing.change'
+local revoke = require 'coupon.issuing.revoking'
 
 local function run(args)
   return change(args.keys, args.receipt, function(coupon) return revoke(coupon, args) end)

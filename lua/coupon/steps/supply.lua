@@ -1,19 +1,19 @@
 -- supply: appends codes to a pool, skipping those that the namespace already has.
 --
--- Arguments  name; gen; entries, as coupon/ranks.lua stores them; dryRun, only to look; author;
+-- Arguments  name; gen; entries, as coupon/issuing/ranks.lua stores them; dryRun, only to look; author;
 --            job, which the chunks of one import share
 -- Replies    ok, then a mark for each entry: + (new), = (in this campaign), ~ (in it, but spelled
 --            otherwise) or ! (in another) | not_found | unavailable
 
-local announce = require 'coupon.announce'
-local campaigns = require 'coupon.campaigns'
+local announce = require 'coupon.feed.announce'
+local campaigns = require 'coupon.campaign.campaigns'
 local codec = require 'coupon.gen.coupon_record'
-local guard = require 'core.guard'
-local hash = require 'core.hash'
-local hashes = require 'coupon.hashes'
-local ranks = require 'coupon.ranks'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local guard = require 'core.batch.guard'
+local hash = require 'core.store.hash'
+local hashes = require 'coupon.campaign.hashes'
+local ranks = require 'coupon.issuing.ranks'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 local function run(args)
   local campaign = campaigns.find(args.name)

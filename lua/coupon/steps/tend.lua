@@ -3,10 +3,10 @@
 -- Arguments  name
 -- Replies    ok | again (held reservations that outlast the campaign may be left)
 
-local campaigns = require 'coupon.campaigns'
-local reply = require 'core.reply'
-local stock = require 'coupon.stock'
-local tending = require 'coupon.tending'
+local campaigns = require 'coupon.campaign.campaigns'
+local reply = require 'core.store.reply'
+local stock = require 'coupon.campaign.stock'
+local tending = require 'coupon.reservation.settlement'
 
 local function run(args)
   local campaign = campaigns.find(args.name)

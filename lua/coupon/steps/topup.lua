@@ -4,24 +4,24 @@
 --            ifVersion, or ''; author
 -- Replies    ok or replayed, then the campaign, '' and its version | key_reused | not_found | stale | invalid
 
-local announce = require 'coupon.announce'
-local campaigns = require 'coupon.campaigns'
+local announce = require 'coupon.feed.announce'
+local campaigns = require 'coupon.campaign.campaigns'
 local once = require 'coupon.once'
-local receipts = require 'core.receipts'
-local reply = require 'core.reply'
-local stock = require 'coupon.stock'
-local text = require 'core.text'
-local version = require 'coupon.version'
+local receipts = require 'core.idempotency.receipts'
+local reply = require 'core.store.reply'
+local stock = require 'coupon.campaign.stock'
+local text = require 'core.store.text'
+local version = require 'coupon.campaign.version'
 
 -- Returns why the stock cannot change so, or nil.
 local function flawOf(campaign, wave, args)
   if campaign.pool and campaign.waveCount == 0 then return "does not apply: a pool's stock is its codes" end
   if campaign.waveCount > 0 and not wave then return 'does not apply: no wave is open, or still to open' end
-  local last = wave and require('coupon.waves').numbered(campaign, campaign.waveCount)
+  local last = wave and require('coupon.campaign.waves').numbered(campaign, campaign.waveCount)
   if (last and last.through or campaign.stock) + args.add > args.maxStock then
     return 'would take the stock past ' .. text.digits(args.maxStock)
   end
-  local spare = wave and require('coupon.waves').left(campaign, wave) or stock.left(campaign)
+  local spare = wave and require('coupon.campaign.waves').left(campaign, wave) or stock.left(campaign)
   if -args.add > spare then
     return 'must be at most ' .. text.digits(spare) .. ', as no more remains' .. (wave and ' in the wave' or '')
   end
@@ -29,7 +29,7 @@ local function flawOf(campaign, wave, args)
 end
 
 local function settle(campaign)
-  if campaign.extended then require('coupon.tending').settle(campaign) end
+  if campaign.extended then require('coupon.reservation.settlement').settle(campaign) end
 end
 
 local function topUp(args)
@@ -43,13 +43,13 @@ local function topUp(args)
   if stale then return stale end
 
   settle(campaign)
-  local wave = campaign.waveCount > 0 and require('coupon.waves').upcoming(campaign)
+  local wave = campaign.waveCount > 0 and require('coupon.campaign.waves').upcoming(campaign)
   local flaw = flawOf(campaign, wave, args)
   if flaw then
     local field = args.add > 0 and 'add' or 'remove'
     return reply.refuse('invalid', field .. ' ' .. flaw, field)
   end
-  if wave then require('coupon.schedule').addStock(campaign, wave, args.add) end
+  if wave then require('coupon.campaign.schedule').addStock(campaign, wave, args.add) end
   if not campaign.pool then campaign.stock = campaign.stock + args.add end
   announce(campaign, 'S', args.author)
   settle(campaign) -- so that the reply shows the offers

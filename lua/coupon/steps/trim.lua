@@ -3,12 +3,12 @@
 -- Arguments  through, the number of the last event to drop; limit, the most to drop now
 -- Replies    ok, then how many were dropped | invalid
 
-local buffer = require 'core.buffer'
-local commit = require 'core.commit'
+local buffer = require 'core.store.buffer'
+local commit = require 'core.store.commit'
 local keys = require 'coupon.gen.keys'
-local meta = require 'coupon.meta'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local meta = require 'coupon.campaign.meta'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 local function run(args)
   local counters = meta()

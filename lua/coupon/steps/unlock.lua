@@ -3,9 +3,9 @@
 -- Arguments  secret, of the hold
 -- Replies    ok | lease_lost (it had lapsed)
 
-local holds = require 'coupon.holds'
-local released = require 'core.released'
-local serving = require 'coupon.serving'
+local holds = require 'coupon.line.holds'
+local released = require 'core.idempotency.released'
+local serving = require 'coupon.line.serving'
 
 local function run(args)
   local hold = holds.findLive(args.secret)

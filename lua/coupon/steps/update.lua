@@ -1,20 +1,20 @@
 -- update: changes a campaign's settings.
 --
 -- Arguments  name; then paused, public, limit, opensAt, closesAt and expiresAt, each nil to keep it;
---            receipt, or ''; ifVersion, or ''; author; then those of coupon/promotion.lua
+--            receipt, or ''; ifVersion, or ''; author; then those of coupon/campaign/settings.lua
 -- Replies    ok or replayed, then the campaign, its waves and its version
 --            | key_reused | not_found | stale | invalid | unavailable
 --            | again (the reservations that its expiry has ended are still being settled)
 
-local announce = require 'coupon.announce'
-local campaigns = require 'coupon.campaigns'
-local context = require 'core.context'
-local guard = require 'core.guard'
+local announce = require 'coupon.feed.announce'
+local campaigns = require 'coupon.campaign.campaigns'
+local context = require 'core.store.context'
+local guard = require 'core.batch.guard'
 local once = require 'coupon.once'
-local promotion = require 'coupon.promotion'
-local reply = require 'core.reply'
-local stock = require 'coupon.stock'
-local version = require 'coupon.version'
+local promotion = require 'coupon.campaign.settings'
+local reply = require 'core.store.reply'
+local stock = require 'coupon.campaign.stock'
+local version = require 'coupon.campaign.version'
 
 local SETTINGS = { 'paused', 'public', 'limit', 'opensAt', 'closesAt', 'expiresAt' }
 
@@ -29,7 +29,7 @@ local function update(args)
   if not campaign then return campaigns.notFound(args.name) end
   local stale = version.refusalIfStale(campaign, args.ifVersion)
   if stale then return stale end
-  if campaign.extended then require('coupon.tending').settle(campaign) end -- under the settings that it fell due in
+  if campaign.extended then require('coupon.reservation.settlement').settle(campaign) end -- under the settings that it fell due in
   -- Moving an expiry that has passed would revive the reservations that are not yet stored as expired.
   local hasUnsettledExpiry = stock.hasExpired(campaign, context.now) and stock.isDue(campaign, context.now)
   if args.expiresAt and hasUnsettledExpiry then return reply.AGAIN end

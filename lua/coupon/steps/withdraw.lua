@@ -5,21 +5,21 @@
 -- Replies    ok or replayed, then a list of the codes, the last first | again (lapses are still being settled)
 --            | not_found
 
-local announce = require 'coupon.announce'
-local campaigns = require 'coupon.campaigns'
-local hash = require 'core.hash'
-local hashes = require 'coupon.hashes'
+local announce = require 'coupon.feed.announce'
+local campaigns = require 'coupon.campaign.campaigns'
+local hash = require 'core.store.hash'
+local hashes = require 'coupon.campaign.hashes'
 local once = require 'coupon.once'
-local ranks = require 'coupon.ranks'
-local reply = require 'core.reply'
-local stock = require 'coupon.stock'
-local text = require 'core.text'
+local ranks = require 'coupon.issuing.ranks'
+local reply = require 'core.store.reply'
+local stock = require 'coupon.campaign.stock'
+local text = require 'core.store.text'
 
 local function withdraw(args)
   local campaign = campaigns.find(args.name)
   if not campaign or campaign.gen ~= args.gen then return campaigns.notFound(args.name) end
-  if campaign.extended then require('coupon.tending').settle(campaign) end
-  if stock.isDue(campaign, require('core.context').now) then return reply.AGAIN end
+  if campaign.extended then require('coupon.reservation.settlement').settle(campaign) end
+  if stock.isDue(campaign, require('core.store.context').now) then return reply.AGAIN end
   local codes = {}
   for i = 1, math.min(args.limit, stock.left(campaign)) do
     local key, spelling = ranks.codeAt(campaign, campaign.stock)

@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The branch record: the hold that a family has nested in a later namespace.
 
-local digits = require('core.text').digits
-local split = require('core.text').split
+local digits = require('core.store.text').digits
+local split = require('core.store.text').split
 
 local function decode(text)
   local namespace, request, secrets, expectedUntil, stamp, at =

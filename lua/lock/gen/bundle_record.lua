@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The bundle record: leases of one process that are renewed together.
 
-local digits = require('core.text').digits
+local digits = require('core.store.text').digits
 
 local function decode(text)
   local deadline, size, joins, at =

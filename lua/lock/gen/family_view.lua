@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The family view: whether a family has a live lease, and its branch if it has one.
 
-local digits = require('core.text').digits
-local flag = require('core.text').flag
+local digits = require('core.store.text').digits
+local flag = require('core.store.text').flag
 
 local function encode(root, live, namespace, secrets, expected, stamp)
   return root .. '\031' .. flag(live) .. '\031' .. namespace .. '\031' .. table.concat(secrets, '\030') ..

@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The lease record: a lease, granted or still waiting.
 
-local split = require('core.text').split
+local split = require('core.store.text').split
 
 local function decode(text)
   local keys, tokens, ancestors, marks, channel, owner, number, ttl, deadline, at =

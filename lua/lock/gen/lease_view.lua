@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The lease view: a granted lease.
 
-local digits = require('core.text').digits
+local digits = require('core.store.text').digits
 
 local function encode(secret, left, tokens, keys)
   return secret .. '\031' .. (left == 0 and '0' or digits(left)) .. '\031' .. table.concat(tokens, '\030') ..

@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The lock record: a key that is held or has a queue.
 
-local digits = require('core.text').digits
-local split = require('core.text').split
+local digits = require('core.store.text').digits
+local split = require('core.store.text').split
 
 local function decode(text)
   local token, waiting, holders, at =

@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The sharing record: the tail of a lock whose key is held by readers or as permits.
 
-local digits = require('core.text').digits
-local split = require('core.text').split
+local digits = require('core.store.text').digits
+local split = require('core.store.text').split
 
 local function decode(text)
   local used, capacity, spare, at =

@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The status view: a key's holders, the length of its queue, and its first waiters.
 
-local digits = require('core.text').digits
-local flag = require('core.text').flag
+local digits = require('core.store.text').digits
+local flag = require('core.store.text').flag
 
 local function encode(key, token, left, owner, waiting, waiterOwners, waiterMillis, waiterWeights, waiterLimits, used, capacity, limit, holderOwners, holderTokens, holderWeights, holderLefts, holderMillis, holderMarks, unsettled)
   return key .. '\031' .. token .. '\031' .. (left == 0 and '0' or digits(left)) .. '\031' .. owner ..

@@ -1,6 +1,6 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 
-local split = require('core.text').split
+local split = require('core.store.text').split
 
 -- Returns a step's module.
 local function load(name)

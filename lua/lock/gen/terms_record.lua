@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The terms record: the tail of a lease that is not just exclusive and unbounded.
 
-local digits = require('core.text').digits
-local split = require('core.text').split
+local digits = require('core.store.text').digits
+local split = require('core.store.text').split
 
 local function decode(text)
   local weights, limits, maxHold, minHold, began, at =

@@ -7,7 +7,7 @@ local branches = require 'lock.branches'
 local family = require 'lock.family'
 local family_view = require 'lock.gen.family_view'
 local leases = require 'lock.leases'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 
 leases.skipKeys()
 

@@ -3,10 +3,10 @@
 -- Arguments  cursor, of HSCAN; fields, about how many of the main hash's to visit
 -- Replies    ok, then the next cursor or '', then each key's status
 
-local main = require('core.scope').main
-local reply = require 'core.reply'
+local main = require('core.store.scope').main
+local reply = require 'core.store.reply'
 local status = require 'lock.status'
-local text = require 'core.text'
+local text = require 'core.store.text'
 
 local function run(args)
   local cursor, found = unpack(redis.call('HSCAN', main.key, args.cursor, 'MATCH', 'k*', 'COUNT', args.fields))

@@ -3,7 +3,7 @@
 -- Arguments  key
 -- Replies    ok, then its status
 
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local status = require 'lock.status'
 
 local function run(args)

@@ -6,7 +6,7 @@
 local leader_view = require 'lock.gen.leader_view'
 local leases = require 'lock.leases'
 local locks = require 'lock.locks'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 
 leases.skipKeys()
 

@@ -5,15 +5,15 @@
 -- Replies    ok or replayed, then the lease | queued, then its place
 --            | busy | lock_order | lease_lost (the parent, or a replay) | key_reused | invalid | unavailable
 
-local context = require 'core.context'
-local guard = require 'core.guard'
+local context = require 'core.store.context'
+local guard = require 'core.batch.guard'
 local handoff = require 'lock.handoff'
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local leases = require 'lock.leases'
 local locks = require 'lock.locks'
-local main = require('core.scope').main
-local reply = require 'core.reply'
-local text = require 'core.text'
+local main = require('core.store.scope').main
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 -- A build that knows only format 1 would take a shared key for a free one.
 local FORMAT_WITH_TERMS = 2
@@ -74,7 +74,7 @@ local function arrive(args)
   end
   if guard.full then return nil, reply.FULL end
 
-  if lease.terms then require('core.scope').raiseFormat(require 'lock.meta', FORMAT_WITH_TERMS) end
+  if lease.terms then require('core.store.scope').raiseFormat(require 'lock.meta', FORMAT_WITH_TERMS) end
   leases.add(lease)
   if args.parent ~= '' then require('lock.family').join(lease) end
   for i, held in ipairs(reentered) do reenter(lease, i, held) end
@@ -100,7 +100,7 @@ end
 
 local function stayQueued(lease, args)
   local deadline = context.now + args.wait + context.LEEWAY
-  require('core.presence').enrol()
+  require('core.waiting.presence').enrol()
   leases.setDeadline(lease, deadline, 'w')
   local lock = locks.of(leases.awaitedKey(lease))
   local position = args.phase == 'arrive' and lock.waiting or require('lock.queue').placeOf(lock, lease)
@@ -108,7 +108,7 @@ local function stayQueued(lease, args)
   local dueIn = holder and math.max(leases.timeLeft(holder), 0) or 0
   -- A share that the batch has not met may lapse sooner, so the wait is no longer than a heartbeat.
   if locks.isShared(lock) then dueIn = math.min(lock.shareDueIn or context.HEARTBEAT, context.HEARTBEAT) end
-  local mustPoll = args.receipt ~= '' and require('core.duplicates')(args.receipt, args.secret, deadline, isWaiting)
+  local mustPoll = args.receipt ~= '' and require('core.waiting.duplicates')(args.receipt, args.secret, deadline, isWaiting)
   return require('core.gen.queued_view').encode(
     text.digits(position), lease.number, lease.deadline, text.digits(dueIn + 1), text.flag(mustPoll))
 end
@@ -127,12 +127,12 @@ end
 
 local function run(args)
   local lease = handoff.findLive(args.secret)
-  local receipts = args.receipt ~= '' and require 'core.receipts'
+  local receipts = args.receipt ~= '' and require 'core.idempotency.receipts'
   local earlierSecret, refusal
   if receipts then earlierSecret, refusal = receipts.recall(args.receipt) end
   -- The caller that has spent the receipt asks again if the reply was lost, or slow. If its lease has been
   -- released since, a retry must have had it, and the receipt stands.
-  if earlierSecret == args.secret and args.phase == 'poll' and not require('core.released').isNoted(args.secret) then
+  if earlierSecret == args.secret and args.phase == 'poll' and not require('core.idempotency.released').isNoted(args.secret) then
     earlierSecret = nil
   end
   if earlierSecret or refusal or args.phase == 'leave' or args.phase == 'abandon' then

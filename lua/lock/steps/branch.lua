@@ -5,11 +5,11 @@
 
 local branches = require 'lock.branches'
 local family = require 'lock.family'
-local guard = require 'core.guard'
+local guard = require 'core.batch.guard'
 local handoff = require 'lock.handoff'
 local leases = require 'lock.leases'
 local nest = require 'lock.nest'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 
 -- The mark keeps the root's release off the shortcut, which would leave the record behind.
 local function markRoot(root)

@@ -8,9 +8,9 @@ local family = require 'lock.family'
 local handoff = require 'lock.handoff'
 local leases = require 'lock.leases'
 local locks = require 'lock.locks'
-local receipts = require 'core.receipts'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local receipts = require 'core.idempotency.receipts'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 local function holdersOf(lock, token)
   local secrets = lock.token == token and { unpack(lock.holders) } or {}

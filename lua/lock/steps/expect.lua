@@ -7,7 +7,7 @@
 local branches = require 'lock.branches'
 local family = require 'lock.family'
 local handoff = require 'lock.handoff'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 
 local function run(args)
   local root = family.rootNamedBy(args.root)

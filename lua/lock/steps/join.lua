@@ -5,12 +5,12 @@
 -- Replies    ok | lease_lost | conflict (the bundle has ended)
 
 local bundles = require 'lock.bundles'
-local context = require 'core.context'
+local context = require 'core.store.context'
 local handoff = require 'lock.handoff'
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local leases = require 'lock.leases'
-local main = require('core.scope').main
-local reply = require 'core.reply'
+local main = require('core.store.scope').main
+local reply = require 'core.store.reply'
 
 local function prefetch(args)
   hash.want(main, 'l' .. args.secret)

@@ -4,7 +4,7 @@
 -- Replies    ok | conflict (the bundle has ended)
 
 local bundles = require 'lock.bundles'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 
 local function run(args)
   return bundles.prolong(args.bundle, args.joins, args.ttl) and 'ok' or reply.refuse('conflict')

@@ -7,9 +7,9 @@
 --            released or only re-entered keys | lease_lost (it had lapsed, or an outer lease had)
 
 local handoff = require 'lock.handoff'
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local leases = require 'lock.leases'
-local main = require('core.scope').main
+local main = require('core.store.scope').main
 
 local function prefetch(args)
   -- A hold's record may be large, and the batch may end long before this call.
@@ -31,7 +31,7 @@ end
 local function microsHeld(lease)
   local granted = 0
   for _, token in ipairs(lease.tokens) do granted = math.max(granted, tonumber(token)) end
-  return math.max(require('core.context').micros - granted, 0)
+  return math.max(require('core.store.context').micros - granted, 0)
 end
 
 local function run(args)
@@ -39,19 +39,19 @@ local function run(args)
   local lease = leases.find(args.secret)
   -- Nothing else would bound a lease that has re-entered its keys.
   if lease and leases.hasMaxHold(lease) then require('lock.family').orphanReentries(lease) end
-  if lease and lease.terms and leases.keptUntil(lease) > require('core.context').now then
+  if lease and lease.terms and leases.keptUntil(lease) > require('core.store.context').now then
     if leases.isReleased(lease) then return 'ok' end
     keepUntilDue(lease, lost)
   elseif lease then
     handoff.endLease(lease, lost)
   end
   handoff.handOff()
-  if lost then return require('core.released').replyForEnded(args.secret) end
+  if lost then return require('core.idempotency.released').replyForEnded(args.secret) end
   if args.keys ~= '' then return 'ok' end
-  require('core.released').note(args.secret)
+  require('core.idempotency.released').note(args.secret)
   -- A re-entry has its ancestors' tokens, which do not say when it began.
   if not leases.addsKeys(lease) then return 'ok' end
-  local text = require 'core.text'
+  local text = require 'core.store.text'
   return 'ok' .. text.PART .. text.digits(microsHeld(lease))
 end
 

@@ -5,16 +5,16 @@
 --
 -- It has no prefetch. A hold's record may be large, and the batch may end long before this call.
 
-local context = require 'core.context'
+local context = require 'core.store.context'
 local handoff = require 'lock.handoff'
 local leases = require 'lock.leases'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 
 local function run(args)
   local lease = handoff.findRenewable(args.secret)
   if not lease then return reply.refuse('lease_lost') end
   -- A lease is read once in a batch, but each renewal of it checks all its keys.
-  if lease.changed and lease.keys[2] then require('core.budget').exert(#lease.keys) end
+  if lease.changed and lease.keys[2] then require('core.waiting.budget').exert(#lease.keys) end
   leases.setDeadline(lease, context.now + math.max(leases.timeLeft(lease), lease.ttl + 0))
   return reply.OK .. leases.view(lease)
 end

@@ -3,11 +3,11 @@
 -- Arguments  key
 -- Replies    ok, then a flag that is set if there may be more
 
-local budget = require 'core.budget'
+local budget = require 'core.waiting.budget'
 local handoff = require 'lock.handoff'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local shares = require 'lock.shares'
-local text = require 'core.text'
+local text = require 'core.store.text'
 
 -- As many as inspect shows. Housekeeping, which has run before this step, finds those among the rest.
 local SHARES_CHECKED = '1000'

@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The brief view: a new ticket, less what its request says.
 
-local digits = require('core.text').digits
+local digits = require('core.store.text').digits
 
 local function encode(prefix, number, createdAt, width)
   return 'brief\029' .. prefix .. '\031' .. number .. '\031' .. createdAt ..

@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The group record: a group that has unfinished tickets.
 
-local flag = require('core.text').flag
+local flag = require('core.store.text').flag
 
 local function decode(text)
   local turn, overtaken, at =

@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The meta record: the sequence's format, settings and counters.
 
-local digits = require('core.text').digits
-local flag = require('core.text').flag
+local digits = require('core.store.text').digits
+local flag = require('core.store.text').flag
 
 local function decode(text)
   local format, spec, prefix, start, maxAttempts, createdAt, first, next, gaps, purged, queues, at =

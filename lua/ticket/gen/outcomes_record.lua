@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The outcomes record: the keys of a ticket's finishes, and when the last expires.
 
-local digits = require('core.text').digits
+local digits = require('core.store.text').digits
 
 local function decode(text)
   local sweepAt, keys, at =

@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The queue record: how many of a queue's tickets are in each state.
 
-local digits = require('core.text').digits
+local digits = require('core.store.text').digits
 
 local function decode(text)
   local w, c, d, f, x, at =

@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The queue view: a queue's waiting claims, and its tickets in each state.
 
-local digits = require('core.text').digits
+local digits = require('core.store.text').digits
 
 -- self is the queue.
 local function encode(self, workers)

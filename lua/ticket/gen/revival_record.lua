@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The revival record: how far the retrying of many tickets has come, for its receipt.
 
-local digits = require('core.text').digits
-local flag = require('core.text').flag
+local digits = require('core.store.text').digits
+local flag = require('core.store.text').flag
 
 local function decode(text)
   local startedAt, after, count, done, at =

@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The sequence view: a sequence's settings and counters.
 
-local digits = require('core.text').digits
-local flag = require('core.text').flag
+local digits = require('core.store.text').digits
+local flag = require('core.store.text').flag
 
 -- self is the sequence.
 local function encode(self)

@@ -1,7 +1,7 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The ticket view: a ticket.
 
-local digits = require('core.text').digits
+local digits = require('core.store.text').digits
 
 -- self is the progress.
 local function encode(self, prefix, number, width, body)

@@ -5,14 +5,14 @@
 
 local NAMES = require 'ticket.state_names'
 local body_record = require 'ticket.gen.body_record'
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local index = require 'ticket.index'
 local keys = require 'ticket.gen.keys'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local sequence = require 'ticket.sequence'
 local stretch_view = require 'ticket.gen.stretch_view'
-local text = require 'core.text'
+local text = require 'core.store.text'
 local tickets = require 'ticket.tickets'
 
 local function flawInGroup(ticket)

@@ -4,10 +4,10 @@
 -- Replies    ok, then a changes view
 
 local changes_view = require 'core.gen.changes_view'
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local lapsed = require 'ticket.lapsed'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 
 -- The state is a record's fourth field. Decoding them all would take several times as long.
 local UNFINISHED = '^[^\31]*\31[^\31]*\31[^\31]*\31[wctb]'

@@ -4,9 +4,9 @@
 -- Replies    ok, then the first number whose ticket did not come from that row, or 0
 
 local body_record = require 'ticket.gen.body_record'
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 
 local function run(args)
   for i, number in ipairs(args.numbers) do

@@ -4,8 +4,8 @@
 -- Replies    ok, then the next cursor or '', then each name
 
 local keys = require 'ticket.gen.keys'
-local reply = require 'core.reply'
-local text = require 'core.text'
+local reply = require 'core.store.reply'
+local text = require 'core.store.text'
 
 local function run(args)
   local names = redis.call('ZRANGEBYLEX', keys.index, '(' .. args.after, '+', 'LIMIT', '0', args.limit + 1)

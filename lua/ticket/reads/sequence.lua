@@ -6,11 +6,11 @@
 local lapsed = require 'ticket.lapsed'
 local listQueues = require 'ticket.listing'
 local queue_view = require 'ticket.gen.queue_view'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local sequence = require 'ticket.sequence'
 local sequence_view = require 'ticket.gen.sequence_view'
-local text = require 'core.text'
-local waiter_count = require 'core.waiter_count'
+local text = require 'core.store.text'
+local waiter_count = require 'core.waiting.waiter_count'
 
 local function run(args)
   local found, noSequence = sequence.find()

@@ -4,7 +4,7 @@
 -- Replies    ok, then the ticket | again | not_found | invalid
 
 local lapsed = require 'ticket.lapsed'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local tickets = require 'ticket.tickets'
 
 local function run(args)

@@ -9,9 +9,9 @@ local hashes = require 'ticket.hashes'
 local index = require 'ticket.index'
 local lapsed = require 'ticket.lapsed'
 local queues = require 'ticket.queues'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local sequence = require 'ticket.sequence'
-local text = require 'core.text'
+local text = require 'core.store.text'
 local tickets = require 'ticket.tickets'
 
 -- Returns the stored states that a filter's state stands for.

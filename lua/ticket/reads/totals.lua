@@ -9,9 +9,9 @@ local index = require 'ticket.index'
 local keys = require 'ticket.gen.keys'
 local listQueues = require 'ticket.listing'
 local queues = require 'ticket.queues'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local sequence = require 'ticket.sequence'
-local text = require 'core.text'
+local text = require 'core.store.text'
 
 -- 'beyond' is a character that sorts after whatever follows the stem.
 local function countEntries(stem, beyond)

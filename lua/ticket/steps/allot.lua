@@ -4,10 +4,10 @@
 --            given out when it was checked, or 0
 -- Replies    ok | conflict (a ticket has taken that number since) | not_found | unavailable
 
-local guard = require 'core.guard'
-local reply = require 'core.reply'
+local guard = require 'core.batch.guard'
+local reply = require 'core.store.reply'
 local sequence = require 'ticket.sequence'
-local text = require 'core.text'
+local text = require 'core.store.text'
 
 local function run(args)
   local counters, noSequence = sequence.find()

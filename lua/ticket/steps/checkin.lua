@@ -4,14 +4,14 @@
 -- Arguments  numbers, of tickets; claims, the secret for each. One that has ended is passed over.
 -- Replies    ok, then each number of a cancelled ticket that still has a claim | not_found
 
-local context = require 'core.context'
-local hash = require 'core.hash'
+local context = require 'core.store.context'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local index = require 'ticket.index'
 local moves = require 'ticket.moves'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local sequence = require 'ticket.sequence'
-local text = require 'core.text'
+local text = require 'core.store.text'
 local tickets = require 'ticket.tickets'
 
 -- Besides those that the caller names. Listed claims soon end, and then the rest are listed.

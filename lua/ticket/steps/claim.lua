@@ -9,17 +9,17 @@
 --
 -- It runs when Redis is full too, as only workers can drain a backlog.
 
-local budget = require 'core.budget'
+local budget = require 'core.waiting.budget'
 local claim_view = require 'ticket.gen.claim_view'
-local context = require 'core.context'
+local context = require 'core.store.context'
 local moves = require 'ticket.moves'
 local oldestWaiting = require 'ticket.oldest'
 local queues = require 'ticket.queues'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local sequence = require 'ticket.sequence'
-local text = require 'core.text'
+local text = require 'core.store.text'
 local tickets = require 'ticket.tickets'
-local waiter_count = require 'core.waiter_count'
+local waiter_count = require 'core.waiting.waiter_count'
 
 -- Most claims meet no line, and never load this.
 local function waiters()
@@ -103,7 +103,7 @@ local function collect(ticket, args)
   moves.setDeadline(ticket, deadline)
   if args.receipt ~= '' then
     local claim = require('ticket.gen.claim_record').encode({ secret = args.secret, number = ticket.number })
-    require('core.receipts').remember(args.receipt, claim)
+    require('core.idempotency.receipts').remember(args.receipt, claim)
   end
   return answer(reply.OK, ticket, args.ttl)
 end
@@ -123,7 +123,7 @@ local function run(args)
   if not exists then return noSequence end
   local queue = queues.named(args.queue)
   local earlier, reused
-  if args.receipt ~= '' then earlier, reused = require('core.receipts').recall(args.receipt) end
+  if args.receipt ~= '' then earlier, reused = require('core.idempotency.receipts').recall(args.receipt) end
   local own = earlier and ownTicketIn(earlier, args)
   if own then
     args.granted = own

@@ -4,7 +4,7 @@
 --            receipt, or ''
 -- Replies    ok or replayed | key_reused | not_found
 
-local receipts = require 'core.receipts'
+local receipts = require 'core.idempotency.receipts'
 local sequence = require 'ticket.sequence'
 
 local function run(args)

@@ -9,9 +9,9 @@
 --            | not_found | key_reused | invalid | conflict | unavailable
 
 local brief = require('ticket.gen.brief_view').encode
-local context = require 'core.context'
-local guard = require 'core.guard'
-local hash = require 'core.hash'
+local context = require 'core.store.context'
+local guard = require 'core.batch.guard'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local insert = require 'ticket.insert'
 local newBody = require('ticket.gen.body_record').new
@@ -19,7 +19,7 @@ local newState = require('ticket.gen.state_record').new
 local queues = require 'ticket.queues'
 local sequence = require 'ticket.sequence'
 local temporaryKey = require('core.gen.keys').temporary
-local text = require 'core.text'
+local text = require 'core.store.text'
 
 local MAX_NUMBER = 999999999999
 
@@ -39,7 +39,7 @@ local function prefetch(args)
   if args.fingerprint ~= '' then hash.want(lasting, 'f' .. args.fingerprint) end
   if args.key ~= '' then
     hash.want(lasting, args.key)
-    if mayHaveExpiring then require('core.receipts').want(args.key) end
+    if mayHaveExpiring then require('core.idempotency.receipts').want(args.key) end
   end
 end
 
@@ -53,7 +53,7 @@ end
 local function existing(word, made, number)
   local tickets = require 'ticket.tickets'
   local ticket = tickets.find(number)
-  if not ticket then return require('core.reply').refuse('not_found', 'the ticket of this key has been purged') end
+  if not ticket then return require('core.store.reply').refuse('not_found', 'the ticket of this key has been purged') end
   return word .. text.PART .. made .. text.PART .. tickets.view(ticket)
 end
 
@@ -61,11 +61,11 @@ end
 local function replay(args)
   local stored = hash.get(lasting, args.key)
   if stored then
-    if string.sub(stored, 1, #args.request) ~= args.request then return require('core.reply').refuse('key_reused') end
+    if string.sub(stored, 1, #args.request) ~= args.request then return require('core.store.reply').refuse('key_reused') end
     return existing('replayed', '1', string.sub(stored, #args.request + 1))
   end
   if not mayHaveExpiring then return nil end
-  local number, reused = require('core.receipts').recall(receiptOf(args))
+  local number, reused = require('core.idempotency.receipts').recall(receiptOf(args))
   return number and existing('replayed', '0', number) or reused
 end
 
@@ -88,15 +88,15 @@ local function run(args)
   if replayed then return replayed end
   local known = args.fingerprint ~= '' and hash.get(lasting, 'f' .. args.fingerprint)
   if known then
-    require('core.receipts').remember(receiptOf(args), known)
+    require('core.idempotency.receipts').remember(receiptOf(args), known)
     mayHaveExpiring = true
     return existing('ok', '0', known)
   end
 
   if counters.next > MAX_NUMBER then
-    return require('core.reply').refuse('conflict', 'the sequence has no numbers left')
+    return require('core.store.reply').refuse('conflict', 'the sequence has no numbers left')
   end
-  if guard.full then return require('core.reply').FULL end
+  if guard.full then return require('core.store.reply').FULL end
   local queue = queues.named(args.queue)
   local refusal = not queue.listed and queues.admit(queue)
   if refusal then return refusal end

@@ -4,11 +4,11 @@
 -- Arguments  receipt, or ''
 -- Replies    ok or replayed | key_reused | not_found
 
-local buffer = require 'core.buffer'
-local commit = require 'core.commit'
+local buffer = require 'core.store.buffer'
+local commit = require 'core.store.commit'
 local coreKeys = require 'core.gen.keys'
 local keys = require 'ticket.gen.keys'
-local receipts = require 'core.receipts'
+local receipts = require 'core.idempotency.receipts'
 local sequence = require 'ticket.sequence'
 
 -- This comes after the commit has written what the batch's housekeeping changed.

@@ -4,9 +4,9 @@
 --            atLeast, the ms that this one extension must give, whatever the ttl
 -- Replies    ok, then the ticket | not_found | invalid | lease_lost
 
-local context = require 'core.context'
+local context = require 'core.store.context'
 local moves = require 'ticket.moves'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local tickets = require 'ticket.tickets'
 
 local function run(args)

@@ -8,10 +8,10 @@
 --
 -- Completing or failing a cancelled ticket is refused, yet ends the claim, as it shows that the worker has stopped.
 
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local moves = require 'ticket.moves'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local sequence = require 'ticket.sequence'
 local tickets = require 'ticket.tickets'
 

@@ -5,19 +5,19 @@
 --            | invalid (too many queues) | not_found | unavailable
 
 local body_record = require 'ticket.gen.body_record'
-local context = require 'core.context'
-local guard = require 'core.guard'
-local hash = require 'core.hash'
+local context = require 'core.store.context'
+local guard = require 'core.batch.guard'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local imported_view = require 'ticket.gen.imported_view'
 local insert = require 'ticket.insert'
 local purged = require 'ticket.purged'
 local queues = require 'ticket.queues'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local row_input = require 'ticket.gen.row_input'
 local sequence = require 'ticket.sequence'
 local state_record = require 'ticket.gen.state_record'
-local text = require 'core.text'
+local text = require 'core.store.text'
 
 local function orNow(time)
   return time == '0' and context.nowText or time

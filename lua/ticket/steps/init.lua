@@ -3,12 +3,12 @@
 -- Arguments  prefix; start, the first number; then maxAttempts, width, firstBackoff and maxBackoff, each or 0
 -- Replies    ok (made) or replayed (the same again) | conflict | unavailable
 
-local context = require 'core.context'
-local guard = require 'core.guard'
-local reply = require 'core.reply'
-local scope = require 'core.scope'
+local context = require 'core.store.context'
+local guard = require 'core.batch.guard'
+local reply = require 'core.store.reply'
+local scope = require 'core.store.scope'
 local sequence = require 'ticket.sequence'
-local text = require 'core.text'
+local text = require 'core.store.text'
 
 -- The spec is what the sequence was made with, and these are its settings since any change.
 local function hasNow(existing, args)

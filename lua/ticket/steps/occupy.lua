@@ -5,9 +5,9 @@
 -- Arguments  file, its digest; run, its id; ttl, for how long other files are kept out
 -- Replies    ok | conflict (another file is being imported)
 
-local context = require 'core.context'
-local expiring = require 'core.expiring'
-local reply = require 'core.reply'
+local context = require 'core.store.context'
+local expiring = require 'core.store.expiring'
+local reply = require 'core.store.reply'
 
 local function run(args)
   local alone = args.file .. args.run

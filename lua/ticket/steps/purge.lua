@@ -5,15 +5,15 @@
 -- Replies    ok, then the stretch: how many were removed, and the last number or 0 at the end | not_found
 
 local body_record = require 'ticket.gen.body_record'
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local index = require 'ticket.index'
 local moves = require 'ticket.moves'
 local outcomes = require 'ticket.outcomes'
 local purged = require 'ticket.purged'
-local reply = require 'core.reply'
+local reply = require 'core.store.reply'
 local sequence = require 'ticket.sequence'
-local sorted_set = require 'core.sorted_set'
+local sorted_set = require 'core.store.sorted_set'
 local stretch_view = require 'ticket.gen.stretch_view'
 local tickets = require 'ticket.tickets'
 

@@ -5,7 +5,7 @@
 -- Replies    ok
 
 local index = require 'ticket.index'
-local sorted_set = require 'core.sorted_set'
+local sorted_set = require 'core.store.sorted_set'
 
 local function run(args)
   if args.remove then

@@ -7,15 +7,15 @@
 -- Replies    again | ok (it has just ended) or replayed, then how many it revived in all | key_reused | not_found
 
 local codec = require 'ticket.gen.revival_record'
-local context = require 'core.context'
+local context = require 'core.store.context'
 local filter = require 'ticket.filter'
-local hash = require 'core.hash'
+local hash = require 'core.store.hash'
 local hashes = require 'ticket.hashes'
 local moves = require 'ticket.moves'
-local receipts = require 'core.receipts'
-local reply = require 'core.reply'
+local receipts = require 'core.idempotency.receipts'
+local reply = require 'core.store.reply'
 local sequence = require 'ticket.sequence'
-local text = require 'core.text'
+local text = require 'core.store.text'
 local tickets = require 'ticket.tickets'
 
 local function run(args)

@@ -3,7 +3,7 @@
 -- Arguments  file, its digest; run, its id; complete, if the whole file is in
 -- Replies    ok
 
-local expiring = require 'core.expiring'
+local expiring = require 'core.store.expiring'
 
 local function run(args)
   local occupant = expiring.get('i') or ''

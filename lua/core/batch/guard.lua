@@ -1,0 +1,62 @@
+-- Lets a batch run at most once. The calling process has one batch record in the scope, which
+-- holds the number of its latest batch and, once that has run, the reply. core/batch/chain.lua adds
+-- what is needed when several batches are on their way.
+
+local context = require 'core.store.context'
+
+-- Twice the time within which a batch may run, so a repeat always finds its record.
+local RECORD_LIFE = '60000'
+
+-- 'full' says that Redis is at maxmemory. A step that would add lasting data then refuses.
+local guard = { full = false, enter = false, leave = false }
+
+-- Joins the steps' replies into the script's result, and stores that for a repeat of the batch.
+-- 'whole' says that every call has a reply.
+function guard.leave(replies, whole)
+  local result = replies[2] and table.concat(replies, '\28') or replies[1]
+  local kept = result
+  if ARGV[4] ~= '' then kept = require('core.batch.chain').keep(result, whole, RECORD_LIFE) end
+  redis.call('SET', KEYS[1], ARGV[1] .. '\28' .. kept, 'KEEPTTL')
+  return result
+end
+
+-- Returns nil if the batch may run. Otherwise it returns the script's result: the reply of
+-- the first run; 'skipped', if the batch that it follows has left calls out; or one of three errors.
+--   STALE       a later batch has run, or this one stopped halfway before
+--   EARLY       the batch that it follows has not run
+--   LATE <now>  the batch is past its time
+function guard.enter()
+  local record, number = KEYS[1], ARGV[1]
+  -- Redis refuses a script for memory only at its first write. That write is made
+  -- here, so that each step can decide for itself whether it may go on.
+  local previous = redis.pcall('SET', record, number, 'PX', RECORD_LIFE, 'GET')
+  if type(previous) == 'table' then
+    if not string.find(previous.err, 'OOM', 1, true) then return previous end
+    guard.full = true
+    redis.call('PEXPIRE', record, RECORD_LIFE)
+    previous = redis.call('SET', record, number, 'PX', RECORD_LIFE, 'GET')
+  end
+
+  local chain = ARGV[4] ~= '' and require 'core.batch.chain'
+  if previous then
+    local at = string.find(previous, '\28', 1, true)
+    local last = at and string.sub(previous, 1, at - 1) or previous
+    if last + 0 >= number + 0 then
+      -- Being a real write, this also makes a following WAIT cover the first run.
+      redis.call('SET', record, previous, 'PX', RECORD_LIFE)
+      if chain then return chain.earlierReply() or redis.error_reply('STALE') end
+      if at and last == number then return string.sub(previous, at + 1) end
+      return redis.error_reply('STALE')
+    end
+  end
+
+  local turn = chain and chain.turn(previous)
+  if turn == 'later' then
+    redis.call('SET', record, previous or '0', 'PX', RECORD_LIFE)
+    return redis.error_reply('EARLY')
+  end
+  if turn == 'never' then return guard.leave({ 'skipped' }, false) end
+  if context.now > ARGV[2] + 0 then return redis.error_reply('LATE ' .. context.nowText) end
+end
+
+return guard

@@ -1,0 +1,227 @@
+-- The rules of issuing. Every refusal is made here, and every coupon except those of coupon/issuing/shortcut.lua.
+-- That shortcut must leave to these rules any request that one of them could refuse.
+
+local codec = require 'coupon.gen.coupon_record'
+local context = require 'core.store.context'
+local events = require 'coupon.feed.events'
+local guard = require 'core.batch.guard'
+local hash = require 'core.store.hash'
+local hashes = require 'coupon.campaign.hashes'
+local issuedEvent = require('coupon.gen.issued_view').encode
+local ranks = require 'coupon.issuing.ranks'
+local stock = require 'coupon.campaign.stock'
+local text = require 'core.store.text'
+local users = require 'coupon.issuing.users'
+
+-- These are called for every coupon of a crowd, where a local is measurably quicker than a field.
+local get, put, digits, nowText = hash.get, hash.put, text.digits, context.nowText
+local couponHash, userHash = hashes.coupons, hashes.users
+local addEvent, noteTerms, grantedRecord = events.add, events.noteTerms, codec.granted
+local left, now = stock.left, context.now
+
+-- A retry of a pending coupon may wait although its campaigns were not open when it arrived. It then has this in the
+-- place of its waves, so that it is judged as a newcomer if the coupon has been taken back by its turn.
+local NOT_ADMITTED = 'x'
+-- The receipt of a shopper's request ends with this, after its keys. No key is empty.
+local BY_SHOPPER = text.LIST
+
+-- Counts a refusal for the operator, which takes no memory, and returns it.
+local function turnAway(campaign, code, counter)
+  campaign[counter] = campaign[counter] + 1
+  campaign.changed = true
+  return code .. '\29\29' .. campaign.name
+end
+
+local function refuseBusy(campaign)
+  return turnAway(campaign, 'busy', 'refusedBusy')
+end
+
+-- Reports whether a shopper may ask a campaign for a coupon. coupon/issuing/shoppers.lua words the refusal.
+local function servesShoppers(campaign)
+  return campaign.public and campaign.reserveFor == 0
+end
+
+-- Returns when a campaign, or its open or next wave, opens. Returns nil if it has closed.
+local function openingOf(campaign)
+  if campaign.waveCount == 0 then return now < stock.endsAt(campaign) and campaign.opensAt or nil end
+  local waves = require 'coupon.campaign.waves'
+  local wave = waves.upcoming(campaign)
+  return wave and waves.opensAt(campaign, wave)
+end
+
+-- Returns a refusal unless every campaign is taking requests now. A request is judged by this once, on arrival.
+local function refusalIfClosed(list)
+  for i = 1, #list do
+    local campaign = list[i]
+    local opensAt = openingOf(campaign)
+    if not opensAt then
+      return turnAway(campaign, 'closed', 'refusedClosed')
+    elseif now < opensAt then
+      local times = digits(opensAt) .. text.FIELD .. nowText
+      return turnAway(campaign, 'not_open', 'refusedNotOpen') .. text.PART .. times
+    elseif campaign.paused then
+      return turnAway(campaign, 'paused', 'refusedPaused')
+    end
+  end
+  return nil
+end
+
+-- Is the verdict of refusalIfClosed, and counts no refusal.
+local function areOpen(list)
+  for _, campaign in ipairs(list) do
+    local opensAt = openingOf(campaign)
+    if not opensAt or now < opensAt or campaign.paused then return false end
+  end
+  return true
+end
+
+-- Whatever is freed belongs to the waiting list, even while no offers can be made.
+local function isSoldOut(campaign)
+  return left(campaign) <= 0 or campaign.waitlisted > 0
+end
+
+local function isAtLimit(campaign, user)
+  return campaign.limit > 0 and users.usage(user, campaign.gen) >= campaign.limit
+end
+
+local function turnAwayUntilNextWave(campaign, wave, code, counter)
+  local refusal = turnAway(campaign, code, counter)
+  local opensAt = require('coupon.campaign.waves').nextOpening(campaign, wave)
+  if not opensAt then return refusal end
+  return refusal .. text.PART .. text.FIELD .. nowText .. text.FIELD .. digits(opensAt)
+end
+
+-- Is refusalIfSpent for the waves. It leaves the request's wave in each campaign's 'turnWave'.
+local function refusalIfWaveSpent(list, user, arrivedIn)
+  local waves = require 'coupon.campaign.waves'
+  for i = 1, #list do
+    local campaign = list[i]
+    if campaign.waveCount > 0 then
+      local wave = waves.ofRequest(campaign, arrivedIn and arrivedIn[i])
+      if not wave then return refusalIfClosed({ campaign }) end
+      campaign.turnWave = wave
+      local isLimited = campaign.waveLimit > 0 and get(userHash, user)
+      if isLimited and users.usageInWave(user, campaign.gen, wave.number) >= campaign.waveLimit then
+        return turnAwayUntilNextWave(campaign, wave, 'limit_reached', 'refusedLimitReached')
+      end
+    end
+  end
+  for i = 1, #list do
+    local campaign = list[i]
+    if campaign.waveCount > 0 and waves.left(campaign, campaign.turnWave) <= 0 then
+      return turnAwayUntilNextWave(campaign, campaign.turnWave, 'sold_out', 'refusedSoldOut')
+    end
+  end
+  return nil
+end
+
+-- Returns a refusal unless a user can have one coupon of each campaign. A request is judged by this at its
+-- turn. 'arrivedIn' has the numbers of its waves, if it has waited: see coupon/campaign/waves.lua.
+-- 'needsNoStock' is for a request that is content with the waiting list.
+local function refusalIfSpent(list, user, arrivedIn, needsNoStock)
+  local isKnown, hasWaves = get(userHash, user), false
+  for i = 1, #list do
+    local campaign = list[i]
+    -- It may have expired while the request waited.
+    if campaign.expiresAt > 0 and now >= campaign.expiresAt then
+      return turnAway(campaign, 'closed', 'refusedClosed')
+    end
+    if isKnown and isAtLimit(campaign, user) then
+      return turnAway(campaign, 'limit_reached', 'refusedLimitReached')
+    end
+    hasWaves = hasWaves or campaign.waveCount > 0
+  end
+  local refusal = hasWaves and refusalIfWaveSpent(list, user, arrivedIn)
+  if refusal then return refusal end
+  for i = 1, #list do
+    if not needsNoStock and isSoldOut(list[i]) then return turnAway(list[i], 'sold_out', 'refusedSoldOut') end
+  end
+  if guard.full then return require('core.store.reply').FULL end
+  return nil
+end
+
+-- Takes a unit from the wave that refusalIfSpent has just found. Returns the wave's number.
+local function takeFromWave(campaign)
+  local wave = campaign.turnWave
+  wave.taken = wave.taken + 1
+  wave.changed = true
+  return wave.numberText
+end
+
+-- Returns the texts that a campaign's new coupons have in this batch. An update sets 'terms' to nil.
+local function termsOf(campaign)
+  local expiresAt = stock.expiryOf(campaign, now, campaign.validFor)
+  campaign.terms = {
+    expiry = expiresAt > 0 and digits(expiresAt) or '',
+    validity = stock.writeValidity(campaign.validFor),
+  }
+  return campaign.terms
+end
+
+-- Gives a user the campaign's next rank, in the state i(ssued) or p(ending). A pool's next code takes
+-- the place of the fresh key. Returns the coupon's key, code, rank, expiry and wave. 'reservedIn' is
+-- given if the unit and the allowance were taken by a reservation: its wave, or ''.
+local function mint(campaign, user, receipt, key, state, reservedIn)
+  local number, spelling = campaign.issued + 1, ''
+  if campaign.pool then
+    key, spelling = ranks.codeAt(campaign, number)
+  else
+    while get(couponHash, key) do key = key .. 'X' end
+    ranks.append(campaign, number, key)
+  end
+  campaign.issued = number
+  campaign.changed = true
+
+  local gen, rank, terms = campaign.gen, digits(number), campaign.terms or termsOf(campaign)
+  local wave = reservedIn or campaign.turnWave and takeFromWave(campaign) or ''
+  local previous = reservedIn and users.link(user, gen, rank) or users.charge(user, gen, rank, wave)
+  local encode = (wave ~= '' or terms.validity ~= '') and codec.extended or grantedRecord
+  put(couponHash, key, encode(gen, spelling, previous, receipt, state, rank, nowText, user, wave, terms.validity))
+  local code = spelling ~= '' and spelling or key
+  if state == 'i' then
+    noteTerms(terms.expiry, wave)
+    addEvent(issuedEvent(campaign.name, code, state, rank, nowText, user))
+  else
+    campaign.pending = campaign.pending + 1
+    require('coupon.campaign.index').addPending(gen, rank)
+  end
+  return key, code, rank, terms.expiry, wave
+end
+
+-- Grants one coupon of each campaign, or none. 'request' has the user, the receipt, codes (a fresh key for each
+-- campaign), byShopper and, if it has waited, its waves. Returns the reply and, on success, the list of the keys.
+local function grant(list, request, state)
+  local user, receipt, arrivedIn = request.user, request.receipt, request.waves
+  if arrivedIn and arrivedIn[1] == NOT_ADMITTED then
+    local closed = refusalIfClosed(list)
+    if closed then return closed end
+    arrivedIn = nil
+  end
+  local refusal = refusalIfSpent(list, user, arrivedIn)
+  if refusal then return refusal end
+  local keys, views = text.split(request.codes, text.LIST), {}
+  for i = 1, #list do
+    local key, code, rank, expiry, wave = mint(list[i], user, receipt, keys[i], state)
+    keys[i] = key
+    views[i] = require('coupon.gen.coupon_view').granted(list[i].name, code, state, rank, nowText, user, expiry, wave)
+  end
+  if receipt ~= '' then
+    put(hashes.receipts, receipt, table.concat(keys, text.LIST) .. (request.byShopper and BY_SHOPPER or ''))
+  end
+  return require('core.store.reply').OK .. table.concat(views, text.PART), keys
+end
+
+return {
+  NOT_ADMITTED = NOT_ADMITTED,
+  BY_SHOPPER = BY_SHOPPER,
+  refuseBusy = refuseBusy,
+  servesShoppers = servesShoppers,
+  areOpen = areOpen,
+  refusalIfClosed = refusalIfClosed,
+  isSoldOut = isSoldOut,
+  isAtLimit = isAtLimit,
+  takeFromWave = takeFromWave,
+  refusalIfSpent = refusalIfSpent,
+  mint = mint,
+  grant = grant,
+}

@@ -1,0 +1,46 @@
+-- The chores of a sequence: see core/waiting/maintenance.lua. The timer 'q<name>' is for a queue that has both
+-- waiting tickets and waiting claims.
+
+local buffer = require 'core.store.buffer'
+local commit = require 'core.store.commit'
+local coreKeys = require 'core.gen.keys'
+local keys = require 'ticket.gen.keys'
+local line = require 'core.waiting.line'
+local queues = require 'ticket.queues'
+local sequence = require 'ticket.sequence'
+local timers = require 'core.waiting.timers'
+local waiters = require 'ticket.waiters'
+
+-- A damaged queue's line stays as it is. The calls that name the queue report the damage.
+local function findIntact(name)
+  local intact, queue = pcall(queues.named, name)
+  return intact and pcall(waiters.lineOf, queue) and queue
+end
+
+local function fire(letter, name)
+  local queue = letter == 'q' and findIntact(name)
+  if queue then waiters.serve(queue) end
+end
+
+local function visit(field, secret)
+  local lineName, position = line.readSlot(field)
+  local queue = lineName and findIntact(string.sub(lineName, 1, -2))
+  if queue then waiters.findOrClear(queue, position, secret) end
+end
+
+local function unlinkPresence()
+  buffer.add({ 'UNLINK', coreKeys.main, coreKeys.timers })
+end
+
+local function nextDue()
+  local intact, counters = pcall(sequence.find)
+  -- Heartbeats go on for a moment after a deletion, and nothing would remove what they write.
+  -- Tickets without a sequence are damage, which stays as it is.
+  if intact and not counters and redis.call('HLEN', keys.states) == 0 then
+    commit.register({ stage = commit.FINISH, save = unlinkPresence })
+  end
+  local dueAt = intact and counters and counters.dueAt or 0
+  return math.min(timers.nextIn(keys.deadlines), dueAt > 0 and dueAt or math.huge)
+end
+
+return { fire = fire, visit = visit, nextDue = nextDue }
