@@ -207,19 +207,6 @@ func TestABadRequestHoldsNothing(t *testing.T) {
 	assert.Empty(t, p.redis.Data())
 }
 
-func TestOnlyANewKindOfLeaseRaisesTheFormat(t *testing.T) {
-	p, ctx := newProcess(t, lock.Config{}), t.Context()
-	format := func() string { return p.redis.Client.HGet(ctx, mainKey, "meta").Val()[:1] }
-	held := p.get(ctx, lock.Request{Keys: writer.Keys, TTL: time.Minute, Owner: "o"})
-	_, err := p.Break(ctx, lock.BreakRequest{Key: "k", Token: held.Token("k")})
-	require.NoError(t, err)
-	require.ErrorIs(t, p.try(ctx, reader), lock.ErrBusy)
-	assert.Equal(t, "1", format())
-	require.ErrorIs(t, held.Release(ctx), lock.ErrLost)
-	p.release(p.get(ctx, reader))
-	assert.Equal(t, "2", format())
-}
-
 func TestInspectionShowsEveryHolder(t *testing.T) {
 	p, ctx := newProcess(t, lock.Config{}), t.Context()
 	var leases []*lock.Lease

@@ -19,7 +19,7 @@ const shortcutRounds = 8
 
 func (p *process) storeFormat99() {
 	meta := p.redis.Client.HGet(p.t.Context(), mainKey, "meta").Val()
-	p.redis.Do("hset", mainKey, "meta", "99"+strings.TrimPrefix(meta, "1"))
+	p.redis.Do("hset", mainKey, "meta", "99"+strings.TrimPrefix(meta, "3"))
 }
 
 func TestALoneCallRefusesALaterFormat(t *testing.T) {

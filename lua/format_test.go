@@ -12,7 +12,6 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
-	"github.com/firstcome-go/firstcome/internal/schema"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
@@ -90,69 +89,4 @@ func TestATicketsPayloadIsReadApartFromUnknownFields(t *testing.T) {
 	s.set("bodies", "1", s.hash("bodies")["1"]+laterFields)
 	view := ticketscript.ReadTicketView(firstPart(s.look(ticketscript.Ticket{Prefix: "T", Number: "1"}.Step())))
 	assert.JSONEq(t, `{"n":1}`, view.Body.Payload)
-}
-
-// knowsFormat makes a build that knows a later format.
-func knowsFormat(program lua.Program, format int) (edits []edit) {
-	for _, declared := range schema.Programs {
-		if declared.Kind == program.Kind {
-			old, next := fmt.Sprint("FORMAT = ", declared.Format), fmt.Sprint("FORMAT = ", format)
-			edits = append(edits, edit{program.Kind + "/gen/steps.lua", old, next})
-		}
-	}
-	return edits
-}
-
-func TestAFormatRisesOnlyInTheScopeThatNeedsItAndOlderBuildsThenRefuse(t *testing.T) {
-	t.Parallel()
-	const later = 99
-	raise := func(path, before, meta string) edit {
-		return edit{path, before, fmt.Sprintf("require('core.store.scope').raiseFormat(%s, %d)%s", meta, later, before)}
-	}
-	for _, c := range []struct {
-		program         lua.Program
-		feature         edit // makes one step a feature of the later format
-		before, raising codec.Step
-		plain           func(n string) codec.Step
-	}{
-		{
-			lua.Coupon, raise("coupon/steps/topup.lua", "  return reply.OK", "require('coupon.campaign.meta')()"),
-			createCampaign("a"), couponscript.Topup{Name: "a", Add: 1, MaxStock: 1000}.Step(),
-			func(n string) codec.Step { return issue("a", n) },
-		},
-		{
-			lua.Lock, raise("lock/steps/renew.lua", "  return reply.OK", "require('lock.meta')"),
-			acquire("first", "k"), lockscript.Renew{Secret: "first"}.Step(),
-			func(n string) codec.Step { return acquire(n, n) },
-		},
-		{
-			lua.Ticket, raise("ticket/steps/tidy.lua", "  return 'ok'", "require('ticket.sequence').find()"),
-			initSequence, ticketscript.Tidy{}.Step(), createTicket,
-		},
-	} {
-		t.Run(c.program.Kind, func(t *testing.T) {
-			s := newScope(t, c.program, append(knowsFormat(c.program, later), c.feature)...)
-			older, newer := newBuild(t, c.program), s.build
-			format := func(s *scope) string { return strings.Split(s.hash("main")["meta"], codec.FieldSeparator)[0] }
-			other := s.sibling("other")
-			s.succeed(c.before, c.plain("1"))
-			other.succeed(c.before)
-			assert.Equal(t, "1", format(s), "an upgrade alone")
-
-			s.succeed(c.raising)
-			s.succeed(c.plain("2"))
-			assert.Equal(t, "99", format(s))
-
-			s.build, other.build = older, older
-			stored := s.dump()
-			_, err := s.send(encode(c.plain("3")))
-			assert.ErrorContains(t, err, "FORMAT the stored data has format 99")
-			assert.Equal(t, stored, s.dump())
-			other.succeed(c.plain("3"))
-			assert.Equal(t, "1", format(other))
-
-			s.build = newer
-			s.succeed(c.plain("4"))
-		})
-	}
 }

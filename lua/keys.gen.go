@@ -2,6 +2,9 @@
 
 package lua
 
+// Format is the stored format that the programs know.
+const Format = 3
+
 var couponKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "coupons", "users", "receipts", "ranks", "index", "events", "details", "reservations"}
 
 var lockKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "queue", "deadlines"}

@@ -117,7 +117,7 @@ func TestTheAuditNoticesCorruption(t *testing.T) {
 		"T2 is missing from an index": {"zrem", stem + "index", "ll\x1f00000000000002"},
 		"would never lapse":           {"del", stem + "deadlines"},
 		"lost its receipt":            {"del", stem + "receipts"},
-		"numbers given out":           {"hset", stem + "main", "meta", "1\x1f\x1fT\x1f1\x1f3\x1f1\x1f1\x1f4"},
+		"numbers given out":           {"hset", stem + "main", "meta", "3\x1f\x1fT\x1f1\x1f3\x1f1\x1f1\x1f4"},
 	} {
 		d := newDesk(t, ticket.SequenceSpec{})
 		d.next()

@@ -4,7 +4,6 @@ import "slices"
 
 var coupon = Program{
 	Kind:    "coupon",
-	Format:  2,
 	Keys:    []string{"coupons", "users", "receipts", "ranks", "index", "events", "details", "reservations"},
 	Layouts: slices.Concat(couponRecords, couponViews, reservationLayouts),
 	Writes:  slices.Concat(couponWrites, reservationWrites),
@@ -61,7 +60,7 @@ var couponRecords = []Layout{
 	{
 		Name: "meta", Role: Record, Doc: "the namespace's format and counters",
 		Fields: []Field{
-			integer("format"),
+			text("format"),
 			text("token"), // the last one given to a hold
 			text("trash"), // the deleted campaigns that still have records: see lua/coupon/reaper.lua
 			integer("gens"),

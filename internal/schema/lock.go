@@ -9,12 +9,11 @@ var acquireArgs = []Field{
 
 var lock = Program{
 	Kind:   "lock",
-	Format: 2,
 	Keys:   []string{"queue", "deadlines"},
 	Layouts: []Layout{
 		{
 			Name: "meta", Role: Record, Flat: true, Doc: "the namespace's format, and the last token that it gave",
-			Fields: []Field{integer("format"), integer("token").verbatim()},
+			Fields: []Field{text("format"), integer("token").verbatim()},
 		},
 		{
 			Name: "lock", Role: Record, Flat: true, Doc: "a key that is held or has a queue",

@@ -9,6 +9,9 @@ package schema
 
 import "slices"
 
+// Format is the one stored format that the scripts know. internal/migrate converts earlier ones.
+const Format = 3
+
 // Programs lists the three programs. Each also has the steps and records of [Core].
 var Programs = []Program{coupon, lock, ticket}
 
@@ -16,8 +19,6 @@ var Programs = []Program{coupon, lock, ticket}
 type Program struct {
 	// Kind names the program's folder under lua, and starts the hash tag of its scopes.
 	Kind string
-	// Format is the newest stored format that this build understands. A scope starts in format 1.
-	Format int
 	// Keys follow those of [Core].
 	Keys          []string
 	Layouts       []Layout

@@ -4,7 +4,6 @@ import "slices"
 
 var ticket = Program{
 	Kind:    "ticket",
-	Format:  2,
 	Keys:    []string{"bodies", "states", "index", "deadlines", "receipts", "groups"},
 	Layouts: slices.Concat(ticketRecords, ticketViews),
 	Writes:  ticketWrites,
@@ -40,7 +39,7 @@ var ticketRecords = []Layout{
 	{
 		Name: "meta", Role: Record, Doc: "the sequence's format, settings and counters",
 		Fields: []Field{
-			integer("format"),
+			text("format"),
 			text("spec"), // the settings that it was created with
 			text("prefix"),
 			integer("start").verbatim(),

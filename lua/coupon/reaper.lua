@@ -4,7 +4,6 @@
 local codec = require 'coupon.gen.coupon_record'
 local context = require 'core.store.context'
 local coupons = require 'coupon.issuing.coupons'
-local FIRST_FORMAT = require('core.store.scope').FIRST_FORMAT
 local hash = require 'core.store.hash'
 local hashes = require 'coupon.campaign.hashes'
 local index = require 'coupon.campaign.index'
@@ -80,7 +79,7 @@ local function reap(limit)
   end
 
   serving.advance({ gen })
-  local hasReservations = meta().format > FIRST_FORMAT and require('coupon.reservation.settlement').reap(gensIn(trash))
+  local hasReservations = require('coupon.reservation.settlement').reap(gensIn(trash))
   if left == 0 and line.named(gen).length == 0 and not hasReservations then
     table.remove(trash, 1)
   else

@@ -18,7 +18,7 @@ local LONG_BATCH_ARGUMENTS = 60
 local merger = ARGV[LONG_BATCH_ARGUMENTS] and require 'core.store.merger'
 
 -- Returns a key's lock record and a secret's lease record, each or false. Returns nil if
--- the key is not a single one, or the namespace is new or has a later format.
+-- the key is not a single one, or the namespace is new or has another format.
 local function read(key, secret)
   if key == '' or string.find(key, '\30', 1, true) then return nil end
   if merger then merger.touch(key) end
@@ -26,7 +26,7 @@ local function read(key, secret)
   local stored = redis.call('HMGET', flat.main, 'k' .. key, 'l' .. secret, 'meta')
   format, lastToken = string.match(stored[3] or '', flat.META_RECORD)
   -- This ends the shortcut, so no later call finds 'format' set.
-  if not format or format + 0 > flat.FORMAT then return nil end
+  if format ~= flat.FORMAT then return nil end
   return stored[1], stored[2]
 end
 

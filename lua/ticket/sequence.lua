@@ -4,8 +4,6 @@
 local records = require 'core.store.records'
 local scope = require 'core.store.scope'
 
-local EXTENDED_FORMAT = 2
-
 local metas = records.new(scope.main, '', require 'ticket.gen.meta_record')
 
 -- Returns the sequence, or nil and a refusal.
@@ -25,7 +23,6 @@ local function extend(sequence)
   if sequence.extended then return end
   sequence.extended = true
   sequence.changed = true
-  scope.raiseFormat(sequence, EXTENDED_FORMAT)
 end
 
 return { find = find, add = add, extend = extend }

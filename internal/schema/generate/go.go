@@ -33,6 +33,7 @@ func typeName(layout schema.Layout) string {
 func goKeys() (string, error) {
 	var s source
 	s.line("// %s\n\npackage lua\n", notice)
+	s.line("// Format is the stored format that the programs know.\nconst Format = %d\n", schema.Format)
 	for _, program := range schema.Programs {
 		s.line("var %sKeys = %#v\n", program.Kind, slices.Concat(schema.Core.Keys[1:], program.Keys))
 	}

@@ -12,7 +12,7 @@ func luaFlat(program schema.Program) string {
 	var s, exports source
 	s.line("-- %s", notice)
 	s.line("-- Layouts whose fields are all text. A record's pattern matches only if it has no unknown field.")
-	exports.line("  FORMAT = %d,", program.Format)
+	exports.line("  FORMAT = '%d',", schema.Format)
 	for i, key := range slices.Concat(schema.Core.Keys, program.Keys) {
 		if key == "main" || key == "wakes" || i >= len(schema.Core.Keys) {
 			exports.line("  %s = KEYS[%d],", key, i+1)

@@ -18,6 +18,9 @@ func luaKeys(program schema.Program) string {
 	for i, key := range program.Keys {
 		s.line("  %s = KEYS[%d],", key, first+i)
 	}
+	if program.Kind == schema.Core.Kind {
+		s.line("  FORMAT = '%d', -- of what they hold", schema.Format)
+	}
 	s.line("}")
 	return s.String()
 }
@@ -42,7 +45,7 @@ func luaSteps(program schema.Program, folder string, own, shared []schema.Step) 
 		}
 	}
 	body.line("  error('there is no step ' .. name)\nend\n")
-	body.line("return { FORMAT = %d, load = load, readCall = readCall }", program.Format)
+	body.line("return { load = load, readCall = readCall }")
 
 	var file source
 	file.line("-- %s\n", notice)

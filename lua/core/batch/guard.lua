@@ -8,7 +8,16 @@ local context = require 'core.store.context'
 local RECORD_LIFE = '60000'
 
 -- 'full' says that Redis is at maxmemory. A step that would add lasting data then refuses.
-local guard = { full = false, enter = false, leave = false }
+local guard = { full = false, enter = false, leave = false, refuse = false }
+
+-- The batch record as this batch found it, or false.
+local previous
+
+-- Returns an error as the script's result, and leaves the batch's number unspent, so that it can be sent again.
+function guard.refuse(refusal)
+  redis.call('SET', KEYS[1], previous or '0', 'PX', RECORD_LIFE)
+  return refusal
+end
 
 -- Joins the steps' replies into the script's result, and stores that for a repeat of the batch.
 -- 'whole' says that every call has a reply.
@@ -29,7 +38,7 @@ function guard.enter()
   local record, number = KEYS[1], ARGV[1]
   -- Redis refuses a script for memory only at its first write. That write is made
   -- here, so that each step can decide for itself whether it may go on.
-  local previous = redis.pcall('SET', record, number, 'PX', RECORD_LIFE, 'GET')
+  previous = redis.pcall('SET', record, number, 'PX', RECORD_LIFE, 'GET')
   if type(previous) == 'table' then
     if not string.find(previous.err, 'OOM', 1, true) then return previous end
     guard.full = true
@@ -51,10 +60,7 @@ function guard.enter()
   end
 
   local turn = chain and chain.turn(previous)
-  if turn == 'later' then
-    redis.call('SET', record, previous or '0', 'PX', RECORD_LIFE)
-    return redis.error_reply('EARLY')
-  end
+  if turn == 'later' then return guard.refuse(redis.error_reply('EARLY')) end
   if turn == 'never' then return guard.leave({ 'skipped' }, false) end
   if context.now > ARGV[2] + 0 then return redis.error_reply('LATE ' .. context.nowText) end
 end

@@ -1,10 +1,10 @@
--- Runs one read, and changes nothing. Returns its reply, or the error FORMAT.
+-- Runs one read, and changes nothing. Returns its reply, or an error of core/store/scope.lua.
 
 local scope = require 'core.store.scope'
 
 -- 'reads' is the program's generated table of reads.
 return function(reads)
-  local refusal = scope.refusalIfLater(reads.FORMAT)
+  local refusal = scope.formatRefusal()
   if refusal then return refusal end
 
   if ARGV[1] == 'acknowledged' then

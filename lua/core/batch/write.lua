@@ -44,7 +44,7 @@ local function answerRun(step, run, replies, room)
   return room
 end
 
--- Runs calls up to the point of writing. Returns their replies, or nil if the scope has a later format.
+-- Runs calls up to the point of writing. Returns their replies, or nil if the scope has another format.
 local function attempt(program, calls, withHousekeeping, room)
   local steps, names, modules = program.steps, calls.steps, {}
   for i = 1, #calls do
@@ -53,7 +53,7 @@ local function attempt(program, calls, withHousekeeping, room)
     modules[name] = step
     if step.prefetch and not call.member then step.prefetch(call) end
   end
-  if require('core.store.scope').refusalIfLater(steps.FORMAT) then return nil end
+  if require('core.store.scope').formatRefusal() then return nil end
   if withHousekeeping then program.housekeeping() end
 
   local replies = {}
@@ -82,8 +82,8 @@ return function(program, earlier, at)
   if ran and replies then
     require('core.store.buffer').send()
   else
-    local refusal = require('core.store.scope').refusalIfLater(program.steps.FORMAT)
-    if refusal then return refusal end
+    local refusal = require('core.store.scope').formatRefusal()
+    if refusal then return require('core.batch.guard').refuse(refusal) end
     replies = require('core.batch.isolation')(attempt, program, calls, MAX_REPLY_BYTES)
   end
   local whole = #replies == calls.total

@@ -7,4 +7,5 @@ return {
   sweep = KEYS[4],
   timers = KEYS[5],
   wakes = KEYS[6],
+  FORMAT = '3', -- of what they hold
 }

@@ -1,29 +1,23 @@
--- A scope's main hash, and its stored format. The format is the first field of the record
--- 'meta'. A scope starts in format 1, and no build touches one whose format it does not know.
+-- A scope's main hash, and its stored format. The format is the first field of the record 'meta', which a new scope
+-- lacks. While internal/migrate converts a scope, that record is the new format's number, 'm' and a token.
 
 local hash = require 'core.store.hash'
 local keys = require 'core.gen.keys'
 
-local FIRST_FORMAT = 1
-
 local main = hash.new(keys.main)
 hash.want(main, 'meta')
 
--- Returns the script's error if the scope's format is later than the newest that this build knows.
-local function refusalIfLater(newest)
-  local stored = tonumber(string.match(hash.get(main, 'meta') or '', '^%d+') or FIRST_FORMAT)
-  if stored <= newest then return nil end
-  return redis.error_reply('FORMAT the stored data has format ' .. stored ..
-    ' and this build reads format ' .. newest .. '; upgrade firstcome')
-end
-
--- A step calls this when it first stores something that an older build would misread or erase.
--- The format rises in the same commit, so such a build either sees neither or refuses the scope.
-local function raiseFormat(meta, format)
-  if meta.format < format then
-    meta.format = format
-    meta.changed = true
+-- Returns the script's error unless the scope is new or has this build's format.
+--   FORMAT  it has a later one
+--   OLDER   it has an earlier one, or is being migrated
+local function formatRefusal()
+  local stored, migrating = string.match(hash.get(main, 'meta') or '', '^(%d+)(m?)')
+  if not stored or stored == keys.FORMAT and migrating == '' then return nil end
+  if tonumber(stored) <= tonumber(keys.FORMAT) then
+    return redis.error_reply('OLDER the stored data has yet to be migrated to format ' .. keys.FORMAT)
   end
+  return redis.error_reply('FORMAT the stored data has format ' .. stored ..
+    ' and this build reads format ' .. keys.FORMAT .. '; upgrade firstcome')
 end
 
-return { FIRST_FORMAT = FIRST_FORMAT, main = main, refusalIfLater = refusalIfLater, raiseFormat = raiseFormat }
+return { main = main, formatRefusal = formatRefusal }

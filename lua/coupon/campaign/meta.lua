@@ -9,7 +9,7 @@ return function()
   local meta = records.find(metas, 'meta')
   if not meta then
     meta = records.add(metas, 'meta')
-    meta.format = scope.FIRST_FORMAT
+    meta.format = require('core.gen.keys').FORMAT
   end
   return meta
 end

@@ -6,14 +6,11 @@
 
 local context = require 'core.store.context'
 local details = require 'coupon.campaign.details'
-local meta = require 'coupon.campaign.meta'
 local reply = require 'core.store.reply'
-local scope = require 'core.store.scope'
 local stock = require 'coupon.campaign.stock'
 local view_codec = require 'coupon.gen.promotion_view'
 local waves = require 'coupon.campaign.waves'
 
-local FORMAT = 2
 local SETTINGS = { 'ownerVisible', 'validFor', 'carryOver', 'waveLimit', 'reserveFor' }
 local NO_WAVE = { number = 0, opensAt = 0, closesAt = 0, stock = 0, taken = 0 }
 
@@ -61,7 +58,6 @@ end
 function promotion.extend(campaign)
   campaign.extended = true
   campaign.changed = true
-  scope.raiseFormat(meta(), FORMAT)
 end
 
 -- Applies vetted arguments. Reports whether they change anything.

@@ -14,7 +14,7 @@ local function decode(text)
       string.match(text, '^\031?([^\031]*)()', at)
   end
   local self = {
-    format = format == '0' and 0 or format + 0,
+    format = format,
     token = token,
     trash = trash,
     gens = gens == '0' and 0 or gens + 0,
@@ -34,10 +34,10 @@ end
 
 -- self is the record.
 local function encode(self)
-  return (self.format == 0 and '0' or digits(self.format)) .. '\031' .. self.token .. '\031' .. self.trash ..
+  return self.format .. '\031' .. self.token .. '\031' .. self.trash ..
     '\031' .. (self.gens == 0 and '0' or digits(self.gens)) ..
     '\031' .. (self.events == 0 and '0' or digits(self.events)) ..
     '\031' .. (self.trimmed == 0 and '0' or digits(self.trimmed)) .. later(self)
 end
 
-return { decode = decode, encode = encode, BLANK = '0\031\031\0310\0310\0310' }
+return { decode = decode, encode = encode, BLANK = '\031\031\0310\0310\0310' }

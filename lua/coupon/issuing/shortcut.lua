@@ -11,7 +11,6 @@ local coreKeys = require 'core.gen.keys'
 local digits = require 'core.store.digits'
 local keys = require 'coupon.gen.keys'
 local meta_record = require 'coupon.gen.meta_record'
-local scopeFormat = require('coupon.gen.steps').FORMAT
 
 -- Those of coupon/issuing/ranks.lua and coupon/issuing/rules.lua, which cost too much to load.
 local CHUNK = 32
@@ -40,7 +39,7 @@ return function(args)
   local stored = redis.call('HMGET', coreKeys.main, 'meta', 'c' .. name, 'standing')
   if args.phase ~= 'arrive' or not stored[2] or stored[3] then return nil end
   local meta, campaign = meta_record.decode(stored[1]), campaign_record.decode(stored[2])
-  if meta.format > scopeFormat or meta.trash ~= '' then return nil end
+  if meta.format ~= coreKeys.FORMAT or meta.trash ~= '' then return nil end
   if meta.freesAt > 0 and meta.freesAt <= context.now then return nil end
   if not isPlain(campaign, args.publicOnly) or not isNew(user, receipt, code) then return nil end
   if redis.call('ZRANGEBYSCORE', coreKeys.sweep, '-inf', context.nowText, 'LIMIT', '0', '1')[1] then return nil end

@@ -38,7 +38,7 @@ local function grantedView(kind, deadline, tokens, stamp)
 end
 
 return {
-  FORMAT = 2,
+  FORMAT = '3',
   main = KEYS[2],
   wakes = KEYS[6],
   queue = KEYS[7],
@@ -51,7 +51,7 @@ return {
   ROLL_RECORD = '^(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031([^\031]*)\031(%d+)$',
   queuedView = queuedView,
   metaRecord = metaRecord,
-  META_RECORD = '^(%d+)\031(%d+)$',
+  META_RECORD = '^([^\031]*)\031(%d+)$',
   lockRecord = lockRecord,
   LOCK_RECORD = '^(%d+)\031(%d+)\031([^\031]*)$',
   leaseRecord = leaseRecord,

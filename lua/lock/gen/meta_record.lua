@@ -1,14 +1,12 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The meta record: the namespace's format, and the last token that it gave.
 
-local digits = require('core.store.text').digits
-
 local function decode(text)
   local format, token, at =
     string.match(text, '^([^\031]*)\031([^\031]*)()')
   if not at then error('a meta record is damaged') end
   local self = {
-    format = format == '0' and 0 or format + 0,
+    format = format,
     token = token,
     changed = false,
   }
@@ -18,7 +16,7 @@ end
 
 -- self is the record.
 local function encode(self)
-  return (self.format == 0 and '0' or digits(self.format)) .. '\031' .. self.token .. (self.unknown or '')
+  return self.format .. '\031' .. self.token .. (self.unknown or '')
 end
 
-return { decode = decode, encode = encode, BLANK = '0\031' }
+return { decode = decode, encode = encode, BLANK = '\031' }

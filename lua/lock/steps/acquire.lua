@@ -15,9 +15,6 @@ local main = require('core.store.scope').main
 local reply = require 'core.store.reply'
 local text = require 'core.store.text'
 
--- A build that knows only format 1 would take a shared key for a free one.
-local FORMAT_WITH_TERMS = 2
-
 local function prefetch(args)
   hash.want(main, 'l' .. args.secret)
   hash.want(main, 'k' .. args.keys)
@@ -74,7 +71,6 @@ local function arrive(args)
   end
   if guard.full then return nil, reply.FULL end
 
-  if lease.terms then require('core.store.scope').raiseFormat(require 'lock.meta', FORMAT_WITH_TERMS) end
   leases.add(lease)
   if args.parent ~= '' then require('lock.family').join(lease) end
   for i, held in ipairs(reentered) do reenter(lease, i, held) end

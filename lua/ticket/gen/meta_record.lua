@@ -15,7 +15,7 @@ local function decode(text)
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
   local self = {
-    format = format == '0' and 0 or format + 0,
+    format = format,
     spec = spec,
     prefix = prefix,
     start = start,
@@ -48,13 +48,13 @@ end
 
 -- self is the record.
 local function encode(self)
-  return (self.format == 0 and '0' or digits(self.format)) .. '\031' .. self.spec .. '\031' .. self.prefix ..
-    '\031' .. self.start .. '\031' .. (self.maxAttempts == 0 and '0' or digits(self.maxAttempts)) ..
-    '\031' .. self.createdAt .. '\031' .. (self.first == 0 and '0' or digits(self.first)) ..
+  return self.format .. '\031' .. self.spec .. '\031' .. self.prefix .. '\031' .. self.start ..
+    '\031' .. (self.maxAttempts == 0 and '0' or digits(self.maxAttempts)) .. '\031' .. self.createdAt ..
+    '\031' .. (self.first == 0 and '0' or digits(self.first)) ..
     '\031' .. (self.next == 0 and '0' or digits(self.next)) ..
     '\031' .. (self.gaps == 0 and '0' or digits(self.gaps)) ..
     '\031' .. (self.purged == 0 and '0' or digits(self.purged)) ..
     '\031' .. (self.queues == 0 and '0' or digits(self.queues)) .. later(self)
 end
 
-return { decode = decode, encode = encode, BLANK = '0\031\031\031\0310\031\0310\0310\0310\0310\0310' }
+return { decode = decode, encode = encode, BLANK = '\031\031\031\0310\031\0310\0310\0310\0310\0310' }

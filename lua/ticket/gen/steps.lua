@@ -195,4 +195,4 @@ local function readCall(at)
   error('there is no step ' .. name)
 end
 
-return { FORMAT = 2, load = load, readCall = readCall }
+return { load = load, readCall = readCall }

@@ -5,8 +5,8 @@
 
 local context = require 'core.store.context'
 local guard = require 'core.batch.guard'
+local keys = require 'core.gen.keys'
 local reply = require 'core.store.reply'
-local scope = require 'core.store.scope'
 local sequence = require 'ticket.sequence'
 local text = require 'core.store.text'
 
@@ -32,7 +32,7 @@ local function run(args)
   if guard.full then return reply.FULL end
 
   local made = sequence.add()
-  made.format = scope.FIRST_FORMAT
+  made.format = keys.FORMAT
   made.spec = spec
   made.prefix = args.prefix
   made.start = start
