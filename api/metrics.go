@@ -63,7 +63,7 @@ func newMetrics(s *Server) *metrics {
 	m.durations = with.NewHistogramVec(prometheus.HistogramOpts{Name: "firstcome_request_seconds", Help: "Time to answer.", Buckets: seconds}, []string{"route"})
 	m.waits = with.NewHistogramVec(prometheus.HistogramOpts{Name: "firstcome_wait_seconds", Help: "Time spent waiting for a lock, a ticket or an event.", Buckets: seconds}, []string{"route"})
 	batches := with.NewHistogram(prometheus.HistogramOpts{Name: "firstcome_batch_size", Help: "Calls that shared one script call.", Buckets: prometheus.ExponentialBuckets(1, 2, 8)})
-	engine.Of(s.store).Observe(func(steps int) { batches.Observe(float64(steps)) })
+	(*engine.Engine)(s.store).Observe(func(steps int) { batches.Observe(float64(steps)) })
 	m.registry.MustRegister(m, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return m
 }

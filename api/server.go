@@ -57,7 +57,7 @@ type Server struct {
 
 // New returns a Server. The caller closes the store once Serve has returned.
 func New(st *store.Store, config Config) (*Server, error) {
-	if err := engine.CheckStore(st); err != nil {
+	if err := (*engine.Engine)(st).Check(); err != nil {
 		return nil, err
 	}
 	room, err := config.complete()
@@ -139,7 +139,7 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 	}
 	defer s.tickets.MeasureQueues()()
 	var ticking sync.WaitGroup
-	ticking.Go(func() { engine.Of(s.store).Tick(s.serving) })
+	ticking.Go(func() { (*engine.Engine)(s.store).Tick(s.serving) })
 	defer ticking.Wait()
 	var err error
 	select {

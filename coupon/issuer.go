@@ -51,12 +51,12 @@ type Issuer struct {
 
 // New returns an Issuer.
 func New(st *store.Store, config Config) (*Issuer, error) {
-	if err := engine.CheckStore(st); err != nil {
+	if err := (*engine.Engine)(st).Check(); err != nil {
 		return nil, err
 	}
 	namespace, ttl := cmp.Or(config.Namespace, check.DefaultNamespace), cmp.Or(config.TTL, lease.DefaultTTL)
 	if err := cmp.Or(check.Name("namespace", namespace), check.TTL(ttl)); err != nil {
 		return nil, err
 	}
-	return &Issuer{engine.Of(st).Scope(program, namespace), ttl}, nil
+	return &Issuer{(*engine.Engine)(st).Scope(program, namespace), ttl}, nil
 }

@@ -127,7 +127,7 @@ func (i *Issuer) conclude(ctx context.Context, call couponscript.Conclude, pendi
 	if errors.Is(err, fault.Unavailable) || errors.Is(err, fault.OutcomeUnknown) {
 		// The line need not wait for the hold to lapse. This changes no coupon, so the error stays true.
 		call.Verdict = keep
-		i.scope.Owe(call.Step().WithWeight(step.Weight))
+		i.scope.DoInBackground(call.Step().WithWeight(step.Weight))
 	}
 	return r, err
 }

@@ -20,7 +20,7 @@ func TestBatchesOnTheirWayTogetherFollowASlotThatHasMoved(t *testing.T) {
 	t.Parallel()
 	const batches, bodies = 4, "firstcome:{ticket:s}:bodies"
 	d := newCluster(t, redistest.Options{}, 0).expectNoFaults()
-	e := engine.Of(redistest.Open(t, d.url, store.Config{}))
+	e := (*engine.Engine)(redistest.Open(t, d.url, store.Config{}))
 	scope := e.Scope(engine.Compile(lua.Ticket), "s")
 	_, err := scope.Do(t.Context(), ticketscript.Init{Prefix: "T", Start: 1}.Step())
 	require.NoError(t, err)

@@ -41,7 +41,7 @@ func (f *fair) lockAsBranch(
 		return earlier.DoBy(ctx, deadline, step.Step())
 	})
 	if errors.Is(err, fault.OutcomeUnknown) {
-		earlier.Owe(b.note.Step()) // the note may have been made, and no hold will follow it
+		earlier.DoInBackground(b.note.Step()) // the note may have been made, and no hold will follow it
 	}
 	if err != nil {
 		return codec.Reply{}, err
@@ -56,7 +56,7 @@ func (f *fair) lockAsBranch(
 	granted := reply
 	b.note.Secret = lockscript.ReadLeaseView(granted.Part()).Secret // a replay has an earlier attempt's
 	if pruned := b.stopExpecting(ctx); pruned != nil {
-		f.scope.Owe(lockscript.Release{Secret: b.note.Secret}.Step().WithWeight(weightOf(a.Keys)))
+		f.scope.DoInBackground(lockscript.Release{Secret: b.note.Secret}.Step().WithWeight(weightOf(a.Keys)))
 		return codec.Reply{}, pruned
 	}
 	// The hold's time ran on during that step. If it was slow, the keys may even have passed to somebody else.
@@ -75,7 +75,7 @@ func (f *fair) refreshGrant(ctx context.Context, a *attempt, secret string, kind
 	}
 	if err != nil {
 		// This spares a hold that a retry with its idempotency key can collect, so the outcome is in doubt.
-		f.scope.Owe(a.step(engine.Ask{Phase: engine.Abandon}))
+		f.scope.DoInBackground(a.step(engine.Ask{Phase: engine.Abandon}))
 		return codec.Reply{}, fault.OutcomeUnknown
 	}
 	reply.Kind = kind
@@ -125,7 +125,8 @@ func (b branch) stopExpecting(ctx context.Context) error {
 		return err
 	}
 	if err != nil {
-		b.earlier.Owe(b.note.Step()) // being urgent, it goes ahead of this process's next request for a key
+		// Being urgent, it goes ahead of this process's next request for a key.
+		b.earlier.DoInBackground(b.note.Step())
 	}
 	return nil
 }

@@ -140,12 +140,12 @@ func (f *fair) keep(l *Lease, t *terms, asked time.Time, given time.Duration) {
 		r.end(released)
 		if !released {
 			// Being urgent, it also goes ahead of the family's next acquire, which Redis would refuse as out of order.
-			f.scope.Owe(release)
+			f.scope.DoInBackground(release)
 		}
 		if err != nil {
 			// The lease may lapse before its release arrives, and Redis then takes the inner ones for lost.
 			for _, inner := range l.node.Inner() {
-				f.scope.Owe(lockscript.Reinstate{Secret: inner}.Step().WithWeight(holdWeight))
+				f.scope.DoInBackground(lockscript.Reinstate{Secret: inner}.Step().WithWeight(holdWeight))
 			}
 		}
 		return err

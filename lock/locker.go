@@ -78,10 +78,10 @@ func New(st *store.Store, config Config) (*Locker, error) {
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
-	if err := engine.CheckStore(st); err != nil {
+	if err := (*engine.Engine)(st).Check(); err != nil {
 		return nil, err
 	}
-	e := engine.Of(st)
+	e := (*engine.Engine)(st)
 	return &Locker{
 		held:    &leaseSet{},
 		config:  config,

@@ -42,7 +42,7 @@ func (c Config) files() redisenv.Files {
 }
 
 // Store is a link to one Redis deployment. It is safe for concurrent use.
-type Store engine.Handle
+type Store engine.Engine
 
 // New returns a Store on a go-redis node, failover or cluster client. The
 // caller still owns the client, and closes it after the Store.
@@ -92,7 +92,7 @@ func start(ctx context.Context, client redis.UniversalClient, config Config, own
 	if err != nil {
 		return nil, err
 	}
-	st := (*Store)(e.Handle())
+	st := (*Store)(e)
 	for _, finding := range redisenv.Survey(ctx, client, st.needs()) {
 		switch {
 		case finding.Level == redisenv.Unsafe:
@@ -106,18 +106,21 @@ func start(ctx context.Context, client redis.UniversalClient, config Config, own
 	return st, nil
 }
 
+// engine is the Store itself. The project's other packages make the same conversion, which no user can write.
+func (s *Store) engine() *engine.Engine { return (*engine.Engine)(s) }
+
 func (s *Store) needs() redisenv.Needs {
-	options := engine.Of(s).Options()
+	options := s.engine().Options()
 	return redisenv.Needs{Prefix: options.Prefix, Acks: options.Replicas}
 }
 
 // Ping reports whether Redis answers.
-func (s *Store) Ping(ctx context.Context) error { return engine.Of(s).Ping(ctx) }
+func (s *Store) Ping(ctx context.Context) error { return s.engine().Ping(ctx) }
 
 // Ready reports whether every primary takes a write now, and enough of its replicas acknowledge it.
 // The write leaves nothing behind. A full Redis is ready, as leases can still be renewed and released.
 func (s *Store) Ready(ctx context.Context) error {
-	e := engine.Of(s)
+	e := s.engine()
 	if e.Closing().Err() != nil {
 		return engine.ErrClosed
 	}
@@ -126,4 +129,4 @@ func (s *Store) Ready(ctx context.Context) error {
 
 // Close ends the waits and leases that use the Store and stops its goroutines.
 // Waiters leave their lines. Locks that are still held expire by their TTL.
-func (s *Store) Close() error { return engine.Of(s).Close() }
+func (s *Store) Close() error { return s.engine().Close() }

@@ -49,14 +49,14 @@ type Issuer struct {
 
 // New returns an Issuer.
 func New(st *store.Store, config Config) (*Issuer, error) {
-	if err := engine.CheckStore(st); err != nil {
+	if err := (*engine.Engine)(st).Check(); err != nil {
 		return nil, err
 	}
 	ttl := cmp.Or(config.TTL, 30*time.Second)
 	if err := check.TTL(ttl); err != nil {
 		return nil, err
 	}
-	return &Issuer{engine.Of(st), ttl}, nil
+	return &Issuer{(*engine.Engine)(st), ttl}, nil
 }
 
 // scope returns a sequence's scope, or the first error of its name and the other checks.

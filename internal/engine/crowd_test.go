@@ -59,7 +59,7 @@ func TestReleasesAndTurnsGoAheadOfArrivals(t *testing.T) {
 	f := newFixture(t)
 	held := f.holdBatch(t.Context())
 	arrival := f.queue(t.Context(), f.tickets, createStep().WithWeight(codec.BatchWeight))
-	f.tickets.Owe(createStep().WithWeight(codec.BatchWeight))
+	f.tickets.DoInBackground(createStep().WithWeight(codec.BatchWeight))
 	release := f.queue(t.Context(), f.tickets, urgent(createStep().WithWeight(codec.BatchWeight)))
 	held.open()
 

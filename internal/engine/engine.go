@@ -97,18 +97,9 @@ func measure(ctx context.Context, client redis.UniversalClient) (skew, roundTrip
 	return skew, roundTrip, nil
 }
 
-// Handle is what a store is made of. It hides the engine from everyone who cannot import this package.
-type Handle struct{ engine *Engine }
-
-// Handle returns a new handle on the engine.
-func (e *Engine) Handle() *Handle { return &Handle{e} }
-
-// Of returns a store's engine. It is generic because the store package sits above this one.
-func Of[Store ~struct{ engine *Engine }](store *Store) *Engine { return Handle(*store).engine }
-
-// CheckStore refuses a store that has no engine: a nil one, or one that the store package did not make.
-func CheckStore[Store ~struct{ engine *Engine }](store *Store) error {
-	if store == nil || Of(store) == nil {
+// Check refuses an engine that [New] did not make, which is what a nil or zero store converts to.
+func (e *Engine) Check() error {
+	if e == nil || e.client == nil {
 		return fault.Field("store", "must not be nil, and must come from the store package")
 	}
 	return nil

@@ -220,7 +220,7 @@ func (p *pulse) resume(grace int64) {
 	p.beatWithin(catchUpInterval) // the first heartbeat after the grace moves the lines
 	if grace != p.resumed && p.isSettled() {
 		// This goes behind the steps that are owed for the waiters who gave up during the outage.
-		p.scope.Owe(corescript.Resume{Grace: grace}.Step())
+		p.scope.DoInBackground(corescript.Resume{Grace: grace}.Step())
 		p.resumed = grace
 	}
 }

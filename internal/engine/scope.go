@@ -92,9 +92,9 @@ func (s Scope) ask(ctx context.Context, c *call) result {
 // owedTime is for how long a step that nobody waits for is tried.
 const owedTime = time.Hour
 
-// Owe queues a step that gives something back and is safe to run twice. It is
+// DoInBackground queues a step that gives something back and is safe to run twice. It is
 // tried until it has run, through any outage, or until the engine closes.
-func (s Scope) Owe(step codec.Step) {
+func (s Scope) DoInBackground(step codec.Step) {
 	c := newCall(step)
 	c.lane = min(c.lane, turns)
 	c.patience = repeatable

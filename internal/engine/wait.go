@@ -91,7 +91,7 @@ func (s Scope) Await(ctx context.Context, waiter Waiter) (_ codec.Reply, asked t
 	reply, err := w.run()
 	// The step may have taken a place or been granted, and nobody is left to use either.
 	if errors.Is(err, fault.OutcomeUnknown) {
-		s.Owe(w.Step(Ask{Phase: Abandon}))
+		s.DoInBackground(w.Step(Ask{Phase: Abandon}))
 	}
 	if overloaded && gotNothing(reply, err) {
 		return codec.Reply{}, start, errTooManyWaiters

@@ -211,7 +211,7 @@ func (l *loader) adopt(ctx context.Context) error {
 }
 
 func (l *loader) awaitAcks(ctx context.Context, conn *redis.Conn) error {
-	wanted := engine.Of(l.st).Options().Replicas
+	wanted := (*engine.Engine)(l.st).Options().Replicas
 	if wanted == 0 {
 		return nil
 	}
@@ -230,7 +230,7 @@ func (l *loader) awaitAcks(ctx context.Context, conn *redis.Conn) error {
 
 // announce adds the scope to the lists that are kept outside it.
 func (l *loader) announce(ctx context.Context) error {
-	e := engine.Of(l.st)
+	e := (*engine.Engine)(l.st)
 	if l.Kind == lua.Ticket.Kind {
 		if _, err := e.Scope(ticketProgram, "").Do(ctx, ticketscript.Register{Name: l.Name}.Step()); err != nil {
 			return err

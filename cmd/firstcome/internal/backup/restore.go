@@ -44,7 +44,7 @@ func (f *File) loadThroughRedis(ctx context.Context, st *store.Store, selection 
 		return nil, err
 	}
 	path := filepath.Join(scratch, "scopes.zip")
-	err = withPrivate(ctx, scratch, engine.Of(st).Options().Prefix, func(source *store.Store) error {
+	err = withPrivate(ctx, scratch, (*engine.Engine)(st).Options().Prefix, func(source *store.Store) error {
 		_, err := Save(ctx, source, selection, path)
 		return err
 	})

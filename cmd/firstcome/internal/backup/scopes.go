@@ -40,7 +40,7 @@ func (s Scope) String() string {
 }
 
 func (s Scope) stem(st *store.Store) string {
-	return engine.KeyStem(engine.Of(st).Options().Prefix, s.Kind, s.Name)
+	return engine.KeyStem((*engine.Engine)(st).Options().Prefix, s.Kind, s.Name)
 }
 
 // keys returns every key that the scope may have.
@@ -53,7 +53,7 @@ func (s Scope) keys(st *store.Store) []string {
 }
 
 func (s Scope) primary(ctx context.Context, st *store.Store) (*redis.Client, error) {
-	node, err := engine.Of(st).Primary(ctx, s.stem(st))
+	node, err := (*engine.Engine)(st).Primary(ctx, s.stem(st))
 	if err != nil {
 		return nil, err
 	}
@@ -101,10 +101,11 @@ var escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 
 // find returns the selected scopes that a store has, in order. Having none is an error.
 func find(ctx context.Context, st *store.Store, selection Selection) ([]Scope, error) {
-	prefix := engine.Of(st).Options().Prefix
+	e := (*engine.Engine)(st)
+	prefix := e.Options().Prefix
 	var mu sync.Mutex
 	found := map[Scope]bool{}
-	err := redisenv.EachPrimary(ctx, engine.Of(st).Client(), func(ctx context.Context, node *redis.Client) error {
+	err := redisenv.EachPrimary(ctx, e.Client(), func(ctx context.Context, node *redis.Client) error {
 		mu.Lock()
 		defer mu.Unlock()
 		keys := node.Scan(ctx, 0, escapeGlob.Replace(prefix)+":{*", maxChunkItems).Iterator()
