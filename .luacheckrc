@@ -1,5 +1,9 @@
 std = 'lua51'
-read_globals = { 'redis', 'KEYS', 'ARGV' }
+read_globals = {
+  'redis', 'KEYS', 'ARGV',
+  -- The separators, which the prologue in lua/link.go declares.
+  'STEP', 'PART', 'LIST', 'FIELD',
+}
 max_line_length = 120
 
 -- A generated decoder has its pattern on one line, and matches a long record in stretches that each set 'at' and 'stop'.

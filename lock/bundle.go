@@ -22,7 +22,7 @@ const (
 	maxBundle = 1024
 )
 
-// bundle is leases that one step renews. See lua/lock/bundles.lua.
+// bundle is leases that one step renews. See lua/lock/lease/bundles.lua.
 type bundle struct {
 	group groupKey
 	id    string

@@ -22,4 +22,4 @@ func Modules() fstest.MapFS {
 }
 
 // Relink returns a program made of other modules.
-func Relink(p Program, modules fs.FS) Program { return mustLinkProgram(modules, p.Kind, p.Keys) }
+func Relink(p Program, modules fs.FS) Program { return newProgram(modules, p.Kind, p.Keys) }

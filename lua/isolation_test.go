@@ -111,7 +111,7 @@ func TestAStepThatRaisesAnErrorLeavesNothingAndFailsAlone(t *testing.T) {
 			batch := slices.Concat(c.first, []codec.Step{c.guilty}, c.second)
 			replies := s.run(batch...)
 			assert.Contains(t, replies[len(c.first)], "failed"+codec.PartSeparator)
-			assert.Contains(t, s.Write.Locate(replies[len(c.first)]), "lua/"+c.fault.path+":")
+			assert.Contains(t, s.Write().Locate(replies[len(c.first)]), "lua/"+c.fault.path+":")
 			assert.Equal(t, want, slices.Delete(slices.Clone(replies), len(c.first), len(c.first)+1))
 			assert.Equal(t, innocent.dump(), s.dump())
 
@@ -150,7 +150,7 @@ func TestADamagedCampaignFailsItsOwnRequestsAndIsNeverReadAsZero(t *testing.T) {
 		s.set("main", "ca", damaged)
 		replies := s.run(issue("a", "u"), issue("b", fmt.Sprint("v", n)))
 		assert.Equal(t, []string{"failed", "brief"}, wordsOf(replies))
-		assert.Contains(t, s.Write.Locate(replies[0]), "lua/coupon/gen/campaign_record.lua:")
+		assert.Contains(t, s.Write().Locate(replies[0]), "lua/coupon/gen/campaign_record.lua:")
 		assert.Equal(t, damaged, s.hash("main")["ca"])
 	}
 }
@@ -158,7 +158,7 @@ func TestADamagedCampaignFailsItsOwnRequestsAndIsNeverReadAsZero(t *testing.T) {
 func TestHousekeepingThatFailsStopsNeitherTheSweepNorTheCalls(t *testing.T) {
 	t.Parallel()
 	const late = "  for _, number in ipairs(numbers) do hash.want"
-	s := newScope(t, lua.Ticket, edit{"ticket/recovery.lua", late, "budget.behind = true error('on purpose')" + late})
+	s := newScope(t, lua.Ticket, edit{"ticket/claims/recovery.lua", late, "budget.behind = true error('on purpose')" + late})
 	s.succeed(initSequence, createTicket("1"), claim("lapsing"), ticketscript.Occupy{File: "f", TTL: time.Second}.Step())
 	s.clock.advance(time.Minute)
 	assert.Equal(t, []string{"brief", "ok"}, wordsOf(s.run(createTicket("2"), claim("next"))))
@@ -233,7 +233,7 @@ func TestAReadThatRaisesAnErrorSaysWhere(t *testing.T) {
 	s.set("states", "1", "garbage")
 	text, err := s.call(s.read, "read", encode(ticketscript.Ticket{Prefix: "T", Number: "1"}.Step()))
 	require.NoError(t, err)
-	assert.Regexp(t, "^failed.lua/ticket/gen/state_record.lua:[0-9]+: a state record is damaged", s.Read.Locate(text))
+	assert.Regexp(t, "^failed.lua/ticket/gen/state_record.lua:[0-9]+: a state record is damaged", s.Read().Locate(text))
 	problems := skipCursor(s.look(ticketscript.Examine{State: "w", Limit: 10}.Step()))
 	assert.Equal(t, "T1 has a damaged record", problems.Text())
 }

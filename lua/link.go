@@ -26,8 +26,10 @@ type span struct {
 // Redis has no require, so a script starts with its own. A module's body runs when it is first
 // required, which is why a call pays only for the modules that it uses.
 const (
+	// The separators are those of internal/codec. As locals of the whole script, they cost a module no look-up.
 	// Naming a field 17 times makes room for 32, which spares the table five rounds of growing.
-	prologue = `local loadedModules = {
+	prologue = `local STEP, PART, LIST, FIELD = '\28', '\29', '\30', '\31'
+local loadedModules = {
   _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil,
   _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil,
 }
@@ -131,7 +133,7 @@ func collect(modules fs.FS, texts map[string]string, chain []string) error {
 	return nil
 }
 
-// requiresOf searches before it matches, as this runs whenever a program starts.
+// requiresOf searches before it matches, as a program's first call waits for this.
 func requiresOf(text string) (names []string) {
 	for {
 		at := strings.Index(text, "require")

@@ -80,7 +80,7 @@ var programs = []lua.Program{lua.Coupon, lua.Lock, lua.Ticket}
 func TestEveryModuleIsInSomeProgram(t *testing.T) {
 	var all string
 	for _, program := range programs {
-		all += program.Write.Source + program.Read.Source
+		all += program.Write().Source + program.Read().Source
 	}
 	for path := range lua.Modules() {
 		name := strings.ReplaceAll(strings.TrimSuffix(path, ".lua"), "/", ".")

@@ -9,6 +9,7 @@ package lua
 import (
 	"embed"
 	"io/fs"
+	"sync"
 )
 
 //go:embed core coupon lock ticket
@@ -16,18 +17,19 @@ var files embed.FS
 
 // Program is the scripts of one kind of scope, and the keys that they use.
 type Program struct {
-	Kind        string   // starts the hash tag of every scope
-	Keys        []string // KEYS[2] onwards
-	Write, Read Script
+	Kind string   // starts the hash tag of every scope
+	Keys []string // KEYS[2] onwards
+	// Write and Read link their script when they are first called, so that a process pays only for those it runs.
+	Write, Read func() Script
 }
 
 var (
 	// Coupon serves a namespace of campaigns.
-	Coupon = mustLinkProgram(files, "coupon", couponKeys)
+	Coupon = newProgram(files, "coupon", couponKeys)
 	// Lock serves a namespace of locks.
-	Lock = mustLinkProgram(files, "lock", lockKeys)
+	Lock = newProgram(files, "lock", lockKeys)
 	// Ticket serves one sequence.
-	Ticket = mustLinkProgram(files, "ticket", ticketKeys)
+	Ticket = newProgram(files, "ticket", ticketKeys)
 )
 
 // These require nothing, so they are sent as they are.
@@ -54,19 +56,22 @@ var (
 	Probe string
 )
 
-func mustLinkProgram(modules fs.FS, kind string, keys []string) Program {
+func newProgram(modules fs.FS, kind string, keys []string) Program {
 	return Program{
 		Kind:  kind,
 		Keys:  keys,
-		Write: mustLink(modules, kind+".write"),
-		Read:  mustLink(modules, kind+".read"),
+		Write: linkOnce(modules, kind+".write"),
+		Read:  linkOnce(modules, kind+".read"),
 	}
 }
 
-func mustLink(modules fs.FS, entry string) Script {
-	script, err := link(modules, entry)
-	if err != nil {
-		panic(err)
-	}
-	return script
+// linkOnce panics on first use if the modules do not link. They are embedded, and a test links them all.
+func linkOnce(modules fs.FS, entry string) func() Script {
+	return sync.OnceValue(func() Script {
+		script, err := link(modules, entry)
+		if err != nil {
+			panic(err)
+		}
+		return script
+	})
 }

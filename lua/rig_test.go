@@ -47,7 +47,7 @@ func newBuild(t *testing.T, program lua.Program, edits ...edit) *build {
 		modules[e.path].Data = []byte(strings.Replace(text, e.old, e.new, 1))
 	}
 	program = lua.Relink(program, modules)
-	return &build{program, redis.NewScript(program.Write.Source), redis.NewScript(program.Read.Source)}
+	return &build{program, redis.NewScript(program.Write().Source), redis.NewScript(program.Read().Source)}
 }
 
 // clock is the time of the scopes that share it.
@@ -131,7 +131,7 @@ func (s *scope) succeed(steps ...codec.Step) (reply codec.Reply) {
 	for i, text := range s.run(steps...) {
 		var err error
 		reply, err = codec.ParseReply(text)
-		require.NoError(s.t, err, "%q: %s", steps[i], s.Write.Locate(text))
+		require.NoError(s.t, err, "%q: %s", steps[i], s.Write().Locate(text))
 	}
 	return reply
 }
@@ -153,7 +153,7 @@ func (s *scope) look(step codec.Step) codec.Reply {
 	text, err := s.call(s.read, "read", encode(step))
 	require.NoError(s.t, err)
 	reply, err := codec.ParseReply(text)
-	require.NoError(s.t, err, s.Read.Locate(text))
+	require.NoError(s.t, err, s.Read().Locate(text))
 	return reply
 }
 

@@ -113,7 +113,7 @@ func (b *batcher) encode(f *flight) []*request {
 		for _, c := range batch.calls {
 			size += len(c.step.Args) + 1
 		}
-		r := newRequest(e, &b.scope.program.write, keys, size)
+		r := newRequest(e, b.scope.program.write(), keys, size)
 		r.addCalls(batch.calls)
 		batch.request = r
 		batch.sent = time.Now()

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"strings"
+	"sync"
 
 	"github.com/redis/go-redis/v9"
 
@@ -15,7 +16,7 @@ import (
 type Program struct {
 	kind        string
 	keys        []string
-	write, read script
+	write, read func() *script
 }
 
 type script struct {
@@ -23,10 +24,16 @@ type script struct {
 	hash string
 }
 
-// Compile prepares a program.
+// Compile prepares a program. Each of its scripts is linked and hashed on its first use.
 func Compile(source lua.Program) *Program {
-	prepare := func(s lua.Script) script { return script{s, redis.NewScript(s.Source).Hash()} }
 	return &Program{kind: source.Kind, keys: source.Keys, write: prepare(source.Write), read: prepare(source.Read)}
+}
+
+func prepare(link func() lua.Script) func() *script {
+	return sync.OnceValue(func() *script {
+		linked := link()
+		return &script{linked, redis.NewScript(linked.Source).Hash()}
+	})
 }
 
 // failedPrefix starts the reply of a step that raised an error: see lua/core/batch/failure.lua.

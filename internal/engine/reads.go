@@ -147,7 +147,7 @@ func (key readKey) send(ctx context.Context, step codec.Step) (string, error) {
 		return "", err
 	}
 	defer func() { <-slots }()
-	r := newRequest(s.engine, &s.program.read, keys, len(step.Args)+1)
+	r := newRequest(s.engine, s.program.read(), keys, len(step.Args)+1)
 	r.first.text = "read"
 	if key.acknowledged {
 		r.first.text = "acknowledged"

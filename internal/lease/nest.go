@@ -181,7 +181,7 @@ func (n *Node) findReentry() {
 }
 
 // checkRivals refuses a key that a lease of the family has re-entered, unless n is nested in that lease.
-// Where there are other modes, lua/lock/reentry.lua decides.
+// Where there are other modes, lua/lock/nesting/reentry.lua decides.
 func (n *Node) checkRivals() error {
 	if !n.place.OnlyExclusive {
 		return nil

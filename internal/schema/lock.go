@@ -29,7 +29,7 @@ var lock = Program{
 				list("keys"),
 				list("tokens"),               // one for each key that it holds so far
 				list("ancestors").verbatim(), // the secrets of the leases that it is nested in, outermost first
-				text("marks"),                // see lua/lock/leases.lua
+				text("marks"),                // see lua/lock/lease/leases.lua
 				text("channel"),
 				text("owner"),
 				text("number"), // of its arrival, once it has had to queue
@@ -37,7 +37,7 @@ var lock = Program{
 				instant("deadline").verbatim(),
 			},
 		},
-		// The next two are tails: see lua/lock/tails.lua.
+		// The next two are tails: see lua/lock/lease/tails.lua.
 		// A plain lock or lease stays as it is in format 1, and the shortcut leaves any other alone.
 		{
 			Name: "sharing", Role: Record,
@@ -47,7 +47,7 @@ var lock = Program{
 				integer("capacity"), // the lowest limit that those came with; 0 for readers
 				integer("spare"),    // means nothing, whatever it holds
 			},
-			// The other limits that its shares came with, and the weight that has each: see lua/lock/limits.lua.
+			// The other limits that its shares came with, and the weight that has each: see lua/lock/key/limits.lua.
 			Later: []Field{list("higherLimits"), list("higherWeights")},
 		},
 		{

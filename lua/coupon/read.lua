@@ -1,3 +1,3 @@
 -- The reading program of a namespace of campaigns.
 
-return require('core.batch.read')(require 'coupon.gen.reads')
+return require('core.batch.read').run(require 'coupon.gen.reads')

@@ -19,13 +19,13 @@ local function trashEntry(gen, codes)
 end
 
 local function saveTrash(trash)
-  meta().trash = table.concat(trash, text.LIST)
+  meta().trash = table.concat(trash, LIST)
   meta().changed = true
 end
 
 -- Notes a campaign that has just been deleted.
 local function discard(campaign)
-  local trash = text.split(meta().trash, text.LIST)
+  local trash = text.split(meta().trash, LIST)
   trash[#trash + 1] = trashEntry(campaign.gen, campaign.pool and campaign.stock or campaign.issued)
   saveTrash(trash)
 end
@@ -37,7 +37,7 @@ local function unindex(coupon)
   if coupon.state == 'p' then index.removePending(coupon.gen, coupon.rank) end
   local keys = coupon.receipt ~= '' and hash.get(hashes.receipts, coupon.receipt)
   if not keys then return end
-  for _, key in ipairs(text.split(keys, text.LIST)) do
+  for _, key in ipairs(text.split(keys, LIST)) do
     local other = coupons.find(key)
     if other and other.receipt == coupon.receipt then return end
   end
@@ -63,7 +63,7 @@ end
 
 -- Removes up to 'limit' codes. Returns whether anything is left.
 local function reap(limit)
-  local trash = text.split(meta().trash, text.LIST)
+  local trash = text.split(meta().trash, LIST)
   if #trash == 0 then return false end
   local gen, count = string.match(trash[1], '(%d+):(%d+)')
   local deleted, top = { gen = gen }, tonumber(count)

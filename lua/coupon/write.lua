@@ -18,7 +18,7 @@ if ARGV[5] == 'issue' and not guard.full then
 end
 
 local function housekeeping()
-  require('core.batch.expiry')()
+  require('core.batch.expiry').sweep()
   local meta = require('coupon.campaign.meta')()
   if meta.trash ~= '' then require('coupon.reaper').reapChunk() end
   if meta.freesAt > 0 and meta.freesAt <= require('core.store.context').now then require('coupon.reservation.settlement').freeOrphans() end
@@ -32,7 +32,7 @@ local function serveWaiters()
   if hasWaiters then require('coupon.line.serving').setTimers() end
 end
 
-return require('core.batch.write')({
+return require('core.batch.write').run({
   steps = steps,
   housekeeping = housekeeping,
   serveWaiters = serveWaiters,

@@ -1,13 +1,13 @@
 -- The chores of a namespace of locks: see core/waiting/maintenance.lua. The timer 'k<key>' is for a key
 -- that is free and has a queue, and 'B<id>' is for a bundle.
 
-local handoff = require 'lock.handoff'
+local handoff = require 'lock.granting.handoff'
 local keys = require 'lock.gen.keys'
 local timers = require 'core.waiting.timers'
 
 local function fire(letter, name)
   if letter == 'k' then handoff.reconsider(name) end
-  if letter == 'B' then require('lock.bundles').check(name) end
+  if letter == 'B' then require('lock.lease.bundles').check(name) end
 end
 
 local function visit(field)

@@ -1,3 +1,3 @@
 -- The reading program of a namespace of locks.
 
-return require('core.batch.read')(require 'lock.gen.reads')
+return require('core.batch.read').run(require 'lock.gen.reads')

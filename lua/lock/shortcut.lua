@@ -7,7 +7,7 @@
 
 local buffer = require 'core.store.buffer'
 local context = require 'core.store.context'
-local digits = require 'core.store.digits'
+local digits = require('core.store.digits').format
 local flat = require 'lock.gen.flat'
 
 -- The meta record's fields, once they have been read.
@@ -20,7 +20,7 @@ local merger = ARGV[LONG_BATCH_ARGUMENTS] and require 'core.store.merger'
 -- Returns a key's lock record and a secret's lease record, each or false. Returns nil if
 -- the key is not a single one, or the namespace is new or has another format.
 local function read(key, secret)
-  if key == '' or string.find(key, '\30', 1, true) then return nil end
+  if key == '' or string.find(key, LIST, 1, true) then return nil end
   if merger then merger.touch(key) end
   if format then return unpack(redis.call('HMGET', flat.main, 'k' .. key, 'l' .. secret)) end
   local stored = redis.call('HMGET', flat.main, 'k' .. key, 'l' .. secret, 'meta')
@@ -69,7 +69,7 @@ local function acquire(full, phase, secret, key, ttl, wait, number, owner, paren
     local deadline = digits(context.now + ttl)
     lock = flat.lockRecord(token, '0', secret)
     lease = flat.leaseRecord(key, token, '', 'a', context.channel, owner, '', ttl, deadline)
-    return 'ok\29' .. flat.leaseView(secret, ttl, token, key),
+    return 'ok' .. PART .. flat.leaseView(secret, ttl, token, key),
       { 'HSET', flat.main, 'meta', meta, 'k' .. key, lock, 'l' .. secret, lease },
       { 'ZADD', flat.deadlines, deadline, secret }
   end
@@ -87,7 +87,7 @@ local function acquire(full, phase, secret, key, ttl, wait, number, owner, paren
   return flat.queuedView(position, arrival, deadline, digits(holderDeadline - context.now + 1), '0'),
     { 'HSET', flat.main, 'meta', meta, 'k' .. key, lock, 'l' .. secret, lease },
     { 'ZADD', flat.deadlines, deadline, secret },
-    { 'ZADD', flat.queue, '0', require('lock.entries').encode(key, arrival, secret) }
+    { 'ZADD', flat.queue, '0', require('lock.key.entries').encode(key, arrival, secret) }
 end
 
 local function release(_, secret, key)
@@ -98,7 +98,7 @@ local function release(_, secret, key)
   local forgetDeadline = { 'ZREM', flat.deadlines, secret }
   if waiting == '0' then return 'ok', { 'HDEL', flat.main, 'l' .. secret, 'k' .. key }, forgetDeadline end
 
-  local entries = require 'lock.entries'
+  local entries = require 'lock.key.entries'
   local entry = entries.read(key, '1')[1]
   if not entry then return nil end
   local _, heir = entries.decode(entry)
@@ -110,8 +110,8 @@ local function release(_, secret, key)
   if not stamp then return nil end
   local newToken, meta = nextToken()
   local message, marks, lookAt = heir, 'aw', digits(math.min(deadline + 0, processDeadline + 0))
-  if require('lock.may_hand')(channel, ttl + 0) then
-    message = heir .. '\31' .. flat.grantedView('granted', deadline, newToken, stamp)
+  if require('lock.granting.may_hand').mayHand(channel, ttl + 0) then
+    message = heir .. FIELD .. flat.grantedView('granted', deadline, newToken, stamp)
     deadline = digits(context.now + ttl)
     marks = 'a'
     lookAt = deadline
@@ -124,7 +124,7 @@ local function release(_, secret, key)
     { 'ZREM', flat.queue, entry },
     forgetDeadline,
     { 'ZADD', flat.deadlines, lookAt, heir },
-    { 'ZADD', flat.wakes, '0', channel .. '\31' .. digits(context.micros) .. heir },
+    { 'ZADD', flat.wakes, '0', channel .. FIELD .. digits(context.micros) .. heir },
     { 'PUBLISH', channel, message }
 end
 
@@ -137,7 +137,7 @@ local function accept(ran, reply, ...)
 end
 
 -- Answers the batch's first calls, and commits them. Returns their replies, and where in ARGV the rest start.
-return function(full)
+local function run(full)
   local replies, at = {}, 5
   while ARGV[at] == 'acquire' or ARGV[at] == 'release' do
     local step, following = release, at + flat.RELEASE_LENGTH
@@ -151,3 +151,5 @@ return function(full)
   if merger then buffer.send() end
   return replies, at
 end
+
+return { run = run }

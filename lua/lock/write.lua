@@ -12,19 +12,19 @@ local SHORT_BATCH_ARGUMENTS = 44 -- four acquires
 local looks = #ARGV > SHORT_BATCH_ARGUMENTS or context.micros % 16 == 0
 
 local replies, at = nil, nil
-if not (looks and require('lock.lapsed')('1')[1]) then
-  replies, at = require('lock.shortcut')(guard.full)
+if not (looks and require('lock.lease.lapsed').secrets('1')[1]) then
+  replies, at = require('lock.shortcut').run(guard.full)
   if not ARGV[at] then return guard.leave(replies, true) end
 end
 
 local function housekeeping()
-  require('core.batch.expiry')()
-  local lapsed = require('lock.lapsed')('256')
-  if lapsed[1] then require('lock.handoff').clearLapsed(lapsed) end
+  require('core.batch.expiry').sweep()
+  local lapsed = require('lock.lease.lapsed').secrets('256')
+  if lapsed[1] then require('lock.granting.handoff').clearLapsed(lapsed) end
 end
 
 local function serveWaiters()
-  require('lock.handoff').handOff()
+  require('lock.granting.handoff').handOff()
 end
 
 local program = {
@@ -33,4 +33,4 @@ local program = {
   serveWaiters = serveWaiters,
   duties = function() return require 'lock.maintenance' end,
 }
-return require('core.batch.write')(program, replies, at)
+return require('core.batch.write').run(program, replies, at)

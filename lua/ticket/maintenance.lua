@@ -6,10 +6,10 @@ local commit = require 'core.store.commit'
 local coreKeys = require 'core.gen.keys'
 local keys = require 'ticket.gen.keys'
 local line = require 'core.waiting.line'
-local queues = require 'ticket.queues'
-local sequence = require 'ticket.sequence'
+local queues = require 'ticket.store.queues'
+local sequence = require 'ticket.store.sequence'
 local timers = require 'core.waiting.timers'
-local waiters = require 'ticket.waiters'
+local waiters = require 'ticket.claims.waiters'
 
 -- A damaged queue's line stays as it is. The calls that name the queue report the damage.
 local function findIntact(name)

@@ -1,3 +1,3 @@
 -- The reading program of one sequence.
 
-return require('core.batch.read')(require 'ticket.gen.reads')
+return require('core.batch.read').run(require 'ticket.gen.reads')

@@ -1,19 +1,19 @@
 -- The writing program of one sequence.
 
 local function housekeeping()
-  require('core.batch.expiry')()
-  local counters = require('ticket.sequence').find()
+  require('core.batch.expiry').sweep()
+  local counters = require('ticket.store.sequence').find()
   if counters and counters.dueAt > 0 and counters.dueAt <= require('core.store.context').now then
-    require('ticket.delays')(counters)
+    require('ticket.lifecycle.delays').returnDue(counters)
   end
-  if require('ticket.lapsed').any() then require('ticket.recovery')() end
+  if require('ticket.claims.lapsed').any() then require('ticket.claims.recovery').returnLapsed() end
 end
 
 local function serveWaiters()
-  for _, queue in ipairs(require('ticket.queues').toServe()) do require('ticket.waiters').serve(queue) end
+  for _, queue in ipairs(require('ticket.store.queues').toServe()) do require('ticket.claims.waiters').serve(queue) end
 end
 
-return require('core.batch.guard').enter() or require('core.batch.write')({
+return require('core.batch.guard').enter() or require('core.batch.write').run({
   steps = require 'ticket.gen.steps',
   housekeeping = housekeeping,
   serveWaiters = serveWaiters,

@@ -80,7 +80,7 @@ func luaCall(s *source, step schema.Step) {
 // luaRun gives names to the columns that core/batch/columns.lua finds.
 func luaRun(s *source, step schema.Step) {
 	s.line("  if name == '*' and ARGV[at + 1] == '%s' then", step.Name)
-	s.line("    local size, found, after = require('core.batch.columns')(at)\n    local columns = {")
+	s.line("    local size, found, after = require('core.batch.columns').read(at)\n    local columns = {")
 	for i, field := range step.Args {
 		s.line("      %s = found[%d],", field.Name, i+1)
 	}

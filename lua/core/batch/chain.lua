@@ -14,8 +14,8 @@ local chain = {}
 
 -- Takes the record as the batch found it. Returns 'now', 'never' or 'later'.
 function chain.turn(previous)
-  if follows == '0' or previous == follows .. '\28whole' then return 'now' end
-  return previous == follows .. '\28short' and 'never' or 'later'
+  if follows == '0' or previous == follows .. STEP .. 'whole' then return 'now' end
+  return previous == follows .. STEP .. 'short' and 'never' or 'later'
 end
 
 -- Returns the reply that this batch has given before, or nil.

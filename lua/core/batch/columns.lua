@@ -5,7 +5,7 @@ local ONCE = string.byte('o')
 
 -- Returns the count, a column for each argument, and where the next call starts.
 -- The i-th call's word is ARGV[column.start + column.stride * i].
-return function(at)
+local function read(at)
   local size, shape = ARGV[at + 2] + 0, ARGV[at + 3]
   local columns, first = {}, at + 4
   for i = 1, #shape do
@@ -19,3 +19,5 @@ return function(at)
   end
   return size, columns, first
 end
+
+return { read = read }

@@ -7,7 +7,7 @@ local keys = require 'core.gen.keys'
 -- More than a batch can add, so the sweep keeps up.
 local LIMIT = '512'
 
-return function()
+local function sweep()
   local due = redis.call('ZRANGEBYSCORE', keys.sweep, '-inf', context.nowText, 'LIMIT', '0', LIMIT)
   for i = 1, #due do
     require('core.store.expiring').drop(due[i])
@@ -16,3 +16,5 @@ return function()
   end
   if due[1] and #due == LIMIT + 0 then require('core.waiting.budget').unswept = true end
 end
+
+return { sweep = sweep }

@@ -22,10 +22,10 @@ end
 -- Joins the steps' replies into the script's result, and stores that for a repeat of the batch.
 -- 'whole' says that every call has a reply.
 function guard.leave(replies, whole)
-  local result = replies[2] and table.concat(replies, '\28') or replies[1]
+  local result = replies[2] and table.concat(replies, STEP) or replies[1]
   local kept = result
   if ARGV[4] ~= '' then kept = require('core.batch.chain').keep(result, whole, RECORD_LIFE) end
-  redis.call('SET', KEYS[1], ARGV[1] .. '\28' .. kept, 'KEEPTTL')
+  redis.call('SET', KEYS[1], ARGV[1] .. STEP .. kept, 'KEEPTTL')
   return result
 end
 
@@ -48,7 +48,7 @@ function guard.enter()
 
   local chain = ARGV[4] ~= '' and require 'core.batch.chain'
   if previous then
-    local at = string.find(previous, '\28', 1, true)
+    local at = string.find(previous, STEP, 1, true)
     local last = at and string.sub(previous, 1, at - 1) or previous
     if last + 0 >= number + 0 then
       -- Being a real write, this also makes a following WAIT cover the first run.

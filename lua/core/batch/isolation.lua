@@ -5,7 +5,7 @@
 -- costs more than a shared one, but only while something is wrong.
 
 local context = require 'core.store.context'
-local failure = require 'core.batch.failure'
+local failure = require('core.batch.failure').replyFor
 
 -- These describe the script call, not the data.
 local LASTING = { ['core.store.context'] = true, ['core.batch.guard'] = true }
@@ -31,12 +31,12 @@ local function singleCalls(calls)
 end
 
 -- Returns the replies. 'attempt' is that of core/batch/write.lua, and 'room' bounds the bytes of the replies.
-return function(attempt, program, calls, room)
+local function runOneByOne(attempt, program, calls, room)
   -- Housekeeping passes over damaged records. Should it fail all the same, the sweep
   -- still runs, and the calls go on. Those that need the record at fault report it.
   local sweepOnly = {
     steps = program.steps,
-    housekeeping = function() require('core.batch.expiry')() end,
+    housekeeping = function() require('core.batch.expiry').sweep() end,
     serveWaiters = function() end,
   }
   for _, chores in ipairs({ program, sweepOnly }) do
@@ -63,3 +63,5 @@ return function(attempt, program, calls, room)
   end
   return replies
 end
+
+return { runOneByOne = runOneByOne }

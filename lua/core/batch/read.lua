@@ -3,7 +3,7 @@
 local scope = require 'core.store.scope'
 
 -- 'reads' is the program's generated table of reads.
-return function(reads)
+local function run(reads)
   local refusal = scope.formatRefusal()
   if refusal then return refusal end
 
@@ -16,5 +16,7 @@ return function(reads)
   local name, call = reads.readCall(5)
   local ran, result = pcall(reads.load(name).run, call)
   if ran then return result end
-  return require('core.batch.failure')(result)
+  return require('core.batch.failure').replyFor(result)
 end
+
+return { run = run }

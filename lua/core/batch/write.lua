@@ -76,7 +76,7 @@ end
 
 -- Returns the script's result. If a shortcut has answered the first calls, 'earlier' has
 -- its replies, and 'at' is where in ARGV the rest start.
-return function(program, earlier, at)
+local function run(program, earlier, at)
   local calls = readCalls(program.steps, at or 5)
   local ran, replies = pcall(attempt, program, calls, true, MAX_REPLY_BYTES)
   if ran and replies then
@@ -84,7 +84,7 @@ return function(program, earlier, at)
   else
     local refusal = require('core.store.scope').formatRefusal()
     if refusal then return require('core.batch.guard').refuse(refusal) end
-    replies = require('core.batch.isolation')(attempt, program, calls, MAX_REPLY_BYTES)
+    replies = require('core.batch.isolation').runOneByOne(attempt, program, calls, MAX_REPLY_BYTES)
   end
   local whole = #replies == calls.total
   if earlier then
@@ -92,3 +92,5 @@ return function(program, earlier, at)
   end
   return require('core.batch.guard').leave(earlier or replies, whole)
 end
+
+return { run = run }

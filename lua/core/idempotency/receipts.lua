@@ -9,10 +9,11 @@ local expiring = require 'core.store.expiring'
 local reply = require 'core.store.reply'
 
 local LIFE = 24 * 3600 * 1000
+local RECEIPT = '^([^' .. FIELD .. ']*)' .. FIELD .. '([^' .. FIELD .. ']*)' .. FIELD .. '?(.*)'
 
 -- Returns the digests of the key and of the request, and the life or ''.
 local function digests(receipt)
-  return string.match(receipt, '^([^\31]*)\31([^\31]*)\31?(.*)')
+  return string.match(receipt, RECEIPT)
 end
 
 -- Returns the remembered result; or nil, and a refusal if the key was used for another request.
@@ -25,13 +26,34 @@ local function recall(receipt)
   return string.sub(stored, #request + 1)
 end
 
--- Returns when the receipt expires, or nil if there is no key.
+-- Takes the life as a receipt argument has it, and returns when a receipt that is stored now expires.
+local function expiryOf(life)
+  return context.now + math.min(tonumber(life) or LIFE, LIFE)
+end
+
 local function remember(receipt, result)
-  if receipt == '' then return nil end
+  if receipt == '' then return end
   local key, request, life = digests(receipt)
-  local sweepAt = context.now + math.min(tonumber(life) or LIFE, LIFE)
-  expiring.put('r' .. key, request .. result, sweepAt)
-  return sweepAt
+  expiring.put('r' .. key, request .. result, expiryOf(life))
+end
+
+-- Makes a change at most once for a receipt, and returns the step's reply.
+--
+-- apply(args) makes the change, and returns the reply. Only 'ok' spends the receipt, so a request that was refused can
+-- be sent again. The receipt keeps the reply's parts, or else the text that 'apply' returns after the reply.
+--
+-- A repeat gets 'replayed' and what was kept. If there is a 'replay', it gets replay(kept, args) instead.
+local function once(receipt, apply, args, replay)
+  local kept, reused = recall(receipt)
+  if reused then return reused end
+  if kept and replay then return replay(kept, args) end
+  if kept then return reply.REPLAYED .. kept end
+
+  local outcome, toKeep = apply(args)
+  if receipt == '' then return outcome end
+  local parts = outcome == 'ok' and '' or reply.okParts(outcome)
+  if parts then remember(receipt, toKeep or parts) end
+  return outcome
 end
 
 local function forget(key)
@@ -48,4 +70,13 @@ local function scoped(owner, receipt)
   return owner .. receipt
 end
 
-return { digests = digests, recall = recall, remember = remember, forget = forget, want = want, scoped = scoped }
+return {
+  digests = digests,
+  expiryOf = expiryOf,
+  recall = recall,
+  remember = remember,
+  once = once,
+  forget = forget,
+  want = want,
+  scoped = scoped,
+}

@@ -9,7 +9,6 @@ local context = require 'core.store.context'
 local presence = require 'core.waiting.presence'
 local reply = require 'core.store.reply'
 local roll = require 'core.waiting.liveness'
-local text = require 'core.store.text'
 local view = require 'core.gen.beat_view'
 local wakes = require 'core.waiting.wakes'
 
@@ -25,7 +24,7 @@ local function run(args, program)
   end
   local dueIn = math.min(math.max(due - context.now, 0), context.HEARTBEAT)
   table.insert(woken, 1, view.encode(process.since, grace, dueIn, cursor))
-  return reply.OK .. table.concat(woken, text.PART)
+  return reply.OK .. table.concat(woken, PART)
 end
 
 return { run = run }

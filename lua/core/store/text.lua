@@ -29,11 +29,8 @@ local function padded(text)
 end
 
 return {
-  PART = '\29',
-  LIST = '\30',
-  FIELD = '\31',
   split = split,
-  digits = require 'core.store.digits',
+  digits = require('core.store.digits').format,
   flag = flag,
   padded = padded,
 }

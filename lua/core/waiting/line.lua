@@ -22,7 +22,7 @@ local lines = records.new(main, 'l', codec, function(line) return line.length ==
 
 local function named(name)
   local line = records.find(lines, name) or records.add(lines, name)
-  line.slotPrefix = line.slotPrefix or 'l' .. name .. text.FIELD
+  line.slotPrefix = line.slotPrefix or 'l' .. name .. FIELD
   return line
 end
 
@@ -74,7 +74,7 @@ end
 
 -- Returns the line's name and the position if a field is a slot, and otherwise nil.
 local function readSlot(field)
-  local name, position = string.match(field, '^l(.*)\31(%-?%d+)$')
+  local name, position = string.match(field, '^l(.*)' .. FIELD .. '(%-?%d+)$')
   return name, position and tonumber(position)
 end
 

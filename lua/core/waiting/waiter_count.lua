@@ -16,7 +16,7 @@ end
 
 local function save()
   if count > 0 then
-    hash.put(main, 'standing', require('core.store.digits')(count))
+    hash.put(main, 'standing', require('core.store.digits').format(count))
   else
     hash.drop(main, 'standing')
   end

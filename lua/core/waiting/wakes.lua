@@ -16,7 +16,7 @@ local MOMENT_DIGITS = 16
 local byChannel = {}
 
 local function publish()
-  local zadd, moment = { 'ZADD', keys.wakes }, text.FIELD .. text.digits(context.micros)
+  local zadd, moment = { 'ZADD', keys.wakes }, FIELD .. text.digits(context.micros)
   for channel, sent in pairs(byChannel) do
     -- Nothing would ever remove the entries of a process that is not present.
     if presence.find(channel) then
@@ -25,7 +25,7 @@ local function publish()
         zadd[#zadd + 1] = channel .. moment .. id
       end
     end
-    buffer.add({ 'PUBLISH', channel, table.concat(sent.messages, text.PART) })
+    buffer.add({ 'PUBLISH', channel, table.concat(sent.messages, PART) })
   end
   if zadd[3] then buffer.add(zadd) end
 end
@@ -39,7 +39,7 @@ function wakes.send(channel, id, view)
   local sent = byChannel[channel] or { ids = {}, messages = {} }
   byChannel[channel] = sent
   sent.ids[#sent.ids + 1] = id
-  sent.messages[#sent.messages + 1] = view and id .. text.FIELD .. view or id
+  sent.messages[#sent.messages + 1] = view and id .. FIELD .. view or id
 end
 
 -- Reports whether this batch has woken any of the caller's waiters, which 'read' cannot show yet.
@@ -49,12 +49,12 @@ end
 
 -- A space sorts just after FIELD.
 function wakes.forget(channel)
-  buffer.add({ 'ZREMRANGEBYLEX', keys.wakes, '[' .. channel .. text.FIELD, '(' .. channel .. ' ' })
+  buffer.add({ 'ZREMRANGEBYLEX', keys.wakes, '[' .. channel .. FIELD, '(' .. channel .. ' ' })
 end
 
 -- Forgets the caller's entries up to a cursor from an earlier page. Returns the ids on the next page, and its cursor.
 function wakes.read(cursor)
-  local stem = context.channel .. text.FIELD
+  local stem = context.channel .. FIELD
   if cursor ~= '' then buffer.add({ 'ZREMRANGEBYLEX', keys.wakes, '[' .. stem, '[' .. stem .. cursor }) end
   local from, to = '(' .. stem .. cursor, '(' .. context.channel .. ' '
   local entries = redis.call('ZRANGEBYLEX', keys.wakes, from, to, 'LIMIT', '0', PAGE)

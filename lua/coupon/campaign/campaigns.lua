@@ -38,7 +38,7 @@ end
 local function findAll(names)
   local list = listsByNames[names]
   if list then return list end
-  list = text.split(names, text.LIST)
+  list = text.split(names, LIST)
   for i = 1, #list do
     local campaign = find(list[i])
     if not campaign then return nil, notFound(list[i]) end

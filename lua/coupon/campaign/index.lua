@@ -10,7 +10,7 @@ local text = require 'core.store.text'
 local set = sorted_set.new(keys.index)
 
 local function pendingStem(gen)
-  return 'p' .. gen .. text.FIELD
+  return 'p' .. gen .. FIELD
 end
 
 local function pendingEntry(gen, rank)
@@ -40,7 +40,7 @@ local paddedTimes = {}
 
 local function scheduled(letter, gen, timeText, id)
   paddedTimes[timeText] = paddedTimes[timeText] or text.padded(timeText)
-  return letter .. gen .. text.FIELD .. paddedTimes[timeText] .. id
+  return letter .. gen .. FIELD .. paddedTimes[timeText] .. id
 end
 
 -- The gens in whose schedules the batch has put something.
@@ -62,7 +62,7 @@ end
 -- Returns what Redis has in a schedule after a place, which is '' or that of an earlier item. Each item has its
 -- 'place', 'timeText' and 'id'. It does not show what the batch has added; see isUnscheduled for what it has removed.
 function index.scheduledAfter(letter, gen, place, limit)
-  local stem = letter .. gen .. text.FIELD
+  local stem = letter .. gen .. FIELD
   local items = redis.call('ZRANGEBYLEX', keys.index, '(' .. stem .. place, '(' .. stem .. ':', 'LIMIT', '0', limit)
   for i, member in ipairs(items) do
     items[i] = {

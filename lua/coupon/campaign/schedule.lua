@@ -143,7 +143,7 @@ function schedule.outline(campaign)
     local wave = waves.numbered(campaign, number)
     lines[number] = string.format('%.0f %.0f %.0f', wave.opensAt, wave.closesAt, wave.stock)
   end
-  return table.concat(lines, text.LIST)
+  return table.concat(lines, LIST)
 end
 
 -- Returns a list of the wave records.
@@ -155,7 +155,7 @@ function schedule.view(campaign)
     local wave = waves.stored.byId[id]
     views[number] = wave and codec.encode(wave) or hash.get(details.hash, id) or error('a wave record is missing')
   end
-  return table.concat(views, text.LIST)
+  return table.concat(views, LIST)
 end
 
 return schedule

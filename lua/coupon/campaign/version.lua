@@ -19,7 +19,7 @@ local function of(campaign)
   for _, name in ipairs(FLAGS) do parts[#parts + 1] = campaign[name] and '1' or '0' end
   for _, name in ipairs(NUMBERS) do parts[#parts + 1] = text.digits(campaign[name]) end
   if campaign.waveCount > 0 then parts[#parts + 1] = require('coupon.campaign.schedule').outline(campaign) end
-  return string.sub(redis.sha1hex(table.concat(parts, text.PART)), 1, HEX_DIGITS)
+  return string.sub(redis.sha1hex(table.concat(parts, PART)), 1, HEX_DIGITS)
 end
 
 -- Returns a refusal unless a campaign has the version that is expected. With '', any will do.
@@ -31,7 +31,7 @@ end
 -- Returns the parts that follow a campaign in a reply for its admin: its waves or '', and its version.
 function version.parts(campaign, withWaves)
   local waves = withWaves and campaign.waveCount > 0 and require('coupon.campaign.schedule').view(campaign) or ''
-  return text.PART .. waves .. text.PART .. of(campaign)
+  return PART .. waves .. PART .. of(campaign)
 end
 
 return version

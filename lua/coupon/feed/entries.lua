@@ -10,8 +10,8 @@ local NO_NOTE = { '', '', '' }
 local function readNotes(values, name)
   local notes = {}
   for at = 5, #values, 2 do
-    for _, part in ipairs(values[at] == name and text.split(values[at + 1], text.PART) or {}) do
-      local fields = text.split(part, text.FIELD)
+    for _, part in ipairs(values[at] == name and text.split(values[at + 1], PART) or {}) do
+      local fields = text.split(part, FIELD)
       notes[tonumber(fields[1])] = fields
     end
   end
@@ -24,7 +24,7 @@ local function entryAfter(number)
   local entry = redis.call('XRANGE', keys.events, text.digits(number + 1) .. '-0', '+', 'COUNT', '1')[1]
   if not entry then return nil end
   local id, values = entry[1], entry[2]
-  local events = text.split(values[4], text.PART)
+  local events = text.split(values[4], PART)
   local base = tonumber(string.match(id, '%d+')) - #events
   if base > number then return nil end
   return events, base, values

@@ -27,19 +27,19 @@ local function append()
   counters.events = counters.events + count
   counters.changed = true
   local id = text.digits(counters.events) .. '-0'
-  local events = table.concat(emitted, text.PART)
+  local events = table.concat(emitted, PART)
   local command = { 'XADD', keys.events, id, 'at', context.nowText, 'events', events }
   if authors then
     command[#command + 1] = 'authors'
-    command[#command + 1] = table.concat(authors, text.PART)
+    command[#command + 1] = table.concat(authors, PART)
   end
   if terms then
     command[#command + 1] = 'terms'
-    command[#command + 1] = table.concat(terms, text.PART)
+    command[#command + 1] = table.concat(terms, PART)
   end
   if changed then
     command[#command + 1] = 'changed'
-    command[#command + 1] = table.concat(changed, text.LIST)
+    command[#command + 1] = table.concat(changed, LIST)
   end
   buffer.add(command)
 end
@@ -52,7 +52,7 @@ local function noteTerms(expiry, wave)
   lastExpiry = expiry
   lastWave = wave
   terms = terms or {}
-  terms[#terms + 1] = (count + 1) .. text.FIELD .. expiry .. text.FIELD .. wave
+  terms[#terms + 1] = (count + 1) .. FIELD .. expiry .. FIELD .. wave
 end
 
 -- The commit must also have an event.
@@ -72,7 +72,7 @@ local function emit(kind, view, author)
   add(require('coupon.gen.event_view').encode(kind, view))
   if not author or author == '' then return end
   authors = authors or {}
-  authors[#authors + 1] = count .. text.FIELD .. author
+  authors[#authors + 1] = count .. FIELD .. author
 end
 
 local function nextNumber()

@@ -49,7 +49,7 @@ local function readCall(at)
     }, at + 8
   end
   if name == '*' and ARGV[at + 1] == 'issue' then
-    local size, found, after = require('core.batch.columns')(at)
+    local size, found, after = require('core.batch.columns').read(at)
     local columns = {
       phase = found[1],
       names = found[2],

@@ -31,7 +31,7 @@ end
 -- Returns a coupon that has been granted, or nil and a refusal.
 local function findGranted(keys)
   local coupon = findTyped(keys)
-  if not coupon or coupon.state == 'u' then return nil, 'not_found\29no coupon has this code' end
+  if not coupon or coupon.state == 'u' then return nil, 'not_found' .. PART .. 'no coupon has this code' end
   return coupon
 end
 
@@ -71,7 +71,7 @@ end
 local function views(list)
   local parts = {}
   for i = 1, #list do parts[i] = view(list[i]) end
-  return table.concat(parts, text.PART)
+  return table.concat(parts, PART)
 end
 
 -- Stores a changed coupon and its campaign's counts, along with an event of that kind.

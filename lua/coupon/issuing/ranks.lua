@@ -18,7 +18,7 @@ local chunks = {}
 local function encodeChanged()
   for field, chunk in pairs(chunks) do
     if chunk.changed and chunk.pieces[1] then
-      hash.put(stored, field, table.concat(chunk.pieces, text.LIST))
+      hash.put(stored, field, table.concat(chunk.pieces, LIST))
     elseif chunk.changed then
       hash.drop(stored, field)
     end
@@ -41,7 +41,7 @@ end
 
 local function entriesOf(chunk)
   if not chunk.split then
-    chunk.pieces = text.split(table.concat(chunk.pieces, text.LIST), text.LIST)
+    chunk.pieces = text.split(table.concat(chunk.pieces, LIST), LIST)
     chunk.split = true
   end
   return chunk.pieces
@@ -49,7 +49,7 @@ end
 
 -- Returns an entry's key, and its spelling or ''.
 local function parse(entry)
-  local at = string.find(entry, '\31', 1, true)
+  local at = string.find(entry, FIELD, 1, true)
   if not at then return entry, '' end
   return string.sub(entry, 1, at - 1), string.sub(entry, at + 1)
 end
@@ -70,7 +70,7 @@ end
 
 local function replace(campaign, rank, key, spelling)
   local chunk, place = chunkAt(campaign, rank)
-  entriesOf(chunk)[place] = spelling == '' and key or key .. text.FIELD .. spelling
+  entriesOf(chunk)[place] = spelling == '' and key or key .. FIELD .. spelling
   chunk.changed = true
 end
 

@@ -43,10 +43,10 @@ end
 local function won(receipt, names, byShopper)
   local stored = receipt ~= '' and hash.get(hashes.receipts, receipt)
   if not stored then return nil end
-  local keys = text.split(stored, text.LIST)
+  local keys = text.split(stored, LIST)
   local isShoppers = string.sub(stored, -1) == rules.BY_SHOPPER
   if isShoppers then table.remove(keys) end
-  names = text.split(names, text.LIST)
+  names = text.split(names, LIST)
   local found, sameRequest, survivor = {}, #keys == #names, nil
   for i = 1, #keys do
     local coupon = coupons.find(keys[i])

@@ -23,13 +23,13 @@ local left, now = stock.left, context.now
 -- place of its waves, so that it is judged as a newcomer if the coupon has been taken back by its turn.
 local NOT_ADMITTED = 'x'
 -- The receipt of a shopper's request ends with this, after its keys. No key is empty.
-local BY_SHOPPER = text.LIST
+local BY_SHOPPER = LIST
 
 -- Counts a refusal for the operator, which takes no memory, and returns it.
 local function turnAway(campaign, code, counter)
   campaign[counter] = campaign[counter] + 1
   campaign.changed = true
-  return code .. '\29\29' .. campaign.name
+  return code .. PART .. PART .. campaign.name
 end
 
 local function refuseBusy(campaign)
@@ -57,8 +57,8 @@ local function refusalIfClosed(list)
     if not opensAt then
       return turnAway(campaign, 'closed', 'refusedClosed')
     elseif now < opensAt then
-      local times = digits(opensAt) .. text.FIELD .. nowText
-      return turnAway(campaign, 'not_open', 'refusedNotOpen') .. text.PART .. times
+      local times = digits(opensAt) .. FIELD .. nowText
+      return turnAway(campaign, 'not_open', 'refusedNotOpen') .. PART .. times
     elseif campaign.paused then
       return turnAway(campaign, 'paused', 'refusedPaused')
     end
@@ -88,7 +88,7 @@ local function turnAwayUntilNextWave(campaign, wave, code, counter)
   local refusal = turnAway(campaign, code, counter)
   local opensAt = require('coupon.campaign.waves').nextOpening(campaign, wave)
   if not opensAt then return refusal end
-  return refusal .. text.PART .. text.FIELD .. nowText .. text.FIELD .. digits(opensAt)
+  return refusal .. PART .. FIELD .. nowText .. FIELD .. digits(opensAt)
 end
 
 -- Is refusalIfSpent for the waves. It leaves the request's wave in each campaign's 'turnWave'.
@@ -199,16 +199,16 @@ local function grant(list, request, state)
   end
   local refusal = refusalIfSpent(list, user, arrivedIn)
   if refusal then return refusal end
-  local keys, views = text.split(request.codes, text.LIST), {}
+  local keys, views = text.split(request.codes, LIST), {}
   for i = 1, #list do
     local key, code, rank, expiry, wave = mint(list[i], user, receipt, keys[i], state)
     keys[i] = key
     views[i] = require('coupon.gen.coupon_view').granted(list[i].name, code, state, rank, nowText, user, expiry, wave)
   end
   if receipt ~= '' then
-    put(hashes.receipts, receipt, table.concat(keys, text.LIST) .. (request.byShopper and BY_SHOPPER or ''))
+    put(hashes.receipts, receipt, table.concat(keys, LIST) .. (request.byShopper and BY_SHOPPER or ''))
   end
-  return require('core.store.reply').OK .. table.concat(views, text.PART), keys
+  return require('core.store.reply').OK .. table.concat(views, PART), keys
 end
 
 return {

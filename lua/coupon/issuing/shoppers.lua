@@ -10,7 +10,7 @@ local shoppers = {}
 -- Returns a refusal for the first of some names that is not a public campaign. It is the same for a private campaign
 -- as for none, so that ids cannot be probed for.
 function shoppers.refusalIfHidden(names)
-  for _, name in ipairs(text.split(names, text.LIST)) do
+  for _, name in ipairs(text.split(names, LIST)) do
     local campaign = campaigns.find(name)
     if not (campaign and campaign.public) then return campaigns.notFound(name) end
   end
@@ -31,7 +31,7 @@ end
 function shoppers.refusalToIssue(args)
   local hidden = shoppers.refusalIfHidden(args.names)
   if hidden and not repeatsPublicWin(args) then return hidden end
-  for _, name in ipairs(text.split(args.names, text.LIST)) do
+  for _, name in ipairs(text.split(args.names, LIST)) do
     local campaign = campaigns.find(name)
     if campaign and campaign.public and campaign.reserveFor > 0 then
       return reply.refuse('forbidden', 'shoppers can only reserve where reservation_ttl is set', name)

@@ -8,13 +8,13 @@ local buffer = require 'core.store.buffer'
 local campaign_record = require 'coupon.gen.campaign_record'
 local context = require 'core.store.context'
 local coreKeys = require 'core.gen.keys'
-local digits = require 'core.store.digits'
+local digits = require('core.store.digits').format
 local keys = require 'coupon.gen.keys'
 local meta_record = require 'coupon.gen.meta_record'
 
 -- Those of coupon/issuing/ranks.lua and coupon/issuing/rules.lua, which cost too much to load.
 local CHUNK = 32
-local BY_SHOPPER = '\30'
+local BY_SHOPPER = LIST
 
 local function isPlain(campaign, publicOnly)
   local now = context.now
@@ -56,14 +56,14 @@ return function(args)
   if campaign.expiresAt > 0 then
     expiry = digits(campaign.expiresAt)
     entry[8] = 'terms'
-    entry[9] = '1\31' .. expiry .. '\31'
+    entry[9] = '1' .. FIELD .. expiry .. FIELD
   end
 
   buffer.add(entry)
   buffer.add({ 'HSET', coreKeys.main, 'meta', metaText, 'c' .. name, campaignText })
   buffer.add({ 'HSET', keys.coupons, code, coupon })
   buffer.add({ 'HSET', keys.users, user, ',' .. gen .. ':1:' .. rank })
-  buffer.add({ 'HSET', keys.ranks, chunkField, chunk and chunk .. '\30' .. code or code })
+  buffer.add({ 'HSET', keys.ranks, chunkField, chunk and chunk .. LIST .. code or code })
   if receipt ~= '' then
     buffer.add({ 'HSET', keys.receipts, receipt, args.publicOnly and code .. BY_SHOPPER or code })
   end

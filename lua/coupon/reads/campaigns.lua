@@ -6,7 +6,6 @@
 local campaigns = require 'coupon.campaign.campaigns'
 local index = require 'coupon.campaign.index'
 local reply = require 'core.store.reply'
-local text = require 'core.store.text'
 
 local function run(args)
   local names = index.namesAfter(args.after, args.limit + 1)
@@ -19,7 +18,7 @@ local function run(args)
     parts[i + 1] = campaigns.view(campaigns.find(name))
     bytes = bytes + #parts[i + 1]
   end
-  return reply.OK .. table.concat(parts, text.PART)
+  return reply.OK .. table.concat(parts, PART)
 end
 
 return { run = run }

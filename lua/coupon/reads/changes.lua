@@ -22,7 +22,7 @@ local function run(args)
   for _, entry in ipairs(entries) do
     local values = entry[2]
     through = tonumber(string.match(entry[1], '%d+'))
-    for _, id in ipairs(values[#values - 1] == 'changed' and text.split(values[#values], text.LIST) or {}) do
+    for _, id in ipairs(values[#values - 1] == 'changed' and text.split(values[#values], LIST) or {}) do
       all = all or id == '*'
       ids[#ids + 1] = id
     end

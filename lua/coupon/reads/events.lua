@@ -9,7 +9,6 @@ local feed = require 'coupon.feed.entries'
 local feed_view = require 'coupon.gen.feed_view'
 local meta = require 'coupon.campaign.meta'
 local reply = require 'core.store.reply'
-local text = require 'core.store.text'
 
 local function run(args)
   local counters = meta()
@@ -36,7 +35,7 @@ local function run(args)
     bytes = bytes + #values[4]
     after = base + #events
   end
-  return reply.OK .. table.concat(parts, text.PART)
+  return reply.OK .. table.concat(parts, PART)
 end
 
 return { run = run }

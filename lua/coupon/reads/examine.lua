@@ -57,7 +57,7 @@ local function run(args)
   end
   local parts = { text.digits(meta().events) }
   for rank = first, last do parts[#parts + 1] = examine(campaign, rank, byRank[rank]) end
-  return reply.OK .. table.concat(parts, text.PART)
+  return reply.OK .. table.concat(parts, PART)
 end
 
 return { run = run }

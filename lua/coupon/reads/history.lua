@@ -38,7 +38,7 @@ local function run(args)
       bytes = bytes + #values[4]
     end
   end
-  return reply.OK .. table.concat(parts, text.PART)
+  return reply.OK .. table.concat(parts, PART)
 end
 
 return { run = run }

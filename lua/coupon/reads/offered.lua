@@ -10,7 +10,6 @@ local hash = require 'core.store.hash'
 local index = require 'coupon.campaign.index'
 local main = require('core.store.scope').main
 local reply = require 'core.store.reply'
-local text = require 'core.store.text'
 
 -- A script reads campaigns a chunk at a time, until it has looked at a stretch.
 local CHUNK = 64
@@ -52,7 +51,7 @@ local function run(args)
   local views = {}
   local passed = search(views, args)
   table.insert(views, 1, passed)
-  return reply.OK .. table.concat(views, text.PART)
+  return reply.OK .. table.concat(views, PART)
 end
 
 return { run = run }

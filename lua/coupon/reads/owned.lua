@@ -70,7 +70,7 @@ local function run(args)
   local page = { views = {}, records = 0 }
   local cursor = fill(page, args)
   table.insert(page.views, 1, cursor)
-  return reply.OK .. table.concat(page.views, text.PART)
+  return reply.OK .. table.concat(page.views, PART)
 end
 
 return { run = run }

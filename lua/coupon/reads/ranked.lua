@@ -35,7 +35,7 @@ local function run(args)
     if not coupon then return reply.refuse('internal', 'a record is missing; run the audit', args.name) end
     parts[i + 1] = i == 1 and coupons.described(coupon) or coupons.view(coupon)
   end
-  return reply.OK .. table.concat(parts, text.PART)
+  return reply.OK .. table.concat(parts, PART)
 end
 
 return { run = run }

@@ -23,7 +23,7 @@ local function run(args)
   local reservation = reservations.findFor(args.id, args.shopper)
   if not reservation then return reservations.NOT_FOUND end
   local parts = { reservations.view(reservation), text.digits(meta().events), dueCampaignOf(reservation) }
-  return reply.OK .. table.concat(parts, text.PART)
+  return reply.OK .. table.concat(parts, PART)
 end
 
 return { run = run }

@@ -6,7 +6,6 @@
 local reply = require 'core.store.reply'
 local reservations = require 'coupon.reservation.reservations'
 local reserved = require 'coupon.reservation.storage'
-local text = require 'core.store.text'
 
 -- A cursor is the time and id of the last one shown. If that has been freed since, the list goes on by the time.
 local function startOf(ids, cursor)
@@ -32,7 +31,7 @@ local function run(args)
       last = reservation
     end
   end
-  return reply.OK .. table.concat(parts, text.PART)
+  return reply.OK .. table.concat(parts, PART)
 end
 
 return { run = run }

@@ -87,7 +87,7 @@ local function run(args)
       parts[i + 1] = reservations.view(reservations.load(item.id) or error('a reservation is missing; run the audit'))
     end
   end
-  return reply.OK .. table.concat(parts, text.PART)
+  return reply.OK .. table.concat(parts, PART)
 end
 
 return { run = run }

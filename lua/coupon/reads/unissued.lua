@@ -19,7 +19,7 @@ local function run(args)
     local key, spelling = ranks.codeAt(campaign, rank)
     parts[#parts + 1] = spelling ~= '' and spelling or key
   end
-  return reply.OK .. table.concat(parts, text.PART)
+  return reply.OK .. table.concat(parts, PART)
 end
 
 return { run = run }

@@ -8,7 +8,7 @@ local text = require 'core.store.text'
 local reservationkeys = {}
 
 local function namesAgree(reservation, request)
-  local names = text.split(request.names, text.LIST)
+  local names = text.split(request.names, LIST)
   for i, campaign in ipairs(reservation.campaigns) do
     local name = campaign and campaign.name or reservations.nameOfDeleted(reservation, i)
     if name ~= '' and name ~= names[i] then return false end

@@ -19,7 +19,7 @@ local reservations = {
   -- The kinds of event.
   JOINED = '1', HELD = '2', OFFERED = '3', EXTENDED = '4',
   CONFIRMED = '5', RELEASED = '6', EXPIRED = '7', DROPPED = '8', SHORTENED = '9',
-  NOT_FOUND = 'not_found\29there is no such reservation',
+  NOT_FOUND = 'not_found' .. PART .. 'there is no such reservation',
 }
 
 -- A crowd's reservations share their ttl and their deadline, and writing a number is slow.
@@ -63,12 +63,12 @@ end
 -- others; and 'isWhole', if none has been.
 local function resolve(gens)
   if resolved[gens] and isCurrent(resolved[gens]) then return resolved[gens] end
-  local list, names = text.split(gens, text.LIST), {}
+  local list, names = text.split(gens, LIST), {}
   for i, gen in ipairs(list) do
     list[i] = campaigns.ofGen(gen) or false
     if list[i] then names[#names + 1] = list[i].name end
   end
-  local found = { campaigns = list, names = table.concat(names, text.LIST), isWhole = #names == #list }
+  local found = { campaigns = list, names = table.concat(names, LIST), isWhole = #names == #list }
   resolved[gens] = found.isWhole and found or nil
   return found
 end
@@ -87,7 +87,7 @@ function reservations.load(id)
 end
 
 local function tombstoneOf(reservation, i)
-  local gen = text.split(reservation.gens, text.LIST)[i]
+  local gen = text.split(reservation.gens, LIST)[i]
   return require('coupon.reservation.tombstones').find(gen) or { name = '', visible = false }
 end
 
@@ -121,7 +121,7 @@ end
 function reservations.add(request, list, ttl)
   local id, gens = request.subject, list[1].gen
   while hash.get(reserved.hash, id) or stored.byId[id] do id = id .. 'X' end
-  for i = 2, #list do gens = gens .. text.LIST .. list[i].gen end
+  for i = 2, #list do gens = gens .. LIST .. list[i].gen end
   return records.add(stored, id, {
     id = id, gens = gens, user = request.user, receipt = request.receipt, state = '', createdAt = context.nowText,
     ttl = textOf(ttl), waitlist = request.waitlist, slot = '',
@@ -170,10 +170,10 @@ end
 local function liveWaves(reservation)
   if reservation.isWhole then return reservation.waves end
   local waves = {}
-  for i, wave in ipairs(text.split(reservation.waves, text.LIST)) do
+  for i, wave in ipairs(text.split(reservation.waves, LIST)) do
     if reservation.campaigns[i] then waves[#waves + 1] = wave end
   end
-  return table.concat(waves, text.LIST)
+  return table.concat(waves, LIST)
 end
 
 -- Shows a reservation as it is stored. 'position' is for one that waits.

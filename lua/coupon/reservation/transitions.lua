@@ -54,7 +54,7 @@ local function noteDeadline(campaign, deadline)
 end
 
 local function gensOf(reservation)
-  return text.split(reservation.gens, text.LIST)
+  return text.split(reservation.gens, LIST)
 end
 
 local function setDeadline(reservation, deadline)
@@ -74,7 +74,7 @@ function reserving.hold(reservation)
     local wave = campaign.turnWave and rules.takeFromWave(campaign) or ''
     campaign.reserved = campaign.reserved + 1
     users.charge(reservation.user, campaign.gen, nil, wave)
-    waves = waves and waves .. text.LIST .. wave or wave
+    waves = waves and waves .. LIST .. wave or wave
     hasWaves = hasWaves or wave ~= ''
   end
   if hasWaves then reservation.waves = waves end
@@ -144,7 +144,7 @@ local function conclude(reservation, state)
 end
 
 local function giveBack(reservation)
-  local waves = text.split(reservation.waves, text.LIST)
+  local waves = text.split(reservation.waves, LIST)
   for i, gen in ipairs(gensOf(reservation)) do
     local campaign, wave = reservation.campaigns[i], waves[i] or ''
     index.unschedule('h', gen, reservation.deadline, reservation.id)
@@ -172,15 +172,15 @@ end
 
 -- Turns a held reservation into coupons. 'codes' lists a fresh key for each. Returns their views.
 function reserving.confirm(reservation, codes)
-  local freshKeys, user, keys, views = text.split(codes, text.LIST), reservation.user, nil, nil
-  local waves = reservation.waves ~= '' and text.split(reservation.waves, text.LIST)
+  local freshKeys, user, keys, views = text.split(codes, LIST), reservation.user, nil, nil
+  local waves = reservation.waves ~= '' and text.split(reservation.waves, LIST)
   for i, campaign in ipairs(reservation.campaigns) do
     index.unschedule('h', campaign.gen, reservation.deadline, reservation.id)
     campaign.reserved = campaign.reserved - 1
     local key, code, rank, expiry, wave = rules.mint(campaign, user, '', freshKeys[i], 'i', waves and waves[i] or '')
     local view = grantedView(campaign.name, code, 'i', rank, context.nowText, user, expiry, wave)
-    keys = keys and keys .. text.LIST .. key or key
-    views = views and views .. text.PART .. view or view
+    keys = keys and keys .. LIST .. key or key
+    views = views and views .. PART .. view or view
   end
   reservation.keys = keys
   conclude(reservation, 'c')

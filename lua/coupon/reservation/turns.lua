@@ -74,7 +74,7 @@ end
 -- A coupon that ended with its campaign is shown as revoked. It has no code, as a pool's may be another's by now.
 local function couponsOf(reservation)
   local views = {}
-  for i, key in ipairs(text.split(reservation.keys, text.LIST)) do
+  for i, key in ipairs(text.split(reservation.keys, LIST)) do
     local coupon = reservation.campaigns[i] and coupons.find(key)
     if coupon then
       views[#views + 1] = coupons.view(coupon)
@@ -83,7 +83,7 @@ local function couponsOf(reservation)
       views[#views + 1] = grantedView(name, '', 'v', '', reservation.endedAt, reservation.user, '', '')
     end
   end
-  return table.concat(views, text.PART)
+  return table.concat(views, PART)
 end
 
 -- Returns a refusal unless a reservation is held. One that has lapsed is ended here.

@@ -20,7 +20,7 @@ local function encodeChanged()
     if node.changed then
       while node[#node] == '0' do node[#node] = nil end
       if node[1] then
-        hash.put(stored, field, table.concat(node, text.LIST))
+        hash.put(stored, field, table.concat(node, LIST))
       else
         hash.drop(stored, field)
       end
@@ -36,7 +36,7 @@ end
 
 -- A node is a list of texts. Those past its end are '0'.
 local function nodeAt(field)
-  nodes[field] = nodes[field] or text.split(hash.get(stored, field) or '', text.LIST)
+  nodes[field] = nodes[field] or text.split(hash.get(stored, field) or '', LIST)
   return nodes[field]
 end
 
@@ -57,7 +57,7 @@ local function pathTo(gen, slot)
     end
     for _, step in ipairs(path) do
       local unread = not nodes[step.field] and hash.get(stored, step.field)
-      if unread and string.find(unread, '[^%d\30]') then error('a waiting list is damaged') end
+      if unread and string.find(unread, '[^%d' .. LIST .. ']') then error('a waiting list is damaged') end
       step.node = nodeAt(step.field)
     end
     paths[leafField] = path

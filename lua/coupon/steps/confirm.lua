@@ -58,7 +58,7 @@ local function run(args)
   local outcome = turns.replyUnlessHeld(reservation)
   if outcome then return outcome end
   local needed = #reservation.campaigns
-  if needed > 1 and #text.split(args.codes, text.LIST) < needed then return reply.AGAIN .. text.PART .. needed end
+  if needed > 1 and #text.split(args.codes, LIST) < needed then return reply.AGAIN .. PART .. needed end
   if isLocked(reservation) then return inLine(args, reservation) end
   return reply.OK .. reserving.confirm(reservation, args.codes)
 end

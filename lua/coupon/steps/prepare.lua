@@ -46,7 +46,7 @@ local SHARED = '*'
 
 -- It has the gens too, as the same key can win again in a campaign that is deleted and made again.
 local function nameOf(hold)
-  return hold.secret .. text.LIST .. table.concat(hold.gens, text.LIST)
+  return hold.secret .. LIST .. table.concat(hold.gens, LIST)
 end
 
 local function noteUnheard(receipt, hold)
@@ -67,7 +67,7 @@ local function fill(hold, request, names)
   if earlier and replay.anyPending(earlier) then
     hold.keys = ofSurvivors(earlier, keyOf)
     hold.fresh = adopt(request.receipt, hold)
-  elseif #hold.gens < #text.split(names, text.LIST) and not earlier then
+  elseif #hold.gens < #text.split(names, LIST) and not earlier then
     -- It waited for the survivors of a deletion, and their coupons have been taken back since.
     local _, notFound = campaigns.findAll(names)
     return notFound or reply.refuse('not_found', 'a campaign was deleted during the wait')
@@ -126,7 +126,7 @@ local function run(args)
   end
 
   request.repeats = earlier ~= nil
-  if earlier then request.names = table.concat(ofSurvivors(earlier, campaignNameOf), text.LIST) end
+  if earlier then request.names = table.concat(ofSurvivors(earlier, campaignNameOf), LIST) end
   if awaitsOthers(request, granted) then places.giveUp(request) end
   local hold, outcome = queueing.awaitHold(request, function(list) return queueing.admit(list, request, args) end)
   if not hold then return outcome end
@@ -138,7 +138,7 @@ local function run(args)
     serving.release(hold)
     return outcome
   end
-  return reply.OK .. holds.view(hold) .. text.PART .. coupons.views(earlier or pending.under(hold))
+  return reply.OK .. holds.view(hold) .. PART .. coupons.views(earlier or pending.under(hold))
 end
 
 return { run = run }

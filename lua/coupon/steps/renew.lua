@@ -6,13 +6,12 @@
 local context = require 'core.store.context'
 local holds = require 'coupon.line.holds'
 local reply = require 'core.store.reply'
-local text = require 'core.store.text'
 
 local function run(args)
   local hold = holds.findLive(args.secret)
   if not hold or hold.broken then return reply.refuse('lease_lost') end
   holds.save(hold, math.max(hold.deadline, context.now + hold.ttl))
-  return reply.OK .. holds.view(hold) .. text.PART .. hold.campaigns[1].name
+  return reply.OK .. holds.view(hold) .. PART .. hold.campaigns[1].name
 end
 
 return { run = run }

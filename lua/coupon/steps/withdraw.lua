@@ -13,7 +13,6 @@ local once = require 'coupon.once'
 local ranks = require 'coupon.issuing.ranks'
 local reply = require 'core.store.reply'
 local stock = require 'coupon.campaign.stock'
-local text = require 'core.store.text'
 
 local function withdraw(args)
   local campaign = campaigns.find(args.name)
@@ -29,7 +28,7 @@ local function withdraw(args)
     campaign.stock = campaign.stock - 1
   end
   if codes[1] then announce(campaign, 'S', args.author, args.job) end
-  return reply.OK .. table.concat(codes, text.LIST)
+  return reply.OK .. table.concat(codes, LIST)
 end
 
 local function run(args)

@@ -1,12 +1,12 @@
--- family: shows whether any lease of a family is live, and the family's branch. See lock/branches.lua.
+-- family: shows whether any lease of a family is live, and the family's branch. See lock/nesting/branches.lua.
 --
 -- Arguments  secret, of a live lease, or of a root that may have ended
 -- Replies    ok, then the family
 
-local branches = require 'lock.branches'
-local family = require 'lock.family'
+local branches = require 'lock.nesting.branches'
+local family = require 'lock.nesting.family'
 local family_view = require 'lock.gen.family_view'
-local leases = require 'lock.leases'
+local leases = require 'lock.lease.leases'
 local reply = require 'core.store.reply'
 
 leases.skipKeys()

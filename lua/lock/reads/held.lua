@@ -5,8 +5,7 @@
 
 local main = require('core.store.scope').main
 local reply = require 'core.store.reply'
-local status = require 'lock.status'
-local text = require 'core.store.text'
+local status = require('lock.key.status').describe
 
 local function run(args)
   local cursor, found = unpack(redis.call('HSCAN', main.key, args.cursor, 'MATCH', 'k*', 'COUNT', args.fields))
@@ -15,7 +14,7 @@ local function run(args)
     local view, inUse = status(string.sub(found[i], 2), '5', '5')
     if inUse then parts[#parts + 1] = view end
   end
-  return reply.OK .. table.concat(parts, text.PART)
+  return reply.OK .. table.concat(parts, PART)
 end
 
 return { run = run }

@@ -4,7 +4,7 @@
 -- Replies    ok, then its status
 
 local reply = require 'core.store.reply'
-local status = require 'lock.status'
+local status = require('lock.key.status').describe
 
 local function run(args)
   return reply.OK .. status(args.key, '1000', '100')

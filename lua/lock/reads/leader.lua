@@ -4,8 +4,8 @@
 -- Replies    ok, then the leader
 
 local leader_view = require 'lock.gen.leader_view'
-local leases = require 'lock.leases'
-local locks = require 'lock.locks'
+local leases = require 'lock.lease.leases'
+local locks = require 'lock.key.locks'
 local reply = require 'core.store.reply'
 
 leases.skipKeys()

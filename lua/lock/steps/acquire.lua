@@ -7,10 +7,10 @@
 
 local context = require 'core.store.context'
 local guard = require 'core.batch.guard'
-local handoff = require 'lock.handoff'
+local handoff = require 'lock.granting.handoff'
 local hash = require 'core.store.hash'
-local leases = require 'lock.leases'
-local locks = require 'lock.locks'
+local leases = require 'lock.lease.leases'
+local locks = require 'lock.key.locks'
 local main = require('core.store.scope').main
 local reply = require 'core.store.reply'
 local text = require 'core.store.text'
@@ -43,7 +43,7 @@ local function reenter(lease, i, held)
     leases.holdAs(lease, i, held.weight, held.limit)
   end
   if held.weight == 0 then return handoff.addHolder(lock, lease, held.token) end
-  require('lock.shares').reenter(lock, held.token, lease.secret, held.weight)
+  require('lock.key.shares').reenter(lock, held.token, lease.secret, held.weight)
   handoff.addToken(lease, held.token)
 end
 
@@ -51,7 +51,7 @@ end
 local function arrive(args)
   local lease = {
     secret = args.secret,
-    keys = text.split(args.keys, text.LIST),
+    keys = text.split(args.keys, LIST),
     tokens = {},
     ancestors = '',
     marks = 'a',
@@ -63,7 +63,7 @@ local function arrive(args)
     terms = args.newTerms and args.newTerms(),
   }
   local reentered, refusal = {}, nil
-  if args.parent ~= '' then reentered, refusal = require('lock.nest').place(lease, args.parent) end
+  if args.parent ~= '' then reentered, refusal = require('lock.granting.nest').place(lease, args.parent) end
   if refusal then return nil, refusal end
   for i = #reentered + 1, #lease.keys do
     refusal = refusalOfKey(lease, i, args.wait ~= '0')
@@ -72,7 +72,7 @@ local function arrive(args)
   if guard.full then return nil, reply.FULL end
 
   leases.add(lease)
-  if args.parent ~= '' then require('lock.family').join(lease) end
+  if args.parent ~= '' then require('lock.nesting.family').join(lease) end
   for i, held in ipairs(reentered) do reenter(lease, i, held) end
   handoff.proceed(lease)
   return lease
@@ -99,7 +99,7 @@ local function stayQueued(lease, args)
   require('core.waiting.presence').enrol()
   leases.setDeadline(lease, deadline, 'w')
   local lock = locks.of(leases.awaitedKey(lease))
-  local position = args.phase == 'arrive' and lock.waiting or require('lock.queue').placeOf(lock, lease)
+  local position = args.phase == 'arrive' and lock.waiting or require('lock.key.queue').placeOf(lock, lease)
   local holder = lock.holders[1] and leases.find(lock.holders[1])
   local dueIn = holder and math.max(leases.timeLeft(holder), 0) or 0
   -- A share that the batch has not met may lapse sooner, so the wait is no longer than a heartbeat.

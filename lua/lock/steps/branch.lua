@@ -1,14 +1,14 @@
--- branch: notes that a hold in a later namespace is about to be nested in a parent here. See lock/branches.lua.
+-- branch: notes that a hold in a later namespace is about to be nested in a parent here. See lock/nesting/branches.lua.
 --
 -- Arguments  parent, its secret; namespace, secret and receipt, of the hold; within, the ms for which it is expected
 -- Replies    ok, then the secret of the family's root | lease_lost (the parent) | lock_order | unavailable
 
-local branches = require 'lock.branches'
-local family = require 'lock.family'
+local branches = require 'lock.nesting.branches'
+local family = require 'lock.nesting.family'
 local guard = require 'core.batch.guard'
-local handoff = require 'lock.handoff'
-local leases = require 'lock.leases'
-local nest = require 'lock.nest'
+local handoff = require 'lock.granting.handoff'
+local leases = require 'lock.lease.leases'
+local nest = require 'lock.granting.nest'
 local reply = require 'core.store.reply'
 
 -- The mark keeps the root's release off the shortcut, which would leave the record behind.

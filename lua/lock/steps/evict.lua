@@ -4,17 +4,17 @@
 -- Arguments  key; token, of the grant; force; receipt, or ''
 -- Replies    ok or replayed, then the ms within which the key passes on | not_found | key_reused
 
-local family = require 'lock.family'
-local handoff = require 'lock.handoff'
-local leases = require 'lock.leases'
-local locks = require 'lock.locks'
+local family = require 'lock.nesting.family'
+local handoff = require 'lock.granting.handoff'
+local leases = require 'lock.lease.leases'
+local locks = require 'lock.key.locks'
 local receipts = require 'core.idempotency.receipts'
 local reply = require 'core.store.reply'
 local text = require 'core.store.text'
 
 local function holdersOf(lock, token)
   local secrets = lock.token == token and { unpack(lock.holders) } or {}
-  if locks.isShared(lock) then secrets = require('lock.shares').secretsWith(lock.key, token) end
+  if locks.isShared(lock) then secrets = require('lock.key.shares').secretsWith(lock.key, token) end
   local live = {}
   for _, secret in ipairs(secrets) do live[#live + 1] = handoff.findLive(secret) end
   return live
@@ -25,14 +25,10 @@ local function stopRenewals(lease)
   if not leases.isReleased(lease) then family.markOrphaned(lease) end
   -- Renewing its bundle would renew it too, and its holder would never hear.
   local bundle = leases.bundleOf(lease)
-  if bundle then require('lock.bundles').retire(bundle) end
+  if bundle then require('lock.lease.bundles').retire(bundle) end
 end
 
-local function run(args)
-  local earlier, reused = receipts.recall(args.receipt)
-  if reused then return reused end
-  if earlier then return reply.REPLAYED .. earlier end
-
+local function evict(args)
   local holders = holdersOf(handoff.refresh(args.key), args.token)
   if not holders[1] then return reply.refuse('not_found', 'no holder of the key has this token') end
   local left = 0
@@ -45,8 +41,11 @@ local function run(args)
     end
   end
   handoff.handOff()
-  receipts.remember(args.receipt, text.digits(left))
   return reply.OK .. text.digits(left)
+end
+
+local function run(args)
+  return receipts.once(args.receipt, evict, args)
 end
 
 return { run = run }

@@ -1,12 +1,12 @@
--- expect: says for how much longer a family's branch is expected. See lock/branches.lua.
+-- expect: says for how much longer a family's branch is expected. See lock/nesting/branches.lua.
 --
 -- Arguments  root, as branch gave it, or the parent if that reply never came; namespace, secret, receipt and within:
 --            as for branch. The time is 0 once the request has its answer.
 -- Replies    ok | lock_order (the record was pruned, so the family may have added other keys)
 
-local branches = require 'lock.branches'
-local family = require 'lock.family'
-local handoff = require 'lock.handoff'
+local branches = require 'lock.nesting.branches'
+local family = require 'lock.nesting.family'
+local handoff = require 'lock.granting.handoff'
 local reply = require 'core.store.reply'
 
 local function run(args)

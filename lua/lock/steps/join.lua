@@ -4,11 +4,11 @@
 --            horizon, the ms for which the lease may last without another step of its own
 -- Replies    ok | lease_lost | conflict (the bundle has ended)
 
-local bundles = require 'lock.bundles'
+local bundles = require 'lock.lease.bundles'
 local context = require 'core.store.context'
-local handoff = require 'lock.handoff'
+local handoff = require 'lock.granting.handoff'
 local hash = require 'core.store.hash'
-local leases = require 'lock.leases'
+local leases = require 'lock.lease.leases'
 local main = require('core.store.scope').main
 local reply = require 'core.store.reply'
 

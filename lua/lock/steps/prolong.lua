@@ -3,7 +3,7 @@
 -- Arguments  bundle, its id; joins, as for join; ttl, of its leases
 -- Replies    ok | conflict (the bundle has ended)
 
-local bundles = require 'lock.bundles'
+local bundles = require 'lock.lease.bundles'
 local reply = require 'core.store.reply'
 
 local function run(args)

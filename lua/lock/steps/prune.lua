@@ -1,9 +1,9 @@
--- prune: forgets a family's branch, which the caller has found to have ended. See lock/branches.lua.
+-- prune: forgets a family's branch, which the caller has found to have ended. See lock/nesting/branches.lua.
 --
 -- Arguments  root and stamp, as the read 'family' gave them
 -- Replies    ok
 
-local branches = require 'lock.branches'
+local branches = require 'lock.nesting.branches'
 
 local function run(args)
   local branch = branches.find(args.root)

@@ -4,8 +4,8 @@
 -- Arguments  secret, of the nested lease
 -- Replies    ok
 
-local handoff = require 'lock.handoff'
-local locks = require 'lock.locks'
+local handoff = require 'lock.granting.handoff'
+local locks = require 'lock.key.locks'
 
 local function run(args)
   handoff.findRenewable(args.secret) -- this ends the outer lease, if nothing has yet
@@ -15,7 +15,7 @@ local function run(args)
   lease.changed = true
   -- The release would have downgraded the keys that only readers are left with.
   for i = 1, #lease.tokens do
-    require('lock.downgrade')(locks.of(lease.keys[i]))
+    require('lock.key.downgrade').shareIfAllRead(locks.of(lease.keys[i]))
     handoff.reconsider(lease.keys[i])
   end
   return 'ok'

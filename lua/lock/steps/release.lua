@@ -6,9 +6,9 @@
 -- Replies    ok, then for a remote caller the microseconds for which it was held, unless it had been
 --            released or only re-entered keys | lease_lost (it had lapsed, or an outer lease had)
 
-local handoff = require 'lock.handoff'
+local handoff = require 'lock.granting.handoff'
 local hash = require 'core.store.hash'
-local leases = require 'lock.leases'
+local leases = require 'lock.lease.leases'
 local main = require('core.store.scope').main
 
 local function prefetch(args)
@@ -20,8 +20,8 @@ end
 
 -- Leaves a lease its keys until its least time is up. It waits for nothing, so it leaves its family.
 local function keepUntilDue(lease, lost)
-  if lost then require('lock.family').markOrphaned(lease) end
-  if lease.ancestors ~= '' or leases.hasBranched(lease) then require('lock.family').leave(lease) end
+  if lost then require('lock.nesting.family').markOrphaned(lease) end
+  if lease.ancestors ~= '' or leases.hasBranched(lease) then require('lock.nesting.family').leave(lease) end
   lease.ancestors = ''
   lease.marks = 'dr'
   leases.setDeadline(lease, 0)
@@ -38,7 +38,7 @@ local function run(args)
   local lost = not handoff.findRenewable(args.secret)
   local lease = leases.find(args.secret)
   -- Nothing else would bound a lease that has re-entered its keys.
-  if lease and leases.hasMaxHold(lease) then require('lock.family').orphanReentries(lease) end
+  if lease and leases.hasMaxHold(lease) then require('lock.nesting.family').orphanReentries(lease) end
   if lease and lease.terms and leases.keptUntil(lease) > require('core.store.context').now then
     if leases.isReleased(lease) then return 'ok' end
     keepUntilDue(lease, lost)
@@ -52,7 +52,7 @@ local function run(args)
   -- A re-entry has its ancestors' tokens, which do not say when it began.
   if not leases.addsKeys(lease) then return 'ok' end
   local text = require 'core.store.text'
-  return 'ok' .. text.PART .. text.digits(microsHeld(lease))
+  return 'ok' .. PART .. text.digits(microsHeld(lease))
 end
 
 return { prefetch = prefetch, run = run }

@@ -6,8 +6,8 @@
 -- It has no prefetch. A hold's record may be large, and the batch may end long before this call.
 
 local context = require 'core.store.context'
-local handoff = require 'lock.handoff'
-local leases = require 'lock.leases'
+local handoff = require 'lock.granting.handoff'
+local leases = require 'lock.lease.leases'
 local reply = require 'core.store.reply'
 
 local function run(args)

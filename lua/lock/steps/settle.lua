@@ -4,9 +4,9 @@
 -- Replies    ok, then a flag that is set if there may be more
 
 local budget = require 'core.waiting.budget'
-local handoff = require 'lock.handoff'
+local handoff = require 'lock.granting.handoff'
 local reply = require 'core.store.reply'
-local shares = require 'lock.shares'
+local shares = require 'lock.key.shares'
 local text = require 'core.store.text'
 
 -- As many as inspect shows. Housekeeping, which has run before this step, finds those among the rest.

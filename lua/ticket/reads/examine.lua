@@ -3,20 +3,20 @@
 -- Arguments  state; after, the number to start after; limit, the most to look at
 -- Replies    ok, then the stretch, then each problem | not_found
 
-local NAMES = require 'ticket.state_names'
+local NAMES = require 'ticket.store.state_names'
 local body_record = require 'ticket.gen.body_record'
 local hash = require 'core.store.hash'
-local hashes = require 'ticket.hashes'
-local index = require 'ticket.index'
+local hashes = require 'ticket.store.hashes'
+local index = require 'ticket.store.index'
 local keys = require 'ticket.gen.keys'
 local reply = require 'core.store.reply'
-local sequence = require 'ticket.sequence'
+local sequence = require 'ticket.store.sequence'
 local stretch_view = require 'ticket.gen.stretch_view'
 local text = require 'core.store.text'
-local tickets = require 'ticket.tickets'
+local tickets = require 'ticket.store.tickets'
 
 local function flawInGroup(ticket)
-  local group = require('ticket.groups').find(ticket.group)
+  local group = require('ticket.lifecycle.groups').find(ticket.group)
   if not group then return 'is in a group that has no record' end
   local lowest = index.numbersUnder(index.unfinishedStem(ticket.group), '0', 1)[1]
   if group.turn ~= lowest and not group.overtaken then return 'is in a group whose oldest ticket lacks the turn' end
@@ -73,7 +73,7 @@ local function run(args)
     if bytes > tickets.WALK_BYTES then break end
   end
   parts[1] = stretch_view.encode(count, last)
-  return reply.OK .. table.concat(parts, text.PART)
+  return reply.OK .. table.concat(parts, PART)
 end
 
 return { run = run }

@@ -5,12 +5,12 @@
 
 local changes_view = require 'core.gen.changes_view'
 local hash = require 'core.store.hash'
-local hashes = require 'ticket.hashes'
-local lapsed = require 'ticket.lapsed'
+local hashes = require 'ticket.store.hashes'
+local lapsed = require 'ticket.claims.lapsed'
 local reply = require 'core.store.reply'
 
 -- The state is a record's fourth field. Decoding them all would take several times as long.
-local UNFINISHED = '^[^\31]*\31[^\31]*\31[^\31]*\31[wctb]'
+local UNFINISHED = '^' .. string.rep('[^' .. FIELD .. ']*' .. FIELD, 3) .. '[wctb]'
 
 local function run(args)
   local finished = {}

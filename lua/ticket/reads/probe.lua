@@ -5,7 +5,7 @@
 
 local body_record = require 'ticket.gen.body_record'
 local hash = require 'core.store.hash'
-local hashes = require 'ticket.hashes'
+local hashes = require 'ticket.store.hashes'
 local reply = require 'core.store.reply'
 
 local function run(args)

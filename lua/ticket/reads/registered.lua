@@ -5,12 +5,11 @@
 
 local keys = require 'ticket.gen.keys'
 local reply = require 'core.store.reply'
-local text = require 'core.store.text'
 
 local function run(args)
   local names = redis.call('ZRANGEBYLEX', keys.index, '(' .. args.after, '+', 'LIMIT', '0', args.limit + 1)
   local cursor = #names > args.limit and names[args.limit] or ''
-  return reply.OK .. cursor .. text.PART .. table.concat(names, text.PART, 1, math.min(#names, args.limit))
+  return reply.OK .. cursor .. PART .. table.concat(names, PART, 1, math.min(#names, args.limit))
 end
 
 return { run = run }

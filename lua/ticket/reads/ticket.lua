@@ -3,9 +3,9 @@
 -- Arguments  tidyFirst, to reply 'again' if its claim may have lapsed; prefix and number, of the id
 -- Replies    ok, then the ticket | again | not_found | invalid
 
-local lapsed = require 'ticket.lapsed'
+local lapsed = require 'ticket.claims.lapsed'
 local reply = require 'core.store.reply'
-local tickets = require 'ticket.tickets'
+local tickets = require 'ticket.store.tickets'
 
 local function run(args)
   local ticket, notFound = tickets.findById(args.prefix, args.number)

@@ -4,15 +4,15 @@
 --            to start after; limit, the most to look at; state, queue, parent, label and group, each or ''
 -- Replies    ok, then the next cursor or '', then each ticket | again | not_found
 
-local filter = require 'ticket.filter'
-local hashes = require 'ticket.hashes'
-local index = require 'ticket.index'
-local lapsed = require 'ticket.lapsed'
-local queues = require 'ticket.queues'
+local filter = require 'ticket.store.filter'
+local hashes = require 'ticket.store.hashes'
+local index = require 'ticket.store.index'
+local lapsed = require 'ticket.claims.lapsed'
+local queues = require 'ticket.store.queues'
 local reply = require 'core.store.reply'
-local sequence = require 'ticket.sequence'
+local sequence = require 'ticket.store.sequence'
 local text = require 'core.store.text'
-local tickets = require 'ticket.tickets'
+local tickets = require 'ticket.store.tickets'
 
 -- Returns the stored states that a filter's state stands for.
 local function storedStates(state)
@@ -59,7 +59,7 @@ local function run(args)
       bytes = bytes + #(hashes.bodies.cache[number] or '')
     end
   end
-  return reply.OK .. table.concat(parts, text.PART)
+  return reply.OK .. table.concat(parts, PART)
 end
 
 return { run = run }

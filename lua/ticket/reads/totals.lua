@@ -4,14 +4,13 @@
 -- Arguments  none
 -- Replies    ok, then each problem | not_found
 
-local NAMES = require 'ticket.state_names'
-local index = require 'ticket.index'
+local NAMES = require 'ticket.store.state_names'
+local index = require 'ticket.store.index'
 local keys = require 'ticket.gen.keys'
-local listQueues = require 'ticket.listing'
-local queues = require 'ticket.queues'
+local listQueues = require('ticket.store.listing').all
+local queues = require 'ticket.store.queues'
 local reply = require 'core.store.reply'
-local sequence = require 'ticket.sequence'
-local text = require 'core.store.text'
+local sequence = require 'ticket.store.sequence'
 
 -- 'beyond' is a character that sorts after whatever follows the stem.
 local function countEntries(stem, beyond)
@@ -49,7 +48,7 @@ local function run()
   expect('ticket bodies', redis.call('HLEN', keys.bodies), all)
   local givenOut = counters.next - counters.first - counters.purged - counters.gaps
   expect('numbers given out, less those purged and the gaps of imports', givenOut, all)
-  return reply.OK .. table.concat(problems, text.PART)
+  return reply.OK .. table.concat(problems, PART)
 end
 
 return { run = run }

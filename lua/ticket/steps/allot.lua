@@ -6,7 +6,7 @@
 
 local guard = require 'core.batch.guard'
 local reply = require 'core.store.reply'
-local sequence = require 'ticket.sequence'
+local sequence = require 'ticket.store.sequence'
 local text = require 'core.store.text'
 
 local function run(args)

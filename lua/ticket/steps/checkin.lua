@@ -6,13 +6,12 @@
 
 local context = require 'core.store.context'
 local hash = require 'core.store.hash'
-local hashes = require 'ticket.hashes'
-local index = require 'ticket.index'
-local moves = require 'ticket.moves'
+local hashes = require 'ticket.store.hashes'
+local index = require 'ticket.store.index'
+local moves = require 'ticket.lifecycle.moves'
 local reply = require 'core.store.reply'
-local sequence = require 'ticket.sequence'
-local text = require 'core.store.text'
-local tickets = require 'ticket.tickets'
+local sequence = require 'ticket.store.sequence'
+local tickets = require 'ticket.store.tickets'
 
 -- Besides those that the caller names. Listed claims soon end, and then the rest are listed.
 local MAX_LISTED = 1000
@@ -36,7 +35,7 @@ local function run(args)
       ticket.changed = true
     end
   end
-  return cancelled[1] and reply.OK .. table.concat(cancelled, text.PART) or 'ok'
+  return cancelled[1] and reply.OK .. table.concat(cancelled, PART) or 'ok'
 end
 
 return { prefetch = prefetch, run = run }

@@ -2,7 +2,7 @@
 --
 -- Arguments  phase; secret, of the claim; queue; worker; ttl; wait, the ms until it leaves or asks
 --            again; receipt, or ''; number, from an earlier reply, or ''; granted, the number of
---            the ticket in a reply that came too late, or ''; provisional: see ticket/recovery.lua
+--            the ticket in a reply that came too late, or ''; provisional: see ticket/claims/recovery.lua
 -- Replies    ok or replayed, then the claim, then the ticket | ok alone (there is none) | queued
 --            | again (lapsed claims, due delays or dead waiters are still being cleared)
 --            | not_found | key_reused | lease_lost (replay of an ended claim)
@@ -12,18 +12,18 @@
 local budget = require 'core.waiting.budget'
 local claim_view = require 'ticket.gen.claim_view'
 local context = require 'core.store.context'
-local moves = require 'ticket.moves'
-local oldestWaiting = require 'ticket.oldest'
-local queues = require 'ticket.queues'
+local moves = require 'ticket.lifecycle.moves'
+local oldestWaiting = require('ticket.claims.oldest').find
+local queues = require 'ticket.store.queues'
 local reply = require 'core.store.reply'
-local sequence = require 'ticket.sequence'
+local sequence = require 'ticket.store.sequence'
 local text = require 'core.store.text'
-local tickets = require 'ticket.tickets'
+local tickets = require 'ticket.store.tickets'
 local waiter_count = require 'core.waiting.waiter_count'
 
 -- Most claims meet no line, and never load this.
 local function waiters()
-  return require 'ticket.waiters'
+  return require 'ticket.claims.waiters'
 end
 
 local function prefetch(args)
@@ -36,7 +36,7 @@ local function answer(outcome, ticket, left)
   left = left or text.digits(ticket.deadline - context.now)
   local checkInFirst = ticket.lapse ~= '' and ticket.ended == 'p'
   local claim = claim_view.encode(ticket.claim, left, ticket.ttl, checkInFirst)
-  return outcome .. claim .. text.PART .. tickets.view(ticket)
+  return outcome .. claim .. PART .. tickets.view(ticket)
 end
 
 -- Returns the ticket of a number if it is claimed under a secret, or nil.
@@ -57,7 +57,7 @@ end
 
 -- With no receipt, nobody can ever learn of a claim that its caller has abandoned.
 local function giveBack(ticket, args)
-  ticket = ticket or claimedUnder(args.secret, require('ticket.unheard')(args.secret))
+  ticket = ticket or claimedUnder(args.secret, require('ticket.claims.unheard').find(args.secret))
   if not (ticket and tickets.isHeldUnder(ticket, args.secret)) then return end
   moves.release(ticket, 0)
   ticket.ended = 'release'

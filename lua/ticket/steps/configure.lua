@@ -5,14 +5,10 @@
 -- Replies    ok or replayed | key_reused | not_found
 
 local receipts = require 'core.idempotency.receipts'
-local sequence = require 'ticket.sequence'
+local sequence = require 'ticket.store.sequence'
 
-local function run(args)
-  local settings, noSequence = sequence.find()
-  if not settings then return noSequence end
-  local earlier, reused = receipts.recall(args.receipt)
-  if earlier or reused then return reused or 'replayed' end
-
+local function configure(args)
+  local settings = sequence.find()
   settings.maxAttempts = args.maxAttempts or settings.maxAttempts
   if args.firstBackoff then
     settings.firstBackoff = args.firstBackoff
@@ -20,8 +16,13 @@ local function run(args)
   end
   if settings.firstBackoff > 0 then sequence.extend(settings) end
   settings.changed = true
-  receipts.remember(args.receipt, '')
   return 'ok'
+end
+
+local function run(args)
+  local exists, noSequence = sequence.find()
+  if not exists then return noSequence end
+  return receipts.once(args.receipt, configure, args)
 end
 
 return { run = run }

@@ -12,12 +12,12 @@ local brief = require('ticket.gen.brief_view').encode
 local context = require 'core.store.context'
 local guard = require 'core.batch.guard'
 local hash = require 'core.store.hash'
-local hashes = require 'ticket.hashes'
-local insert = require 'ticket.insert'
+local hashes = require 'ticket.store.hashes'
+local insert = require('ticket.lifecycle.insert').insert
 local newBody = require('ticket.gen.body_record').new
 local newState = require('ticket.gen.state_record').new
-local queues = require 'ticket.queues'
-local sequence = require 'ticket.sequence'
+local queues = require 'ticket.store.queues'
+local sequence = require 'ticket.store.sequence'
 local temporaryKey = require('core.gen.keys').temporary
 local text = require 'core.store.text'
 
@@ -35,7 +35,7 @@ end
 
 local function prefetch(args)
   local group = args.hold ~= '' and holdOf(args).group or ''
-  if group ~= '' then require('ticket.groups').want(group) end
+  if group ~= '' then require('ticket.lifecycle.groups').want(group) end
   if args.fingerprint ~= '' then hash.want(lasting, 'f' .. args.fingerprint) end
   if args.key ~= '' then
     hash.want(lasting, args.key)
@@ -45,16 +45,16 @@ end
 
 local function receiptOf(args)
   if args.key == '' then return '' end
-  local receipt = args.key .. text.FIELD .. args.request
+  local receipt = args.key .. FIELD .. args.request
   if args.life == '0' then return receipt end
-  return receipt .. text.FIELD .. args.life
+  return receipt .. FIELD .. args.life
 end
 
 local function existing(word, made, number)
-  local tickets = require 'ticket.tickets'
+  local tickets = require 'ticket.store.tickets'
   local ticket = tickets.find(number)
   if not ticket then return require('core.store.reply').refuse('not_found', 'the ticket of this key has been purged') end
-  return word .. text.PART .. made .. text.PART .. tickets.view(ticket)
+  return word .. PART .. made .. PART .. tickets.view(ticket)
 end
 
 -- Returns the reply to an earlier request with the same idempotency key, or nil if there was none.
@@ -77,7 +77,7 @@ local function enter(queue, number, args, body)
   local hold = holdOf(args)
   args.group = hold.group
   args.notBefore = hold.delay > 0 and text.digits(context.now + hold.delay) or hold.notBefore
-  require('ticket.enter')(queue, number, args, body)
+  require('ticket.lifecycle.enter').enter(queue, number, args, body)
   return existing('ok', '1', number)
 end
 

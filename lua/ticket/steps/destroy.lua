@@ -9,7 +9,7 @@ local commit = require 'core.store.commit'
 local coreKeys = require 'core.gen.keys'
 local keys = require 'ticket.gen.keys'
 local receipts = require 'core.idempotency.receipts'
-local sequence = require 'ticket.sequence'
+local sequence = require 'ticket.store.sequence'
 
 -- This comes after the commit has written what the batch's housekeeping changed.
 local function unlinkData()
@@ -17,17 +17,18 @@ local function unlinkData()
   buffer.add({ 'UNLINK', coreKeys.main, coreKeys.timers })
 end
 
-local function run(args)
-  local earlier, reused = receipts.recall(args.receipt)
-  if earlier or reused then return reused or 'replayed' end
+local function destroy()
   local exists, noSequence = sequence.find()
   if not exists then return noSequence end
 
   -- These go before the commit, so that it can leave this step's receipt, which spares a successor.
   buffer.add({ 'UNLINK', coreKeys.temporary, coreKeys.sweep, coreKeys.wakes })
-  receipts.remember(args.receipt, '')
   commit.register({ stage = commit.FINISH, save = unlinkData })
   return 'ok'
+end
+
+local function run(args)
+  return receipts.once(args.receipt, destroy, args)
 end
 
 return { run = run }

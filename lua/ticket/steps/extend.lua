@@ -5,9 +5,9 @@
 -- Replies    ok, then the ticket | not_found | invalid | lease_lost
 
 local context = require 'core.store.context'
-local moves = require 'ticket.moves'
+local moves = require 'ticket.lifecycle.moves'
 local reply = require 'core.store.reply'
-local tickets = require 'ticket.tickets'
+local tickets = require 'ticket.store.tickets'
 
 local function run(args)
   local ticket, notFound = tickets.findById(args.prefix, args.number)

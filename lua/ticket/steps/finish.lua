@@ -9,15 +9,15 @@
 -- Completing or failing a cancelled ticket is refused, yet ends the claim, as it shows that the worker has stopped.
 
 local hash = require 'core.store.hash'
-local hashes = require 'ticket.hashes'
-local moves = require 'ticket.moves'
+local hashes = require 'ticket.store.hashes'
+local moves = require 'ticket.lifecycle.moves'
 local reply = require 'core.store.reply'
-local sequence = require 'ticket.sequence'
-local tickets = require 'ticket.tickets'
+local sequence = require 'ticket.store.sequence'
+local tickets = require 'ticket.store.tickets'
 
 local function prefetch(args)
   hash.want(hashes.states, args.number)
-  if args.receipt ~= '' then require('ticket.outcomes').want(args.number, args.receipt) end
+  if args.receipt ~= '' then require('ticket.store.outcomes').want(args.number, args.receipt) end
 end
 
 local function note(ticket, args)
@@ -34,7 +34,7 @@ local function cancel(ticket, args)
     return reply.refuse('conflict', 'the ticket is already finished')
   end
   if tickets.isHeldUnder(ticket, ticket.claim) and ticket.state == 'c' then
-    require('ticket.cancelled').begin(ticket)
+    require('ticket.lifecycle.cancelled').begin(ticket)
   else
     ticket.claim = ''
     moves.finish(ticket, 'x')
@@ -58,7 +58,7 @@ local function fail(ticket, args)
 end
 
 local function endCancelledClaim(ticket, args)
-  if tickets.hasClaim(ticket) then require('ticket.cancelled').endClaim(ticket) end
+  if tickets.hasClaim(ticket) then require('ticket.lifecycle.cancelled').endClaim(ticket) end
   if args.verb == 'release' then return nil end
   return reply.refuse('lease_lost', 'the ticket has been cancelled')
 end
@@ -81,21 +81,25 @@ end
 
 local CHANGES = { cancel = cancel, retry = retry }
 
-local function run(args)
-  local ticket, notFound = tickets.findById(args.prefix, args.number)
-  if not ticket then return notFound end
-  local outcomes = args.receipt ~= '' and require 'ticket.outcomes'
-  if outcomes then
-    local earlier, reused = outcomes.recall(args.receipt)
-    if reused then return reused end
-    if earlier then return reply.REPLAYED .. tickets.view(ticket, earlier) end
-  end
-
+local function apply(ticket, args)
   local change = CHANGES[args.verb] or endClaim
   local refusal = change(ticket, args)
   if refusal then return refusal end
-  if outcomes then outcomes.remember(ticket, args.receipt) end
-  return reply.OK .. tickets.view(ticket)
+  local progress = args.receipt ~= '' and require('ticket.store.outcomes').add(ticket, args.receipt)
+  return reply.OK .. tickets.view(ticket), progress
+end
+
+local function replay(ticket, progress)
+  return reply.REPLAYED .. tickets.view(ticket, require('ticket.gen.progress_record').decode(progress))
+end
+
+local function run(args)
+  local ticket, notFound = tickets.findById(args.prefix, args.number)
+  if not ticket then return notFound end
+  if args.receipt == '' then return apply(ticket, args) end
+  local function applyToTicket() return apply(ticket, args) end
+  local function replayForTicket(progress) return replay(ticket, progress) end
+  return require('core.idempotency.receipts').once(args.receipt, applyToTicket, args, replayForTicket)
 end
 
 return { prefetch = prefetch, run = run }

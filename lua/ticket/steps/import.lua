@@ -8,14 +8,14 @@ local body_record = require 'ticket.gen.body_record'
 local context = require 'core.store.context'
 local guard = require 'core.batch.guard'
 local hash = require 'core.store.hash'
-local hashes = require 'ticket.hashes'
+local hashes = require 'ticket.store.hashes'
 local imported_view = require 'ticket.gen.imported_view'
-local insert = require 'ticket.insert'
-local purged = require 'ticket.purged'
-local queues = require 'ticket.queues'
+local insert = require('ticket.lifecycle.insert').insert
+local purged = require 'ticket.store.purged'
+local queues = require 'ticket.store.queues'
 local reply = require 'core.store.reply'
 local row_input = require 'ticket.gen.row_input'
-local sequence = require 'ticket.sequence'
+local sequence = require 'ticket.store.sequence'
 local state_record = require 'ticket.gen.state_record'
 local text = require 'core.store.text'
 
@@ -31,7 +31,7 @@ local function add(counters, row)
   row.updatedAt = orNow(row.updatedAt)
   local body = body_record.new(row.digest, '', '', orNow(row.createdAt), row.parent, row.labels, row.payload)
   if row.group ~= '' or row.notBefore ~= '0' or row.failure ~= '' then
-    require('ticket.enter')(queue, row.number, row, body)
+    require('ticket.lifecycle.enter').enter(queue, row.number, row, body)
   else
     local state = state_record.new(row.state, row.queue, row.attempts, '0', row.updatedAt, row.result)
     insert(queue, row.number, row, state, body)
@@ -45,7 +45,7 @@ local function run(args)
   local counters, noSequence = sequence.find()
   if not counters then return noSequence end
   if guard.full then return reply.FULL end
-  local rows = text.split(args.rows, text.PART)
+  local rows = text.split(args.rows, PART)
   for i = 1, #rows do
     rows[i] = row_input.decode(rows[i])
     hash.want(hashes.bodies, rows[i].number)

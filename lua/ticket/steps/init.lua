@@ -7,7 +7,7 @@ local context = require 'core.store.context'
 local guard = require 'core.batch.guard'
 local keys = require 'core.gen.keys'
 local reply = require 'core.store.reply'
-local sequence = require 'ticket.sequence'
+local sequence = require 'ticket.store.sequence'
 local text = require 'core.store.text'
 
 -- The spec is what the sequence was made with, and these are its settings since any change.
@@ -20,10 +20,10 @@ end
 
 local function run(args)
   local start = text.digits(args.start)
-  local spec = start .. text.LIST .. text.digits(args.maxAttempts)
+  local spec = start .. LIST .. text.digits(args.maxAttempts)
   local isExtended = args.width > 0 or args.firstBackoff > 0
   if isExtended then
-    spec = table.concat({ spec, args.width, text.digits(args.firstBackoff), text.digits(args.maxBackoff) }, text.LIST)
+    spec = table.concat({ spec, args.width, text.digits(args.firstBackoff), text.digits(args.maxBackoff) }, LIST)
   end
   local existing = sequence.find()
   local isSame = existing and existing.prefix == args.prefix and (existing.spec == spec or hasNow(existing, args))

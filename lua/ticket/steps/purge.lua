@@ -6,16 +6,16 @@
 
 local body_record = require 'ticket.gen.body_record'
 local hash = require 'core.store.hash'
-local hashes = require 'ticket.hashes'
-local index = require 'ticket.index'
-local moves = require 'ticket.moves'
-local outcomes = require 'ticket.outcomes'
-local purged = require 'ticket.purged'
+local hashes = require 'ticket.store.hashes'
+local index = require 'ticket.store.index'
+local moves = require 'ticket.lifecycle.moves'
+local outcomes = require 'ticket.store.outcomes'
+local purged = require 'ticket.store.purged'
 local reply = require 'core.store.reply'
-local sequence = require 'ticket.sequence'
+local sequence = require 'ticket.store.sequence'
 local sorted_set = require 'core.store.sorted_set'
 local stretch_view = require 'ticket.gen.stretch_view'
-local tickets = require 'ticket.tickets'
+local tickets = require 'ticket.store.tickets'
 
 -- Dropping a receipt counts as reading this many bytes, so that a step drops about a thousand at most.
 local RECEIPT_BYTES = 1024

@@ -4,7 +4,7 @@
 -- Arguments  name; remove
 -- Replies    ok
 
-local index = require 'ticket.index'
+local index = require 'ticket.store.index'
 local sorted_set = require 'core.store.sorted_set'
 
 local function run(args)

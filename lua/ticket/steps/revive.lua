@@ -8,15 +8,15 @@
 
 local codec = require 'ticket.gen.revival_record'
 local context = require 'core.store.context'
-local filter = require 'ticket.filter'
+local filter = require 'ticket.store.filter'
 local hash = require 'core.store.hash'
-local hashes = require 'ticket.hashes'
-local moves = require 'ticket.moves'
+local hashes = require 'ticket.store.hashes'
+local moves = require 'ticket.lifecycle.moves'
 local receipts = require 'core.idempotency.receipts'
 local reply = require 'core.store.reply'
-local sequence = require 'ticket.sequence'
+local sequence = require 'ticket.store.sequence'
 local text = require 'core.store.text'
-local tickets = require 'ticket.tickets'
+local tickets = require 'ticket.store.tickets'
 
 local function run(args)
   local exists, noSequence = sequence.find()

@@ -1,0 +1,28 @@
+-- The sequence's record, 'meta' in the main hash.
+-- Always: tickets + purged + gaps = next - first. Only an import makes gaps.
+
+local records = require 'core.store.records'
+local scope = require 'core.store.scope'
+
+local metas = records.new(scope.main, '', require 'ticket.gen.meta_record')
+
+-- Returns the sequence, or nil and a refusal.
+local function find()
+  local sequence = metas.byId.meta or records.find(metas, 'meta')
+  if not sequence then return nil, 'not_found' .. PART .. 'no such sequence; create it first' end
+  return sequence
+end
+
+-- Returns a new, blank sequence.
+local function add()
+  return records.add(metas, 'meta')
+end
+
+-- A step calls this before it stores a backoff, a width, a delay, a group or a failure's text.
+local function extend(sequence)
+  if sequence.extended then return end
+  sequence.extended = true
+  sequence.changed = true
+end
+
+return { find = find, add = add, extend = extend }
