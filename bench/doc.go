@@ -1,4 +1,4 @@
-// Package bench compares firstcome with its peers and with its latest release; run it with `make bench`.
+// Package bench compares firstcome with its peers; run it with `make bench`.
 //
 // Each benchmark runs its rivals in turn on one Redis, for several rounds, and
 // prints medians. Every run is checked for correctness. It is a module of

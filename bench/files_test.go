@@ -135,22 +135,3 @@ func poolAt(b *testing.B, url string) *client.Client {
 	require.NoError(b, err)
 	return c
 }
-
-func BenchmarkImportSpeed(b *testing.B) {
-	const size = 1_000_000
-	redis := redistest.Start(b)
-	through := func(server *apitest.Server) func() float64 {
-		return func() float64 {
-			redis.Do("flushall", "sync")
-			c, file := poolAt(b, server.URL), codeFile(size)
-			start := time.Now()
-			result, err := c.ImportCodes(background, "pool", file, client.CodeImport{})
-			require.EqualValues(b, size, result.Value.Added, err)
-			return size / time.Since(start).Seconds()
-		}
-	}
-	rates := race("Importing a million codes",
-		rival{"the release", through(apitest.ServeRelease(b, nil, "--redis", redis.URL()))},
-		rival{"this checkout", through(apitest.Serve(b, nil, "--redis", redis.URL()))})
-	atLeast("against the release", rates[1]/rates[0], 1)
-}

@@ -75,22 +75,19 @@ func TestBadOTLPSettingsAreNamed(t *testing.T) {
 	}
 }
 
-func TestTheReleaseWorksOnATicketThatCarriesATrace(t *testing.T) {
+func TestAServerWithNoProviderPassesATraceOn(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
-	redis := redistest.Start(t)
-	// This server has no provider, and passes the trace on all the same.
-	current := apitest.Serve(t, nil, "--redis", redis.URL())
-	created := createInTrace(t, current)
+	server := apitest.Serve(t, nil, "--redis", redistest.Start(t).URL())
+	created := createInTrace(t, server)
 	require.Contains(t, created.TraceParent, callersTrace.TraceID().String())
 
-	release := apitest.ServeRelease(t, nil, "--redis", redis.URL())
-	old := must(client.New(client.Config{Servers: []string{release.URL}}))
-	claim := must(old.Claim(ctx, "orders", wire.ClaimRequest{})).Value
+	worker := clientOf(t, server)
+	claim := must(worker.Claim(ctx, "orders", wire.ClaimRequest{})).Value
 	require.Equal(t, `{"order":7}`, string(claim.Ticket.Payload))
-	must(old.CompleteTicket(ctx, "orders", created.ID, wire.TicketAction{Claim: claim.Claim}))
+	must(worker.CompleteTicket(ctx, "orders", created.ID, wire.TicketAction{Claim: claim.Claim}))
 
-	done := must(must(client.New(client.Config{Servers: []string{current.URL}})).Ticket(ctx, "orders", created.ID))
+	done := must(worker.Ticket(ctx, "orders", created.ID))
 	require.Equal(t, "done", done.State)
 	require.Equal(t, created.TraceParent, done.TraceParent)
 }

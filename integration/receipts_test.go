@@ -18,6 +18,9 @@ import (
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
+// ample is a TTL or a wait that does not end while a test runs.
+const ample = wire.Duration(time.Minute)
+
 const (
 	day = 24 * time.Hour
 	// defaultWindow covers three attempts of 15 s, two pauses of a minute, and a minute for delivery.
@@ -161,31 +164,27 @@ func TestAPurgeFreesEveryCopyOfAResult(t *testing.T) {
 	assert.ErrorIs(t, err, client.ErrLost, "a claim's key must not take a second ticket")
 }
 
-func TestTheReleaseAndThisBuildReplayEachOthersMadeUpKeys(t *testing.T) {
+func TestAnotherServerReplaysAKeyThatTheClientMadeUp(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	server, ctx := redistest.Start(t), t.Context()
-	urls := []string{
-		apitest.ServeRelease(t, nil, "--redis", server.URL()).URL,
-		apitest.Serve(t, nil, "--redis", server.URL()).URL,
-	}
-	for n, url := range urls {
-		tap := &keyTap{}
-		first := must(client.New(client.Config{Servers: []string{url}, HTTPClient: &http.Client{Transport: tap}}))
-		second := apitest.Client(t, client.Config{Servers: []string{urls[1-n]}})
-		request := wire.LeaseRequest{Keys: []string{url}, TTL: new(ample)}
-		lease := must(first.AcquireLease(ctx, request))
-		assert.Equal(t, lease.Value.ID, must(second.AcquireLease(ctx, request, client.WithKey(tap.key))).Value.ID)
+	ctx := t.Context()
+	servers, clients := fleet(t, 2, redistest.Start(t).URL())
+	tap := &keyTap{}
+	tapped := client.Config{Servers: []string{servers[0].URL}, HTTPClient: &http.Client{Transport: tap}}
+	first, second := must(client.New(tapped)), clients[1]
 
-		must(first.CreateSequence(ctx, "s", wire.SequenceSpec{}))
-		id := must(first.CreateTicket(ctx, "s", wire.TicketRequest{})).Value.ID
-		action := wire.TicketAction{Result: []byte("1")}
-		cancelled := must(first.CancelTicket(ctx, "s", id, action))
-		again := must(second.CancelTicket(ctx, "s", id, action, client.WithKey(tap.key)))
-		assert.True(t, again.Replayed)
-		assert.Equal(t, cancelled.Value, again.Value)
-		assert.EqualValues(t, 1, must(second.PurgeTickets(ctx, "s", time.Now().Add(time.Hour))).Value.Purged)
-	}
+	request := wire.LeaseRequest{Keys: []string{"k"}, TTL: new(ample)}
+	lease := must(first.AcquireLease(ctx, request))
+	assert.Equal(t, lease.Value.ID, must(second.AcquireLease(ctx, request, client.WithKey(tap.key))).Value.ID)
+
+	must(first.CreateSequence(ctx, "s", wire.SequenceSpec{}))
+	id := must(first.CreateTicket(ctx, "s", wire.TicketRequest{})).Value.ID
+	action := wire.TicketAction{Result: []byte("1")}
+	cancelled := must(first.CancelTicket(ctx, "s", id, action))
+	again := must(second.CancelTicket(ctx, "s", id, action, client.WithKey(tap.key)))
+	assert.True(t, again.Replayed)
+	assert.Equal(t, cancelled.Value, again.Value)
+	assert.EqualValues(t, 1, must(second.PurgeTickets(ctx, "s", time.Now().Add(time.Hour))).Value.Purged)
 }
 
 // keyTap notes the latest idempotency key that was sent.

@@ -127,11 +127,7 @@ type Server struct {
 // Serve starts a server on a free port and waits until it serves.
 func Serve(t testing.TB, env []string, args ...string) *Server {
 	t.Helper()
-	return serve(t, Binary(t), env, args)
-}
-
-func serve(t testing.TB, program string, env, args []string) *Server {
-	t.Helper()
+	program := Binary(t)
 	address := redistest.Loopback(redistest.FreePort(t))
 	args = append([]string{"serve", "--listen", address}, args...)
 	s := &Server{URL: "http://" + address, t: t, program: program, env: env, args: args}
