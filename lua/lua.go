@@ -46,6 +46,14 @@ var (
 	//
 	//go:embed restore/adopt.lua
 	Adopt string
+	// BeginMigration stamps a scope of an earlier format, and sets aside what must be rewritten.
+	//
+	//go:embed migrate/begin.lua
+	BeginMigration string
+	// AdvanceMigration stores one page of converted records.
+	//
+	//go:embed migrate/advance.lua
+	AdvanceMigration string
 	// Permissions lists the commands that the user is denied.
 	//
 	//go:embed doctor/permissions.lua

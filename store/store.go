@@ -26,6 +26,9 @@ type Config struct {
 	// Logger receives warnings about Redis's settings. Without one, a warning that
 	// the guarantees may not hold at all goes to [slog.Default], and the rest are discarded.
 	Logger *slog.Logger
+	// ManualMigration leaves data of an earlier format to `firstcome migrate`: until then, its calls give
+	// [ErrUnsupported]. By default, a namespace or sequence is migrated on its first use, which cannot be undone.
+	ManualMigration bool
 
 	// The files below are for [Open] alone.
 

@@ -11,10 +11,11 @@ import (
 	"os"
 
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/backup"
+	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
 	"github.com/firstcome-go/firstcome/store"
 )
 
-// placeFlags say where the data is, and which of it to copy.
+// placeFlags say where the data is, and which of it to work on.
 type placeFlags struct {
 	Redis   *string `env:"-" placeholder:"URL" xor:"place" help:"Any Redis."`
 	DataDir *string `env:"-" placeholder:"DIR" xor:"place" help:"A private Redis's directory. With neither, as serve chooses."`
@@ -47,8 +48,8 @@ func (p *placeFlags) place() string {
 	return *p.DataDir
 }
 
-func (p *placeFlags) selection() backup.Selection {
-	return backup.Selection{Namespaces: p.Namespace, Sequences: p.Sequence}
+func (p *placeFlags) selection() scopes.Selection {
+	return scopes.Selection{Namespaces: p.Namespace, Sequences: p.Sequence}
 }
 
 func (p *placeFlags) withStore(ctx context.Context, use func(*store.Store) error) error {
@@ -79,14 +80,18 @@ func (b *backupCommand) Run(ctx context.Context) error {
 		return b.saveDirectory(ctx)
 	}
 	return b.withStore(ctx, func(st *store.Store) error {
-		scopes, err := backup.Save(ctx, st, b.selection(), b.File)
+		saved, err := backup.Save(ctx, st, b.selection(), b.File)
 		if err != nil {
 			return err
 		}
-		for _, scope := range scopes {
+		for _, scope := range saved {
 			stdout.printf("saved %s\n", scope)
 		}
-		return nil
+		earlier, _, err := scopes.Outdated(ctx, st, saved)
+		if len(earlier) > 0 {
+			stdout.printf("Data of an earlier format was saved as it is. To convert it in Redis: firstcome migrate\n")
+		}
+		return err
 	})
 }
 
@@ -111,7 +116,8 @@ const restoreWarning = `Whatever happened since is forgotten: that stock, those 
 will be issued again, and coupons redeemed or revoked since can be spent.`
 
 func (*restoreCommand) Help() string {
-	return `It never overwrites, and ends with the audit of every campaign and sequence.
+	return `It never overwrites. It migrates data of an earlier format, and ends with the audit
+of every campaign and sequence.
 A backup is as of the time that it was taken.
 ` + restoreWarning + `
 
@@ -128,7 +134,7 @@ func (r *restoreCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	inspect := func(st *store.Store, scopes []backup.Scope) error { return auditRestored(ctx, st, scopes) }
+	inspect := func(st *store.Store, restored []scopes.Scope) error { return auditRestored(ctx, st, restored) }
 	if r.Redis != nil {
 		err = r.withStore(ctx, func(st *store.Store) error { return file.Restore(ctx, st, r.selection(), inspect) })
 	} else {
@@ -140,7 +146,10 @@ func (r *restoreCommand) Run(ctx context.Context) error {
 	return err
 }
 
-func auditRestored(ctx context.Context, st *store.Store, scopes []backup.Scope) error {
+func auditRestored(ctx context.Context, st *store.Store, restored []scopes.Scope) error {
+	if _, err := migrateWithProgress(ctx, st, restored); err != nil {
+		return fmt.Errorf("the data is restored, but not migrated or audited: %w", err)
+	}
 	flawed := 0
 	report := func(verdict backup.Verdict) {
 		stdout.printf("  %s: %d checked, %d problems\n", verdict.Subject, verdict.Checked, len(verdict.Problems))
@@ -149,7 +158,7 @@ func auditRestored(ctx context.Context, st *store.Store, scopes []backup.Scope) 
 		}
 		flawed += min(len(verdict.Problems), 1)
 	}
-	for _, scope := range scopes {
+	for _, scope := range restored {
 		stdout.printf("%s\n", scope)
 		if err := backup.Audit(ctx, st, scope, report); err != nil {
 			return fmt.Errorf("the data is restored, but the audit of %s did not finish: %w", scope, err)

@@ -6,10 +6,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/redisenv"
+	"github.com/firstcome-go/firstcome/store"
 )
 
 const doctorTimeout = 15 * time.Second
@@ -42,6 +49,10 @@ func (d *doctorCommand) Run(ctx context.Context) error {
 	}
 	findings := redisenv.Survey(ctx, client, redisenv.Needs{Prefix: d.Prefix, Acks: d.Replicas})
 	findings = append(findings, redisenv.Permissions(ctx, client, d.Prefix))
+	isUnsafe := func(f redisenv.Finding) bool { return f.Level == redisenv.Unsafe }
+	if !slices.ContainsFunc(findings, isUnsafe) {
+		findings = append(findings, d.checkFormats(ctx, client))
+	}
 	worst, node := redisenv.Fine, ""
 	for _, f := range findings {
 		worst = max(worst, f.Level)
@@ -58,4 +69,49 @@ func (d *doctorCommand) Run(ctx context.Context) error {
 		return errors.New("this Redis is not ready for things that must not be lost")
 	}
 	return nil
+}
+
+// checkFormats judges the stored formats, and changes none.
+func (d *doctorCommand) checkFormats(ctx context.Context, client redis.UniversalClient) redisenv.Finding {
+	f := redisenv.Finding{Topic: "format", Level: redisenv.Note}
+	earlier, later, err := d.findOutdated(ctx, client)
+	switch {
+	case err != nil:
+		f.Fact = "it cannot be checked: " + err.Error() + "."
+	case len(later) > 0:
+		f.Level = redisenv.Unsafe
+		f.Fact = fmt.Sprintf("a later release has stored %s.", describeScopes(later))
+		f.Fix = "Upgrade firstcome."
+	case len(earlier) > 0:
+		f.Fact = fmt.Sprintf("an earlier release has stored %s.", describeScopes(earlier))
+		f.Fix = "Each is converted on its first use, for good. To do that now, stop the earlier release and run: " +
+			"firstcome migrate"
+	default:
+		f.Level = redisenv.Fine
+		f.Fact = "no data needs a migration."
+	}
+	return f
+}
+
+func (d *doctorCommand) findOutdated(
+	ctx context.Context, client redis.UniversalClient,
+) (earlier, later []scopes.Scope, err error) {
+	config := store.Config{Prefix: d.Prefix, Logger: slog.New(slog.DiscardHandler), ManualMigration: true}
+	st, err := store.New(ctx, client, config)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = st.Close() }()
+	found, err := scopes.Find(ctx, st, scopes.Selection{})
+	if err != nil {
+		return nil, nil, err
+	}
+	return scopes.Outdated(ctx, st, found)
+}
+
+func describeScopes(list []scopes.Scope) string {
+	if len(list) == 1 {
+		return list[0].String()
+	}
+	return fmt.Sprintf("%s, and %d more", list[0], len(list)-1)
 }

@@ -51,7 +51,7 @@ func (all *commands) refuseIgnored(command *kong.Context) error {
 		return refuse("the data is in the Redis of --redis or FIRSTCOME_REDIS", "data-dir")
 	case name == "backup" && all.Backup.Redis == nil:
 		return refuse("it needs --redis, as a private Redis is copied whole", append(redisFlags, "prefix")...)
-	case name == "restore" && all.Restore.Redis == nil:
+	case name == "restore" && all.Restore.Redis == nil, name == "migrate" && all.Migrate.Redis == nil:
 		return refuse("it needs --redis", redisFlags...)
 	case name == "rehearse" && len(all.Rehearse.Server) == 0:
 		return refuse("without --server, the temporary server's data is deleted", "keep")

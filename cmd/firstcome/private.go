@@ -18,7 +18,7 @@ func (s *serveCommand) openStore(
 	ctx context.Context, listening net.Addr, log *slog.Logger,
 ) (*store.Store, func() error, error) {
 	if s.Redis != "" {
-		st, err := s.open(ctx, s.Redis, log)
+		st, err := store.Open(ctx, s.Redis, s.storeConfig(log))
 		return st, st.Close, err
 	}
 	private, err := s.startPrivate(ctx, listening, log)
@@ -31,7 +31,7 @@ func (s *serveCommand) openStore(
 // openPrivate takes over a private Redis. The function closes it and the store.
 func (f storeFlags) openPrivate(ctx context.Context, private *embedded.Redis) (*store.Store, func() error, error) {
 	// We chose its settings, so there is nothing to warn of.
-	st, err := f.open(ctx, private.URL, slog.New(slog.DiscardHandler))
+	st, err := store.Open(ctx, private.URL, f.storeConfig(slog.New(slog.DiscardHandler)))
 	if err != nil {
 		return nil, nil, errors.Join(err, private.Close())
 	}

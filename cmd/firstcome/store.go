@@ -24,8 +24,16 @@ func (f storeFlags) files() redisenv.Files {
 	return redisenv.Files{Password: f.RedisPasswordFile, CA: f.RedisCA, Cert: f.RedisCert, Key: f.RedisKey}
 }
 
+// open returns a store that starts no migration. One cannot be undone, and the command may be of another version
+// than the servers that use this Redis.
 func (f storeFlags) open(ctx context.Context, url string, log *slog.Logger) (*store.Store, error) {
-	return store.Open(ctx, url, store.Config{
+	config := f.storeConfig(log)
+	config.ManualMigration = true
+	return store.Open(ctx, url, config)
+}
+
+func (f storeFlags) storeConfig(log *slog.Logger) store.Config {
+	return store.Config{
 		Prefix:       f.Prefix,
 		Replicas:     f.Replicas,
 		Logger:       log,
@@ -33,5 +41,5 @@ func (f storeFlags) open(ctx context.Context, url string, log *slog.Logger) (*st
 		CAFile:       f.RedisCA,
 		CertFile:     f.RedisCert,
 		KeyFile:      f.RedisKey,
-	})
+	}
 }

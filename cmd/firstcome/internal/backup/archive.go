@@ -18,6 +18,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/wholefile"
 )
 
@@ -40,7 +41,7 @@ type contents struct {
 }
 
 type savedScope struct {
-	Scope
+	scopes.Scope
 	Keys []savedKey `json:"keys"`
 }
 

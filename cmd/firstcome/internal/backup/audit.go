@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/lua"
@@ -21,7 +22,7 @@ type Verdict struct {
 }
 
 // Audit gives the verdict on each campaign of a scope, or on its sequence. Locks have no audit.
-func Audit(ctx context.Context, st *store.Store, scope Scope, report func(Verdict)) error {
+func Audit(ctx context.Context, st *store.Store, scope scopes.Scope, report func(Verdict)) error {
 	switch scope.Kind {
 	case lua.Coupon.Kind:
 		return auditCampaigns(ctx, st, scope.Name, report)

@@ -6,14 +6,11 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 )
 
 const (
-	// commandTimeout outlasts a stall of Redis, which would otherwise end a long copy.
-	commandTimeout = 30 * time.Second
 	// A chunk aims at chunkBytes, so that Redis is never held for long, whatever the size of a value.
 	chunkBytes    = 256 << 10
 	minChunkItems = 4

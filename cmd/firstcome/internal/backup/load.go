@@ -14,6 +14,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
@@ -44,16 +45,16 @@ type loader struct {
 }
 
 // load restores the selected scopes of a backup that holds scopes.
-func (f *File) load(ctx context.Context, st *store.Store, selection Selection) ([]Scope, error) {
-	var scopes []Scope
+func (f *File) load(ctx context.Context, st *store.Store, selection scopes.Selection) ([]scopes.Scope, error) {
+	var found []scopes.Scope
 	var loaders []*loader
 	for _, saved := range f.held.Scopes {
-		if selection.has(saved.Scope) {
-			scopes = append(scopes, saved.Scope)
+		if selection.Has(saved.Scope) {
+			found = append(found, saved.Scope)
 			loaders = append(loaders, &loader{savedScope: saved, file: f, st: st, run: rand.Text()})
 		}
 	}
-	if err := selection.checkFound(scopes); err != nil {
+	if err := selection.CheckFound(found); err != nil {
 		return nil, err
 	}
 	if err := each(ctx, loaders, (*loader).prepare); err != nil {
@@ -72,7 +73,7 @@ func (f *File) load(ctx context.Context, st *store.Store, selection Selection) (
 	}
 	// A marker that stays only makes a second restore do nothing, where it should have refused.
 	_ = each(ctx, loaders, (*loader).dropMarker)
-	return scopes, nil
+	return found, nil
 }
 
 func each(ctx context.Context, loaders []*loader, phase func(*loader, context.Context) error) error {
@@ -84,39 +85,42 @@ func each(ctx context.Context, loaders []*loader, phase func(*loader, context.Co
 	return nil
 }
 
-func (l *loader) marker() string { return l.stem(l.st) + "restore:marker" }
+func (l *loader) marker() string { return l.Stem(l.st) + "restore:marker" }
 
-func (l *loader) staged(name string) string { return l.stem(l.st) + "restore:" + l.run + ":" + name }
+func (l *loader) staged(name string) string { return l.Stem(l.st) + "restore:" + l.run + ":" + name }
 
 var errExists = fault.New(fault.Conflict, "the destination already has it, and a restore never overwrites")
 
 // prepare refuses early what adopt would refuse late.
 func (l *loader) prepare(ctx context.Context) (err error) {
 	for _, key := range l.Keys {
-		if err := l.checkKey(key.Name); err != nil {
+		if err := l.CheckKey(key.Name); err != nil {
 			return err
 		}
 		if _, known := keyTypes[key.Type]; !known {
 			return fmt.Errorf("this build cannot write a %.40q; upgrade firstcome", key.Type)
 		}
 	}
-	if l.node, err = l.primary(ctx, l.st); err != nil {
+	if l.node, err = l.Primary(ctx, l.st); err != nil {
 		return err
 	}
 	if l.adopted = l.node.Get(ctx, l.marker()).Val() == l.file.held.ID; l.adopted {
 		return nil
 	}
-	existing, err := l.node.Exists(ctx, l.keys(l.st)...).Result()
+	existing, err := l.node.Exists(ctx, l.AllKeys(l.st)...).Result()
 	if err != nil || existing == 0 {
 		return err
 	}
 	if l.Kind != lua.Lock.Kind {
 		return errExists
 	}
+	if err := refuseIfBeingMigrated(ctx, l.st, l.Scope); err != nil {
+		return err
+	}
 	// Any lease that was ever taken leaves a namespace's meta record, which must not stand in the way for good.
 	// Either side's will do, as tokens follow the clock.
 	l.needless = l.key(mainKey).Size <= 1
-	records, err := l.node.HLen(ctx, l.stem(l.st)+mainKey).Result()
+	records, err := l.node.HLen(ctx, l.Stem(l.st)+mainKey).Result()
 	if !l.needless && records > 1 {
 		return errLeased
 	}
@@ -190,9 +194,9 @@ func execOnce(ctx context.Context, pipe redis.Pipeliner) error {
 func (l *loader) adopt(ctx context.Context) error {
 	keys := []string{l.marker()}
 	args := []any{l.file.held.ID, stagedLife.Milliseconds(), l.Kind == lua.Lock.Kind}
-	for _, name := range keysByKind[l.Kind] {
+	for _, name := range l.KeyNames() {
 		saved := l.key(name)
-		keys = append(keys, l.stem(l.st)+name, l.staged(name))
+		keys = append(keys, l.Stem(l.st)+name, l.staged(name))
 		args = append(args, saved.Size, saved.LifeMS)
 	}
 	conn := l.node.Conn() // WAIT counts only for the writes of its own connection
@@ -243,7 +247,7 @@ func (l *loader) dropMarker(ctx context.Context) error { return l.node.Del(ctx, 
 
 func (l *loader) discardStaged(ctx context.Context) error {
 	var keys []string
-	for _, name := range keysByKind[l.Kind] {
+	for _, name := range l.KeyNames() {
 		keys = append(keys, l.staged(name))
 	}
 	return l.node.Unlink(ctx, keys...).Err()

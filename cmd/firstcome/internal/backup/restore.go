@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/embedded"
+	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/wholefile"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -18,23 +19,23 @@ import (
 )
 
 // Inspect is given what was restored, and a store that has it.
-type Inspect func(*store.Store, []Scope) error
+type Inspect func(*store.Store, []scopes.Scope) error
 
 // Restore adds the selected scopes to a store that has none of them.
-func (f *File) Restore(ctx context.Context, st *store.Store, selection Selection, inspect Inspect) error {
+func (f *File) Restore(ctx context.Context, st *store.Store, selection scopes.Selection, inspect Inspect) error {
 	load := f.load
 	if len(f.held.Files) > 0 {
 		load = f.loadThroughRedis
 	}
-	scopes, err := load(ctx, st, selection)
+	found, err := load(ctx, st, selection)
 	if err != nil {
 		return err
 	}
-	return inspect(st, scopes)
+	return inspect(st, found)
 }
 
 // loadThroughRedis has a Redis of its own read the files, and copies the scopes from there.
-func (f *File) loadThroughRedis(ctx context.Context, st *store.Store, selection Selection) ([]Scope, error) {
+func (f *File) loadThroughRedis(ctx context.Context, st *store.Store, selection scopes.Selection) ([]scopes.Scope, error) {
 	scratch, err := os.MkdirTemp("", "firstcome")
 	if err != nil {
 		return nil, err
@@ -45,7 +46,15 @@ func (f *File) loadThroughRedis(ctx context.Context, st *store.Store, selection 
 	}
 	path := filepath.Join(scratch, "scopes.zip")
 	err = withPrivate(ctx, scratch, (*engine.Engine)(st).Options().Prefix, func(source *store.Store) error {
-		_, err := Save(ctx, source, selection, path)
+		found, err := find(ctx, source, selection)
+		if err != nil {
+			return err
+		}
+		// The files may have been copied in the middle of a migration.
+		if err := scopes.Migrate(ctx, source, found, nil); err != nil {
+			return err
+		}
+		_, err = Save(ctx, source, selection, path)
 		return err
 	})
 	if err != nil {
@@ -61,7 +70,7 @@ func (f *File) loadThroughRedis(ctx context.Context, st *store.Store, selection 
 }
 
 // RestoreDirectory restores into a data directory that no server is using.
-func (f *File) RestoreDirectory(ctx context.Context, dir, prefix string, selection Selection, inspect Inspect) error {
+func (f *File) RestoreDirectory(ctx context.Context, dir, prefix string, selection scopes.Selection, inspect Inspect) error {
 	if len(f.held.Files) > 0 && selection.IsEverything() {
 		return f.restoreFiles(ctx, dir, prefix, inspect)
 	}
@@ -90,10 +99,10 @@ func (f *File) restoreFiles(ctx context.Context, dir, prefix string, inspect Ins
 	}
 	var verdict error
 	err = withPrivate(ctx, scratch, prefix, func(st *store.Store) error {
-		if scopes, err := find(ctx, st, Selection{}); err != nil {
+		if found, err := find(ctx, st, scopes.Selection{}); err != nil {
 			verdict = fmt.Errorf("the files are restored, but nothing was audited: %w", err)
 		} else {
-			verdict = inspect(st, scopes)
+			verdict = inspect(st, found)
 		}
 		return context.Cause(ctx)
 	})

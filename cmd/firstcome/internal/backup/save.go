@@ -12,17 +12,20 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/migrate"
 	"github.com/firstcome-go/firstcome/store"
 )
 
 // Save copies scopes of any Redis to a new file. It fails if one changes while it is being read.
-func Save(ctx context.Context, st *store.Store, selection Selection, path string) ([]Scope, error) {
-	scopes, err := find(ctx, st, selection)
+func Save(ctx context.Context, st *store.Store, selection scopes.Selection, path string) ([]scopes.Scope, error) {
+	found, err := find(ctx, st, selection)
 	if err != nil {
 		return nil, err
 	}
-	return scopes, create(path, func(archive *zip.Writer, held *contents) error {
-		for n, scope := range scopes {
+	return found, create(path, func(archive *zip.Writer, held *contents) error {
+		for n, scope := range found {
 			s := saver{archive: archive, folder: fmt.Sprintf("scopes/%d/", n), saved: savedScope{Scope: scope}}
 			if err := s.save(ctx, st); err != nil {
 				return fmt.Errorf("cannot copy %s: %w", scope, err)
@@ -33,6 +36,27 @@ func Save(ctx context.Context, st *store.Store, selection Selection, path string
 	})
 }
 
+// find is [scopes.Find], where finding nothing is an error.
+func find(ctx context.Context, st *store.Store, selection scopes.Selection) ([]scopes.Scope, error) {
+	found, err := scopes.Find(ctx, st, selection)
+	if err == nil && len(found) == 0 {
+		prefix := (*engine.Engine)(st).Options().Prefix
+		return nil, fmt.Errorf("there is no data under the prefix %q; is --prefix right?", prefix)
+	}
+	return found, err
+}
+
+// errBeingMigrated is for a scope that has some of its records aside, in keys that a backup does not know.
+var errBeingMigrated = errors.New("its migration has not finished; finish it with: firstcome migrate")
+
+func refuseIfBeingMigrated(ctx context.Context, st *store.Store, scope scopes.Scope) error {
+	state, err := scope.State(ctx, st)
+	if state == migrate.Begun {
+		return errBeingMigrated
+	}
+	return err
+}
+
 // saver copies one scope.
 type saver struct {
 	archive *zip.Writer
@@ -41,16 +65,19 @@ type saver struct {
 }
 
 func (s *saver) save(ctx context.Context, st *store.Store) error {
-	node, err := s.saved.primary(ctx, st)
+	node, err := s.saved.Primary(ctx, st)
 	if err != nil {
 		return err
 	}
-	keys := s.saved.keys(st)
+	keys := s.saved.AllKeys(st)
 	// The chunks are read at different moments. They make one moment's copy
 	// if no key was written meanwhile, and only then does the transaction run.
 	err = node.Watch(ctx, func(tx *redis.Tx) error {
-		for _, name := range keysByKind[s.saved.Kind] {
-			if err := s.saveKey(ctx, tx, s.saved.stem(st)+name, name); err != nil {
+		if err := refuseIfBeingMigrated(ctx, st, s.saved.Scope); err != nil {
+			return err
+		}
+		for _, name := range s.saved.KeyNames() {
+			if err := s.saveKey(ctx, tx, s.saved.Stem(st)+name, name); err != nil {
 				return err
 			}
 		}

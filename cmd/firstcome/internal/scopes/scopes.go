@@ -1,6 +1,7 @@
 //go:build unix
 
-package backup
+// Package scopes finds the namespaces and sequences that a Redis has, for the commands that work on them whole.
+package scopes
 
 import (
 	"cmp"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -18,6 +20,13 @@ import (
 	"github.com/firstcome-go/firstcome/internal/redisenv"
 	"github.com/firstcome-go/firstcome/lua"
 	"github.com/firstcome-go/firstcome/store"
+)
+
+const (
+	// commandTimeout outlasts a stall of Redis, which would otherwise end a long copy.
+	commandTimeout = 30 * time.Second
+	// scanCount is about how many keys one SCAN looks at.
+	scanCount = 1000
 )
 
 // Scope is the coupons of a namespace, the locks of a namespace, or a sequence.
@@ -39,41 +48,48 @@ func (s Scope) String() string {
 	return fmt.Sprintf("the %ss of the namespace %q", s.Kind, s.Name)
 }
 
-func (s Scope) stem(st *store.Store) string {
+// KeyNames returns the name of every key that the scope may have.
+func (s Scope) KeyNames() []string { return keysByKind[s.Kind] }
+
+// Stem returns what the scope's keys start with.
+func (s Scope) Stem(st *store.Store) string {
 	return engine.KeyStem((*engine.Engine)(st).Options().Prefix, s.Kind, s.Name)
 }
 
-// keys returns every key that the scope may have.
-func (s Scope) keys(st *store.Store) []string {
+// AllKeys returns every key that the scope may have.
+func (s Scope) AllKeys(st *store.Store) []string {
 	var keys []string
 	for _, name := range keysByKind[s.Kind] {
-		keys = append(keys, s.stem(st)+name)
+		keys = append(keys, s.Stem(st)+name)
 	}
 	return keys
 }
 
-func (s Scope) primary(ctx context.Context, st *store.Store) (*redis.Client, error) {
-	node, err := (*engine.Engine)(st).Primary(ctx, s.stem(st))
+// Primary returns the node that has the scope.
+func (s Scope) Primary(ctx context.Context, st *store.Store) (*redis.Client, error) {
+	node, err := (*engine.Engine)(st).Primary(ctx, s.Stem(st))
 	if err != nil {
 		return nil, err
 	}
 	return node.WithTimeout(commandTimeout), nil
 }
 
-func (s Scope) checkKey(name string) error {
+// CheckKey refuses the name of a key that this build does not know.
+func (s Scope) CheckKey(name string) error {
 	if !slices.Contains(keysByKind[s.Kind], name) {
 		return fmt.Errorf("this build does not know the key %.40q of %s; upgrade firstcome", name, s)
 	}
 	return nil
 }
 
-// Selection names what to copy. The zero value is everything.
+// Selection names what to work on. The zero value is everything.
 type Selection struct{ Namespaces, Sequences []string }
 
 // IsEverything reports whether it names nothing.
 func (s Selection) IsEverything() bool { return len(s.Namespaces)+len(s.Sequences) == 0 }
 
-func (s Selection) has(scope Scope) bool {
+// Has reports whether a scope is selected.
+func (s Selection) Has(scope Scope) bool {
 	names := s.Namespaces
 	if scope.Kind == lua.Ticket.Kind {
 		names = s.Sequences
@@ -81,17 +97,17 @@ func (s Selection) has(scope Scope) bool {
 	return s.IsEverything() || slices.Contains(names, scope.Name)
 }
 
-// checkFound refuses a name that matched nothing, which is likely misspelt.
-func (s Selection) checkFound(found []Scope) error {
+// CheckFound refuses a name that matched nothing, which is likely misspelt.
+func (s Selection) CheckFound(found []Scope) error {
 	for _, name := range s.Namespaces {
 		hasCoupons := slices.Contains(found, Scope{lua.Coupon.Kind, name})
 		if !hasCoupons && !slices.Contains(found, Scope{lua.Lock.Kind, name}) {
-			return fmt.Errorf("there is no namespace %q to copy", name)
+			return fmt.Errorf("there is no namespace %q", name)
 		}
 	}
 	for _, name := range s.Sequences {
 		if !slices.Contains(found, Scope{lua.Ticket.Kind, name}) {
-			return fmt.Errorf("there is no sequence %q to copy", name)
+			return fmt.Errorf("there is no sequence %q", name)
 		}
 	}
 	return nil
@@ -99,8 +115,8 @@ func (s Selection) checkFound(found []Scope) error {
 
 var escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 
-// find returns the selected scopes that a store has, in order. Having none is an error.
-func find(ctx context.Context, st *store.Store, selection Selection) ([]Scope, error) {
+// Find returns the selected scopes that a store has, in order.
+func Find(ctx context.Context, st *store.Store, selection Selection) ([]Scope, error) {
 	e := (*engine.Engine)(st)
 	prefix := e.Options().Prefix
 	var mu sync.Mutex
@@ -108,13 +124,13 @@ func find(ctx context.Context, st *store.Store, selection Selection) ([]Scope, e
 	err := redisenv.EachPrimary(ctx, e.Client(), func(ctx context.Context, node *redis.Client) error {
 		mu.Lock()
 		defer mu.Unlock()
-		keys := node.Scan(ctx, 0, escapeGlob.Replace(prefix)+":{*", maxChunkItems).Iterator()
+		keys := node.Scan(ctx, 0, escapeGlob.Replace(prefix)+":{*", scanCount).Iterator()
 		for key := range keys.Vals(ctx) {
 			scope, name, isData := parseKey(strings.TrimPrefix(key, prefix+":{"))
-			if !isData || !selection.has(scope) {
+			if !isData || !selection.Has(scope) {
 				continue
 			}
-			if err := scope.checkKey(name); err != nil {
+			if err := scope.CheckKey(name); err != nil {
 				return err
 			}
 			found[scope] = true
@@ -124,10 +140,7 @@ func find(ctx context.Context, st *store.Store, selection Selection) ([]Scope, e
 	scopes := slices.SortedFunc(maps.Keys(found), func(a, b Scope) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
-	if err == nil && len(scopes) == 0 && selection.IsEverything() {
-		err = fmt.Errorf("there is no data under the prefix %q; is --prefix right?", prefix)
-	}
-	return scopes, cmp.Or(err, selection.checkFound(scopes))
+	return scopes, cmp.Or(err, selection.CheckFound(scopes))
 }
 
 // parseKey reads what follows a key's opening brace. The agenda and the list of sequences
