@@ -1,12 +1,13 @@
 TOOLS := $(CURDIR)/.tools
 LINT := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
 CODEGEN := $(TOOLS)/oapi-codegen-v2.9.0/oapi-codegen
-PACKAGES ?= ./...
+# A pattern does not cross from one module of go.work into another. The slowest tests come first, and so start first.
+PACKAGES ?= ./integration/... ./... ./examples/postgres/...
 BENCH ?= .
 FAULTS ?= 100
 SEED ?= $(shell date +%s)
 
-.PHONY: test short soak dist lint generate bench
+.PHONY: test short soak dist lint generate tidy bench
 
 test:
 	@scripts/ensure.sh redis postgres chromium ip python3
@@ -23,13 +24,15 @@ soak:
 lint: $(LINT)
 	@scripts/ensure.sh luacheck
 	luacheck lua bench/single.lua
-	go vet ./...
-	$(LINT) run
-	cd bench && go vet ./... && $(LINT) run
+	go vet $(PACKAGES) ./bench/...
+	$(LINT) run $(PACKAGES) ./bench/...
 
 generate: $(CODEGEN)
 	cd api/wire && $(CODEGEN) -config codegen.yaml ../openapi.yaml
 	go run ./internal/schema/generate
+
+tidy:
+	go list -m -f '{{.Dir}}' | xargs -I{} go -C {} mod tidy
 
 bench:
 	@scripts/ensure.sh redis etcd

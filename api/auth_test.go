@@ -80,10 +80,8 @@ func acceptedRoles() map[string]string {
 
 // eachOperation gives a request line for every operation in the specification.
 func eachOperation(visit func(operation, line string)) {
-	for path, item := range apitest.Specification().Paths.Map() {
-		for method, operation := range item.Operations() {
-			visit(operation.OperationID, method+" "+strings.NewReplacer("{", "", "}", "").Replace(path))
-		}
+	for _, operation := range apitest.Operations() {
+		visit(operation.ID, strings.NewReplacer("{", "", "}", "").Replace(operation.Route()))
 	}
 }
 

@@ -43,13 +43,10 @@ func TestACallerIsToldOfExactlyTheOperationsThatAcceptIt(t *testing.T) {
 // acceptedOperations tries every operation of the specification.
 func (s *site) acceptedOperations(credential string) []string {
 	var accepted []string
-	for path, item := range apitest.Specification().Paths.Map() {
-		for method := range item.Operations() {
-			operation := method + " " + path
-			line := strings.NewReplacer("{", "", "}", "").Replace(operation)
-			if s.do(line, "", credential).status != http.StatusForbidden {
-				accepted = append(accepted, operation)
-			}
+	for _, operation := range apitest.Operations() {
+		line := strings.NewReplacer("{", "", "}", "").Replace(operation.Route())
+		if s.do(line, "", credential).status != http.StatusForbidden {
+			accepted = append(accepted, operation.Route())
 		}
 	}
 	return accepted

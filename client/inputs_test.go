@@ -2,40 +2,26 @@ package client_test
 
 import (
 	"net/http"
-	"net/http/httptest"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/firstcome-go/firstcome/api"
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
-	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/internal/testkit/spec"
 )
 
-// lists reports whether openapi.yaml gives a request's operation a query parameter.
-func lists(r *http.Request, parameter string) bool {
-	for path, item := range apitest.Specification().Paths.Map() {
-		if r.Method+" "+path == apitest.Operation(r) {
-			return item.Parameters.GetByInAndName("query", parameter) != nil ||
-				item.GetOperation(r.Method).Parameters.GetByInAndName("query", parameter) != nil
-		}
-	}
-	return false
-}
-
 func stagingClient(t *testing.T) *client.Client {
-	server := must(api.New(redistest.Start(t).Store(), api.Config{}))
-	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	front := observedServer(t, func(operation spec.Operation, r *http.Request) {
 		for _, parameter := range []string{"namespace", "reason"} {
-			assert.Equal(t, lists(r, parameter), r.URL.Query().Has(parameter), "%s in %s", parameter, r.URL)
+			isListed := slices.Contains(operation.QueryParameters, parameter)
+			assert.Equal(t, isListed, r.URL.Query().Has(parameter), "%s in %s", parameter, r.URL)
 		}
-		server.ServeHTTP(w, r)
-	}))
-	t.Cleanup(front.Close)
+	})
 	return apitest.Client(t, client.Config{Servers: []string{front.URL}, Namespace: "staging"})
 }
 

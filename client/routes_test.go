@@ -23,6 +23,7 @@ import (
 	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/internal/testkit/spec"
 )
 
 func TestMain(m *testing.M) {
@@ -44,13 +45,24 @@ func all[T any](items iter.Seq2[T, error]) (list []T) {
 	return list
 }
 
+// observedServer serves the operations of openapi.yaml, and first shows each request to observe.
+func observedServer(t *testing.T, observe func(spec.Operation, *http.Request)) *httptest.Server {
+	server := must(api.New(redistest.Start(t).Store(), api.Config{}))
+	mux := http.NewServeMux()
+	for _, operation := range apitest.Operations() {
+		mux.HandleFunc(operation.Route(), func(w http.ResponseWriter, r *http.Request) {
+			observe(operation, r)
+			server.ServeHTTP(w, r)
+		})
+	}
+	front := httptest.NewServer(mux)
+	t.Cleanup(front.Close)
+	return front
+}
+
 func TestEveryOperationHasACall(t *testing.T) {
-	server, called := must(api.New(redistest.Start(t).Store(), api.Config{})), make(chan string, 1000)
-	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		called <- apitest.Operation(r)
-		server.ServeHTTP(w, r)
-	}))
-	defer front.Close()
+	called := make(chan string, 1000)
+	front := observedServer(t, func(operation spec.Operation, _ *http.Request) { called <- operation.Route() })
 	c := apitest.Client(t, client.Config{Servers: []string{front.URL}})
 	useCoupons(t.Context(), t, c)
 	usePromotions(t.Context(), t, c)
@@ -65,10 +77,8 @@ func TestEveryOperationHasACall(t *testing.T) {
 	for len(called) > 0 {
 		seen[<-called] = true
 	}
-	for path, item := range apitest.Specification().Paths.Map() {
-		for method := range item.Operations() {
-			assert.True(t, seen[method+" "+path] || !strings.HasPrefix(path, "/v1/"), "%s %s", method, path)
-		}
+	for _, operation := range apitest.Operations() {
+		assert.True(t, seen[operation.Route()] || !strings.HasPrefix(operation.Path, "/v1/"), operation.Route())
 	}
 }
 

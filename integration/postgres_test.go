@@ -67,7 +67,7 @@ func TestThePostgresExamples(t *testing.T) {
 	}
 
 	t.Run("IssueWith commits both or neither", func(t *testing.T) {
-		program := buildExample(t, "postgres/issuewith")
+		program := apitest.Build(t, "examples/postgres/issuewith")
 		issue := func(user string) *apitest.Process {
 			return start(program, "-campaign", "a", "-user", user, "-key", "k")
 		}
@@ -84,7 +84,7 @@ func TestThePostgresExamples(t *testing.T) {
 	})
 
 	t.Run("transfers lose no update", func(t *testing.T) {
-		program := buildExample(t, "postgres/transfer")
+		program := apitest.Build(t, "examples/postgres/transfer")
 		move := func(from, to, amount, think string) *apitest.Process {
 			return start(program, "-from", from, "-to", to, "-amount", amount, "-think", think)
 		}
@@ -121,7 +121,7 @@ func TestThePostgresExamples(t *testing.T) {
 				must(issuer.Redeem(t.Context(), coupon.RedeemRequest{Code: grant.Coupons[0].Code, Order: "o"}))
 			}
 		})
-		program := buildExample(t, "postgres/mirror")
+		program := apitest.Build(t, "examples/postgres/mirror")
 		// A row that is not yet committed stalls the mirror inside the transaction that holds entry 500.
 		must(db.Exec(t.Context(), `CREATE TABLE coupon_events (id bigint PRIMARY KEY, type text, at timestamptz, code text)`))
 		obstacle := must(db.Begin(t.Context()))

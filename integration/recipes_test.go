@@ -44,7 +44,7 @@ func exampleOfRecipe(t *testing.T, heading, name string) (program string) {
 	for _, block := range recipeBlocks(t, heading) {
 		assert.Contains(t, source, strings.ReplaceAll(block, "\t", ""))
 	}
-	return apitest.Build(t, apitest.Root(), "./examples/"+name)
+	return apitest.Build(t, "examples/"+name)
 }
 
 func TestTheRecipesOfCommandsDoWhatTheySay(t *testing.T) {

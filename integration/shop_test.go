@@ -73,7 +73,7 @@ type shopVisit struct {
 
 func visitShop(t *testing.T, args ...string) *shopVisit {
 	redistest.SkipIfShort(t)
-	program := apitest.Build(t, apitest.Root(), "./examples/shop")
+	program := apitest.Build(t, "examples/shop")
 	args = append([]string{"--port", "0", "--api-port", "0"}, args...)
 	v := &shopVisit{browser: newBrowser(t)}
 	v.process = apitest.Start(t, apitest.Command(nil, program, args...))

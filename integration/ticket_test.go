@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -153,16 +151,9 @@ func TestTwentyWorkersCompleteEachTicketOnceInOrder(t *testing.T) {
 	assert.EqualValues(t, total, must(tickets.Sequence(t.Context(), "s")).Counts.Done)
 }
 
-func buildExample(t *testing.T, name string) string {
-	path := filepath.Join(t.TempDir(), "example")
-	output, err := exec.Command("go", "build", "-o", path, "../examples/"+name).CombinedOutput()
-	require.NoError(t, err, string(output))
-	return path
-}
-
 func TestTheWorkerExampleRuns(t *testing.T) {
 	redistest.SkipIfShort(t)
-	worker := apitest.Start(t, apitest.Command(nil, buildExample(t, "worker"), "-redis", redistest.Start(t).URL(), "-add", "2"))
+	worker := apitest.Start(t, apitest.Command(nil, apitest.Build(t, "examples/worker"), "-redis", redistest.Start(t).URL(), "-add", "2"))
 	worker.Await(`T2 done: {"order":2}`)
 	worker.Signal(syscall.SIGINT)
 	finish(t, worker)

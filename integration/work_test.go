@@ -268,7 +268,7 @@ func TestWorkReleasesAJobThatOutlastsTheGraceTimeAfterSIGTERM(t *testing.T) {
 
 func TestTheWorkerExampleFinishesWhatItHasBegunAfterSIGTERM(t *testing.T) {
 	redistest.SkipIfShort(t)
-	program := apitest.Build(t, apitest.Root(), "./examples/worker")
+	program := apitest.Build(t, "examples/worker")
 	worker := apitest.Start(t, apitest.Command(nil, program, "-redis", redistest.Start(t).URL(), "-add", "20"))
 	worker.Await("T1 begun")
 	worker.Signal(syscall.SIGTERM)

@@ -3,7 +3,8 @@
 set -eu
 cd "$(dirname "$0")/.."
 version=$(git describe --tags --always --dirty 2>/dev/null || echo unknown)
-export CGO_ENABLED=0
+# Without the workspace, the dependencies have exactly the versions in go.mod.
+export CGO_ENABLED=0 GOWORK=off
 
 rm -rf dist
 for target in linux/amd64 linux/arm64 darwin/amd64 darwin/arm64; do

@@ -5,7 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -17,10 +17,14 @@ var (
 	scratch string
 	// building guards scratch and built, and is held through a build so that none is made twice.
 	building sync.Mutex
-	built    = map[recipe]string{}
+	built    = map[string]string{}
 )
 
-type recipe struct{ module, sources string }
+// Root returns the directory of the checkout.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+}
 
 // Main runs a package's tests and removes the programs that they built.
 func Main(m *testing.M) {
@@ -32,19 +36,17 @@ func Main(m *testing.M) {
 // Binary builds the firstcome command once, and returns its path.
 func Binary(t testing.TB) string {
 	t.Helper()
-	return Build(t, Root(), "./cmd/firstcome")
+	return Build(t, "cmd/firstcome")
 }
 
-// Build builds a program once, and returns its path. The sources are a package of the module in that
-// directory, or Go files from anywhere, whose imports that module then provides.
+// Build builds the program in a directory of the checkout once, and returns its path.
 //
 // It adds no compiler flag, not even -trimpath, so that every build shares its dependencies in Go's cache.
-func Build(t testing.TB, module string, sources ...string) string {
+func Build(t testing.TB, dir string) string {
 	t.Helper()
 	building.Lock()
 	defer building.Unlock()
-	wanted := recipe{module, strings.Join(sources, "\n")}
-	if path, ok := built[wanted]; ok {
+	if path, ok := built[dir]; ok {
 		return path
 	}
 	if scratch == "" {
@@ -53,11 +55,11 @@ func Build(t testing.TB, module string, sources ...string) string {
 		require.NoError(t, err)
 	}
 	path := filepath.Join(scratch, fmt.Sprint(len(built)), "firstcome")
-	cmd := exec.Command("go", append([]string{"build", "-o", path}, sources...)...)
-	cmd.Dir = module
+	cmd := exec.Command("go", "build", "-o", path)
+	cmd.Dir = filepath.Join(Root(), dir)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, string(output))
-	built[wanted] = path
+	built[dir] = path
 	return path
 }
