@@ -291,12 +291,13 @@ func TestAStoredDeadlineThatOutlastsItsCampaignIsShownCappedAndThenShortened(t *
 	t.Parallel()
 	s := withStock(t, 1)
 	s.reserveMany(1)
-	// In format 2 a campaign's record may end with its timer, and say nothing of its latest deadline.
-	const expiresAtField, lastOfFormat2 = 11, 41
+	// The record may have any upper bound for its latest deadline.
+	const expiresAtField, lapsesByField = 11, 42
 	expiry := s.clock.now.Add(time.Second)
 	fields := strings.Split(s.hash("main")["ca"], codec.FieldSeparator)
 	fields[expiresAtField] = codec.Time(expiry)
-	s.set("main", "ca", strings.Join(fields[:lastOfFormat2+1], codec.FieldSeparator))
+	fields[lapsesByField] = "9999999999999"
+	s.set("main", "ca", strings.Join(fields, codec.FieldSeparator))
 
 	assert.WithinDuration(t, expiry, s.reservation(idOf(0)).Deadline, 0)
 	s.succeed(couponscript.Tend{Name: "a"}.Step())

@@ -1,10 +1,10 @@
--- The chores of a namespace of campaigns: see core/waiting/maintenance.lua. The timer 'g<gen>' is for a campaign that has a line,
--- and 'r<gen>' for one that has reservations.
+-- The maintenance of a namespace of campaigns: see core/waiting/maintenance.lua. The timer 'g<gen>' is for a campaign
+-- that has a line, and 'r<gen>' for one that has reservations.
 
 local campaigns = require 'coupon.campaign.campaigns'
 local context = require 'core.store.context'
 local line = require 'core.waiting.line'
-local meta = require 'coupon.campaign.meta'
+local meta = require('coupon.campaign.meta').get
 local serving = require 'coupon.line.serving'
 
 -- A damaged campaign's line stays as it is. The calls that name the campaign report the damage.
@@ -19,7 +19,7 @@ local function fire(letter, gen)
   if campaign then
     campaign.timerAt = 0 -- firing has cleared it
     campaign.changed = true
-    campaigns.tend(campaign)
+    campaigns.settleLater(campaign)
   end
 end
 

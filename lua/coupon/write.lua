@@ -9,7 +9,7 @@ if result then return result end
 if ARGV[5] == 'issue' and not guard.full then
   local _, args, following = steps.readCall(5)
   if not ARGV[following] then
-    local ran, reply = pcall(require('coupon.issuing.shortcut'), args)
+    local ran, reply = pcall(require('coupon.issuing.shortcut').issue, args)
     if ran and reply then
       require('core.store.buffer').send()
       return guard.leave({ reply }, true)
@@ -19,16 +19,21 @@ end
 
 local function housekeeping()
   require('core.batch.expiry').sweep()
-  local meta = require('coupon.campaign.meta')()
+  local meta = require('coupon.campaign.meta').get()
   if meta.trash ~= '' then require('coupon.reaper').reapChunk() end
-  if meta.freesAt > 0 and meta.freesAt <= require('core.store.context').now then require('coupon.reservation.settlement').freeOrphans() end
+  if meta.freesAt > 0 and meta.freesAt <= require('core.store.context').now then
+    require('coupon.reservation.settlement').freeOrphans()
+  end
 end
 
 local function serveWaiters()
-  local toTend, hasWaiters = require('coupon.campaign.campaigns').toTend, require('core.waiting.waiter_count').get() > 0
-  if toTend[1] then require('coupon.reservation.settlement').settleAll() end
-  if toTend[1] and hasWaiters then require('coupon.line.serving').advanceUnblocked(toTend) end
-  if toTend[1] then require('coupon.reservation.settlement').finishBatch() end
+  local hasWaiters = require('core.waiting.waiter_count').get() > 0
+  if require('coupon.campaign.campaigns').toSettle[1] then
+    local settlement = require 'coupon.reservation.settlement'
+    settlement.settleAll()
+    if hasWaiters then require('coupon.line.serving').advance(settlement.unblockedGens()) end
+    settlement.finishBatch()
+  end
   if hasWaiters then require('coupon.line.serving').setTimers() end
 end
 

@@ -2,6 +2,9 @@
 --
 -- A campaign's gen is a number that is never given twice. Everything else refers to
 -- the gen, so a new campaign with a deleted one's name inherits nothing.
+--
+-- In memory, a campaign is its record and two more fields: its 'name', and 'deleted' once the batch has removed it.
+-- Whatever else a module knows of a campaign during a batch, it keeps in a table of its own, keyed by the campaign.
 
 local context = require 'core.store.context'
 local hash = require 'core.store.hash'
@@ -13,12 +16,13 @@ local waiter_count = require 'core.waiting.waiter_count'
 local stored = records.new(main, 'c', require 'coupon.gen.campaign_record')
 local listsByNames = {}
 -- The campaigns that the batch has read and that have reservations: see coupon/reservation/settlement.lua.
-local toTend = {}
+-- It is a list, and also has each campaign as a key.
+local toSettle = {}
 
-local function tend(campaign)
-  if campaign.isListed then return end
-  campaign.isListed = true
-  toTend[#toTend + 1] = campaign
+local function settleLater(campaign)
+  if toSettle[campaign] then return end
+  toSettle[campaign] = true
+  toSettle[#toSettle + 1] = campaign
 end
 
 -- Returns a live campaign, or nil.
@@ -26,7 +30,7 @@ local function find(name)
   local campaign = records.find(stored, name)
   if not campaign then return nil end
   campaign.name = name
-  if campaign.timerAt > 0 or campaign.waitlisted > 0 then tend(campaign) end
+  if campaign.timerAt > 0 or campaign.waitlisted > 0 then settleLater(campaign) end
   return campaign
 end
 
@@ -87,10 +91,13 @@ end
 
 -- Reports whether a request for some campaigns has nobody and nothing to wait for.
 local function areFree(list)
+  local now = context.now
   for i = 1, #list do
-    if list[i].extended and require('coupon.campaign.stock').isDue(list[i], context.now) then return false end
+    local campaign = list[i]
+    if campaign.heldUntil > now or lineLength(campaign) > 0 then return false end
+    if toSettle[campaign] and require('coupon.campaign.stock').isDue(campaign, now) then return false end
   end
-  return not firstContended(list)
+  return true
 end
 
 local function view(campaign)
@@ -107,7 +114,7 @@ return {
   remove = remove,
   firstContended = firstContended,
   areFree = areFree,
-  tend = tend,
-  toTend = toTend,
+  settleLater = settleLater,
+  toSettle = toSettle,
   view = view,
 }

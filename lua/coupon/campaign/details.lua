@@ -1,5 +1,6 @@
 -- The hash 'details'. '<gen>' is a campaign's display name and metadata, which issuing never reads.
--- '<gen>:<number>' is one of its waves: see coupon/campaign/waves.lua. 'h<gen>' is its history: see coupon/feed/history.lua.
+-- '<gen>:<number>' is one of its waves: see coupon/campaign/waves.lua.
+-- 'h<gen>' is its history: see coupon/feed/history.lua.
 
 local codec = require 'coupon.gen.details_record'
 local hash = require 'core.store.hash'

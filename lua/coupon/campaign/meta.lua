@@ -1,11 +1,12 @@
--- Returns the namespace's record 'meta', which is blank until something changes it.
+-- The namespace's record 'meta'.
 
 local records = require 'core.store.records'
 local scope = require 'core.store.scope'
 
 local metas = records.new(scope.main, '', require 'coupon.gen.meta_record')
 
-return function()
+-- Returns the record, which is blank until something changes it.
+local function get()
   local meta = records.find(metas, 'meta')
   if not meta then
     meta = records.add(metas, 'meta')
@@ -13,3 +14,5 @@ return function()
   end
   return meta
 end
+
+return { get = get }

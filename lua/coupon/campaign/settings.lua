@@ -2,7 +2,7 @@
 --
 --   ownerVisible, validFor, carryOver, waveLimit, reserveFor   each nil to keep it
 --   displayName, metadata                                      used only if setsName, or setsMetadata
---   waves, daily, maxWaves, maxStock                           see coupon/campaign/schedule.lua; an empty list keeps them
+--   waves, daily, maxWaves, maxStock                           see coupon/campaign/schedule.lua
 
 local context = require 'core.store.context'
 local details = require 'coupon.campaign.details'

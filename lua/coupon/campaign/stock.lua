@@ -1,6 +1,9 @@
--- What follows from a campaign's record alone: how much of its stock is left, and until when.
+-- How much of a campaign's stock is left, until when, and what it owes to its reservations.
 
-local stock = {}
+local stock = {
+  -- The campaigns whose waiting lists the batch has found damaged, as keys. They make no offers, and others go on.
+  damagedLists = {},
+}
 
 function stock.taken(campaign)
   return campaign.issued - campaign.restocked + campaign.reserved
@@ -20,7 +23,7 @@ end
 -- a lock may yet be taken back, and until then it could cost its user their place.
 function stock.mayOffer(campaign, now)
   if campaign.paused or now < campaign.opensAt or now >= stock.endsAt(campaign) then return false end
-  if campaign.hasDamagedList then return false end
+  if stock.damagedLists[campaign] then return false end
   return campaign.pending == 0 or campaign.heldUntil <= now
 end
 
@@ -34,12 +37,11 @@ end
 
 -- Reports whether a held reservation may have a deadline after the campaign's expiry.
 function stock.owesShortening(campaign)
-  if campaign.expiresAt == 0 or campaign.lapsesAt == 0 then return false end
-  return campaign.lapsesBy == 0 or campaign.lapsesBy > campaign.expiresAt
+  return campaign.expiresAt > 0 and campaign.lapsesAt > 0 and campaign.lapsesBy > campaign.expiresAt
 end
 
 function stock.owesEndOfList(campaign, now)
-  return campaign.waitlisted > 0 and stock.hasExpired(campaign, now) and not campaign.hasDamagedList
+  return campaign.waitlisted > 0 and stock.hasExpired(campaign, now) and not stock.damagedLists[campaign]
 end
 
 -- Reports whether coupon/reservation/settlement.lua may have something to settle.

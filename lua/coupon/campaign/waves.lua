@@ -12,6 +12,9 @@ local text = require 'core.store.text'
 
 local waves = { stored = records.new(details.hash, '', codec) }
 
+-- By campaign, what waves.upcoming has found, and the same wave if it is open. Each is false for none.
+local upcomingWaves, openWaves = {}, {}
+
 function waves.idOf(campaign, number)
   return campaign.gen .. ':' .. text.digits(number)
 end
@@ -64,21 +67,28 @@ local function ifItWillOpen(campaign, wave)
   return wave and waves.opensAt(campaign, wave) < stock.endsAt(campaign) and wave or nil
 end
 
--- Returns the wave that is open, or else the next that will be, or nil. The campaign remembers it for the
--- batch, so whoever changes its times or its waves must set 'upcoming' to nil.
+-- Returns the wave that is open, or else the next that will be, or nil. The answer is kept for the batch.
 function waves.upcoming(campaign)
-  if campaign.upcoming == nil then
+  local upcoming = upcomingWaves[campaign]
+  if upcoming == nil then
     local wave = waves.firstUnclosed(campaign)
     wave = wave and firstPast(campaign, wave.number, 'closesAt', campaign.opensAt)
-    campaign.upcoming = context.now < stock.endsAt(campaign) and ifItWillOpen(campaign, wave) or false
-    campaign.openWave = campaign.upcoming and waves.opensAt(campaign, wave) <= context.now and wave
+    upcoming = context.now < stock.endsAt(campaign) and ifItWillOpen(campaign, wave) or false
+    upcomingWaves[campaign] = upcoming
+    openWaves[campaign] = upcoming and waves.opensAt(campaign, upcoming) <= context.now and upcoming
   end
-  return campaign.upcoming or nil
+  return upcoming or nil
+end
+
+-- Whoever changes a campaign's times or its waves must call this.
+function waves.forgetUpcoming(campaign)
+  upcomingWaves[campaign] = nil
+  openWaves[campaign] = nil
 end
 
 local function open(campaign)
-  if campaign.upcoming == nil then waves.upcoming(campaign) end
-  return campaign.openWave or nil
+  waves.upcoming(campaign)
+  return openWaves[campaign] or nil
 end
 
 -- Returns what a request that arrives now must take along, if it waits.
@@ -94,8 +104,9 @@ end
 -- Returns the wave of a request, given its number if it has waited. A request that arrived
 -- in none, or has rules.NOT_ADMITTED for a number, gets the one that is open now, or nil.
 function waves.ofRequest(campaign, numberText)
-  local current = open(campaign)
-  local number = numberText and tonumber(numberText) or 0
+  local current = openWaves[campaign] or open(campaign)
+  if not numberText then return current end
+  local number = tonumber(numberText) or 0
   if number == 0 or number > campaign.waveCount then return current end
   return waves.numbered(campaign, number)
 end

@@ -14,7 +14,7 @@ local buffer = require 'core.store.buffer'
 local commit = require 'core.store.commit'
 local context = require 'core.store.context'
 local keys = require 'coupon.gen.keys'
-local meta = require 'coupon.campaign.meta'
+local meta = require('coupon.campaign.meta').get
 local text = require 'core.store.text'
 
 local emitted, count = {}, 0

@@ -1,9 +1,6 @@
 -- Finds a campaign's administrative events without a walk through the feed. In the hash 'details', 'h<gen>' has
 -- the numbers of the latest ones. Changes to the campaign are kept apart from reversals of its coupons, so that a
 -- day of refunds cannot push out who changed the stock.
---
--- It does not raise the format: the first release never reads that hash. Its servers note nothing here, and
--- leave the record behind when they delete a campaign.
 
 local codec = require 'coupon.gen.history_record'
 local details = require 'coupon.campaign.details'

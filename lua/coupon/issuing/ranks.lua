@@ -14,6 +14,8 @@ local stored = hash.new(keys.ranks)
 -- A chunk is a list of pieces which, joined, make its field. Adding to it needs no more than
 -- that. It is 'split', into one piece for each entry, only when an entry is read or removed.
 local chunks = {}
+-- By campaign, the chunk that was used last. Its 'base' is the rank before its first.
+local latestChunks = {}
 
 local function encodeChanged()
   for field, chunk in pairs(chunks) do
@@ -27,16 +29,17 @@ end
 
 commit.register({ stage = commit.ENCODE, save = encodeChanged })
 
--- Returns the chunk that has a rank, and the rank's place in it. The campaign remembers its latest chunk.
+-- Returns the chunk that has a rank, and the rank's place in it.
 local function chunkAt(campaign, rank)
   local place = (rank - 1) % CHUNK + 1
-  if campaign.chunkBase ~= rank - place then
-    local field = campaign.gen .. ':' .. text.digits((rank - place) / CHUNK)
-    chunks[field] = chunks[field] or { pieces = { hash.get(stored, field) or nil }, changed = false }
-    campaign.chunk = chunks[field]
-    campaign.chunkBase = rank - place
-  end
-  return campaign.chunk, place
+  local chunk = latestChunks[campaign]
+  if chunk and chunk.base == rank - place then return chunk, place end
+  local base = rank - place
+  local field = campaign.gen .. ':' .. text.digits(base / CHUNK)
+  chunk = chunks[field] or { pieces = { hash.get(stored, field) or nil }, base = base, changed = false }
+  chunks[field] = chunk
+  latestChunks[campaign] = chunk
+  return chunk, place
 end
 
 local function entriesOf(chunk)

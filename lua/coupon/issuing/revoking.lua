@@ -1,4 +1,4 @@
--- Revokes a coupon, and returns nil or a refusal. 'args' has the restock, restoreLimit and author of the revoke step.
+-- Revoking a coupon.
 
 local context = require 'core.store.context'
 local coupons = require 'coupon.issuing.coupons'
@@ -12,7 +12,8 @@ local function hasReturned(coupon, letter)
   return string.find(coupon.returned, letter, 1, true) ~= nil
 end
 
-return function(coupon, args)
+-- Returns nil or a refusal. 'args' has the restock, restoreLimit and author of the revoke step.
+local function revoke(coupon, args)
   local campaign = coupon.campaign
   if args.restock and campaign.pool then
     return reply.refuse('invalid', "restock does not apply: a pool's stock is its codes", 'restock')
@@ -43,3 +44,5 @@ return function(coupon, args)
   coupons.save(coupon, 'v', args.author)
   return nil
 end
+
+return { revoke = revoke }

@@ -41,26 +41,29 @@ local function servesShoppers(campaign)
   return campaign.public and campaign.reserveFor == 0
 end
 
--- Returns when a campaign, or its open or next wave, opens. Returns nil if it has closed.
-local function openingOf(campaign)
-  if campaign.waveCount == 0 then return now < stock.endsAt(campaign) and campaign.opensAt or nil end
-  local waves = require 'coupon.campaign.waves'
-  local wave = waves.upcoming(campaign)
-  return wave and waves.opensAt(campaign, wave)
+-- Returns nil if a campaign is taking requests now. Otherwise it returns the code of the refusal, the counter of
+-- those, and for not_open when the campaign or its next wave opens.
+local function whyClosed(campaign)
+  local opensAt = campaign.opensAt
+  if campaign.waveCount > 0 then
+    local waves = require 'coupon.campaign.waves'
+    local wave = waves.upcoming(campaign)
+    if not wave then return 'closed', 'refusedClosed' end
+    opensAt = waves.opensAt(campaign, wave)
+  elseif now >= stock.endsAt(campaign) then
+    return 'closed', 'refusedClosed'
+  end
+  if now < opensAt then return 'not_open', 'refusedNotOpen', opensAt end
+  if campaign.paused then return 'paused', 'refusedPaused' end
 end
 
 -- Returns a refusal unless every campaign is taking requests now. A request is judged by this once, on arrival.
 local function refusalIfClosed(list)
   for i = 1, #list do
-    local campaign = list[i]
-    local opensAt = openingOf(campaign)
-    if not opensAt then
-      return turnAway(campaign, 'closed', 'refusedClosed')
-    elseif now < opensAt then
-      local times = digits(opensAt) .. FIELD .. nowText
-      return turnAway(campaign, 'not_open', 'refusedNotOpen') .. PART .. times
-    elseif campaign.paused then
-      return turnAway(campaign, 'paused', 'refusedPaused')
+    local code, counter, opensAt = whyClosed(list[i])
+    if code then
+      local refusal = turnAway(list[i], code, counter)
+      return opensAt and refusal .. PART .. digits(opensAt) .. FIELD .. nowText or refusal
     end
   end
   return nil
@@ -68,9 +71,8 @@ end
 
 -- Is the verdict of refusalIfClosed, and counts no refusal.
 local function areOpen(list)
-  for _, campaign in ipairs(list) do
-    local opensAt = openingOf(campaign)
-    if not opensAt or now < opensAt or campaign.paused then return false end
+  for i = 1, #list do
+    if whyClosed(list[i]) then return false end
   end
   return true
 end
@@ -91,15 +93,15 @@ local function turnAwayUntilNextWave(campaign, wave, code, counter)
   return refusal .. PART .. FIELD .. nowText .. FIELD .. digits(opensAt)
 end
 
--- Is refusalIfSpent for the waves. It leaves the request's wave in each campaign's 'turnWave'.
+-- Is refusalIfSpent for the waves.
 local function refusalIfWaveSpent(list, user, arrivedIn)
-  local waves = require 'coupon.campaign.waves'
+  local waves, found = require 'coupon.campaign.waves', {}
   for i = 1, #list do
     local campaign = list[i]
     if campaign.waveCount > 0 then
       local wave = waves.ofRequest(campaign, arrivedIn and arrivedIn[i])
       if not wave then return refusalIfClosed({ campaign }) end
-      campaign.turnWave = wave
+      found[i] = wave
       local isLimited = campaign.waveLimit > 0 and get(userHash, user)
       if isLimited and users.usageInWave(user, campaign.gen, wave.number) >= campaign.waveLimit then
         return turnAwayUntilNextWave(campaign, wave, 'limit_reached', 'refusedLimitReached')
@@ -107,17 +109,19 @@ local function refusalIfWaveSpent(list, user, arrivedIn)
     end
   end
   for i = 1, #list do
-    local campaign = list[i]
-    if campaign.waveCount > 0 and waves.left(campaign, campaign.turnWave) <= 0 then
-      return turnAwayUntilNextWave(campaign, campaign.turnWave, 'sold_out', 'refusedSoldOut')
+    local wave = found[i]
+    if wave and waves.left(list[i], wave) <= 0 then
+      return turnAwayUntilNextWave(list[i], wave, 'sold_out', 'refusedSoldOut')
     end
   end
-  return nil
+  return nil, found
 end
 
 -- Returns a refusal unless a user can have one coupon of each campaign. A request is judged by this at its
 -- turn. 'arrivedIn' has the numbers of its waves, if it has waited: see coupon/campaign/waves.lua.
 -- 'needsNoStock' is for a request that is content with the waiting list.
+--
+-- If it may go on and any campaign has waves, the second result has the wave to take from at that campaign's index.
 local function refusalIfSpent(list, user, arrivedIn, needsNoStock)
   local isKnown, hasWaves = get(userHash, user), false
   for i = 1, #list do
@@ -129,39 +133,49 @@ local function refusalIfSpent(list, user, arrivedIn, needsNoStock)
     if isKnown and isAtLimit(campaign, user) then
       return turnAway(campaign, 'limit_reached', 'refusedLimitReached')
     end
-    hasWaves = hasWaves or campaign.waveCount > 0
+    if campaign.waveCount > 0 then hasWaves = true end
   end
-  local refusal = hasWaves and refusalIfWaveSpent(list, user, arrivedIn)
-  if refusal then return refusal end
+  local refusal, waves
+  if hasWaves then
+    refusal, waves = refusalIfWaveSpent(list, user, arrivedIn)
+    if refusal then return refusal end
+  end
   for i = 1, #list do
     if not needsNoStock and isSoldOut(list[i]) then return turnAway(list[i], 'sold_out', 'refusedSoldOut') end
   end
   if guard.full then return require('core.store.reply').FULL end
-  return nil
+  return nil, waves
 end
 
--- Takes a unit from the wave that refusalIfSpent has just found. Returns the wave's number.
-local function takeFromWave(campaign)
-  local wave = campaign.turnWave
+-- Takes a unit from a wave that refusalIfSpent has found. Returns the wave's number.
+local function takeFromWave(wave)
   wave.taken = wave.taken + 1
   wave.changed = true
   return wave.numberText
 end
 
--- Returns the texts that a campaign's new coupons have in this batch. An update sets 'terms' to nil.
+-- By campaign, the texts of the 'expiry' and the 'validity' that its new coupons have in this batch.
+local knownTerms = {}
+
 local function termsOf(campaign)
   local expiresAt = stock.expiryOf(campaign, now, campaign.validFor)
-  campaign.terms = {
+  local terms = {
     expiry = expiresAt > 0 and digits(expiresAt) or '',
     validity = stock.writeValidity(campaign.validFor),
   }
-  return campaign.terms
+  knownTerms[campaign] = terms
+  return terms
+end
+
+-- Whoever changes a campaign's settings must call this.
+local function forgetTerms(campaign)
+  knownTerms[campaign] = nil
 end
 
 -- Gives a user the campaign's next rank, in the state i(ssued) or p(ending). A pool's next code takes
--- the place of the fresh key. Returns the coupon's key, code, rank, expiry and wave. 'reservedIn' is
--- given if the unit and the allowance were taken by a reservation: its wave, or ''.
-local function mint(campaign, user, receipt, key, state, reservedIn)
+-- the place of the fresh key. 'wave' is the number of the wave that the unit was taken from, or ''. 'wasReserved'
+-- says that a reservation has used the user's allowance already. Returns the coupon's key, code, rank and expiry.
+local function mint(campaign, user, receipt, key, state, wave, wasReserved)
   local number, spelling = campaign.issued + 1, ''
   if campaign.pool then
     key, spelling = ranks.codeAt(campaign, number)
@@ -172,9 +186,8 @@ local function mint(campaign, user, receipt, key, state, reservedIn)
   campaign.issued = number
   campaign.changed = true
 
-  local gen, rank, terms = campaign.gen, digits(number), campaign.terms or termsOf(campaign)
-  local wave = reservedIn or campaign.turnWave and takeFromWave(campaign) or ''
-  local previous = reservedIn and users.link(user, gen, rank) or users.charge(user, gen, rank, wave)
+  local gen, rank, terms = campaign.gen, digits(number), knownTerms[campaign] or termsOf(campaign)
+  local previous = wasReserved and users.link(user, gen, rank) or users.charge(user, gen, rank, wave)
   local encode = (wave ~= '' or terms.validity ~= '') and codec.extended or grantedRecord
   put(couponHash, key, encode(gen, spelling, previous, receipt, state, rank, nowText, user, wave, terms.validity))
   local code = spelling ~= '' and spelling or key
@@ -185,7 +198,7 @@ local function mint(campaign, user, receipt, key, state, reservedIn)
     campaign.pending = campaign.pending + 1
     require('coupon.campaign.index').addPending(gen, rank)
   end
-  return key, code, rank, terms.expiry, wave
+  return key, code, rank, terms.expiry
 end
 
 -- Grants one coupon of each campaign, or none. 'request' has the user, the receipt, codes (a fresh key for each
@@ -197,11 +210,12 @@ local function grant(list, request, state)
     if closed then return closed end
     arrivedIn = nil
   end
-  local refusal = refusalIfSpent(list, user, arrivedIn)
+  local refusal, waves = refusalIfSpent(list, user, arrivedIn)
   if refusal then return refusal end
   local keys, views = text.split(request.codes, LIST), {}
   for i = 1, #list do
-    local key, code, rank, expiry, wave = mint(list[i], user, receipt, keys[i], state)
+    local wave = waves and waves[i] and takeFromWave(waves[i]) or ''
+    local key, code, rank, expiry = mint(list[i], user, receipt, keys[i], state, wave)
     keys[i] = key
     views[i] = require('coupon.gen.coupon_view').granted(list[i].name, code, state, rank, nowText, user, expiry, wave)
   end
@@ -222,6 +236,7 @@ return {
   isAtLimit = isAtLimit,
   takeFromWave = takeFromWave,
   refusalIfSpent = refusalIfSpent,
+  forgetTerms = forgetTerms,
   mint = mint,
   grant = grant,
 }

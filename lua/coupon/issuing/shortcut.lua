@@ -34,7 +34,7 @@ local function isNew(user, receipt, code)
 end
 
 -- Returns the reply to the arguments of coupon/steps/issue.lua, having queued the commands; or nil.
-return function(args)
+local function issue(args)
   local name, user, receipt, code = args.names, args.user, args.receipt, args.codes
   local stored = redis.call('HMGET', coreKeys.main, 'meta', 'c' .. name, 'standing')
   if args.phase ~= 'arrive' or not stored[2] or stored[3] then return nil end
@@ -44,10 +44,11 @@ return function(args)
   if not isPlain(campaign, args.publicOnly) or not isNew(user, receipt, code) then return nil end
   if redis.call('ZRANGEBYSCORE', coreKeys.sweep, '-inf', context.nowText, 'LIMIT', '0', '1')[1] then return nil end
 
-  campaign.issued = campaign.issued + 1
+  local issued = campaign.issued + 1
+  campaign.issued = issued
   meta.events = meta.events + 1
-  local gen, rank, now = campaign.gen, digits(campaign.issued), context.nowText
-  local chunkField = gen .. ':' .. digits(math.floor((campaign.issued - 1) / CHUNK))
+  local gen, rank, now = campaign.gen, digits(issued), context.nowText
+  local chunkField = gen .. ':' .. digits(math.floor((issued - 1) / CHUNK))
   local chunk = redis.call('HGET', keys.ranks, chunkField)
   local event = require('coupon.gen.issued_view').encode(name, code, 'i', rank, now, user)
   local coupon = require('coupon.gen.coupon_record').granted(gen, '', '', receipt, 'i', rank, now, user)
@@ -59,13 +60,16 @@ return function(args)
     entry[9] = '1' .. FIELD .. expiry .. FIELD
   end
 
-  buffer.add(entry)
-  buffer.add({ 'HSET', coreKeys.main, 'meta', metaText, 'c' .. name, campaignText })
-  buffer.add({ 'HSET', keys.coupons, code, coupon })
-  buffer.add({ 'HSET', keys.users, user, ',' .. gen .. ':1:' .. rank })
-  buffer.add({ 'HSET', keys.ranks, chunkField, chunk and chunk .. LIST .. code or code })
+  local add = buffer.add
+  add(entry)
+  add({ 'HSET', coreKeys.main, 'meta', metaText, 'c' .. name, campaignText })
+  add({ 'HSET', keys.coupons, code, coupon })
+  add({ 'HSET', keys.users, user, ',' .. gen .. ':1:' .. rank })
+  add({ 'HSET', keys.ranks, chunkField, chunk and chunk .. LIST .. code or code })
   if receipt ~= '' then
-    buffer.add({ 'HSET', keys.receipts, receipt, args.publicOnly and code .. BY_SHOPPER or code })
+    add({ 'HSET', keys.receipts, receipt, args.publicOnly and code .. BY_SHOPPER or code })
   end
   return require('coupon.gen.brief_view').encode(rank, now, code, expiry, '')
 end
+
+return { issue = issue }

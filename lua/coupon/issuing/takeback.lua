@@ -24,11 +24,12 @@ end
 
 -- Others were served while an outage held the grant up, so its rank cannot be taken out.
 local function revokeOvertaken(coupon)
-  require('coupon.issuing.revoking')(coupon, { restock = not coupon.campaign.pool, restoreLimit = true, author = '' })
+  local terms = { restock = not coupon.campaign.pool, restoreLimit = true, author = '' }
+  require('coupon.issuing.revoking').revoke(coupon, terms)
 end
 
 -- Gives back the stock, allowance and idempotency key of the coupons that a hold's caller was granted itself.
-return function(hold)
+local function takeBack(hold)
   if not hold.fresh then return end
   local receipt, kept = '', {}
   for _, coupon in ipairs(pending.under(hold)) do
@@ -49,3 +50,5 @@ return function(hold)
     hash.put(hashes.coupons, coupon.key, codec.encode(coupon))
   end
 end
+
+return { takeBack = takeBack }

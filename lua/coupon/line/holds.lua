@@ -5,7 +5,7 @@ local campaigns = require 'coupon.campaign.campaigns'
 local codec = require 'coupon.gen.hold_record'
 local context = require 'core.store.context'
 local expiring = require 'core.store.expiring'
-local meta = require 'coupon.campaign.meta'
+local meta = require('coupon.campaign.meta').get
 local text = require 'core.store.text'
 local view_codec = require 'coupon.gen.hold_view'
 

@@ -58,7 +58,7 @@ end
 -- Settles the reservations of a request's campaigns. Returns the first that has too many left to answer it, or nil.
 local function firstBehind(list, request)
   for _, campaign in ipairs(list) do
-    if campaign.extended and stock.isDue(campaign, context.now) then
+    if stock.isDue(campaign, context.now) then
       return require('coupon.reservation.settlement').firstBehind(list, request)
     end
   end
@@ -117,6 +117,9 @@ local function advance(gens)
   end
 end
 
+-- The campaigns whose lines catchUp has served in this batch, as keys.
+local caughtUp = {}
+
 -- Serves what can be served, and then returns the first campaign that a newcomer would have to wait
 -- for, or nil. Once in a batch is enough: only a release or a departure moves a line again, and
 -- those advance it themselves.
@@ -124,22 +127,13 @@ local function catchUp(list)
   if not campaigns.firstContended(list) then return nil end
   local gens = {}
   for _, campaign in ipairs(list) do
-    if not campaign.caughtUp then
-      campaign.caughtUp = true
+    if not caughtUp[campaign] then
+      caughtUp[campaign] = true
       gens[#gens + 1] = campaign.gen
     end
   end
   advance(gens)
   return campaigns.firstContended(list)
-end
-
--- Serves the lines of those campaigns that may have been behind until now.
-local function advanceUnblocked(list)
-  local gens = {}
-  for _, campaign in ipairs(list) do
-    if campaign.wasDue and not campaign.deleted then gens[#gens + 1] = campaign.gen end
-  end
-  advance(gens)
 end
 
 local function release(hold)
@@ -176,7 +170,6 @@ return {
   serve = serve,
   watch = watch,
   advance = advance,
-  advanceUnblocked = advanceUnblocked,
   catchUp = catchUp,
   release = release,
   clearIfLapsed = clearIfLapsed,

@@ -6,7 +6,7 @@
 
 local campaigns = require 'coupon.campaign.campaigns'
 local feed_view = require 'coupon.gen.feed_view'
-local meta = require 'coupon.campaign.meta'
+local meta = require('coupon.campaign.meta').get
 local reply = require 'core.store.reply'
 
 local function run(args)

@@ -7,7 +7,7 @@ local changes_view = require 'core.gen.changes_view'
 local context = require 'core.store.context'
 local coreKeys = require 'core.gen.keys'
 local keys = require 'coupon.gen.keys'
-local meta = require 'coupon.campaign.meta'
+local meta = require('coupon.campaign.meta').get
 local reply = require 'core.store.reply'
 local text = require 'core.store.text'
 

@@ -5,9 +5,9 @@
 -- Replies    ok, then the stretch of the feed from there on, then each timed event | cursor_expired.
 --            There may be fewer than the limit, if they are large.
 
-local feed = require 'coupon.feed.entries'
+local entries = require 'coupon.feed.entries'
 local feed_view = require 'coupon.gen.feed_view'
-local meta = require 'coupon.campaign.meta'
+local meta = require('coupon.campaign.meta').get
 local reply = require 'core.store.reply'
 
 local function run(args)
@@ -26,12 +26,12 @@ local function run(args)
   local parts = { feed_view.encode(after, counters.events) }
   local bytes = 0
   while after < last and bytes < reply.PAGE_BYTES do
-    local events, base, values = feed.entryAfter(after)
+    local events, base, values = entries.entryAfter(after)
     if not events then
       if #parts > 1 then break end
       return reply.refuse('cursor_expired', 'event ' .. (after + 1) .. ' is missing from the feed')
     end
-    feed.addViews(parts, events, values, after - base + 1, math.min(#events, last - base))
+    entries.addViews(parts, events, values, after - base + 1, math.min(#events, last - base))
     bytes = bytes + #values[4]
     after = base + #events
   end

@@ -9,7 +9,7 @@ local examined_view = require 'coupon.gen.examined_view'
 local hash = require 'core.store.hash'
 local hashes = require 'coupon.campaign.hashes'
 local index = require 'coupon.campaign.index'
-local meta = require 'coupon.campaign.meta'
+local meta = require('coupon.campaign.meta').get
 local ranks = require 'coupon.issuing.ranks'
 local reply = require 'core.store.reply'
 local text = require 'core.store.text'
@@ -25,10 +25,9 @@ local function flawOf(campaign, rank, coupon, latest)
     return 'is missing from the pending list'
   end
   if (tonumber(latest) or 0) < rank then return "is missing from its user's index" end
-  if coupon.receipt ~= '' and not string.find(hash.get(hashes.receipts, coupon.receipt) or '', coupon.key, 1, true) then
-    return 'has lost its receipt'
-  end
-  return ''
+  if coupon.receipt == '' then return '' end
+  local keys = hash.get(hashes.receipts, coupon.receipt) or ''
+  return string.find(keys, coupon.key, 1, true) and '' or 'has lost its receipt'
 end
 
 local function examine(campaign, rank, coupon)

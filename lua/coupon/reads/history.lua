@@ -5,9 +5,9 @@
 --            There may be fewer than the limit, if they or their entries are large.
 
 local campaigns = require 'coupon.campaign.campaigns'
-local feed = require 'coupon.feed.entries'
+local entries = require 'coupon.feed.entries'
 local history = require 'coupon.feed.history'
-local meta = require 'coupon.campaign.meta'
+local meta = require('coupon.campaign.meta').get
 local numbered_view = require 'coupon.gen.numbered_view'
 local reply = require 'core.store.reply'
 local text = require 'core.store.text'
@@ -30,10 +30,10 @@ local function run(args)
       parts[1] = text.digits(numbers[i - 1])
       break
     end
-    local events, base, values = feed.entryAfter(number - 1)
+    local events, base, values = entries.entryAfter(number - 1)
     if events then
       local views = {}
-      feed.addViews(views, events, values, number - base, number - base)
+      entries.addViews(views, events, values, number - base, number - base)
       parts[#parts + 1] = numbered_view.encode(text.digits(number), views[1])
       bytes = bytes + #values[4]
     end

@@ -17,7 +17,7 @@ local MAX_RECORDS = 256
 local BYTES_PER_RECORD = 1024
 
 -- A cursor with this rank finds no coupon in its campaign, so the list goes on with the next one.
--- It tells nothing about a coupon that is not shown, and the first release reads it in the same way.
+-- It tells nothing about a coupon that is not shown.
 local PAST_EVERY_RANK = 9999999999999
 
 local function cursorAt(gen, rank)

@@ -2,10 +2,10 @@
 --
 -- Arguments  id; shopper, whose it must be, or ''
 -- Replies    ok, then the reservation, then the last event's number, then the name of a campaign that
---            must be tended before it is up to date and stored so, or '' | not_found
+--            must be settled before it is up to date and stored so, or '' | not_found
 
 local context = require 'core.store.context'
-local meta = require 'coupon.campaign.meta'
+local meta = require('coupon.campaign.meta').get
 local reply = require 'core.store.reply'
 local reservations = require 'coupon.reservation.reservations'
 local stock = require 'coupon.campaign.stock'

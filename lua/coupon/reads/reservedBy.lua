@@ -5,7 +5,7 @@
 
 local reply = require 'core.store.reply'
 local reservations = require 'coupon.reservation.reservations'
-local reserved = require 'coupon.reservation.storage'
+local storage = require 'coupon.reservation.storage'
 
 -- A cursor is the time and id of the last one shown. If that has been freed since, the list goes on by the time.
 local function startOf(ids, cursor)
@@ -17,7 +17,7 @@ local function startOf(ids, cursor)
 end
 
 local function run(args)
-  local ids, parts, last = reserved.idsOf(args.user), { '' }, nil
+  local ids, parts, last = storage.idsOf(args.user), { '' }, nil
   local first, latest = startOf(ids, args.after)
   for i = first, 1, -1 do
     local reservation = reservations.load(ids[i])

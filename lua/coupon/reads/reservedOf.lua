@@ -10,7 +10,7 @@ local index = require 'coupon.campaign.index'
 local inspected_view = require 'coupon.gen.inspected_view'
 local reply = require 'core.store.reply'
 local reservations = require 'coupon.reservation.reservations'
-local reserved = require 'coupon.reservation.storage'
+local storage = require 'coupon.reservation.storage'
 local text = require 'core.store.text'
 local users = require 'coupon.issuing.users'
 local waitlist = require 'coupon.reservation.waitlist'
@@ -44,11 +44,11 @@ local function flawOf(campaign, section, item, reservation)
   if section == 'h' and (campaign.lapsesAt == 0 or campaign.lapsesAt > item.timeText + 0) then
     return 'would not be noticed when it lapses'
   end
-  if section == 'h' and campaign.lapsesBy > 0 and campaign.lapsesBy < item.timeText + 0 then
+  if section == 'h' and campaign.lapsesBy < item.timeText + 0 then
     return 'would not be noticed if its campaign expired first'
   end
   if section == 'w' and reservations.positionOf(reservation) ~= item.position then return 'has a wrong position' end
-  if not reserved.has(reservation.user, reserved.itemOf(reservation)) then
+  if not storage.has(reservation.user, storage.itemOf(reservation)) then
     return "is missing from its user's index"
   end
   return ''

@@ -2,10 +2,10 @@
 
 local reply = require 'core.store.reply'
 local reservations = require 'coupon.reservation.reservations'
-local reserved = require 'coupon.reservation.storage'
+local storage = require 'coupon.reservation.storage'
 local text = require 'core.store.text'
 
-local reservationkeys = {}
+local replay = {}
 
 local function namesAgree(reservation, request)
   local names = text.split(request.names, LIST)
@@ -24,7 +24,7 @@ end
 
 -- Returns the reservation that a receipt leads to, the ttl that it was sent with, and whether it is an alias. Or nil.
 local function find(user, receipt)
-  local id, askedByAlias = reserved.idOfReceipt(user, receipt)
+  local id, askedByAlias = storage.idOfReceipt(user, receipt)
   local reservation = id and reservations.load(id)
   if not reservation then return nil end
   return reservation, askedByAlias or reservation.asked, askedByAlias ~= nil
@@ -41,7 +41,7 @@ local function findEarlier(request)
 end
 
 -- Returns the reply to a request whose receipt has made a reservation, or nil.
-function reservationkeys.replay(request)
+function replay.replay(request)
   local earlier, asked, isAlias = findEarlier(request)
   if not earlier then return nil end
   -- Only a request for the list can be an alias.
@@ -53,10 +53,10 @@ end
 
 -- Is replay for a shopper who may not reserve in these campaigns, because the one that they reserved in is gone.
 -- The reply is the same whether or not a private campaign has taken its name.
-function reservationkeys.replayIfDeleted(request)
+function replay.replayIfDeleted(request)
   local earlier = findEarlier(request)
   if not earlier or earlier.isWhole or not reservations.isVisibleToOwner(earlier) then return nil end
-  return reservationkeys.replay(request)
+  return replay.replay(request)
 end
 
-return reservationkeys
+return replay

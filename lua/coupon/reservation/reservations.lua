@@ -8,12 +8,12 @@ local events = require 'coupon.feed.events'
 local hash = require 'core.store.hash'
 local hashes = require 'coupon.campaign.hashes'
 local records = require 'core.store.records'
-local reserved = require 'coupon.reservation.storage'
 local stock = require 'coupon.campaign.stock'
+local storage = require 'coupon.reservation.storage'
 local text = require 'core.store.text'
 local view_codec = require 'coupon.gen.reservation_view'
 
-local stored = records.new(reserved.hash, '', codec)
+local stored = records.new(storage.hash, '', codec)
 
 local reservations = {
   -- The kinds of event.
@@ -36,7 +36,7 @@ reservations.textOf = textOf
 local wanted = {}
 
 function reservations.want(id)
-  hash.want(reserved.hash, id)
+  hash.want(storage.hash, id)
   wanted[#wanted + 1] = id
 end
 
@@ -120,7 +120,7 @@ end
 -- Returns a new reservation for a request and its campaigns. The caller gives it a state.
 function reservations.add(request, list, ttl)
   local id, gens = request.subject, list[1].gen
-  while hash.get(reserved.hash, id) or stored.byId[id] do id = id .. 'X' end
+  while hash.get(storage.hash, id) or stored.byId[id] do id = id .. 'X' end
   for i = 2, #list do gens = gens .. LIST .. list[i].gen end
   return records.add(stored, id, {
     id = id, gens = gens, user = request.user, receipt = request.receipt, state = '', createdAt = context.nowText,
@@ -131,7 +131,7 @@ function reservations.add(request, list, ttl)
 end
 
 function reservations.remove(reservation)
-  reserved.remove(reservation)
+  storage.remove(reservation)
   records.remove(stored, reservation.id)
 end
 

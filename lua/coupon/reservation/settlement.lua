@@ -12,18 +12,24 @@ local campaigns = require 'coupon.campaign.campaigns'
 local context = require 'core.store.context'
 local index = require 'coupon.campaign.index'
 local reservations = require 'coupon.reservation.reservations'
-local reserved = require 'coupon.reservation.storage'
-local reserving = require 'coupon.reservation.transitions'
 local rules = require 'coupon.issuing.rules'
 local stock = require 'coupon.campaign.stock'
+local storage = require 'coupon.reservation.storage'
 local text = require 'core.store.text'
+local transitions = require 'coupon.reservation.transitions'
 local users = require 'coupon.issuing.users'
 
 local now = context.now
 local FETCHED_AT_ONCE = 32
 local REAPED_AT_ONCE = 64
 
-local tending = {}
+local settlement = {}
+
+-- What the batch has learned of each campaign.
+--   scans      by schedule and start: the 'items' fetched, the 'next' to look at, the 'place' passed, and 'hasMore'
+--   headSlots  the first slot of the leaf that heads its waiting list
+--   wereDue    true if it had something due, so that requests may be waiting in its line for that
+local scans, headSlots, wereDue = {}, {}, {}
 
 local function mayGoOn()
   return budget.tending > 0 and not context.exhausted
@@ -42,9 +48,9 @@ end
 local function firstScheduled(campaign, letter, after)
   local start = after and text.padded(text.digits(after + 1)) or ''
   local name = letter .. start
-  campaign.scans = campaign.scans or {}
-  campaign.scans[name] = campaign.scans[name] or { items = {}, next = 1, place = start, hasMore = true }
-  local scan = campaign.scans[name]
+  scans[campaign] = scans[campaign] or {}
+  local scan = scans[campaign][name] or { items = {}, next = 1, place = start, hasMore = true }
+  scans[campaign][name] = scan
   while scan.items[scan.next] or scan.hasMore do
     local item = scan.items[scan.next]
     if not item then
@@ -66,11 +72,11 @@ end
 
 -- Returns the first item of a schedule if it is due. Otherwise it brings the campaign's time for that up to date.
 local function firstDue(campaign, letter)
-  local field = reserving.SOONEST[letter]
+  local field = transitions.SOONEST[letter]
   if campaign[field] == 0 or campaign[field] > now then return nil end
   local item = firstScheduled(campaign, letter)
   if item and item.timeText + 0 <= now then return item end
-  local added = campaign.added and campaign.added[letter] or math.huge
+  local added = transitions.additionsOf(campaign)[letter]
   local soonest = item and math.min(item.timeText + 0, added) or added
   campaign[field] = soonest < math.huge and soonest or 0
   campaign.changed = true
@@ -80,7 +86,7 @@ end
 local function lapse(campaign, item)
   local reservation = loadIntact(item.id)
   index.unschedule('h', campaign.gen, item.timeText, item.id)
-  if reservation and reservations.hasLapsed(reservation) then reserving.expire(reservation) end
+  if reservation and reservations.hasLapsed(reservation) then transitions.expire(reservation) end
 end
 
 -- Deals with one reservation whose deadline is after the campaign's expiry. Reports whether it found one.
@@ -88,29 +94,29 @@ local function shortenNext(campaign)
   local item = firstScheduled(campaign, 'h', campaign.expiresAt)
   if not item then
     -- A later deadline that this batch has set is left for the next to find.
-    campaign.lapsesBy = math.max(campaign.expiresAt, campaign.latestAdded or 0)
+    campaign.lapsesBy = math.max(campaign.expiresAt, transitions.additionsOf(campaign).latest)
     campaign.changed = true
     return false
   end
   local reservation = loadIntact(item.id)
   index.unschedule('h', campaign.gen, item.timeText, item.id)
   if not reservation or reservation.state ~= 'h' then return true end
-  if reservations.hasLapsed(reservation) then reserving.expire(reservation) else reserving.shorten(reservation) end
+  if reservations.hasLapsed(reservation) then transitions.expire(reservation) else transitions.shorten(reservation) end
   return true
 end
 
 local function free(campaign, item)
   local reservation = loadIntact(item.id)
   index.unschedule('x', campaign.gen, item.timeText, item.id)
-  if reservation and reservation.endedAt ~= '' then reserving.free(reservation) end
+  if reservation and reservation.endedAt ~= '' then transitions.free(reservation) end
 end
 
 -- Returns the reservation that heads a list. If that is damaged, this removes it and returns nil.
 local function headOf(campaign)
   local waitlist = require 'coupon.reservation.waitlist'
-  local intact, leaf, slot = pcall(waitlist.leafFrom, campaign.gen, campaign.headSlot or 0)
+  local intact, leaf, slot = pcall(waitlist.leafFrom, campaign.gen, headSlots[campaign] or 0)
   if not intact then
-    campaign.hasDamagedList = true -- so it makes no offers, and other campaigns go on
+    stock.damagedLists[campaign] = true
     return nil
   end
   campaign.changed = true
@@ -118,7 +124,7 @@ local function headOf(campaign)
     campaign.waitlisted = 0
     return nil
   end
-  campaign.headSlot = slot
+  headSlots[campaign] = slot
   local id = leaf[1]
   local head = loadIntact(id)
   if head and head.state == 'w' and head.gens == campaign.gen and reservations.positionOf(head) then return head end
@@ -130,16 +136,16 @@ end
 local function serveHead(campaign)
   local head = headOf(campaign)
   if not head then return end
-  if not rules.isAtLimit(campaign, head.user) then return reserving.offer(head) end
+  if not rules.isAtLimit(campaign, head.user) then return transitions.offer(head) end
   -- One of the lapses that are still to come may be the head's own.
   local item = firstDue(campaign, 'h')
   if item then return lapse(campaign, item) end
-  reserving.finish(head, 'e', reservations.DROPPED, 'limit_reached')
+  transitions.finish(head, 'e', reservations.DROPPED, 'limit_reached')
 end
 
 local function expireHead(campaign)
   local head = headOf(campaign)
-  if head then reserving.expire(head) end
+  if head then transitions.expire(head) end
 end
 
 -- Does one thing that is due, and reports whether there was any. An expired
@@ -161,21 +167,21 @@ local function settleNext(campaign)
 end
 
 -- Settles what is due, as far as the budget goes.
-function tending.settle(campaign)
-  campaign.wasDue = campaign.wasDue or stock.isDue(campaign, now)
+function settlement.settle(campaign)
+  if stock.isDue(campaign, now) then wereDue[campaign] = true end
   local more = true
   while more and mayGoOn() do more = settleNext(campaign) end
 end
 
 -- Ends one of a user's lapsed reservations in a campaign, however many others are ahead of it.
 local function lapseOwn(campaign, user)
-  local ids = reserved.idsOf(user)
+  local ids = storage.idsOf(user)
   budget.exert(#ids)
   for _, id in ipairs(ids) do reservations.want(id) end
   for _, id in ipairs(ids) do
     local intact, reservation = pcall(reservations.load, id)
     if intact and reservation and reservations.hasLapsed(reservation) and reservations.isOf(reservation, campaign) then
-      reserving.expire(reservation)
+      transitions.expire(reservation)
       return true
     end
   end
@@ -194,7 +200,7 @@ end
 
 -- A batch has few enough requests for each to free the one unit that it needs.
 local function isBehind(campaign, user, arrivedIn)
-  tending.settle(campaign)
+  settlement.settle(campaign)
   if stock.owesOffers(campaign, now) then return true end
   local item = firstDue(campaign, 'h')
   if not item then return false end
@@ -208,7 +214,7 @@ local function isBehind(campaign, user, arrivedIn)
 end
 
 -- Settles some campaigns for a request. Returns the first that is still behind, or nil.
-function tending.firstBehind(list, request)
+function settlement.firstBehind(list, request)
   for i, campaign in ipairs(list) do
     local arrivedIn = request.waves and request.waves[i]
     if stock.isDue(campaign, now) and isBehind(campaign, request.user, arrivedIn) then return campaign end
@@ -223,7 +229,7 @@ local function nextDue(campaign)
   for _, at in ipairs(hasUnitsForList and { campaign.opensAt, campaign.heldUntil } or {}) do
     if at > now then due = math.min(due, at) end
   end
-  for _, field in pairs(reserving.SOONEST) do
+  for _, field in pairs(transitions.SOONEST) do
     if campaign[field] > 0 then due = math.min(due, campaign[field]) end
   end
   return due < math.huge and due or 0
@@ -242,17 +248,26 @@ local function setTimer(campaign)
 end
 
 -- Settles every campaign with reservations that the batch has read. So a unit is offered by the script that frees it.
-function tending.settleAll()
-  local list, i = campaigns.toTend, 1
+function settlement.settleAll()
+  local list, i = campaigns.toSettle, 1
   -- The list grows as reservations bring in their other campaigns.
   while list[i] do
-    if not list[i].deleted then tending.settle(list[i]) end
+    if not list[i].deleted then settlement.settle(list[i]) end
     i = i + 1
   end
   -- A later campaign's lapse may have freed a unit of an earlier one.
   for _, campaign in ipairs(list) do
-    if not campaign.deleted then tending.settle(campaign) end
+    if not campaign.deleted then settlement.settle(campaign) end
   end
+end
+
+-- Returns the gens of the campaigns that may have been behind until now.
+function settlement.unblockedGens()
+  local gens = {}
+  for _, campaign in ipairs(campaigns.toSettle) do
+    if wereDue[campaign] and not campaign.deleted then gens[#gens + 1] = campaign.gen end
+  end
+  return gens
 end
 
 local function freeDue(owner)
@@ -260,8 +275,8 @@ local function freeDue(owner)
 end
 
 -- Frees what is old enough, and sets the timers. It comes last in a batch.
-function tending.finishBatch()
-  local list, i = campaigns.toTend, 1
+function settlement.finishBatch()
+  local list, i = campaigns.toSettle, 1
   while list[i] do
     if not list[i].deleted then freeDue(list[i]) end
     i = i + 1
@@ -281,20 +296,20 @@ local function reapFinished(deleted)
   if not item then return false end
   local reservation = loadIntact(item.id)
   index.unschedule('x', deleted.gen, item.timeText, item.id)
-  if reservation and reservation.names == '' and reservation.endedAt ~= '' then reserving.adopt(reservation) end
+  if reservation and reservation.names == '' and reservation.endedAt ~= '' then transitions.adopt(reservation) end
   return true
 end
 
 local function reapWaiting(deleted)
   deleted.waitlisted = math.huge
   expireHead(deleted)
-  return deleted.waitlisted > 0 and not deleted.hasDamagedList
+  return deleted.waitlisted > 0 and not stock.damagedLists[deleted]
 end
 
 -- Removes some of what deleted campaigns have left, with a budget of its own so that live ones do not wait for it.
 -- The held reservations of them all come first, as those may have units of live campaigns.
 -- Reports whether the first may have more.
-function tending.reap(gens)
+function settlement.reap(gens)
   local liveBudget, list = budget.tending, {}
   budget.tending = REAPED_AT_ONCE
   for i = 1, math.min(#gens, REAPED_AT_ONCE) do
@@ -305,17 +320,17 @@ function tending.reap(gens)
   while more and mayGoOn() do more = reapFinished(list[1]) or reapWaiting(list[1]) end
   budget.tending = liveBudget
   -- The last of its reservations has ended by now, and is kept for this long.
-  require('coupon.reservation.tombstones').keepUntil(gens[1], now + reserving.KEPT_FOR)
+  require('coupon.reservation.tombstones').keepUntil(gens[1], now + transitions.KEPT_FOR)
   -- Redis does not show what this batch scheduled before the campaign was deleted.
   return more or index.hasScheduled(gens[1])
 end
 
 -- Frees the orphans that are old enough, likewise with a budget of its own.
-function tending.freeOrphans()
+function settlement.freeOrphans()
   local liveBudget = budget.tending
   budget.tending = REAPED_AT_ONCE
-  freeDue(reserving.orphans())
+  freeDue(transitions.orphans())
   budget.tending = liveBudget
 end
 
-return tending
+return settlement

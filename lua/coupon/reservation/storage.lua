@@ -15,9 +15,9 @@ local keys = require 'coupon.gen.keys'
 
 local stored = hash.new(keys.reservations)
 
-local reserved = { hash = stored }
+local storage = { hash = stored }
 
-function reserved.want(user)
+function storage.want(user)
   hash.want(stored, ' ' .. user)
 end
 
@@ -31,20 +31,20 @@ local function entryOf(user)
 end
 
 -- Returns the item that a reservation has in its present state.
-function reserved.itemOf(reservation)
+function storage.itemOf(reservation)
   return reservation.receipt .. reservation.id .. ':' .. (reservation.state == 'w' and reservation.gens or '') .. ','
 end
 
-function reserved.has(user, item)
+function storage.has(user, item)
   return string.find(entryOf(user), item, 1, true) ~= nil
 end
 
-function reserved.add(user, item)
+function storage.add(user, item)
   hash.put(stored, ' ' .. user, entryOf(user) .. item)
 end
 
 -- With '' as the new item, this removes the old.
-function reserved.replace(user, old, new)
+function storage.replace(user, old, new)
   local entry = entryOf(user)
   local from, to = string.find(entry, old, 1, true)
   if not from then return end
@@ -56,21 +56,21 @@ function reserved.replace(user, old, new)
   end
 end
 
-function reserved.addAlias(reservation, receipt, asked)
-  reserved.add(reservation.user, receipt .. reservation.id .. '=' .. asked .. ',')
+function storage.addAlias(reservation, receipt, asked)
+  storage.add(reservation.user, receipt .. reservation.id .. '=' .. asked .. ',')
 end
 
 -- Removes a reservation's item, and its aliases.
-function reserved.remove(reservation)
+function storage.remove(reservation)
   local user, alias = reservation.user, reservation.id .. '='
-  if reserved.has(user, alias) then
+  if storage.has(user, alias) then
     hash.put(stored, ' ' .. user, (string.gsub(entryOf(user), '[^,]*' .. alias .. '%d*,', '')))
   end
-  reserved.replace(user, reserved.itemOf(reservation), '')
+  storage.replace(user, storage.itemOf(reservation), '')
 end
 
 -- Returns the id of the reservation that a receipt leads to, or nil. For an alias, it also returns its 'asked'.
-function reserved.idOfReceipt(user, receipt)
+function storage.idOfReceipt(user, receipt)
   if receipt == '' then return nil end
   local entry = entryOf(user)
   if entry == '' then return nil end
@@ -85,22 +85,22 @@ local ID = '([0-9A-Z]+):'
 local ITEM_BYTES = 64
 
 -- Returns the id with which a user waits on a campaign's list, or nil.
-function reserved.idOnList(user, gen)
+function storage.idOnList(user, gen)
   local entry = entryOf(user)
   local at = string.find(entry, ':' .. gen .. ',', 1, true)
   return at and string.match(string.sub(entry, math.max(at - ITEM_BYTES, 1), at), ID .. '$')
 end
 
-function reserved.idsOf(user)
+function storage.idsOf(user)
   local ids = {}
   for id in string.gmatch(entryOf(user), ID) do ids[#ids + 1] = id end
   return ids
 end
 
 -- Reports whether a user has at least so many reservations.
-function reserved.hasAtLeast(user, count)
+function storage.hasAtLeast(user, count)
   local entry = entryOf(user)
   return #entry > count and select(2, string.gsub(entry, ',', '')) >= count
 end
 
-return reserved
+return storage

@@ -4,10 +4,10 @@ local coupons = require 'coupon.issuing.coupons'
 local grantedView = require('coupon.gen.coupon_view').granted
 local reply = require 'core.store.reply'
 local reservations = require 'coupon.reservation.reservations'
-local reserved = require 'coupon.reservation.storage'
-local reserving = require 'coupon.reservation.transitions'
 local rules = require 'coupon.issuing.rules'
+local storage = require 'coupon.reservation.storage'
 local text = require 'core.store.text'
+local transitions = require 'coupon.reservation.transitions'
 
 local DEFAULT_TTL = 600000
 local LONGEST_LIST = 10000000
@@ -41,8 +41,8 @@ end
 -- The key is noted, or its retry could get a second reservation once this one has had its offer.
 local function placeAgain(listed, request)
   if request.receipt ~= '' then
-    if reserved.hasAtLeast(request.user, MOST_FOR_USER) then return refuseTooMany(listed.campaigns[1]) end
-    reserved.addAlias(listed, request.receipt, reservations.askedBy(request))
+    if storage.hasAtLeast(request.user, MOST_FOR_USER) then return refuseTooMany(listed.campaigns[1]) end
+    storage.addAlias(listed, request.receipt, reservations.askedBy(request))
   end
   return reply.OK .. reservations.view(listed)
 end
@@ -50,23 +50,25 @@ end
 function turns.reserve(list, request)
   local user, campaign = request.user, list[1]
   local joins = request.waitlist and rules.isSoldOut(campaign)
-  local listedId = joins and reserved.idOnList(user, campaign.gen)
+  local listedId = joins and storage.idOnList(user, campaign.gen)
   local listed = listedId and reservations.load(listedId)
   if listed then return placeAgain(listed, request) end
 
-  local refusal = turns.refusalIfListless(list, request) or rules.refusalIfSpent(list, user, request.waves, joins)
+  local listless = turns.refusalIfListless(list, request)
+  if listless then return listless end
+  local refusal, waves = rules.refusalIfSpent(list, user, request.waves, joins)
   if refusal then return refusal end
   if joins and campaign.waitlisted >= LONGEST_LIST then
     return reply.refuse('sold_out', 'sold out, and its waiting list is full', campaign.name)
   end
-  if reserved.hasAtLeast(user, MOST_FOR_USER) then return refuseTooMany(campaign) end
+  if storage.hasAtLeast(user, MOST_FOR_USER) then return refuseTooMany(campaign) end
 
   for _, each in ipairs(list) do
     if not each.extended then require('coupon.campaign.settings').extend(each) end
   end
   local reservation = reservations.add(request, list, ttlOf(request, list))
-  if joins then reserving.join(reservation) else reserving.hold(reservation) end
-  reserved.add(user, reserved.itemOf(reservation))
+  if joins then transitions.join(reservation) else transitions.hold(reservation, waves) end
+  storage.add(user, storage.itemOf(reservation))
   if joins then return reply.OK .. reservations.save(reservation, reservations.JOINED, campaign.waitlisted) end
   return reply.OK .. reservations.save(reservation, reservations.HELD)
 end
@@ -89,7 +91,7 @@ end
 -- Returns a refusal unless a reservation is held. One that has lapsed is ended here.
 function turns.refusalUnlessHeld(reservation)
   if not reservation then return reservations.NOT_FOUND end
-  if reservations.hasLapsed(reservation) then reserving.expire(reservation) end
+  if reservations.hasLapsed(reservation) then transitions.expire(reservation) end
   local state = reservation.state
   if state == 'h' then return nil end
   if state == 'w' then return reply.refuse('conflict', 'the reservation is still on the waiting list') end
@@ -104,7 +106,7 @@ function turns.replyUnlessHeld(reservation)
 end
 
 function turns.confirm(reservation, codes)
-  return turns.replyUnlessHeld(reservation) or reply.OK .. reserving.confirm(reservation, codes)
+  return turns.replyUnlessHeld(reservation) or reply.OK .. transitions.confirm(reservation, codes)
 end
 
 -- Serves a request that has waited, or might have had to.

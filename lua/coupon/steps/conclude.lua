@@ -31,7 +31,7 @@ local function run(args)
   if args.verdict == 'confirm' then
     outcome = confirm(hold)
   elseif args.verdict == 'undo' then
-    require('coupon.issuing.takeback')(hold)
+    require('coupon.issuing.takeback').takeBack(hold)
   end
   serving.release(hold)
   return outcome

@@ -11,8 +11,8 @@ local hash = require 'core.store.hash'
 local hashes = require 'coupon.campaign.hashes'
 local reply = require 'core.store.reply'
 local reservations = require 'coupon.reservation.reservations'
-local reserving = require 'coupon.reservation.transitions'
 local text = require 'core.store.text'
+local transitions = require 'coupon.reservation.transitions'
 local turns = require 'coupon.reservation.turns'
 
 -- So that a reservation outlasts its caller's place in the line.
@@ -45,8 +45,8 @@ local function inLine(args, reservation)
   local outcome = require('coupon.line.queueing').awaitTurn(request, replay, function() end)
   -- It arrived in time, so the lock must not cost it the reservation.
   if args.phase == 'arrive' and string.find(outcome, '^queued') then
-    local latest = reservation.heldAt + reserving.LONGEST_HOLD
-    reserving.extend(reservation, math.min(context.now + args.wait + MARGIN, latest))
+    local latest = reservation.heldAt + transitions.LONGEST_HOLD
+    transitions.extend(reservation, math.min(context.now + args.wait + MARGIN, latest))
   end
   return outcome
 end
@@ -60,7 +60,7 @@ local function run(args)
   local needed = #reservation.campaigns
   if needed > 1 and #text.split(args.codes, LIST) < needed then return reply.AGAIN .. PART .. needed end
   if isLocked(reservation) then return inLine(args, reservation) end
-  return reply.OK .. reserving.confirm(reservation, args.codes)
+  return reply.OK .. transitions.confirm(reservation, args.codes)
 end
 
 return { prefetch = prefetch, run = run }

@@ -12,7 +12,7 @@ local context = require 'core.store.context'
 local events = require 'coupon.feed.events'
 local guard = require 'core.batch.guard'
 local index = require 'coupon.campaign.index'
-local meta = require 'coupon.campaign.meta'
+local meta = require('coupon.campaign.meta').get
 local promotion = require 'coupon.campaign.settings'
 local reply = require 'core.store.reply'
 local text = require 'core.store.text'
@@ -41,7 +41,7 @@ local function run(args)
   campaign.createdAt = context.nowText
   campaign.firstEvent = text.digits(events.nextNumber())
   index.addCampaign(args.name)
-  return announce(campaign, 'C', args.author) .. version.parts(campaign, true)
+  return announce.change(campaign, 'C', args.author) .. version.parts(campaign, true)
 end
 
 return { run = run }

@@ -8,15 +8,18 @@ local campaigns = require 'coupon.campaign.campaigns'
 local context = require 'core.store.context'
 local history = require 'coupon.feed.history'
 local index = require 'coupon.campaign.index'
-local once = require 'coupon.once'
 local reaper = require 'coupon.reaper'
+local receipts = require 'core.idempotency.receipts'
 local serving = require 'coupon.line.serving'
+local settlement = require 'coupon.reservation.settlement'
+local tombstones = require 'coupon.reservation.tombstones'
+local transitions = require 'coupon.reservation.transitions'
 local version = require 'coupon.campaign.version'
 
 -- The reaper ends them. Those that have lapsed already are settled first, so that they keep their cause.
 local function leaveReservations(campaign)
-  require('coupon.reservation.settlement').settle(campaign)
-  require('coupon.reservation.tombstones').put(campaign, context.now + require('coupon.reservation.transitions').KEPT_FOR)
+  settlement.settle(campaign)
+  tombstones.put(campaign, context.now + transitions.KEPT_FOR)
 end
 
 local function delete(args)
@@ -29,7 +32,7 @@ local function delete(args)
   campaigns.remove(campaign)
   index.removeCampaign(args.name)
   serving.advance({ campaign.gen })
-  local outcome = announce(campaign, 'D', args.author)
+  local outcome = announce.change(campaign, 'D', args.author)
   history.remove(campaign)
   if campaign.extended then require('coupon.campaign.settings').remove(campaign) end
   if campaign.timerAt > 0 then require('core.waiting.timers').clear('r' .. campaign.gen) end
@@ -38,7 +41,8 @@ local function delete(args)
 end
 
 local function run(args)
-  return once(args.receipt, delete, args)
+  -- The receipt is not tied to a gen, so a late repeat leaves alone a new campaign of the same name.
+  return receipts.once(args.receipt, delete, args)
 end
 
 return { run = run }

@@ -10,10 +10,10 @@
 
 local brief = require('coupon.gen.brief_view').encode
 local campaigns = require 'coupon.campaign.campaigns'
-local context = require 'core.store.context'
 local hash = require 'core.store.hash'
 local hashes = require 'coupon.campaign.hashes'
 local main = require('core.store.scope').main
+local nowText = require('core.store.context').nowText
 local rules = require 'coupon.issuing.rules'
 local waiter_count = require 'core.waiting.waiter_count'
 
@@ -45,11 +45,12 @@ end
 
 -- Is rules.grant for a list of one campaign, with a reply that is cheaper to make, store and read.
 local function grantOne(list, user, receipt, freshKey, byShopper)
-  local refusal = rules.refusalIfSpent(list, user)
+  local refusal, waves = rules.refusalIfSpent(list, user)
   if refusal then return refusal end
-  local key, code, rank, expiry, wave = rules.mint(list[1], user, receipt, freshKey, 'i')
+  local wave = waves and rules.takeFromWave(waves[1]) or ''
+  local key, code, rank, expiry = rules.mint(list[1], user, receipt, freshKey, 'i', wave)
   if receipt ~= '' then hash.put(hashes.receipts, receipt, byShopper and key .. rules.BY_SHOPPER or key) end
-  return brief(rank, context.nowText, code, expiry, wave)
+  return brief(rank, nowText, code, expiry, wave)
 end
 
 local function run(args)

@@ -110,7 +110,7 @@ local function run(args)
   -- An earlier reply may have granted coupons and been lost. If the call ends now, its work never starts.
   local granted = ownHold(args)
   local isEnding = args.phase == 'abandon' or args.phase == 'leave'
-  if granted and (granted.broken or isEnding) then require('coupon.issuing.takeback')(granted) end
+  if granted and (granted.broken or isEnding) then require('coupon.issuing.takeback').takeBack(granted) end
 
   local earlier, reused = replay.won(args.receipt, args.names)
   if args.phase == 'abandon' or reused or earlier and not isUnfinished(earlier) then

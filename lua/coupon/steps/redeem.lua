@@ -48,16 +48,17 @@ local function refusalIfUndone(coupon, args)
   return reply.refuse('conflict', 'the redemption that this key made has been undone; use a new key to redeem again')
 end
 
-local function run(args)
-  local function apply(coupon)
-    if args.user ~= '' and args.user ~= coupon.user then
-      return reply.refuse('forbidden', 'the coupon belongs to another user')
-    end
-    if coupon.state == 'p' then return reply.refuse('conflict', 'the coupon is pending') end
-    if args.undo then return unredeem(coupon, args.order, args.author) end
-    return redeem(coupon, args.order)
+local function apply(coupon, args)
+  if args.user ~= '' and args.user ~= coupon.user then
+    return reply.refuse('forbidden', 'the coupon belongs to another user')
   end
-  return change(args.keys, args.receipt, apply, function(coupon) return refusalIfUndone(coupon, args) end)
+  if coupon.state == 'p' then return reply.refuse('conflict', 'the coupon is pending') end
+  if args.undo then return unredeem(coupon, args.order, args.author) end
+  return redeem(coupon, args.order)
+end
+
+local function run(args)
+  return change.once(args, apply, refusalIfUndone)
 end
 
 return { run = run }

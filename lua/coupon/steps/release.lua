@@ -5,7 +5,7 @@
 
 local reply = require 'core.store.reply'
 local reservations = require 'coupon.reservation.reservations'
-local reserving = require 'coupon.reservation.transitions'
+local transitions = require 'coupon.reservation.transitions'
 
 local function prefetch(args)
   reservations.want(args.id)
@@ -18,9 +18,9 @@ local function run(args)
     return reply.refuse('conflict', 'the reservation is confirmed; revoke its coupons instead')
   end
   if reservations.hasLapsed(reservation) then
-    reserving.expire(reservation)
+    transitions.expire(reservation)
   elseif reservation.endedAt == '' then
-    reserving.finish(reservation, 'r', reservations.RELEASED, '', args.author)
+    transitions.finish(reservation, 'r', reservations.RELEASED, '', args.author)
   end
   return 'ok'
 end

@@ -10,9 +10,10 @@ local codec = require 'coupon.gen.coupon_record'
 local coupons = require 'coupon.issuing.coupons'
 local hash = require 'core.store.hash'
 local hashes = require 'coupon.campaign.hashes'
-local once = require 'coupon.once'
 local ranks = require 'coupon.issuing.ranks'
+local receipts = require 'core.idempotency.receipts'
 local reply = require 'core.store.reply'
+local settlement = require 'coupon.reservation.settlement'
 local stock = require 'coupon.campaign.stock'
 
 local function remove(args)
@@ -21,7 +22,7 @@ local function remove(args)
   local code = coupons.findTyped(args.keys)
   if not code or code.campaign ~= campaign then return reply.refuse('not_found', 'the campaign has no such code') end
   if code.state ~= 'u' then return reply.refuse('conflict', 'the code has been issued; revoke its coupon instead') end
-  if campaign.extended then require('coupon.reservation.settlement').settle(campaign) end
+  settlement.settle(campaign)
   if stock.left(campaign) <= 0 then
     return reply.refuse('conflict', 'every unissued code is needed for a reservation; import another first')
   end
@@ -34,11 +35,11 @@ local function remove(args)
   hash.drop(hashes.coupons, code.key)
   ranks.removeLast(campaign, campaign.stock)
   campaign.stock = campaign.stock - 1
-  return announce(campaign, 'S', args.author)
+  return announce.change(campaign, 'S', args.author)
 end
 
 local function run(args)
-  return once(args.receipt, remove, args)
+  return receipts.once(args.receipt, remove, args)
 end
 
 return { run = run }

@@ -10,8 +10,8 @@ local hash = require 'core.store.hash'
 local hashes = require 'coupon.campaign.hashes'
 local main = require('core.store.scope').main
 local reply = require 'core.store.reply'
-local reserved = require 'coupon.reservation.storage'
 local rules = require 'coupon.issuing.rules'
+local storage = require 'coupon.reservation.storage'
 local text = require 'core.store.text'
 local turns = require 'coupon.reservation.turns'
 local waiter_count = require 'core.waiting.waiter_count'
@@ -19,8 +19,8 @@ local waiter_count = require 'core.waiting.waiter_count'
 local function prefetch(args)
   hash.want(main, 'c' .. args.names)
   hash.want(hashes.users, args.user)
-  hash.want(reserved.hash, args.id)
-  reserved.want(args.user)
+  hash.want(storage.hash, args.id)
+  storage.want(args.user)
 end
 
 local function refusalIfForbidden(request)

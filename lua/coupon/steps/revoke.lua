@@ -6,10 +6,10 @@
 -- Replies    ok or replayed, then the coupon | not_found | key_reused | invalid | already_redeemed
 
 local change = require 'coupon.issuing.change'
-local revoke = require 'coupon.issuing.revoking'
+local revoking = require 'coupon.issuing.revoking'
 
 local function run(args)
-  return change(args.keys, args.receipt, function(coupon) return revoke(coupon, args) end)
+  return change.once(args, revoking.revoke)
 end
 
 return { run = run }

@@ -46,7 +46,7 @@ local function run(args)
       if existing then require('coupon.reaper').unindex(existing) end
     end
   end
-  if campaign.stock > stockBefore then announce(campaign, 'S', args.author, args.job) end
+  if campaign.stock > stockBefore then announce.change(campaign, 'S', args.author, args.job) end
   return reply.OK .. table.concat(marks)
 end
 

@@ -5,13 +5,13 @@
 
 local campaigns = require 'coupon.campaign.campaigns'
 local reply = require 'core.store.reply'
+local settlement = require 'coupon.reservation.settlement'
 local stock = require 'coupon.campaign.stock'
-local tending = require 'coupon.reservation.settlement'
 
 local function run(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return 'ok' end
-  tending.settle(campaign)
+  settlement.settle(campaign)
   return stock.owesShortening(campaign) and reply.AGAIN or 'ok'
 end
 

@@ -6,58 +6,53 @@
 
 local announce = require 'coupon.feed.announce'
 local campaigns = require 'coupon.campaign.campaigns'
-local once = require 'coupon.once'
 local receipts = require 'core.idempotency.receipts'
 local reply = require 'core.store.reply'
+local schedule = require 'coupon.campaign.schedule'
+local settlement = require 'coupon.reservation.settlement'
 local stock = require 'coupon.campaign.stock'
 local text = require 'core.store.text'
 local version = require 'coupon.campaign.version'
+local waves = require 'coupon.campaign.waves'
 
 -- Returns why the stock cannot change so, or nil.
 local function flawOf(campaign, wave, args)
   if campaign.pool and campaign.waveCount == 0 then return "does not apply: a pool's stock is its codes" end
   if campaign.waveCount > 0 and not wave then return 'does not apply: no wave is open, or still to open' end
-  local last = wave and require('coupon.campaign.waves').numbered(campaign, campaign.waveCount)
+  local last = wave and waves.numbered(campaign, campaign.waveCount)
   if (last and last.through or campaign.stock) + args.add > args.maxStock then
     return 'would take the stock past ' .. text.digits(args.maxStock)
   end
-  local spare = wave and require('coupon.campaign.waves').left(campaign, wave) or stock.left(campaign)
+  local spare = wave and waves.left(campaign, wave) or stock.left(campaign)
   if -args.add > spare then
     return 'must be at most ' .. text.digits(spare) .. ', as no more remains' .. (wave and ' in the wave' or '')
   end
   return nil
 end
 
-local function settle(campaign)
-  if campaign.extended then require('coupon.reservation.settlement').settle(campaign) end
-end
-
 local function topUp(args)
   local campaign = campaigns.find(args.name)
   if not campaign then return campaigns.notFound(args.name) end
-  -- In formats 1 and 2, a top-up's receipt is stored under the gen of its campaign.
-  local earlier, reused = receipts.recall(receipts.scoped(campaign.gen, args.receipt))
-  if reused then return reused end
-  if earlier then return reply.REPLAYED .. earlier end
   local stale = version.refusalIfStale(campaign, args.ifVersion)
   if stale then return stale end
 
-  settle(campaign)
-  local wave = campaign.waveCount > 0 and require('coupon.campaign.waves').upcoming(campaign)
+  settlement.settle(campaign)
+  local wave = campaign.waveCount > 0 and waves.upcoming(campaign)
   local flaw = flawOf(campaign, wave, args)
   if flaw then
     local field = args.add > 0 and 'add' or 'remove'
     return reply.refuse('invalid', field .. ' ' .. flaw, field)
   end
-  if wave then require('coupon.campaign.schedule').addStock(campaign, wave, args.add) end
+  if wave then schedule.addStock(campaign, wave, args.add) end
   if not campaign.pool then campaign.stock = campaign.stock + args.add end
-  announce(campaign, 'S', args.author)
-  settle(campaign) -- so that the reply shows the offers
+  announce.change(campaign, 'S', args.author)
+  settlement.settle(campaign) -- so that the reply shows the offers
   return reply.OK .. campaigns.view(campaign) .. version.parts(campaign, false)
 end
 
 local function run(args)
-  return once(receipts.scoped('n' .. args.name, args.receipt), topUp, args)
+  -- The receipt belongs to the name, so that a late repeat spares a new campaign of that name.
+  return receipts.once(receipts.scoped('n' .. args.name, args.receipt), topUp, args)
 end
 
 return { run = run }

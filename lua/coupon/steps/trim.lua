@@ -6,7 +6,7 @@
 local buffer = require 'core.store.buffer'
 local commit = require 'core.store.commit'
 local keys = require 'coupon.gen.keys'
-local meta = require 'coupon.campaign.meta'
+local meta = require('coupon.campaign.meta').get
 local reply = require 'core.store.reply'
 local text = require 'core.store.text'
 

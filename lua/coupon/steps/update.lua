@@ -10,9 +10,10 @@ local announce = require 'coupon.feed.announce'
 local campaigns = require 'coupon.campaign.campaigns'
 local context = require 'core.store.context'
 local guard = require 'core.batch.guard'
-local once = require 'coupon.once'
 local promotion = require 'coupon.campaign.settings'
+local receipts = require 'core.idempotency.receipts'
 local reply = require 'core.store.reply'
+local settlement = require 'coupon.reservation.settlement'
 local stock = require 'coupon.campaign.stock'
 local version = require 'coupon.campaign.version'
 
@@ -29,7 +30,7 @@ local function update(args)
   if not campaign then return campaigns.notFound(args.name) end
   local stale = version.refusalIfStale(campaign, args.ifVersion)
   if stale then return stale end
-  if campaign.extended then require('coupon.reservation.settlement').settle(campaign) end -- under the settings that it fell due in
+  settlement.settle(campaign) -- under the settings that it fell due in
   -- Moving an expiry that has passed would revive the reservations that are not yet stored as expired.
   local hasUnsettledExpiry = stock.hasExpired(campaign, context.now) and stock.isDue(campaign, context.now)
   if args.expiresAt and hasUnsettledExpiry then return reply.AGAIN end
@@ -49,18 +50,18 @@ local function update(args)
       differs = true
     end
   end
-  campaign.upcoming = nil
-  campaign.terms = nil
+  require('coupon.campaign.waves').forgetUpcoming(campaign)
+  require('coupon.issuing.rules').forgetTerms(campaign)
   if not differs then return reply.OK .. campaigns.view(campaign) .. version.parts(campaign, true) end
 
   campaign.widestLimit = wider(campaign.widestLimit, campaign.limit)
   local isUnused = campaign.issued == 0 and stock.taken(campaign) == 0
   campaign.widestWaveLimit = isUnused and campaign.waveLimit or wider(campaign.widestWaveLimit, campaign.waveLimit)
-  return announce(campaign, 'U', args.author) .. version.parts(campaign, true)
+  return announce.change(campaign, 'U', args.author) .. version.parts(campaign, true)
 end
 
 local function run(args)
-  return once(args.receipt, update, args)
+  return receipts.once(args.receipt, update, args)
 end
 
 return { run = run }

@@ -7,18 +7,20 @@
 
 local announce = require 'coupon.feed.announce'
 local campaigns = require 'coupon.campaign.campaigns'
+local context = require 'core.store.context'
 local hash = require 'core.store.hash'
 local hashes = require 'coupon.campaign.hashes'
-local once = require 'coupon.once'
 local ranks = require 'coupon.issuing.ranks'
+local receipts = require 'core.idempotency.receipts'
 local reply = require 'core.store.reply'
+local settlement = require 'coupon.reservation.settlement'
 local stock = require 'coupon.campaign.stock'
 
 local function withdraw(args)
   local campaign = campaigns.find(args.name)
   if not campaign or campaign.gen ~= args.gen then return campaigns.notFound(args.name) end
-  if campaign.extended then require('coupon.reservation.settlement').settle(campaign) end
-  if stock.isDue(campaign, require('core.store.context').now) then return reply.AGAIN end
+  settlement.settle(campaign)
+  if stock.isDue(campaign, context.now) then return reply.AGAIN end
   local codes = {}
   for i = 1, math.min(args.limit, stock.left(campaign)) do
     local key, spelling = ranks.codeAt(campaign, campaign.stock)
@@ -27,12 +29,12 @@ local function withdraw(args)
     ranks.removeLast(campaign, campaign.stock)
     campaign.stock = campaign.stock - 1
   end
-  if codes[1] then announce(campaign, 'S', args.author, args.job) end
+  if codes[1] then announce.change(campaign, 'S', args.author, args.job) end
   return reply.OK .. table.concat(codes, LIST)
 end
 
 local function run(args)
-  return once(args.receipt, withdraw, args)
+  return receipts.once(args.receipt, withdraw, args)
 end
 
 return { run = run }
