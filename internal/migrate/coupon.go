@@ -29,7 +29,7 @@ const farFuture = "9999999999999"
 func convertCouponMain(p *page, r record) {
 	name, isCampaign := strings.CutPrefix(r.field, "c")
 	if !isCampaign {
-		p.put(r.field, r.value)
+		convertCore(p, r)
 		return
 	}
 	campaign := fieldsOf(r.value)

@@ -185,6 +185,7 @@ func (m migration) advance(ctx context.Context, found meta) (bool, error) {
 		converted := plans[m.Kind].meta(fieldsOf(found.record))
 		converted[0] = strconv.Itoa(lua.Format)
 		last := page{scope: m.Scope, hash: "main"}
+		dropWakes(&last)
 		return last.store(ctx, found.text, converted.String())
 	}
 	p, cursor, err := m.readPage(ctx, left.next.hash, m.cursors[left.next.hash])

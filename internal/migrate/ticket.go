@@ -45,8 +45,9 @@ const queueLength = 5
 
 func convertTicketMain(p *page, r record) {
 	counts := fieldsOf(r.value)
-	if strings.HasPrefix(r.field, "q") && len(counts) == queueLength {
-		counts = append(counts, "0", "0")
+	if !strings.HasPrefix(r.field, "q") || len(counts) != queueLength {
+		convertCore(p, r)
+		return
 	}
-	p.put(r.field, counts.String())
+	p.put(r.field, append(counts, "0", "0").String())
 }
