@@ -21,7 +21,7 @@ linters:
       require-explanation: true
       require-specific: true
     depguard:
-      # Imports run one way: cmd → api → lock, coupon, ticket → store → internal → lua. Tests may import upwards.
+      # Imports run one way: cmd → api → lock, coupon, ticket → store → internal → lua, model. Tests may import upwards.
       # A rule with an allow list denies the rest of the project, so a new package is denied until it is placed.
       rules:
         lua:
@@ -33,6 +33,12 @@ linters:
             - github.com/firstcome-go/firstcome/lua
           deny:
             - {pkg: github.com/firstcome-go/firstcome/, desc: lua imports nothing else of the project}
+        model:
+          files:
+            - "${config-path}/model/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/firstcome-go/firstcome/, desc: model imports nothing else of the project}
         # testkit is test support, and sits at the top. lockview sits between lock and its two users, api and cmd.
         internal:
           list-mode: lax
@@ -44,8 +50,9 @@ linters:
           allow:
             - github.com/firstcome-go/firstcome/internal/
             - github.com/firstcome-go/firstcome/lua
+            - github.com/firstcome-go/firstcome/model
           deny:
-            - {pkg: github.com/firstcome-go/firstcome/, desc: internal imports only internal and lua}
+            - {pkg: github.com/firstcome-go/firstcome/, desc: internal imports only what is below it}
         engine:
           files:
             - "${config-path}/internal/engine/**"
@@ -60,8 +67,9 @@ linters:
           allow:
             - github.com/firstcome-go/firstcome/internal/
             - github.com/firstcome-go/firstcome/lua
+            - github.com/firstcome-go/firstcome/model
           deny:
-            - {pkg: github.com/firstcome-go/firstcome/, desc: store imports only internal and lua}
+            - {pkg: github.com/firstcome-go/firstcome/, desc: store imports only what is below it}
             - {pkg: github.com/jackc, desc: pgx belongs to the examples}
         libraries:
           list-mode: lax
@@ -73,6 +81,7 @@ linters:
           allow:
             - github.com/firstcome-go/firstcome/internal/
             - github.com/firstcome-go/firstcome/lua
+            - github.com/firstcome-go/firstcome/model
             - github.com/firstcome-go/firstcome/store
           deny:
             - {pkg: github.com/firstcome-go/firstcome/, desc: a library imports only store and what is below it}
@@ -102,6 +111,7 @@ linters:
             - "${config-path}/internal/typed/**"
             - "${config-path}/internal/upkeep/**"
             - "${config-path}/internal/work/**"
+            - "${config-path}/model/**"
             - "!$test"
           allow:
             - github.com/firstcome-go/firstcome/api/wire
@@ -118,6 +128,7 @@ linters:
             - github.com/firstcome-go/firstcome/internal/typed
             - github.com/firstcome-go/firstcome/internal/upkeep
             - github.com/firstcome-go/firstcome/internal/work
+            - github.com/firstcome-go/firstcome/model
           deny:
             - {pkg: github.com/firstcome-go/firstcome/, desc: client has no Redis driver}
             - {pkg: github.com/redis, desc: client has no Redis driver}

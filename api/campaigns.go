@@ -13,25 +13,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
-func wireCampaign(c coupon.Campaign) wire.Campaign {
-	return wire.Campaign{
-		ID: c.ID, State: string(c.State), Codes: string(c.Codes), Public: c.Public, Paused: c.Paused,
-		PerUserLimit: max(c.PerUserLimit, 0),
-		OpensAt:      c.OpensAt, ClosesAt: c.ClosesAt, ExpiresAt: c.ExpiresAt, CreatedAt: c.CreatedAt,
-		OwnerVisible: c.OwnerVisible, Name: c.Name, Metadata: c.Metadata, ValidFor: wire.Duration(c.ValidFor),
-		Waves: wireWaves(c.Waves), WaveCount: c.WaveCount, Wave: wireCurrentWave(c.Wave),
-		CarryOver: c.CarryOver, PerUserWaveLimit: c.PerUserWaveLimit, NextOpensAt: c.NextOpensAt,
-		Stock: c.Stock, Issued: c.Issued, Remaining: c.Remaining, Pending: c.Pending,
-		Redeemed: c.Redeemed, Revoked: c.Revoked, Restocked: c.Restocked, Waiting: c.Waiting,
-		ReservationTTL: wire.Duration(c.ReservationTTL), Reserved: c.Reserved, Waitlisted: c.Waitlisted,
-		Locked: c.Locked, LockOwner: c.LockOwner, Version: c.Version, AsOf: c.AsOf,
-		Refused: wire.Refusals{
-			SoldOut: c.Refused.SoldOut, LimitReached: c.Refused.LimitReached, NotOpen: c.Refused.NotOpen,
-			Paused: c.Refused.Paused, Closed: c.Refused.Closed, Busy: c.Refused.Busy,
-		},
-	}
-}
-
 // limit translates a given limit: in HTTP 0 means none, and in Go the default.
 func (x *exchange) limit(field string, limit *int, unlimited int) *int {
 	if limit == nil {
@@ -59,7 +40,7 @@ func createCampaign(x *exchange) error {
 		Public: in.Public, OwnerVisible: in.OwnerVisible,
 		Name: in.Name, Metadata: in.Metadata, ValidFor: time.Duration(in.ValidFor),
 		ReservationTTL: time.Duration(in.ReservationTTL),
-		Waves:          wavesOf(in.Waves), Daily: valueOr(x.daily(in.Daily), coupon.Daily{}), CarryOver: in.CarryOver,
+		Waves:          in.Waves, Daily: valueOr(x.daily(in.Daily), coupon.Daily{}), CarryOver: in.CarryOver,
 		PerUserWaveLimit: *x.limit("per_user_wave_limit", &in.PerUserWaveLimit, 0),
 	}
 	hasWaves := len(valueOr(in.Waves, nil)) > 0 || in.Daily != nil
@@ -92,7 +73,7 @@ func updateCampaign(x *exchange) error {
 		OpensAt:      changed(in.OpensAt), ClosesAt: changed(in.ClosesAt), ExpiresAt: changed(in.ExpiresAt),
 		Name: changed(in.Name), Metadata: changed(in.Metadata), ValidFor: (*time.Duration)(changed(in.ValidFor)),
 		ReservationTTL: (*time.Duration)(changed(in.ReservationTTL)),
-		Waves:          wavesOf(in.Waves), Daily: x.daily(in.Daily), CarryOver: in.CarryOver,
+		Waves:          in.Waves, Daily: x.daily(in.Daily), CarryOver: in.CarryOver,
 		PerUserWaveLimit: x.limit("per_user_wave_limit", in.PerUserWaveLimit, 0),
 	}
 	req := coupon.UpdateRequest{Campaign: id, CampaignUpdate: update, IfVersion: x.ifMatch(), IdempotencyKey: x.key()}
@@ -147,7 +128,7 @@ func auditCampaign(x *exchange) error {
 		return err
 	}
 	audit, err := issuer.Audit(x, id)
-	return reply(x, http.StatusOK, wire.Audit{OK: audit.OK, Checked: audit.Checked, Problems: audit.Problems}, err)
+	return reply(x, http.StatusOK, audit, err)
 }
 
 func listCampaigns(x *exchange) error {
@@ -164,7 +145,7 @@ func listCampaigns(x *exchange) error {
 	shown := wire.CampaignPage{Next: page.Next}
 	for _, c := range page.Items {
 		if x.mayRead(&c) {
-			shown.Items = append(shown.Items, wireCampaign(c))
+			shown.Items = append(shown.Items, c)
 		}
 	}
 	return reply(x, http.StatusOK, shown, err)

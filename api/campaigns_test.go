@@ -17,7 +17,7 @@ func TestACampaignFromCreationToDeletion(t *testing.T) {
 	s := newSite(t, api.Config{})
 	const path, spec = "/v1/campaigns/a%2Fb+c", `{"stock":1,"per_user_limit":0,"opens_at":"2999-01-01T09:00:00+09:00"}`
 	c := as[wire.Campaign](s.do("PUT "+path, spec).is(201))
-	assert.Equal(t, "a/b+c scheduled", c.ID+" "+c.State)
+	assert.Equal(t, "a/b+c scheduled", c.ID+" "+string(c.State))
 	assert.Zero(t, c.PerUserLimit)
 	s.do("PUT "+path, spec).is(200)
 	s.do("PUT "+path, `{"stock":2}`).refused(409, "conflict")

@@ -88,5 +88,5 @@ func withdrawCode(x *exchange) error {
 	}
 	result, err := issuer.WithdrawCode(ctx, req)
 	x.replayed(result.Replayed)
-	return reply(x, http.StatusOK, wireCampaign(result.Campaign), err)
+	return reply(x, http.StatusOK, result.Campaign, err)
 }

@@ -32,7 +32,7 @@ func TestAPartnersCodeFromImportToRevocation(t *testing.T) {
 	assert.Equal(t, "\ufeffcode\r\nB\r\n", s.do("GET "+codes, "").is(200).text)
 	assert.JSONEq(t, `{"withdrawn":1,"codes":["B"]}`, s.do("DELETE "+codes, "").is(200).text)
 
-	assert.Equal(t, "redeemed", as[wire.Coupon](s.do("POST "+path+"/redeem", `{"order":"o"}`).is(200)).State)
+	assert.EqualValues(t, "redeemed", as[wire.Coupon](s.do("POST "+path+"/redeem", `{"order":"o"}`).is(200)).State)
 	assert.JSONEq(t, s.do("GET "+path, "").text, s.do("GET /v1/campaigns/p/coupons?format=jsonl", "").is(200).text)
 	s.do("POST "+path+"/revoke", "").refused(409, "already_redeemed")
 	s.do("POST "+path+"/unredeem", `{"order":"o"}`).is(200)

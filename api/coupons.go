@@ -15,19 +15,6 @@ import (
 	"github.com/firstcome-go/firstcome/store"
 )
 
-func wireCoupon(c coupon.Coupon) wire.Coupon {
-	return wire.Coupon{
-		Campaign: c.Campaign, Code: c.Code, User: c.User, Rank: c.Rank, State: string(c.State), IssuedAt: c.IssuedAt,
-		ExpiresAt: c.ExpiresAt, Expired: c.Expired, Wave: c.Wave, Name: c.Name, Metadata: c.Metadata,
-		Order: c.Order, RedeemedAt: c.RedeemedAt, RevokedAt: c.RevokedAt,
-		Restocked: c.Restocked, LimitRestored: c.LimitRestored,
-	}
-}
-
-func wireCouponPage(page store.Page[coupon.Coupon]) wire.CouponPage {
-	return wire.CouponPage{Items: convert(page.Items, wireCoupon), Next: page.Next}
-}
-
 func (x *exchange) waitInLine(given *wire.Duration) time.Duration {
 	return cmp.Or(x.wait(valueOr(given, wire.DefaultIssueWait)), coupon.NoWait)
 }
@@ -61,7 +48,7 @@ func issue(x *exchange) error {
 		x.server.metrics.noteIssue(x.query("namespace"))
 	}
 	x.replayed(grant.Replayed)
-	return reply(x, http.StatusCreated, wire.Grant{Coupons: convert(grant.Coupons, wireCoupon)}, err)
+	return reply(x, http.StatusCreated, wire.Grant{Coupons: grant.Coupons}, err)
 }
 
 func getPosition(x *exchange) error {
@@ -91,7 +78,7 @@ func getCoupon(x *exchange) error {
 			err = fault.NotFound
 		}
 	}
-	return reply(x, http.StatusOK, wireCoupon(c), err)
+	return reply(x, http.StatusOK, c, err)
 }
 
 func listUserCoupons(x *exchange) error {
@@ -107,7 +94,7 @@ func listUserCoupons(x *exchange) error {
 		return err
 	}
 	page, err := issuer.UserCoupons(x, q)
-	return reply(x, http.StatusOK, wireCouponPage(page), err)
+	return reply(x, http.StatusOK, page, err)
 }
 
 func listCoupons(x *exchange) error {
@@ -120,12 +107,12 @@ func listCoupons(x *exchange) error {
 		return x.export(q.Campaign, req.Format, func(w io.Writer) (int64, error) { return issuer.ExportCoupons(x, w, req) })
 	}
 	page, err := issuer.Coupons(x, q)
-	return reply(x, http.StatusOK, wireCouponPage(page), err)
+	return reply(x, http.StatusOK, page, err)
 }
 
 func (x *exchange) couponResult(result coupon.Result, err error) error {
 	x.replayed(result.Replayed)
-	return reply(x, http.StatusOK, wireCoupon(result.Coupon), err)
+	return reply(x, http.StatusOK, result.Coupon, err)
 }
 
 func redeem(verb func(*coupon.Issuer, context.Context, coupon.RedeemRequest) (coupon.Result, error)) func(*exchange) error {

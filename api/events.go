@@ -9,22 +9,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/check"
 )
 
-func wireEvent(e coupon.Event) wire.Event {
-	event := wire.Event{
-		ID: e.ID, Type: string(e.Type), At: e.At, Order: e.Order, Actor: e.Actor, Reason: e.Reason, Mark: e.Mark,
-	}
-	if e.Coupon != nil {
-		event.Coupon = new(wireCoupon(*e.Coupon))
-	}
-	if e.Campaign != nil {
-		event.Campaign = new(wireCampaign(*e.Campaign))
-	}
-	if e.Reservation != nil {
-		event.Reservation = new(wireReservation(*e.Reservation))
-	}
-	return event
-}
-
 func listEvents(x *exchange) error {
 	q := coupon.EventQuery{
 		After: cmp.Or(x.query("cursor"), x.query("after")),
@@ -44,7 +28,7 @@ func listEvents(x *exchange) error {
 		// A key that was withdrawn during the wait must not be given new codes.
 		err = cmp.Or(err, x.authorise(x.authenticate()))
 	}
-	page := wire.EventPage{Items: convert(events, wireEvent)}
+	page := wire.EventPage{Items: events}
 	if err == nil && len(events) == cmp.Or(q.Limit, check.DefaultPageItems) {
 		page.Next = events[len(events)-1].ID
 	}

@@ -3,7 +3,6 @@ package api
 import (
 	"net/http"
 
-	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
 )
 
@@ -14,5 +13,5 @@ func listCampaignHistory(x *exchange) error {
 		return err
 	}
 	page, err := issuer.History(x, q)
-	return reply(x, http.StatusOK, wire.EventPage{Items: convert(page.Items, wireEvent), Next: page.Next}, err)
+	return reply(x, http.StatusOK, page, err)
 }

@@ -193,7 +193,7 @@ func TestAdministrativeEventsSayWhoAndWhy(t *testing.T) {
 
 	var told []string
 	for _, e := range as[wire.EventPage](s.do("GET /v1/events", "", asService).is(200)).Items {
-		told = append(told, e.Type+"|"+e.Actor+"|"+e.Reason)
+		told = append(told, string(e.Type)+"|"+e.Actor+"|"+e.Reason)
 	}
 	assert.Equal(t, []string{
 		"campaign.created|the admin|launch", "campaign.stocked|admin|", "campaign.updated|the admin|점검",

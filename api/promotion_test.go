@@ -43,7 +43,7 @@ func TestAPromotionOverHTTP(t *testing.T) {
 
 	assert.Equal(t, "remove", s.do("POST /v1/campaigns/a/stock", `{"remove":2}`).refused(400, "invalid").Field)
 	c = as[wire.Campaign](s.do("POST /v1/campaigns/a/stock", `{"remove":1}`).is(200))
-	assert.Equal(t, "sold_out", c.State)
+	assert.EqualValues(t, "sold_out", c.State)
 	late := s.do("POST /v1/coupons?campaign=a", `{"user":"v"}`).refused(409, "sold_out")
 	assert.Equal(t, secondOpening, late.NextOpensAt)
 

@@ -10,16 +10,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
-func wireReservation(r coupon.Reservation) wire.Reservation {
-	if r.Campaigns == nil {
-		r.Campaigns = []string{} // they have all been deleted
-	}
-	return wire.Reservation{
-		ID: r.ID, State: string(r.State), User: r.User, Campaigns: r.Campaigns,
-		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Position: r.Position, Cause: r.Cause,
-	}
-}
-
 func reserve(x *exchange) error {
 	in := body[wire.ReserveRequest](x)
 	if x.role == shopper && in.TTL != nil {
@@ -42,11 +32,11 @@ func reserve(x *exchange) error {
 	if result.Reservation.State == coupon.ReservationWaiting {
 		status = http.StatusAccepted
 	}
-	return reply(x, status, wireReservation(result.Reservation), err)
+	return reply(x, status, result.Reservation, err)
 }
 
 func getReservation(x *exchange) error {
-	q := coupon.ReservationQuery{
+	q := coupon.ReservationLookup{
 		ID:      x.param("id"),
 		Shopper: x.ownUser(""),
 		Wait:    x.wait(x.queryDuration("wait")),
@@ -60,7 +50,7 @@ func getReservation(x *exchange) error {
 	if q.Wait > 0 && x.role != shopper {
 		err = cmp.Or(err, x.authorise(x.authenticate())) // the key may have been withdrawn during the wait
 	}
-	return reply(x, http.StatusOK, wireReservation(r), err)
+	return reply(x, http.StatusOK, r, err)
 }
 
 func listReservations(x *exchange) error {
@@ -77,8 +67,7 @@ func listReservations(x *exchange) error {
 		return err
 	}
 	page, err := issuer.Reservations(x, q)
-	shown := wire.ReservationPage{Items: convert(page.Items, wireReservation), Next: page.Next}
-	return reply(x, http.StatusOK, shown, err)
+	return reply(x, http.StatusOK, page, err)
 }
 
 func confirmReservation(x *exchange) error {
@@ -89,7 +78,7 @@ func confirmReservation(x *exchange) error {
 	}
 	grant, err := issuer.Confirm(x, req)
 	x.replayed(grant.Replayed)
-	return reply(x, http.StatusOK, wire.Grant{Coupons: convert(grant.Coupons, wireCoupon)}, err)
+	return reply(x, http.StatusOK, wire.Grant{Coupons: grant.Coupons}, err)
 }
 
 func extendReservation(x *exchange) error {
@@ -99,7 +88,7 @@ func extendReservation(x *exchange) error {
 		return err
 	}
 	r, err := issuer.ExtendReservation(x, id, time.Duration(ttl))
-	return reply(x, http.StatusOK, wireReservation(r), err)
+	return reply(x, http.StatusOK, r, err)
 }
 
 func releaseReservation(x *exchange) error {

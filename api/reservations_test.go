@@ -41,7 +41,7 @@ func TestShoppersReserveOnlyWhereTheyMayAndTouchOnlyTheirOwn(t *testing.T) {
 
 	offer := s.later("GET /v1/reservations/"+waiting.ID+"?wait=1m&seen=waiting", "", v)
 	s.do("DELETE /v1/reservations/"+held.ID, "", u).is(204)
-	assert.Equal(t, "held", as[wire.Reservation](<-offer).State)
+	assert.EqualValues(t, "held", as[wire.Reservation](<-offer).State)
 	s.do("POST /v1/reservations/"+held.ID+"/confirm", "", asService).refused(409, "expired")
 	s.do("POST /v1/reservations/"+waiting.ID+"/confirm", "", asService).is(200)
 	assert.True(t, s.do("POST /v1/reservations/"+waiting.ID+"/confirm", "", asService).is(200).replayed())

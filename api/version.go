@@ -32,5 +32,5 @@ func (x *exchange) replyCampaign(status int, c coupon.Campaign, err error) error
 	if err == nil && c.Version != "" {
 		x.gin.Header("ETag", `"`+c.Version+`"`)
 	}
-	return reply(x, status, wireCampaign(c), err)
+	return reply(x, status, c, err)
 }

@@ -12,25 +12,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
-func wireWaves(waves *coupon.Waves) *wire.Waves {
-	if waves == nil {
-		return nil
-	}
-	return new(convert(*waves, func(w coupon.Wave) wire.Wave {
-		return wire.Wave{OpensAt: w.OpensAt, ClosesAt: w.ClosesAt, Stock: w.Stock, Taken: w.Taken}
-	}))
-}
-
-func wireCurrentWave(w coupon.CurrentWave) *wire.CurrentWave {
-	if w.Number == 0 {
-		return nil
-	}
-	return &wire.CurrentWave{
-		Number: w.Number, OpensAt: w.OpensAt, ClosesAt: w.ClosesAt,
-		Stock: w.Stock, Taken: w.Taken, Remaining: w.Remaining,
-	}
-}
-
 // unmarshalWave refuses a wave with no stock, which would otherwise be taken for one with a stock of 0.
 func unmarshalWave(value []byte, wave *wire.Wave) error {
 	const absent = math.MinInt64
@@ -49,15 +30,6 @@ func unmarshalWave(value []byte, wave *wire.Wave) error {
 }
 
 const errWave = typed.Error("must each have opens_at, closes_at, a whole number as stock, and nothing else")
-
-func wavesOf(given *wire.Waves) *coupon.Waves {
-	if given == nil {
-		return nil
-	}
-	return new(coupon.Waves(convert(*given, func(w wire.Wave) coupon.Wave {
-		return coupon.Wave{OpensAt: w.OpensAt, ClosesAt: w.ClosesAt, Stock: w.Stock}
-	})))
-}
 
 func (x *exchange) daily(given *wire.Daily) *coupon.Daily {
 	if given == nil {

@@ -89,7 +89,7 @@ var listOperations = []struct {
 	}},
 	{"a position", func(list *longList, n int64) error {
 		id := list.ids[n*7919%int64(len(list.ids))]
-		r, err := list.issuer.Reservation(background, coupon.ReservationQuery{ID: id})
+		r, err := list.issuer.Reservation(background, coupon.ReservationLookup{ID: id})
 		if err == nil && r.Position == 0 {
 			return errors.New("it has no position")
 		}
@@ -145,7 +145,7 @@ func BenchmarkReservationOffer(b *testing.B) {
 		require.NoError(b, err)
 		// Waiting for events settles nothing, so this is the server's doing.
 		var events []coupon.Event
-		for after := 3; len(events) == 0 || events[0].Type != coupon.ReservationOfferedEvent; after++ {
+		for after := 3; len(events) == 0 || events[0].Type != coupon.EventReservationOffered; after++ {
 			events, err = issuer.Events(background, coupon.EventQuery{After: strconv.Itoa(after), Wait: time.Minute})
 			require.NoError(b, err)
 			require.NotEmpty(b, events)

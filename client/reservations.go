@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/model"
 )
 
 // Reserve keeps a unit of each campaign, all or nothing, or joins a waiting list.
@@ -24,8 +25,10 @@ func (c *Client) Reservation(ctx context.Context, id string) (wire.Reservation, 
 
 // AwaitReservation returns a reservation once its state is other than the one seen, or its
 // deadline has changed, or the wait has passed. With no state seen, it is the one that it has now.
-func (c *Client) AwaitReservation(ctx context.Context, id, seen string, wait time.Duration) (wire.Reservation, error) {
-	request := newCall(http.MethodGet, "/v1/reservations/%s", id).with("seen", seen, "wait", wait.String())
+func (c *Client) AwaitReservation(
+	ctx context.Context, id string, seen model.ReservationState, wait time.Duration,
+) (wire.Reservation, error) {
+	request := newCall(http.MethodGet, "/v1/reservations/%s", id).with("seen", string(seen), "wait", wait.String())
 	return fetch[wire.Reservation](ctx, c, request.waiting(wait))
 }
 

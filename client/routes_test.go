@@ -86,7 +86,7 @@ func usePromotions(ctx context.Context, t *testing.T, c *client.Client) {
 	daily := wire.Daily{At: "10:00", Zone: "UTC", Days: 7, Stock: 100}
 	must(c.CreateCampaign(ctx, "week", wire.CampaignSpec{Daily: &daily, Public: true}))
 	assert.EqualValues(t, 699, must(c.RemoveStock(ctx, "week", 1)).Value.Stock)
-	assert.Equal(t, "campaign.stocked", all(c.CampaignHistory(ctx, "week"))[0].Type)
+	assert.EqualValues(t, "campaign.stocked", all(c.CampaignHistory(ctx, "week"))[0].Type)
 	assert.EqualValues(t, 99, must(c.CampaignStatus(ctx, "week")).Remaining)
 	const metadata wire.Metadata = `{"z":"<&>","a":1.0}`
 	update := wire.CampaignUpdate{Metadata: nullable.NewNullableWithValue(metadata)}
@@ -105,7 +105,7 @@ func useReservations(ctx context.Context, t *testing.T, c *client.Client) {
 	assert.Equal(t, second, must(c.Reservation(ctx, second.ID)))
 	assert.True(t, must(c.ExtendReservation(ctx, first.ID, time.Hour)).ExpiresAt.After(first.ExpiresAt))
 	require.NoError(t, c.ReleaseReservation(ctx, first.ID))
-	assert.Equal(t, "held", must(c.AwaitReservation(ctx, second.ID, "waiting", time.Minute)).State)
+	assert.EqualValues(t, "held", must(c.AwaitReservation(ctx, second.ID, "waiting", time.Minute)).State)
 	assert.Equal(t, "second", must(c.Confirm(ctx, second.ID, wire.ConfirmRequest{})).Value.Coupons[0].User)
 	assert.Len(t, all(c.Reservations(ctx, client.ReservationsQuery{Campaign: "one"})), 2)
 }
@@ -145,7 +145,7 @@ func useWorkQueue(t *testing.T, c *client.Client) {
 func useCoupons(ctx context.Context, t *testing.T, c *client.Client) {
 	must(c.CreateCampaign(ctx, "a", wire.CampaignSpec{Stock: new(int64(1))}))
 	assert.EqualValues(t, 3, must(c.TopUp(ctx, "a", 2)).Value.Stock)
-	assert.Equal(t, "paused", must(c.UpdateCampaign(ctx, "a", wire.CampaignUpdate{Paused: new(true)})).State)
+	assert.EqualValues(t, "paused", must(c.UpdateCampaign(ctx, "a", wire.CampaignUpdate{Paused: new(true)})).State)
 	must(c.UpdateCampaign(ctx, "a", wire.CampaignUpdate{Paused: new(false)}))
 	hold := must(c.LockCampaign(ctx, "a", wire.CampaignLockRequest{TTL: new(wire.Duration(time.Minute))})).Value
 	var waiter sync.WaitGroup
@@ -163,8 +163,8 @@ func useCoupons(ctx context.Context, t *testing.T, c *client.Client) {
 	must(c.CreateCampaign(ctx, "p", wire.CampaignSpec{Codes: "pool"}))
 	assert.EqualValues(t, 2, must(c.ImportCodes(ctx, "p", strings.NewReader("code\nA/1\nB+2\n"), client.CodeImport{})).Value.Added)
 	code := must(c.Issue(ctx, wire.IssueRequest{User: "u", Campaigns: []string{"p"}})).Value.Coupons[0].Code
-	assert.Equal(t, "redeemed", must(c.Redeem(ctx, code, wire.RedeemRequest{Order: "o"})).Value.State)
-	assert.Equal(t, "issued", must(c.Unredeem(ctx, code, wire.RedeemRequest{Order: "o"})).Value.State)
+	assert.EqualValues(t, "redeemed", must(c.Redeem(ctx, code, wire.RedeemRequest{Order: "o"})).Value.State)
+	assert.EqualValues(t, "issued", must(c.Unredeem(ctx, code, wire.RedeemRequest{Order: "o"})).Value.State)
 	revoked := must(c.Revoke(ctx, code, wire.RevokeRequest{})).Value
 	assert.Equal(t, revoked, must(c.Coupon(ctx, code)))
 	assert.Equal(t, []wire.Coupon{revoked}, all(c.Coupons(ctx, "p", "")))

@@ -11,24 +11,19 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/findings"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/model"
 )
 
 const auditChunk = 256
 
-// Audit is the verdict on a campaign.
-type Audit struct {
-	OK bool
-	// Checked is how many codes were examined.
-	Checked int64
-	// Problems names ranks, never codes. It holds at most 100 and a count of the rest.
-	Problems []string
-}
+// Audit is the verdict on a campaign. [model.Audit] has the fields.
+type Audit = model.Audit
 
 // Audit checks a campaign's counters, records, indexes and events against each
 // other. It reads in chunks and is exact during a live drop: each record is
 // compared with the feed as of the moment it was read, and then brought forward
 // by later events to the moment at which the counters are read.
-func (i *Issuer) Audit(ctx context.Context, id string) (_ Audit, err error) {
+func (i *Issuer) Audit(ctx context.Context, id string) (audit Audit, err error) {
 	ctx, span := i.trace(ctx, "coupon.Audit", id)
 	defer span.End(&err)
 	first, err := i.snapshot(ctx, id)
@@ -38,10 +33,10 @@ func (i *Issuer) Audit(ctx context.Context, id string) (_ Audit, err error) {
 	a := &auditor{issuer: i, seed: maphash.MakeSeed(), users: map[uint64]userTally{}}
 	a.reservations = map[string]reservationTally{}
 	a.startedAt = first.lastEvent
-	if err := a.readRecords(ctx, first.Campaign); err != nil {
+	if err := a.readRecords(ctx, first.storedCampaign); err != nil {
 		return Audit{}, err
 	}
-	if err := a.readReservations(ctx, first.Campaign); err != nil {
+	if err := a.readReservations(ctx, first.storedCampaign); err != nil {
 		return Audit{}, err
 	}
 	checked := int64(len(a.ranks))
@@ -58,7 +53,7 @@ func (i *Issuer) Audit(ctx context.Context, id string) (_ Audit, err error) {
 	a.compareRecords(last)
 	a.compareCounters(last.Campaign)
 	a.compareReservations(last)
-	a.compareUsers(first.Campaign, last.Campaign)
+	a.compareUsers(first.storedCampaign, last.storedCampaign)
 	if last.Waves != nil {
 		a.compareWaves(last.Campaign)
 		a.checkWaveLimit(last.widestWaveLimit)
@@ -106,7 +101,7 @@ func (a *auditor) observe(r *rankTally, c Coupon) {
 	r.redeemed, r.revoked, r.restocked, r.restored = c.State == Redeemed, c.State == Revoked, c.Restocked, c.LimitRestored
 }
 
-func (a *auditor) readRecords(ctx context.Context, c Campaign) error {
+func (a *auditor) readRecords(ctx context.Context, c storedCampaign) error {
 	size := c.Issued
 	if c.Codes == Pool {
 		size = c.Stock
@@ -153,7 +148,8 @@ func (a *auditor) readEvents(ctx context.Context, last snapshot) error {
 		if err != nil {
 			return err
 		}
-		for _, event := range events {
+		for _, stored := range events {
+			event := eventOf(stored)
 			after++
 			switch {
 			case event.Coupon != nil && event.Coupon.Campaign == last.ID:
@@ -161,7 +157,7 @@ func (a *auditor) readEvents(ctx context.Context, last snapshot) error {
 			case event.Campaign != nil && event.Campaign.ID == last.ID:
 				stock = event.Campaign.Stock
 			case event.Reservation != nil && slices.Contains(event.Reservation.Campaigns, last.ID):
-				a.applyReservationEvent(after, *event.Reservation, last.ID)
+				a.applyReservationEvent(after, couponscript.ReadReservationView(stored.Timed.Event.Subject), last.ID)
 			}
 		}
 	}
@@ -181,7 +177,7 @@ func (a *auditor) applyEvent(number int64, event Event, issued int64) {
 		a.ranks = append(a.ranks, rankTally{})
 	}
 	r := &a.ranks[c.Rank-1]
-	if event.Type == CouponIssued {
+	if event.Type == EventCouponIssued {
 		if r.issues++; r.issues > 1 {
 			a.found.Add("rank %d was issued again by event %d", c.Rank, number)
 		}

@@ -29,18 +29,19 @@ type reservationTally struct {
 	changedSince    bool
 }
 
-func (a *auditor) factsOf(r Reservation, campaign string) reservationFacts {
-	if !r.State.isLive() {
+func (a *auditor) factsOf(v couponscript.ReservationView, campaign string) reservationFacts {
+	r := reservationOf(v)
+	if !isLive(r.State) {
 		return reservationFacts{}
 	}
 	facts := reservationFacts{state: r.State, user: maphash.String(a.seed, r.User), deadline: r.ExpiresAt.UnixMilli()}
-	if n := slices.Index(r.Campaigns, campaign); n >= 0 && n < len(r.waves) {
-		facts.wave = uint16(codec.ParseInt(r.waves[n]))
+	if n := slices.Index(r.Campaigns, campaign); n >= 0 && n < len(v.Waves) {
+		facts.wave = uint16(codec.ParseInt(v.Waves[n]))
 	}
 	return facts
 }
 
-func (a *auditor) readReservations(ctx context.Context, c Campaign) error {
+func (a *auditor) readReservations(ctx context.Context, c storedCampaign) error {
 	if !c.extended {
 		return nil
 	}
@@ -65,7 +66,7 @@ func (a *auditor) observeReservation(item couponscript.InspectedView, campaign s
 	if item.Flaw != "" {
 		a.found.Add("reservation %s %s", r.ID, item.Flaw)
 	}
-	facts := a.factsOf(r, campaign)
+	facts := a.factsOf(item.Reservation, campaign)
 	a.reservations[strings.Clone(r.ID)] = reservationTally{record: facts, latest: facts}
 	// A user whose coupon was read has a tally from before, and readEvents voids it if there has been a change since.
 	if _, known := a.users[facts.user]; !known && r.State == ReservationHeld {
@@ -73,7 +74,7 @@ func (a *auditor) observeReservation(item couponscript.InspectedView, campaign s
 	}
 }
 
-func (a *auditor) applyReservationEvent(number int64, r Reservation, campaign string) {
+func (a *auditor) applyReservationEvent(number int64, r couponscript.ReservationView, campaign string) {
 	tally := a.reservations[r.ID]
 	if number <= a.startedAt {
 		tally.evented = a.factsOf(r, campaign)

@@ -64,7 +64,7 @@ func (a *auditor) units(yield func(unit) bool) {
 
 // compareUsers follows compareRecords and compareReservations, which count what each user holds and report a stored
 // count that is too low. This finds one that is too high, or wrong for its wave.
-func (a *auditor) compareUsers(first, last Campaign) {
+func (a *auditor) compareUsers(first, last storedCampaign) {
 	// A pending coupon comes and goes with no event, but only under a hold. If there has been one during the audit,
 	// a stored count may include a coupon that was never read.
 	knowsPending := first.lockToken == last.lockToken && first.Pending == last.Pending && !first.Locked

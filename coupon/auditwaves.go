@@ -36,8 +36,8 @@ func (a *auditor) compareWaves(c Campaign) {
 	if taken != c.Stock-c.Remaining {
 		a.found.Add("the waves count %d units taken, but the campaign %d", taken, c.Stock-c.Remaining)
 	}
-	if c.Codes == Generated && waves.stock() != c.Stock {
-		a.found.Add("the stock is %d, but the waves make it %d", c.Stock, waves.stock())
+	if c.Codes == Generated && totalStock(waves) != c.Stock {
+		a.found.Add("the stock is %d, but the waves make it %d", c.Stock, totalStock(waves))
 	}
 }
 

@@ -6,81 +6,42 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/model"
 )
 
 // CampaignState says whether a campaign is issuing.
-type CampaignState string
+type CampaignState = model.CampaignState
 
 // The states of a campaign, in order of precedence.
 const (
-	Closed    CampaignState = "closed"
-	Scheduled CampaignState = "scheduled"
-	Paused    CampaignState = "paused"
-	SoldOut   CampaignState = "sold_out"
-	Open      CampaignState = "open"
+	Closed    = model.CampaignClosed
+	Scheduled = model.CampaignScheduled
+	Paused    = model.CampaignPaused
+	SoldOut   = model.CampaignSoldOut
+	Open      = model.CampaignOpen
 )
 
 // CodeSource says where a campaign's codes come from.
-type CodeSource string
+type CodeSource = model.CodeSource
 
 // The sources of codes.
 const (
-	Generated CodeSource = "generated"
-	Pool      CodeSource = "pool"
+	Generated = model.CodesGenerated
+	Pool      = model.CodesPool
 )
 
 // Unlimited is the per-user limit that means none.
-const Unlimited = -1
+const Unlimited = model.Unlimited
 
-// Campaign is a campaign's settings and counts at one moment.
-// Always, Stock = Issued - Restocked + Reserved + Remaining.
-type Campaign struct {
-	ID           string
-	State        CampaignState
-	Codes        CodeSource
-	Public       bool
-	Paused       bool
-	PerUserLimit int
-	OpensAt      time.Time
-	ClosesAt     time.Time
-	ExpiresAt    time.Time
-	CreatedAt    time.Time
+// Campaign is a campaign's settings and counts at one moment. [model.Campaign] has the fields.
+type Campaign = model.Campaign
 
-	OwnerVisible   bool
-	Name           string
-	Metadata       Metadata
-	ValidFor       time.Duration
-	ReservationTTL time.Duration
+// Refusals counts a campaign's refused requests, across all processes.
+type Refusals = model.Refusals
 
-	// Waves is set by [Issuer.Campaign], and by making or updating a campaign. WaveCount always is.
-	Waves            *Waves
-	WaveCount        int
-	Wave             CurrentWave
-	CarryOver        bool
-	PerUserWaveLimit int // 0 is none
-	// NextOpensAt is when a [Scheduled] campaign opens, or else when a later wave with something to give does.
-	NextOpensAt time.Time
-
-	Stock      int64
-	Issued     int64 // every coupon that has a rank, whatever its state
-	Remaining  int64 // with what closed waves have left; see [Campaign.OnOffer]
-	Pending    int64
-	Redeemed   int64
-	Revoked    int64
-	Restocked  int64
-	Reserved   int64
-	Waitlisted int64
-	Waiting    int64 // requests in line for the lock
-	Refused    Refusals
-
-	Locked    bool
-	LockOwner string
-	// Version changes with the settings, the waves and the stock, but not with issuing or a pool's codes. Give it as
-	// a change's IfVersion. It is set by [Issuer.Campaign], and by making, updating or topping up a campaign.
-	Version string
-	// AsOf is Redis's clock when these figures were true.
-	AsOf time.Time
-
+// storedCampaign adds what only this package needs to know of a campaign.
+type storedCampaign struct {
+	Campaign
 	gen             string
 	lockToken       string
 	isDue           bool
@@ -90,14 +51,12 @@ type Campaign struct {
 	firstEvent      int64
 }
 
-// Refusals counts a campaign's refused requests, across all processes.
-type Refusals struct {
-	SoldOut, LimitReached, NotOpen, Paused, Closed, Busy int64
-}
+func readCampaign(f codec.Fields) Campaign { return readStoredCampaign(f).Campaign }
 
-func readCampaign(f codec.Fields) Campaign {
+func readStoredCampaign(f codec.Fields) storedCampaign {
 	v := couponscript.ReadCampaignView(f)
-	c := Campaign{
+	c := storedCampaign{gen: v.Gen, lockToken: v.Token, widestLimit: v.WidestLimit, firstEvent: v.FirstEvent}
+	c.Campaign = Campaign{
 		ID:           v.Name,
 		Codes:        Generated,
 		Public:       v.Public,
@@ -123,12 +82,8 @@ func readCampaign(f codec.Fields) Campaign {
 			Closed:       v.RefusedClosed,
 			Busy:         v.RefusedBusy,
 		},
-		Locked:      v.HeldUntil.After(v.AsOf),
-		AsOf:        v.AsOf,
-		gen:         v.Gen,
-		lockToken:   v.Token,
-		widestLimit: v.WidestLimit,
-		firstEvent:  v.FirstEvent,
+		Locked: v.HeldUntil.After(v.AsOf),
+		AsOf:   v.AsOf,
 	}
 	if v.Pool {
 		c.Codes = Pool
@@ -144,7 +99,7 @@ func readCampaign(f codec.Fields) Campaign {
 	return c
 }
 
-func (c *Campaign) readPromotion(v couponscript.PromotionView) {
+func (c *storedCampaign) readPromotion(v couponscript.PromotionView) {
 	c.extended = v.Extended
 	c.OwnerVisible = v.OwnerVisible
 	c.Name = v.DisplayName
@@ -157,7 +112,10 @@ func (c *Campaign) readPromotion(v couponscript.PromotionView) {
 	c.isDue = v.IsDue
 	c.WaveCount = int(v.WaveCount)
 	c.Wave = CurrentWave{
-		Wave:      Wave{OpensAt: v.WaveOpensAt, ClosesAt: v.WaveClosesAt, Stock: v.WaveStock, Taken: v.WaveTaken},
+		OpensAt:   v.WaveOpensAt,
+		ClosesAt:  v.WaveClosesAt,
+		Stock:     v.WaveStock,
+		Taken:     v.WaveTaken,
 		Number:    int(v.WaveNumber),
 		Remaining: v.WaveRemaining,
 	}
@@ -167,21 +125,10 @@ func (c *Campaign) readPromotion(v couponscript.PromotionView) {
 	c.NextOpensAt = v.NextOpensAt
 }
 
-// OnOffer returns what callers can still get: from the open or next wave, if the campaign has waves.
-func (c Campaign) OnOffer() int64 {
-	if c.State == Closed || c.Waitlisted > 0 {
-		return 0
-	}
-	if c.WaveCount > 0 {
-		return c.Wave.Remaining
-	}
-	return c.Remaining
-}
-
 // hasPassed is false for the zero time, which is none.
 func hasPassed(t, now time.Time) bool { return !t.IsZero() && !now.Before(t) }
 
-func (c *Campaign) state() CampaignState {
+func (c *storedCampaign) state() CampaignState {
 	switch {
 	case hasPassed(c.ClosesAt, c.AsOf), hasPassed(c.ExpiresAt, c.AsOf), c.WaveCount > 0 && c.Wave.Number == 0:
 		return Closed

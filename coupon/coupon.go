@@ -6,52 +6,29 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/model"
 	"github.com/firstcome-go/firstcome/store"
 )
 
 // State is where a coupon is in its life.
-type State string
+type State = model.CouponState
 
 // The states of a coupon.
 const (
-	Pending  State = "pending"
-	Issued   State = "issued"
-	Redeemed State = "redeemed"
-	Revoked  State = "revoked"
+	Pending  = model.CouponPending
+	Issued   = model.CouponIssued
+	Redeemed = model.CouponRedeemed
+	Revoked  = model.CouponRevoked
 )
 
-// Coupon is one unit of a campaign's stock, given to a user. Its JSON is that of the HTTP API and of exports.
-type Coupon struct {
-	Campaign string    `json:"campaign"`
-	Code     string    `json:"code"`
-	User     string    `json:"user"`
-	Rank     int64     `json:"rank"` // 1 for the campaign's first coupon, and so on
-	State    State     `json:"state"`
-	IssuedAt time.Time `json:"issued_at"`
-
-	// ExpiresAt is the earlier of the coupon's own expiry and its campaign's. Expiring leaves State as it is.
-	ExpiresAt time.Time `json:"expires_at,omitzero"`
-	Expired   bool      `json:"expired,omitzero"`
-	// Wave is the number of the wave that gave it, if its campaign has waves.
-	Wave int `json:"wave,omitzero"`
-	// Name and Metadata are the campaign's. Grants and events leave them out.
-	Name     string   `json:"name,omitzero"`
-	Metadata Metadata `json:"metadata,omitzero"`
-
-	Order      string    `json:"order,omitzero"` // of a redeemed coupon
-	RedeemedAt time.Time `json:"redeemed_at,omitzero"`
-
-	RevokedAt     time.Time `json:"revoked_at,omitzero"`
-	Restocked     bool      `json:"restocked,omitzero"`
-	LimitRestored bool      `json:"limit_restored,omitzero"`
-}
+// Coupon is one unit of a campaign's stock, given to a user. [model.Coupon] has the fields.
+type Coupon = model.Coupon
 
 func readCoupon(f codec.Fields) Coupon { return couponOf(couponscript.ReadCouponView(f)) }
 
@@ -80,7 +57,7 @@ func couponOf(v couponscript.CouponView) Coupon {
 }
 
 // Coupon finds a coupon by its code, ignoring case and surrounding space.
-func (i *Issuer) Coupon(ctx context.Context, code string) (_ Coupon, err error) {
+func (i *Issuer) Coupon(ctx context.Context, code string) (coupon Coupon, err error) {
 	ctx, span := i.trace(ctx, "coupon.Coupon")
 	defer span.End(&err)
 	keys, err := typedKeys(code)
@@ -102,30 +79,30 @@ type Query struct {
 }
 
 // Coupons lists a campaign's coupons in rank order.
-func (i *Issuer) Coupons(ctx context.Context, q Query) (_ store.Page[Coupon], err error) {
+func (i *Issuer) Coupons(ctx context.Context, q Query) (page store.Page[Coupon], err error) {
 	ctx, span := i.trace(ctx, "coupon.Coupons", q.Campaign)
 	defer span.End(&err)
 	at, err := parsePage(q.Cursor, q.Limit)
-	if err := cmp.Or(q.State.checkFilter(), check.Name("id", q.Campaign), err); err != nil {
+	if err := cmp.Or(checkStateFilter(q.State), check.Name("id", q.Campaign), err); err != nil {
 		return store.Page[Coupon]{}, err
 	}
 	read := couponscript.Ranked{
 		Name: q.Campaign, Gen: at.gen, After: at.rank, Limit: at.limit, PendingOnly: q.State == Pending,
 	}
-	page, err := i.couponPage(ctx, read.Step())
-	page.Items = q.State.filter(page.Items)
+	page, err = i.couponPage(ctx, read.Step())
+	page.Items = keepInState(q.State, page.Items)
 	return page, err
 }
 
-func (s State) checkFilter() error {
+func checkStateFilter(s State) error {
 	if !slices.Contains([]State{"", Pending, Issued, Redeemed, Revoked}, s) {
 		return fault.Field("state", "must be pending, issued, redeemed or revoked")
 	}
 	return nil
 }
 
-// filter keeps the coupons in this state, or all if it is empty.
-func (s State) filter(coupons []Coupon) []Coupon {
+// keepInState keeps the coupons in a state, or all if it is empty.
+func keepInState(s State, coupons []Coupon) []Coupon {
 	return slices.DeleteFunc(coupons, func(c Coupon) bool { return s != "" && c.State != s })
 }
 
@@ -146,21 +123,20 @@ const maxReadsInPage = 10
 
 // UserCoupons lists a user's coupons: the newest campaign first, and the newest coupon first within it.
 // A page is short, or empty, and has a cursor if it had to pass over very many that it does not show.
-func (i *Issuer) UserCoupons(ctx context.Context, q UserQuery) (_ store.Page[Coupon], err error) {
+func (i *Issuer) UserCoupons(ctx context.Context, q UserQuery) (page store.Page[Coupon], err error) {
 	ctx, span := i.trace(ctx, "coupon.UserCoupons")
 	defer span.End(&err)
 	at, err := parsePage(q.Cursor, q.Limit)
-	if err := cmp.Or(checkUser(q.User), q.State.checkFilter(), err); err != nil {
+	if err := cmp.Or(checkUser(q.User), checkStateFilter(q.State), err); err != nil {
 		return store.Page[Coupon]{}, err
 	}
-	var page store.Page[Coupon]
 	for range maxReadsInPage {
 		read := couponscript.Owned{User: q.User, Gen: at.gen, Rank: at.rank, Limit: at.limit, PublicOnly: q.PublicOnly}
 		part, err := i.couponPage(ctx, read.Step())
 		if err != nil {
 			return store.Page[Coupon]{}, err
 		}
-		part.Items = q.State.filter(part.Items)
+		part.Items = keepInState(q.State, part.Items)
 		page.Items = append(page.Items, part.Items...)
 		page.Next = part.Next
 		missing := int(at.limit) - len(part.Items)

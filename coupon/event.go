@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strconv"
 	"time"
 
@@ -14,66 +15,52 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/model"
 )
 
 // EventType says what changed.
-type EventType string
+type EventType = model.EventType
 
 // The types of event. Later releases may add more.
 const (
-	CouponIssued     EventType = "coupon.issued"
-	CouponRedeemed   EventType = "coupon.redeemed"
-	CouponUnredeemed EventType = "coupon.unredeemed"
-	CouponRevoked    EventType = "coupon.revoked"
-	CampaignCreated  EventType = "campaign.created"
-	CampaignUpdated  EventType = "campaign.updated"
-	CampaignStocked  EventType = "campaign.stocked"
-	CampaignDeleted  EventType = "campaign.deleted"
+	EventCouponIssued     EventType = "coupon.issued"
+	EventCouponRedeemed   EventType = "coupon.redeemed"
+	EventCouponUnredeemed EventType = "coupon.unredeemed"
+	EventCouponRevoked    EventType = "coupon.revoked"
+	EventCampaignCreated  EventType = "campaign.created"
+	EventCampaignUpdated  EventType = "campaign.updated"
+	EventCampaignStocked  EventType = "campaign.stocked"
+	EventCampaignDeleted  EventType = "campaign.deleted"
 )
 
-// The types of a reservation's events. Without the suffix, most of the names are those of its states.
+// The types of a reservation's events.
 const (
-	ReservationWaitlistedEvent EventType = "reservation.waitlisted"
-	// ReservationHeldEvent is for a request that found a unit, and ReservationOfferedEvent for the head of a list.
-	ReservationHeldEvent     EventType = "reservation.held"
-	ReservationOfferedEvent  EventType = "reservation.offered"
-	ReservationExtendedEvent EventType = "reservation.extended"
-	// ReservationShortenedEvent is for one whose campaign's expiry has been moved to before its deadline.
-	ReservationShortenedEvent EventType = "reservation.shortened"
-	// ReservationConfirmedEvent follows the [CouponIssued] of each of its coupons.
-	ReservationConfirmedEvent EventType = "reservation.confirmed"
-	ReservationReleasedEvent  EventType = "reservation.released"
-	ReservationExpiredEvent   EventType = "reservation.expired"
-	// ReservationDroppedEvent is for a head of the list who could not be made an offer. Its Reason says why.
-	ReservationDroppedEvent EventType = "reservation.dropped"
+	EventReservationWaitlisted EventType = "reservation.waitlisted"
+	// EventReservationHeld is for a request that found a unit, and EventReservationOffered for the head of a list.
+	EventReservationHeld     EventType = "reservation.held"
+	EventReservationOffered  EventType = "reservation.offered"
+	EventReservationExtended EventType = "reservation.extended"
+	// EventReservationShortened is for one whose campaign's expiry has been moved to before its deadline.
+	EventReservationShortened EventType = "reservation.shortened"
+	// EventReservationConfirmed follows the [EventCouponIssued] of each of its coupons.
+	EventReservationConfirmed EventType = "reservation.confirmed"
+	EventReservationReleased  EventType = "reservation.released"
+	EventReservationExpired   EventType = "reservation.expired"
+	// EventReservationDropped is for a head of the list who could not be made an offer. Its Reason says why.
+	EventReservationDropped EventType = "reservation.dropped"
 )
 
 // The stored kinds: lower case for a coupon, upper case for a campaign, and digits for a reservation.
 var eventTypes = map[string]EventType{
-	"i": CouponIssued, "r": CouponRedeemed, "n": CouponUnredeemed, "v": CouponRevoked,
-	"C": CampaignCreated, "U": CampaignUpdated, "S": CampaignStocked, "D": CampaignDeleted,
-	"1": ReservationWaitlistedEvent, "2": ReservationHeldEvent, "3": ReservationOfferedEvent,
-	"4": ReservationExtendedEvent, "5": ReservationConfirmedEvent, "6": ReservationReleasedEvent,
-	"7": ReservationExpiredEvent, "8": ReservationDroppedEvent, "9": ReservationShortenedEvent,
+	"i": EventCouponIssued, "r": EventCouponRedeemed, "n": EventCouponUnredeemed, "v": EventCouponRevoked,
+	"C": EventCampaignCreated, "U": EventCampaignUpdated, "S": EventCampaignStocked, "D": EventCampaignDeleted,
+	"1": EventReservationWaitlisted, "2": EventReservationHeld, "3": EventReservationOffered,
+	"4": EventReservationExtended, "5": EventReservationConfirmed, "6": EventReservationReleased,
+	"7": EventReservationExpired, "8": EventReservationDropped, "9": EventReservationShortened,
 }
 
-// Event is one change, written by the same script as the change itself.
-type Event struct {
-	// ID counts "1", "2", "3" through the namespace's feed.
-	ID   string
-	Type EventType
-	At   time.Time
-	// Coupon, Campaign or Reservation is the thing as the change left it.
-	Coupon      *Coupon
-	Campaign    *Campaign
-	Reservation *Reservation
-	// Order, for [CouponUnredeemed], is the one whose redemption was undone.
-	Order string
-	// Actor and Reason are those of an administrative change; see [WithActor].
-	Actor, Reason string
-	// Mark tells this event from one with the same ID in another history; see [EventQuery].
-	Mark string
-}
+// Event is one change, written by the same script as the change itself. [model.Event] has the fields.
+type Event = model.Event
 
 // EventQuery selects a stretch of the feed.
 type EventQuery struct {
@@ -90,7 +77,7 @@ type EventQuery struct {
 }
 
 // Events returns the next events in order, or none if Wait passes first.
-func (i *Issuer) Events(ctx context.Context, q EventQuery) (_ []Event, err error) {
+func (i *Issuer) Events(ctx context.Context, q EventQuery) (events []Event, err error) {
 	ctx, span := i.trace(ctx, "coupon.Events")
 	defer span.End(&err)
 	limit, err := check.Limit(q.Limit)
@@ -167,7 +154,11 @@ func markOf(timed couponscript.TimedView) string {
 
 // eventsAfterMark reads the marked event along with the next, so that they are of one history.
 func (i *Issuer) eventsAfterMark(ctx context.Context, after *int64, mark string, limit int) ([]Event, error) {
-	events, err := i.events(ctx, couponscript.Events{After: after, Limit: int64(limit), Overlap: mark != ""})
+	stored, err := i.events(ctx, couponscript.Events{After: after, Limit: int64(limit), Overlap: mark != ""})
+	events := slices.Grow([]Event(nil), len(stored))
+	for _, each := range stored {
+		events = append(events, eventOf(each))
+	}
 	if mark == "" || len(events) == 0 || events[0].ID != codec.Int(*after) {
 		return events, err // no mark, or its event is trimmed
 	}
@@ -179,7 +170,7 @@ func (i *Issuer) eventsAfterMark(ctx context.Context, after *int64, mark string,
 }
 
 // events fills a page, which takes several scripts if its events are large.
-func (i *Issuer) events(ctx context.Context, read couponscript.Events) ([]Event, error) {
+func (i *Issuer) events(ctx context.Context, read couponscript.Events) ([]storedEvent, error) {
 	page, feed, err := i.readEvents(ctx, read)
 	start := feed.After
 	if read.After != nil {
@@ -196,19 +187,25 @@ func (i *Issuer) events(ctx context.Context, read couponscript.Events) ([]Event,
 	return page, err
 }
 
-func (i *Issuer) readEvents(ctx context.Context, read couponscript.Events) ([]Event, couponscript.FeedView, error) {
+func (i *Issuer) readEvents(
+	ctx context.Context, read couponscript.Events,
+) ([]storedEvent, couponscript.FeedView, error) {
 	reply, err := i.scope.ReadAcknowledged(ctx, read.Step())
 	feed := couponscript.ReadFeedView(reply.Part())
 	number := feed.After
-	return codec.Items(reply, func(f codec.Fields) Event {
+	return codec.Items(reply, func(f codec.Fields) storedEvent {
 		number++
-		return eventOf(number, couponscript.ReadTimedView(f))
+		return storedEvent{Number: number, Timed: couponscript.ReadTimedView(f)}
 	}), feed, err
 }
 
-func eventOf(number int64, timed couponscript.TimedView) Event {
+// storedEvent is an event as a script gives it, with its number.
+type storedEvent = couponscript.NumberedView
+
+func eventOf(stored storedEvent) Event {
+	timed := stored.Timed
 	event := Event{
-		ID:     codec.Int(number),
+		ID:     codec.Int(stored.Number),
 		Type:   eventTypes[timed.Event.Kind],
 		At:     timed.At,
 		Actor:  timed.Actor,
@@ -217,7 +214,7 @@ func eventOf(number int64, timed couponscript.TimedView) Event {
 	}
 	switch kind := timed.Event.Kind; {
 	case kind >= "a":
-		event.readCoupon(timed)
+		readEventCoupon(&event, timed)
 	case kind >= "A":
 		event.Campaign = new(readCampaign(timed.Event.Subject))
 	default:
@@ -227,13 +224,13 @@ func eventOf(number int64, timed couponscript.TimedView) Event {
 	return event
 }
 
-func (e *Event) readCoupon(timed couponscript.TimedView) {
+func readEventCoupon(e *Event, timed couponscript.TimedView) {
 	v := couponscript.ReadCouponView(timed.Event.Subject)
 	v.ExpiresAt = timed.ExpiresAt
 	v.Expired = hasPassed(timed.ExpiresAt, timed.At)
 	v.Wave = timed.Wave
 	e.Coupon = new(couponOf(v))
-	if e.Type == CouponUnredeemed {
+	if e.Type == EventCouponUnredeemed {
 		e.Order = v.Undone
 	}
 }
@@ -252,7 +249,7 @@ type TrimResult struct {
 }
 
 // TrimEvents frees old events. Nothing else ever drops one.
-func (i *Issuer) TrimEvents(ctx context.Context, req TrimRequest) (_ TrimResult, err error) {
+func (i *Issuer) TrimEvents(ctx context.Context, req TrimRequest) (result TrimResult, err error) {
 	ctx, span := i.trace(ctx, "coupon.TrimEvents")
 	defer span.End(&err)
 	if err := cmp.Or(checkEventID("through", req.Through), check.IdempotencyKey(req.IdempotencyKey)); err != nil {

@@ -69,7 +69,7 @@ func TestEachEventOfABatchKeepsItsOwnActor(t *testing.T) {
 	require.Less(t, d.redis.Client.XLen(t.Context(), key("events")).Val(), int64(400), "no events shared a commit")
 	for _, event := range events {
 		want := ""
-		if event.Type == coupon.CouponRevoked {
+		if event.Type == coupon.EventCouponRevoked {
 			want = "for " + event.Coupon.User
 		}
 		assert.Equal(t, want, event.Actor)

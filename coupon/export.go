@@ -51,13 +51,13 @@ func cellsOf(c Coupon) []string {
 
 // ExportCoupons streams a campaign's coupons in rank order, and returns how many
 // it wrote. Each page is read at its own moment.
-func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportRequest) (_ int64, err error) {
+func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportRequest) (rows int64, err error) {
 	ctx, span := i.trace(ctx, "coupon.ExportCoupons", req.Campaign)
 	defer span.End(&err)
 	if w == nil {
 		return 0, fault.Field("w", "must not be nil")
 	}
-	campaign, err := i.CampaignSummary(ctx, req.Campaign)
+	campaign, err := i.readSettled(ctx, couponscript.Campaign{Name: req.Campaign})
 	if err != nil {
 		return 0, err
 	}
@@ -78,7 +78,7 @@ func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportReque
 // ExportCodes streams a pool's unissued codes, in the order in which they would
 // be issued and in a form that [Issuer.ImportCodes] reads. It returns how many it wrote.
 // They stay on offer: to take codes out for use elsewhere, call [Issuer.Withdraw].
-func (i *Issuer) ExportCodes(ctx context.Context, w io.Writer, req ExportRequest) (_ int64, err error) {
+func (i *Issuer) ExportCodes(ctx context.Context, w io.Writer, req ExportRequest) (rows int64, err error) {
 	ctx, span := i.trace(ctx, "coupon.ExportCodes", req.Campaign)
 	defer span.End(&err)
 	if w == nil {

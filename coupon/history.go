@@ -22,7 +22,7 @@ type HistoryQuery struct {
 // It has the latest 100 changes to the campaign, and the latest 100 revocations and undone redemptions of its coupons.
 // An import or a withdrawal of many codes appears once, as its last event. Trimmed events are left out, and
 // so are those that the first release wrote.
-func (i *Issuer) History(ctx context.Context, q HistoryQuery) (_ store.Page[Event], err error) {
+func (i *Issuer) History(ctx context.Context, q HistoryQuery) (page store.Page[Event], err error) {
 	ctx, span := i.trace(ctx, "coupon.History", q.Campaign)
 	defer span.End(&err)
 	limit, err := check.Limit(q.Limit)
@@ -39,6 +39,5 @@ func (i *Issuer) History(ctx context.Context, q HistoryQuery) (_ store.Page[Even
 }
 
 func readNumberedEvent(f codec.Fields) Event {
-	numbered := couponscript.ReadNumberedView(f)
-	return eventOf(numbered.Number, numbered.Timed)
+	return eventOf(couponscript.ReadNumberedView(f))
 }

@@ -88,7 +88,7 @@ func (r *ImportResult) note(line int, reason string) {
 // ImportCodes appends a file's codes to a pool, in file order. A file that
 // cannot be read to its end adds nothing. Codes go on offer chunk by chunk;
 // after an error or a crash, import the file again to add the rest.
-func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest) (_ ImportResult, err error) {
+func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest) (result ImportResult, err error) {
 	ctx, span := i.trace(ctx, "coupon.ImportCodes", req.Campaign)
 	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
@@ -117,7 +117,7 @@ func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest
 		return stored, err
 	}
 	receipt := req.receipt(file, "import into", c.ID)
-	result, replayed, err := engine.Once(ctx, i.scope, receipt, func() (ImportResult, error) {
+	result, replayed, err = engine.Once(ctx, i.scope, receipt, func() (ImportResult, error) {
 		codes, err := codefile.Read(file, settings)
 		if err != nil {
 			return ImportResult{}, err

@@ -46,7 +46,7 @@ type Grant struct {
 
 // Issue decides a request. It checks, in order: [Request.PublicOnly], the key's receipt,
 // that the campaigns exist, that they are open, the user's limit, and the stock.
-func (i *Issuer) Issue(ctx context.Context, req Request) (_ Grant, err error) {
+func (i *Issuer) Issue(ctx context.Context, req Request) (grant Grant, err error) {
 	ctx, span := i.trace(ctx, "coupon.Issue", req.Campaigns...)
 	defer span.End(&err)
 	names, maxWait, err := req.validate()

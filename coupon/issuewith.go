@@ -37,7 +37,7 @@ const holdWeight = 4
 // under it, which includes issuing, is [ErrOrder].
 func (i *Issuer) IssueWith(
 	ctx context.Context, req Request, fn func(context.Context, Grant) error,
-) (_ Grant, err error) {
+) (grant Grant, err error) {
 	ctx, span := telemetry.Enclose(ctx, "coupon.IssueWith", i.subject(req.Campaigns))
 	defer span.End(&err)
 	names, maxWait, err := req.validate()
@@ -74,7 +74,7 @@ func (i *Issuer) IssueWith(
 		return grant, grant.revocation()
 	}
 	hold := i.readHold(reply.Part())
-	grant := readGrant(reply)
+	grant = readGrant(reply)
 	grant.Token = hold.Token
 	return i.complete(ctx, node, asked.Add(hold.TTL), grant, func(ctx context.Context, pending Grant) error {
 		return span.Run(func() error { return fn(ctx, pending) })

@@ -40,7 +40,7 @@ type Hold struct {
 
 // Lock takes a campaign's lock, in the same line as requests for its coupons.
 // Until the hold ends, those requests wait in arrival order.
-func (i *Issuer) Lock(ctx context.Context, req LockRequest) (_ Hold, err error) {
+func (i *Issuer) Lock(ctx context.Context, req LockRequest) (hold Hold, err error) {
 	ctx, span := i.trace(ctx, "coupon.Lock", req.Campaign)
 	defer span.End(&err)
 	ttl := cmp.Or(req.TTL, i.ttl)
@@ -62,7 +62,7 @@ func (i *Issuer) Lock(ctx context.Context, req LockRequest) (_ Hold, err error) 
 	if err != nil {
 		return Hold{}, err
 	}
-	hold := i.readHold(reply.Part())
+	hold = i.readHold(reply.Part())
 	hold.Campaign, hold.Replayed = req.Campaign, reply.Replayed()
 	return hold, nil
 }
@@ -74,7 +74,7 @@ func (i *Issuer) readHold(f codec.Fields) Hold {
 }
 
 // Renew makes a hold last until its TTL from now, and never shortens it. One that has ended gives [ErrLost].
-func (i *Issuer) Renew(ctx context.Context, id string) (_ Hold, err error) {
+func (i *Issuer) Renew(ctx context.Context, id string) (hold Hold, err error) {
 	ctx, span := i.trace(ctx, "coupon.Renew")
 	defer span.End(&err)
 	secret, err := lease.SecretOf(id, lease.Campaign, i.scope.Name())
@@ -86,7 +86,7 @@ func (i *Issuer) Renew(ctx context.Context, id string) (_ Hold, err error) {
 	if err != nil {
 		return Hold{}, err
 	}
-	hold := i.readHold(reply.Part())
+	hold = i.readHold(reply.Part())
 	hold.Campaign = reply.Text()
 	return hold, nil
 }

@@ -36,22 +36,33 @@ func checkVersion(version string) error {
 	return check.Optional("If-Match", version, check.MaxNameBytes)
 }
 
+// changeReply is a [CampaignResult], with what only this package needs to know.
+type changeReply struct {
+	CampaignResult
+	isDue bool
+}
+
 func (i *Issuer) change(ctx context.Context, step codec.Step) (CampaignResult, error) {
+	reply, err := i.sendChange(ctx, step)
+	return reply.CampaignResult, err
+}
+
+func (i *Issuer) sendChange(ctx context.Context, step codec.Step) (changeReply, error) {
 	reply, err := i.scope.Do(ctx, step)
 	for err == nil && reply.Kind == codec.Again {
 		reply, err = i.scope.Do(ctx, step) // each try settles more of an expired campaign's reservations
 	}
 	if err != nil {
-		return CampaignResult{}, err
+		return changeReply{}, err
 	}
 	return readChange(reply), nil
 }
 
-func readChange(reply codec.Reply) CampaignResult {
-	c := readCampaign(reply.Part())
+func readChange(reply codec.Reply) changeReply {
+	c := readStoredCampaign(reply.Part())
 	c.Waves = readWaves(reply.Text())
 	c.Version = reply.Text()
-	return CampaignResult{c, reply.Replayed()}
+	return changeReply{CampaignResult{c.Campaign, reply.Replayed()}, c.isDue}
 }
 
 // TopUpRequest changes a campaign's stock, or that of its open or next wave. A pool takes it only for a wave.
@@ -75,7 +86,7 @@ func (req TopUpRequest) validate() error {
 }
 
 // TopUp adds or removes stock, at once in every process.
-func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (_ CampaignResult, err error) {
+func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (result CampaignResult, err error) {
 	ctx, span := i.trace(ctx, "coupon.TopUp", req.Campaign)
 	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
@@ -109,7 +120,7 @@ type DeleteRequest struct {
 
 // Delete is [Issuer.DeleteCampaign] with an idempotency key, so that a repeat cannot delete
 // a new campaign of the same id. It returns the campaign as it was.
-func (i *Issuer) Delete(ctx context.Context, req DeleteRequest) (_ CampaignResult, err error) {
+func (i *Issuer) Delete(ctx context.Context, req DeleteRequest) (result CampaignResult, err error) {
 	ctx, span := i.trace(ctx, "coupon.Delete", req.Campaign)
 	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
@@ -118,7 +129,7 @@ func (i *Issuer) Delete(ctx context.Context, req DeleteRequest) (_ CampaignResul
 	}
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"delete", req.Campaign})
 	deletion := couponscript.Delete{Name: req.Campaign, Receipt: receipt, IfVersion: req.IfVersion, Author: author}
-	result, err := i.change(ctx, deletion.Step())
+	result, err = i.change(ctx, deletion.Step())
 	for more := err == nil; more; {
 		reply, _ := i.scope.Do(ctx, couponscript.Reap{Limit: reapChunk}.Step())
 		more = reply.Kind == codec.Again
@@ -127,32 +138,34 @@ func (i *Issuer) Delete(ctx context.Context, req DeleteRequest) (_ CampaignResul
 }
 
 // Campaign returns one campaign, with all its waves.
-func (i *Issuer) Campaign(ctx context.Context, id string) (_ Campaign, err error) {
+func (i *Issuer) Campaign(ctx context.Context, id string) (campaign Campaign, err error) {
 	ctx, span := i.trace(ctx, "coupon.Campaign", id)
 	defer span.End(&err)
-	return i.readSettled(ctx, couponscript.Campaign{Name: id, WithWaves: true})
+	stored, err := i.readSettled(ctx, couponscript.Campaign{Name: id, WithWaves: true})
+	return stored.Campaign, err
 }
 
 // CampaignSummary is [Issuer.Campaign] without the list of waves, so its cost does not grow with them.
-func (i *Issuer) CampaignSummary(ctx context.Context, id string) (_ Campaign, err error) {
+func (i *Issuer) CampaignSummary(ctx context.Context, id string) (campaign Campaign, err error) {
 	ctx, span := i.trace(ctx, "coupon.CampaignSummary", id)
 	defer span.End(&err)
-	return i.readSettled(ctx, couponscript.Campaign{Name: id})
+	stored, err := i.readSettled(ctx, couponscript.Campaign{Name: id})
+	return stored.Campaign, err
 }
 
 // readSettled does not show a unit as reserved just because nobody has called since its reservation lapsed.
-func (i *Issuer) readSettled(ctx context.Context, read couponscript.Campaign) (Campaign, error) {
+func (i *Issuer) readSettled(ctx context.Context, read couponscript.Campaign) (storedCampaign, error) {
 	s, err := i.readSnapshot(ctx, read)
 	if s.isDue {
 		i.tend(ctx, read.Name)
 		s, err = i.readSnapshot(ctx, read)
 	}
-	return s.Campaign, err
+	return s.storedCampaign, err
 }
 
 // snapshot is a campaign together with the state of the feed at the same moment.
 type snapshot struct {
-	Campaign
+	storedCampaign
 	lastEvent, trimmed int64
 }
 
@@ -168,11 +181,11 @@ func (i *Issuer) readSnapshot(ctx context.Context, read couponscript.Campaign) (
 	if err != nil {
 		return snapshot{}, err
 	}
-	c := readCampaign(reply.Part())
+	c := readStoredCampaign(reply.Part())
 	kept := couponscript.ReadFeedView(reply.Part())
 	c.Waves = readWaves(reply.Text())
 	c.Version = reply.Text()
-	return snapshot{Campaign: c, lastEvent: kept.Last, trimmed: kept.After}, nil
+	return snapshot{storedCampaign: c, lastEvent: kept.Last, trimmed: kept.After}, nil
 }
 
 // CampaignQuery selects a page of campaigns.
@@ -182,7 +195,7 @@ type CampaignQuery struct {
 }
 
 // Campaigns lists campaigns in bytewise order of id.
-func (i *Issuer) Campaigns(ctx context.Context, q CampaignQuery) (_ store.Page[Campaign], err error) {
+func (i *Issuer) Campaigns(ctx context.Context, q CampaignQuery) (page store.Page[Campaign], err error) {
 	ctx, span := i.trace(ctx, "coupon.Campaigns")
 	defer span.End(&err)
 	limit, err := check.Limit(q.Limit)

@@ -6,14 +6,15 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
 
 // poolChunk takes Redis less time than a batch of requests, so a drop beside an import keeps its pace.
 const poolChunk = 192
 
 // pool returns a campaign that must be a pool.
-func (i *Issuer) pool(ctx context.Context, id string) (Campaign, error) {
-	c, err := i.Campaign(ctx, id)
+func (i *Issuer) pool(ctx context.Context, id string) (storedCampaign, error) {
+	c, err := i.readSettled(ctx, couponscript.Campaign{Name: id})
 	if err == nil && c.Codes != Pool {
 		err = fault.Field("codes", "are generated in campaign %q; only one created with codes \"pool\" has its own", id)
 	}

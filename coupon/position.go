@@ -18,7 +18,7 @@ type PositionQuery struct {
 
 // Position returns a request's place in line, where the first is 1, or store.ErrNotFound if it is not waiting.
 // The place can be too high by those ahead who have left. The caller that waits can use store.WithPosition instead.
-func (i *Issuer) Position(ctx context.Context, q PositionQuery) (_ int64, err error) {
+func (i *Issuer) Position(ctx context.Context, q PositionQuery) (position int64, err error) {
 	ctx, span := i.trace(ctx, "coupon.Position")
 	defer span.End(&err)
 	if err := cmp.Or(checkUser(q.User), check.IdempotencyKey(q.IdempotencyKey)); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/rawjson"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/model"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 
 // Metadata is the text of a JSON object of up to 4 KiB, which firstcome keeps and never reads.
 // In JSON it appears as that object.
-type Metadata = rawjson.Text
+type Metadata = model.Metadata
 
 // promotion is the settings of lua/coupon/campaign/settings.lua, as making or changing a campaign gives them.
 // Each is nil unless it is given.
@@ -86,7 +87,7 @@ func (p promotion) schedule(earliest time.Time) (Waves, error) {
 	case p.waves != nil && p.daily != nil:
 		return nil, fault.Field("daily", "and waves cannot both be given")
 	case p.waves != nil:
-		return *p.waves, p.waves.validate("waves")
+		return *p.waves, checkWaves("waves", *p.waves)
 	case p.daily == nil:
 		return nil, nil
 	}
@@ -98,14 +99,14 @@ func (p promotion) schedule(earliest time.Time) (Waves, error) {
 	if err != nil {
 		return nil, err
 	}
-	return waves, waves.validate("daily")
+	return waves, checkWaves("daily", waves)
 }
 
 // sendIdentified sends a request with what joins its digest, in which the order of the metadata's members does not
 // count. Digests of formats 1 and 2 have that order as it was written, so after a mismatch that one is tried too.
 func (p promotion) sendIdentified(
-	mismatch error, send func(identity []string) (CampaignResult, error),
-) (CampaignResult, error) {
+	mismatch error, send func(identity []string) (changeReply, error),
+) (changeReply, error) {
 	sorted := rawjson.Canonical([]byte(orZero(p.metadata)))
 	written := jsontext.Value(orZero(p.metadata))
 	_ = written.Compact() // it fails only if there is none
@@ -131,7 +132,7 @@ func (p promotion) identity(metadata string) (parts []string) {
 	add("carry_over", p.carryOver != nil, codec.Bool(orZero(p.carryOver)))
 	add("owner_visible", p.ownerVisible != nil, codec.Bool(orZero(p.ownerVisible)))
 	add("per_user_wave_limit", p.waveLimit != nil, codec.Int(orZero(p.waveLimit)))
-	add("waves", p.waves != nil, codec.List(orZero(p.waves).encode()))
+	add("waves", p.waves != nil, codec.List(encodeWaves(orZero(p.waves))))
 	if p.daily != nil {
 		parts = append(parts, p.daily.identity()...)
 	}
@@ -149,7 +150,7 @@ func (p promotion) args(waves Waves) couponscript.PromotionArgs {
 		DisplayName:  orZero(p.name),
 		SetsMetadata: p.metadata != nil,
 		Metadata:     string(orZero(p.metadata)),
-		Waves:        waves.encode(),
+		Waves:        encodeWaves(waves),
 		Daily:        p.daily != nil,
 		MaxWaves:     maxWaves,
 		MaxStock:     maxStock,

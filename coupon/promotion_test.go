@@ -150,7 +150,7 @@ func TestAnUndoneRedemptionIsNotReplayedAndItsEventNamesTheOrder(t *testing.T) {
 
 	events := d.feed()
 	last := events[len(events)-1]
-	assert.Equal(t, coupon.CouponUnredeemed, last.Type)
+	assert.Equal(t, coupon.EventCouponUnredeemed, last.Type)
 	assert.Equal(t, "o1", last.Order)
 	assert.Empty(t, last.Coupon.Order)
 }

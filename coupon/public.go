@@ -13,7 +13,7 @@ import (
 
 // PublicCampaigns is [Issuer.Campaigns] for a shopper: neither a page nor its cursor names a campaign that is
 // not public. A page is empty, and has a cursor, if thousands of private campaigns come before the next public one.
-func (i *Issuer) PublicCampaigns(ctx context.Context, q CampaignQuery) (_ store.Page[Campaign], err error) {
+func (i *Issuer) PublicCampaigns(ctx context.Context, q CampaignQuery) (page store.Page[Campaign], err error) {
 	ctx, span := i.trace(ctx, "coupon.PublicCampaigns")
 	defer span.End(&err)
 	at := parsePublicCursor(q.Cursor)

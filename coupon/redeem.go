@@ -27,7 +27,7 @@ type RedeemRequest struct {
 // Redeem spends a coupon on an order. The same order again succeeds and changes
 // nothing; another gives [ErrAlreadyRedeemed]. Repeating a key whose redemption
 // has been undone gives store.ErrConflict.
-func (i *Issuer) Redeem(ctx context.Context, req RedeemRequest) (_ Result, err error) {
+func (i *Issuer) Redeem(ctx context.Context, req RedeemRequest) (result Result, err error) {
 	ctx, span := i.trace(ctx, "coupon.Redeem")
 	defer span.End(&err)
 	if err := check.Visible("order", req.Order); err != nil {
@@ -37,7 +37,7 @@ func (i *Issuer) Redeem(ctx context.Context, req RedeemRequest) (_ Result, err e
 }
 
 // Unredeem undoes that order's redemption, and never another's.
-func (i *Issuer) Unredeem(ctx context.Context, req RedeemRequest) (_ Result, err error) {
+func (i *Issuer) Unredeem(ctx context.Context, req RedeemRequest) (result Result, err error) {
 	ctx, span := i.trace(ctx, "coupon.Unredeem")
 	defer span.End(&err)
 	author, err := authorOf(ctx)
@@ -72,7 +72,7 @@ type RevokeRequest struct {
 
 // Revoke ends an issued or pending coupon. Revoking again gives back
 // what it asks for, if that has not been yet. A redeemed coupon gives [ErrAlreadyRedeemed].
-func (i *Issuer) Revoke(ctx context.Context, req RevokeRequest) (_ Result, err error) {
+func (i *Issuer) Revoke(ctx context.Context, req RevokeRequest) (result Result, err error) {
 	ctx, span := i.trace(ctx, "coupon.Revoke")
 	defer span.End(&err)
 	keys, err := typedKeys(req.Code)

@@ -81,7 +81,7 @@ func (r rescheduling) waves() (Waves, error) {
 	if last := len(r.opened) - 1; last >= 0 && first.After(r.now) && first.Before(all[last].ClosesAt) {
 		all[last].ClosesAt = first
 	}
-	return all, all.validate("daily")
+	return all, checkWaves("daily", all)
 }
 
 // nextStart returns the earliest opening of the new waves, such that no day loses its wave or gets a second.

@@ -13,6 +13,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/model"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -20,15 +21,15 @@ import (
 const maxReservationPage = 250
 
 // ReservationState is where a reservation is in its life.
-type ReservationState string
+type ReservationState = model.ReservationState
 
 // The states of a reservation. The last three are final.
 const (
-	ReservationWaiting   ReservationState = "waiting"
-	ReservationHeld      ReservationState = "held"
-	ReservationConfirmed ReservationState = "confirmed"
-	ReservationReleased  ReservationState = "released"
-	ReservationExpired   ReservationState = "expired"
+	ReservationWaiting   = model.ReservationWaiting
+	ReservationHeld      = model.ReservationHeld
+	ReservationConfirmed = model.ReservationConfirmed
+	ReservationReleased  = model.ReservationReleased
+	ReservationExpired   = model.ReservationExpired
 )
 
 var reservationStates = map[string]ReservationState{
@@ -36,9 +37,9 @@ var reservationStates = map[string]ReservationState{
 	"c": ReservationConfirmed, "r": ReservationReleased, "e": ReservationExpired,
 }
 
-func (s ReservationState) isLive() bool { return s == ReservationWaiting || s == ReservationHeld }
+func isLive(s ReservationState) bool { return s == ReservationWaiting || s == ReservationHeld }
 
-func (s ReservationState) checkFilter() error {
+func checkReservationFilter(s ReservationState) error {
 	for _, known := range reservationStates {
 		if s == known || s == "" {
 			return nil
@@ -47,25 +48,8 @@ func (s ReservationState) checkFilter() error {
 	return fault.Field("state", "must be waiting, held, confirmed, released or expired")
 }
 
-// Reservation keeps a unit of each of its campaigns for a user, or waits for one. It can be found for
-// 24 hours after it has finished, even if its campaigns are deleted.
-type Reservation struct {
-	ID    string
-	State ReservationState
-	User  string
-	// Campaigns leaves out any that has been deleted.
-	Campaigns []string
-	CreatedAt time.Time
-	// ExpiresAt is when it lapses, or would have. It is zero if it has never been held.
-	ExpiresAt time.Time
-	// Position is its exact place on the list while it waits. The first is 1.
-	Position int64
-	// Cause is why it expired before its time: "limit_reached" at the head of the list,
-	// "campaign_deleted" or "campaign_expired".
-	Cause string
-
-	waves []string
-}
+// Reservation keeps a unit of each of its campaigns for a user, or waits for one. [model.Reservation] has the fields.
+type Reservation = model.Reservation
 
 func readReservation(f codec.Fields) Reservation {
 	return reservationOf(couponscript.ReadReservationView(f))
@@ -74,7 +58,7 @@ func readReservation(f codec.Fields) Reservation {
 func reservationOf(v couponscript.ReservationView) Reservation {
 	return Reservation{
 		ID: v.ID, State: reservationStates[v.State], User: v.User, Campaigns: v.Names,
-		CreatedAt: v.CreatedAt, ExpiresAt: v.Deadline, Position: v.Position, Cause: v.Cause, waves: v.Waves,
+		CreatedAt: v.CreatedAt, ExpiresAt: v.Deadline, Position: v.Position, Cause: v.Cause,
 	}
 }
 
@@ -93,8 +77,8 @@ func checkReservationID(id string) error {
 	return nil
 }
 
-// ReservationQuery finds one reservation.
-type ReservationQuery struct {
+// ReservationLookup finds one reservation.
+type ReservationLookup struct {
 	ID string
 	// Shopper, if set, finds only that user's own, in campaigns that are public or visible to their owners.
 	Shopper string
@@ -106,15 +90,16 @@ type ReservationQuery struct {
 }
 
 // Reservation returns a reservation, once it has changed or Wait has passed.
-func (i *Issuer) Reservation(ctx context.Context, q ReservationQuery) (_ Reservation, err error) {
+func (i *Issuer) Reservation(ctx context.Context, q ReservationLookup) (reservation Reservation, err error) {
 	ctx, span := i.trace(ctx, "coupon.Reservation")
 	defer span.End(&err)
 	shopperErr := check.Optional("user", q.Shopper, check.MaxTextBytes)
-	if err := cmp.Or(check.Wait(q.Wait), q.Seen.checkFilter(), shopperErr, checkReservationID(q.ID)); err != nil {
+	err = cmp.Or(check.Wait(q.Wait), checkReservationFilter(q.Seen), shopperErr, checkReservationID(q.ID))
+	if err != nil {
 		return Reservation{}, err
 	}
 	first, lastEvent, err := i.readReservation(ctx, q)
-	if err != nil || q.Wait == 0 || !first.State.isLive() || cmp.Or(q.Seen, first.State) != first.State {
+	if err != nil || q.Wait == 0 || !isLive(first.State) || cmp.Or(q.Seen, first.State) != first.State {
 		return first, err
 	}
 	allowed, err := engine.BeginWait(ctx)
@@ -145,7 +130,7 @@ func (i *Issuer) Reservation(ctx context.Context, q ReservationQuery) (_ Reserva
 func changesAfter(event int64) codec.Step { return couponscript.Changes{After: event}.Step() }
 
 // readReservation also returns the number of the last event at that moment.
-func (i *Issuer) readReservation(ctx context.Context, q ReservationQuery) (Reservation, int64, error) {
+func (i *Issuer) readReservation(ctx context.Context, q ReservationLookup) (Reservation, int64, error) {
 	for hasTended := false; ; hasTended = true {
 		// An offer is a promise, so it is not shown before the replicas have it.
 		reply, err := i.scope.ReadAcknowledged(ctx, couponscript.Reservation{ID: q.ID, Shopper: q.Shopper}.Step())
@@ -191,7 +176,7 @@ func (i *Issuer) Reservations(ctx context.Context, q ReservationsQuery) (page st
 	ctx, span := i.trace(ctx, "coupon.Reservations", q.Campaign)
 	defer span.End(&err)
 	limit, err := check.Limit(q.Limit)
-	err = cmp.Or(err, q.State.checkFilter(), check.Optional("campaign", q.Campaign, check.MaxNameBytes))
+	err = cmp.Or(err, checkReservationFilter(q.State), check.Optional("campaign", q.Campaign, check.MaxNameBytes))
 	if err != nil {
 		return page, err
 	}

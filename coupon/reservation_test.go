@@ -29,7 +29,7 @@ func (d *drop) reserve(user string, ttl time.Duration, campaigns ...string) coup
 
 func (d *drop) reservation(id string) coupon.Reservation {
 	d.t.Helper()
-	r, err := d.Reservation(d.t.Context(), coupon.ReservationQuery{ID: id})
+	r, err := d.Reservation(d.t.Context(), coupon.ReservationLookup{ID: id})
 	require.NoError(d.t, err)
 	return r
 }
@@ -140,10 +140,10 @@ func TestAHeadWhoHasReachedTheLimitIsDroppedWithAnEvent(t *testing.T) {
 
 	events := d.feed()
 	dropped, offered := events[len(events)-2], events[len(events)-1]
-	assert.Equal(t, coupon.ReservationDroppedEvent, dropped.Type)
+	assert.Equal(t, coupon.EventReservationDropped, dropped.Type)
 	assert.Equal(t, "limit_reached", dropped.Reason)
 	assert.Equal(t, d.reservation(head.ID), *dropped.Reservation)
-	assert.Equal(t, coupon.ReservationOfferedEvent, offered.Type)
+	assert.Equal(t, coupon.EventReservationOffered, offered.Type)
 	assert.Equal(t, next.ID, offered.Reservation.ID)
 }
 
@@ -192,7 +192,7 @@ func TestWithNoServerLongPollsSeeLapsesPassTheUnitDownTheList(t *testing.T) {
 	for n := range 5 {
 		id := d.reserve(fmt.Sprint(n), 100*time.Millisecond, "a").ID
 		polls.Go(func() {
-			q := coupon.ReservationQuery{ID: id, Wait: time.Minute, Seen: coupon.ReservationWaiting}
+			q := coupon.ReservationLookup{ID: id, Wait: time.Minute, Seen: coupon.ReservationWaiting}
 			r, err := d.Reservation(t.Context(), q)
 			assert.NoError(t, err)
 			assert.NotZero(t, r.ExpiresAt, "it was offered the unit")

@@ -70,7 +70,7 @@ func (d *drop) pollReservation(r coupon.Reservation) (await func() coupon.Reserv
 	var poll errgroup.Group
 	poll.Go(func() (err error) {
 		defer cancel()
-		changed, err = d.Reservation(ctx, coupon.ReservationQuery{ID: r.ID, Wait: time.Minute, Seen: r.State})
+		changed, err = d.Reservation(ctx, coupon.ReservationLookup{ID: r.ID, Wait: time.Minute, Seen: r.State})
 		return err
 	})
 	return func() coupon.Reservation {
@@ -114,7 +114,7 @@ func TestMoreReservationsThanAScriptSettlesAllStayExpired(t *testing.T) {
 	d.expireIn("a", time.Hour)
 
 	var expired []string
-	for _, r := range d.reservationEvents(coupon.ReservationExpiredEvent) {
+	for _, r := range d.reservationEvents(coupon.EventReservationExpired) {
 		require.Equal(t, "campaign_expired", r.Cause)
 		expired = append(expired, r.ID)
 	}
@@ -135,8 +135,8 @@ func TestACampaignsExpiryFreesTheSeatThatAReservationHeldInAnother(t *testing.T)
 	// No call names the discount.
 	again := d.reserve("u", time.Hour, "seat")
 	assert.EqualValues(t, 1, again.Position, "u is under the limit, and v has left the list")
-	assert.Equal(t, both.ID, d.reservationEvents(coupon.ReservationExpiredEvent)[0].ID)
-	assert.Equal(t, next.ID, d.reservationEvents(coupon.ReservationOfferedEvent)[0].ID)
+	assert.Equal(t, both.ID, d.reservationEvents(coupon.EventReservationExpired)[0].ID)
+	assert.Equal(t, next.ID, d.reservationEvents(coupon.EventReservationOffered)[0].ID)
 	d.requireExpired(both.ID, "campaign_expired")
 	d.audited("discount", "seat")
 }
@@ -156,7 +156,7 @@ func TestNoDeadlineIsAfterTheExpiryOfACampaign(t *testing.T) {
 	require.NoError(t, err)
 	assert.WithinDuration(t, expiry, extended.ExpiresAt, 0, "extending")
 	d.giveBack(both.ID)
-	assert.WithinDuration(t, expiry, d.reservationEvents(coupon.ReservationOfferedEvent)[0].ExpiresAt, 0, "the offer")
+	assert.WithinDuration(t, expiry, d.reservationEvents(coupon.EventReservationOffered)[0].ExpiresAt, 0, "the offer")
 	assert.WithinDuration(t, expiry, d.reservation(next.ID).ExpiresAt, 0, "reading")
 	d.audited("a", "b")
 }
@@ -171,7 +171,7 @@ func TestAnEarlierExpiryShortensEveryDeadlinePastIt(t *testing.T) {
 	d.reserveForCrowd("u", crowd, "a", "b")
 	expiry := d.expireIn("a", 10*time.Minute)
 
-	shortened := d.reservationEvents(coupon.ReservationShortenedEvent)
+	shortened := d.reservationEvents(coupon.EventReservationShortened)
 	require.Len(t, shortened, crowd)
 	for _, r := range shortened {
 		require.WithinDuration(t, expiry, r.ExpiresAt, 0)
@@ -212,7 +212,7 @@ func TestEachPlaceOnAnExpiredCampaignsListExpiresWithAnEvent(t *testing.T) {
 	require.Empty(t, listed(coupon.ReservationWaiting))
 	assert.Len(t, listed(coupon.ReservationExpired), 100)
 	redistest.Eventually(t, "the end of the list", func() bool { return d.campaign("a").Waitlisted == 0 })
-	assert.Len(t, d.reservationEvents(coupon.ReservationExpiredEvent), len(ids))
+	assert.Len(t, d.reservationEvents(coupon.EventReservationExpired), len(ids))
 	d.requireExpired(ids[0], "campaign_expired")
 	d.audited("a")
 }
@@ -245,7 +245,7 @@ func TestADeletedCampaignsReservationsAreExpiredAndNotMissing(t *testing.T) {
 	}
 	req.Campaigns = []string{"other"}
 	assert.ErrorIs(t, errOf(d.Reserve(ctx, req)), store.ErrKeyReused)
-	assert.Len(t, d.reservationEvents(coupon.ReservationExpiredEvent), 2)
+	assert.Len(t, d.reservationEvents(coupon.EventReservationExpired), 2)
 	assert.Equal(t, coupon.ReservationHeld, d.reserve("u", 0, "a").State)
 	d.audited("a")
 }
@@ -255,7 +255,7 @@ func TestDeletingACampaignDoesNotChangeWhatAShopperMaySee(t *testing.T) {
 	d := newDrop(t)
 	for id, want := range map[string]error{"public": nil, "private": store.ErrNotFound} {
 		d.create(id, coupon.CampaignSpec{Stock: 1, Public: id == "public"})
-		q := coupon.ReservationQuery{ID: d.reserve("u", 0, id).ID, Shopper: "u"}
+		q := coupon.ReservationLookup{ID: d.reserve("u", 0, id).ID, Shopper: "u"}
 		require.NoError(t, d.DeleteCampaign(t.Context(), id))
 		assert.ErrorIs(t, errOf(d.Reservation(t.Context(), q)), want, id)
 	}

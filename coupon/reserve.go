@@ -64,7 +64,7 @@ type ReservationResult struct {
 // Reserve makes the checks of [Issuer.Issue], in the same line, and takes the stock and the user's allowance.
 // The rank and code are given by [Issuer.Confirm]. A unit that lapses or is released goes
 // to the head of the waiting list, in the script that frees it.
-func (i *Issuer) Reserve(ctx context.Context, req ReserveRequest) (_ ReservationResult, err error) {
+func (i *Issuer) Reserve(ctx context.Context, req ReserveRequest) (result ReservationResult, err error) {
 	ctx, span := i.trace(ctx, "coupon.Reserve", req.Campaigns...)
 	defer span.End(&err)
 	asIssue := Request{User: req.User, Campaigns: req.Campaigns, IdempotencyKey: req.IdempotencyKey, Wait: req.Wait}
@@ -102,7 +102,7 @@ type ConfirmRequest struct {
 // again replays them, also after the deadline. One that has lapsed or been released, or whose campaign
 // has expired or been deleted, gives [ErrExpired]. One that is still waiting gives store.ErrConflict.
 // In a replay, a coupon whose campaign has been deleted is [Revoked] and has no code.
-func (i *Issuer) Confirm(ctx context.Context, req ConfirmRequest) (_ Grant, err error) {
+func (i *Issuer) Confirm(ctx context.Context, req ConfirmRequest) (grant Grant, err error) {
 	ctx, span := i.trace(ctx, "coupon.Confirm")
 	defer span.End(&err)
 	maxWait, err := maxWaitOf(cmp.Or(req.Wait, defaultConfirmWait))
@@ -129,7 +129,9 @@ func (i *Issuer) confirm(ctx context.Context, id string, maxWait time.Duration, 
 // ExtendReservation has a held reservation last until ttl from now, unless it does already.
 // It can be held for 24 hours in all; a ttl past that is store.ErrInvalid.
 // The ExpiresAt of a campaign caps the deadline, so read it in the result before you take a payment.
-func (i *Issuer) ExtendReservation(ctx context.Context, id string, ttl time.Duration) (_ Reservation, err error) {
+func (i *Issuer) ExtendReservation(
+	ctx context.Context, id string, ttl time.Duration,
+) (reservation Reservation, err error) {
 	ctx, span := i.trace(ctx, "coupon.ExtendReservation")
 	defer span.End(&err)
 	if err := cmp.Or(check.TTL(ttl), checkReservationID(id)); err != nil {
@@ -142,7 +144,7 @@ func (i *Issuer) ExtendReservation(ctx context.Context, id string, ttl time.Dura
 // ReleaseReservationRequest ends a reservation.
 type ReleaseReservationRequest struct {
 	ID string
-	// Shopper is as in [ReservationQuery].
+	// Shopper is as in [ReservationLookup].
 	Shopper string
 }
 

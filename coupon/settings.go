@@ -117,11 +117,11 @@ func (i *Issuer) CreateCampaign(
 		return Campaign{}, false, err
 	}
 	if waves != nil && spec.Codes != Pool {
-		if spec.Stock != 0 && spec.Stock != waves.stock() {
+		if spec.Stock != 0 && spec.Stock != totalStock(waves) {
 			return Campaign{}, false, fault.Field("stock", "must be left out, or be the waves' sum of %d",
-				waves.stock())
+				totalStock(waves))
 		}
-		spec.Stock = waves.stock()
+		spec.Stock = totalStock(waves)
 	}
 	if p.waveLimit != nil {
 		spec.PerUserLimit = cmp.Or(spec.PerUserLimit, Unlimited)
@@ -135,9 +135,9 @@ func (i *Issuer) CreateCampaign(
 		codec.Bool(create.Pool), codec.Bool(create.Public), codec.Int(create.Limit),
 		codec.Time(create.OpensAt), codec.Time(create.ClosesAt), codec.Time(create.ExpiresAt), codec.Int(create.Stock),
 	}
-	send := func(identity []string) (CampaignResult, error) {
+	send := func(identity []string) (changeReply, error) {
 		create.Spec = digest.Of(slices.Concat(settings, identity)...)
-		return i.change(ctx, weighed(create.Step(), waves))
+		return i.sendChange(ctx, weighed(create.Step(), waves))
 	}
 	result, err := p.sendIdentified(fault.Conflict, send)
 	if errors.Is(err, fault.Conflict) && spec.Metadata != "" {
@@ -191,7 +191,7 @@ func (u CampaignUpdate) promotion() promotion {
 
 // UpdateCampaign changes settings. Requests already in line were judged on
 // arrival, so pausing or closing does not turn them away.
-func (i *Issuer) UpdateCampaign(ctx context.Context, id string, u CampaignUpdate) (_ Campaign, err error) {
+func (i *Issuer) UpdateCampaign(ctx context.Context, id string, u CampaignUpdate) (campaign Campaign, err error) {
 	ctx, span := i.trace(ctx, "coupon.UpdateCampaign", id)
 	defer span.End(&err)
 	result, err := i.Update(ctx, UpdateRequest{Campaign: id, CampaignUpdate: u})
@@ -202,14 +202,14 @@ func (i *Issuer) UpdateCampaign(ctx context.Context, id string, u CampaignUpdate
 type UpdateRequest struct {
 	Campaign string
 	CampaignUpdate
-	// IfVersion, if set, is the [Campaign.Version] that the change was decided on.
+	// IfVersion, if set, is the [model.Campaign.Version] that the change was decided on.
 	// If the campaign has another by now, nothing changes and the error is [ErrStale].
 	IfVersion      string
 	IdempotencyKey string
 }
 
 // Update is [Issuer.UpdateCampaign] with an idempotency key, so that a repeat cannot undo a later change.
-func (i *Issuer) Update(ctx context.Context, req UpdateRequest) (_ CampaignResult, err error) {
+func (i *Issuer) Update(ctx context.Context, req UpdateRequest) (result CampaignResult, err error) {
 	ctx, span := i.trace(ctx, "coupon.Update", req.Campaign)
 	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
@@ -240,28 +240,28 @@ func (i *Issuer) Update(ctx context.Context, req UpdateRequest) (_ CampaignResul
 		waves, planErr = i.planDaily(ctx, req)
 	}
 	update.Promotion = p.args(waves)
-	result, err := p.sendIdentified(fault.KeyReused, func(identity []string) (CampaignResult, error) {
+	reply, err := p.sendIdentified(fault.KeyReused, func(identity []string) (changeReply, error) {
 		path := []string{"update", req.Campaign}
 		update.Receipt = digest.Receipt(req.IdempotencyKey, path, slices.Concat(settings, identity)...)
 		if planErr != nil {
 			return i.replayOr(ctx, update.Receipt, planErr)
 		}
-		return i.change(ctx, weighed(update.Step(), waves))
+		return i.sendChange(ctx, weighed(update.Step(), waves))
 	})
-	if req.ExpiresAt != nil && result.Campaign.isDue {
+	if req.ExpiresAt != nil && reply.isDue {
 		i.shortenReservations(ctx, req.Campaign)
 	}
-	return result, err
+	return reply.CampaignResult, err
 }
 
 // replayOr answers a change that cannot be made now. It may be a repeat of one that was made while it could.
-func (i *Issuer) replayOr(ctx context.Context, receipt string, refusal error) (CampaignResult, error) {
+func (i *Issuer) replayOr(ctx context.Context, receipt string, refusal error) (changeReply, error) {
 	if receipt == "" {
-		return CampaignResult{}, refusal
+		return changeReply{}, refusal
 	}
 	reply, err := i.scope.Do(ctx, corescript.Recall{Receipt: receipt}.Step())
 	if err != nil || !reply.Replayed() {
-		return CampaignResult{}, cmp.Or(err, refusal)
+		return changeReply{}, cmp.Or(err, refusal)
 	}
 	return readChange(reply), nil
 }

@@ -24,7 +24,7 @@ const (
 // supply is one import, and the chunk that it is filling.
 type supply struct {
 	issuer   *Issuer
-	campaign Campaign
+	campaign storedCampaign
 	author   string
 	job      string // tells the campaign's history that the chunks are one change
 	// seen is set in a dry run, which writes nothing in which Redis could find the file's repeats.

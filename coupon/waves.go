@@ -4,42 +4,31 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
+	"github.com/firstcome-go/firstcome/model"
 )
 
 const maxWaves = 1000
 
-// Wave is a stretch of time with a stock of its own. It takes requests from OpensAt until just before ClosesAt.
-type Wave struct {
-	OpensAt, ClosesAt time.Time
-	Stock             int64
-	// Taken is how many units it has given, less those that were given back. It is ignored in a request.
-	Taken int64
-}
+// Wave is a stretch of time with a stock of its own. [model.Wave] has the fields.
+type Wave = model.Wave
 
 // Waves is a campaign's waves: from 1 to 1,000, in order, and not overlapping.
-type Waves []Wave
+type Waves = model.Waves
 
-// CurrentWave is the wave that is open, or else the next that will be.
-type CurrentWave struct {
-	Wave
-	// Number counts from 1. It is 0 if there is no such wave.
-	Number int
-	// Remaining is what it can still give, with what has been carried over.
-	Remaining int64
-}
+// CurrentWave is the wave that is open, or else the next that will be. [model.CurrentWave] has the fields.
+type CurrentWave = model.CurrentWave
 
-func (waves Waves) validate(field string) error {
+func checkWaves(field string, waves Waves) error {
 	if len(waves) == 0 || len(waves) > maxWaves {
 		return fault.Field(field, "must have between 1 and %d waves, not %d", maxWaves, len(waves))
 	}
 	for n, wave := range waves {
-		flaw := wave.flaw()
+		flaw := flawOf(wave)
 		if flaw == "" && n > 0 && wave.OpensAt.UnixMilli() < waves[n-1].ClosesAt.UnixMilli() {
 			flaw = fmt.Sprintf("opens before wave %d closes; waves must be in order, and not overlap", n)
 		}
@@ -50,7 +39,7 @@ func (waves Waves) validate(field string) error {
 	return nil
 }
 
-func (w Wave) flaw() string {
+func flawOf(w Wave) string {
 	switch {
 	case w.OpensAt.IsZero() || w.ClosesAt.IsZero():
 		return "needs both opens_at and closes_at"
@@ -64,14 +53,14 @@ func (w Wave) flaw() string {
 	return ""
 }
 
-func (waves Waves) stock() (sum int64) {
+func totalStock(waves Waves) (sum int64) {
 	for _, wave := range waves {
 		sum += wave.Stock
 	}
 	return sum
 }
 
-func (waves Waves) encode() []string {
+func encodeWaves(waves Waves) []string {
 	items := make([]string, len(waves))
 	for n, wave := range waves {
 		input := couponscript.WaveInput{OpensAt: wave.OpensAt, ClosesAt: wave.ClosesAt, Stock: wave.Stock}

@@ -42,7 +42,7 @@ type WithdrawResult struct {
 // Withdraw removes a pool's unissued codes and returns them. If it stops partway, those that it has heard of come
 // with the error. A repeat with the same idempotency key, within 24 hours, finishes the work and returns them all.
 // Once it has finished, a repeat leaves alone the codes that were imported since.
-func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (_ WithdrawResult, err error) {
+func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (result WithdrawResult, err error) {
 	ctx, span := i.trace(ctx, "coupon.Withdraw", req.Campaign)
 	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
@@ -116,7 +116,7 @@ type WithdrawCodeRequest struct {
 
 // WithdrawCode removes one unissued code, and the pool's last code takes its place in the order.
 // One that has been issued is store.ErrConflict: revoke that instead.
-func (i *Issuer) WithdrawCode(ctx context.Context, req WithdrawCodeRequest) (_ CampaignResult, err error) {
+func (i *Issuer) WithdrawCode(ctx context.Context, req WithdrawCodeRequest) (result CampaignResult, err error) {
 	ctx, span := i.trace(ctx, "coupon.WithdrawCode", req.Campaign)
 	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)

@@ -16,13 +16,13 @@ func (h *history) checkMixed(byKind map[string][]operation) []string {
 	list := replayList(feed, mixed)
 	h.t.Logf("the reservations of %s: %v", mixed, list.counts)
 	c := &checker{found: list.found}
-	if list.counts[coupon.ReservationOfferedEvent] == 0 {
+	if list.counts[coupon.EventReservationOffered] == 0 {
 		c.found = append(c.found, "no offer was made, which says nothing about their order")
 	}
 	effects := map[string]int{}
 	for _, event := range feed {
 		effects[effectOf(event)]++
-		if event.Type == coupon.CouponIssued && strings.HasSuffix(event.Coupon.User, doomedSuffix) {
+		if event.Type == coupon.EventCouponIssued && strings.HasSuffix(event.Coupon.User, doomedSuffix) {
 			c.found = append(c.found, event.Coupon.User+" confirmed a reservation of a deleted campaign")
 		}
 	}
@@ -37,13 +37,13 @@ func (h *history) checkMixed(byKind map[string][]operation) []string {
 // effectOf returns the name of the operation of the feedKinds that an event would complete, or nothing.
 func effectOf(event coupon.Event) string {
 	switch event.Type {
-	case coupon.CouponRevoked:
+	case coupon.EventCouponRevoked:
 		return event.Coupon.User
-	case coupon.CampaignStocked:
+	case coupon.EventCampaignStocked:
 		return event.Actor
-	case coupon.CampaignDeleted:
+	case coupon.EventCampaignDeleted:
 		return event.Campaign.ID
-	case coupon.ReservationExpiredEvent, coupon.ReservationReleasedEvent:
+	case coupon.EventReservationExpired, coupon.EventReservationReleased:
 		if len(event.Reservation.Campaigns) > 0 && event.Reservation.Campaigns[0] == mixed {
 			return event.Reservation.User
 		}

@@ -77,7 +77,7 @@ func TestAnOperatorRunsADropFromTheConsole(t *testing.T) {
 	c.choose("#found", "Revoke")
 	c.confirm("reason", markup)
 	c.awaitText("#found", "Revoked")
-	assert.Equal(t, "revoked", must(c.admin.Coupon(ctx, code)).State)
+	assert.EqualValues(t, "revoked", must(c.admin.Coupon(ctx, code)).State)
 	c.choose("#found", "spring/a")
 	c.awaitText("#history", "Revoked the coupon of "+markup+"\tops\t"+markup)
 	c.awaitText("#history", "(order order-17)\tops\trefund")

@@ -44,7 +44,7 @@ func replayList(feed []coupon.Event, campaign string) *replayedList {
 		if event.Reservation != nil && slices.Contains(event.Reservation.Campaigns, campaign) {
 			l.applyReservation(event)
 		}
-		if event.Type == coupon.CouponIssued && event.Coupon.Campaign == campaign {
+		if event.Type == coupon.EventCouponIssued && event.Coupon.Campaign == campaign {
 			l.applyIssue(event)
 		}
 	}
@@ -61,19 +61,19 @@ func (l *replayedList) applyReservation(event coupon.Event) {
 	if place >= 0 {
 		l.waiting = slices.Delete(l.waiting, place, place+1)
 	}
-	if event.Type == coupon.ReservationOfferedEvent && place != 0 {
+	if event.Type == coupon.EventReservationOffered && place != 0 {
 		l.report(event, user, "was offered a unit out of turn")
 	}
-	if event.Type == coupon.ReservationHeldEvent && len(l.waiting) > 0 {
+	if event.Type == coupon.EventReservationHeld && len(l.waiting) > 0 {
 		l.report(event, user, "passed the list")
 	}
-	if event.Type == coupon.ReservationWaitlistedEvent {
+	if event.Type == coupon.EventReservationWaitlisted {
 		l.waiting = append(l.waiting, user)
 		if event.Reservation.Position != int64(len(l.waiting)) {
 			l.report(event, user, "did not join at the end")
 		}
 	}
-	if event.Type == coupon.ReservationHeldEvent || event.Type == coupon.ReservationWaitlistedEvent {
+	if event.Type == coupon.EventReservationHeld || event.Type == coupon.EventReservationWaitlisted {
 		if l.first[user].Reservation != nil {
 			l.report(event, user, "reserved twice")
 		}
@@ -112,17 +112,17 @@ func TestTheReplayedListCatchesEachKindOfViolation(t *testing.T) {
 		return coupon.Event{ID: "3", Type: kind, Reservation: &reservation}
 	}
 	issue := func(user string) coupon.Event {
-		return coupon.Event{ID: "3", Type: coupon.CouponIssued, Coupon: &coupon.Coupon{User: user, Campaign: "c"}}
+		return coupon.Event{ID: "3", Type: coupon.EventCouponIssued, Coupon: &coupon.Coupon{User: user, Campaign: "c"}}
 	}
 	for want, event := range map[string]coupon.Event{
-		"b was offered a unit out of turn": change(coupon.ReservationOfferedEvent, "b", 0),
-		"x passed the list":                change(coupon.ReservationHeldEvent, "x", 0),
+		"b was offered a unit out of turn": change(coupon.EventReservationOffered, "b", 0),
+		"x passed the list":                change(coupon.EventReservationHeld, "x", 0),
 		"y passed the list":                issue("y"),
-		"x did not join at the end":        change(coupon.ReservationWaitlistedEvent, "x", 1),
-		"a reserved twice":                 change(coupon.ReservationWaitlistedEvent, "a", 2),
+		"x did not join at the end":        change(coupon.EventReservationWaitlisted, "x", 1),
+		"a reserved twice":                 change(coupon.EventReservationWaitlisted, "a", 2),
 		"a confirmed what was not held":    issue("a"),
 	} {
-		const joined = coupon.ReservationWaitlistedEvent
+		const joined = coupon.EventReservationWaitlisted
 		feed := []coupon.Event{change(joined, "a", 1), change(joined, "b", 2), event}
 		assert.Equal(t, []string{"event 3: " + want}, replayList(feed, "c").found)
 	}

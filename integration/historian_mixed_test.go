@@ -57,7 +57,7 @@ func (h historian) reserveOrJoin(user, campaign string, ttl time.Duration) (coup
 
 // awaitEndOf returns a reservation once it is not in a state.
 func (h historian) awaitEndOf(state coupon.ReservationState, r coupon.Reservation) (coupon.Reservation, error) {
-	query := coupon.ReservationQuery{ID: r.ID, Seen: state, Wait: time.Second}
+	query := coupon.ReservationLookup{ID: r.ID, Seen: state, Wait: time.Second}
 	for r.State == state {
 		err := persist(func() (err error) {
 			r, err = h.coupons.Reservation(h.ctx, query)

@@ -127,7 +127,7 @@ func (h *history) readStored() (stored map[string][]string, found []string) {
 	}
 	wasIssued := map[string]bool{}
 	for _, event := range readFeed(h.t, l.coupons) {
-		if event.Type == coupon.CouponIssued {
+		if event.Type == coupon.EventCouponIssued {
 			wasIssued[event.Coupon.Code] = true
 		}
 	}

@@ -276,7 +276,7 @@ func TestReservationsGiveExactlyTheStockInTheOrderOfTheList(t *testing.T) {
 		t.Logf("%d replies to %s were lost", count.Load(), step)
 		assert.Positive(t, count.Load(), "no reply to %s was lost", step)
 	}
-	assert.Positive(t, list.counts[coupon.ReservationOfferedEvent], "no offer was made")
-	assert.Positive(t, list.counts[coupon.ReservationExpiredEvent], "nothing lapsed")
-	assert.Positive(t, list.counts[coupon.ReservationReleasedEvent], "nothing was released")
+	assert.Positive(t, list.counts[coupon.EventReservationOffered], "no offer was made")
+	assert.Positive(t, list.counts[coupon.EventReservationExpired], "nothing lapsed")
+	assert.Positive(t, list.counts[coupon.EventReservationReleased], "nothing was released")
 }

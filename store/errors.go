@@ -1,13 +1,13 @@
 package store
 
-import "github.com/firstcome-go/firstcome/internal/fault"
+import (
+	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/model"
+)
 
-// Error is the type of every refusal and failure. Match one with [errors.Is]
-// and a sentinel. Use [errors.As] for its fields: Code (the stable word that
-// HTTP also gives), Message, Field (the input at fault), Campaign (the one that
-// refused) and, when a campaign is not open yet, OpensAt and Now. A refusal by a wave
-// has NextOpensAt and Now, if a later wave could serve the user.
-type Error = fault.Error
+// Error is the type of every refusal and failure. Match one with [errors.Is] and a sentinel. Use [errors.As] for its
+// fields, which [model.Error] explains: Code, Message, Field, Campaign, OpensAt, NextOpensAt, Now and Cause.
+type Error = model.Error
 
 // Errors that any call can give.
 var (

@@ -1,9 +1,6 @@
 package store
 
-// Page is one stretch of a list.
-type Page[T any] struct {
-	// Items may be fewer than were asked for, even none, before the last page.
-	Items []T
-	// Next is the cursor of the following page, or empty on the last.
-	Next string
-}
+import "github.com/firstcome-go/firstcome/model"
+
+// Page is one stretch of a list: its Items, and the cursor Next. [model.Page] explains them.
+type Page[T any] = model.Page[T]

@@ -10,7 +10,23 @@ output-options:
   nullable-type: true
   prefer-skip-optional-pointer: true
   prefer-skip-optional-pointer-with-omitzero: true
-  exclude-schemas: [Duration, Metadata]
+  # Declared by hand, in duration.go and results.go.
+  exclude-schemas:
+    - Audit
+    - Campaign
+    - CampaignPage
+    - Coupon
+    - CouponPage
+    - CurrentWave
+    - Duration
+    - Event
+    - EventPage
+    - Metadata
+    - Refusals
+    - Reservation
+    - ReservationPage
+    - Wave
+    - Waves
   skip-prune: true
   overlay:
     path: schemas-only.yaml

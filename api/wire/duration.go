@@ -1,5 +1,5 @@
-// Package wire holds the bodies of the HTTP API. All but [Duration], [JSON] and [Metadata] are
-// generated from openapi.yaml by `make generate`.
+// Package wire holds the bodies of the HTTP API. The results that the libraries also return are types of the package
+// [model]. The rest, but for [Duration] and [JSON], are generated from openapi.yaml by `make generate`.
 package wire
 
 import (

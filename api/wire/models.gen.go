@@ -18,18 +18,6 @@ type Admission struct {
 	TurnedAway map[string]int64 `json:"turned_away"`
 }
 
-// Audit The findings of an audit.
-type Audit struct {
-	// Checked How many records the audit examined.
-	Checked int64 `json:"checked"`
-
-	// OK Whether the audit found nothing wrong.
-	OK bool `json:"ok"`
-
-	// Problems The first 100 problems in words, followed by a count of any others.
-	Problems []string `json:"problems"`
-}
-
 // Backoff The delay after a failed or lapsed attempt. It doubles with each attempt up to `max`. Up to a quarter more is then added at random.
 type Backoff struct {
 	// Initial The delay after the first attempt.
@@ -84,117 +72,6 @@ type Caller struct {
 	Sequences []string `json:"sequences,omitempty,omitzero"`
 }
 
-// Campaign A campaign's settings and counts at one moment. It always holds that stock = issued - restocked + reserved + remaining.
-type Campaign struct {
-	// AsOf When these figures were true, by Redis's clock.
-	AsOf time.Time `json:"as_of"`
-
-	// CarryOver Whether the stock that a wave leaves goes to the next wave.
-	CarryOver bool `json:"carry_over,omitempty,omitzero"`
-
-	// ClosesAt When the campaign stops taking requests.
-	ClosesAt time.Time `json:"closes_at,omitempty,omitzero"`
-
-	// Codes Where the codes come from: `generated` or `pool`.
-	Codes string `json:"codes"`
-
-	// CreatedAt When the campaign was created.
-	CreatedAt time.Time `json:"created_at"`
-
-	// ExpiresAt When the coupons can no longer be redeemed.
-	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
-
-	// ID The campaign's id.
-	ID string `json:"id"`
-
-	// Issued How many coupons have been issued, whatever their state is now.
-	Issued int64 `json:"issued"`
-
-	// LockOwner The label of the lock's holder.
-	LockOwner string `json:"lock_owner,omitempty,omitzero"`
-
-	// Locked Whether someone holds the campaign's lock.
-	Locked bool `json:"locked"`
-
-	// Metadata Your own data, such as what a coupon is worth.
-	Metadata Metadata `json:"metadata,omitempty,omitzero"`
-
-	// Name The campaign's display name.
-	Name string `json:"name,omitempty,omitzero"`
-
-	// NextOpensAt When a scheduled campaign opens, or else when a later wave with stock does.
-	NextOpensAt time.Time `json:"next_opens_at,omitempty,omitzero"`
-
-	// OpensAt When the campaign starts to take requests.
-	OpensAt time.Time `json:"opens_at,omitempty,omitzero"`
-
-	// OwnerVisible Whether shoppers see their own coupons even though the campaign is not public.
-	OwnerVisible bool `json:"owner_visible,omitempty,omitzero"`
-
-	// Paused Whether the campaign has been paused.
-	Paused bool `json:"paused"`
-
-	// Pending How many coupons are pending.
-	Pending int64 `json:"pending"`
-
-	// PerUserLimit How many coupons one user may get. 0 means no limit.
-	PerUserLimit int `json:"per_user_limit"`
-
-	// PerUserWaveLimit How many coupons one user may get in each wave. It is absent if there is no limit.
-	PerUserWaveLimit int `json:"per_user_wave_limit,omitempty,omitzero"`
-
-	// Public Whether shoppers may see the campaign and ask for coupons with their own tokens.
-	Public bool `json:"public"`
-
-	// Redeemed How many coupons are redeemed.
-	Redeemed int64 `json:"redeemed"`
-
-	// Refused How many requests the campaign has refused.
-	Refused Refusals `json:"refused"`
-
-	// Remaining How many units are neither issued nor reserved. This includes what closed waves have left.
-	Remaining int64 `json:"remaining"`
-
-	// ReservationTTL How long a reservation is held by default.
-	ReservationTTL Duration `json:"reservation_ttl,omitempty,omitzero"`
-
-	// Reserved How many units reservations are holding.
-	Reserved int64 `json:"reserved"`
-
-	// Restocked How many revoked coupons gave their unit back.
-	Restocked int64 `json:"restocked"`
-
-	// Revoked How many coupons are revoked.
-	Revoked int64 `json:"revoked"`
-
-	// State The first of these that applies: `closed`, `scheduled`, `paused`, `sold_out` or `open`.
-	State string `json:"state"`
-
-	// Stock How many units the campaign has in all, including those that it has issued.
-	Stock int64 `json:"stock"`
-
-	// ValidFor How long each coupon lasts from its issue.
-	ValidFor Duration `json:"valid_for,omitempty,omitzero"`
-
-	// Version It changes with the settings, the waves and the stock, but not with issuing or a pool's codes. It is present when a caller with a key gets, creates, updates or tops up this one campaign.
-	Version string `json:"version,omitempty,omitzero"`
-
-	// Waiting How many requests are in line for the campaign's lock. For the waiting list, see `waitlisted`.
-	Waiting int64 `json:"waiting"`
-
-	// Waitlisted How many users are on the waiting list.
-	Waitlisted int64 `json:"waitlisted"`
-
-	// Wave The wave that is open, or else the next one.
-	Wave *CurrentWave `json:"wave,omitempty"`
-
-	// WaveCount How many waves the campaign has.
-	WaveCount int `json:"wave_count,omitempty,omitzero"`
-
-	// Waves All the waves. They are present only when a caller with a key gets, creates or updates this one campaign.
-	Waves *Waves `json:"waves,omitempty"`
-}
-
 // CampaignLockRequest A request for a campaign's lock.
 type CampaignLockRequest struct {
 	// Owner A label for operators, of up to 256 bytes.
@@ -205,15 +82,6 @@ type CampaignLockRequest struct {
 
 	// Wait How long to wait in line for the lock. By default there is no wait.
 	Wait Duration `json:"wait,omitempty,omitzero"`
-}
-
-// CampaignPage A page of campaigns.
-type CampaignPage struct {
-	// Items The campaigns of this page.
-	Items []Campaign `json:"items"`
-
-	// Next The `cursor` of the next page. It is absent on the last page.
-	Next string `json:"next,omitempty,omitzero"`
 }
 
 // CampaignSpec The settings of a new campaign. It needs `stock`, `waves` or `daily`, unless `codes` is `pool`.
@@ -441,87 +309,6 @@ type Counts struct {
 	Waiting int64 `json:"waiting"`
 }
 
-// Coupon One unit of a campaign that was issued to a user.
-type Coupon struct {
-	// Campaign The id of its campaign.
-	Campaign string `json:"campaign"`
-
-	// Code Its code, which is unique in the namespace.
-	Code string `json:"code"`
-
-	// Expired Whether `expires_at` has passed. Expiring does not change `state`.
-	Expired bool `json:"expired,omitempty,omitzero"`
-
-	// ExpiresAt When it can no longer be redeemed. This is the earlier of its own expiry and its campaign's.
-	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
-
-	// IssuedAt When it was issued.
-	IssuedAt time.Time `json:"issued_at"`
-
-	// LimitRestored Whether revoking it stopped it from counting against its user's limit.
-	LimitRestored bool `json:"limit_restored,omitempty,omitzero"`
-
-	// Metadata Its campaign's metadata. A grant and an event leave it out.
-	Metadata Metadata `json:"metadata,omitempty,omitzero"`
-
-	// Name Its campaign's display name. A grant and an event leave it out.
-	Name string `json:"name,omitempty,omitzero"`
-
-	// Order The order that redeemed it.
-	Order string `json:"order,omitempty,omitzero"`
-
-	// Rank Its place in the campaign's order of issue. The first is 1, and there are no gaps.
-	Rank int64 `json:"rank"`
-
-	// RedeemedAt When it was redeemed.
-	RedeemedAt time.Time `json:"redeemed_at,omitempty,omitzero"`
-
-	// Restocked Whether revoking it gave its unit back to the campaign.
-	Restocked bool `json:"restocked,omitempty,omitzero"`
-
-	// RevokedAt When it was revoked.
-	RevokedAt time.Time `json:"revoked_at,omitempty,omitzero"`
-
-	// State It is `issued`, `redeemed`, `revoked` or `pending`. A coupon is pending until the Go library's `IssueWith` has completed it.
-	State string `json:"state"`
-
-	// User The user to whom it was issued.
-	User string `json:"user"`
-
-	// Wave The number of the wave that gave it.
-	Wave int `json:"wave,omitempty,omitzero"`
-}
-
-// CouponPage A page of coupons.
-type CouponPage struct {
-	// Items The coupons of this page.
-	Items []Coupon `json:"items"`
-
-	// Next The `cursor` of the next page. It is absent on the last page.
-	Next string `json:"next,omitempty,omitzero"`
-}
-
-// CurrentWave The wave that is open, or else the next one.
-type CurrentWave struct {
-	// ClosesAt When the wave closes.
-	ClosesAt time.Time `json:"closes_at"`
-
-	// Number The wave's place among the campaign's waves. The first is 1.
-	Number int `json:"number"`
-
-	// OpensAt When the wave opens.
-	OpensAt time.Time `json:"opens_at"`
-
-	// Remaining How many it can still give, including those carried over.
-	Remaining int64 `json:"remaining"`
-
-	// Stock How many coupons the wave has to give, before any are carried over.
-	Stock int64 `json:"stock"`
-
-	// Taken How many it has given.
-	Taken int64 `json:"taken"`
-}
-
 // Daily A rule that makes one wave for each local day.
 type Daily struct {
 	// At The local time at which each wave opens, on a 24-hour clock.
@@ -547,48 +334,6 @@ type Daily struct {
 	//
 	// Example: Asia/Seoul
 	Zone string `json:"zone"`
-}
-
-// Event One change. It has a `coupon`, a `campaign` or a `reservation`, as the first word of its `type` says.
-type Event struct {
-	// Actor The name of the key that made an administrative change.
-	Actor string `json:"actor,omitempty,omitzero"`
-
-	// At When it happened, by Redis's clock.
-	At time.Time `json:"at"`
-
-	// Campaign The campaign as the change left it.
-	Campaign *Campaign `json:"campaign,omitempty"`
-
-	// Coupon The coupon as the change left it.
-	Coupon *Coupon `json:"coupon,omitempty"`
-
-	// ID The event's number in its namespace, which counts 1, 2, 3.
-	ID string `json:"id"`
-
-	// Mark A checksum that tells this event from another that takes its id after Redis is restored from a backup.
-	Mark string `json:"mark,omitempty,omitzero"`
-
-	// Order With `coupon.unredeemed`, the order whose redemption was undone.
-	Order string `json:"order,omitempty,omitzero"`
-
-	// Reason The reason that was given for an administrative change, or the `cause` of a reservation's early end.
-	Reason string `json:"reason,omitempty,omitzero"`
-
-	// Reservation The reservation as the change left it.
-	Reservation *Reservation `json:"reservation,omitempty"`
-
-	// Type What happened. For a coupon, it is `coupon.issued`, `coupon.redeemed`, `coupon.unredeemed` or `coupon.revoked`. For a campaign, it is `campaign.created`, `campaign.updated`, `campaign.stocked` or `campaign.deleted`. For a reservation, it is `reservation.held`, `reservation.waitlisted`, `reservation.offered`, `reservation.extended`, `reservation.shortened`, `reservation.confirmed`, `reservation.released`, `reservation.expired` or `reservation.dropped`.
-	Type string `json:"type"`
-}
-
-// EventPage A page of events.
-type EventPage struct {
-	// Items The events of this page.
-	Items []Event `json:"items"`
-
-	// Next The `cursor` of the next page. The feed gives it only with a full page, and can grow after the last one.
-	Next string `json:"next,omitempty,omitzero"`
 }
 
 // ExtendRequest A new deadline for a reservation.
@@ -835,63 +580,6 @@ type RedeemRequest struct {
 
 	// User If it is given, the coupon must be this user's. Otherwise the error is `forbidden`.
 	User string `json:"user,omitempty,omitzero"`
-}
-
-// Refusals A campaign's refused requests by error code, across all servers.
-type Refusals struct {
-	// Busy Requests whose wait for the lock ended.
-	Busy int64 `json:"busy"`
-
-	// Closed Requests that came after the close.
-	Closed int64 `json:"closed"`
-
-	// LimitReached Requests from users who were at their limit.
-	LimitReached int64 `json:"limit_reached"`
-
-	// NotOpen Requests that came before an opening.
-	NotOpen int64 `json:"not_open"`
-
-	// Paused Requests that came during a pause.
-	Paused int64 `json:"paused"`
-
-	// SoldOut Requests that found no stock.
-	SoldOut int64 `json:"sold_out"`
-}
-
-// Reservation Units that are kept for a user, or the user's place on a waiting list.
-type Reservation struct {
-	// Campaigns The ids of its campaigns, without any that has been deleted.
-	Campaigns []string `json:"campaigns"`
-
-	// Cause Why it expired early, if it did: `limit_reached`, `campaign_deleted` or `campaign_expired`.
-	Cause string `json:"cause,omitempty,omitzero"`
-
-	// CreatedAt When it was asked for.
-	CreatedAt time.Time `json:"created_at"`
-
-	// ExpiresAt The deadline for confirming it, which is never after the `expires_at` of one of its campaigns. It is absent until the reservation has been held.
-	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
-
-	// ID The reservation's id.
-	ID string `json:"id"`
-
-	// Position Its place on the waiting list, while it is waiting. The first is 1.
-	Position int64 `json:"position,omitempty,omitzero"`
-
-	// State It is `waiting` or `held`, and finishes as `confirmed`, `released` or `expired`.
-	State string `json:"state"`
-
-	// User The user whom it is for.
-	User string `json:"user"`
-}
-
-// ReservationPage A page of reservations.
-type ReservationPage struct {
-	// Items The reservations of this page.
-	Items []Reservation `json:"items"`
-
-	// Next The `cursor` of the next page. It is absent on the last page.
-	Next string `json:"next,omitempty,omitzero"`
 }
 
 // ReserveRequest A request to keep one unit of each of some campaigns.
@@ -1238,24 +926,6 @@ type Waiter struct {
 	// Weight The weight of a permit, or 1 for a reader.
 	Weight int64 `json:"weight,omitempty,omitzero"`
 }
-
-// Wave A period with its own share of a campaign's stock.
-type Wave struct {
-	// ClosesAt When the wave closes.
-	ClosesAt time.Time `json:"closes_at"`
-
-	// OpensAt When the wave opens.
-	OpensAt time.Time `json:"opens_at"`
-
-	// Stock How many coupons the wave has to give, before any are carried over.
-	Stock int64 `json:"stock"`
-
-	// Taken How many it has given. It is ignored in a request.
-	Taken int64 `json:"taken,omitempty,omitzero"`
-}
-
-// Waves From 1 to 1,000 waves, in order and not overlapping. With generated codes, the campaign's stock is their sum.
-type Waves = []Wave
 
 // Withdrawal The outcome of withdrawing a pool's codes.
 type Withdrawal struct {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 )
@@ -17,7 +18,7 @@ var campaignColumns = columns[wire.Campaign]{
 }
 
 func campaignRow(c wire.Campaign) string {
-	state := c.State
+	state := string(c.State)
 	if state == "scheduled" {
 		state = "opens " + localTime(cmp.Or(c.NextOpensAt, c.OpensAt))
 	}
@@ -42,7 +43,7 @@ func limitOf(limit int) string {
 	return strconv.Itoa(limit)
 }
 
-func durationOf(d wire.Duration) string {
+func durationOf(d time.Duration) string {
 	if d == 0 {
 		return "-"
 	}
@@ -58,7 +59,7 @@ func settingsOf(c wire.Campaign) string {
 	return strings.Join([]string{
 		"name\t" + cmp.Or(c.Name, "-"),
 		"metadata\t" + cmp.Or(string(c.Metadata), "-"),
-		"codes\t" + c.Codes,
+		"codes\t" + string(c.Codes),
 		"public\t" + strconv.FormatBool(c.Public),
 		"owner visible\t" + strconv.FormatBool(c.OwnerVisible),
 		"paused\t" + strconv.FormatBool(c.Paused),
@@ -86,7 +87,7 @@ func wavesOf(c wire.Campaign) string {
 	lines := []string{"\n\nWAVE\tOPENS\tCLOSES\tSTOCK\tTAKEN\tREMAINING"}
 	for n, wave := range *c.Waves {
 		remaining := "-"
-		if c.Wave != nil && c.Wave.Number == n+1 {
+		if c.Wave.Number == n+1 {
 			remaining = strconv.FormatInt(c.Wave.Remaining, 10)
 		}
 		lines = append(lines, fmt.Sprintf("%d\t%s\t%s\t%d\t%d\t%s",

@@ -34,7 +34,7 @@ func (*reservationCommands) Help() string {
 var reservationColumns = columns[wire.Reservation]{"ID\tSTATE\tUSER\tCAMPAIGNS\tPOSITION\tEXPIRES", reservationRow}
 
 func reservationRow(r wire.Reservation) string {
-	state, position := r.State, "-"
+	state, position := string(r.State), "-"
 	if r.Cause != "" {
 		state += " (" + r.Cause + ")"
 	}

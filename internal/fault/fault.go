@@ -5,22 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
+
+	"github.com/firstcome-go/firstcome/model"
 )
 
-// Error is a refusal or failure with a stable code. Two errors match under
-// [errors.Is] when their codes are equal.
-type Error struct {
-	Code     string    // stable, such as "sold_out"
-	Message  string    // for people; it may change
-	Field    string    // the input at fault, for "invalid" and "too_large"
-	Campaign string    // the campaign that refused, if one did
-	OpensAt  time.Time // for "not_open": when the campaign opens
-	// NextOpensAt, for "sold_out" and "limit_reached", is when a wave opens that could serve the user.
-	NextOpensAt time.Time
-	Now         time.Time // with either of those times: Redis's clock at the refusal
-	cause       error
-}
+// Error is a refusal or failure with a stable code.
+type Error = model.Error
 
 // No retry on the same store can cure these, so they do not match [Unavailable]. They have no HTTP status.
 var (
@@ -118,26 +108,9 @@ func Oversize(field string, limitBytes int64) *Error {
 	return &Error{Code: TooLarge.Code, Field: field, Message: fmt.Sprintf("%s is larger than the limit of %d bytes", field, limitBytes)}
 }
 
-// Wrap returns a copy of e that also matches cause. The cause shows in Error
-// but not in Message, so addresses and driver text stay out of HTTP replies.
+// Wrap returns a copy of e that also matches cause.
 func Wrap(e *Error, cause error) *Error {
 	wrapped := *e
-	wrapped.cause = cause
+	wrapped.Cause = cause
 	return &wrapped
 }
-
-func (e *Error) Error() string {
-	if e.cause != nil {
-		return e.Code + ": " + e.Message + ": " + e.cause.Error()
-	}
-	return e.Code + ": " + e.Message
-}
-
-// Is reports whether target has the same code.
-func (e *Error) Is(target error) bool {
-	other, ok := target.(*Error)
-	return ok && other.Code == e.Code
-}
-
-// Unwrap returns the underlying cause, if there is one.
-func (e *Error) Unwrap() error { return e.cause }

@@ -1,4 +1,4 @@
-// Package rawjson holds JSON as a string, so that a struct which has some stays comparable.
+// Package rawjson compares JSON texts by their meaning.
 package rawjson
 
 import (
@@ -16,24 +16,4 @@ func Canonical(value []byte) string {
 	text := jsontext.Value(bytes.Clone(value))
 	_ = text.Format(jsontext.ReorderRawObjects(true), jsontext.PreserveRawStrings(false)) // callers check the JSON
 	return string(text)
-}
-
-// Text is one JSON value, or empty for none. It is marshalled as that value, not as a string.
-type Text string
-
-// MarshalJSON implements [encoding/json.Marshaler].
-func (t Text) MarshalJSON() ([]byte, error) {
-	if t == "" {
-		return []byte("null"), nil
-	}
-	return []byte(t), nil
-}
-
-// UnmarshalJSON implements [encoding/json.Unmarshaler].
-func (t *Text) UnmarshalJSON(value []byte) error {
-	*t = Text(value)
-	if *t == "null" {
-		*t = ""
-	}
-	return nil
 }
