@@ -34,6 +34,8 @@ type modelTicket struct {
 	backoff time.Duration
 	// isStopping is set while it is cancelled and still has a claim.
 	isStopping bool
+	// hasLostWorker is set if nobody will end its latest claim. Few others last long enough to lapse.
+	hasLostWorker bool
 }
 
 // queueRun takes a sequence and its model through the same random history. Each batch has several steps.
@@ -96,6 +98,7 @@ func (r *queueRun) claim() {
 	t.attempts++
 	t.notBefore = time.Time{}
 	t.deadline = r.clock.now.Add(modelTTL)
+	t.hasLostWorker = r.dice.oneIn(10)
 	r.seen[fmt.Sprint("attempt ", t.attempts)]++
 	r.plan(step.Step(), "ok "+t.number)
 }
@@ -142,7 +145,7 @@ func (r *queueRun) endClaim() {
 		r.stop(r.tickets[stopping])
 		return
 	}
-	if t == nil {
+	if t == nil || t.hasLostWorker {
 		return
 	}
 	step := ticketscript.Finish{Prefix: "T", Number: t.number, Claim: t.claim}
