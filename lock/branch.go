@@ -13,7 +13,7 @@ import (
 
 // A hold whose parent is in an earlier namespace is a branch of the parent's family. No script sees both namespaces,
 // so the branch is noted with the family before it is asked for, and the note is pruned by whoever later finds that
-// the branch has ended. See lua/lock/branches.lua.
+// the branch has ended. See lua/lock/nesting/branches.lua.
 
 const (
 	// branchExpectation is for how long a process that dies as it asks for a branch keeps the family from adding keys.

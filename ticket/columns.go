@@ -11,14 +11,14 @@ import (
 // memberMark starts the name of a column that is a member of the payload, whatever it is called or holds.
 const memberMark = "payload."
 
-// ownMark starts the name of one of laterColumns that is the ticket's own.
+// ownMark starts the name of one of markedColumns that is the ticket's own.
 const ownMark = "ticket."
 
 // column is what a cell of each row means.
 type column struct {
 	// name is the file's or the caller's. It is the member's, for a member of the payload.
 	name string
-	// field is one of ownColumns or laterColumns, skipped, or "" for a member of the payload.
+	// field is one of ownColumns or markedColumns, skipped, or "" for a member of the payload.
 	field string
 	// declared is set if memberMark says that it is a member.
 	declared bool
@@ -45,9 +45,9 @@ func hasAll(names, wanted []string) bool {
 	return !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(names, name) })
 }
 
-// columnsOf is for a table. An export has all of laterColumns or none, so one alone is a person's addition.
+// columnsOf is for a table. An export has all of markedColumns or none, so one alone is a person's addition.
 func columnsOf(names []string) []column {
-	return fieldsOf(names, hasAll(names, exportSignature) && hasAll(names, laterColumns))
+	return fieldsOf(names, hasAll(names, exportSignature) && hasAll(names, markedColumns))
 }
 
 // fieldsOf gives each field to its exact name, or else to one that is only spelled otherwise, such as "Created At".
@@ -58,12 +58,12 @@ func fieldsOf(names []string, isExport bool) []column {
 		c := &columns[n]
 		c.name, c.declared = strings.CutPrefix(name, memberMark)
 		lower := strings.ToLower(name)
-		later, marked := strings.CutPrefix(lower, ownMark)
+		unmarked, marked := strings.CutPrefix(lower, ownMark)
 		switch {
 		case name == skipped || slices.Contains(ownColumns, lower):
 			c.field = lower
-		case (marked || isExport && name == lower) && isLater(later):
-			c.field = later
+		case (marked || isExport && name == lower) && isMarkedColumn(unmarked):
+			c.field = unmarked
 		case !c.declared:
 			folded[n] = table.Fold(name)
 		}
@@ -81,7 +81,7 @@ func fieldsOf(names []string, isExport bool) []column {
 	return columns
 }
 
-func isLater(name string) bool { return slices.Contains(laterColumns, name) }
+func isMarkedColumn(name string) bool { return slices.Contains(markedColumns, name) }
 
 func placeOf(columns []column, field string) int {
 	return slices.IndexFunc(columns, func(c column) bool { return c.field == field })

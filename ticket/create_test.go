@@ -111,13 +111,14 @@ func TestPurgedNumbersAreNeverUsedAgain(t *testing.T) {
 
 func TestTheAuditNoticesCorruption(t *testing.T) {
 	const stem = "firstcome:{ticket:s}:"
+	skippedAhead := strings.ReplaceAll("3,,T,1,3,1,1,4,0,0,1,0,0,0,0", ",", "\x1f")
 	for want, command := range map[string][]any{
 		"T2 has no record":            {"hdel", stem + "bodies", "2"},
 		"waiting tickets indexed: 0":  {"zrem", stem + "index", "sw00000000000002"},
 		"T2 is missing from an index": {"zrem", stem + "index", "ll\x1f00000000000002"},
 		"would never lapse":           {"del", stem + "deadlines"},
 		"lost its receipt":            {"del", stem + "receipts"},
-		"numbers given out":           {"hset", stem + "main", "meta", "3\x1f\x1fT\x1f1\x1f3\x1f1\x1f1\x1f4"},
+		"numbers given out":           {"hset", stem + "main", "meta", skippedAhead},
 	} {
 		d := newDesk(t, ticket.SequenceSpec{})
 		d.next()

@@ -23,9 +23,9 @@ const skipped = "-"
 // ownColumns are a ticket's own fields, in the order of an export.
 var ownColumns = []string{"id", "state", "queue", "parent", "labels", "payload", "result", "attempts", "created_at", "updated_at"}
 
-// laterColumns are own fields too. A ledger may have had such columns as members of its
+// markedColumns are own fields too. A ledger may have such columns as members of its
 // payload, so they count only after ownMark, or in a file that has all the columns of an export.
-var laterColumns = []string{"group", "not_before", "error"}
+var markedColumns = []string{"group", "not_before", "error"}
 
 // Layout maps a ledger file to tickets, for import and export alike.
 type Layout struct {
@@ -100,7 +100,7 @@ func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (_ 
 		if err != nil {
 			return 0, err
 		}
-		columns, export.Header = exportedColumns(s)
+		columns, export.Header = exportedColumns()
 		end = endMarkOf(s, req.Filter)
 	}
 	if req.Delimiter != "" || len(req.Columns) > 0 {
@@ -129,16 +129,13 @@ func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (_ 
 	return written, err
 }
 
-// exportedColumns has the later ones only if the sequence has used them, so that others' files keep their shape.
-func exportedColumns(s Sequence) (columns, header []string) {
-	if !s.extended {
-		return ownColumns, ownColumns
-	}
+// exportedColumns returns every column, as [Layout.Columns] would name it and as the header does.
+func exportedColumns() (columns, header []string) {
 	columns = slices.Clone(ownColumns)
-	for _, name := range laterColumns {
+	for _, name := range markedColumns {
 		columns = append(columns, ownMark+name)
 	}
-	return columns, slices.Concat(ownColumns, laterColumns)
+	return columns, slices.Concat(ownColumns, markedColumns)
 }
 
 func compact(value []byte) string {

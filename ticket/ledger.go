@@ -174,10 +174,10 @@ func (r *record) input(number int64) (ticketscript.RowInput, error) {
 		Parent: r.Parent, Labels: r.Labels, Payload: string(r.Payload),
 		Group: r.Group, NotBefore: r.NotBefore, Failure: r.Error,
 	}
-	// The digest is stored, so a later field may join it only when it is set.
+	// The digest is stored, and covers the last three fields only if one of them is set.
 	fields := input.Fields()
 	if r.Group == "" && r.NotBefore.IsZero() && r.Error == "" {
-		fields = fields[:len(fields)-len(laterColumns)]
+		fields = fields[:len(fields)-len(markedColumns)]
 	}
 	input.Digest = digest.Of(fields...)
 	return input, err

@@ -106,6 +106,20 @@ func TestAnExportCarriesGroupsDelaysErrorsAndPaddedIds(t *testing.T) {
 	}
 }
 
+func TestAnExportHasEveryColumnAndAnImportNeedsNoneOfTheLastThree(t *testing.T) {
+	t.Parallel()
+	const header = "id,state,queue,parent,labels,payload,result,attempts,created_at,updated_at"
+	const row = `T1,waiting,q,,,"{""n"":1}",,0,2020-01-02T03:04:05Z,2020-01-02T03:04:05Z`
+	d := newDesk(t, ticket.SequenceSpec{})
+	d.importText("s", header+"\n"+row)
+	var file strings.Builder
+	_, err := d.Export(t.Context(), &file, ticket.ExportRequest{Sequence: "s", Format: "csv"})
+	require.NoError(t, err)
+	want := []string{"\ufeff" + header + ",group,not_before,error", row + ",,,"}
+	assert.Equal(t, want, strings.Fields(file.String()))
+	assert.EqualValues(t, 1, d.importText("s", file.String()).Unchanged)
+}
+
 func TestALedgersOwnGroupColumnStaysInThePayload(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, ticket.SequenceSpec{})

@@ -21,7 +21,7 @@ const (
 	maxDigits      = 12
 	maxPrefixBytes = 32
 	maxAttempts    = 1_000_000
-	maxQueues      = 1000 // MAX_QUEUES in lua/ticket/queues.lua
+	maxQueues      = 1000 // MAX_QUEUES in lua/ticket/store/queues.lua
 	// maxTidying bounds how many batches one call spends on returning lapsed claims and
 	// due tickets before it answers. That is enough for a million of either.
 	maxTidying = 8000
@@ -116,8 +116,6 @@ type Sequence struct {
 	Gaps, Purged int64
 	Counts       Counts
 	Queues       []Queue
-
-	extended bool
 }
 
 // CreateSequence makes a sequence and reports whether it is new. The same
@@ -196,7 +194,6 @@ func (i *Issuer) Sequence(ctx context.Context, id string) (_ Sequence, err error
 	s.SequenceSpec = SequenceSpec{Prefix: v.Prefix, Start: v.Start, MaxAttempts: cmp.Or(int(v.MaxAttempts), Unlimited)}
 	s.Backoff = Backoff{Initial: v.FirstBackoff, Max: v.MaxBackoff}
 	s.Digits = int(v.Width)
-	s.extended = v.Extended
 	s.Queues = codec.Items(reply, readQueue)
 	for _, q := range s.Queues {
 		s.Counts.Waiting += q.Counts.Waiting

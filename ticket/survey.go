@@ -129,7 +129,7 @@ func (s *survey) describe(l *ledger, r *ImportResult) {
 		r.Skipped = append(r.Skipped, SkippedLine{Line: title.Line, Text: title.Excerpt()})
 	}
 	for _, c := range l.columns {
-		if c.field == "" && !c.declared && isLater(strings.ToLower(c.name)) {
+		if c.field == "" && !c.declared && isMarkedColumn(strings.ToLower(c.name)) {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s goes into the payload; name it %s%s if it is the ticket's own",
 				c.name, ownMark, strings.ToLower(c.name)))
 		}

@@ -8,8 +8,8 @@ var acquireArgs = []Field{
 }
 
 var lock = Program{
-	Kind:   "lock",
-	Keys:   []string{"queue", "deadlines"},
+	Kind: "lock",
+	Keys: []string{"queue", "deadlines"},
 	Layouts: []Layout{
 		{
 			Name: "meta", Role: Record, Flat: true, Doc: "the namespace's format, and the last token that it gave",
@@ -22,6 +22,7 @@ var lock = Program{
 				integer("waiting"),
 				list("holders"), // secrets; there are several only when one lease re-enters another's key
 			},
+			Later: []Field{nested("sharing", "sharing")},
 		},
 		{
 			Name: "lease", Role: Record, Flat: true, Doc: "a lease, granted or still waiting",
@@ -36,31 +37,31 @@ var lock = Program{
 				duration("ttl").verbatim(),
 				instant("deadline").verbatim(),
 			},
+			Later: []Field{nested("terms", "terms")},
 		},
-		// The next two are tails: see lua/lock/lease/tails.lua.
-		// A plain lock or lease stays as it is in format 1, and the shortcut leaves any other alone.
 		{
 			Name: "sharing", Role: Record,
-			Doc: "the tail of a lock whose key is held by readers or as permits",
+			Doc: "how a key is held by readers or as permits",
 			Fields: []Field{
 				integer("used"),     // the weight of its shares
 				integer("capacity"), // the lowest limit that those came with; 0 for readers
-				integer("spare"),    // means nothing, whatever it holds
+				// The other limits that its shares came with, and the weight that has each:
+				// see lua/lock/key/limits.lua.
+				list("higherLimits"), list("higherWeights"),
 			},
-			// The other limits that its shares came with, and the weight that has each: see lua/lock/key/limits.lua.
-			Later: []Field{list("higherLimits"), list("higherWeights")},
 		},
 		{
-			Name: "terms", Role: Record, Doc: "the tail of a lease that is not just exclusive and unbounded",
+			Name: "terms", Role: Record, Doc: "how a lease is shared, weighted or bounded",
 			Fields: []Field{
 				list("weights"), // one for each key; 0 is exclusive
 				list("limits"),  // one for each key; 0 unless it is for permits
 				duration("maxHold"),
 				duration("minHold"),
 				instant("began"), // when it was collected, or 0
+				// A lease holds a key that it re-enters just as its ancestor does.
+				// These say what it asked of each such key.
+				list("askedWeights"), list("askedLimits"),
 			},
-			// A lease holds a key that it re-enters just as its ancestor does. These say what it asked of each such key.
-			Later: []Field{list("askedWeights"), list("askedLimits")},
 		},
 		{
 			Name: "bundle", Role: Record, Doc: "leases of one process that are renewed together",

@@ -2,9 +2,8 @@
 // view that they reply with and every step that they run. `make generate` turns the
 // declarations into the codecs in lua/*/gen and the builders and readers in internal/script.
 //
-// A layout is its fields in order, joined by the field separator. Stored layouts only ever
-// gain fields at the end: older data then reads them as zero, and a build that does not know
-// them writes them back unchanged.
+// A layout is its fields in order, joined by the field separator. A record has exactly the fields
+// that it declares: one with more or fewer is damaged, and reading it raises an error.
 package schema
 
 import "slices"
@@ -43,11 +42,10 @@ type Layout struct {
 	Name, Doc string
 	Role      Role
 	Fields    []Field
-	// Optional is how many of a record's last fields may be absent. A record
-	// that lacks any other field is damaged, and reading it raises an error.
+	// Optional is how many of a record's last fields may be absent all the same.
 	Optional int
-	// Later are a record's further fields, which are written only once one of them is set. A field that is
-	// added to a record of format 1 goes here, as the first release misreads one with more fields than it knows.
+	// Later are a record's further fields. To save memory, they are left out while all of them are zero.
+	// A [Nested] one must be the only one. In Lua it is the other record's table, or nil.
 	Later []Field
 	// PassedOn marks a record that Go reads too, as a reply lists too many of them to decode each.
 	PassedOn bool

@@ -10,11 +10,10 @@ var ticket = Program{
 	Reads:   ticketReads,
 }
 
-// progressFields are what changes in a ticket and anyone may see, in format 1.
-// A new field goes after them, in each layout that needs it.
+// progressFields are what changes in a ticket and anyone may see.
 var progressFields = []Field{
-	// w(aiting), c(laimed), d(one), f(ailed) or x (cancelled). Format 2 adds t (delayed) and b(locked
-	// by its group), which users see as waiting.
+	// w(aiting), c(laimed), d(one), f(ailed) or x (cancelled); or t (delayed) or b(locked by its group),
+	// which users see as waiting.
 	text("state"),
 	text("queue"),
 	integer("attempts").verbatim(),
@@ -24,16 +23,13 @@ var progressFields = []Field{
 	text("result").large(),
 }
 
-// laterProgressFields are those of format 2.
-var laterProgressFields = []Field{text("group"), instant("notBefore").verbatim(), text("failure")}
-
-// laterSettings are a sequence's settings of format 2. Each is 0 for none.
-var laterSettings = []Field{flag("extended"), integer("width"), duration("firstBackoff"), duration("maxBackoff")}
-
-var laterCountFields = []Field{integer("t"), integer("b")}
+// rareProgressFields are those that most tickets never set.
+var rareProgressFields = []Field{text("group"), instant("notBefore").verbatim(), text("failure")}
 
 // countFields are named by the letters of the states.
-var countFields = []Field{integer("w"), integer("c"), integer("d"), integer("f"), integer("x")}
+var countFields = []Field{
+	integer("w"), integer("c"), integer("d"), integer("f"), integer("x"), integer("t"), integer("b"),
+}
 
 var ticketRecords = []Layout{
 	{
@@ -50,15 +46,15 @@ var ticketRecords = []Layout{
 			integer("gaps"),
 			integer("purged"),
 			integer("queues"),
-		},
-		Optional: 3,
-		Later: slices.Concat(laterSettings, []Field{
+			integer("width"),         // to which its numbers are padded, or 0
+			duration("firstBackoff"), // 0 for none
+			duration("maxBackoff"),
 			instant("dueAt"), // no delayed ticket is due before this; 0 if there is none
-		}),
+		},
 	},
 	{
 		Name: "queue", Role: Record, Doc: "how many of a queue's tickets are in each state",
-		Fields: countFields, Later: laterCountFields,
+		Fields: countFields,
 	},
 	{
 		Name: "group", Role: Record, Doc: "a group that has unfinished tickets",
@@ -95,7 +91,7 @@ var ticketRecords = []Layout{
 			text("ended"),
 			duration("ttl").verbatim(),
 		}, progressFields),
-		Later: slices.Concat(laterProgressFields, []Field{
+		Later: slices.Concat(rareProgressFields, []Field{
 			// Empty until a claim lapses. Then p(ardoned), while a lapse that spent no attempt may yet count; or
 			// s(ettled).
 			text("lapse"),
@@ -104,7 +100,7 @@ var ticketRecords = []Layout{
 	},
 	{
 		Name: "progress", Role: Record, Doc: "a ticket as a step left it, for that step's receipt",
-		Fields: progressFields, Later: laterProgressFields,
+		Fields: progressFields, Later: rareProgressFields,
 	},
 	{
 		Name: "claim", Role: Record, Doc: "the claim that a request got, for its receipt",
@@ -139,7 +135,7 @@ var ticketViews = []Layout{
 		Fields: slices.Concat(
 			[]Field{text("prefix").given(), text("number").given(), integer("width").given()},
 			progressFields,
-			laterProgressFields,
+			rareProgressFields,
 			[]Field{nested("body", "body").given()},
 		),
 	},
@@ -153,14 +149,15 @@ var ticketViews = []Layout{
 	},
 	{
 		Name: "sequence", Role: View, From: "sequence", Doc: "a sequence's settings and counters",
-		Fields: slices.Concat([]Field{
+		Fields: []Field{
 			text("prefix"), integer("start").verbatim(), integer("maxAttempts"), instant("createdAt").verbatim(),
 			integer("next"), integer("gaps"), integer("purged"),
-		}, laterSettings),
+			integer("width"), duration("firstBackoff"), duration("maxBackoff"),
+		},
 	},
 	{
 		Name: "queue", Role: View, From: "queue", Doc: "a queue's waiting claims, and its tickets in each state",
-		Fields: slices.Concat([]Field{text("name"), integer("workers").given()}, countFields, laterCountFields),
+		Fields: slices.Concat([]Field{text("name"), integer("workers").given()}, countFields),
 	},
 	{
 		Name: "imported", Role: View, Doc: "what became of some rows of a ledger",

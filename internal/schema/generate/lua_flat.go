@@ -11,7 +11,7 @@ import (
 func luaFlat(program schema.Program) string {
 	var s, exports source
 	s.line("-- %s", notice)
-	s.line("-- Layouts whose fields are all text. A record's pattern matches only if it has no unknown field.")
+	s.line("-- Layouts whose fields are all text. A record's pattern matches only if it has none of its later fields.")
 	exports.line("  FORMAT = '%d',", schema.Format)
 	for i, key := range slices.Concat(schema.Core.Keys, program.Keys) {
 		if key == "main" || key == "wakes" || i >= len(schema.Core.Keys) {

@@ -12,15 +12,15 @@ import (
 const maxCaptures = 31
 
 // luaLayout writes a layout's codec as straight-line code: a loop over its fields costs Redis several times as much.
-func luaLayout(layout schema.Layout) string {
+func luaLayout(kind string, layout schema.Layout) string {
 	var body source
 	var exports []string
 	if layout.Role != schema.View {
-		luaDecoder(&body, layout)
+		luaDecoder(&body, kind, layout)
 		exports = append(exports, "decode = decode")
 	}
 	if layout.Role != schema.Input {
-		luaEncoder(&body, layout)
+		luaEncoder(&body, kind, layout)
 		exports = append(exports, "encode = encode")
 	}
 	for _, form := range layout.Forms {
@@ -96,7 +96,7 @@ func formatted(field schema.Field, value string) string {
 }
 
 // luaDecoder matches the fields in stretches, each ending at a large field or when the captures run out.
-func luaDecoder(s *source, layout schema.Layout) {
+func luaDecoder(s *source, kind string, layout schema.Layout) {
 	required := len(layout.Fields) - layout.Optional
 	separator := func(index int) string {
 		switch {
@@ -107,6 +107,7 @@ func luaDecoder(s *source, layout schema.Layout) {
 		}
 		return `\031?`
 	}
+	damaged := fmt.Sprintf("error('a %s %s is damaged')", layout.Name, roleNames[layout.Role])
 	s.line("\nlocal function decode(text)")
 	start := ""
 	for next := 0; next < len(layout.Fields); start = ", at" {
@@ -123,7 +124,7 @@ func luaDecoder(s *source, layout schema.Layout) {
 		}
 		s.wrapped("  local ", append(names, "at"), ", ", " =")
 		s.line("    string.match(text, '%s()'%s)", pattern, start)
-		s.line("  if not at then error('a %s %s is damaged') end", layout.Name, roleNames[layout.Role])
+		s.line("  if not at then %s end", damaged)
 		if large {
 			s.line(`  local stop = string.find(text, '\031', at, true) or #text + 1`)
 			s.line("  local %s = string.sub(text, at, stop - 1)", layout.Fields[next].Name)
@@ -131,9 +132,13 @@ func luaDecoder(s *source, layout schema.Layout) {
 			next++
 		}
 	}
-	luaLaterMatch(s, layout.Later)
+	nested, later := splitLater(layout)
+	luaLaterMatch(s, later)
+	if nested == nil {
+		s.line("  if at <= #text then %s end", damaged)
+	}
 	s.line("  local self = {")
-	for i, field := range slices.Concat(layout.Fields, layout.Later) {
+	for i, field := range slices.Concat(layout.Fields, later) {
 		value := parsed(field, field.Name)
 		if i >= required && luaType(field) == schema.Int {
 			value = fmt.Sprintf("%s == '' and 0 or %[1]s + 0", field.Name)
@@ -144,8 +149,24 @@ func luaDecoder(s *source, layout schema.Layout) {
 	// that nearly every record gains, and not the one that nearly none has.
 	s.line("    changed = false,")
 	s.line("  }")
-	s.line("  if at <= #text then self.unknown = string.sub(text, at) end")
+	if nested != nil {
+		s.line("  if at <= #text then self.%s = %s.decode(string.sub(text, at + 1)) end",
+			nested.Name, nestedCodec(kind, *nested))
+	}
 	s.line("  return self\nend")
+}
+
+// splitLater returns a record's nested field, or else its later fields.
+func splitLater(layout schema.Layout) (nested *schema.Field, later []schema.Field) {
+	if len(layout.Later) == 1 && layout.Later[0].Type == schema.Nested {
+		return &layout.Later[0], nil
+	}
+	return nil, layout.Later
+}
+
+// nestedCodec is the Lua expression for a nested record's codec. It is loaded only for a record that has one.
+func nestedCodec(kind string, field schema.Field) string {
+	return fmt.Sprintf("require('%s.gen.%s_record')", kind, field.Layout)
 }
 
 // luaLaterMatch matches a record's later fields, which are empty unless the text goes on.
@@ -173,23 +194,26 @@ func luaLaterEncoder(s *source, later []schema.Field) {
 		terms = append(terms, quote("\x1f")+" .. "+formatted(field, value))
 		switch luaType(field) {
 		case schema.Int:
-			value += " ~= 0"
-		case schema.List:
-			value += "[1]"
+			value += " == 0"
 		case schema.Text:
-			value += " ~= ''"
+			value += " == ''"
+		case schema.List:
+			value = "not " + value + "[1]"
+		default:
+			value = "not " + value
 		}
 		tests = append(tests, value)
 	}
 	s.line("\nlocal function later(self)")
-	s.wrapped("  if not (", append(tests, "self.unknown"), " or ", ") then return '' end")
-	s.wrapped("  return ", append(terms, "(self.unknown or '')"), " .. ", "")
+	s.wrapped("  if ", tests, " and ", " then return '' end")
+	s.wrapped("  return ", terms, " .. ", "")
 	s.line("end")
 }
 
-func luaEncoder(s *source, layout schema.Layout) {
-	if len(layout.Later) > 0 {
-		luaLaterEncoder(s, layout.Later)
+func luaEncoder(s *source, kind string, layout schema.Layout) {
+	nested, later := splitLater(layout)
+	if len(later) > 0 {
+		luaLaterEncoder(s, later)
 	}
 	from := layout.From
 	if layout.Role == schema.Record {
@@ -210,10 +234,12 @@ func luaEncoder(s *source, layout schema.Layout) {
 	} else {
 		s.line("")
 	}
-	if len(layout.Later) > 0 {
+	if len(later) > 0 {
 		values[len(values)-1] += " .. later(self)"
-	} else if layout.Role == schema.Record {
-		values[len(values)-1] += " .. (self.unknown or '')"
+	}
+	if nested != nil {
+		values[len(values)-1] += fmt.Sprintf(` .. (self.%s and '\031' .. %s.encode(self.%[1]s) or '')`,
+			nested.Name, nestedCodec(kind, *nested))
 	}
 	luaJoin(s, "encode", parameters, layout.Prefix, values)
 }

@@ -44,7 +44,7 @@ func generate() (map[string]string, error) {
 		folder := "lua/" + program.Kind + "/gen/"
 		files[folder+"keys.lua"] = luaKeys(program)
 		for _, layout := range program.Layouts {
-			files[folder+layoutFile(layout)] = luaLayout(layout)
+			files[folder+layoutFile(layout)] = luaLayout(program.Kind, layout)
 		}
 		if program.Kind != schema.Core.Kind {
 			files[folder+"steps.lua"] = luaSteps(program, "steps", program.Writes, schema.Core.Writes)

@@ -667,7 +667,6 @@ type SequenceView struct {
 	Next         int64
 	Gaps         int64
 	Purged       int64
-	Extended     bool
 	Width        int64
 	FirstBackoff time.Duration
 	MaxBackoff   time.Duration
@@ -682,7 +681,6 @@ func ReadSequenceView(f codec.Fields) (v SequenceView) {
 	v.Next = f.Int()
 	v.Gaps = f.Int()
 	v.Purged = f.Int()
-	v.Extended = f.Bool()
 	v.Width = f.Int()
 	v.FirstBackoff = f.Duration()
 	v.MaxBackoff = f.Duration()

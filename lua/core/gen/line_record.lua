@@ -7,13 +7,13 @@ local function decode(text)
   local head, tail, length, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a line record is damaged') end
+  if at <= #text then error('a line record is damaged') end
   local self = {
     head = head == '0' and 0 or head + 0,
     tail = tail == '0' and 0 or tail + 0,
     length = length == '0' and 0 or length + 0,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
@@ -21,7 +21,7 @@ end
 local function encode(self)
   return (self.head == 0 and '0' or digits(self.head)) ..
     '\031' .. (self.tail == 0 and '0' or digits(self.tail)) ..
-    '\031' .. (self.length == 0 and '0' or digits(self.length)) .. (self.unknown or '')
+    '\031' .. (self.length == 0 and '0' or digits(self.length))
 end
 
 return { decode = decode, encode = encode, BLANK = '0\0310\0310' }

@@ -8,6 +8,7 @@ local function decode(text)
   local since, deadline, stamp, resumed, active, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a process record is damaged') end
+  if at <= #text then error('a process record is damaged') end
   local self = {
     since = since == '0' and 0 or since + 0,
     deadline = deadline == '0' and 0 or deadline + 0,
@@ -16,7 +17,6 @@ local function decode(text)
     active = active == '1',
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
@@ -24,8 +24,7 @@ end
 local function encode(self)
   return (self.since == 0 and '0' or digits(self.since)) ..
     '\031' .. (self.deadline == 0 and '0' or digits(self.deadline)) .. '\031' .. self.stamp ..
-    '\031' .. (self.resumed == 0 and '0' or digits(self.resumed)) ..
-    '\031' .. flag(self.active) .. (self.unknown or '')
+    '\031' .. (self.resumed == 0 and '0' or digits(self.resumed)) .. '\031' .. flag(self.active)
 end
 
 return { decode = decode, encode = encode, BLANK = '0\0310\031\0310\031' }

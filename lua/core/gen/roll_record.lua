@@ -9,6 +9,7 @@ local function decode(text)
     at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a roll record is damaged') end
+  if at <= #text then error('a roll record is damaged') end
   local self = {
     heardAt = heardAt == '0' and 0 or heardAt + 0,
     awaited = awaited == '0' and 0 or awaited + 0,
@@ -22,7 +23,6 @@ local function decode(text)
     patrolAgain = patrolAgain == '1',
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
@@ -34,8 +34,7 @@ local function encode(self)
     '\031' .. (self.silentFrom == 0 and '0' or digits(self.silentFrom)) ..
     '\031' .. (self.graceFrom == 0 and '0' or digits(self.graceFrom)) ..
     '\031' .. (self.graceUntil == 0 and '0' or digits(self.graceUntil)) .. '\031' .. flag(self.confirmed) ..
-    '\031' .. flag(self.graced) .. '\031' .. self.cursor ..
-    '\031' .. flag(self.patrolAgain) .. (self.unknown or '')
+    '\031' .. flag(self.graced) .. '\031' .. self.cursor .. '\031' .. flag(self.patrolAgain)
 end
 
 return { decode = decode, encode = encode, BLANK = '0\0310\0310\0310\0310\0310\031\031\031\031' }

@@ -10,7 +10,7 @@ local records = require 'core.store.records'
 local stored = hash.new(keys.details)
 
 local function isEmpty(record)
-  return record.displayName == '' and record.metadata == '' and not record.unknown
+  return record.displayName == '' and record.metadata == ''
 end
 
 local byGen = records.new(stored, '', codec, isEmpty)

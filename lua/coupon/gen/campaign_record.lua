@@ -18,6 +18,7 @@ local function decode(text)
       waitlisted, waveCursor, slots, lapsesAt, freesAt, timerAt, lapsesBy, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
+  if at <= #text then error('a campaign record is damaged') end
   local self = {
     gen = gen,
     spec = spec,
@@ -64,15 +65,14 @@ local function decode(text)
     lapsesBy = lapsesBy == '' and 0 or lapsesBy + 0,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 local function later(self)
-  if not (self.extended or self.ownerVisible or self.validFor ~= 0 or self.waveCount ~= 0 or self.carryOver or
-    self.waveLimit ~= 0 or self.widestWaveLimit ~= 0 or self.reserveFor ~= 0 or self.reserved ~= 0 or
-    self.waitlisted ~= 0 or self.waveCursor ~= 0 or self.slots ~= 0 or self.lapsesAt ~= 0 or self.freesAt ~= 0 or
-    self.timerAt ~= 0 or self.lapsesBy ~= 0 or self.unknown) then return '' end
+  if not self.extended and not self.ownerVisible and self.validFor == 0 and self.waveCount == 0 and
+    not self.carryOver and self.waveLimit == 0 and self.widestWaveLimit == 0 and self.reserveFor == 0 and
+    self.reserved == 0 and self.waitlisted == 0 and self.waveCursor == 0 and self.slots == 0 and
+    self.lapsesAt == 0 and self.freesAt == 0 and self.timerAt == 0 and self.lapsesBy == 0 then return '' end
   return '\031' .. flag(self.extended) .. '\031' .. flag(self.ownerVisible) ..
     '\031' .. (self.validFor == 0 and '0' or digits(self.validFor)) ..
     '\031' .. (self.waveCount == 0 and '0' or digits(self.waveCount)) .. '\031' .. flag(self.carryOver) ..
@@ -86,7 +86,7 @@ local function later(self)
     '\031' .. (self.lapsesAt == 0 and '0' or digits(self.lapsesAt)) ..
     '\031' .. (self.freesAt == 0 and '0' or digits(self.freesAt)) ..
     '\031' .. (self.timerAt == 0 and '0' or digits(self.timerAt)) ..
-    '\031' .. (self.lapsesBy == 0 and '0' or digits(self.lapsesBy)) .. (self.unknown or '')
+    '\031' .. (self.lapsesBy == 0 and '0' or digits(self.lapsesBy))
 end
 
 -- self is the record.

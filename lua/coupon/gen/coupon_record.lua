@@ -11,6 +11,7 @@ local function decode(text)
     wave, validSeconds, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)()', at)
   end
+  if at <= #text then error('a coupon record is damaged') end
   local self = {
     gen = gen,
     spelling = spelling,
@@ -28,13 +29,12 @@ local function decode(text)
     validSeconds = validSeconds,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 local function later(self)
-  if not (self.wave ~= '' or self.validSeconds ~= '' or self.unknown) then return '' end
-  return '\031' .. self.wave .. '\031' .. self.validSeconds .. (self.unknown or '')
+  if self.wave == '' and self.validSeconds == '' then return '' end
+  return '\031' .. self.wave .. '\031' .. self.validSeconds
 end
 
 -- self is the record.

@@ -8,18 +8,18 @@ local function decode(text)
   local stop = string.find(text, '\031', at, true) or #text + 1
   local metadata = string.sub(text, at, stop - 1)
   at = stop
+  if at <= #text then error('a details record is damaged') end
   local self = {
     displayName = displayName,
     metadata = metadata,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 -- self is the record.
 local function encode(self)
-  return self.displayName .. '\031' .. self.metadata .. (self.unknown or '')
+  return self.displayName .. '\031' .. self.metadata
 end
 
 return { decode = decode, encode = encode, BLANK = '\031' }

@@ -7,20 +7,20 @@ local function decode(text)
   local changes, reversals, job, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a history record is damaged') end
+  if at <= #text then error('a history record is damaged') end
   local self = {
     changes = split(changes, '\030'),
     reversals = split(reversals, '\030'),
     job = job,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 -- self is the record.
 local function encode(self)
   return table.concat(self.changes, '\030') .. '\031' .. table.concat(self.reversals, '\030') ..
-    '\031' .. self.job .. (self.unknown or '')
+    '\031' .. self.job
 end
 
 return { decode = decode, encode = encode, BLANK = '\031\031' }

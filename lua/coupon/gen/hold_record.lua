@@ -9,6 +9,7 @@ local function decode(text)
   local gens, token, keys, fresh, ttl, deadline, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a hold record is damaged') end
+  if at <= #text then error('a hold record is damaged') end
   local self = {
     gens = split(gens, '\030'),
     token = token,
@@ -18,7 +19,6 @@ local function decode(text)
     deadline = deadline == '0' and 0 or deadline + 0,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
@@ -26,7 +26,7 @@ end
 local function encode(self)
   return table.concat(self.gens, '\030') .. '\031' .. self.token .. '\031' .. table.concat(self.keys, '\030') ..
     '\031' .. flag(self.fresh) .. '\031' .. (self.ttl == 0 and '0' or digits(self.ttl)) ..
-    '\031' .. (self.deadline == 0 and '0' or digits(self.deadline)) .. (self.unknown or '')
+    '\031' .. (self.deadline == 0 and '0' or digits(self.deadline))
 end
 
 return { decode = decode, encode = encode, BLANK = '\031\031\031\0310\0310' }

@@ -13,6 +13,7 @@ local function decode(text)
     freesAt, at =
       string.match(text, '^\031?([^\031]*)()', at)
   end
+  if at <= #text then error('a meta record is damaged') end
   local self = {
     format = format,
     token = token,
@@ -23,13 +24,12 @@ local function decode(text)
     freesAt = freesAt == '' and 0 or freesAt + 0,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 local function later(self)
-  if not (self.freesAt ~= 0 or self.unknown) then return '' end
-  return '\031' .. (self.freesAt == 0 and '0' or digits(self.freesAt)) .. (self.unknown or '')
+  if self.freesAt == 0 then return '' end
+  return '\031' .. (self.freesAt == 0 and '0' or digits(self.freesAt))
 end
 
 -- self is the record.

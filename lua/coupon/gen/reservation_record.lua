@@ -13,6 +13,7 @@ local function decode(text)
     heldAt, deadline, endedAt, cause, waves, keys, asked, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
+  if at <= #text then error('a reservation record is damaged') end
   local self = {
     gens = gens,
     user = user,
@@ -31,15 +32,14 @@ local function decode(text)
     asked = asked,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 local function later(self)
-  if not (self.heldAt ~= '' or self.deadline ~= '' or self.endedAt ~= '' or self.cause ~= '' or
-    self.waves ~= '' or self.keys ~= '' or self.asked ~= '' or self.unknown) then return '' end
+  if self.heldAt == '' and self.deadline == '' and self.endedAt == '' and self.cause == '' and
+    self.waves == '' and self.keys == '' and self.asked == '' then return '' end
   return '\031' .. self.heldAt .. '\031' .. self.deadline .. '\031' .. self.endedAt .. '\031' .. self.cause ..
-    '\031' .. self.waves .. '\031' .. self.keys .. '\031' .. self.asked .. (self.unknown or '')
+    '\031' .. self.waves .. '\031' .. self.keys .. '\031' .. self.asked
 end
 
 -- self is the record.

@@ -15,6 +15,7 @@ local function decode(text)
     waves, purpose, subject, reserveFor, waitlist, byShopper, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
+  if at <= #text then error('a waiter record is damaged') end
   local self = {
     caller = caller,
     channel = channel,
@@ -35,16 +36,14 @@ local function decode(text)
     byShopper = byShopper == '1',
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 local function later(self)
-  if not (self.waves[1] or self.purpose ~= '' or self.subject ~= '' or self.reserveFor ~= '' or self.waitlist or
-    self.byShopper or self.unknown) then return '' end
+  if not self.waves[1] and self.purpose == '' and self.subject == '' and self.reserveFor == '' and
+    not self.waitlist and not self.byShopper then return '' end
   return '\031' .. table.concat(self.waves, '\030') .. '\031' .. self.purpose .. '\031' .. self.subject ..
-    '\031' .. self.reserveFor .. '\031' .. flag(self.waitlist) .. '\031' .. flag(self.byShopper) ..
-    (self.unknown or '')
+    '\031' .. self.reserveFor .. '\031' .. flag(self.waitlist) .. '\031' .. flag(self.byShopper)
 end
 
 -- self is the record.

@@ -5,13 +5,13 @@ local function decode(text)
   local opensAt, closesAt, stock, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a wave input is damaged') end
+  if at <= #text then error('a wave input is damaged') end
   local self = {
     opensAt = opensAt == '0' and 0 or opensAt + 0,
     closesAt = closesAt == '0' and 0 or closesAt + 0,
     stock = stock == '0' and 0 or stock + 0,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 

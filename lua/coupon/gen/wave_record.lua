@@ -7,6 +7,7 @@ local function decode(text)
   local opensAt, closesAt, stock, taken, through, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a wave record is damaged') end
+  if at <= #text then error('a wave record is damaged') end
   local self = {
     opensAt = opensAt == '0' and 0 or opensAt + 0,
     closesAt = closesAt == '0' and 0 or closesAt + 0,
@@ -15,7 +16,6 @@ local function decode(text)
     through = through == '0' and 0 or through + 0,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
@@ -25,7 +25,7 @@ local function encode(self)
     '\031' .. (self.closesAt == 0 and '0' or digits(self.closesAt)) ..
     '\031' .. (self.stock == 0 and '0' or digits(self.stock)) ..
     '\031' .. (self.taken == 0 and '0' or digits(self.taken)) ..
-    '\031' .. (self.through == 0 and '0' or digits(self.through)) .. (self.unknown or '')
+    '\031' .. (self.through == 0 and '0' or digits(self.through))
 end
 
 return { decode = decode, encode = encode, BLANK = '0\0310\0310\0310\0310' }

@@ -8,6 +8,7 @@ local function decode(text)
   local namespace, request, secrets, expectedUntil, stamp, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a branch record is damaged') end
+  if at <= #text then error('a branch record is damaged') end
   local self = {
     namespace = namespace,
     request = request,
@@ -16,7 +17,6 @@ local function decode(text)
     stamp = stamp == '0' and 0 or stamp + 0,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
@@ -24,7 +24,7 @@ end
 local function encode(self)
   return self.namespace .. '\031' .. self.request .. '\031' .. table.concat(self.secrets, '\030') ..
     '\031' .. (self.expectedUntil == 0 and '0' or digits(self.expectedUntil)) ..
-    '\031' .. (self.stamp == 0 and '0' or digits(self.stamp)) .. (self.unknown or '')
+    '\031' .. (self.stamp == 0 and '0' or digits(self.stamp))
 end
 
 return { decode = decode, encode = encode, BLANK = '\031\031\0310\0310' }

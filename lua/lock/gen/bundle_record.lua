@@ -7,13 +7,13 @@ local function decode(text)
   local deadline, size, joins, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a bundle record is damaged') end
+  if at <= #text then error('a bundle record is damaged') end
   local self = {
     deadline = deadline == '0' and 0 or deadline + 0,
     size = size == '0' and 0 or size + 0,
     joins = joins == '0' and 0 or joins + 0,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
@@ -21,7 +21,7 @@ end
 local function encode(self)
   return (self.deadline == 0 and '0' or digits(self.deadline)) ..
     '\031' .. (self.size == 0 and '0' or digits(self.size)) ..
-    '\031' .. (self.joins == 0 and '0' or digits(self.joins)) .. (self.unknown or '')
+    '\031' .. (self.joins == 0 and '0' or digits(self.joins))
 end
 
 return { decode = decode, encode = encode, BLANK = '0\0310\0310' }

@@ -1,5 +1,5 @@
 -- Code generated from internal/schema. DO NOT EDIT.
--- Layouts whose fields are all text. A record's pattern matches only if it has no unknown field.
+-- Layouts whose fields are all text. A record's pattern matches only if it has none of its later fields.
 
 local function processRecord(since, deadline, stamp, resumed, active)
   return since .. '\031' .. deadline .. '\031' .. stamp .. '\031' .. resumed .. '\031' .. active

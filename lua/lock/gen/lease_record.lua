@@ -19,7 +19,7 @@ local function decode(text)
     deadline = deadline,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
+  if at <= #text then self.terms = require('lock.gen.terms_record').decode(string.sub(text, at + 1)) end
   return self
 end
 
@@ -27,7 +27,8 @@ end
 local function encode(self)
   return table.concat(self.keys, '\030') .. '\031' .. table.concat(self.tokens, '\030') ..
     '\031' .. self.ancestors .. '\031' .. self.marks .. '\031' .. self.channel .. '\031' .. self.owner ..
-    '\031' .. self.number .. '\031' .. self.ttl .. '\031' .. self.deadline .. (self.unknown or '')
+    '\031' .. self.number .. '\031' .. self.ttl ..
+    '\031' .. self.deadline .. (self.terms and '\031' .. require('lock.gen.terms_record').encode(self.terms) or '')
 end
 
 return { decode = decode, encode = encode, BLANK = '\031\031\031\031\031\031\031\031' }

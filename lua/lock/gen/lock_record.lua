@@ -14,14 +14,14 @@ local function decode(text)
     holders = split(holders, '\030'),
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
+  if at <= #text then self.sharing = require('lock.gen.sharing_record').decode(string.sub(text, at + 1)) end
   return self
 end
 
 -- self is the record.
 local function encode(self)
   return self.token .. '\031' .. (self.waiting == 0 and '0' or digits(self.waiting)) ..
-    '\031' .. table.concat(self.holders, '\030') .. (self.unknown or '')
+    '\031' .. table.concat(self.holders, '\030') .. (self.sharing and '\031' .. require('lock.gen.sharing_record').encode(self.sharing) or '')
 end
 
 return { decode = decode, encode = encode, BLANK = '\0310\031' }

@@ -5,18 +5,18 @@ local function decode(text)
   local format, token, at =
     string.match(text, '^([^\031]*)\031([^\031]*)()')
   if not at then error('a meta record is damaged') end
+  if at <= #text then error('a meta record is damaged') end
   local self = {
     format = format,
     token = token,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 -- self is the record.
 local function encode(self)
-  return self.format .. '\031' .. self.token .. (self.unknown or '')
+  return self.format .. '\031' .. self.token
 end
 
 return { decode = decode, encode = encode, BLANK = '\031' }

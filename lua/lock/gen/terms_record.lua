@@ -1,19 +1,14 @@
 -- Code generated from internal/schema. DO NOT EDIT.
--- The terms record: the tail of a lease that is not just exclusive and unbounded.
+-- The terms record: how a lease is shared, weighted or bounded.
 
 local digits = require('core.store.text').digits
 local split = require('core.store.text').split
 
 local function decode(text)
-  local weights, limits, maxHold, minHold, began, at =
-    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
+  local weights, limits, maxHold, minHold, began, askedWeights, askedLimits, at =
+    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a terms record is damaged') end
-  local askedWeights, askedLimits =
-    '', ''
-  if at <= #text then
-    askedWeights, askedLimits, at =
-      string.match(text, '^\031?([^\031]*)\031?([^\031]*)()', at)
-  end
+  if at <= #text then error('a terms record is damaged') end
   local self = {
     weights = split(weights, '\030'),
     limits = split(limits, '\030'),
@@ -24,14 +19,7 @@ local function decode(text)
     askedLimits = split(askedLimits, '\030'),
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
-end
-
-local function later(self)
-  if not (self.askedWeights[1] or self.askedLimits[1] or self.unknown) then return '' end
-  return '\031' .. table.concat(self.askedWeights, '\030') .. '\031' .. table.concat(self.askedLimits, '\030') ..
-    (self.unknown or '')
 end
 
 -- self is the record.
@@ -39,7 +27,8 @@ local function encode(self)
   return table.concat(self.weights, '\030') .. '\031' .. table.concat(self.limits, '\030') ..
     '\031' .. (self.maxHold == 0 and '0' or digits(self.maxHold)) ..
     '\031' .. (self.minHold == 0 and '0' or digits(self.minHold)) ..
-    '\031' .. (self.began == 0 and '0' or digits(self.began)) .. later(self)
+    '\031' .. (self.began == 0 and '0' or digits(self.began)) ..
+    '\031' .. table.concat(self.askedWeights, '\030') .. '\031' .. table.concat(self.askedLimits, '\030')
 end
 
-return { decode = decode, encode = encode, BLANK = '\031\0310\0310\0310' }
+return { decode = decode, encode = encode, BLANK = '\031\0310\0310\0310\031\031' }

@@ -7,34 +7,22 @@ local main = require('core.store.scope').main
 local records = require 'core.store.records'
 
 local function isShared(lock)
-  return lock.sharing ~= nil and lock.sharing.used > 0
+  return lock.sharing ~= nil
 end
 
 local function isFree(lock)
   return not lock.holders[1] and lock.waiting <= 0 and not isShared(lock)
 end
 
-local function decodeWithTail(text)
-  local lock = codec.decode(text)
-  if lock.unknown then
-    lock.sharing = require('lock.lease.tails').take(lock, 'sharing', require 'lock.gen.sharing_record')
-  end
-  return lock
-end
-
 -- Nobody can know who holds a key whose record is damaged. It reads as held by no lease that
 -- exists, so that it is given to nobody, and its record stays as it is. See requireIntact.
 local function decode(text)
-  local intact, lock = pcall(decodeWithTail, text)
+  local intact, lock = pcall(codec.decode, text)
   if intact then return lock end
   return { token = '', waiting = 0, holders = { '?' }, damage = lock, text = text }
 end
 
 local function encode(lock)
-  if isShared(lock) then
-    local tail = require('lock.gen.sharing_record').encode(lock.sharing)
-    return require('lock.lease.tails').encode(lock, codec, 'sharing', tail)
-  end
   return lock.text or codec.encode(lock)
 end
 

@@ -22,15 +22,10 @@ local function entryOf(key, token, secret, weight)
   return key .. LIST .. token .. FIELD .. secret .. FIELD .. text.digits(weight)
 end
 
-local function sharingOf(lock)
-  lock.sharing = lock.sharing or { used = 0, capacity = 0, spare = 0, higherLimits = {}, higherWeights = {} }
-  lock.changed = true
-  return lock.sharing
-end
-
 function shares.add(lock, token, secret, weight, limit)
-  local sharing = sharingOf(lock)
-  if sharing.used == 0 then sharing.capacity = limit end
+  local sharing = lock.sharing or { used = 0, capacity = limit, higherLimits = {}, higherWeights = {} }
+  lock.sharing = sharing
+  lock.changed = true
   if limit ~= sharing.capacity then require('lock.key.limits').add(sharing, weight, limit) end
   sharing.used = sharing.used + weight
   lock.token = '' -- each share has its own
@@ -46,6 +41,18 @@ function shares.reenter(lock, token, secret, weight)
   sorted_set.put(set, entryOf(lock.key, token, secret, weight), '0')
 end
 
+-- A key has 'sharing' only while some weight is in use.
+local function giveBack(lock, weight, limit)
+  local sharing = lock.sharing
+  lock.changed = true
+  if not sharing or sharing.used <= weight then
+    lock.sharing = nil
+    return
+  end
+  sharing.used = sharing.used - weight
+  if sharing.higherLimits[1] then require('lock.key.limits').remove(sharing, weight, limit) end
+end
+
 -- The limit is nil if it is not known.
 function shares.remove(lock, token, secret, weight, limit)
   local entry = entryOf(lock.key, token, secret, weight)
@@ -57,9 +64,7 @@ function shares.remove(lock, token, secret, weight, limit)
   elseif reentries == 1 then
     hash.drop(main, 'g' .. token)
   else
-    local sharing = sharingOf(lock)
-    sharing.used = math.max(sharing.used - weight, 0)
-    if sharing.higherLimits[1] then require('lock.key.limits').remove(sharing, weight, limit) end
+    giveBack(lock, weight, limit)
   end
 end
 

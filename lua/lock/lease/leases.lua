@@ -23,21 +23,10 @@ local records = require 'core.store.records'
 local sorted_set = require 'core.store.sorted_set'
 local text = require 'core.store.text'
 
-local function decodeWithTail(stored)
-  local lease = codec.decode(stored)
-  if lease.unknown then lease.terms = require('lock.lease.tails').take(lease, 'terms', require 'lock.gen.terms_record') end
-  return lease
-end
-
-local function encode(lease)
-  if not lease.terms then return codec.encode(lease) end
-  return require('lock.lease.tails').encode(lease, codec, 'terms', require('lock.gen.terms_record').encode(lease.terms))
-end
-
 -- A lease whose record is damaged reads as an orphan with no keys. It cannot be renewed, but the
 -- locks that list it stay taken until its deadline, which its holder is counting on.
 local function decode(stored)
-  local intact, lease = pcall(decodeWithTail, stored)
+  local intact, lease = pcall(codec.decode, stored)
   -- Reading a lease takes time for each of its keys, and so does nearly everything that is then done with it.
   if intact and lease.keys[2] then require('core.waiting.budget').exert(#lease.keys) end
   if intact and lease.keys[1] and tonumber(lease.ttl) and tonumber(lease.deadline) then return lease end
@@ -54,7 +43,7 @@ local function decodeBriefly(stored)
   return brief.terms and decode(stored) or brief
 end
 
-local stored = records.new(main, 'l', { decode = decode, encode = encode })
+local stored = records.new(main, 'l', { decode = decode, encode = codec.encode })
 local deadlines = sorted_set.new(keys.deadlines)
 
 local leases = {}

@@ -22,7 +22,6 @@ local function mayBeUnheard(ticket)
 end
 
 local function noteExpiry(ticket)
-  sequence.extend(sequence.find())
   local worker = ticket.worker ~= '' and 'worker ' .. ticket.worker or 'an unnamed worker'
   ticket.failure = 'the claim of ' .. worker .. ' expired'
 end

@@ -14,6 +14,7 @@ local function decode(text)
     traceParent, at =
       string.match(text, '^\031?([^\031]*)()', at)
   end
+  if at <= #text then error('a body record is damaged') end
   local self = {
     origin = origin,
     key = key,
@@ -25,13 +26,12 @@ local function decode(text)
     traceParent = traceParent,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 local function later(self)
-  if not (self.traceParent ~= '' or self.unknown) then return '' end
-  return '\031' .. self.traceParent .. (self.unknown or '')
+  if self.traceParent == '' then return '' end
+  return '\031' .. self.traceParent
 end
 
 -- self is the record.

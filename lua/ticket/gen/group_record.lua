@@ -7,18 +7,18 @@ local function decode(text)
   local turn, overtaken, at =
     string.match(text, '^([^\031]*)\031([^\031]*)()')
   if not at then error('a group record is damaged') end
+  if at <= #text then error('a group record is damaged') end
   local self = {
     turn = turn,
     overtaken = overtaken == '1',
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 -- self is the record.
 local function encode(self)
-  return self.turn .. '\031' .. flag(self.overtaken) .. (self.unknown or '')
+  return self.turn .. '\031' .. flag(self.overtaken)
 end
 
 return { decode = decode, encode = encode, BLANK = '\031' }

@@ -5,13 +5,13 @@ local function decode(text)
   local group, delay, notBefore, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a hold input is damaged') end
+  if at <= #text then error('a hold input is damaged') end
   local self = {
     group = group,
     delay = delay == '0' and 0 or delay + 0,
     notBefore = notBefore,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 

@@ -14,6 +14,7 @@ local function decode(text)
     group, notBefore, failure, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
+  if at <= #text then error('a progress record is damaged') end
   local self = {
     state = state,
     queue = queue,
@@ -27,13 +28,12 @@ local function decode(text)
     failure = failure,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 local function later(self)
-  if not (self.group ~= '' or self.notBefore ~= '' or self.failure ~= '' or self.unknown) then return '' end
-  return '\031' .. self.group .. '\031' .. self.notBefore .. '\031' .. self.failure .. (self.unknown or '')
+  if self.group == '' and self.notBefore == '' and self.failure == '' then return '' end
+  return '\031' .. self.group .. '\031' .. self.notBefore .. '\031' .. self.failure
 end
 
 -- self is the record.

@@ -8,6 +8,7 @@ local function decode(text)
   local startedAt, after, count, done, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a revival record is damaged') end
+  if at <= #text then error('a revival record is damaged') end
   local self = {
     startedAt = startedAt == '0' and 0 or startedAt + 0,
     after = after,
@@ -15,15 +16,13 @@ local function decode(text)
     done = done == '1',
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 -- self is the record.
 local function encode(self)
   return (self.startedAt == 0 and '0' or digits(self.startedAt)) .. '\031' .. self.after ..
-    '\031' .. (self.count == 0 and '0' or digits(self.count)) ..
-    '\031' .. flag(self.done) .. (self.unknown or '')
+    '\031' .. (self.count == 0 and '0' or digits(self.count)) .. '\031' .. flag(self.done)
 end
 
 return { decode = decode, encode = encode, BLANK = '0\031\0310\031' }

@@ -17,6 +17,7 @@ local function decode(text)
   local group, notBefore, failure, at =
     string.match(text, '^\031([^\031]*)\031([^\031]*)\031([^\031]*)()', at)
   if not at then error('a row input is damaged') end
+  if at <= #text then error('a row input is damaged') end
   local self = {
     number = number,
     state = state,
@@ -34,7 +35,6 @@ local function decode(text)
     failure = failure,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 

@@ -2,7 +2,6 @@
 -- The sequence view: a sequence's settings and counters.
 
 local digits = require('core.store.text').digits
-local flag = require('core.store.text').flag
 
 -- self is the sequence.
 local function encode(self)
@@ -10,7 +9,7 @@ local function encode(self)
     '\031' .. (self.maxAttempts == 0 and '0' or digits(self.maxAttempts)) .. '\031' .. self.createdAt ..
     '\031' .. (self.next == 0 and '0' or digits(self.next)) ..
     '\031' .. (self.gaps == 0 and '0' or digits(self.gaps)) ..
-    '\031' .. (self.purged == 0 and '0' or digits(self.purged)) .. '\031' .. flag(self.extended) ..
+    '\031' .. (self.purged == 0 and '0' or digits(self.purged)) ..
     '\031' .. (self.width == 0 and '0' or digits(self.width)) ..
     '\031' .. (self.firstBackoff == 0 and '0' or digits(self.firstBackoff)) ..
     '\031' .. (self.maxBackoff == 0 and '0' or digits(self.maxBackoff))

@@ -14,6 +14,7 @@ local function decode(text)
     group, notBefore, failure, lapse, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
+  if at <= #text then error('a state record is damaged') end
   local self = {
     claim = claim,
     ended = ended,
@@ -31,14 +32,12 @@ local function decode(text)
     lapse = lapse,
     changed = false,
   }
-  if at <= #text then self.unknown = string.sub(text, at) end
   return self
 end
 
 local function later(self)
-  if not (self.group ~= '' or self.notBefore ~= '' or self.failure ~= '' or self.lapse ~= '' or self.unknown) then return '' end
-  return '\031' .. self.group .. '\031' .. self.notBefore .. '\031' .. self.failure .. '\031' .. self.lapse ..
-    (self.unknown or '')
+  if self.group == '' and self.notBefore == '' and self.failure == '' and self.lapse == '' then return '' end
+  return '\031' .. self.group .. '\031' .. self.notBefore .. '\031' .. self.failure .. '\031' .. self.lapse
 end
 
 -- self is the record.

@@ -5,11 +5,9 @@ local codec = require 'ticket.gen.state_record'
 local groups = require 'ticket.lifecycle.groups'
 local insert = require('ticket.lifecycle.insert').insert
 local moves = require 'ticket.lifecycle.moves'
-local sequence = require 'ticket.store.sequence'
 local tickets = require 'ticket.store.tickets'
 
 local function enter(queue, number, row, bodyText)
-  sequence.extend(sequence.find())
   local ticket = {
     number = number, claim = '', ended = '', ttl = '', state = row.state, queue = queue.name, attempts = row.attempts,
     worker = '', deadline = '0', updatedAt = row.updatedAt, result = row.result,

@@ -100,10 +100,7 @@ end
 
 -- Returns a claimed or failed ticket to its place, after so many ms.
 local function requeue(ticket, pause)
-  if pause > 0 then
-    sequence.extend(sequence.find())
-    ticket.notBefore = text.digits(context.now + pause)
-  end
+  if pause > 0 then ticket.notBefore = text.digits(context.now + pause) end
   yieldTurn(ticket)
   change(ticket, waitingStateOf(ticket))
 end

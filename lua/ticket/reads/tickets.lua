@@ -20,25 +20,31 @@ local function storedStates(state)
   return state == 'w' and 'wtb' or state
 end
 
--- Returns the numbers to look at, and one more if there is another page.
-local function candidates(args, settings)
-  local after, limit = args.after, args.limit + 1
-  if args.group ~= '' then return index.numbersUnder(index.groupStem(args.group), after, limit) end
-  if args.parent ~= '' then return index.numbersUnder(index.parentStem(args.parent), after, limit) end
-  if args.label ~= '' then return index.numbersUnder(index.labelStem(args.label), after, limit) end
-  if args.state ~= '' and not (args.state == 'w' and settings.extended) then
-    return filter.numbersInState(args.queue, args.state, after, limit)
-  end
-
+-- Returns, in order, the lowest numbers of several lists.
+local function lowestOf(lists, limit)
   local all, lowest = {}, {}
-  for state in string.gmatch(storedStates(args.state), '.') do
-    for _, number in ipairs(filter.numbersInState(args.queue, state, after, limit)) do
-      all[#all + 1] = tonumber(number)
-    end
+  for _, numbers in ipairs(lists) do
+    for _, number in ipairs(numbers) do all[#all + 1] = tonumber(number) end
   end
   table.sort(all)
   for i = 1, math.min(#all, limit) do lowest[i] = text.digits(all[i]) end
   return lowest
+end
+
+-- Returns the numbers to look at, and one more if there is another page.
+local function candidates(args)
+  local after, limit = args.after, args.limit + 1
+  if args.group ~= '' then return index.numbersUnder(index.groupStem(args.group), after, limit) end
+  if args.parent ~= '' then return index.numbersUnder(index.parentStem(args.parent), after, limit) end
+  if args.label ~= '' then return index.numbersUnder(index.labelStem(args.label), after, limit) end
+
+  local lists = {}
+  for state in string.gmatch(storedStates(args.state), '.') do
+    local numbers = filter.numbersInState(args.queue, state, after, limit)
+    if numbers[1] then lists[#lists + 1] = numbers end
+  end
+  if lists[2] then return lowestOf(lists, limit) end
+  return lists[1] or {}
 end
 
 local function run(args)
@@ -46,7 +52,7 @@ local function run(args)
   if not found then return noSequence end
   if args.tidyFirst and lapsed.any() then return reply.AGAIN end
 
-  local numbers, parts, bytes = candidates(args, found), { '' }, 0
+  local numbers, parts, bytes = candidates(args), { '' }, 0
   for i, number in ipairs(numbers) do
     if i > args.limit or bytes > tickets.WALK_BYTES then
       parts[1] = numbers[i - 1]

@@ -14,7 +14,6 @@ local function configure(args)
     settings.firstBackoff = args.firstBackoff
     settings.maxBackoff = args.maxBackoff
   end
-  if settings.firstBackoff > 0 then sequence.extend(settings) end
   settings.changed = true
   return 'ok'
 end

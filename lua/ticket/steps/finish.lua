@@ -12,7 +12,6 @@ local hash = require 'core.store.hash'
 local hashes = require 'ticket.store.hashes'
 local moves = require 'ticket.lifecycle.moves'
 local reply = require 'core.store.reply'
-local sequence = require 'ticket.store.sequence'
 local tickets = require 'ticket.store.tickets'
 
 local function prefetch(args)
@@ -50,7 +49,6 @@ local function retry(ticket)
 end
 
 local function fail(ticket, args)
-  if args.failure ~= '' then sequence.extend(sequence.find()) end
   ticket.failure = args.failure
   if ticket.lapse == 'p' then ticket.lapse = 's' end -- the job does not kill every worker
   if args.final then return moves.fail(ticket) end

@@ -10,23 +10,20 @@ local reply = require 'core.store.reply'
 local sequence = require 'ticket.store.sequence'
 local text = require 'core.store.text'
 
--- The spec is what the sequence was made with, and these are its settings since any change.
-local function hasNow(existing, args)
-  for _, name in ipairs({ 'start', 'maxAttempts', 'width', 'firstBackoff', 'maxBackoff' }) do
-    if tonumber(existing[name]) ~= args[name] then return false end
-  end
-  return true
+local SETTINGS = { 'start', 'maxAttempts', 'width', 'firstBackoff', 'maxBackoff' }
+
+-- Takes the step's arguments, or a sequence.
+local function specOf(settings)
+  local values = {}
+  for i, name in ipairs(SETTINGS) do values[i] = text.digits(tonumber(settings[name])) end
+  return table.concat(values, LIST)
 end
 
 local function run(args)
-  local start = text.digits(args.start)
-  local spec = start .. LIST .. text.digits(args.maxAttempts)
-  local isExtended = args.width > 0 or args.firstBackoff > 0
-  if isExtended then
-    spec = table.concat({ spec, args.width, text.digits(args.firstBackoff), text.digits(args.maxBackoff) }, LIST)
-  end
+  local spec = specOf(args)
   local existing = sequence.find()
-  local isSame = existing and existing.prefix == args.prefix and (existing.spec == spec or hasNow(existing, args))
+  -- A sequence's own spec is what it was made with. Its settings may have been changed since.
+  local isSame = existing and existing.prefix == args.prefix and (existing.spec == spec or specOf(existing) == spec)
   if isSame then return 'replayed' end
   if existing then return reply.refuse('conflict', 'the sequence exists with other settings') end
   if guard.full then return reply.FULL end
@@ -35,7 +32,7 @@ local function run(args)
   made.format = keys.FORMAT
   made.spec = spec
   made.prefix = args.prefix
-  made.start = start
+  made.start = text.digits(args.start)
   made.maxAttempts = args.maxAttempts
   made.createdAt = context.nowText
   made.first = args.start
@@ -44,7 +41,6 @@ local function run(args)
   made.firstBackoff = args.firstBackoff
   made.maxBackoff = args.maxBackoff
   made.changed = true
-  if isExtended then sequence.extend(made) end
   return 'ok'
 end
 

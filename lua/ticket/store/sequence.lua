@@ -18,11 +18,4 @@ local function add()
   return records.add(metas, 'meta')
 end
 
--- A step calls this before it stores a backoff, a width, a delay, a group or a failure's text.
-local function extend(sequence)
-  if sequence.extended then return end
-  sequence.extended = true
-  sequence.changed = true
-end
-
-return { find = find, add = add, extend = extend }
+return { find = find, add = add }
