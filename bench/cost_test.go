@@ -43,12 +43,15 @@ func readSpent(b *testing.B, server *redistest.Server) spent {
 func BenchmarkCost(b *testing.B) {
 	near := newSite(b, 0)
 	server := near.Server
-	fmt.Printf("\n%-38s %8s %8s %10s %11s %8s\n", "Microseconds for one operation", "clock", "Redis", "in scripts", "in commands", "callers")
+	fmt.Printf("\n%-38s %8s %8s %10s %11s %8s\n",
+		"Microseconds for one operation", "clock", "Redis", "in scripts", "in commands", "callers")
 	show := func(name string, run func() int64) {
 		before, count := readSpent(b, server), float64(run())
 		after := readSpent(b, server)
-		fmt.Printf("  %-36s %8.1f %8.1f %10.1f %11.1f %8.1f\n", name, (after.clock-before.clock)/count, (after.redis-before.redis)/count,
-			(after.scripts-before.scripts)/count, (after.commands-before.commands)/count, (after.caller-before.caller)/count)
+		fmt.Printf("  %-36s %8.1f %8.1f %10.1f %11.1f %8.1f\n", name,
+			(after.clock-before.clock)/count, (after.redis-before.redis)/count,
+			(after.scripts-before.scripts)/count, (after.commands-before.commands)/count,
+			(after.caller-before.caller)/count)
 	}
 	const total = 100_000
 	crowd := func(work func(int, int64) error) func() int64 {

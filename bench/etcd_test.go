@@ -15,9 +15,12 @@ import (
 
 // startEtcd runs one member. It syncs every write, which the Redis beside it does not.
 func startEtcd(b *testing.B) string {
-	clients, peers := "http://"+redistest.Loopback(redistest.FreePort(b)), "http://"+redistest.Loopback(redistest.FreePort(b))
-	apitest.Start(b, apitest.Command(nil, "etcd", "--data-dir", b.TempDir(), "--listen-client-urls", clients, "--advertise-client-urls", clients,
-		"--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers, "--initial-cluster", "default="+peers)).Await("ready to serve client requests")
+	clients := "http://" + redistest.Loopback(redistest.FreePort(b))
+	peers := "http://" + redistest.Loopback(redistest.FreePort(b))
+	etcd := apitest.Start(b, apitest.Command(nil, "etcd", "--data-dir", b.TempDir(),
+		"--listen-client-urls", clients, "--advertise-client-urls", clients,
+		"--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers, "--initial-cluster", "default="+peers))
+	etcd.Await("ready to serve client requests")
 	return clients
 }
 

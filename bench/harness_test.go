@@ -66,7 +66,8 @@ func raceOver(rounds int, title string, rivals ...rival) []float64 {
 	fmt.Printf("\n%s\n", title)
 	relative := make([]float64, len(rivals))
 	for i, r := range rivals {
-		fmt.Printf("  %-52s %9.0f/s  (%.0f to %.0f)\n", r.name, median(samples[i]), slices.Min(samples[i]), slices.Max(samples[i]))
+		fmt.Printf("  %-52s %9.0f/s  (%.0f to %.0f)\n",
+			r.name, median(samples[i]), slices.Min(samples[i]), slices.Max(samples[i]))
 		relative[i] = medianRatio(samples[i], samples[0])
 	}
 	return relative

@@ -48,7 +48,10 @@ func serveBaseline(address, redisAddress string) {
 		}
 		c.JSON(http.StatusCreated, struct {
 			Coupons []coupon.Coupon `json:"coupons"`
-		}{[]coupon.Coupon{{Campaign: in.Campaigns[0], Code: reply[1], User: in.User, Rank: 1, State: coupon.Issued, IssuedAt: time.Now()}}})
+		}{[]coupon.Coupon{{
+			Campaign: in.Campaigns[0], Code: reply[1], User: in.User, Rank: 1, State: coupon.Issued,
+			IssuedAt: time.Now(),
+		}}})
 	})
 	listener, err := net.Listen("tcp", address)
 	fmt.Println("serving", err)
@@ -58,7 +61,8 @@ func serveBaseline(address, redisAddress string) {
 // baseline starts one with its collector spaced out, as firstcome's is.
 func baseline(b *testing.B, redisAddress string) string {
 	address := redistest.Loopback(redistest.FreePort(b))
-	apitest.Start(b, apitest.Command([]string{"BASELINE=" + address, "BASELINE_REDIS=" + redisAddress, "GOGC=800"}, os.Args[0])).Await("serving <nil>")
+	env := []string{"BASELINE=" + address, "BASELINE_REDIS=" + redisAddress, "GOGC=800"}
+	apitest.Start(b, apitest.Command(env, os.Args[0])).Await("serving <nil>")
 	return "http://" + address
 }
 
@@ -78,11 +82,16 @@ func BenchmarkHTTP(b *testing.B) {
 		title  string
 		args   []string
 		target float64
-	}{{"in memory", nil, 1.4}, {"with appendfsync always", []string{"--appendonly", "yes", "--appendfsync", "always"}, 1.8}} {
+	}{
+		{"in memory", nil, 1.4},
+		{"with appendfsync always", []string{"--appendonly", "yes", "--appendfsync", "always"}, 1.8},
+	} {
 		server := redistest.Start(b, c.args...)
-		ours, single, bare := apitest.Serve(b, withKey, "--redis", server.URL()).URL, baseline(b, server.Addr()), baseline(b, "")
+		ours := apitest.Serve(b, withKey, "--redis", server.URL()).URL
+		single, bare := baseline(b, server.Addr()), baseline(b, "")
 		rates := race("Issuing over HTTP, 256 connections, "+c.title,
-			rival{"firstcome", served(b, server, ours, plenty, steady)}, rival{"firstcome, sold out", served(b, server, ours, 0, steady)},
+			rival{"firstcome", served(b, server, ours, plenty, steady)},
+			rival{"firstcome, sold out", served(b, server, ours, 0, steady)},
 			rival{"gin, one script a request", func() float64 {
 				resetSingle(server)
 				rate, count := steady.hammer(b, single, 201)
@@ -105,10 +114,14 @@ func BenchmarkAdmission(b *testing.B) {
 	serve := func(env []string, flags string) string {
 		return apitest.Serve(b, env, append(strings.Fields(flags), "--redis", server.URL())...).URL
 	}
-	rates := raceOver(3**rounds, "The cost of admission and key checks", // a difference smaller than the noise of one round
-		rival{"a service key and every limit, set high", served(b, server, serve(withKey, "--ip-rate 1e9 --user-rate 1e9 --max-inflight-per-user 8"), plenty, steady)},
-		rival{"a service key and the defaults", served(b, server, serve(withKey, ""), plenty, steady)},
-		rival{"open, every limit off", served(b, server, serve(nil, "--max-inflight 0 --max-conns-per-ip 0"), plenty, steady)})
+	limited := serve(withKey, "--ip-rate 1e9 --user-rate 1e9 --max-inflight-per-user 8")
+	usual := serve(withKey, "")
+	open := serve(nil, "--max-inflight 0 --max-conns-per-ip 0")
+	// The difference is smaller than the noise of one round.
+	rates := raceOver(3**rounds, "The cost of admission and key checks",
+		rival{"a service key and every limit, set high", served(b, server, limited, plenty, steady)},
+		rival{"a service key and the defaults", served(b, server, usual, plenty, steady)},
+		rival{"open, every limit off", served(b, server, open, plenty, steady)})
 	atLeast("throughput kept by default", rates[1]/rates[2], 0.9)
 	atLeast("throughput kept with every limit", rates[0]/rates[2], 0.9)
 }
@@ -160,7 +173,8 @@ func BenchmarkStorm(b *testing.B) {
 	atMost("peak MB with 10,000 connections asking", peakMegabytes(b, server.Process), 500)
 
 	address := redistest.Loopback(redistest.FreePort(b))
-	full := apitest.Start(b, apitest.Command(withKey, "sh", "-c", `ulimit -n 256 && exec "$@"`, "sh", apitest.Binary(b), "serve", "--redis", redis.URL(), "--listen", address, "--max-conns-per-ip", "0"))
+	full := apitest.Start(b, apitest.Command(withKey, "sh", "-c", `ulimit -n 256 && exec "$@"`, "sh",
+		apitest.Binary(b), "serve", "--redis", redis.URL(), "--listen", address, "--max-conns-per-ip", "0"))
 	full.Await("serving")
 	for range 3000 {
 		conn := dial(b, address)

@@ -90,7 +90,8 @@ func bsmLock(server site, retry time.Duration) (acquire, func()) {
 	rdb := redis.NewClient(&redis.Options{Addr: server.address})
 	locks := redislock.New(rdb)
 	return func(ctx context.Context, key string) (func() error, error) {
-		held, err := locks.Obtain(ctx, key, 10*time.Second, &redislock.Options{RetryStrategy: redislock.LinearBackoff(retry)})
+		options := &redislock.Options{RetryStrategy: redislock.LinearBackoff(retry)}
+		held, err := locks.Obtain(ctx, key, 10*time.Second, options)
 		return func() error { return held.Release(background) }, err
 	}, func() { _ = rdb.Close() }
 }

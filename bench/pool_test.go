@@ -130,14 +130,20 @@ func BenchmarkPoolIssue(b *testing.B) {
 			return repeat(b, callers, stock, issueTo(issuer))
 		}
 	}
-	rates := race("Issuing 100,000 coupons", rival{"generated", from(coupon.CampaignSpec{Stock: stock})}, rival{"from a pool", from(coupon.CampaignSpec{Codes: coupon.Pool})})
+	rates := race("Issuing 100,000 coupons",
+		rival{"generated", from(coupon.CampaignSpec{Stock: stock})},
+		rival{"from a pool", from(coupon.CampaignSpec{Codes: coupon.Pool})})
 	atLeast("a pool against generated codes", rates[1]/rates[0], 0.8)
 }
 
 func BenchmarkDurability(b *testing.B) {
-	plain, synced, primary := redistest.Start(b), redistest.Start(b, "--appendonly", "yes", "--appendfsync", "always"), redistest.Start(b, "--repl-diskless-sync-delay", "0")
+	plain := redistest.Start(b)
+	synced := redistest.Start(b, "--appendonly", "yes", "--appendfsync", "always")
+	primary := redistest.Start(b, "--repl-diskless-sync-delay", "0")
 	replica := redistest.Start(b, "--replicaof", "127.0.0.1", strconv.Itoa(primary.Port))
-	redistest.Eventually(b, "the replica", func() bool { return replica.Info("Replication", "master_link_status") == "up" })
+	redistest.Eventually(b, "the replica", func() bool {
+		return replica.Info("Replication", "master_link_status") == "up"
+	})
 	acknowledged := redistest.Open(b, primary.URL(), store.Config{Replicas: 1})
 	rates := race("Issuing through the library, by durability",
 		issueRival(b, "in memory", plain, plain.Store(), callers),

@@ -63,7 +63,8 @@ func asynqEnqueue(b *testing.B, server *redistest.Server, pool int) func(int, in
 
 func asynqProcess(b *testing.B, server *redistest.Server, total int64) float64 {
 	repeat(b, callers, total, asynqEnqueue(b, server, 0))
-	workers := asynq.NewServer(asynq.RedisClientOpt{Addr: server.Addr()}, asynq.Config{Concurrency: callers, LogLevel: asynq.FatalLevel})
+	workers := asynq.NewServer(asynq.RedisClientOpt{Addr: server.Addr()},
+		asynq.Config{Concurrency: callers, LogLevel: asynq.FatalLevel})
 	defer workers.Shutdown()
 	var handled atomic.Int64
 	done, start := make(chan struct{}), time.Now()
@@ -111,7 +112,8 @@ func BenchmarkTicketScale(b *testing.B) {
 	repeat(b, callers, 1_000_000, large.create)
 	page := func(d desk) float64 {
 		return repeat(b, 4, 300, func(int, int64) error {
-			found, err := d.Tickets(background, ticket.Query{Sequence: "s", Filter: ticket.Filter{Queue: "q1", State: ticket.Waiting}})
+			filter := ticket.Filter{Queue: "q1", State: ticket.Waiting}
+			found, err := d.Tickets(background, ticket.Query{Sequence: "s", Filter: filter})
 			if len(found.Items) != 100 {
 				return errors.Join(errors.New("a short page"), err)
 			}
@@ -127,7 +129,8 @@ func BenchmarkTicketScale(b *testing.B) {
 		{"a filtered page", page},
 	} {
 		rates := raceOver(longRounds(), fmt.Sprintf("Tickets stored: %s", c.name),
-			rival{"ten thousand", func() float64 { return c.run(small) }}, rival{"a million", func() float64 { return c.run(large) }})
+			rival{"ten thousand", func() float64 { return c.run(small) }},
+			rival{"a million", func() float64 { return c.run(large) }})
 		atMost("cost with a million", rates[0]/rates[1], 1.5)
 	}
 }

@@ -41,7 +41,8 @@ func (l *line) issue() (status int, err error) {
 		user = n % int64(len(l.shoppers))
 		credential = l.shoppers[user]
 	}
-	l.request = fmt.Appendf(l.request[:0], "POST /v1/coupons HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nIdempotency-Key: key-%d\r\n"+
+	l.request = fmt.Appendf(l.request[:0], "POST /v1/coupons HTTP/1.1\r\nHost: localhost\r\n"+
+		"Authorization: Bearer %s\r\nIdempotency-Key: key-%d\r\n"+
 		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n"+
 		"{\"user\":\"user-%09d\",\"campaigns\":[\"drop\"]}", credential, n, len(body), user)
 	_, err = l.Write(l.request)

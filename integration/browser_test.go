@@ -96,7 +96,8 @@ func (b browser) await(what, script string) {
 func (b browser) focus(selector string) {
 	b.t.Helper()
 	redistest.Eventually(b.t, selector+" to take the focus", func() bool {
-		return b.holds(fmt.Sprintf(`(e => (e?.focus(), e === document.activeElement))(document.querySelector(%q))`, selector))
+		const focus = `(e => (e?.focus(), e === document.activeElement))(document.querySelector(%q))`
+		return b.holds(fmt.Sprintf(focus, selector))
 	})
 }
 

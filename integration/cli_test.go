@@ -17,7 +17,11 @@ import (
 // shell returns a way to run scripts in a new directory, with firstcome on PATH and a new server to call.
 func shell(t *testing.T) func(script string) *apitest.Process {
 	redis, dir := redistest.Start(t, "--appendonly", "yes"), t.TempDir()
-	env := []string{"FIRSTCOME_ADMIN_KEY=an-admin-key-for-tests", "FIRSTCOME_REDIS=" + redis.URL(), "PATH=" + filepath.Dir(apitest.Binary(t)) + ":" + os.Getenv("PATH")}
+	env := []string{
+		"FIRSTCOME_ADMIN_KEY=an-admin-key-for-tests",
+		"FIRSTCOME_REDIS=" + redis.URL(),
+		"PATH=" + filepath.Dir(apitest.Binary(t)) + ":" + os.Getenv("PATH"),
+	}
 	env = append(env, "FIRSTCOME_SERVER="+apitest.Serve(t, env).URL)
 	return func(script string) *apitest.Process {
 		cmd := apitest.Command(env, "sh", "-ec", script)
@@ -75,18 +79,23 @@ func TestTheCommandLineReportsAndAdvises(t *testing.T) {
 		{`firstcome campaign list`, 0, `No campaigns yet`},
 		{`firstcome campaign create a`, 2, `--stock`},
 		{`firstcome campaign create a --stock 1 --json`, 0, `^\{.*"remaining":1`},
-		{`firstcome coupon issue a --user u; firstcome coupon issue a --user v`, 3, `(?s)a +1 +\w{14} +u +issued.*sold_out`},
+		{`firstcome coupon issue a --user u; firstcome coupon issue a --user v`,
+			3, `(?s)a +1 +\w{14} +u +issued.*sold_out`},
 		{`firstcome campaign show a --namespace other`, 4, `--namespace`},
 		{`FIRSTCOME_ADMIN_KEY=wrong firstcome campaign list`, 5, `Set FIRSTCOME_ADMIN_KEY`},
 		{`firstcome campaign list --server http://` + redistest.Loopback(redistest.FreePort(t)), 69, `firstcome serve`},
 		{`firstcome campaign delete a`, 2, `its 1 coupons.*--yes`},
 		{`firstcome campaign export none -o out.csv || ls -A`, 0, `namespace\.\n$`},
-		{`firstcome campaign create p --pool; printf 'A\n1.5E+12\n' | firstcome campaign import p -`, 3, `(?s)line 2: .*1 added, 0 duplicates, 1 rejected`},
+		{`firstcome campaign create p --pool; printf 'A\n1.5E+12\n' | firstcome campaign import p -`,
+			3, `(?s)line 2: .*1 added, 0 duplicates, 1 rejected`},
 		{`firstcome ticket init s; firstcome ticket claim s`, 4, `(?s)next ticket is T1.*--wait`},
 		{`firstcome ticket create s --payload oops`, 2, `must be JSON`},
-		{`for n in 1 2 2 3; do firstcome ticket create s --payload $n --fingerprint $n >/dev/null; done; firstcome ticket list s`, 0, `(?s)T1.*T2.*\nT3[^\n]*3\n$`},
-		{`firstcome ticket fail s $(firstcome ticket claim s | awk 'NR == 2 { print $1, "--claim", $2 }')`, 0, `T1 +waiting +default +1`},
-		{`firstcome ticket complete s $(firstcome ticket claim s | awk 'NR == 2 { print $1, "--claim", $2 }')`, 0, `T1 +done`},
+		{`for n in 1 2 2 3; do firstcome ticket create s --payload $n --fingerprint $n >/dev/null; done; ` +
+			`firstcome ticket list s`, 0, `(?s)T1.*T2.*\nT3[^\n]*3\n$`},
+		{`firstcome ticket fail s $(firstcome ticket claim s | awk 'NR == 2 { print $1, "--claim", $2 }')`,
+			0, `T1 +waiting +default +1`},
+		{`firstcome ticket complete s $(firstcome ticket claim s | awk 'NR == 2 { print $1, "--claim", $2 }')`,
+			0, `T1 +done`},
 		{`firstcome ticket complete s T2 --claim stale`, 76, `lease_lost`},
 		{`firstcome ticket cancel s T2; firstcome ticket show s T2`, 0, `T2 +cancelled`},
 		{`firstcome ticket export s -o t.csv; firstcome ticket init c; firstcome ticket import c t.csv; ` +

@@ -28,7 +28,8 @@ var image = sync.OnceValue(func() string {
 	if name == "none" || runtime.GOOS != "linux" {
 		return ""
 	}
-	if exec.Command("docker", "image", "inspect", name).Run() != nil && exec.Command("docker", "pull", "-q", name).Run() != nil {
+	if exec.Command("docker", "image", "inspect", name).Run() != nil &&
+		exec.Command("docker", "pull", "-q", name).Run() != nil {
 		return ""
 	}
 	return name
@@ -37,7 +38,8 @@ var image = sync.OnceValue(func() string {
 // launcher returns containers where Docker runs, and local processes where it does not.
 func launcher(t *testing.T) redistest.Launcher {
 	if image() == "" {
-		require.Contains(t, []string{"", "none"}, os.Getenv("FIRSTCOME_TEST_IMAGE"), "the image that was asked for cannot be run")
+		require.Contains(t, []string{"", "none"}, os.Getenv("FIRSTCOME_TEST_IMAGE"),
+			"the image that was asked for cannot be run")
 		t.Log("running Redis as local processes")
 		return redistest.Local
 	}
@@ -53,27 +55,36 @@ type contained struct {
 
 func launchContainer(t testing.TB, config string, args []string) redistest.Process {
 	ctx := context.Background()
-	made, err := testcontainers.GenericContainer(ctx, testcontainers.GenericContainerRequest{ContainerRequest: testcontainers.ContainerRequest{
-		Image: image(), Entrypoint: append([]string{"redis-server", "/tmp/redis.conf"}, args...),
-		Files:              []testcontainers.ContainerFile{{Reader: strings.NewReader(config), ContainerFilePath: "/tmp/redis.conf", FileMode: 0o600}},
+	file := testcontainers.ContainerFile{
+		Reader: strings.NewReader(config), ContainerFilePath: "/tmp/redis.conf", FileMode: 0o600,
+	}
+	request := testcontainers.ContainerRequest{
+		Image:              image(),
+		Entrypoint:         append([]string{"redis-server", file.ContainerFilePath}, args...),
+		Files:              []testcontainers.ContainerFile{file},
 		HostConfigModifier: func(host *container.HostConfig) { host.NetworkMode = "host" },
-	}})
+	}
+	made, err := testcontainers.GenericContainer(ctx, testcontainers.GenericContainerRequest{ContainerRequest: request})
 	testcontainers.CleanupContainer(t, made)
 	require.NoError(t, err)
 	return contained{t, made, must(testcontainers.NewDockerClientWithOpts(ctx))}
 }
 
 func (c contained) Start() {
-	_, err := c.docker.ContainerStart(context.Background(), c.container.GetContainerID(), docker.ContainerStartOptions{})
+	id := c.container.GetContainerID()
+	_, err := c.docker.ContainerStart(context.Background(), id, docker.ContainerStartOptions{})
 	require.NoError(c.t, err)
 }
 
 func (c contained) Kill() {
 	c.Signal(syscall.SIGKILL)
-	redistest.Eventually(c.t, "the container to stop", func() bool { return !must(c.container.State(context.Background())).Running })
+	redistest.Eventually(c.t, "the container to stop", func() bool {
+		return !must(c.container.State(context.Background())).Running
+	})
 }
 
 func (c contained) Signal(signal syscall.Signal) {
 	// It fails only if the container is not running.
-	_, _ = c.docker.ContainerKill(context.Background(), c.container.GetContainerID(), docker.ContainerKillOptions{Signal: strconv.Itoa(int(signal))})
+	options := docker.ContainerKillOptions{Signal: strconv.Itoa(int(signal))}
+	_, _ = c.docker.ContainerKill(context.Background(), c.container.GetContainerID(), options)
 }

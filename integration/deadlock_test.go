@@ -53,7 +53,8 @@ func TestCrossedKeysDeadlockANaiveLockButNotOurs(t *testing.T) {
 			server := redistest.Start(t)
 			start := func(role string) (actors []*apitest.Process) {
 				for n, set := range sets {
-					actors = append(actors, play(t, server.URL(), role, append([]string{fmt.Sprint("actor", n)}, strings.Fields(set)...)...))
+					args := append([]string{fmt.Sprint("actor", n)}, strings.Fields(set)...)
+					actors = append(actors, play(t, server.URL(), role, args...))
 				}
 				return actors
 			}
@@ -74,7 +75,8 @@ func TestCrossedKeysDeadlockANaiveLockButNotOurs(t *testing.T) {
 			}
 			ours := start("ordered")
 			redistest.Eventually(t, "all to wait", func() bool {
-				return must(locker.Inspect(t.Context(), "1")).Waiting+must(locker.Inspect(t.Context(), "2")).Waiting == int64(len(sets))
+				first, second := must(locker.Inspect(t.Context(), "1")), must(locker.Inspect(t.Context(), "2"))
+				return first.Waiting+second.Waiting == int64(len(sets))
 			})
 			// Opening each actor's first key in turn is what gave the naive lock its cycle.
 			for n := range gates {
@@ -88,7 +90,8 @@ func TestCrossedKeysDeadlockANaiveLockButNotOurs(t *testing.T) {
 // inside marks keys as entered, and fails the actor if another holder is there.
 func (a *actor) inside(lease *lock.Lease, work func() error) error {
 	for _, key := range lease.Keys() {
-		if token := must(a.redis.Eval(a.ctx, enterScript, []string{"inside:" + key}, lease.Token(key), 1).Int64()); token != 0 {
+		token := must(a.redis.Eval(a.ctx, enterScript, []string{"inside:" + key}, lease.Token(key), 1).Int64())
+		if token != 0 {
 			return fmt.Errorf("token %d entered %s beside or after token %d", lease.Token(key), key, token)
 		}
 		defer a.redis.Eval(a.ctx, enterScript, []string{"inside:" + key}, lease.Token(key), -1)
@@ -122,7 +125,8 @@ func (a *actor) tangle(ctx context.Context, random *rand.Rand, depth int) error 
 func (a *actor) branch(ctx context.Context, seed uint64, depth int) error {
 	if seed%4 == 3 {
 		req := coupon.Request{User: "u", Campaigns: [][]string{{"a", "b"}, {"b", "a"}}[seed/4%2]}
-		_, err := must(coupon.New(a.store, coupon.Config{})).IssueWith(ctx, req, func(context.Context, coupon.Grant) error { return nil })
+		issuer := must(coupon.New(a.store, coupon.Config{}))
+		_, err := issuer.IssueWith(ctx, req, func(context.Context, coupon.Grant) error { return nil })
 		return err
 	}
 	errs := make([]error, min(int(seed%4), 2*(2-depth)))
@@ -149,12 +153,15 @@ func TestRandomSetsNestingSiblingsAndIssueWithAllFinish(t *testing.T) {
 	server := redistest.Start(t)
 	issuer := must(coupon.New(server.Store(), coupon.Config{}))
 	for _, id := range []string{"a", "b"} {
-		_, _, err := issuer.CreateCampaign(t.Context(), id, coupon.CampaignSpec{Stock: 1e6, PerUserLimit: coupon.Unlimited})
+		spec := coupon.CampaignSpec{Stock: 1e6, PerUserLimit: coupon.Unlimited}
+		_, _, err := issuer.CreateCampaign(t.Context(), id, spec)
 		require.NoError(t, err)
 	}
-	finish(t, play(t, server.URL(), "tangle", "1"), play(t, server.URL(), "tangle", "2"), play(t, server.URL(), "tangle", "3"))
+	url := server.URL()
+	finish(t, play(t, url, "tangle", "1"), play(t, url, "tangle", "2"), play(t, url, "tangle", "3"))
 	assert.Greater(t, must(issuer.Campaign(t.Context(), "a")).Issued, int64(100))
 	assert.Empty(t, must(issuer.Audit(t.Context(), "a")).Problems)
 	assert.Equal(t, []string{"meta"}, server.DataFields("firstcome:{lock:default}:main"))
-	assert.Zero(t, server.Client.Exists(t.Context(), "firstcome:{lock:default}:queue", "firstcome:{lock:default}:deadlines").Val())
+	const scope = "firstcome:{lock:default}:"
+	assert.Zero(t, server.Client.Exists(t.Context(), scope+"queue", scope+"deadlines").Val())
 }

@@ -24,7 +24,8 @@ func TestThreeServersGiveExactlyTheStock(t *testing.T) {
 	inParallel(10_000, 96, func(i int) {
 		// Every other user's second click carries the first one's key.
 		user := i / 2
-		result, err := clients[i%3].Issue(t.Context(), ask(fmt.Sprint(user), "a"), client.WithKey(fmt.Sprint(i%2*(user%2))))
+		key := client.WithKey(fmt.Sprint(i % 2 * (user % 2)))
+		result, err := clients[i%3].Issue(t.Context(), ask(fmt.Sprint(user), "a"), key)
 		if err == nil {
 			won.add(t, result.Value.Coupons[0])
 		} else if !errors.Is(err, client.ErrLimitReached) {
@@ -41,7 +42,7 @@ func TestTheEarliestWinAfterALongLock(t *testing.T) {
 	t.Parallel()
 	_, clients := fleet(t, 2, redistest.Start(t).URL())
 	createCampaign(t, clients[0], "a", 20)
-	lease, err := clients[0].LockCampaign(t.Context(), "a", wire.CampaignLockRequest{TTL: new(wire.Duration(time.Minute))})
+	lease, err := clients[0].LockCampaign(t.Context(), "a", wire.CampaignLockRequest{TTL: new(ample)})
 	require.NoError(t, err)
 	held := time.After(5 * time.Second)
 	var group sync.WaitGroup
@@ -64,7 +65,7 @@ func TestTheEarliestWinAfterALongLock(t *testing.T) {
 func TestADeadServersRequestKeepsItsPlace(t *testing.T) {
 	servers, clients := fleet(t, 2, redistest.Start(t).URL())
 	createCampaign(t, clients[0], "a", 1)
-	lease, err := clients[0].LockCampaign(t.Context(), "a", wire.CampaignLockRequest{TTL: new(wire.Duration(time.Minute))})
+	lease, err := clients[0].LockCampaign(t.Context(), "a", wire.CampaignLockRequest{TTL: new(ample)})
 	require.NoError(t, err)
 	var group sync.WaitGroup
 	for i, want := range []error{client.ErrOutcomeUnknown, client.ErrSoldOut} {

@@ -108,7 +108,9 @@ func TestAWriteCutShortSurvivesTwoRestarts(t *testing.T) {
 	server, dir := private(t)
 	c := clientOf(t, server)
 	createCampaign(t, c, "a", 9)
-	for n, tail := range []string{"*3\r\n$3\r\nSET\r\n$1", "*1\r\n$5\r\nMULTI\r\n*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$1\r\nv\r\n", ""} {
+	for n, tail := range []string{
+		"*3\r\n$3\r\nSET\r\n$1", "*1\r\n$5\r\nMULTI\r\n*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$1\r\nv\r\n", "",
+	} {
 		server.Signal(syscall.SIGTERM)
 		require.Zero(t, server.Wait())
 		logs, _ := filepath.Glob(filepath.Join(dir, "appendonlydir", "*.incr.aof"))

@@ -19,7 +19,9 @@ import (
 
 func awaitQueue(t *testing.T, locker *lock.Locker, key string, length int) {
 	t.Helper()
-	redistest.Eventually(t, "the queue", func() bool { return must(locker.Inspect(t.Context(), key)).Waiting == int64(length) })
+	redistest.Eventually(t, "the queue", func() bool {
+		return must(locker.Inspect(t.Context(), key)).Waiting == int64(length)
+	})
 }
 
 func init() {
@@ -83,7 +85,8 @@ func TestUpdatesAreLostWithoutTheLockAndExactWithIt(t *testing.T) {
 	server := redistest.Start(t)
 	total := func(counter string) int {
 		server.Do("set", counter, 0)
-		finish(t, play(t, server.URL(), "adder", counter), play(t, server.URL(), "adder", counter), play(t, server.URL(), "adder", counter))
+		url := server.URL()
+		finish(t, play(t, url, "adder", counter), play(t, url, "adder", counter), play(t, url, "adder", counter))
 		return must(server.Do("get", counter).Int())
 	}
 	assert.Less(t, total("unguarded"), 900)
@@ -151,7 +154,8 @@ func init() {
 	roles["inserter"] = func(a *actor) {
 		issuer := must(coupon.New(a.store, coupon.Config{TTL: time.Second}))
 		inParallel(20, 20, func(i int) {
-			must(issuer.IssueWith(a.ctx, coupon.Request{User: fmt.Sprint(i), Campaigns: []string{"a"}, IdempotencyKey: "k"},
+			req := coupon.Request{User: fmt.Sprint(i), Campaigns: []string{"a"}, IdempotencyKey: "k"}
+			must(issuer.IssueWith(a.ctx, req,
 				func(context.Context, coupon.Grant) error {
 					<-a.ctx.Done()
 					return nil
@@ -174,7 +178,8 @@ func TestACrashInIssueWithLeavesOnePendingCoupon(t *testing.T) {
 	require.Len(t, pending, 1)
 
 	req := coupon.Request{User: pending[0].User, Campaigns: []string{"a"}, IdempotencyKey: "k"}
-	grant := must(must(coupon.New(server.Store(), coupon.Config{})).IssueWith(t.Context(), req, func(context.Context, coupon.Grant) error { return nil }))
+	issuer := must(coupon.New(server.Store(), coupon.Config{}))
+	grant := must(issuer.IssueWith(t.Context(), req, func(context.Context, coupon.Grant) error { return nil }))
 	assert.Equal(t, pending[0].Code, grant.Coupons[0].Code)
 	assert.True(t, must(c.AuditCampaign(t.Context(), "a")).OK)
 }

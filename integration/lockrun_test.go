@@ -28,7 +28,8 @@ func TestALedgerScriptUnderLockRunIsExact(t *testing.T) {
 		want += fmt.Sprintln(n + 1)
 	}
 	inParallel(60, 6, func(int) {
-		output, status := apitest.Run(t, env, "lock", "run", "ledger", "--", "sh", "-c", `last=$(sort -n "$0" | tail -n 1); echo $((last + 1)) >>"$0"`, ledger)
+		output, status := apitest.Run(t, env, "lock", "run", "ledger", "--",
+			"sh", "-c", `last=$(sort -n "$0" | tail -n 1); echo $((last + 1)) >>"$0"`, ledger)
 		assert.Zero(t, status, output)
 	})
 	assert.Equal(t, want, string(must(os.ReadFile(ledger))))
@@ -48,10 +49,13 @@ func TestLockRunNestsAndReportsStatuses(t *testing.T) {
 		`"$FIRSTCOME" lock run d -- /nonexistent`:                   {127, `nonexistent`},
 		`"$FIRSTCOME" lock run d true`:                              {2, `then --`},
 		`"$FIRSTCOME" lock run d -- echo -- --wait`:                 {0, `^-- --wait\n$`},
-		`"$FIRSTCOME" lock show c z`:                                {0, `(?s)KEY.*\nc +nightly +\d{16}.*\nz +\(free\)`},
-		`"$FIRSTCOME" lock show --json | wc -l`:                     {0, `2`},
+		`"$FIRSTCOME" lock show c z`: {
+			0, `(?s)KEY.*\nc +nightly +\d{16}.*\nz +\(free\)`,
+		},
+		`"$FIRSTCOME" lock show --json | wc -l`: {0, `2`},
 	} {
-		output, status := apitest.Run(t, env, "lock", "run", "--wait", "0", "--owner", "nightly", "c", "b", "--", "sh", "-c", script)
+		output, status := apitest.Run(t, env, "lock", "run", "--wait", "0", "--owner", "nightly", "c", "b", "--",
+			"sh", "-c", script)
 		assert.Equal(t, want.status, status, script)
 		assert.Regexp(t, want.output, output, script)
 	}
@@ -61,7 +65,8 @@ func TestLockRunNestsAndReportsStatuses(t *testing.T) {
 func stubborn(t *testing.T, url string) (*apitest.Process, func()) {
 	reader, writer, err := os.Pipe()
 	require.NoError(t, err)
-	cmd := apitest.Command(lockEnv(t, url), apitest.Binary(t), "lock", "run", "--ttl", "2s", "k", "--", "sh", "-c", `trap '' TERM; sleep 600 & echo started >&2; wait`)
+	cmd := apitest.Command(lockEnv(t, url), apitest.Binary(t), "lock", "run", "--ttl", "2s", "k", "--",
+		"sh", "-c", `trap '' TERM; sleep 600 & echo started >&2; wait`)
 	cmd.Stdout = writer
 	p := apitest.Start(t, cmd)
 	require.NoError(t, writer.Close())

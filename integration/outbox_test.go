@@ -28,7 +28,8 @@ func init() {
 		for n := range must(strconv.Atoi(a.args[2])) {
 			must(box.AddTicket("s", wire.TicketRequest{Payload: []byte(strconv.Itoa(n + 1))}, ""))
 		}
-		check(box.Flush(a.ctx, must(client.New(client.Config{Servers: a.args[1:2]})), func(r outbox.Report) { fmt.Println(r.Ticket.ID, r.Err) }))
+		server := must(client.New(client.Config{Servers: a.args[1:2]}))
+		check(box.Flush(a.ctx, server, func(r outbox.Report) { fmt.Println(r.Ticket.ID, r.Err) }))
 	}
 }
 

@@ -63,7 +63,8 @@ func TestThePostgresExamples(t *testing.T) {
 		return n
 	}
 	start := func(program string, args ...string) *apitest.Process {
-		return apitest.Start(t, apitest.Command(nil, program, append([]string{"-redis", server.URL(), "-postgres", url}, args...)...))
+		args = append([]string{"-redis", server.URL(), "-postgres", url}, args...)
+		return apitest.Start(t, apitest.Command(nil, program, args...))
 	}
 
 	t.Run("IssueWith commits both or neither", func(t *testing.T) {
@@ -123,7 +124,8 @@ func TestThePostgresExamples(t *testing.T) {
 		})
 		program := apitest.Build(t, "examples/postgres/mirror")
 		// A row that is not yet committed stalls the mirror inside the transaction that holds entry 500.
-		must(db.Exec(t.Context(), `CREATE TABLE coupon_events (id bigint PRIMARY KEY, type text, at timestamptz, code text)`))
+		must(db.Exec(t.Context(),
+			`CREATE TABLE coupon_events (id bigint PRIMARY KEY, type text, at timestamptz, code text)`))
 		obstacle := must(db.Begin(t.Context()))
 		must(obstacle.Exec(t.Context(), `INSERT INTO coupon_events (id) VALUES (500)`))
 		mirror := start(program)

@@ -19,7 +19,8 @@ import (
 func TestARehearsalLeavesOtherCampaignsAlone(t *testing.T) {
 	servers, clients := fleet(t, 1, redistest.Start(t).URL())
 	createCampaign(t, clients[0], "rehearsal", 5)
-	output, status := apitest.Run(t, nil, "rehearse", "--server", servers[0].URL, "--namespace", "default", "--stock", "100", "--users", "500")
+	output, status := apitest.Run(t, nil, "rehearse", "--server", servers[0].URL, "--namespace", "default",
+		"--stock", "100", "--users", "500")
 	require.Zero(t, status, output)
 	assert.Regexp(t, `(?s)requests/s \(700 in.*p99.*issued 100 .*audit +ok`, output)
 	left := collect(t, clients[0].Campaigns(t.Context()))

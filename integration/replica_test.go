@@ -77,7 +77,8 @@ func TestBracesInNamesSurviveClusterMigration(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
 	d := newCluster(t, redistest.Options{}, 0).expectNoFaults()
-	st, names, shards := redistest.Open(t, d.url, store.Config{}), []string{"a{b", "{}", "}x", "a", "%7B%7D"}, map[int]bool{}
+	st := redistest.Open(t, d.url, store.Config{})
+	names, shards := []string{"a{b", "{}", "}x", "a", "%7B%7D"}, map[int]bool{}
 	for _, name := range names {
 		locker := must(lock.New(st, lock.Config{Namespace: name}))
 		lease := must(locker.TryAcquire(t.Context(), names...))
@@ -106,14 +107,16 @@ func TestBracesInNamesSurviveClusterMigration(t *testing.T) {
 func certificate(t *testing.T) (certFile, keyFile string, config *tls.Config) {
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "test"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: true, BasicConstraintsValid: true,
+		Subject: pkix.Name{CommonName: "test"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		IsCA: true, BasicConstraintsValid: true,
 		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
 	}
 	der, roots := must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)), x509.NewCertPool()
 	roots.AddCert(must(x509.ParseCertificate(der)))
 	certFile, keyFile = filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
 	check(os.WriteFile(certFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600))
-	check(os.WriteFile(keyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))}), 0o600))
+	block := &pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))}
+	check(os.WriteFile(keyFile, pem.EncodeToMemory(block), 0o600))
 	return certFile, keyFile, &tls.Config{RootCAs: roots}
 }
 
@@ -125,12 +128,16 @@ func TestEverythingWorksOverTLSWithAnACLUser(t *testing.T) {
 	t.Parallel()
 	cert, key, trust := certificate(t)
 	o := redistest.Options{TLS: trust, Config: fmt.Sprintf(
-		"tls-cert-file %s\ntls-key-file %s\ntls-ca-cert-file %[1]s\ntls-auth-clients no\ntls-replication yes\ntls-cluster yes\n", cert, key)}
+		"tls-cert-file %s\ntls-key-file %s\ntls-ca-cert-file %[1]s\n"+
+			"tls-auth-clients no\ntls-replication yes\ntls-cluster yes\n", cert, key)}
 	for _, d := range []*deployment{newSentinel(t, o).expectNoFaults(), newCluster(t, o, 1).expectNoFaults()} {
 		env := []string{"SSL_CERT_FILE=" + cert, "FIRSTCOME_REDIS=" + d.url, "FIRSTCOME_REPLICAS=1"}
 		server := apitest.Serve(t, env, "--tls-cert", cert, "--tls-key", key)
 		assert.NotContains(t, server.Output(), "secret")
-		c := must(client.New(client.Config{Servers: []string{"https" + server.URL[len("http"):]}, HTTPClient: &http.Client{Transport: &http.Transport{TLSClientConfig: trust}}}))
+		c := must(client.New(client.Config{
+			Servers:    []string{"https" + server.URL[len("http"):]},
+			HTTPClient: &http.Client{Transport: &http.Transport{TLSClientConfig: trust}},
+		}))
 		createCampaign(t, c, "a", 1)
 		must(c.Issue(t.Context(), ask("u", "a")))
 		must(c.AcquireLease(t.Context(), wire.LeaseRequest{Keys: []string{"k"}}))
@@ -144,9 +151,11 @@ func TestEverythingWorksOverTLSWithAnACLUser(t *testing.T) {
 func TestDoctorSaysWhatCouldBeLost(t *testing.T) {
 	server := redistest.Start(t, "--maxmemory", "100mb", "--maxmemory-policy", "volatile-lru")
 	server.Do("acl", "setuser", "narrow", "on", ">hunter2", "~*", "+@all", "-xadd")
-	output, status := apitest.Run(t, nil, "doctor", "--redis", "redis://narrow:hunter2@"+server.Addr(), "--replicas", "1")
+	output, status := apitest.Run(t, nil, "doctor",
+		"--redis", "redis://narrow:hunter2@"+server.Addr(), "--replicas", "1")
 	assert.Equal(t, 1, status)
-	assert.Regexp(t, `(?s)ok +version.*UNSAFE +eviction.*noeviction.*persists nothing.*0 replicas.*denied PUBLISH, SUBSCRIBE, XADD`, output)
+	assert.Regexp(t, `(?s)ok +version.*UNSAFE +eviction.*noeviction.*persists nothing.*0 replicas.*`+
+		`denied PUBLISH, SUBSCRIBE, XADD`, output)
 	assert.NotContains(t, output, "hunter2")
 }
 

@@ -37,11 +37,17 @@ type stormed struct {
 const stormKey, stormSecret = "the-admin-key-of-a-storm", "the-secret-that-signs-a-storms-tokens"
 
 func newStormed(t *testing.T, descriptors int) *stormed {
-	s := &stormed{t: t, redis: redistest.Start(t), address: redistest.Loopback(redistest.FreePort(t)), adminURL: "http://" + redistest.Loopback(redistest.FreePort(t))}
+	s := &stormed{
+		t:        t,
+		redis:    redistest.Start(t),
+		address:  redistest.Loopback(redistest.FreePort(t)),
+		adminURL: "http://" + redistest.Loopback(redistest.FreePort(t)),
+	}
 	env := []string{"FIRSTCOME_ADMIN_KEY=the-admin-key-before," + stormKey, "FIRSTCOME_JWT_SECRET=" + stormSecret}
 	s.Process = apitest.Start(t, apitest.Command(env,
 		"sh", "-c", `ulimit -n "$0" && exec "$@"`, strconv.Itoa(descriptors),
-		apitest.Binary(t), "serve", "--redis", s.redis.URL(), "--listen", s.address, "--admin-listen", s.adminURL[len("http://"):]))
+		apitest.Binary(t), "serve", "--redis", s.redis.URL(),
+		"--listen", s.address, "--admin-listen", s.adminURL[len("http://"):]))
 	s.Await("serving")
 	s.admin = apitest.Client(t, client.Config{Servers: []string{s.adminURL}, Credential: stormKey})
 	must(s.admin.CreateCampaign(t.Context(), "a", wire.CampaignSpec{Stock: new(int64(1000)), Public: true}))
@@ -50,7 +56,8 @@ func newStormed(t *testing.T, descriptors int) *stormed {
 
 // dial connects from 127.0.0.<from>.
 func (s *stormed) dial(from int) net.Conn {
-	conn, err := (&net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, byte(from))}, Timeout: time.Minute}).Dial("tcp", s.address)
+	dialer := net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, byte(from))}, Timeout: time.Minute}
+	conn, err := dialer.Dial("tcp", s.address)
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { _ = conn.Close() })
 	return conn
@@ -61,9 +68,11 @@ func (s *stormed) ask(conn net.Conn, user string) int {
 	claims := jwt.RegisteredClaims{Subject: user, ExpiresAt: jwt.NewNumericDate(time.Now().Add(time.Hour))}
 	token := must(jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(stormSecret)))
 	_ = conn.SetDeadline(time.Now().Add(time.Minute))
-	fmt.Fprintf(conn, "POST /v1/coupons?campaign=a HTTP/1.1\r\nHost: shop\r\nAuthorization: Bearer %s\r\nContent-Length: 0\r\n\r\n", token)
+	fmt.Fprintf(conn, "POST /v1/coupons?campaign=a HTTP/1.1\r\nHost: shop\r\n"+
+		"Authorization: Bearer %s\r\nContent-Length: 0\r\n\r\n", token)
 	response, err := http.ReadResponse(bufio.NewReaderSize(conn, 512), nil)
-	if err != nil || response.Body.Close() != nil || response.StatusCode >= 429 && response.Header.Get("Retry-After") == "" {
+	if err != nil || response.Body.Close() != nil ||
+		response.StatusCode >= 429 && response.Header.Get("Retry-After") == "" {
 		return 0
 	}
 	return response.StatusCode
@@ -119,7 +128,9 @@ func TestAFullServerStillReachesRedisAndRecovers(t *testing.T) {
 	for i := range 1500 {
 		conns = append(conns, s.dial(1+i%50))
 	}
-	redistest.Eventually(t, "the cap", func() bool { return strings.Contains(s.metrics(), `firstcome_refusals_total{reason="connections"}`) })
+	redistest.Eventually(t, "the cap", func() bool {
+		return strings.Contains(s.metrics(), `firstcome_refusals_total{reason="connections"}`)
+	})
 	s.redis.Do("client", "kill", "type", "normal")
 	require.NoError(t, s.admin.Ready(t.Context()))
 	must(s.admin.Issue(t.Context(), ask("during", "a")))

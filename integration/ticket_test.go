@@ -85,15 +85,18 @@ func init() {
 				return
 			}
 			held := claim.Ticket
+			report := func(end time.Time, outcome string) {
+				fmt.Println(held.Number, held.Attempts, held.UpdatedAt.UnixMilli(), end.UnixMilli(), outcome)
+			}
 			if n == 3 && a.args[0] == "stall" {
-				fmt.Println(held.Number, held.Attempts, held.UpdatedAt.UnixMilli(), held.ClaimedUntil.UnixMilli(), "stalled")
+				report(held.ClaimedUntil, "stalled")
 				<-a.ctx.Done()
 			}
 			time.Sleep(5 * time.Millisecond) // the work
 			if result, err := tickets.Complete(a.ctx, claim.Action(nil)); err == nil {
-				fmt.Println(held.Number, held.Attempts, held.UpdatedAt.UnixMilli(), result.Ticket.UpdatedAt.UnixMilli(), "completed")
+				report(result.Ticket.UpdatedAt, "completed")
 			} else {
-				fmt.Println(held.Number, held.Attempts, held.UpdatedAt.UnixMilli(), held.ClaimedUntil.UnixMilli(), "lost")
+				report(held.ClaimedUntil, "lost")
 			}
 		}
 	}
@@ -111,7 +114,9 @@ func TestTwentyWorkersCompleteEachTicketOnceInOrder(t *testing.T) {
 	for n := range 20 {
 		workers = append(workers, play(t, server.URL(), "worker", []string{"stall", "work", "work", "work"}[n%4]))
 	}
-	redistest.Eventually(t, "the workers", func() bool { return must(tickets.Sequence(t.Context(), "s")).Queues[0].Workers == 20 })
+	redistest.Eventually(t, "the workers", func() bool {
+		return must(tickets.Sequence(t.Context(), "s")).Queues[0].Workers == 20
+	})
 	inParallel(total, 8, func(int) { must(tickets.Create(t.Context(), ticket.CreateRequest{Sequence: "s"})) })
 	for n := 0; n < 20; n += 4 {
 		workers[n].Await("stalled")
@@ -136,7 +141,9 @@ func TestTwentyWorkersCompleteEachTicketOnceInOrder(t *testing.T) {
 		must(fmt.Sscan(line, &s.number, &s.attempt, &s.from, &s.to, &s.end))
 		spans = append(spans, s)
 	}
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Or(cmp.Compare(a.number, b.number), cmp.Compare(a.attempt, b.attempt)) })
+	slices.SortFunc(spans, func(a, b span) int {
+		return cmp.Or(cmp.Compare(a.number, b.number), cmp.Compare(a.attempt, b.attempt))
+	})
 	var firstClaimed int64
 	for n, s := range spans {
 		if s.attempt == 1 {
@@ -153,7 +160,8 @@ func TestTwentyWorkersCompleteEachTicketOnceInOrder(t *testing.T) {
 
 func TestTheWorkerExampleRuns(t *testing.T) {
 	redistest.SkipIfShort(t)
-	worker := apitest.Start(t, apitest.Command(nil, apitest.Build(t, "examples/worker"), "-redis", redistest.Start(t).URL(), "-add", "2"))
+	program := apitest.Build(t, "examples/worker")
+	worker := apitest.Start(t, apitest.Command(nil, program, "-redis", redistest.Start(t).URL(), "-add", "2"))
 	worker.Await(`T2 done: {"order":2}`)
 	worker.Signal(syscall.SIGINT)
 	finish(t, worker)

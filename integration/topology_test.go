@@ -51,8 +51,10 @@ func newSentinel(t *testing.T, o redistest.Options) *deployment {
 	d.awaitReplicas(d.nodes[0], 2)
 	o.Args = []string{"--sentinel"}
 	d.sentinels = d.start(o, 3, fmt.Sprintf(
-		"sentinel monitor main 127.0.0.1 %d 2\nsentinel down-after-milliseconds main 1000\nsentinel failover-timeout main 2000\n", d.nodes[0].Port))
-	d.url = fmt.Sprintf("%s+sentinel://%s?master_name=main&addr=%s&addr=%s&username=app&password=secret", scheme(o), d.sentinels[0].Addr(), d.sentinels[1].Addr(), d.sentinels[2].Addr())
+		"sentinel monitor main 127.0.0.1 %d 2\nsentinel down-after-milliseconds main 1000\n"+
+			"sentinel failover-timeout main 2000\n", d.nodes[0].Port))
+	d.url = fmt.Sprintf("%s+sentinel://%s?master_name=main&addr=%s&addr=%s&username=app&password=secret",
+		scheme(o), d.sentinels[0].Addr(), d.sentinels[1].Addr(), d.sentinels[2].Addr())
 	d.settle()
 	return d
 }
@@ -60,7 +62,8 @@ func newSentinel(t *testing.T, o redistest.Options) *deployment {
 // newCluster starts three shards, each with that many replicas.
 func newCluster(t *testing.T, o redistest.Options, replicas int) *deployment {
 	d := &deployment{t: t}
-	d.nodes = d.start(o, 3*(1+replicas), baseConfig+"cluster-enabled yes\ncluster-node-timeout 1000\ncluster-replica-validity-factor 0\ncluster-allow-replica-migration no\n")
+	d.nodes = d.start(o, 3*(1+replicas), baseConfig+"cluster-enabled yes\ncluster-node-timeout 1000\n"+
+		"cluster-replica-validity-factor 0\ncluster-allow-replica-migration no\n")
 	for n, node := range d.nodes {
 		if node.Do("cluster", "set-config-epoch", n+1); n < 3 {
 			node.Do("cluster", "addslotsrange", n*16384/3, (n+1)*16384/3-1)
@@ -77,9 +80,12 @@ func newCluster(t *testing.T, o redistest.Options, replicas int) *deployment {
 		})
 	}
 	for n, node := range d.nodes[3:] {
-		redistest.Eventually(t, "the nodes to meet", func() bool { return node.Client.ClusterReplicate(t.Context(), idOf(d.nodes[n%3])).Err() == nil })
+		redistest.Eventually(t, "the nodes to meet", func() bool {
+			return node.Client.ClusterReplicate(t.Context(), idOf(d.nodes[n%3])).Err() == nil
+		})
 	}
-	d.url = fmt.Sprintf("%s+cluster://app:secret@%s?addr=%s&addr=%s", scheme(o), d.nodes[0].Addr(), d.nodes[1].Addr(), d.nodes[2].Addr())
+	d.url = fmt.Sprintf("%s+cluster://app:secret@%s?addr=%s&addr=%s",
+		scheme(o), d.nodes[0].Addr(), d.nodes[1].Addr(), d.nodes[2].Addr())
 	d.settle()
 	return d
 }
@@ -138,7 +144,9 @@ func (d *deployment) settle() {
 func (d *deployment) clusterIsWhole(node *redistest.Server) bool {
 	view := node.Client.ClusterNodes(d.t.Context()).Val()
 	return strings.Contains(node.Client.ClusterInfo(d.t.Context()).Val(), "cluster_state:ok") &&
-		!strings.Contains(view, "fail") && strings.Count(view, "slave") == len(d.nodes)-3 && strings.Count(view, " connected") == len(d.nodes) &&
+		!strings.Contains(view, "fail") &&
+		strings.Count(view, "slave") == len(d.nodes)-3 &&
+		strings.Count(view, " connected") == len(d.nodes) &&
 		slices.Equal(slotOwners(view), slotOwners(d.nodes[0].Client.ClusterNodes(d.t.Context()).Val()))
 }
 
@@ -156,7 +164,8 @@ func (d *deployment) sentinelIsUnsure(sentinel *redistest.Server) bool {
 	c := redis.NewSentinelClient(sentinel.Client.Options())
 	defer func() { _ = c.Close() }()
 	view, replicas := c.Master(d.t.Context(), "main").Val(), c.Replicas(d.t.Context(), "main").Val()
-	return view["flags"] != "master" || view["num-other-sentinels"] != "2" || len(replicas) != 2 || d.node(view["port"]).Info("Replication", "role") != "master" ||
+	return view["flags"] != "master" || view["num-other-sentinels"] != "2" || len(replicas) != 2 ||
+		d.node(view["port"]).Info("Replication", "role") != "master" ||
 		slices.ContainsFunc(replicas, func(r map[string]string) bool { return r["flags"] != "slave" })
 }
 
@@ -179,7 +188,9 @@ func (d *deployment) primary(key string) *redistest.Server {
 // awaitPromotion waits until one of these replicas is a primary.
 func (d *deployment) awaitPromotion(replicas []*redistest.Server) {
 	redistest.Eventually(d.t, "a failover", func() bool {
-		return slices.ContainsFunc(replicas, func(n *redistest.Server) bool { return n.Info("Replication", "role") == "master" })
+		return slices.ContainsFunc(replicas, func(n *redistest.Server) bool {
+			return n.Info("Replication", "role") == "master"
+		})
 	})
 }
 
@@ -220,7 +231,9 @@ func stallReplication(primary *redistest.Server) (resume func()) {
 // migrate moves a key's slot to another shard, one key at a time.
 func (d *deployment) migrate(key string) {
 	from, ctx := d.primary(key), d.t.Context()
-	primaries := slices.DeleteFunc(slices.Clone(d.nodes), func(n *redistest.Server) bool { return n == from || n.Info("Replication", "role") != "master" })
+	primaries := slices.DeleteFunc(slices.Clone(d.nodes), func(n *redistest.Server) bool {
+		return n == from || n.Info("Replication", "role") != "master"
+	})
 	to, slot := primaries[0], int(from.Client.ClusterKeySlot(ctx, key).Val())
 	to.Do("cluster", "setslot", slot, "importing", idOf(from))
 	from.Do("cluster", "setslot", slot, "migrating", idOf(to))

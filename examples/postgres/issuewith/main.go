@@ -22,7 +22,8 @@ const schema = `
 CREATE TABLE IF NOT EXISTS fences (campaign text PRIMARY KEY, token bigint NOT NULL);
 CREATE TABLE IF NOT EXISTS wallet (code text PRIMARY KEY, user_id text NOT NULL, rank bigint NOT NULL)`
 
-const fence = `INSERT INTO fences VALUES ($1, $2) ON CONFLICT (campaign) DO UPDATE SET token = $2 WHERE fences.token <= $2`
+const fence = `INSERT INTO fences VALUES ($1, $2)
+	ON CONFLICT (campaign) DO UPDATE SET token = $2 WHERE fences.token <= $2`
 
 func main() {
 	redisURL := flag.String("redis", "redis://127.0.0.1:6379", "the Redis to use")
@@ -30,7 +31,8 @@ func main() {
 	campaign, user := flag.String("campaign", "", "the campaign"), flag.String("user", "", "the user")
 	key := flag.String("key", "", "the idempotency key; run again with it after any failure")
 	flag.Parse()
-	if err := run(context.Background(), *redisURL, *postgresURL, coupon.Request{User: *user, Campaigns: []string{*campaign}, IdempotencyKey: *key}); err != nil {
+	req := coupon.Request{User: *user, Campaigns: []string{*campaign}, IdempotencyKey: *key}
+	if err := run(context.Background(), *redisURL, *postgresURL, req); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -52,7 +54,9 @@ func run(ctx context.Context, redisURL, postgresURL string, req coupon.Request) 
 	if _, err := db.Exec(ctx, schema); err != nil {
 		return err
 	}
-	grant, err := issuer.IssueWith(ctx, req, func(ctx context.Context, grant coupon.Grant) error { return insert(ctx, db, grant) })
+	grant, err := issuer.IssueWith(ctx, req, func(ctx context.Context, grant coupon.Grant) error {
+		return insert(ctx, db, grant)
+	})
 	if err == nil {
 		fmt.Println("rank", grant.Coupons[0].Rank, "replayed", grant.Replayed)
 	}
@@ -72,7 +76,8 @@ func insert(ctx context.Context, db *pgx.Conn, grant coupon.Grant) error {
 		return errors.New("a later holder has written, so this token is stale")
 	}
 	// A retry after a crash brings the same code, which may be there already.
-	if _, err := tx.Exec(ctx, `INSERT INTO wallet VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, c.Code, c.User, c.Rank); err != nil {
+	const add = `INSERT INTO wallet VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`
+	if _, err := tx.Exec(ctx, add, c.Code, c.User, c.Rank); err != nil {
 		return err
 	}
 	if err := tx.Commit(context.WithoutCancel(ctx)); err != nil {

@@ -21,7 +21,8 @@ const schema = `
 CREATE TABLE IF NOT EXISTS feed (one boolean PRIMARY KEY DEFAULT true, after text NOT NULL);
 ALTER TABLE feed ADD COLUMN IF NOT EXISTS mark text NOT NULL DEFAULT '';
 INSERT INTO feed (after) VALUES ('0') ON CONFLICT DO NOTHING;
-CREATE TABLE IF NOT EXISTS coupon_events (id bigint PRIMARY KEY, type text NOT NULL, at timestamptz NOT NULL, code text NOT NULL);
+CREATE TABLE IF NOT EXISTS coupon_events (
+	id bigint PRIMARY KEY, type text NOT NULL, at timestamptz NOT NULL, code text NOT NULL);
 CREATE TABLE IF NOT EXISTS coupons (
 	campaign text, code text, user_id text NOT NULL, rank bigint NOT NULL, state text NOT NULL, order_id text NOT NULL,
 	PRIMARY KEY (campaign, code))`

@@ -50,7 +50,8 @@ func FreePort(t testing.TB) int {
 	t.Helper()
 	for range 100 {
 		port := 10_000 + rand.IntN(10_000)
-		if _, given := portsGiven.LoadOrStore(port, true); !given && reserve(t, port) && unused(port) && unused(port+10_000) {
+		_, given := portsGiven.LoadOrStore(port, true)
+		if !given && reserve(t, port) && unused(port) && unused(port+10_000) {
 			return port
 		}
 	}
@@ -120,7 +121,9 @@ func StartWith(t testing.TB, o Options) *Server {
 		o.Launcher = Local
 	}
 	s.Process = o.Launcher(t, listen+o.Config, o.Args)
-	s.Client = redis.NewClient(&redis.Options{Addr: s.Addr(), TLSConfig: o.TLS, DialerRetries: 1, MinRetryBackoff: time.Millisecond})
+	s.Client = redis.NewClient(&redis.Options{
+		Addr: s.Addr(), TLSConfig: o.TLS, DialerRetries: 1, MinRetryBackoff: time.Millisecond,
+	})
 	t.Cleanup(func() {
 		_ = s.Client.Close()
 		s.Kill()
