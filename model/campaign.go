@@ -101,23 +101,19 @@ func (c Campaign) OnOffer() int64 {
 	return c.Remaining
 }
 
-// campaignFields is a Campaign without its methods.
-type campaignFields Campaign
+var campaignJSON = jsonForm[Campaign]()
 
 // MarshalJSONTo implements [json.MarshalerTo].
 func (c *Campaign) MarshalJSONTo(encoder *jsontext.Encoder) error {
-	fields := (*campaignFields)(c)
 	if c.PerUserLimit == Unlimited {
-		fields = new(*fields)
-		fields.PerUserLimit = 0
+		c = new(*c)
+		c.PerUserLimit = 0
 	}
-	return json.MarshalEncode(encoder, fields, writeDurations)
+	return json.MarshalEncode(encoder, campaignJSON(c))
 }
 
 // MarshalJSON implements [encoding/json.Marshaler].
 func (c Campaign) MarshalJSON() ([]byte, error) { return marshal(&c) }
 
 // UnmarshalJSON implements [encoding/json.Unmarshaler].
-func (c *Campaign) UnmarshalJSON(text []byte) error {
-	return json.Unmarshal(text, (*campaignFields)(c), readDurations)
-}
+func (c *Campaign) UnmarshalJSON(text []byte) error { return json.Unmarshal(text, campaignJSON(c)) }
