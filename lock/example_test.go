@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/alicebob/miniredis/v2"
+	"github.com/redis/go-redis/v9"
 
 	"github.com/firstcome-go/firstcome/lock"
 	"github.com/firstcome-go/firstcome/store"
@@ -132,4 +133,62 @@ func ExampleLocker_Lead() {
 	// Output:
 	// 10.0.0.7:8080 true
 	// <nil>
+}
+
+func ExampleLocker_Observe() {
+	ctx := context.Background()
+	redis, _ := miniredis.Run() // in place of a real Redis, so that this runs anywhere
+	defer redis.Close()
+	st, _ := store.Open(ctx, "redis://"+redis.Addr(), store.Config{})
+	defer func() { _ = st.Close() }()
+	locks, _ := lock.New(st, lock.Config{})
+
+	// Whoever holds the key exclusively is its leader. Usually that is another process, in Lead.
+	lease, _ := locks.AcquireWith(ctx, lock.Request{Keys: []string{"scheduler"}, Owner: "10.0.0.7:8080"})
+
+	for leader, err := range locks.Observe(ctx, "scheduler") {
+		if err != nil {
+			fmt.Println(err)
+			break // or continue, to wait out an outage
+		}
+		if !leader.Exists() {
+			fmt.Println("nobody leads")
+			break
+		}
+		fmt.Println(leader.Value, "leads")
+		_ = lease.Release(ctx)
+	}
+	// Output:
+	// 10.0.0.7:8080 leads
+	// nobody leads
+}
+
+func ExampleNewQuorum() {
+	ctx := context.Background()
+	var nodes []*miniredis.Miniredis // in place of three independent Redis servers
+	var clients []*redis.Client
+	for range 3 {
+		node, _ := miniredis.Run()
+		defer node.Close()
+		client := redis.NewClient(&redis.Options{Addr: node.Addr()})
+		defer func() { _ = client.Close() }()
+		nodes = append(nodes, node)
+		clients = append(clients, client)
+	}
+	locks, _ := lock.NewQuorum(clients, lock.QuorumConfig{})
+
+	nodes[0].SetError("LOADING") // two of three are still a majority
+	err := locks.Do(ctx, []string{"report"}, func(_ context.Context, lease *lock.Lease) error {
+		fmt.Println("holding", lease.Keys())
+		return nil
+	})
+	fmt.Println(err)
+
+	nodes[1].SetError("LOADING")
+	_, err = locks.TryAcquire(ctx, "report")
+	fmt.Println("no majority:", errors.Is(err, store.ErrUnavailable))
+	// Output:
+	// holding [report]
+	// <nil>
+	// no majority: true
 }
