@@ -26,6 +26,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/internal/telemetry"
+	"github.com/firstcome-go/firstcome/model"
 )
 
 const (
@@ -138,12 +139,8 @@ func fetch[T any](ctx context.Context, client *Client, c *call) (T, error) {
 
 // list walks every page of a list.
 func list[T any](ctx context.Context, client *Client, first func() *call) iter.Seq2[T, error] {
-	type page struct {
-		Items []T    `json:"items"`
-		Next  string `json:"next"`
-	}
 	return pager.Walk(func(cursor string) ([]T, string, error) {
-		p, err := fetch[page](ctx, client, first().with("cursor", cursor, "limit", "500"))
+		p, err := fetch[model.Page[T]](ctx, client, first().with("cursor", cursor, "limit", "500"))
 		return p.Items, p.Next, err
 	})
 }

@@ -42,15 +42,13 @@ func (c *Client) Coupons(ctx context.Context, campaign, state string) iter.Seq2[
 	})
 }
 
-// UserCoupons walks a user's coupons.
-func (c *Client) UserCoupons(ctx context.Context, user string) iter.Seq2[wire.Coupon, error] {
-	return c.UserCouponsInState(ctx, user, "")
-}
+// UserQuery selects a user's coupons, in a state or in any.
+type UserQuery struct{ User, State string }
 
-// UserCouponsInState is [Client.UserCoupons] for those in a state, or all if it is empty.
-func (c *Client) UserCouponsInState(ctx context.Context, user, state string) iter.Seq2[wire.Coupon, error] {
+// UserCoupons walks a user's coupons.
+func (c *Client) UserCoupons(ctx context.Context, q UserQuery) iter.Seq2[wire.Coupon, error] {
 	return list[wire.Coupon](ctx, c, func() *call {
-		return newCall(http.MethodGet, "/v1/coupons").with("user", user, "state", state)
+		return newCall(http.MethodGet, "/v1/coupons").with("user", q.User, "state", q.State)
 	})
 }
 

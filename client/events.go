@@ -12,28 +12,17 @@ import (
 // followWait is how long one long poll of the feed lasts: under the minute after which proxies commonly give up.
 const followWait = 25 * time.Second
 
-// Events walks the feed from after an event's id to its present end. With an
-// empty id it starts at the oldest event kept.
-func (c *Client) Events(ctx context.Context, after string) iter.Seq2[wire.Event, error] {
-	return c.ReadEvents(ctx, EventQuery{After: after})
-}
-
-// FollowEvents is [Client.Events], but waits for more until an error or the end of ctx.
-func (c *Client) FollowEvents(ctx context.Context, after string) iter.Seq2[wire.Event, error] {
-	return c.ReadEvents(ctx, EventQuery{After: after, Follow: true})
-}
-
-// EventQuery says where in the feed to start.
+// EventQuery says where in the feed to start. By default that is at the oldest event kept.
 type EventQuery struct {
 	// After and Mark are the ID and the Mark of the last event handled. With a Mark, a feed
 	// that has another history since, as after a restore, gives [ErrCursorExpired].
 	After, Mark string
-	// Follow waits for more, as [Client.FollowEvents] does.
+	// Follow waits for more, until an error or the end of the context.
 	Follow bool
 }
 
-// ReadEvents is [Client.Events] for a reader that keeps marks between its runs. Within a walk, all three check them.
-func (c *Client) ReadEvents(ctx context.Context, q EventQuery) iter.Seq2[wire.Event, error] {
+// Events walks the feed to its present end, or with Follow beyond. Within a walk, it checks the marks by itself.
+func (c *Client) Events(ctx context.Context, q EventQuery) iter.Seq2[wire.Event, error] {
 	var wait time.Duration
 	if q.Follow {
 		wait = followWait

@@ -45,7 +45,7 @@ func TestAClientWithANamespaceDestroysNoTickets(t *testing.T) {
 	c, ctx := stagingClient(t), t.Context()
 	must(c.CreateSequence(ctx, "jobs", wire.SequenceSpec{}))
 	must(c.CreateTicket(ctx, "jobs", wire.TicketRequest{State: "done"}))
-	_, err := c.PurgeTickets(ctx, "jobs", time.Now().Add(time.Hour))
+	_, err := c.PurgeTickets(ctx, "jobs", wire.PurgeRequest{Before: time.Now().Add(time.Hour)})
 	assert.ErrorIs(t, err, client.ErrInvalid)
 	require.ErrorIs(t, c.DeleteSequence(ctx, "jobs"), client.ErrInvalid)
 	assert.Equal(t, "done", must(c.Ticket(ctx, "jobs", "T1")).State)

@@ -168,7 +168,7 @@ func useCoupons(ctx context.Context, t *testing.T, c *client.Client) {
 	revoked := must(c.Revoke(ctx, code, wire.RevokeRequest{})).Value
 	assert.Equal(t, revoked, must(c.Coupon(ctx, code)))
 	assert.Equal(t, []wire.Coupon{revoked}, all(c.Coupons(ctx, "p", "")))
-	assert.Equal(t, []wire.Coupon{revoked}, all(c.UserCoupons(ctx, "u")))
+	assert.Equal(t, []wire.Coupon{revoked}, all(c.UserCoupons(ctx, client.UserQuery{User: "u"})))
 	assert.EqualValues(t, 1, must(c.ExportCoupons(ctx, io.Discard, "p", "", "")))
 	assert.EqualValues(t, 1, must(c.ExportCodes(ctx, io.Discard, "p", "")))
 	must(c.ImportCodes(ctx, "p", strings.NewReader("A/B"), client.CodeImport{}))
@@ -177,7 +177,7 @@ func useCoupons(ctx context.Context, t *testing.T, c *client.Client) {
 	assert.EqualValues(t, 1, must(c.Campaign(ctx, "p")).Revoked)
 	assert.Len(t, all(c.Campaigns(ctx)), 1)
 	assert.True(t, must(c.AuditCampaign(ctx, "p")).OK)
-	assert.EqualValues(t, 1, must(c.TrimEvents(ctx, all(c.Events(ctx, ""))[0].ID)).Value.Trimmed)
+	assert.EqualValues(t, 1, must(c.TrimEvents(ctx, all(c.Events(ctx, client.EventQuery{}))[0].ID)).Value.Trimmed)
 }
 
 func useLocks(ctx context.Context, t *testing.T, c *client.Client) {
@@ -216,7 +216,7 @@ func useTickets(t *testing.T, c *client.Client) {
 	assert.Equal(t, "cancelled", must(c.CancelTicket(ctx, "s", second.ID, wire.TicketAction{})).Value.State)
 	assert.Equal(t, []wire.Ticket{done}, all(c.Tickets(ctx, "s", client.Filter{State: "done"})))
 	assert.EqualValues(t, 2, must(c.ExportTickets(ctx, io.Discard, "s", "", client.Filter{}, client.Layout{})))
-	assert.EqualValues(t, 2, must(c.PurgeTickets(ctx, "s", time.Now().Add(time.Hour))).Value.Purged)
+	assert.EqualValues(t, 2, must(c.PurgeTickets(ctx, "s", wire.PurgeRequest{Before: time.Now().Add(time.Hour)})).Value.Purged)
 	assert.Equal(t, []wire.Sequence{must(c.Sequence(ctx, "s"))}, all(c.Sequences(ctx)))
 	assert.True(t, must(c.AuditSequence(ctx, "s")).OK)
 }

@@ -136,15 +136,8 @@ func (c *Client) RetryTickets(
 	return write[wire.Retry](ctx, c, request.long(), options)
 }
 
-// PurgeTickets removes tickets that finished before a time. It keeps records: see [Client.Purge].
+// PurgeTickets removes tickets that finished before a time. It keeps records, unless the request says otherwise.
 func (c *Client) PurgeTickets(
-	ctx context.Context, sequence string, before time.Time, options ...Option,
-) (Result[wire.Purge], error) {
-	return c.Purge(ctx, sequence, wire.PurgeRequest{Before: before}, options...)
-}
-
-// Purge is [Client.PurgeTickets] with a whole request, which can ask for records to be removed too.
-func (c *Client) Purge(
 	ctx context.Context, sequence string, req wire.PurgeRequest, options ...Option,
 ) (Result[wire.Purge], error) {
 	request := withJSON(newCall(http.MethodPost, "/v1/sequences/%s/purge", sequence), req)

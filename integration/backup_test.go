@@ -73,7 +73,7 @@ func TestAPrivateRedisIsBackedUpInMidDropAndRestoredElsewhere(t *testing.T) {
 	require.Zero(t, status, output)
 	assert.EqualValues(t, 0o600, must(os.Stat(file)).Mode())
 	must(c.Issue(t.Context(), ask("after the backup", "a")))
-	feed := collect(t, c.Events(t.Context(), ""))
+	feed := collect(t, c.Events(t.Context(), client.EventQuery{}))
 
 	newDir, other := newPath(t), redistest.Start(t)
 	for _, place := range [][]string{{"--data-dir", newDir}, {"--redis", other.URL()}} {
@@ -101,7 +101,7 @@ func checkRestored(t *testing.T, c *client.Client, before int64, won map[string]
 	must(c.Issue(t.Context(), ask("and past the cursor", "a")))
 	assert.True(t, must(c.AuditCampaign(t.Context(), "a")).OK)
 	readAfter := func(seen wire.Event) error {
-		for _, err := range c.ReadEvents(t.Context(), client.EventQuery{After: seen.ID, Mark: seen.Mark}) {
+		for _, err := range c.Events(t.Context(), client.EventQuery{After: seen.ID, Mark: seen.Mark}) {
 			return err
 		}
 		return nil

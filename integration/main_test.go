@@ -88,7 +88,7 @@ func agree(t *testing.T, c *client.Client, id string, n int, replies map[string]
 		require.Equal(t, replies[record.User], record)
 	}
 	var evented []wire.Coupon
-	for _, event := range collect(t, c.Events(t.Context(), "")) {
+	for _, event := range collect(t, c.Events(t.Context(), client.EventQuery{})) {
 		if event.Coupon != nil && event.Coupon.Campaign == id {
 			evented = append(evented, *event.Coupon)
 		}

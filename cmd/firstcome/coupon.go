@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/internal/typed"
 )
@@ -83,7 +84,7 @@ type couponList struct {
 func (c *couponList) Run(s *session) error {
 	coupons := s.Coupons(s, c.Campaign, c.State)
 	if c.User != "" {
-		coupons = s.UserCouponsInState(s, c.User, c.State)
+		coupons = s.UserCoupons(s, client.UserQuery{User: c.User, State: c.State})
 	}
 	return printList(s.jsonFlag, "No coupons.", couponColumns, coupons)
 }

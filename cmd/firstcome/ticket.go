@@ -250,7 +250,7 @@ func (t *ticketPurge) Run(s *session) error {
 		return err
 	}
 	req := wire.PurgeRequest{Before: time.Now().Add(-t.OlderThan), Records: t.Records}
-	result, err := s.Purge(s, t.Sequence, req)
+	result, err := s.PurgeTickets(s, t.Sequence, req)
 	return printOne(s.jsonFlag, columns[wire.Purge]{"", func(p wire.Purge) string { return fmt.Sprint(p.Purged, " purged") }}, result.Value, err)
 }
 
