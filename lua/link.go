@@ -126,6 +126,9 @@ func collect(modules fs.FS, texts map[string]string, chain []string) error {
 	}
 	texts[name] = string(text)
 	for _, required := range requiresOf(texts[name]) {
+		if err := checkOrder(name, required); err != nil {
+			return err
+		}
 		if err := collect(modules, texts, append(slices.Clip(chain), required)); err != nil {
 			return err
 		}

@@ -77,6 +77,7 @@ func TestAnErrorNamesItsOwnFileAndLine(t *testing.T) {
 
 var programs = []lua.Program{lua.Coupon, lua.Lock, lua.Ticket}
 
+// Scripts are linked on first use, so this is also what finds a bad require.
 func TestEveryModuleIsInSomeProgram(t *testing.T) {
 	var all string
 	for _, program := range programs {

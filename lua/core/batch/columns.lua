@@ -1,4 +1,4 @@
--- Reads a run: '*', the step's name, the count, a letter for each argument, and then the arguments.
+-- Finds the columns of a run of calls: '*', the step's name, the count, a letter for each argument, and the arguments.
 -- An argument with the letter 'o' comes once, for all the calls. One with 'c' is a column, of a word for each.
 
 local ONCE = string.byte('o')

@@ -64,7 +64,7 @@ local function want(key)
   expiring.want('r' .. key)
 end
 
--- Ties a receipt to one owner, such as a campaign's gen, so that a successor inherits none.
+-- Ties a receipt to one owner, so that a successor inherits none.
 local function scoped(owner, receipt)
   if receipt == '' then return '' end
   return owner .. receipt

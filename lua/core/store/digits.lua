@@ -1,4 +1,4 @@
--- Writes a whole number. Concatenation keeps only 14 digits, too few for microseconds, and it
+-- Formats a whole number. Concatenation keeps only 14 digits, too few for microseconds, and it
 -- is slow. %d is quick but may have only 32 bits, so a large number is written in two halves.
 
 local function format(number)

@@ -1,4 +1,4 @@
--- Fields that end by themselves: waiters, holds, outcomes and receipts. They are in the hash
+-- Fields that end by themselves, such as waiters and receipts. They are in the hash
 -- 'temporary', and the sorted set 'sweep' has the time from which each may be swept away.
 
 local buffer = require 'core.store.buffer'

@@ -3,7 +3,7 @@
 
 local OK = 'ok' .. PART
 
--- The subject is the campaign that refuses or, for 'invalid', the field at fault.
+-- The subject names what refuses or, for 'invalid', the field at fault.
 local function refuse(code, message, subject)
   return code .. PART .. (message or '') .. PART .. (subject or '')
 end
