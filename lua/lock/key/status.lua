@@ -1,5 +1,4 @@
--- Returns a key's status view, with up to so many of its holders and waiters, and whether the key is in use.
--- It shows no secret, and is only for reads.
+-- A key's status. It shows no secret, and is only for reads.
 
 local context = require 'core.store.context'
 local entries = require 'lock.key.entries'
@@ -103,6 +102,7 @@ local function useOf(lock, shares, shown)
   return lock.sharing.used, lock.sharing.capacity, anyLapsed or require('lock.lease.lapsed').secrets('1')[1] ~= nil
 end
 
+-- Returns a key's status view, with up to so many of its holders and waiters, and whether the key is in use.
 local function describe(key, holdersShown, waitersShown)
   local lock = locks.of(key)
   locks.requireIntact(lock)

@@ -1,4 +1,4 @@
--- Returns a queue's lowest-numbered waiting ticket, or nil. It is the lower of two: the first in
+-- Finds a queue's lowest-numbered waiting ticket. It is the lower of two: the first in
 -- Redis's index that the batch has not taken, and the first of those that arrived in the batch.
 
 local hash = require 'core.store.hash'
@@ -54,6 +54,7 @@ local function firstArrived(queue)
   return nil
 end
 
+-- Returns the ticket, or nil.
 local function find(queue)
   if queue.w <= 0 then return nil end
   local indexed, arrived = firstIndexed(queue), firstArrived(queue)

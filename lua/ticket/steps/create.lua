@@ -29,6 +29,11 @@ local MAX_NUMBER = 999999999999
 local lasting = hashes.receipts
 local mayHaveExpiring = redis.call('HLEN', temporaryKey) > 0
 
+-- Only a refusal needs that module, so a ticket that is simply created does not load it.
+local function refuse(code, message)
+  return require('core.store.reply').refuse(code, message)
+end
+
 local function holdOf(args)
   return require('ticket.gen.hold_input').decode(args.hold)
 end
@@ -53,7 +58,7 @@ end
 local function existing(word, made, number)
   local tickets = require 'ticket.store.tickets'
   local ticket = tickets.find(number)
-  if not ticket then return require('core.store.reply').refuse('not_found', 'the ticket of this key has been purged') end
+  if not ticket then return refuse('not_found', 'the ticket of this key has been purged') end
   return word .. PART .. made .. PART .. tickets.view(ticket)
 end
 
@@ -61,7 +66,7 @@ end
 local function replay(args)
   local stored = hash.get(lasting, args.key)
   if stored then
-    if string.sub(stored, 1, #args.request) ~= args.request then return require('core.store.reply').refuse('key_reused') end
+    if string.sub(stored, 1, #args.request) ~= args.request then return refuse('key_reused') end
     return existing('replayed', '1', string.sub(stored, #args.request + 1))
   end
   if not mayHaveExpiring then return nil end
@@ -93,9 +98,7 @@ local function run(args)
     return existing('ok', '0', known)
   end
 
-  if counters.next > MAX_NUMBER then
-    return require('core.store.reply').refuse('conflict', 'the sequence has no numbers left')
-  end
+  if counters.next > MAX_NUMBER then return refuse('conflict', 'the sequence has no numbers left') end
   if guard.full then return require('core.store.reply').FULL end
   local queue = queues.named(args.queue)
   local refusal = not queue.listed and queues.admit(queue)

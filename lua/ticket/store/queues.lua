@@ -50,7 +50,8 @@ end
 local function admit(queue)
   if queue.listed then return nil end
   if sequence.find().queues >= MAX_QUEUES then
-    return require('core.store.reply').refuse('invalid', 'queue would be one more than the limit of ' .. MAX_QUEUES, 'queue')
+    local message = 'queue would be one more than the limit of ' .. MAX_QUEUES
+    return require('core.store.reply').refuse('invalid', message, 'queue')
   end
   queue.listed = true
   recount(1)
