@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"time"
 
 	"github.com/oapi-codegen/nullable"
 
@@ -33,16 +32,11 @@ func valueOr[T any](value *T, absent T) T {
 
 func createCampaign(x *exchange) error {
 	id, in := x.param("id"), body[wire.CampaignSpec](x)
-	spec := coupon.CampaignSpec{
-		Stock: valueOr(in.Stock, 0), Codes: coupon.CodeSource(in.Codes),
-		PerUserLimit: valueOr(x.limit("per_user_limit", in.PerUserLimit, coupon.Unlimited), 0),
-		OpensAt:      in.OpensAt, ClosesAt: in.ClosesAt, ExpiresAt: in.ExpiresAt,
-		Public: in.Public, OwnerVisible: in.OwnerVisible,
-		Name: in.Name, Metadata: in.Metadata, ValidFor: time.Duration(in.ValidFor),
-		ReservationTTL: time.Duration(in.ReservationTTL),
-		Waves:          in.Waves, Daily: valueOr(x.daily(in.Daily), coupon.Daily{}), CarryOver: in.CarryOver,
-		PerUserWaveLimit: *x.limit("per_user_wave_limit", &in.PerUserWaveLimit, 0),
-	}
+	spec := x.settingsOfSpec(in)
+	spec.Stock = valueOr(in.Stock, 0)
+	spec.Codes = coupon.CodeSource(in.Codes)
+	spec.Waves = in.Waves
+	spec.Daily = valueOr(x.daily(in.Daily), coupon.Daily{})
 	hasWaves := len(valueOr(in.Waves, nil)) > 0 || in.Daily != nil
 	if in.Stock == nil && !hasWaves && cmp.Or(spec.Codes, coupon.Generated) == coupon.Generated {
 		x.note(fault.Field("stock", `is required, unless there are waves or codes is "pool"`))
@@ -67,22 +61,16 @@ func changed[T any](given nullable.Nullable[T]) *T {
 
 func updateCampaign(x *exchange) error {
 	id, in := x.param("id"), body[wire.CampaignUpdate](x)
-	update := coupon.CampaignUpdate{
-		Paused: in.Paused, Public: in.Public, OwnerVisible: in.OwnerVisible,
-		PerUserLimit: x.limit("per_user_limit", in.PerUserLimit, coupon.Unlimited),
-		OpensAt:      changed(in.OpensAt), ClosesAt: changed(in.ClosesAt), ExpiresAt: changed(in.ExpiresAt),
-		Name: changed(in.Name), Metadata: changed(in.Metadata), ValidFor: (*time.Duration)(changed(in.ValidFor)),
-		ReservationTTL: (*time.Duration)(changed(in.ReservationTTL)),
-		Waves:          in.Waves, Daily: x.daily(in.Daily), CarryOver: in.CarryOver,
-		PerUserWaveLimit: x.limit("per_user_wave_limit", in.PerUserWaveLimit, 0),
-	}
+	update := x.settingsOfUpdate(in)
+	update.Waves = in.Waves
+	update.Daily = x.daily(in.Daily)
 	req := coupon.UpdateRequest{Campaign: id, CampaignUpdate: update, IfVersion: x.ifMatch(), IdempotencyKey: x.key()}
 	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {
 		return err
 	}
-	result, err := issuer.Update(ctx, req)
+	result, err := issuer.UpdateCampaign(ctx, req)
 	x.replayed(result.Replayed)
 	return x.replyCampaign(http.StatusOK, result.Campaign, err)
 }
@@ -117,7 +105,7 @@ func deleteCampaign(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	result, err := issuer.Delete(ctx, req)
+	result, err := issuer.DeleteCampaign(ctx, req)
 	x.replayed(result.Replayed)
 	return x.noContent(err)
 }

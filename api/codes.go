@@ -62,7 +62,7 @@ func withdrawCodes(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	result, err := issuer.Withdraw(ctx, req)
+	result, err := issuer.WithdrawCodes(ctx, req)
 	if errors.Is(err, fault.OutcomeUnknown) && req.IdempotencyKey == spareKey {
 		const advice = "it stopped partway; to finish and get all the codes, send it again with Idempotency-Key: %s"
 		return fault.Wrap(fault.New(fault.OutcomeUnknown, advice, spareKey), err)

@@ -69,38 +69,42 @@ func (s *site) shopperList(cursor string, limit int) (ids []string) {
 	return nil
 }
 
-func TestAShoppersPageAmongPrivateCampaignsTakesAFewScripts(t *testing.T) {
+func TestAShoppersPageAmongPrivateCampaignsReadsOnlyWhatItShows(t *testing.T) {
 	s := withSecrets(t, 5000, "z")
 	var page wire.CampaignPage
 	work := s.redis.WorkOf(func() { page = s.shopperPage("", 1) })
 	require.Len(t, page.Items, 1)
 	assert.Empty(t, page.Next)
-	assert.Less(t, work.Scripts, 15)
-	assert.Less(t, work.MostFields, 1000)
+	assert.EqualValues(t, 1, work.Scripts)
+	assert.Less(t, work.MostFields, 5)
 }
 
 func TestAShopperPagesPastAnyNumberOfPrivateCampaigns(t *testing.T) {
 	long := "b" + strings.Repeat("x", 127)
 	public := []string{"a", "a  !1", "a 2", long, "y", "z"}
-	s := withSecrets(t, 8000, public...)
+	s := withSecrets(t, 1000, public...)
 	for _, limit := range []int{1, 2, 1000} {
 		assert.Equal(t, public, s.shopperList("", limit))
 	}
 
-	empty := s.shopperPage(long, 1)
-	require.Empty(t, empty.Items)
-	assert.Equal(t, []string{"y", "z"}, s.shopperList(empty.Next, 1))
-	// Where a search ends must not show how a made-up cursor sorts among the private ids.
-	_, endOfOne, _ := strings.Cut(s.shopperPage("c", 1).Next, "!")
-	_, endOfOther, _ := strings.Cut(s.shopperPage("secret-0100", 1).Next, "!")
-	require.NotEmpty(t, endOfOne)
-	assert.Equal(t, endOfOne, endOfOther)
-
-	// The campaigns that the cursor refers to go away.
-	gen := empty.Next[strings.LastIndex(empty.Next, "!")+1:]
-	passed := s.redis.Do("hget", "firstcome:{coupon:default}:main", "g"+gen).Val()
-	for _, id := range []string{fmt.Sprint(passed), long} {
-		s.do("DELETE /v1/campaigns/"+id, "", asAdmin).is(204)
-		assert.Equal(t, []string{"y", "z"}, s.shopperList(empty.Next, 1))
+	// A made-up cursor must not show how it sorts among the private ids.
+	for _, cursor := range []string{"c", "secret-0100"} {
+		assert.Equal(t, "y", s.shopperPage(cursor, 1).Next)
 	}
+
+	s.do("DELETE /v1/campaigns/"+long, "", asAdmin).is(204)
+	assert.Equal(t, []string{"y", "z"}, s.shopperList(long, 1))
+}
+
+func TestAShoppersListFollowsEveryChangeOfWhatIsPublic(t *testing.T) {
+	s := withSecrets(t, 0, "a", "b", "c")
+	s.do("PUT /v1/campaigns/d", `{"stock":1}`, asAdmin).is(201)
+	s.do("PATCH /v1/campaigns/d", `{"public":true}`, asAdmin).is(200)
+	s.do("PATCH /v1/campaigns/a", `{"public":false}`, asAdmin).is(200)
+	s.do("DELETE /v1/campaigns/b", "", asAdmin).is(204)
+	s.do("PUT /v1/campaigns/b", `{"stock":1}`, asAdmin).is(201)
+
+	page := s.shopperPage("", 1)
+	assert.Equal(t, "c", page.Next, "a cursor names no private campaign")
+	assert.Equal(t, []string{"c", "d"}, s.shopperList("", 1))
 }

@@ -42,9 +42,6 @@ func (a *auditor) factsOf(v couponscript.ReservationView, campaign string) reser
 }
 
 func (a *auditor) readReservations(ctx context.Context, c storedCampaign) error {
-	if !c.extended {
-		return nil
-	}
 	for _, section := range []string{heldSection, waitingSection} {
 		read := couponscript.ReservedOf{Name: c.ID, Gen: c.gen, Section: section, Limit: auditChunk / 2, Inspect: true}
 		for more := true; more && !a.found.Overwhelmed(); more = read.After != "" {

@@ -1,7 +1,6 @@
 package coupon
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
@@ -45,7 +44,6 @@ type storedCampaign struct {
 	gen             string
 	lockToken       string
 	isDue           bool
-	extended        bool
 	widestLimit     int64
 	widestWaveLimit int64
 	firstEvent      int64
@@ -55,25 +53,38 @@ func readCampaign(f codec.Fields) Campaign { return readStoredCampaign(f).Campai
 
 func readStoredCampaign(f codec.Fields) storedCampaign {
 	v := couponscript.ReadCampaignView(f)
-	c := storedCampaign{gen: v.Gen, lockToken: v.Token, widestLimit: v.WidestLimit, firstEvent: v.FirstEvent}
+	c := storedCampaign{
+		gen:             v.Gen,
+		lockToken:       v.Token,
+		isDue:           v.IsDue,
+		widestLimit:     v.WidestLimit,
+		widestWaveLimit: v.WidestWaveLimit,
+		firstEvent:      v.FirstEvent,
+	}
 	c.Campaign = Campaign{
-		ID:           v.Name,
-		Codes:        Generated,
-		Public:       v.Public,
-		Paused:       v.Paused,
-		PerUserLimit: cmp.Or(int(v.Limit), Unlimited),
-		OpensAt:      v.OpensAt,
-		ClosesAt:     v.ClosesAt,
-		ExpiresAt:    v.ExpiresAt,
-		CreatedAt:    v.CreatedAt,
-		Stock:        v.Stock,
-		Issued:       v.Issued,
-		Remaining:    v.Stock - v.Issued + v.Restocked,
-		Pending:      v.Pending,
-		Redeemed:     v.Redeemed,
-		Revoked:      v.Revoked,
-		Restocked:    v.Restocked,
-		Waiting:      v.Waiting,
+		ID:        v.Name,
+		Codes:     Generated,
+		CreatedAt: v.CreatedAt,
+		WaveCount: int(v.WaveCount),
+		Wave: CurrentWave{
+			Number:    int(v.WaveNumber),
+			OpensAt:   v.WaveOpensAt,
+			ClosesAt:  v.WaveClosesAt,
+			Stock:     v.WaveStock,
+			Taken:     v.WaveTaken,
+			Remaining: v.WaveRemaining,
+		},
+		NextOpensAt: v.NextOpensAt,
+		Stock:       v.Stock,
+		Issued:      v.Issued,
+		Remaining:   v.Stock - v.Issued + v.Restocked - v.Reserved,
+		Pending:     v.Pending,
+		Redeemed:    v.Redeemed,
+		Revoked:     v.Revoked,
+		Restocked:   v.Restocked,
+		Reserved:    v.Reserved,
+		Waitlisted:  v.Waitlisted,
+		Waiting:     v.Waiting,
 		Refused: Refusals{
 			SoldOut:      v.RefusedSoldOut,
 			LimitReached: v.RefusedLimitReached,
@@ -85,44 +96,18 @@ func readStoredCampaign(f codec.Fields) storedCampaign {
 		Locked: v.HeldUntil.After(v.AsOf),
 		AsOf:   v.AsOf,
 	}
+	readSettings(&c.Campaign, &v)
 	if v.Pool {
 		c.Codes = Pool
 	}
 	if c.Locked {
 		c.LockOwner = v.Owner
 	}
-	c.readPromotion(v.Promotion)
 	c.State = c.state()
 	if c.State == Scheduled && c.WaveCount == 0 {
 		c.NextOpensAt = c.OpensAt
 	}
 	return c
-}
-
-func (c *storedCampaign) readPromotion(v couponscript.PromotionView) {
-	c.extended = v.Extended
-	c.OwnerVisible = v.OwnerVisible
-	c.Name = v.DisplayName
-	c.Metadata = Metadata(v.Metadata)
-	c.ValidFor = v.ValidFor
-	c.ReservationTTL = v.ReserveFor
-	c.Reserved = v.Reserved
-	c.Remaining -= v.Reserved
-	c.Waitlisted = v.Waitlisted
-	c.isDue = v.IsDue
-	c.WaveCount = int(v.WaveCount)
-	c.Wave = CurrentWave{
-		OpensAt:   v.WaveOpensAt,
-		ClosesAt:  v.WaveClosesAt,
-		Stock:     v.WaveStock,
-		Taken:     v.WaveTaken,
-		Number:    int(v.WaveNumber),
-		Remaining: v.WaveRemaining,
-	}
-	c.CarryOver = v.CarryOver
-	c.PerUserWaveLimit = int(v.WaveLimit)
-	c.widestWaveLimit = v.WidestWaveLimit
-	c.NextOpensAt = v.NextOpensAt
 }
 
 // hasPassed is false for the zero time, which is none.

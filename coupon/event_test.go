@@ -80,16 +80,16 @@ func TestAnUpdatesKeyIsForOneRequest(t *testing.T) {
 	d := newDrop(t)
 	req := coupon.UpdateRequest{Campaign: "a", IdempotencyKey: "k"}
 	req.Paused = new(true)
-	_, err := d.Update(t.Context(), req)
+	_, err := d.UpdateCampaign(t.Context(), req)
 	require.ErrorIs(t, err, store.ErrNotFound)
 	d.create("a", coupon.CampaignSpec{Stock: 1})
 	for _, replayed := range []bool{false, true} {
-		result, err := d.Update(t.Context(), req)
+		result, err := d.UpdateCampaign(t.Context(), req)
 		require.NoError(t, err)
 		assert.Equal(t, replayed, result.Replayed)
 		assert.True(t, result.Campaign.Paused)
 	}
 	req.Paused = new(false)
-	_, err = d.Update(t.Context(), req)
+	_, err = d.UpdateCampaign(t.Context(), req)
 	assert.ErrorIs(t, err, store.ErrKeyReused)
 }

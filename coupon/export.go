@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
@@ -29,13 +28,10 @@ type ExportRequest struct {
 	State State
 }
 
-var (
-	couponHeadings = []string{
-		"campaign", "code", "user", "rank", "state", "issued_at", "order", "redeemed_at", "revoked_at",
-	}
-	// extendedHeadings are only for a campaign that uses a setting of format 2, so others' files keep their shape.
-	extendedHeadings = []string{"expires_at", "expired", "wave", "name", "metadata"}
-)
+var couponHeadings = []string{
+	"campaign", "code", "user", "rank", "state", "issued_at", "order", "redeemed_at", "revoked_at",
+	"expires_at", "expired", "wave", "name", "metadata",
+}
 
 func cellsOf(c Coupon) []string {
 	wave := ""
@@ -57,18 +53,14 @@ func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportReque
 	if w == nil {
 		return 0, fault.Field("w", "must not be nil")
 	}
-	campaign, err := i.readSettled(ctx, couponscript.Campaign{Name: req.Campaign})
-	if err != nil {
+	// An unknown campaign is refused before the header is written.
+	if _, err := i.readSettled(ctx, couponscript.Campaign{Name: req.Campaign}); err != nil {
 		return 0, err
-	}
-	header := couponHeadings
-	if campaign.extended {
-		header = slices.Concat(couponHeadings, extendedHeadings)
 	}
 	return table.Export[Coupon]{
 		Format: cmp.Or(req.Format, table.CSV),
-		Header: header,
-		Cells:  func(c Coupon) []string { return cellsOf(c)[:len(header)] },
+		Header: couponHeadings,
+		Cells:  cellsOf,
 	}.Write(w, pager.Walk(func(cursor string) ([]Coupon, string, error) {
 		page, err := i.Coupons(ctx, Query{Campaign: req.Campaign, State: req.State, Cursor: cursor, Limit: exportPage})
 		return page.Items, page.Next, err
@@ -77,7 +69,7 @@ func (i *Issuer) ExportCoupons(ctx context.Context, w io.Writer, req ExportReque
 
 // ExportCodes streams a pool's unissued codes, in the order in which they would
 // be issued and in a form that [Issuer.ImportCodes] reads. It returns how many it wrote.
-// They stay on offer: to take codes out for use elsewhere, call [Issuer.Withdraw].
+// They stay on offer: to take codes out for use elsewhere, call [Issuer.WithdrawCodes].
 func (i *Issuer) ExportCodes(ctx context.Context, w io.Writer, req ExportRequest) (rows int64, err error) {
 	ctx, span := i.trace(ctx, "coupon.ExportCodes", req.Campaign)
 	defer span.End(&err)

@@ -20,8 +20,7 @@ type HistoryQuery struct {
 
 // History lists a campaign's administrative events, newest first, at a cost that does not grow with the feed.
 // It has the latest 100 changes to the campaign, and the latest 100 revocations and undone redemptions of its coupons.
-// An import or a withdrawal of many codes appears once, as its last event. Trimmed events are left out, and
-// so are those that the first release wrote.
+// An import or a withdrawal of many codes appears once, as its last event. Trimmed events are left out.
 func (i *Issuer) History(ctx context.Context, q HistoryQuery) (page store.Page[Event], err error) {
 	ctx, span := i.trace(ctx, "coupon.History", q.Campaign)
 	defer span.End(&err)

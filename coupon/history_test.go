@@ -47,7 +47,7 @@ func TestAHistoryIsTheFeedsAdministrativeEventsOfOneCampaign(t *testing.T) {
 	require.NoError(t, errOf(d.Unredeem(ctx, order)))
 	d.addOne("a")
 	require.NoError(t, errOf(d.Revoke(ctx, coupon.RevokeRequest{Code: code})))
-	require.NoError(t, errOf(d.UpdateCampaign(ctx, "a", coupon.CampaignUpdate{Paused: new(true)})))
+	require.NoError(t, errOf(d.tryUpdate("a", coupon.CampaignUpdate{Paused: new(true)})))
 
 	feed, err := d.Events(ctx, coupon.EventQuery{})
 	require.NoError(t, err)
@@ -93,7 +93,7 @@ func TestAnImportOrAWithdrawalIsOneChangeInAHistory(t *testing.T) {
 		request := coupon.ImportRequest{Campaign: "p"}
 		require.NoError(t, errOf(d.ImportCodes(t.Context(), strings.NewReader(file.String()), request)))
 	}
-	require.NoError(t, errOf(d.WithdrawCodes(t.Context(), "p")))
+	require.NoError(t, errOf(d.WithdrawCodes(t.Context(), coupon.WithdrawRequest{Campaign: "p"})))
 	var stocks []int64
 	for _, event := range slices.Backward(d.history("p", 100)) {
 		stocks = append(stocks, event.Campaign.Stock)
@@ -109,7 +109,7 @@ func TestAHistoryEndsWithItsCampaignAndDamageToItStopsNothing(t *testing.T) {
 	d.addOne("a")
 	assert.Len(t, d.history("a", 100), 1)
 
-	require.NoError(t, d.DeleteCampaign(ctx, "a"))
+	d.delete("a")
 	assert.Zero(t, d.redis.Client.Exists(ctx, key("details")).Val())
 	assert.ErrorIs(t, errOf(d.History(ctx, coupon.HistoryQuery{Campaign: "a"})), store.ErrNotFound)
 	d.create("a", coupon.CampaignSpec{Stock: 1})

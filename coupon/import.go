@@ -110,14 +110,12 @@ func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest
 		return ImportResult{}, err
 	}
 	defer file.Close()
-	// A receipt belongs to the id, so that a late repeat spares a new pool. In formats 1 and 2 it belongs to the gen.
-	stored, replayed, err := engine.Recall[ImportResult](ctx, i.scope, req.receipt(file, "import", c.gen))
-	if err != nil || replayed {
-		stored.Replayed = replayed
-		return stored, err
+	firstGen, err := i.poolOfKey(ctx, "import into", c.ID, req.IdempotencyKey)
+	if err != nil {
+		return ImportResult{}, err
 	}
-	receipt := req.receipt(file, "import into", c.ID)
-	result, replayed, err = engine.Once(ctx, i.scope, receipt, func() (ImportResult, error) {
+	receipt := req.receipt(file, firstGen)
+	result, replayed, err := engine.Once(ctx, i.scope, receipt, func() (ImportResult, error) {
 		codes, err := codefile.Read(file, settings)
 		if err != nil {
 			return ImportResult{}, err
@@ -137,16 +135,16 @@ func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest
 	return result, err
 }
 
-func (req ImportRequest) receipt(file *table.File, path ...string) string {
+func (req ImportRequest) receipt(file *table.File, gen string) string {
 	request := []string{
 		file.Digest, req.Column, codec.Nullable(req.Header, codec.Bool),
 		req.Sheet, req.Encoding, req.Delimiter, codec.Bool(req.DryRun),
 	}
-	// The digest is stored, so a later setting joins it only when it is set.
+	// The digest is stored, and has this only when it is set.
 	if req.Verbatim {
 		request = append(request, "verbatim")
 	}
-	return digest.Receipt(req.IdempotencyKey, path, request...)
+	return digest.Receipt(req.IdempotencyKey, []string{"import", gen}, request...)
 }
 
 // describe starts a result with how the file is read.

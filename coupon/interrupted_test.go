@@ -79,7 +79,7 @@ func TestAnOldHoldTouchesNothingOfAPoolThatIsMadeAgain(t *testing.T) {
 		d := newDrop(t)
 		d.createPool("p")
 		finishOld := d.pauseInWork(request("old", "k", "p"))
-		require.NoError(t, d.DeleteCampaign(t.Context(), "p"))
+		d.delete("p")
 		d.createPool("p")
 		finishNew := d.pauseInWork(request("new", "k", "p"))
 
@@ -100,7 +100,7 @@ func TestWorkThatOutlivesOneOfItsCampaignsIsToldWhatItHas(t *testing.T) {
 	d.create("b", coupon.CampaignSpec{Stock: 5})
 	req := request("u", "k", "a", "b")
 	finish := d.pauseInWork(req)
-	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+	d.delete("a")
 	result := finish(nil)
 	require.NoError(t, result.err)
 

@@ -61,7 +61,7 @@ func TestChecksComeInOrder(t *testing.T) {
 	assert.Equal(t, "one", d.refused(coupon.ErrLimitReached, "u", "", "one").Campaign)
 	assert.Equal(t, "one", d.refused(coupon.ErrSoldOut, "v", "", "one").Campaign)
 
-	_, err := d.UpdateCampaign(t.Context(), "one", coupon.CampaignUpdate{Paused: new(true)})
+	_, err := d.tryUpdate("one", coupon.CampaignUpdate{Paused: new(true)})
 	require.NoError(t, err)
 	d.refused(coupon.ErrPaused, "u", "", "one")
 	grant, err := d.Issue(t.Context(), request("u", "k", "one"))
@@ -76,7 +76,7 @@ func TestARefusalDoesNotSpendTheKey(t *testing.T) {
 	d := newDrop(t)
 	d.create("a", coupon.CampaignSpec{Stock: 1, OpensAt: time.Now().Add(time.Hour)})
 	d.refused(coupon.ErrNotOpen, "u", "k", "a")
-	_, err := d.UpdateCampaign(t.Context(), "a", coupon.CampaignUpdate{OpensAt: &time.Time{}})
+	_, err := d.tryUpdate("a", coupon.CampaignUpdate{OpensAt: &time.Time{}})
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, d.win("u", "k", "a").Rank)
 }

@@ -48,7 +48,7 @@ func TestAPendingCouponIsCompletedAfterItsSiblingsCampaignIsDeleted(t *testing.T
 		d.create("b", coupon.CampaignSpec{Stock: 1})
 		req := request("u", "k", "a", "b")
 		pending := d.leavePending(req)
-		require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+		d.delete("a")
 		if isMadeAgain {
 			d.create("a", coupon.CampaignSpec{Stock: 1})
 			d.lock("a", time.Minute) // the new campaign has nothing to do with the request
@@ -106,7 +106,7 @@ func TestARetryIsJudgedByWhenItArrivedIfTheFirstAttemptIsUndone(t *testing.T) {
 			d := newDrop(t)
 			d.create("a", coupon.CampaignSpec{Stock: 1})
 			pause := func() {
-				_, err := d.UpdateCampaign(t.Context(), "a", coupon.CampaignUpdate{Paused: new(true)})
+				_, err := d.tryUpdate("a", coupon.CampaignUpdate{Paused: new(true)})
 				require.NoError(t, err)
 			}
 			req, late := request("u", "k", "a"), make(chan error, 1)
@@ -179,7 +179,7 @@ func TestAShoppersRetryOutlivesOneOfItsCampaigns(t *testing.T) {
 	req := request("u", "k", "a", "b")
 	req.PublicOnly = true
 	d.rank(d.start(t.Context(), req))
-	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+	d.delete("a")
 
 	grant, err := d.Issue(t.Context(), req)
 	require.NoError(t, err)

@@ -85,7 +85,7 @@ func TestACouponStaysPendingUntilARetryCompletesIt(t *testing.T) {
 	require.Len(t, stranded, 1)
 	d.refused(coupon.ErrSoldOut, "v", "", "a")
 	d.refused(store.ErrConflict, "u", "k", "a")
-	_, err := d.UpdateCampaign(t.Context(), "a", coupon.CampaignUpdate{Paused: new(true)})
+	_, err := d.tryUpdate("a", coupon.CampaignUpdate{Paused: new(true)})
 	require.NoError(t, err)
 
 	_, err = d.IssueWith(t.Context(), req, fail)

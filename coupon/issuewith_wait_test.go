@@ -29,7 +29,7 @@ func TestAWaitingRetryCompletesItsCouponThoughASiblingsCampaignIsDeleted(t *test
 		if hasItsTurn {
 			require.NoError(t, d.Release(t.Context(), hold.ID))
 		}
-		require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+		d.delete("a")
 		stalled.proxy.Thaw()
 		if !hasItsTurn {
 			require.NoError(t, d.Release(t.Context(), hold.ID))
@@ -50,7 +50,7 @@ func TestARetryLeavesTheLineOnceTheSurvivorOfADeletionIsTakenBack(t *testing.T) 
 	d.create("b", coupon.CampaignSpec{Stock: 2})
 	req := request("u", "k", "a", "b")
 	finish := d.pauseInWork(req)
-	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+	d.delete("a")
 	mayEnd := make(chan error, 1)
 	ahead := d.startWith(t.Context(), request("v", "k", "b"), func(context.Context, coupon.Grant) error {
 		return <-mayEnd

@@ -120,7 +120,7 @@ func TestOpennessIsJudgedAtArrival(t *testing.T) {
 	d.create("a", coupon.CampaignSpec{Stock: 9})
 	hold := d.lock("a", time.Minute)
 	early := d.queue(t.Context(), request("early", "", "a"))
-	_, err := d.UpdateCampaign(t.Context(), "a", coupon.CampaignUpdate{ClosesAt: new(time.Now().Add(-time.Second))})
+	_, err := d.tryUpdate("a", coupon.CampaignUpdate{ClosesAt: new(time.Now().Add(-time.Second))})
 	require.NoError(t, err)
 	d.refused(coupon.ErrClosed, "late", "", "a")
 	require.NoError(t, d.Release(t.Context(), hold.ID))

@@ -127,3 +127,17 @@ func (d *drop) rank(done <-chan outcome) int64 {
 }
 
 func key(name string) string { return "firstcome:{coupon:default}:" + name }
+
+func (d *drop) tryUpdate(id string, u coupon.CampaignUpdate) (coupon.Campaign, error) {
+	result, err := d.UpdateCampaign(d.t.Context(), coupon.UpdateRequest{Campaign: id, CampaignUpdate: u})
+	return result.Campaign, err
+}
+
+func (d *drop) tryDelete(id string) error {
+	return errOf(d.DeleteCampaign(d.t.Context(), coupon.DeleteRequest{Campaign: id}))
+}
+
+func (d *drop) delete(id string) {
+	d.t.Helper()
+	require.NoError(d.t, d.tryDelete(id))
+}

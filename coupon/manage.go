@@ -15,7 +15,6 @@ import (
 
 const (
 	maxStock        = 1_000_000_000_000 // far inside the 14 digits that Lua prints exactly
-	maxPerUserLimit = 1_000_000_000
 	reapChunk       = 256
 	maxCampaignPage = 250 // a campaign is many times a coupon's work to read
 )
@@ -101,27 +100,19 @@ func (i *Issuer) TopUp(ctx context.Context, req TopUpRequest) (result CampaignRe
 	return i.change(ctx, topUp.Step())
 }
 
-// DeleteCampaign ends a campaign with its coupons; its events stay. It then
-// frees their memory in chunks. If ctx ends first, any server finishes that, as do later writes.
-func (i *Issuer) DeleteCampaign(ctx context.Context, id string) (err error) {
-	ctx, span := i.trace(ctx, "coupon.DeleteCampaign", id)
-	defer span.End(&err)
-	_, err = i.Delete(ctx, DeleteRequest{Campaign: id})
-	return err
-}
-
 // DeleteRequest ends a campaign.
 type DeleteRequest struct {
 	Campaign string
 	// IfVersion is as in [UpdateRequest].
-	IfVersion      string
+	IfVersion string
+	// IdempotencyKey keeps a repeat from deleting a new campaign of the same id.
 	IdempotencyKey string
 }
 
-// Delete is [Issuer.DeleteCampaign] with an idempotency key, so that a repeat cannot delete
-// a new campaign of the same id. It returns the campaign as it was.
-func (i *Issuer) Delete(ctx context.Context, req DeleteRequest) (result CampaignResult, err error) {
-	ctx, span := i.trace(ctx, "coupon.Delete", req.Campaign)
+// DeleteCampaign ends a campaign with its coupons, and returns it as it was; its events stay. It then frees their
+// memory in chunks. If ctx ends first, any server finishes that, as do later writes.
+func (i *Issuer) DeleteCampaign(ctx context.Context, req DeleteRequest) (result CampaignResult, err error) {
+	ctx, span := i.trace(ctx, "coupon.DeleteCampaign", req.Campaign)
 	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
 	if err := cmp.Or(err, checkVersion(req.IfVersion)); err != nil {
@@ -157,7 +148,7 @@ func (i *Issuer) CampaignSummary(ctx context.Context, id string) (campaign Campa
 func (i *Issuer) readSettled(ctx context.Context, read couponscript.Campaign) (storedCampaign, error) {
 	s, err := i.readSnapshot(ctx, read)
 	if s.isDue {
-		i.tend(ctx, read.Name)
+		i.settle(ctx, read.Name)
 		s, err = i.readSnapshot(ctx, read)
 	}
 	return s.storedCampaign, err
@@ -198,11 +189,26 @@ type CampaignQuery struct {
 func (i *Issuer) Campaigns(ctx context.Context, q CampaignQuery) (page store.Page[Campaign], err error) {
 	ctx, span := i.trace(ctx, "coupon.Campaigns")
 	defer span.End(&err)
+	return i.listCampaigns(ctx, q, couponscript.Campaigns{})
+}
+
+// PublicCampaigns is [Issuer.Campaigns] for a shopper. Campaigns that are not public cost it nothing, and neither
+// a page nor its cursor names one.
+func (i *Issuer) PublicCampaigns(ctx context.Context, q CampaignQuery) (page store.Page[Campaign], err error) {
+	ctx, span := i.trace(ctx, "coupon.PublicCampaigns")
+	defer span.End(&err)
+	return i.listCampaigns(ctx, q, couponscript.Campaigns{PublicOnly: true})
+}
+
+func (i *Issuer) listCampaigns(
+	ctx context.Context, q CampaignQuery, read couponscript.Campaigns,
+) (store.Page[Campaign], error) {
 	limit, err := check.Limit(q.Limit)
 	if err := cmp.Or(err, check.Optional("cursor", q.Cursor, check.MaxNameBytes)); err != nil {
 		return store.Page[Campaign]{}, err
 	}
-	read := couponscript.Campaigns{After: q.Cursor, Limit: int64(min(limit, maxCampaignPage))}
+	read.After = q.Cursor
+	read.Limit = int64(min(limit, maxCampaignPage))
 	items, next, err := engine.ReadPage(ctx, i.scope, readCampaign, read.Step())
 	return store.Page[Campaign]{Items: items, Next: next}, err
 }

@@ -46,7 +46,7 @@ func TestBadSettingsChangeNothing(t *testing.T) {
 		require.ErrorIs(t, err, store.ErrInvalid, spec)
 	}
 	d.create("a", coupon.CampaignSpec{Stock: 1_000_000_000_000, OpensAt: now})
-	_, err := d.UpdateCampaign(t.Context(), "a", coupon.CampaignUpdate{Paused: new(true), ClosesAt: new(now.Add(-time.Hour))})
+	_, err := d.tryUpdate("a", coupon.CampaignUpdate{Paused: new(true), ClosesAt: new(now.Add(-time.Hour))})
 	require.ErrorIs(t, err, store.ErrInvalid)
 	_, err = d.TopUp(t.Context(), coupon.TopUpRequest{Campaign: "a", Add: 1})
 	require.ErrorIs(t, err, store.ErrInvalid)
@@ -92,9 +92,9 @@ func TestADeletedCampaignLeavesNothingToInherit(t *testing.T) {
 	}
 	d.lock("a", time.Minute)
 	waiting := d.queue(t.Context(), request("late", "", "a"))
-	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+	d.delete("a")
 	require.ErrorIs(t, (<-waiting).err, store.ErrNotFound)
-	require.ErrorIs(t, d.DeleteCampaign(t.Context(), "a"), store.ErrNotFound)
+	require.ErrorIs(t, d.tryDelete("a"), store.ErrNotFound)
 	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("coupons"), key("users"), key("receipts"), key("ranks"), key("index")).Val())
 	assert.Equal(t, []string{"meta"}, d.redis.DataFields(key("main")))
 
@@ -114,9 +114,9 @@ func TestEachChangeWritesItsEvent(t *testing.T) {
 	d.refused(coupon.ErrSoldOut, "v", "", "a")
 	_, err := d.TopUp(t.Context(), coupon.TopUpRequest{Campaign: "a", Add: 1})
 	require.NoError(t, err)
-	_, err = d.UpdateCampaign(t.Context(), "a", coupon.CampaignUpdate{Public: new(true)})
+	_, err = d.tryUpdate("a", coupon.CampaignUpdate{Public: new(true)})
 	require.NoError(t, err)
-	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+	d.delete("a")
 
 	events, err := d.Events(t.Context(), coupon.EventQuery{})
 	require.NoError(t, err)
@@ -151,7 +151,7 @@ func TestARetryAfterOneOfItsCampaignsIsDeletedIssuesNothing(t *testing.T) {
 	d.create("a", coupon.CampaignSpec{Stock: 9, PerUserLimit: 9})
 	d.create("b", coupon.CampaignSpec{Stock: 9})
 	kept := d.win("u", "k", "a", "b")
-	require.NoError(t, d.DeleteCampaign(t.Context(), "b"))
+	d.delete("b")
 	d.create("b", coupon.CampaignSpec{Stock: 9})
 	replay, err := d.Issue(t.Context(), request("u", "k", "a", "b"))
 	require.NoError(t, err)

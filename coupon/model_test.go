@@ -177,7 +177,9 @@ func (m *machine) manage(t *rapid.T) {
 	c.paused = oneOf(t, false, false, false, true)
 	_, err := m.TopUp(t.Context(), coupon.TopUpRequest{Campaign: id, Add: 1})
 	require.NoError(t, err)
-	_, err = m.UpdateCampaign(t.Context(), id, coupon.CampaignUpdate{Paused: &c.paused})
+	pause := coupon.UpdateRequest{Campaign: id}
+	pause.Paused = &c.paused
+	_, err = m.UpdateCampaign(t.Context(), pause)
 	require.NoError(t, err)
 }
 
@@ -198,7 +200,9 @@ func (m *machine) setExpiry(t *rapid.T, id string, after time.Duration) {
 		at = time.UnixMilli(time.Now().Add(after).UnixMilli())
 	}
 	m.campaigns[id].expiresAt = at
-	require.NoError(t, errOf(m.UpdateCampaign(t.Context(), id, coupon.CampaignUpdate{ExpiresAt: &at})))
+	update := coupon.UpdateRequest{Campaign: id}
+	update.ExpiresAt = &at
+	require.NoError(t, errOf(m.UpdateCampaign(t.Context(), update)))
 }
 
 func (m *machine) create(t *rapid.T, id string) {
@@ -209,7 +213,7 @@ func (m *machine) create(t *rapid.T, id string) {
 
 func (m *machine) recreate(t *rapid.T) {
 	id := oneOf(t, "a", "b")
-	require.NoError(t, m.DeleteCampaign(t.Context(), id))
+	require.NoError(t, errOf(m.DeleteCampaign(t.Context(), coupon.DeleteRequest{Campaign: id})))
 	m.campaigns[id].deleted = true
 	m.all = slices.DeleteFunc(m.all, func(c *modelCoupon) bool { return c.campaign == id })
 	m.create(t, id)

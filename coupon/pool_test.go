@@ -64,9 +64,9 @@ func TestAPoolHandsOutItsCodesInFileOrder(t *testing.T) {
 	require.ErrorIs(t, err, store.ErrInvalid)
 	_, err = d.Revoke(t.Context(), coupon.RevokeRequest{Code: "alum15", Restock: true})
 	require.ErrorIs(t, err, store.ErrInvalid)
-	withdrawn, err := d.WithdrawCodes(t.Context(), "p")
+	withdrawal, err := d.WithdrawCodes(t.Context(), coupon.WithdrawRequest{Campaign: "p"})
 	require.NoError(t, err)
-	assert.EqualValues(t, 1, withdrawn)
+	assert.EqualValues(t, 1, withdrawal.Withdrawn)
 	d.refused(coupon.ErrSoldOut, "u", "", "p")
 	assert.EqualValues(t, 1, d.load("q", "B").Added)
 	d.audited("p", "q")
@@ -118,7 +118,7 @@ func TestCodesTakenOverFromAHalfDeletedPoolLeaveNothingOfIt(t *testing.T) {
 		}
 		return redistest.Pass
 	})
-	require.NoError(t, d.DeleteCampaign(t.Context(), "old"))
+	d.delete("old")
 	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("users"), key("receipts")).Val())
 	assert.Equal(t, "C0", d.win("v", "", "new").Code)
 	d.audited("new")
@@ -158,7 +158,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameCodes(t *testing.T) {
 		_, err := d.ImportCodes(t.Context(), strings.NewReader(v.file), v.req)
 		require.NoError(t, err, name)
 		assert.Equal(t, want, d.unissued("p"), name)
-		_, err = d.WithdrawCodes(t.Context(), "p")
+		_, err = d.WithdrawCodes(t.Context(), coupon.WithdrawRequest{Campaign: "p"})
 		require.NoError(t, err)
 	}
 }

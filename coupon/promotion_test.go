@@ -31,7 +31,7 @@ func hourlyWaves(stocks ...int64) *coupon.Waves {
 
 func (d *drop) update(id string, u coupon.CampaignUpdate) coupon.Campaign {
 	d.t.Helper()
-	c, err := d.UpdateCampaign(d.t.Context(), id, u)
+	c, err := d.tryUpdate(id, u)
 	require.NoError(d.t, err)
 	return c
 }
@@ -131,7 +131,7 @@ func TestNameAndMetadataComeWithEachCouponAndStayTextInCSV(t *testing.T) {
 		return rows
 	}
 	assert.Equal(t, []string{"'" + name, metadata}, export("a")[2][12:])
-	assert.Len(t, export("plain")[0], 9)
+	assert.Equal(t, export("a")[0], export("plain")[0], "every export has every column")
 
 	d.update("a", coupon.CampaignUpdate{Metadata: new(coupon.Metadata)})
 	assert.Empty(t, d.find(code).Metadata)
@@ -185,7 +185,7 @@ func TestYesterdaysKeyGivesYesterdaysCouponWhoseUnitReturnsOnlyUnderCarryOver(t 
 		// The first wave closes soon. If that is before its coupon is won, the campaign is made again.
 		var won coupon.Coupon
 		for won.Wave != 1 {
-			_ = d.DeleteCampaign(t.Context(), id)
+			_ = d.tryDelete(id)
 			waves := hourlyWaves(1, 1)
 			(*waves)[0].ClosesAt = time.Now().Add(200 * time.Millisecond)
 			(*waves)[1].OpensAt = (*waves)[0].ClosesAt
@@ -238,7 +238,7 @@ func TestOnlyWavesThatHaveNotOpenedCanBeChanged(t *testing.T) {
 	waves := *d.campaign("a").Waves
 	refuse := func(id, field string, u coupon.CampaignUpdate) {
 		u.Paused = new(true)
-		requireInvalid(t, field, errOf(d.UpdateCampaign(t.Context(), id, u)))
+		requireInvalid(t, field, errOf(d.tryUpdate(id, u)))
 		assert.False(t, d.campaign(id).Paused, "nothing is half written")
 	}
 	refuse("a", "waves", coupon.CampaignUpdate{Waves: new(waves[1:])})
@@ -261,8 +261,8 @@ func TestOnlyWavesThatHaveNotOpenedCanBeChanged(t *testing.T) {
 	assert.EqualValues(t, 16, c.Stock)
 	d.audited("a")
 
-	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
-	require.NoError(t, d.DeleteCampaign(t.Context(), "plain")) // whose history is in the same hash
+	d.delete("a")
+	d.delete("plain") // whose history is in the same hash
 	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("details")).Val())
 }
 
@@ -275,7 +275,7 @@ func TestChangingDailyWavesKeepsTheirFirstDay(t *testing.T) {
 	c := d.update("a", coupon.CampaignUpdate{Daily: &daily, OpensAt: new(time.Time)})
 	assert.Equal(t, start.Add(9*time.Hour), c.NextOpensAt)
 	never := coupon.CampaignUpdate{Waves: hourlyWaves(1), OpensAt: &start}
-	requireInvalid(t, "waves", errOf(d.UpdateCampaign(t.Context(), "a", never)))
+	requireInvalid(t, "waves", errOf(d.tryUpdate("a", never)))
 }
 
 func TestLargeMetadataLosesNoEventOrCampaignFromAList(t *testing.T) {

@@ -56,7 +56,7 @@ func TestLateCallsNeverUndoANewerOrder(t *testing.T) {
 	assert.Equal(t, "O2", d.win("u", "k", "a").Order)
 
 	late := d.win("v", "", "a").Code
-	_, err = d.UpdateCampaign(t.Context(), "a", coupon.CampaignUpdate{ExpiresAt: new(time.Now().Add(-time.Second))})
+	_, err = d.tryUpdate("a", coupon.CampaignUpdate{ExpiresAt: new(time.Now().Add(-time.Second))})
 	require.NoError(t, err)
 	require.ErrorIs(t, errOf(d.Redeem(t.Context(), coupon.RedeemRequest{Code: late, Order: "O3"})), coupon.ErrExpired)
 	require.NoError(t, errOf(d.Redeem(t.Context(), second)))

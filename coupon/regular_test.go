@@ -74,7 +74,7 @@ func TestAUserOfManyCampaignsIsListedInBoundedScripts(t *testing.T) {
 	assert.Equal(t, byCampaign(won), byCampaign(all))
 
 	oldest := all[len(all)-1]
-	_, err := d.UpdateCampaign(t.Context(), oldest.Campaign, coupon.CampaignUpdate{Public: new(true)})
+	_, err := d.tryUpdate(oldest.Campaign, coupon.CampaignUpdate{Public: new(true)})
 	require.NoError(t, err)
 	asShopper := coupon.UserQuery{User: regular, PublicOnly: true}
 	work = d.redis.WorkOf(func() {
@@ -146,7 +146,7 @@ func TestALongUserEntryKeepsEveryAllowance(t *testing.T) {
 	require.ErrorIs(t, err, failure)
 	assert.Equal(t, before, d.redis.Client.HGet(t.Context(), key("users"), regular).Val())
 
-	together(campaigns, func(n int) { assert.NoError(t, d.DeleteCampaign(t.Context(), sale(n))) })
-	require.NoError(t, d.DeleteCampaign(t.Context(), "new"))
+	together(campaigns, func(n int) { assert.NoError(t, d.tryDelete(sale(n))) })
+	d.delete("new")
 	assert.False(t, d.redis.Client.HExists(t.Context(), key("users"), regular).Val())
 }

@@ -36,7 +36,7 @@ func TestMetadataInAnotherOrderIsTheSameRequest(t *testing.T) {
 	update := func(metadata coupon.Metadata) (coupon.CampaignResult, error) {
 		req := coupon.UpdateRequest{Campaign: "a", IdempotencyKey: "k"}
 		req.Metadata = &metadata
-		return d.Update(t.Context(), req)
+		return d.UpdateCampaign(t.Context(), req)
 	}
 	_, err = update(first)
 	require.NoError(t, err)
@@ -44,7 +44,15 @@ func TestMetadataInAnotherOrderIsTheSameRequest(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, result.Replayed)
 	_, err = update(other)
-	assert.ErrorIs(t, err, store.ErrKeyReused)
+	require.ErrorIs(t, err, store.ErrKeyReused)
+
+	_, err = d.tryUpdate("a", coupon.CampaignUpdate{Metadata: new(coupon.Metadata(other))})
+	require.NoError(t, err)
+	_, _, err = d.CreateCampaign(t.Context(), "a", coupon.CampaignSpec{Stock: 1, Metadata: same})
+	require.NoError(t, err, "after the metadata has changed")
+	result, err = update(same)
+	require.NoError(t, err)
+	assert.True(t, result.Replayed, "after the metadata has changed")
 }
 
 func TestARepeatedTopUpSparesANewCampaignOfTheSameID(t *testing.T) {
@@ -57,7 +65,7 @@ func TestARepeatedTopUpSparesANewCampaignOfTheSameID(t *testing.T) {
 	}
 	d.create("a", coupon.CampaignSpec{Stock: 1})
 	topUp("a")
-	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+	d.delete("a")
 	assert.True(t, topUp("a").Replayed)
 	d.create("a", coupon.CampaignSpec{Stock: 1})
 	assert.True(t, topUp("a").Replayed)
@@ -82,7 +90,7 @@ func TestRepeatsSpareANewPoolWithTheSameCodes(t *testing.T) {
 	d.win("u", "", "pool")
 	_, err := d.Revoke(t.Context(), revoke)
 	require.NoError(t, err)
-	require.NoError(t, d.DeleteCampaign(t.Context(), "pool"))
+	d.delete("pool")
 	d.create("pool", coupon.CampaignSpec{Codes: coupon.Pool})
 
 	assert.True(t, importWith("k").Replayed)
@@ -113,16 +121,16 @@ func TestAChangeForAnOlderVersionIsRefused(t *testing.T) {
 	for _, change := range changes {
 		version = d.campaign("a").Version
 		req := coupon.UpdateRequest{Campaign: "a", CampaignUpdate: change, IfVersion: version}
-		result, err := d.Update(t.Context(), req)
+		result, err := d.UpdateCampaign(t.Context(), req)
 		require.NoError(t, err)
 		assert.Equal(t, d.campaign("a").Version, result.Campaign.Version)
-		_, err = d.Update(t.Context(), req)
+		_, err = d.UpdateCampaign(t.Context(), req)
 		require.ErrorIs(t, err, coupon.ErrStale, "%+v", change)
 	}
 
 	_, err := d.TopUp(t.Context(), coupon.TopUpRequest{Campaign: "a", Add: 1, IfVersion: version})
 	require.ErrorIs(t, err, coupon.ErrStale)
-	_, err = d.Delete(t.Context(), coupon.DeleteRequest{Campaign: "a", IfVersion: version})
+	_, err = d.DeleteCampaign(t.Context(), coupon.DeleteRequest{Campaign: "a", IfVersion: version})
 	require.ErrorIs(t, err, coupon.ErrStale)
 	assert.EqualValues(t, 10, d.campaign("a").Stock)
 }
@@ -134,7 +142,7 @@ func TestAVersionOutlastsIssuingButNotItsCampaign(t *testing.T) {
 	d.create("a", spec)
 	version := d.campaign("a").Version
 	d.win("u", "", "a")
-	_, err := d.Delete(t.Context(), coupon.DeleteRequest{Campaign: "a", IfVersion: version})
+	_, err := d.DeleteCampaign(t.Context(), coupon.DeleteRequest{Campaign: "a", IfVersion: version})
 	require.NoError(t, err)
 	d.create("a", spec)
 	assert.NotEqual(t, version, d.campaign("a").Version)
@@ -171,7 +179,7 @@ func TestEachCodeIsEitherWithdrawnOrIssued(t *testing.T) {
 			}
 		})
 	}
-	result, err := d.Withdraw(t.Context(), coupon.WithdrawRequest{Campaign: "pool"})
+	result, err := d.WithdrawCodes(t.Context(), coupon.WithdrawRequest{Campaign: "pool"})
 	require.NoError(t, err)
 	crowd.Wait()
 
@@ -197,7 +205,7 @@ func (d *drop) interruptWithdrawal(
 		}
 		return redistest.Pass
 	})
-	partial, err := cut.Withdraw(ctx, req)
+	partial, err := cut.WithdrawCodes(ctx, req)
 	require.ErrorIs(d.t, err, store.ErrOutcomeUnknown)
 	return partial
 }
@@ -213,39 +221,17 @@ func TestARepeatedWithdrawalReturnsTheCodesWhoseReplyWasLost(t *testing.T) {
 		return int(d.campaign("pool").Stock)+len(partial.Codes) < len(codes)
 	})
 
-	whole, err := d.Withdraw(t.Context(), req)
+	whole, err := d.WithdrawCodes(t.Context(), req)
 	require.NoError(t, err)
 	assert.Equal(t, codes, whole.Codes)
 
 	later := strings.NewReader("code\nLATER-0001")
 	_, err = d.ImportCodes(t.Context(), later, coupon.ImportRequest{Campaign: "pool"})
 	require.NoError(t, err)
-	again, err := d.Withdraw(t.Context(), req)
+	again, err := d.WithdrawCodes(t.Context(), req)
 	require.NoError(t, err)
 	assert.Equal(t, coupon.WithdrawResult{Withdrawn: 1000, Codes: codes, Replayed: true}, again)
 	assert.EqualValues(t, 1, d.campaign("pool").Stock)
-}
-
-func TestACampaignOfFormat2StillKnowsItsOwnSpecification(t *testing.T) {
-	t.Parallel()
-	// Format 2 stored this digest for the specification, with the metadata's members as they were written.
-	const stored = "\u02c2\xe2\u05bc\xdf\xe9\x92\u95c4\xe2\xf5\xe6"
-	spec := coupon.CampaignSpec{Stock: 1, Metadata: `{"b":1, "a":2}`}
-	d := newDrop(t)
-	d.create("a", spec)
-	fields := strings.Split(d.redis.Client.HGet(t.Context(), key("main"), "ca").Val(), "\x1f")
-	require.NotEqual(t, stored, fields[1])
-	fields[1] = stored
-	d.redis.Do("hset", key("main"), "ca", strings.Join(fields, "\x1f"))
-
-	for _, spec.Metadata = range []coupon.Metadata{spec.Metadata, `{"a":2,"b":1}`} {
-		_, created, err := d.CreateCampaign(t.Context(), "a", spec)
-		require.NoError(t, err)
-		assert.False(t, created)
-	}
-	spec.Metadata = `{"a":2,"b":3}`
-	_, _, err := d.CreateCampaign(t.Context(), "a", spec)
-	assert.ErrorIs(t, err, store.ErrConflict)
 }
 
 func TestAnInterruptedWithdrawalKeepsItsCodesAndSparesANewPool(t *testing.T) {
@@ -256,12 +242,12 @@ func TestAnInterruptedWithdrawalKeepsItsCodesAndSparesANewPool(t *testing.T) {
 		req := coupon.WithdrawRequest{Campaign: "pool", IdempotencyKey: "k"}
 		d.interruptWithdrawal(req, 2, redistest.DropCall)
 		removed := codes[d.campaign("pool").Stock:]
-		require.NoError(t, d.DeleteCampaign(t.Context(), "pool"))
+		d.delete("pool")
 		if isMadeAgain {
 			d.createPool("pool")
 		}
 
-		result, err := d.Withdraw(t.Context(), req)
+		result, err := d.WithdrawCodes(t.Context(), req)
 		if assert.NoError(t, err) {
 			assert.Equal(t, removed, result.Codes)
 		}

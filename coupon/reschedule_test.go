@@ -34,7 +34,7 @@ func newRunningWeek(t *testing.T, until string) runningWeek {
 }
 
 func (w runningWeek) save(daily coupon.Daily) (coupon.Waves, error) {
-	c, err := w.UpdateCampaign(w.t.Context(), "week", coupon.CampaignUpdate{Daily: &daily})
+	c, err := w.tryUpdate("week", coupon.CampaignUpdate{Daily: &daily})
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func TestMovingTodaysWaveIntoThePastIsRefused(t *testing.T) {
 	tonight.At = "23:00"
 	w.create("tonight", coupon.CampaignSpec{Daily: tonight})
 
-	_, err := w.UpdateCampaign(t.Context(), "tonight", coupon.CampaignUpdate{Daily: &w.daily})
+	_, err := w.tryUpdate("tonight", coupon.CampaignUpdate{Daily: &w.daily})
 	require.ErrorIs(t, err, store.ErrInvalid)
 	assert.ErrorContains(t, err, w.today.Format(time.DateOnly)+" to a time that has passed")
 }
@@ -119,9 +119,9 @@ func TestARepeatOfADailyUpdateIsAReplayThoughItCouldNotBeMadeNow(t *testing.T) {
 	w.daily.Stock = 20
 	req := coupon.UpdateRequest{Campaign: "week", IfVersion: w.campaign("week").Version, IdempotencyKey: "k"}
 	req.Daily = &w.daily
-	first, err := w.Update(t.Context(), req)
+	first, err := w.UpdateCampaign(t.Context(), req)
 	require.NoError(t, err)
-	again, err := w.Update(t.Context(), req)
+	again, err := w.UpdateCampaign(t.Context(), req)
 	require.NoError(t, err)
 	assert.True(t, again.Replayed)
 	assert.Equal(t, first.Campaign, again.Campaign)

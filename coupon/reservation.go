@@ -140,20 +140,20 @@ func (i *Issuer) readReservation(ctx context.Context, q ReservationLookup) (Rese
 		if due == "" || hasTended {
 			return r, lastEvent, err
 		}
-		i.tend(ctx, due)
+		i.settle(ctx, due)
 	}
 }
 
-// tend settles what a read has found due, which with no server nothing else may. If it fails, the read stands.
-func (i *Issuer) tend(ctx context.Context, campaign string) {
-	_, _ = i.scope.Do(ctx, couponscript.Tend{Name: campaign}.Step())
+// settle does what a read has found due, which with no server nothing else may. If it fails, the read stands.
+func (i *Issuer) settle(ctx context.Context, campaign string) {
+	_, _ = i.scope.Do(ctx, couponscript.Settle{Name: campaign}.Step())
 }
 
 // shortenReservations ends or shortens those that would outlast a campaign whose expiry has been moved earlier.
 // If ctx ends first, any server finishes that, as do later calls.
 func (i *Issuer) shortenReservations(ctx context.Context, campaign string) {
 	for more := true; more; {
-		reply, _ := i.scope.Do(ctx, couponscript.Tend{Name: campaign}.Step())
+		reply, _ := i.scope.Do(ctx, couponscript.Settle{Name: campaign}.Step())
 		more = reply.Kind == codec.Again
 	}
 }

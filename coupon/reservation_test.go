@@ -91,9 +91,9 @@ func TestAPoolKeepsCodesForReservationsAndALapseBurnsNone(t *testing.T) {
 	first, second := d.reserve("first", time.Hour, "p"), d.reserve("second", time.Hour, "p")
 	d.supply("p", "A1\nB2\nC3")
 	assert.Equal(t, coupon.ReservationHeld, d.reservation(second.ID).State)
-	withdrawn, err := d.WithdrawCodes(t.Context(), "p")
+	withdrawal, err := d.WithdrawCodes(t.Context(), coupon.WithdrawRequest{Campaign: "p"})
 	require.NoError(t, err)
-	assert.EqualValues(t, 1, withdrawn)
+	assert.EqualValues(t, 1, withdrawal.Withdrawn)
 	_, err = d.WithdrawCode(t.Context(), coupon.WithdrawCodeRequest{Campaign: "p", Code: "A1"})
 	assert.ErrorIs(t, err, store.ErrConflict)
 
@@ -173,13 +173,13 @@ func TestDeletingACampaignEndsItsReservationsAndFreesOtherCampaignsUnits(t *test
 	d.create("a", coupon.CampaignSpec{Stock: 1})
 	d.create("b", coupon.CampaignSpec{Stock: 1})
 	both, forA, forB := d.reserve("u", 0, "a", "b"), d.reserve("v", 0, "a"), d.reserve("w", 0, "b")
-	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+	d.delete("a")
 	assert.Equal(t, "campaign_deleted", d.reservation(both.ID).Cause)
 	assert.Equal(t, "campaign_deleted", d.reservation(forA.ID).Cause)
 	assert.Equal(t, coupon.ReservationHeld, d.reservation(forB.ID).State)
 	d.audited("b")
 
-	require.NoError(t, d.DeleteCampaign(t.Context(), "b"))
+	d.delete("b")
 	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("users")).Val())
 }
 

@@ -228,7 +228,7 @@ func TestADeletedCampaignsReservationsAreExpiredAndNotMissing(t *testing.T) {
 	require.NoError(t, err)
 	paid, waiting := d.reserve("v", 0, "a"), d.reserve("w", 0, "a")
 	d.confirm(paid.ID)
-	require.NoError(t, d.DeleteCampaign(ctx, "a"))
+	d.delete("a")
 
 	for _, next := range []func(){func() {}, func() { d.create("a", spec) }} {
 		next()
@@ -256,7 +256,7 @@ func TestDeletingACampaignDoesNotChangeWhatAShopperMaySee(t *testing.T) {
 	for id, want := range map[string]error{"public": nil, "private": store.ErrNotFound} {
 		d.create(id, coupon.CampaignSpec{Stock: 1, Public: id == "public"})
 		q := coupon.ReservationLookup{ID: d.reserve("u", 0, id).ID, Shopper: "u"}
-		require.NoError(t, d.DeleteCampaign(t.Context(), id))
+		d.delete(id)
 		assert.ErrorIs(t, errOf(d.Reservation(t.Context(), q)), want, id)
 	}
 }
@@ -271,7 +271,7 @@ func TestAConfirmationInLineIsToldExpiredWhenItsCampaignIsDeleted(t *testing.T) 
 	refused := make(chan error, 1)
 	go func() { refused <- errOf(d.Confirm(t.Context(), req)) }()
 	d.awaitLine("a", 1)
-	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+	d.delete("a")
 	assert.ErrorIs(t, <-refused, coupon.ErrExpired)
 	d.win("v", "", "b")
 }

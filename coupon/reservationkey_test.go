@@ -1,7 +1,6 @@
 package coupon_test
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -83,23 +83,32 @@ func TestAShopperInLineDoesNotShareThePlaceOfTheBackendsKey(t *testing.T) {
 	assert.NotEqual(t, first, second)
 }
 
-func TestAKeyThatIsStoredWithoutItsRequestReplaysForAShopperOrTheBackend(t *testing.T) {
+func TestAskingForTheDefaultTTLIsTheSameAsAskingForNone(t *testing.T) {
+	t.Parallel()
+	d := newDrop(t)
+	d.create("a", coupon.CampaignSpec{Stock: 9, PerUserLimit: 9, ReservationTTL: time.Hour})
+	for key, ttls := range map[string][2]time.Duration{"j": {0, time.Hour}, "k": {time.Hour, 0}} {
+		req := coupon.ReserveRequest{User: "u", Campaigns: []string{"a"}, IdempotencyKey: key, TTL: ttls[0]}
+		made := d.reserveWith(req).Reservation
+		req.TTL = ttls[1]
+		assert.Equal(t, coupon.ReservationResult{Reservation: made, Replayed: true}, d.reserveWith(req))
+	}
+}
+
+func TestAnAliasWithNoTTLAnswersAShoppersKeyWhateverItAsksFor(t *testing.T) {
 	t.Parallel()
 	d := newDrop(t)
 	d.create("a", coupon.CampaignSpec{Stock: 9, PerUserLimit: 9, Public: true, ReservationTTL: time.Hour})
 	req := coupon.ReserveRequest{User: "u", Campaigns: []string{"a"}, IdempotencyKey: "k"}
 	made := d.reserveWith(req).Reservation
-	// In format 2 a record may end before its last field, the ttl that was asked for.
-	record := d.redis.Client.HGet(t.Context(), key("reservations"), made.ID).Val()
-	require.True(t, strings.HasSuffix(record, "\x1f0"))
-	d.redis.Do("hset", key("reservations"), made.ID, strings.TrimSuffix(record, "\x1f0"))
+	entry := d.redis.Client.HGet(t.Context(), key("reservations"), " u").Val()
+	alias := digest.Of("shopper", digest.Of("reserve", "u", "k")) + made.ID + "=,"
+	d.redis.Do("hset", key("reservations"), " u", entry+alias)
 
-	for _, req.PublicOnly = range []bool{false, true} {
+	req.PublicOnly = true
+	for _, req.TTL = range []time.Duration{0, time.Minute} {
 		assert.Equal(t, coupon.ReservationResult{Reservation: made, Replayed: true}, d.reserveWith(req))
 	}
-	req.PublicOnly = false
-	req.TTL = time.Minute
-	assert.ErrorIs(t, errOf(d.Reserve(t.Context(), req)), store.ErrKeyReused)
 }
 
 func TestAShoppersKeyShowsThatTheirCampaignWasDeleted(t *testing.T) {
@@ -108,7 +117,7 @@ func TestAShoppersKeyShowsThatTheirCampaignWasDeleted(t *testing.T) {
 	d.create("a", coupon.CampaignSpec{Stock: 1, Public: true, ReservationTTL: time.Hour})
 	req := coupon.ReserveRequest{User: "u", Campaigns: []string{"a"}, IdempotencyKey: "k", PublicOnly: true}
 	d.reserveWith(req)
-	require.NoError(t, d.DeleteCampaign(t.Context(), "a"))
+	d.delete("a")
 	missing := d.reserveWith(req)
 	assert.Equal(t, "campaign_deleted", missing.Reservation.Cause)
 

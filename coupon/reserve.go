@@ -42,17 +42,16 @@ type ReserveRequest struct {
 	PublicOnly bool
 }
 
-// receipts keeps a shopper's keys apart from the backend's, so that neither is given what the other asked for.
-// A shopper also sends the backend's receipt, under which stored data may have a shopper's reservation.
-func (req ReserveRequest) receipts() (own, shared string) {
+// receipt keeps a shopper's keys apart from the backend's, so that neither is given what the other asked for.
+func (req ReserveRequest) receipt() string {
 	if req.IdempotencyKey == "" {
-		return "", ""
+		return ""
 	}
-	backend := digest.Of("reserve", req.User, req.IdempotencyKey)
-	if !req.PublicOnly {
-		return backend, ""
+	receipt := digest.Of("reserve", req.User, req.IdempotencyKey)
+	if req.PublicOnly {
+		return digest.Of("shopper", receipt)
 	}
-	return digest.Of("reserve as a shopper", req.User, req.IdempotencyKey), backend
+	return receipt
 }
 
 // ReservationResult is a reservation after a request. A replay shows it as it is now.
@@ -76,10 +75,9 @@ func (i *Issuer) Reserve(ctx context.Context, req ReserveRequest) (result Reserv
 		return ReservationResult{}, fault.Field("waitlist", "needs a single campaign")
 	}
 	reserve := couponscript.Reserve{
-		Names: names, PublicOnly: req.PublicOnly, User: req.User,
+		Names: names, PublicOnly: req.PublicOnly, User: req.User, Receipt: req.receipt(),
 		ID: newCodes(1)[:reservationIDLength], TTL: req.TTL, Waitlist: req.Waitlist,
 	}
-	reserve.Receipt, reserve.SharedReceipt = req.receipts()
 	step := func(ask engine.Ask) codec.Step {
 		call := reserve
 		call.Phase = ask.Phase

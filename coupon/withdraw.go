@@ -16,14 +16,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 )
 
-// WithdrawCodes removes a pool's unissued codes, last first, and returns how many. [Issuer.Withdraw] returns them.
-func (i *Issuer) WithdrawCodes(ctx context.Context, campaign string) (withdrawn int64, err error) {
-	ctx, span := i.trace(ctx, "coupon.WithdrawCodes", campaign)
-	defer span.End(&err)
-	result, err := i.Withdraw(ctx, WithdrawRequest{Campaign: campaign})
-	return result.Withdrawn, err
-}
-
 // WithdrawRequest empties a pool.
 type WithdrawRequest struct {
 	Campaign       string
@@ -39,11 +31,11 @@ type WithdrawResult struct {
 	Replayed bool
 }
 
-// Withdraw removes a pool's unissued codes and returns them. If it stops partway, those that it has heard of come
-// with the error. A repeat with the same idempotency key, within 24 hours, finishes the work and returns them all.
-// Once it has finished, a repeat leaves alone the codes that were imported since.
-func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (result WithdrawResult, err error) {
-	ctx, span := i.trace(ctx, "coupon.Withdraw", req.Campaign)
+// WithdrawCodes removes a pool's unissued codes and returns them. If it stops partway, those that it has heard of
+// come with the error. A repeat with the same idempotency key, within 24 hours, finishes the work and returns them
+// all. Once it has finished, a repeat leaves alone the codes that were imported since.
+func (i *Issuer) WithdrawCodes(ctx context.Context, req WithdrawRequest) (result WithdrawResult, err error) {
+	ctx, span := i.trace(ctx, "coupon.WithdrawCodes", req.Campaign)
 	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
 	if err != nil {
@@ -52,7 +44,7 @@ func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (result With
 	var codes []string
 	receipt := digest.Receipt(req.IdempotencyKey, []string{"withdraw", req.Campaign})
 	withdrawn, replayed, err := engine.Once(ctx, i.scope, receipt, func() (int64, error) {
-		gen, err := i.genToWithdrawFrom(ctx, req)
+		gen, err := i.poolOfKey(ctx, "withdraw from", req.Campaign, req.IdempotencyKey)
 		if err != nil {
 			return 0, err
 		}
@@ -75,16 +67,6 @@ func (i *Issuer) Withdraw(ctx context.Context, req WithdrawRequest) (result With
 		})
 	}
 	return WithdrawResult{Withdrawn: withdrawn, Codes: codes, Replayed: replayed}, err
-}
-
-// genToWithdrawFrom ties a key to the pool that it began with, so that a repeat spares a new pool of the same id.
-func (i *Issuer) genToWithdrawFrom(ctx context.Context, req WithdrawRequest) (string, error) {
-	receipt := digest.Receipt(req.IdempotencyKey, []string{"withdraw from", req.Campaign})
-	gen, _, err := engine.Once(ctx, i.scope, receipt, func() (string, error) {
-		c, err := i.pool(ctx, req.Campaign)
-		return c.gen, err
-	})
-	return gen, err
 }
 
 // collectChunks sends a step for each chunk of a withdrawal, until one has no codes. A chunk is removed together with

@@ -170,7 +170,7 @@ func (h historian) delete(ctx context.Context, op *operation) error {
 		return err
 	}
 	err = persist(func() error {
-		_, err := h.coupons.Delete(ctx, coupon.DeleteRequest{Campaign: op.name, IdempotencyKey: op.name})
+		_, err := h.coupons.DeleteCampaign(ctx, coupon.DeleteRequest{Campaign: op.name, IdempotencyKey: op.name})
 		return err
 	})
 	if err != nil {

@@ -172,7 +172,9 @@ func (l *lineup) block() {
 // closeCampaigns would turn away any waiter that was judged again.
 func (l *lineup) closeCampaigns() {
 	for _, id := range []string{"issue", "with"} {
-		_, err := l.coupons.UpdateCampaign(l.t.Context(), id, coupon.CampaignUpdate{Paused: new(true)})
+		pause := coupon.UpdateRequest{Campaign: id}
+		pause.Paused = new(true)
+		_, err := l.coupons.UpdateCampaign(l.t.Context(), pause)
 		require.NoError(l.t, err)
 	}
 }

@@ -105,7 +105,7 @@ func visitShopOnRedis(t *testing.T, args ...string) *shopVisit {
 }
 
 func (v *shopVisit) update(u coupon.CampaignUpdate) {
-	must(v.issuer.UpdateCampaign(v.t.Context(), v.campaign, u))
+	must(v.issuer.UpdateCampaign(v.t.Context(), coupon.UpdateRequest{Campaign: v.campaign, CampaignUpdate: u}))
 }
 
 // openWave brings the first wave forward, and waits until the page has counted down to it.
@@ -246,7 +246,7 @@ func TestShopExplainsRefusalsAndStates(t *testing.T) {
 	v.update(coupon.CampaignUpdate{Paused: new(false)})
 	v.awaitText("#state", "Open now")
 	assert.True(t, v.holds(`document.querySelector("#message").innerText === ""`), "an old refusal stays")
-	check(v.issuer.DeleteCampaign(t.Context(), v.campaign))
+	must(v.issuer.DeleteCampaign(t.Context(), coupon.DeleteRequest{Campaign: v.campaign}))
 	v.awaitText("#connection", "This drop is gone")
 	v.process.Kill()
 	v.awaitText("#connection", "Cannot reach the shop")

@@ -35,7 +35,8 @@ func wordsOf(replies []string) (words []string) {
 }
 
 func createCampaign(name string) codec.Step {
-	return couponscript.Create{Name: name, Spec: "s", Limit: 1, Stock: 100}.Step()
+	oneEach := settings{Limit: new(int64(1))}
+	return couponscript.Create{Name: name, Digests: []string{"s"}, Stock: 100, Settings: oneEach}.Step()
 }
 
 func issue(campaign, user string) codec.Step {

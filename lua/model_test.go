@@ -169,8 +169,10 @@ func (r *promotionRun) newWaves(count int) (waves []couponscript.WaveInput) {
 	return waves
 }
 
-func withWaves(waves ...couponscript.WaveInput) couponscript.PromotionArgs {
-	args := couponscript.PromotionArgs{MaxWaves: 1000, MaxStock: 1 << 30}
+type settings = couponscript.SettingsArgs
+
+func withWaves(waves ...couponscript.WaveInput) settings {
+	args := settings{MaxWaves: 1000, MaxStock: 1 << 30}
 	for _, wave := range waves {
 		args.Waves = append(args.Waves, strings.Join(wave.Fields(), codec.FieldSeparator))
 	}
@@ -187,8 +189,9 @@ func (r *promotionRun) create() {
 	args := withWaves(m.waves...)
 	args.CarryOver = &m.carryOver
 	args.WaveLimit = &m.waveLimit
-	r.succeed(couponscript.Create{Name: "a", Spec: "s", Limit: m.limit, ExpiresAt: m.expiresAt,
-		Promotion: args}.Step())
+	args.Limit = &m.limit
+	args.ExpiresAt = &m.expiresAt
+	r.succeed(couponscript.Create{Name: "a", Digests: []string{"s"}, Settings: args}.Step())
 }
 
 func (r *promotionRun) request() couponscript.Issue {
@@ -304,12 +307,12 @@ func (r *promotionRun) update() {
 	m.waveLimit = pick[int64](r.dice, m.waveLimit, m.waveLimit, 0, 1, 2)
 	args.ValidFor = &m.validFor
 	args.WaveLimit = &m.waveLimit
-	r.succeed(couponscript.Update{Name: "a", Promotion: args}.Step())
+	r.succeed(couponscript.Update{Name: "a", Settings: args}.Step())
 }
 
 func (r *promotionRun) compare() {
 	m := &r.model
-	shown := couponscript.ReadCampaignView(firstPart(r.look(couponscript.Campaign{Name: "a"}.Step()))).Promotion
+	shown := couponscript.ReadCampaignView(firstPart(r.look(couponscript.Campaign{Name: "a"}.Step())))
 	wave := m.upcoming(0, r.now())
 	require.EqualValues(r.t, wave+1, shown.WaveNumber)
 	if wave >= 0 {
@@ -366,7 +369,7 @@ func TestARequestForAHoldKeepsItsWaveThoughItLosesItsPlace(t *testing.T) {
 		s := newScope(t, lua.Coupon)
 		start := s.clock.now
 		midnight := start.Add(100 * time.Millisecond)
-		s.succeed(couponscript.Create{Name: "a", Promotion: withWaves(
+		s.succeed(couponscript.Create{Name: "a", Settings: withWaves(
 			couponscript.WaveInput{OpensAt: start, ClosesAt: midnight, Stock: 1},
 			couponscript.WaveInput{OpensAt: midnight, ClosesAt: midnight.Add(time.Hour), Stock: 1},
 		)}.Step())
@@ -398,7 +401,7 @@ func TestAScriptChangesOnlyAFewCampaignsWithManyWaves(t *testing.T) {
 		opensAt := s.clock.now.Add(time.Duration(n) * time.Hour)
 		waves[n] = couponscript.WaveInput{OpensAt: opensAt, ClosesAt: opensAt.Add(time.Hour), Stock: 1}
 	}
-	s.succeed(couponscript.Create{Name: "a", Promotion: withWaves(waves...)}.Step())
+	s.succeed(couponscript.Create{Name: "a", Settings: withWaves(waves...)}.Step())
 	topUp := couponscript.Topup{Name: "a", Add: 1, MaxStock: 1 << 30}.Step()
 	replies, err := s.send(encode(slices.Repeat(steps(topUp), 32)...))
 	require.NoError(t, err)

@@ -88,21 +88,27 @@ func (h *couponHistory) receipt() string {
 }
 
 func (h *couponHistory) create(name string) codec.Step {
+	create := couponscript.Create{Name: name, Digests: []string{"s"}}
 	if name == "pool" {
-		return couponscript.Create{Name: name, Spec: "s", Pool: true, Public: true, Limit: 2}.Step()
+		create.Pool = true
+		create.Settings = settings{Public: new(true), Limit: new(int64(2))}
+		return create.Step()
 	}
-	create := couponscript.Create{Name: name, Spec: "s", Limit: pick[int64](h.dice, 0, 1, 3), Stock: 70}
-	create.ExpiresAt = pick(h.dice, time.Time{}, h.scope.clock.now.Add(30*time.Second))
+	limit := pick[int64](h.dice, 0, 1, 3)
+	expiresAt := pick(h.dice, time.Time{}, h.scope.clock.now.Add(30*time.Second))
 	if name != "a" && h.dice.oneIn(2) {
-		create.Promotion = h.promotion()
+		create.Settings = h.settingsWithWaves()
 	}
+	create.Stock = 70
+	create.Settings.Limit = &limit
+	create.Settings.ExpiresAt = &expiresAt
 	if h.dice.oneIn(4) {
-		create.Promotion.ReserveFor = new(time.Second) // which shoppers can only reserve from
+		create.Settings.ReserveFor = new(time.Second) // which shoppers can only reserve from
 	}
 	return create.Step()
 }
 
-func (h *couponHistory) promotion() couponscript.PromotionArgs {
+func (h *couponHistory) settingsWithWaves() settings {
 	waves := make([]couponscript.WaveInput, 40)
 	for n := range waves {
 		opensAt := h.scope.clock.now.Add(time.Duration(n) * time.Second)
@@ -112,8 +118,7 @@ func (h *couponHistory) promotion() couponscript.PromotionArgs {
 	args.CarryOver = new(h.dice.oneIn(2))
 	args.WaveLimit = new(h.dice.Int64N(3))
 	args.ValidFor = new(pick(h.dice, 0, time.Second))
-	args.SetsName = true
-	args.DisplayName = "name"
+	args.DisplayName = new("name")
 	return args
 }
 
@@ -140,12 +145,12 @@ func (h *couponHistory) administer(name string) codec.Step {
 		return couponscript.Withdraw{Name: "pool", Gen: gen, Limit: 2}.Step()
 	case roll < 13:
 		soon := pick(d, nil, new(time.Time), new(time.Time), new(now.Add(time.Second)))
-		return couponscript.Update{
-			Name: name, Paused: new(d.oneIn(4)), Public: pick(d, nil, new(true)),
+		return couponscript.Update{Name: name, Settings: settings{
+			Paused: new(d.oneIn(4)), Public: pick(d, nil, new(true)),
 			Limit: pick(d, nil, new(int64(1)), new(int64(4))), OpensAt: soon,
 			ClosesAt:  pick(d, nil, new(time.Time), new(time.Time), new(now.Add(3*time.Second))),
 			ExpiresAt: pick(d, nil, new(time.Time), new(time.Time), new(now.Add(2*time.Second))),
-		}.Step()
+		}}.Step()
 	case roll < 14:
 		return couponscript.Topup{Name: name, Add: pick[int64](d, 3, 3, -2), MaxStock: 200,
 			Receipt: h.receipt()}.Step()
@@ -427,7 +432,7 @@ func TestTheLoneShortcutIssuesWhatTheGeneralStepsWould(t *testing.T) {
 
 func TestALoneRequestSweepsWhatHasExpired(t *testing.T) {
 	s := newScope(t, lua.Coupon)
-	s.succeed(couponscript.Create{Name: "a", Spec: "s", Stock: 1}.Step())
+	s.succeed(couponscript.Create{Name: "a", Digests: []string{"s"}, Stock: 1}.Step())
 	s.succeed(couponscript.Topup{Name: "a", Add: 1, MaxStock: 9, Receipt: digest.Receipt("key", nil)}.Step())
 	require.NotEmpty(t, s.hash("temporary"))
 	s.clock.advance(25 * time.Hour)

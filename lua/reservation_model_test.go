@@ -161,7 +161,7 @@ func (r *listRun) recreate() {
 	}
 	r.orphans = r.model.reservations
 	r.model = listModel{stock: 4, limit: 2}
-	r.succeed(couponscript.Create{Name: "a", Limit: r.model.limit, Stock: r.model.stock}.Step())
+	r.succeed(couponscript.Create{Name: "a", Stock: r.model.stock, Settings: settings{Limit: &r.model.limit}}.Step())
 }
 
 func (r *listRun) reserve() {
@@ -275,7 +275,8 @@ func (r *listRun) topUp() {
 func (r *listRun) update() {
 	r.model.paused = r.dice.oneIn(6)
 	r.model.limit = pick[int64](r.dice, 1, 2, 3)
-	r.expect("ok", couponscript.Update{Name: "a", Paused: &r.model.paused, Limit: &r.model.limit}.Step())
+	changed := settings{Paused: &r.model.paused, Limit: &r.model.limit}
+	r.expect("ok", couponscript.Update{Name: "a", Settings: changed}.Step())
 }
 
 // moveExpiry mostly clears an expiry that has passed, so that the history goes on.
@@ -285,9 +286,9 @@ func (r *listRun) moveExpiry() {
 		at = time.Time{}
 	}
 	r.model.expiresAt = at
-	updated := r.expect("ok", couponscript.Update{Name: "a", ExpiresAt: &at}.Step())
-	if couponscript.ReadCampaignView(updated.Part()).Promotion.IsDue {
-		r.expect("ok", couponscript.Tend{Name: "a"}.Step()) // as the library does
+	updated := r.expect("ok", couponscript.Update{Name: "a", Settings: settings{ExpiresAt: &at}}.Step())
+	if couponscript.ReadCampaignView(updated.Part()).IsDue {
+		r.expect("ok", couponscript.Settle{Name: "a"}.Step()) // as the library does
 	}
 }
 
@@ -323,8 +324,8 @@ func (r *listRun) step() {
 func (r *listRun) compare() {
 	m := &r.model
 	c := couponscript.ReadCampaignView(firstPart(r.look(couponscript.Campaign{Name: "a"}.Step())))
-	require.EqualValues(r.t, len(m.inState("h")), c.Promotion.Reserved)
-	require.EqualValues(r.t, len(m.inState("w")), c.Promotion.Waitlisted)
+	require.EqualValues(r.t, len(m.inState("h")), c.Reserved)
+	require.EqualValues(r.t, len(m.inState("w")), c.Waitlisted)
 	all := slices.Concat(r.orphans, m.reservations)
 	for _, want := range all[max(len(all)-6, 0):] {
 		r.compareReservation(want)

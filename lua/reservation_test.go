@@ -33,8 +33,8 @@ func (s *scope) reservation(id string) couponscript.ReservationView {
 	return couponscript.ReadReservationView(firstPart(s.look(couponscript.Reservation{ID: id}.Step())))
 }
 
-func (s *scope) promotion() couponscript.PromotionView {
-	return couponscript.ReadCampaignView(firstPart(s.look(couponscript.Campaign{Name: "a"}.Step()))).Promotion
+func (s *scope) campaign() couponscript.CampaignView {
+	return couponscript.ReadCampaignView(firstPart(s.look(couponscript.Campaign{Name: "a"}.Step())))
 }
 
 func idOf(n int) string { return fmt.Sprint("R", n) }
@@ -52,7 +52,7 @@ func (s *scope) reserveMany(count int) {
 
 func withStock(t *testing.T, stock int64) *scope {
 	s := newScope(t, lua.Coupon)
-	s.succeed(couponscript.Create{Name: "a", Limit: 1, Stock: stock}.Step())
+	s.succeed(couponscript.Create{Name: "a", Stock: stock, Settings: settings{Limit: new(int64(1))}}.Step())
 	return s
 }
 
@@ -95,7 +95,7 @@ func TestACrowdOfLapsesIsSettledInBoundedScriptsAndRefusesNobody(t *testing.T) {
 	}
 	s.succeed(calls...)
 	for ticks, before := 0, int64(crowd); before > 0; ticks++ {
-		reserved := s.promotion().Reserved
+		reserved := s.campaign().Reserved
 		require.LessOrEqual(t, before-reserved, int64(2*codec.BatchWeight))
 		require.Less(t, reserved, before)
 		before = reserved
@@ -115,13 +115,13 @@ func TestANewcomerWaitsUntilTheWholeListHasItsOffers(t *testing.T) {
 	newcomer := couponscript.Issue{Phase: engine.Arrive, Names: []string{"a"}, Wait: time.Minute, User: "new",
 		Codes: "C"}
 	require.Equal(t, "queued", wordOf(s.run(newcomer.Step())[0]))
-	for s.promotion().Waitlisted > 0 {
+	for s.campaign().Waitlisted > 0 {
 		require.Empty(t, s.hash("coupons"))
 		s.succeed(corescript.Tick{}.Step())
 	}
 	newcomer.Phase = engine.Poll
 	assert.Equal(t, "ok", wordOf(s.run(newcomer.Step())[0]))
-	assert.EqualValues(t, listed, s.promotion().Reserved)
+	assert.EqualValues(t, listed, s.campaign().Reserved)
 }
 
 func TestPositionsAreExactWhoeverHasLeft(t *testing.T) {
@@ -230,7 +230,7 @@ func TestADamagedListStopsOnlyItsOwnOffers(t *testing.T) {
 	s.set("reservations", "1:1:0", "junk")
 	s.clock.advance(time.Minute)
 	s.succeed(corescript.Tick{}.Step())
-	assert.Zero(t, s.promotion().Reserved)
+	assert.Zero(t, s.campaign().Reserved)
 	assert.Equal(t, "sold_out", wordOf(s.run(issueTo("new", "C"))[0]))
 }
 
@@ -264,24 +264,24 @@ func TestAnExpiryThatHasPassedMovesOnlyOnceEveryReservationIsSettled(t *testing.
 	const crowd = 3000
 	s := withStock(t, crowd/2)
 	expiry := s.clock.now.Add(time.Second)
-	s.succeed(couponscript.Update{Name: "a", ExpiresAt: &expiry}.Step())
+	s.succeed(couponscript.Update{Name: "a", Settings: settings{ExpiresAt: &expiry}}.Step())
 	s.reserveMany(crowd)
 	s.clock.advance(time.Second)
 
-	reopen, tries := couponscript.Update{Name: "a", ExpiresAt: new(time.Time)}.Step(), 1
+	reopen, tries := couponscript.Update{Name: "a", Settings: settings{ExpiresAt: new(time.Time)}}.Step(), 1
 	for s.succeed(reopen).Kind == codec.Again {
 		tries++
 		require.Less(t, tries, crowd)
 	}
 	assert.GreaterOrEqual(t, tries, crowd/codec.BatchWeight, "each script's work is bounded")
-	assert.Zero(t, s.promotion().Reserved+s.promotion().Waitlisted)
+	assert.Zero(t, s.campaign().Reserved+s.campaign().Waitlisted)
 }
 
 func TestAnExpiryThatMovesInTheBatchThatReservedStillEndsTheReservation(t *testing.T) {
 	t.Parallel()
 	s := withStock(t, 1)
-	expire := couponscript.Update{Name: "a", ExpiresAt: new(s.clock.now)}.Step()
-	reopen := couponscript.Update{Name: "a", ExpiresAt: new(time.Time)}.Step()
+	expire := couponscript.Update{Name: "a", Settings: settings{ExpiresAt: new(s.clock.now)}}.Step()
+	reopen := couponscript.Update{Name: "a", Settings: settings{ExpiresAt: new(time.Time)}}.Step()
 	require.Equal(t, codec.Again, s.succeed(reservation("R", "u", time.Minute).Step(), expire, reopen).Kind)
 	require.Equal(t, codec.OK, s.succeed(reopen).Kind)
 	assert.Equal(t, "e", s.reservation("R").State)
@@ -300,8 +300,8 @@ func TestAStoredDeadlineThatOutlastsItsCampaignIsShownCappedAndThenShortened(t *
 	s.set("main", "ca", strings.Join(fields, codec.FieldSeparator))
 
 	assert.WithinDuration(t, expiry, s.reservation(idOf(0)).Deadline, 0)
-	s.succeed(couponscript.Tend{Name: "a"}.Step())
+	s.succeed(couponscript.Settle{Name: "a"}.Step())
 	s.clock.advance(time.Second)
 	s.succeed(corescript.Tick{}.Step())
-	assert.Zero(t, s.promotion().Reserved)
+	assert.Zero(t, s.campaign().Reserved)
 }

@@ -369,7 +369,7 @@ func TestALapsedWaiterRejoinsUnderItsNumberAndIsNotJudgedAgain(t *testing.T) {
 		l.beatFor("a", 2*processLife) // clears them away, which empties the line
 		l.join("a1")
 		if l.Kind == "coupon" {
-			l.succeed(couponscript.Update{Name: "c", Paused: new(true)}.Step())
+			l.succeed(couponscript.Update{Name: "c", Settings: settings{Paused: new(true)}}.Step())
 		}
 		assert.EqualValues(t, 1, l.ask("p2", engine.Poll))
 		assert.EqualValues(t, 1, l.ask("p1", engine.Poll))
@@ -388,7 +388,7 @@ func TestANumberIsNoGoodForANewCampaignOfTheSameName(t *testing.T) {
 	l := &waitingLine{newScope(t, lua.Coupon), kind, map[string]string{}, map[string]string{}}
 	l.succeed(createCampaign("c"), kind.ask("holder", engine.Arrive, ""))
 	l.join("p1")
-	paused := couponscript.Update{Name: "c", Paused: new(true)}.Step()
+	paused := couponscript.Update{Name: "c", Settings: settings{Paused: new(true)}}.Step()
 	l.succeed(couponscript.Delete{Name: "c"}.Step(), createCampaign("c"), paused)
 	assert.Equal(t, []string{"paused"}, wordsOf(l.run(kind.ask("p1", engine.Poll, l.numbers["p1"]))))
 }

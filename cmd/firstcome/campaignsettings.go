@@ -19,21 +19,10 @@ import (
 	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
-// settingFlags are what both making and changing a campaign take. Each is nil unless it is given.
-type settingFlags struct {
-	Name         *string        `env:"-" placeholder:"TEXT" help:"A name to show with each coupon."`
-	Metadata     *string        `env:"-" placeholder:"JSON" help:"An object shown with each coupon, like its worth."`
-	PerUserLimit *int           `env:"-" placeholder:"N" help:"How many a user may get: 1 at first, 0 for no limit."`
-	OpensAt      *time.Time     `env:"-" placeholder:"TIME" help:"When issuing starts, as in 2030-03-01T10:00+09:00."`
-	ClosesAt     *time.Time     `env:"-" placeholder:"TIME" help:"When issuing ends."`
-	ExpiresAt    *time.Time     `env:"-" placeholder:"TIME" help:"When redeeming ends, and issuing too."`
-	ValidFor     *time.Duration `env:"-" placeholder:"7d" help:"How long a coupon lasts from its issue."`
-	Public       *bool          `env:"-" negatable:"" help:"Let shoppers ask with their own tokens."`
-	OwnerVisible *bool          `env:"-" negatable:"" help:"Let shoppers see their own coupons, though not public."`
-
-	ReservationTTL *time.Duration `env:"-" placeholder:"10m" help:"Shoppers can only reserve, for this long."`
-
+// campaignFlags are what both making and changing a campaign take.
+type campaignFlags struct {
 	Waves waveFlags `embed:"" group:"Waves"`
+	settingFlags
 	reasonFlag
 }
 
@@ -43,9 +32,6 @@ type waveFlags struct {
 	Days  int       `env:"-" placeholder:"N" help:"How many days --daily runs."`
 	From  time.Time `env:"-" placeholder:"TIME" help:"The earliest that --daily may start; now by default."`
 	Wave  []string  `env:"-" sep:"none" placeholder:"OPENS,CLOSES,STOCK" help:"One wave; repeat it for each."`
-
-	CarryOver        *bool `env:"-" negatable:"" help:"Give what a wave leaves to the next."`
-	PerUserWaveLimit *int  `env:"-" placeholder:"N" help:"How many one user may get in each wave; 0 means no limit."`
 }
 
 func usageError(text string) error { return exitError{errors.New(text), exitUsage} }
@@ -107,7 +93,7 @@ type campaignCreate struct {
 	campaignArg
 	Stock *int64 `env:"-" placeholder:"N" help:"How many coupons to generate; with --daily, how many each day gives."`
 	Pool  bool   `env:"-" help:"Hand out imported codes instead."`
-	settingFlags
+	campaignFlags
 }
 
 func (c *campaignCreate) Run(s *session) error {
@@ -116,13 +102,9 @@ func (c *campaignCreate) Run(s *session) error {
 	if err := cmp.Or(err, wavesErr, c.checkMetadata()); err != nil {
 		return err
 	}
-	spec := wire.CampaignSpec{
-		Name: orZero(c.Name), Metadata: wire.Metadata(orZero(c.Metadata)), PerUserLimit: c.PerUserLimit,
-		OpensAt: orZero(c.OpensAt), ClosesAt: orZero(c.ClosesAt), ExpiresAt: orZero(c.ExpiresAt),
-		ValidFor: wire.Duration(orZero(c.ValidFor)), Public: orZero(c.Public), OwnerVisible: orZero(c.OwnerVisible),
-		Daily: daily, Waves: waves, ReservationTTL: wire.Duration(orZero(c.ReservationTTL)),
-		CarryOver: orZero(c.Waves.CarryOver), PerUserWaveLimit: orZero(c.Waves.PerUserWaveLimit),
-	}
+	spec := c.spec()
+	spec.Daily = daily
+	spec.Waves = waves
 	if c.Pool {
 		spec.Codes = "pool"
 	}
@@ -142,11 +124,9 @@ func (c *campaignCreate) Run(s *session) error {
 	return s.printCampaign(created, err)
 }
 
-const clearableSettings = "name,metadata,opens-at,closes-at,expires-at,valid-for,reservation-ttl"
-
 type campaignUpdate struct {
 	campaignArg
-	settingFlags
+	campaignFlags
 	Stock *int64   `env:"-" group:"Waves" placeholder:"N" help:"How many each day of --daily gives."`
 	Clear []string `env:"-" placeholder:"SETTING" enum:"${clearable}" help:"Unset a time, duration, name or metadata."`
 
@@ -160,11 +140,11 @@ func (*campaignUpdate) Help() string {
 }
 
 // changeOf returns a setting's new value, null to clear it, or nothing to keep it.
-func changeOf[T any](c *campaignUpdate, setting string, given *T) nullable.Nullable[T] {
+func changeOf[T any](given *T, flag string, cleared []string) nullable.Nullable[T] {
 	if given != nil {
 		return nullable.NewNullableWithValue(*given)
 	}
-	if slices.Contains(c.Clear, setting) {
+	if slices.Contains(cleared, flag) {
 		return nullable.NewNullNullable[T]()
 	}
 	return nil
@@ -184,17 +164,9 @@ func (c *campaignUpdate) Run(s *session, command *kong.Context) error {
 			return usageError("--" + setting + " is both given and cleared")
 		}
 	}
-	update := wire.CampaignUpdate{
-		Name:           changeOf(c, "name", c.Name),
-		Metadata:       changeOf(c, "metadata", (*wire.Metadata)(c.Metadata)),
-		OpensAt:        changeOf(c, "opens-at", c.OpensAt),
-		ClosesAt:       changeOf(c, "closes-at", c.ClosesAt),
-		ExpiresAt:      changeOf(c, "expires-at", c.ExpiresAt),
-		ValidFor:       changeOf(c, "valid-for", (*wire.Duration)(c.ValidFor)),
-		ReservationTTL: changeOf(c, "reservation-ttl", (*wire.Duration)(c.ReservationTTL)),
-		PerUserLimit:   c.PerUserLimit, Public: c.Public, OwnerVisible: c.OwnerVisible,
-		Daily: daily, Waves: waves, CarryOver: c.Waves.CarryOver, PerUserWaveLimit: c.Waves.PerUserWaveLimit,
-	}
+	update := c.update(c.Clear)
+	update.Daily = daily
+	update.Waves = waves
 	if reflect.ValueOf(update).IsZero() {
 		return usageError("give a setting to change; --help lists them")
 	}

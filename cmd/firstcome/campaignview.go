@@ -37,7 +37,7 @@ func (s *session) printSettings(c wire.Campaign, err error) error {
 }
 
 func limitOf(limit int) string {
-	if limit == 0 {
+	if limit <= 0 {
 		return "none"
 	}
 	return strconv.Itoa(limit)
@@ -56,28 +56,15 @@ func settingsOf(c wire.Campaign) string {
 		lock = strings.TrimSpace("held " + c.LockOwner)
 	}
 	r := c.Refused
-	return strings.Join([]string{
-		"name\t" + cmp.Or(c.Name, "-"),
-		"metadata\t" + cmp.Or(string(c.Metadata), "-"),
-		"codes\t" + string(c.Codes),
-		"public\t" + strconv.FormatBool(c.Public),
-		"owner visible\t" + strconv.FormatBool(c.OwnerVisible),
-		"paused\t" + strconv.FormatBool(c.Paused),
-		"per user limit\t" + limitOf(c.PerUserLimit),
-		"per user wave limit\t" + limitOf(c.PerUserWaveLimit),
-		"carry over\t" + strconv.FormatBool(c.CarryOver),
-		"opens at\t" + localTime(c.OpensAt),
-		"closes at\t" + localTime(c.ClosesAt),
-		"expires at\t" + localTime(c.ExpiresAt),
-		"valid for\t" + durationOf(c.ValidFor),
-		"reservation ttl\t" + durationOf(c.ReservationTTL),
-		"created at\t" + localTime(c.CreatedAt),
-		"version\t" + c.Version,
-		"restocked\t" + strconv.FormatInt(c.Restocked, 10),
-		"lock\t" + lock,
+	return strings.Join(append(settingRows(c),
+		"codes\t"+string(c.Codes),
+		"created at\t"+localTime(c.CreatedAt),
+		"version\t"+c.Version,
+		"restocked\t"+strconv.FormatInt(c.Restocked, 10),
+		"lock\t"+lock,
 		fmt.Sprintf("refused\t%d sold out, %d limit reached, %d not open, %d paused, %d closed, %d busy",
 			r.SoldOut, r.LimitReached, r.NotOpen, r.Paused, r.Closed, r.Busy),
-	}, "\n")
+	), "\n")
 }
 
 func wavesOf(c wire.Campaign) string {

@@ -164,7 +164,9 @@ func TestNothingIsChargedJustBeforeTheCampaignExpires(t *testing.T) {
 	s := newSale(t)
 	ann := s.admit()
 	id, soon := s.reserve(ann).ID, time.Now().Add(chargeTime-time.Second)
-	_, err := s.issuer.UpdateCampaign(t.Context(), s.pass, coupon.CampaignUpdate{ExpiresAt: &soon})
+	update := coupon.UpdateRequest{Campaign: s.pass}
+	update.ExpiresAt = &soon
+	_, err := s.issuer.UpdateCampaign(t.Context(), update)
 	require.NoError(t, err)
 	assert.Equal(t, outcomeTooLate, s.pay(ann, id))
 	s.assertSold(0)
@@ -191,7 +193,8 @@ func TestACampaignThatIsDeletedDuringAPaymentIsRefunded(t *testing.T) {
 			if isInterrupted {
 				interrupt()
 			}
-			assert.NoError(t, s.issuer.DeleteCampaign(t.Context(), s.pass))
+			_, err := s.issuer.DeleteCampaign(t.Context(), coupon.DeleteRequest{Campaign: s.pass})
+			assert.NoError(t, err)
 		})
 		want := map[bool]outcome{false: outcomeRefunded, true: outcomeUnknown}[isInterrupted]
 		assert.Equal(t, want, s.checkout.pay(firstTry, ann.user, id, false))

@@ -72,3 +72,11 @@ func Nullable[T any](value *T, format func(T) string) string {
 	}
 	return format(*value)
 }
+
+// NullableText is [Nullable] for a text. One that is given starts with "=", as it may be empty.
+func NullableText(text *string) string {
+	if text == nil {
+		return ""
+	}
+	return "=" + *text
+}

@@ -5,55 +5,9 @@ import "slices"
 var coupon = Program{
 	Kind:    "coupon",
 	Keys:    []string{"coupons", "users", "receipts", "ranks", "index", "events", "details", "reservations"},
-	Layouts: slices.Concat(couponRecords, couponViews, reservationLayouts),
+	Layouts: slices.Concat(campaignLayouts(), couponRecords, couponViews, reservationLayouts),
 	Writes:  slices.Concat(couponWrites, reservationWrites),
 	Reads:   slices.Concat(couponReads, reservationReads),
-}
-
-// campaignFields are those that a campaign's record and its view both have in format 1.
-// A new field goes after them, in whichever of the two needs it.
-var campaignFields = []Field{
-	text("gen"),   // a number that no other campaign of the namespace ever has
-	text("spec"),  // the digest of the settings that it was created with
-	text("token"), // of the latest hold on its lock
-	text("owner"), // of that hold
-	flag("pool"),
-	flag("public"),
-	flag("paused"),
-	integer("limit"),       // for each user; 0 is none
-	integer("widestLimit"), // that it has ever had, for the audit
-	instant("opensAt"),
-	instant("closesAt"),
-	instant("expiresAt"),
-	instant("createdAt").verbatim(),
-	integer("firstEvent").verbatim(),
-	integer("stock"),
-	integer("issued"),
-	integer("restocked"),
-	integer("redeemed"),
-	integer("revoked"),
-	integer("pending"),
-	instant("heldUntil"),
-	integer("refusedSoldOut"),
-	integer("refusedLimitReached"),
-	integer("refusedNotOpen"),
-	integer("refusedPaused"),
-	integer("refusedClosed"),
-	integer("refusedBusy"),
-}
-
-// promotionFields are the fields of format 2 that a campaign's record and its view both have.
-var promotionFields = []Field{
-	flag("extended"), // it has, or has had, any setting of format 2
-	flag("ownerVisible"),
-	duration("validFor"),
-	integer("waveCount"),
-	flag("carryOver"),
-	integer("waveLimit"), // for each user; 0 is none
-	integer("widestWaveLimit"),
-	duration("reserveFor"),
-	integer("reserved"),
-	integer("waitlisted"),
 }
 
 var couponRecords = []Layout{
@@ -70,17 +24,6 @@ var couponRecords = []Layout{
 		Later: []Field{
 			instant("freesAt"), // as for a campaign, for the reservations whose campaigns have all been deleted
 		},
-	},
-	{
-		Name: "campaign", Role: Record, Doc: "a campaign's settings and counts", Fields: campaignFields,
-		Later: slices.Concat(promotionFields, []Field{
-			integer("waveCursor"), // the number of the first wave that had not closed when it was last looked at
-			integer("slots"),      // that its waiting list has ever given
-			instant("lapsesAt"),   // no held reservation lapses before this; 0 if none is held
-			instant("freesAt"),    // likewise for the freeing of finished ones
-			instant("timerAt"),    // that its timer is set for
-			instant("lapsesBy"),   // no held reservation lapses after this; 0 if that is not known
-		}),
 	},
 	{
 		Name: "details", Role: Record, Doc: "what describes a campaign, and issuing never reads",
@@ -130,7 +73,7 @@ var couponRecords = []Layout{
 		Forms: []Form{
 			{"unissued", []string{"gen", "spelling", "state", "rank"}},
 			{"granted", []string{"gen", "spelling", "previous", "receipt", "state", "rank", "issuedAt", "user"}},
-			{"extended", []string{
+			{"withTerms", []string{
 				"gen", "spelling", "previous", "receipt", "state", "rank", "issuedAt", "user", "wave", "validSeconds",
 			}},
 		},
@@ -182,16 +125,8 @@ var grantedFields = []Field{
 	text("user"),
 }
 
-// Events and uncollected outcomes store the first four of these, so those too only gain fields at the end.
+// Events and uncollected outcomes store the first three of these, so those too only gain fields at the end.
 var couponViews = []Layout{
-	{
-		Name: "campaign", Role: View, From: "campaign", Doc: "a campaign at one moment",
-		Fields: slices.Concat(
-			[]Field{text("name"), instant("asOf").verbatim().given(), integer("waiting").given()},
-			campaignFields,
-			[]Field{nested("promotion", "promotion").given()}, // empty unless it is extended
-		),
-	},
 	{
 		Name: "coupon", Role: View, From: "coupon", Doc: "a coupon",
 		Fields: slices.Concat(grantedFields, []Field{
@@ -226,22 +161,6 @@ var couponViews = []Layout{
 			instant("expiresAt").verbatim(),
 			integer("wave").verbatim(),
 		},
-	},
-	{
-		Name: "promotion", Role: View, From: "campaign", Doc: "what format 2 adds to a campaign",
-		Fields: slices.Concat(promotionFields, []Field{
-			text("displayName").given(),
-			text("metadata").given(),
-			instant("nextOpensAt").given(),
-			flag("isDue").given(), // something is, that a read cannot settle: see lua/coupon/reservation/settlement.lua
-			// The wave that is open, or else the next. Its number is 0 if there is none.
-			integer("waveNumber").given(),
-			instant("waveOpensAt").given(),
-			instant("waveClosesAt").given(),
-			integer("waveStock").given(),
-			integer("waveTaken").given(),
-			integer("waveRemaining").given(),
-		}),
 	},
 	{
 		Name: "hold", Role: View, Doc: "a hold on campaign locks",
@@ -292,22 +211,8 @@ var issueArgs = []Field{
 // author is that of the events which a step writes: see lua/coupon/feed/events.lua.
 var author = text("author")
 
-// promotionArgs are the settings of format 2, for making or changing a campaign: see lua/coupon/campaign/settings.lua.
-var promotionArgs = &Group{"promotion", []Field{
-	flag("ownerVisible").nullable(),
-	duration("validFor").nullable(),
-	flag("carryOver").nullable(),
-	integer("waveLimit").nullable(),
-	duration("reserveFor").nullable(),
-	flag("setsName"),
-	text("displayName"),
-	flag("setsMetadata"),
-	text("metadata"),
-	list("waves"),
-	flag("daily"),
-	integer("maxWaves"),
-	integer("maxStock"),
-}}
+// settings are the arguments that making and changing a campaign share.
+var settings = settingsArgs()
 
 var couponWrites = []Step{
 	{Name: "issue", Shared: 1, Args: issueArgs},
@@ -324,14 +229,11 @@ var couponWrites = []Step{
 	}},
 	{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
 	{Name: "unlock", Urgent: true, Args: []Field{text("secret")}},
-	{Name: "create", Weight: 4, Urgent: true, Group: promotionArgs, Args: []Field{
-		text("name"), text("spec"), flag("pool"), flag("public"), integer("limit"),
-		instant("opensAt"), instant("closesAt"), instant("expiresAt"), integer("stock"), author,
+	{Name: "create", Weight: 4, Urgent: true, Group: settings, Args: []Field{
+		text("name"), list("digests"), flag("pool"), integer("stock"), author,
 	}},
-	{Name: "update", Weight: 4, Urgent: true, Group: promotionArgs, Args: []Field{
-		text("name"), flag("paused").nullable(), flag("public").nullable(), integer("limit").nullable(),
-		instant("opensAt").nullable(), instant("closesAt").nullable(), instant("expiresAt").nullable(),
-		text("receipt"), text("ifVersion"), author,
+	{Name: "update", Weight: 4, Urgent: true, Group: settings, Args: []Field{
+		text("name"), text("receipt"), text("sortedReceipt"), text("ifVersion"), author,
 	}},
 	{Name: "topup", Weight: 4, Urgent: true, Args: []Field{
 		text("name"), integer("add"), integer("maxStock"), text("receipt"), text("ifVersion"), author,
@@ -350,12 +252,11 @@ var couponWrites = []Step{
 
 var couponReads = []Step{
 	{Name: "campaign", Args: []Field{text("name"), flag("withWaves")}},
-	{Name: "campaigns", Args: []Field{text("after"), integer("limit")}},
+	{Name: "campaigns", Args: []Field{text("after"), integer("limit"), flag("publicOnly")}},
 	{Name: "coupon", Args: []Field{list("keys")}},
 	{Name: "events", Args: []Field{integer("after").nullable(), integer("limit"), flag("overlap")}},
 	{Name: "examine", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit")}},
 	{Name: "history", Args: []Field{text("name"), integer("before").nullable(), integer("limit")}},
-	{Name: "offered", Args: []Field{text("after"), text("passed"), integer("limit")}},
 	{Name: "owned", Args: []Field{text("user"), text("gen"), integer("rank"), integer("limit"), flag("publicOnly")}},
 	{Name: "position", Args: []Field{text("receipt"), flag("publicOnly")}},
 	{Name: "ranked", Args: []Field{text("name"), text("gen"), integer("after"), integer("limit"), flag("pendingOnly")}},

@@ -20,10 +20,10 @@ var reservationLayouts = []Layout{
 			instant("heldAt").verbatim(),
 			instant("deadline").verbatim(),
 			instant("endedAt").verbatim(),
-			text("cause"), // why it expired, unless its deadline passed
-			text("waves"), // a list, of the wave that each campaign's unit is from
-			text("keys"),  // a list, of its coupons
-			text("asked"), // if it has a receipt: the ttl that its request gave, which is 0 for none
+			text("cause"),     // why it expired, unless its deadline passed
+			text("waves"),     // a list, of the wave that each campaign's unit is from
+			text("keys"),      // a list, of its coupons
+			flag("customTTL"), // it has a receipt, and its request asked for another ttl than the default
 		},
 	},
 	{
@@ -53,12 +53,12 @@ var reservationLayouts = []Layout{
 var reservationWrites = []Step{
 	{Name: "reserve", Args: []Field{
 		text("phase"), list("names").verbatim(), duration("wait"), flag("publicOnly"), text("user"), text("receipt"),
-		text("id"), duration("ttl"), flag("waitlist"), text("sharedReceipt"),
+		text("id"), duration("ttl"), flag("waitlist"),
 	}},
 	{Name: "confirm", Urgent: true, Args: []Field{text("phase"), text("id"), duration("wait"), text("codes")}},
 	{Name: "extend", Weight: 2, Urgent: true, Args: []Field{text("id"), duration("ttl")}},
 	{Name: "release", Weight: 2, Urgent: true, Args: []Field{text("id"), text("shopper"), author}},
-	{Name: "tend", Args: []Field{text("name")}},
+	{Name: "settle", Args: []Field{text("name")}},
 }
 
 var reservationReads = []Step{

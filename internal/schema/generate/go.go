@@ -121,6 +121,8 @@ func goTexts(s *source, owner string, fields []schema.Field) {
 	for _, field := range fields {
 		value := owner + "." + exported(field.Name)
 		switch {
+		case field.Nullable && field.Type == schema.Text:
+			value = fmt.Sprintf("codec.NullableText(%s)", value)
 		case field.Nullable:
 			value = fmt.Sprintf("codec.Nullable(%s, codec.%s)", value, goTypes[field.Type].codec)
 		case field.Type != schema.Text:

@@ -61,6 +61,8 @@ func luaArgument(s *source, indent string, field schema.Field, position string) 
 	switch {
 	case field.Nullable && field.Type == schema.Bool:
 		value = fmt.Sprintf("({ ['0'] = false, ['1'] = true })[%s]", text)
+	case field.Nullable && field.Type == schema.Text:
+		value = fmt.Sprintf("string.match(%s, '^=(.*)')", text)
 	case field.Nullable:
 		value = "tonumber(" + text + ")"
 	case luaType(field) == schema.Int:

@@ -59,7 +59,7 @@ func generate() (map[string]string, error) {
 		}
 	}
 	files["lua/keys.gen.go"], err = goKeys()
-	return files, err
+	return files, errors.Join(err, addSettings(files))
 }
 
 var roleNames = map[schema.Role]string{schema.Record: "record", schema.View: "view", schema.Input: "input"}

@@ -200,17 +200,21 @@ func (v Unlock) Step() codec.Step {
 	}
 }
 
-// PromotionArgs holds arguments that several steps have.
-type PromotionArgs struct {
-	OwnerVisible *bool
+// SettingsArgs holds arguments that several steps have.
+type SettingsArgs struct {
+	DisplayName  *string
+	Metadata     *string
+	Paused       *bool
+	Limit        *int64
+	OpensAt      *time.Time
+	ClosesAt     *time.Time
+	ExpiresAt    *time.Time
 	ValidFor     *time.Duration
-	CarryOver    *bool
-	WaveLimit    *int64
 	ReserveFor   *time.Duration
-	SetsName     bool
-	DisplayName  string
-	SetsMetadata bool
-	Metadata     string
+	CarryOver    *bool
+	Public       *bool
+	OwnerVisible *bool
+	WaveLimit    *int64
 	Waves        []string
 	Daily        bool
 	MaxWaves     int64
@@ -219,17 +223,12 @@ type PromotionArgs struct {
 
 // Create holds the arguments of lua/coupon/steps/create.lua.
 type Create struct {
-	Name      string
-	Spec      string
-	Pool      bool
-	Public    bool
-	Limit     int64
-	OpensAt   time.Time
-	ClosesAt  time.Time
-	ExpiresAt time.Time
-	Stock     int64
-	Author    string
-	Promotion PromotionArgs
+	Name     string
+	Digests  []string
+	Pool     bool
+	Stock    int64
+	Author   string
+	Settings SettingsArgs
 }
 
 // Step encodes the call.
@@ -240,45 +239,39 @@ func (v Create) Step() codec.Step {
 		Urgent: true,
 		Args: []string{
 			v.Name,
-			v.Spec,
+			codec.List(v.Digests),
 			codec.Bool(v.Pool),
-			codec.Bool(v.Public),
-			codec.Int(v.Limit),
-			codec.Time(v.OpensAt),
-			codec.Time(v.ClosesAt),
-			codec.Time(v.ExpiresAt),
 			codec.Int(v.Stock),
 			v.Author,
-			codec.Nullable(v.Promotion.OwnerVisible, codec.Bool),
-			codec.Nullable(v.Promotion.ValidFor, codec.Duration),
-			codec.Nullable(v.Promotion.CarryOver, codec.Bool),
-			codec.Nullable(v.Promotion.WaveLimit, codec.Int),
-			codec.Nullable(v.Promotion.ReserveFor, codec.Duration),
-			codec.Bool(v.Promotion.SetsName),
-			v.Promotion.DisplayName,
-			codec.Bool(v.Promotion.SetsMetadata),
-			v.Promotion.Metadata,
-			codec.List(v.Promotion.Waves),
-			codec.Bool(v.Promotion.Daily),
-			codec.Int(v.Promotion.MaxWaves),
-			codec.Int(v.Promotion.MaxStock),
+			codec.NullableText(v.Settings.DisplayName),
+			codec.NullableText(v.Settings.Metadata),
+			codec.Nullable(v.Settings.Paused, codec.Bool),
+			codec.Nullable(v.Settings.Limit, codec.Int),
+			codec.Nullable(v.Settings.OpensAt, codec.Time),
+			codec.Nullable(v.Settings.ClosesAt, codec.Time),
+			codec.Nullable(v.Settings.ExpiresAt, codec.Time),
+			codec.Nullable(v.Settings.ValidFor, codec.Duration),
+			codec.Nullable(v.Settings.ReserveFor, codec.Duration),
+			codec.Nullable(v.Settings.CarryOver, codec.Bool),
+			codec.Nullable(v.Settings.Public, codec.Bool),
+			codec.Nullable(v.Settings.OwnerVisible, codec.Bool),
+			codec.Nullable(v.Settings.WaveLimit, codec.Int),
+			codec.List(v.Settings.Waves),
+			codec.Bool(v.Settings.Daily),
+			codec.Int(v.Settings.MaxWaves),
+			codec.Int(v.Settings.MaxStock),
 		},
 	}
 }
 
 // Update holds the arguments of lua/coupon/steps/update.lua.
 type Update struct {
-	Name      string
-	Paused    *bool
-	Public    *bool
-	Limit     *int64
-	OpensAt   *time.Time
-	ClosesAt  *time.Time
-	ExpiresAt *time.Time
-	Receipt   string
-	IfVersion string
-	Author    string
-	Promotion PromotionArgs
+	Name          string
+	Receipt       string
+	SortedReceipt string
+	IfVersion     string
+	Author        string
+	Settings      SettingsArgs
 }
 
 // Step encodes the call.
@@ -289,28 +282,27 @@ func (v Update) Step() codec.Step {
 		Urgent: true,
 		Args: []string{
 			v.Name,
-			codec.Nullable(v.Paused, codec.Bool),
-			codec.Nullable(v.Public, codec.Bool),
-			codec.Nullable(v.Limit, codec.Int),
-			codec.Nullable(v.OpensAt, codec.Time),
-			codec.Nullable(v.ClosesAt, codec.Time),
-			codec.Nullable(v.ExpiresAt, codec.Time),
 			v.Receipt,
+			v.SortedReceipt,
 			v.IfVersion,
 			v.Author,
-			codec.Nullable(v.Promotion.OwnerVisible, codec.Bool),
-			codec.Nullable(v.Promotion.ValidFor, codec.Duration),
-			codec.Nullable(v.Promotion.CarryOver, codec.Bool),
-			codec.Nullable(v.Promotion.WaveLimit, codec.Int),
-			codec.Nullable(v.Promotion.ReserveFor, codec.Duration),
-			codec.Bool(v.Promotion.SetsName),
-			v.Promotion.DisplayName,
-			codec.Bool(v.Promotion.SetsMetadata),
-			v.Promotion.Metadata,
-			codec.List(v.Promotion.Waves),
-			codec.Bool(v.Promotion.Daily),
-			codec.Int(v.Promotion.MaxWaves),
-			codec.Int(v.Promotion.MaxStock),
+			codec.NullableText(v.Settings.DisplayName),
+			codec.NullableText(v.Settings.Metadata),
+			codec.Nullable(v.Settings.Paused, codec.Bool),
+			codec.Nullable(v.Settings.Limit, codec.Int),
+			codec.Nullable(v.Settings.OpensAt, codec.Time),
+			codec.Nullable(v.Settings.ClosesAt, codec.Time),
+			codec.Nullable(v.Settings.ExpiresAt, codec.Time),
+			codec.Nullable(v.Settings.ValidFor, codec.Duration),
+			codec.Nullable(v.Settings.ReserveFor, codec.Duration),
+			codec.Nullable(v.Settings.CarryOver, codec.Bool),
+			codec.Nullable(v.Settings.Public, codec.Bool),
+			codec.Nullable(v.Settings.OwnerVisible, codec.Bool),
+			codec.Nullable(v.Settings.WaveLimit, codec.Int),
+			codec.List(v.Settings.Waves),
+			codec.Bool(v.Settings.Daily),
+			codec.Int(v.Settings.MaxWaves),
+			codec.Int(v.Settings.MaxStock),
 		},
 	}
 }
@@ -476,16 +468,15 @@ func (v Trim) Step() codec.Step {
 
 // Reserve holds the arguments of lua/coupon/steps/reserve.lua.
 type Reserve struct {
-	Phase         string
-	Names         []string
-	Wait          time.Duration
-	PublicOnly    bool
-	User          string
-	Receipt       string
-	ID            string
-	TTL           time.Duration
-	Waitlist      bool
-	SharedReceipt string
+	Phase      string
+	Names      []string
+	Wait       time.Duration
+	PublicOnly bool
+	User       string
+	Receipt    string
+	ID         string
+	TTL        time.Duration
+	Waitlist   bool
 }
 
 // Step encodes the call.
@@ -502,7 +493,6 @@ func (v Reserve) Step() codec.Step {
 			v.ID,
 			codec.Duration(v.TTL),
 			codec.Bool(v.Waitlist),
-			v.SharedReceipt,
 		},
 	}
 }
@@ -569,15 +559,15 @@ func (v Release) Step() codec.Step {
 	}
 }
 
-// Tend holds the arguments of lua/coupon/steps/tend.lua.
-type Tend struct {
+// Settle holds the arguments of lua/coupon/steps/settle.lua.
+type Settle struct {
 	Name string
 }
 
 // Step encodes the call.
-func (v Tend) Step() codec.Step {
+func (v Settle) Step() codec.Step {
 	return codec.Step{
-		Name: "tend",
+		Name: "settle",
 		Args: []string{
 			v.Name,
 		},
@@ -603,8 +593,9 @@ func (v Campaign) Step() codec.Step {
 
 // Campaigns holds the arguments of lua/coupon/reads/campaigns.lua.
 type Campaigns struct {
-	After string
-	Limit int64
+	After      string
+	Limit      int64
+	PublicOnly bool
 }
 
 // Step encodes the call.
@@ -614,6 +605,7 @@ func (v Campaigns) Step() codec.Step {
 		Args: []string{
 			v.After,
 			codec.Int(v.Limit),
+			codec.Bool(v.PublicOnly),
 		},
 	}
 }
@@ -687,25 +679,6 @@ func (v History) Step() codec.Step {
 		Args: []string{
 			v.Name,
 			codec.Nullable(v.Before, codec.Int),
-			codec.Int(v.Limit),
-		},
-	}
-}
-
-// Offered holds the arguments of lua/coupon/reads/offered.lua.
-type Offered struct {
-	After  string
-	Passed string
-	Limit  int64
-}
-
-// Step encodes the call.
-func (v Offered) Step() codec.Step {
-	return codec.Step{
-		Name: "offered",
-		Args: []string{
-			v.After,
-			v.Passed,
 			codec.Int(v.Limit),
 		},
 	}
@@ -873,41 +846,6 @@ func (v Changes) Step() codec.Step {
 	}
 }
 
-// WaveRecord is a stretch of time with a stock of its own.
-type WaveRecord struct {
-	OpensAt  time.Time
-	ClosesAt time.Time
-	Stock    int64
-	Taken    int64
-	Through  int64
-}
-
-// ReadWaveRecord reads a WaveRecord.
-func ReadWaveRecord(f codec.Fields) (v WaveRecord) {
-	v.OpensAt = f.Time()
-	v.ClosesAt = f.Time()
-	v.Stock = f.Int()
-	v.Taken = f.Int()
-	v.Through = f.Int()
-	return v
-}
-
-// WaveInput is a wave as an operator gives it.
-type WaveInput struct {
-	OpensAt  time.Time
-	ClosesAt time.Time
-	Stock    int64
-}
-
-// Fields returns the text of each field.
-func (v WaveInput) Fields() []string {
-	return []string{
-		codec.Time(v.OpensAt),
-		codec.Time(v.ClosesAt),
-		codec.Int(v.Stock),
-	}
-}
-
 // CampaignView is a campaign at one moment.
 type CampaignView struct {
 	Name                string
@@ -940,7 +878,26 @@ type CampaignView struct {
 	RefusedPaused       int64
 	RefusedClosed       int64
 	RefusedBusy         int64
-	Promotion           PromotionView
+	HasDetails          bool
+	OwnerVisible        bool
+	ValidFor            time.Duration
+	WaveCount           int64
+	CarryOver           bool
+	WaveLimit           int64
+	WidestWaveLimit     int64
+	ReserveFor          time.Duration
+	Reserved            int64
+	Waitlisted          int64
+	DisplayName         string
+	Metadata            string
+	NextOpensAt         time.Time
+	IsDue               bool
+	WaveNumber          int64
+	WaveOpensAt         time.Time
+	WaveClosesAt        time.Time
+	WaveStock           int64
+	WaveTaken           int64
+	WaveRemaining       int64
 }
 
 // ReadCampaignView reads a CampaignView.
@@ -975,8 +932,62 @@ func ReadCampaignView(f codec.Fields) (v CampaignView) {
 	v.RefusedPaused = f.Int()
 	v.RefusedClosed = f.Int()
 	v.RefusedBusy = f.Int()
-	v.Promotion = ReadPromotionView(f)
+	v.HasDetails = f.Bool()
+	v.OwnerVisible = f.Bool()
+	v.ValidFor = f.Duration()
+	v.WaveCount = f.Int()
+	v.CarryOver = f.Bool()
+	v.WaveLimit = f.Int()
+	v.WidestWaveLimit = f.Int()
+	v.ReserveFor = f.Duration()
+	v.Reserved = f.Int()
+	v.Waitlisted = f.Int()
+	v.DisplayName = f.Text()
+	v.Metadata = f.Text()
+	v.NextOpensAt = f.Time()
+	v.IsDue = f.Bool()
+	v.WaveNumber = f.Int()
+	v.WaveOpensAt = f.Time()
+	v.WaveClosesAt = f.Time()
+	v.WaveStock = f.Int()
+	v.WaveTaken = f.Int()
+	v.WaveRemaining = f.Int()
 	return v
+}
+
+// WaveRecord is a stretch of time with a stock of its own.
+type WaveRecord struct {
+	OpensAt  time.Time
+	ClosesAt time.Time
+	Stock    int64
+	Taken    int64
+	Through  int64
+}
+
+// ReadWaveRecord reads a WaveRecord.
+func ReadWaveRecord(f codec.Fields) (v WaveRecord) {
+	v.OpensAt = f.Time()
+	v.ClosesAt = f.Time()
+	v.Stock = f.Int()
+	v.Taken = f.Int()
+	v.Through = f.Int()
+	return v
+}
+
+// WaveInput is a wave as an operator gives it.
+type WaveInput struct {
+	OpensAt  time.Time
+	ClosesAt time.Time
+	Stock    int64
+}
+
+// Fields returns the text of each field.
+func (v WaveInput) Fields() []string {
+	return []string{
+		codec.Time(v.OpensAt),
+		codec.Time(v.ClosesAt),
+		codec.Int(v.Stock),
+	}
 }
 
 // CouponView is a coupon.
@@ -1068,55 +1079,6 @@ func ReadBriefView(f codec.Fields) (v BriefView) {
 	v.Code = f.Text()
 	v.ExpiresAt = f.Time()
 	v.Wave = f.Int()
-	return v
-}
-
-// PromotionView is what format 2 adds to a campaign.
-type PromotionView struct {
-	Extended        bool
-	OwnerVisible    bool
-	ValidFor        time.Duration
-	WaveCount       int64
-	CarryOver       bool
-	WaveLimit       int64
-	WidestWaveLimit int64
-	ReserveFor      time.Duration
-	Reserved        int64
-	Waitlisted      int64
-	DisplayName     string
-	Metadata        string
-	NextOpensAt     time.Time
-	IsDue           bool
-	WaveNumber      int64
-	WaveOpensAt     time.Time
-	WaveClosesAt    time.Time
-	WaveStock       int64
-	WaveTaken       int64
-	WaveRemaining   int64
-}
-
-// ReadPromotionView reads a PromotionView.
-func ReadPromotionView(f codec.Fields) (v PromotionView) {
-	v.Extended = f.Bool()
-	v.OwnerVisible = f.Bool()
-	v.ValidFor = f.Duration()
-	v.WaveCount = f.Int()
-	v.CarryOver = f.Bool()
-	v.WaveLimit = f.Int()
-	v.WidestWaveLimit = f.Int()
-	v.ReserveFor = f.Duration()
-	v.Reserved = f.Int()
-	v.Waitlisted = f.Int()
-	v.DisplayName = f.Text()
-	v.Metadata = f.Text()
-	v.NextOpensAt = f.Time()
-	v.IsDue = f.Bool()
-	v.WaveNumber = f.Int()
-	v.WaveOpensAt = f.Time()
-	v.WaveClosesAt = f.Time()
-	v.WaveStock = f.Int()
-	v.WaveTaken = f.Int()
-	v.WaveRemaining = f.Int()
 	return v
 }
 

@@ -100,11 +100,6 @@ local function areFree(list)
   return true
 end
 
-local function view(campaign)
-  local promotion = campaign.extended and require('coupon.campaign.settings').view(campaign) or ''
-  return require('coupon.gen.campaign_view').encode(campaign, context.nowText, lineLength(campaign), promotion)
-end
-
 return {
   find = find,
   findAll = findAll,
@@ -116,5 +111,5 @@ return {
   areFree = areFree,
   settleLater = settleLater,
   toSettle = toSettle,
-  view = view,
+  lineLength = lineLength,
 }

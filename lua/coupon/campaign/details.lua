@@ -9,19 +9,25 @@ local records = require 'core.store.records'
 
 local stored = hash.new(keys.details)
 
-local function isEmpty(record)
-  return record.displayName == '' and record.metadata == ''
-end
+local byGen = records.new(stored, '', codec)
 
-local byGen = records.new(stored, '', codec, isEmpty)
-
--- Returns a campaign's record, which may be blank.
+-- Returns a campaign's record, which may be blank, and is only to be read.
 local function of(campaign)
-  return records.find(byGen, campaign.gen) or records.add(byGen, campaign.gen)
+  return campaign.hasDetails and records.find(byGen, campaign.gen) or codec.decode(codec.BLANK)
 end
 
 local function remove(campaign)
-  records.remove(byGen, campaign.gen)
+  if campaign.hasDetails then records.remove(byGen, campaign.gen) end
+  campaign.hasDetails = false
 end
 
-return { hash = stored, of = of, remove = remove }
+-- The caller must mark the campaign as changed.
+local function set(campaign, field, value)
+  local record = records.find(byGen, campaign.gen) or records.add(byGen, campaign.gen)
+  record[field] = value
+  record.changed = true
+  campaign.hasDetails = true
+  if codec.encode(record) == codec.BLANK then remove(campaign) end
+end
+
+return { hash = stored, of = of, set = set, remove = remove }

@@ -1,7 +1,12 @@
--- The sorted set 'index', ordered by its members: 'c<name>' for each campaign, and
--- 'p<gen> FIELD <padded rank>' for each pending coupon. It also has two schedules of a campaign's reservations,
--- whose members are '<letter><gen> FIELD <padded time><id>': h for when held ones lapse, and x for when
--- finished ones are freed. The gen 0 has those whose campaigns have all been deleted.
+-- The sorted set 'index', ordered by its members:
+--
+--   c<name>                           a campaign
+--   o<name>                           a public one, which is on offer to shoppers
+--   p<gen> FIELD <padded rank>        a pending coupon
+--   h<gen> FIELD <padded time><id>    the schedule of when a campaign's held reservations lapse
+--   x<gen> FIELD <padded time><id>    the schedule of when its finished ones are freed
+--
+-- The gen 0 has the reservations whose campaigns have all been deleted.
 
 local keys = require 'coupon.gen.keys'
 local sorted_set = require 'core.store.sorted_set'
@@ -25,6 +30,14 @@ end
 
 function index.removeCampaign(name)
   sorted_set.remove(set, 'c' .. name)
+end
+
+function index.setPublic(name, isPublic)
+  if isPublic then
+    sorted_set.put(set, 'o' .. name, '0')
+  else
+    sorted_set.remove(set, 'o' .. name)
+  end
 end
 
 function index.addPending(gen, rank)
@@ -81,15 +94,12 @@ end
 
 -- The rest are for reads, so they do not look in the buffer.
 
-function index.namesAfter(name, limit)
-  local names = redis.call('ZRANGEBYLEX', keys.index, '(c' .. name, '(d', 'LIMIT', '0', limit)
+function index.namesAfter(name, limit, publicOnly)
+  local from, to = '(c', '(d'
+  if publicOnly then from, to = '(o', '(p' end
+  local names = redis.call('ZRANGEBYLEX', keys.index, from .. name, to, 'LIMIT', '0', limit)
   for i = 1, #names do names[i] = string.sub(names[i], 2) end
   return names
-end
-
--- Counts the campaigns that sort after one name, up to and with another.
-function index.countNames(after, through)
-  return redis.call('ZLEXCOUNT', keys.index, '(c' .. after, '[c' .. through)
 end
 
 function index.pendingRanksAfter(gen, rank, limit)

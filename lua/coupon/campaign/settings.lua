@@ -1,97 +1,116 @@
--- The settings that format 2 adds to a campaign, as the steps create and update are given them:
+-- A campaign's settings, as the steps create and update are given them. To create is to update a blank campaign.
 --
---   ownerVisible, validFor, carryOver, waveLimit, reserveFor   each nil to keep it
---   displayName, metadata                                      used only if setsName, or setsMetadata
---   waves, daily, maxWaves, maxStock                           see coupon/campaign/schedule.lua
+-- The arguments have each setting of coupon/gen/settings.lua, or nil to keep it. Then they have waves, daily, maxWaves
+-- and maxStock: see coupon/campaign/schedule.lua. An empty list of waves keeps them.
 
-local context = require 'core.store.context'
+local all = require('coupon.gen.settings').all
 local details = require 'coupon.campaign.details'
+local index = require 'coupon.campaign.index'
 local reply = require 'core.store.reply'
+local schedule = require 'coupon.campaign.schedule'
 local stock = require 'coupon.campaign.stock'
-local view_codec = require 'coupon.gen.promotion_view'
 local waves = require 'coupon.campaign.waves'
 
-local SETTINGS = { 'ownerVisible', 'validFor', 'carryOver', 'waveLimit', 'reserveFor' }
-local NO_WAVE = { number = 0, opensAt = 0, closesAt = 0, stock = 0, taken = 0 }
-
-local promotion = {}
+local settings = {}
 
 local function invalid(field, message)
   return reply.refuse('invalid', field .. ' ' .. message, field)
 end
 
+local function refusalIfNeverOpen(campaign, args)
+  local opensAt = args.opensAt or campaign.opensAt
+  local closesAt = args.closesAt or campaign.closesAt
+  if closesAt > 0 and closesAt <= opensAt then return invalid('closes_at', 'must be after opens_at') end
+  return nil
+end
+
+local function refusalIfWavesLack(campaign, args, plan)
+  if plan or campaign.waveCount > 0 then return nil end
+  for _, setting in ipairs(all) do
+    local value = args[setting.field]
+    if setting.needsWaves and value and value ~= 0 then return invalid(setting.name, 'needs waves') end
+  end
+  return nil
+end
+
+-- A wave may have given more than its own stock by now.
+local function refusalIfCarried(campaign, args)
+  if args.carryOver == false and campaign.carryOver and schedule.hasBegun(campaign) then
+    return invalid('carry_over', 'cannot be turned off once a wave has opened')
+  end
+  return nil
+end
+
 -- Only a change to one of these times is judged, so that a campaign which is wrong already can still be paused.
 local function refusalIfBornDead(campaign, args, plan)
   if not (args.expiresAt or args.opensAt or plan) then return nil end
-  local first = plan and plan[1] or campaign.waveCount > 0 and waves.numbered(campaign, 1) or NO_WAVE
-  local opensAt = math.max(args.opensAt or campaign.opensAt, first.opensAt)
+  local first = plan and plan[1] or campaign.waveCount > 0 and waves.numbered(campaign, 1)
+  local opensAt = math.max(args.opensAt or campaign.opensAt, first and first.opensAt or 0)
   local expiresAt = args.expiresAt or campaign.expiresAt
   if expiresAt > 0 and expiresAt <= opensAt then return invalid('expires_at', 'must be after the opening') end
   return nil
 end
 
 -- Returns a refusal; or nil, and the plan of waves if the arguments have any.
-function promotion.vet(campaign, args)
-  local plan, refusal
-  if args.waves[1] then plan, refusal = require('coupon.campaign.schedule').plan(campaign, args) end
+function settings.vet(campaign, args)
+  local refusal = refusalIfNeverOpen(campaign, args)
   if refusal then return refusal end
-  if not plan and campaign.waveCount == 0 then
-    if args.carryOver then return invalid('carry_over', 'needs waves') end
-    if (args.waveLimit or 0) > 0 then return invalid('per_user_wave_limit', 'needs waves') end
-  end
-  -- A wave may have given more than its own stock by now.
-  if args.carryOver == false and campaign.carryOver and require('coupon.campaign.schedule').hasBegun(campaign) then
-    return invalid('carry_over', 'cannot be turned off once a wave has opened')
-  end
-  return refusalIfBornDead(campaign, args, plan), plan
+  local plan
+  if args.waves[1] then plan, refusal = schedule.plan(campaign, args) end
+  refusal = refusal
+    or refusalIfWavesLack(campaign, args, plan)
+    or refusalIfCarried(campaign, args)
+    or refusalIfBornDead(campaign, args, plan)
+  return refusal, plan
 end
 
-local function describe(campaign, field, value)
-  local record = details.of(campaign)
-  if record[field] == value then return false end
-  record[field] = value
-  record.changed = true
-  return true
+function settings.valueOf(campaign, setting)
+  local record = setting.inDetails and details.of(campaign) or campaign
+  return record[setting.field]
 end
 
--- The first release would erase what is stored from here on, or issue past a wave's stock.
-function promotion.extend(campaign)
-  campaign.extended = true
-  campaign.changed = true
+local function set(campaign, setting, value)
+  if setting.inDetails then
+    details.set(campaign, setting.field, value)
+  else
+    campaign[setting.field] = value
+  end
+end
+
+-- Lowering a limit takes nothing back, so the audit needs the widest under which anything may have been given.
+-- 0 is the widest of all.
+local function widest(campaign, before, limit)
+  if campaign.issued == 0 and stock.taken(campaign) == 0 then return limit end
+  if before == 0 or limit == 0 then return 0 end
+  return math.max(before, limit)
 end
 
 -- Applies vetted arguments. Reports whether they change anything.
-function promotion.apply(campaign, args, plan)
-  local differs = plan and require('coupon.campaign.schedule').apply(campaign, plan) or false
-  for _, setting in ipairs(SETTINGS) do
-    if args[setting] ~= nil and args[setting] ~= campaign[setting] then
-      campaign[setting] = args[setting]
+function settings.apply(campaign, args, plan)
+  local wasPublic = campaign.public
+  local differs = plan and schedule.apply(campaign, plan) or false
+  for _, setting in ipairs(all) do
+    local value = args[setting.field]
+    if value ~= nil and value ~= settings.valueOf(campaign, setting) then
+      set(campaign, setting, value)
       differs = true
     end
   end
-  if args.setsName and describe(campaign, 'displayName', args.displayName) then differs = true end
-  if args.setsMetadata and describe(campaign, 'metadata', args.metadata) then differs = true end
-  if differs then promotion.extend(campaign) end
-  return differs
+  waves.forgetUpcoming(campaign)
+  if not differs then return false end
+
+  if campaign.public ~= wasPublic then index.setPublic(campaign.name, campaign.public) end
+  campaign.widestLimit = widest(campaign, campaign.widestLimit, campaign.limit)
+  campaign.widestWaveLimit = widest(campaign, campaign.widestWaveLimit, campaign.waveLimit)
+  campaign.changed = true
+  return true
 end
 
-function promotion.remove(campaign)
+-- Removes what a deleted campaign's settings have stored outside its record.
+function settings.remove(campaign)
+  if campaign.public then index.setPublic(campaign.name, false) end
   details.remove(campaign)
-  require('coupon.campaign.schedule').remove(campaign)
+  schedule.remove(campaign)
 end
 
-function promotion.view(campaign)
-  local wave = campaign.waveCount > 0 and waves.upcoming(campaign)
-  local nextOpensAt, left = 0, 0
-  if wave then
-    local opensAt = waves.opensAt(campaign, wave)
-    nextOpensAt = opensAt > context.now and opensAt or waves.nextOpening(campaign, wave) or 0
-    left = waves.left(campaign, wave)
-  end
-  wave = wave or NO_WAVE
-  local record = details.of(campaign)
-  return view_codec.encode(campaign, record.displayName, record.metadata, nextOpensAt,
-    stock.isDue(campaign, context.now), wave.number, wave.opensAt, wave.closesAt, wave.stock, wave.taken, left)
-end
-
-return promotion
+return settings

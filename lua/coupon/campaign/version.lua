@@ -1,24 +1,26 @@
 -- A campaign's version: a digest of all that an admin sets, so that a change which was decided on an older copy can
 -- be refused. Issuing and importing codes leave it as it is. Nothing is stored for it.
 
-local details = require 'coupon.campaign.details'
+local all = require('coupon.gen.settings').all
 local reply = require 'core.store.reply'
+local schedule = require 'coupon.campaign.schedule'
+local settings = require 'coupon.campaign.settings'
 local text = require 'core.store.text'
 
 -- 64 bits: two copies of one campaign never meet by chance.
 local HEX_DIGITS = 16
-local FLAGS = { 'public', 'paused', 'ownerVisible', 'carryOver' }
-local NUMBERS = { 'limit', 'opensAt', 'closesAt', 'expiresAt', 'validFor', 'waveLimit', 'reserveFor' }
 
 local version = {}
 
+local function textOf(value)
+  if type(value) == 'number' then return text.digits(value) end
+  return tostring(value)
+end
+
 local function of(campaign)
-  local described = details.of(campaign)
-  local parts = { campaign.gen, described.displayName, described.metadata }
-  parts[#parts + 1] = campaign.pool and '' or text.digits(campaign.stock)
-  for _, name in ipairs(FLAGS) do parts[#parts + 1] = campaign[name] and '1' or '0' end
-  for _, name in ipairs(NUMBERS) do parts[#parts + 1] = text.digits(campaign[name]) end
-  if campaign.waveCount > 0 then parts[#parts + 1] = require('coupon.campaign.schedule').outline(campaign) end
+  local parts = { campaign.gen, campaign.pool and '' or text.digits(campaign.stock) }
+  for _, setting in ipairs(all) do parts[#parts + 1] = textOf(settings.valueOf(campaign, setting)) end
+  if campaign.waveCount > 0 then parts[#parts + 1] = schedule.outline(campaign) end
   return string.sub(redis.sha1hex(table.concat(parts, PART)), 1, HEX_DIGITS)
 end
 
@@ -30,7 +32,7 @@ end
 
 -- Returns the parts that follow a campaign in a reply for its admin: its waves or '', and its version.
 function version.parts(campaign, withWaves)
-  local waves = withWaves and campaign.waveCount > 0 and require('coupon.campaign.schedule').view(campaign) or ''
+  local waves = withWaves and campaign.waveCount > 0 and schedule.view(campaign) or ''
   return PART .. waves .. PART .. of(campaign)
 end
 

@@ -10,11 +10,11 @@ local function decode(text)
     refusedLimitReached, refusedNotOpen, refusedPaused, refusedClosed, refusedBusy, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a campaign record is damaged') end
-  local extended, ownerVisible, validFor, waveCount, carryOver, waveLimit, widestWaveLimit, reserveFor,
+  local hasDetails, ownerVisible, validFor, waveCount, carryOver, waveLimit, widestWaveLimit, reserveFor,
     reserved, waitlisted, waveCursor, slots, lapsesAt, freesAt, timerAt, lapsesBy =
     '', '', '', '', '', '', '', '', '', '', '', '', '', '', '', ''
   if at <= #text then
-    extended, ownerVisible, validFor, waveCount, carryOver, waveLimit, widestWaveLimit, reserveFor, reserved,
+    hasDetails, ownerVisible, validFor, waveCount, carryOver, waveLimit, widestWaveLimit, reserveFor, reserved,
       waitlisted, waveCursor, slots, lapsesAt, freesAt, timerAt, lapsesBy, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
@@ -47,7 +47,7 @@ local function decode(text)
     refusedPaused = refusedPaused == '0' and 0 or refusedPaused + 0,
     refusedClosed = refusedClosed == '0' and 0 or refusedClosed + 0,
     refusedBusy = refusedBusy == '0' and 0 or refusedBusy + 0,
-    extended = extended == '1',
+    hasDetails = hasDetails == '1',
     ownerVisible = ownerVisible == '1',
     validFor = validFor == '' and 0 or validFor + 0,
     waveCount = waveCount == '' and 0 or waveCount + 0,
@@ -69,11 +69,11 @@ local function decode(text)
 end
 
 local function later(self)
-  if not self.extended and not self.ownerVisible and self.validFor == 0 and self.waveCount == 0 and
+  if not self.hasDetails and not self.ownerVisible and self.validFor == 0 and self.waveCount == 0 and
     not self.carryOver and self.waveLimit == 0 and self.widestWaveLimit == 0 and self.reserveFor == 0 and
     self.reserved == 0 and self.waitlisted == 0 and self.waveCursor == 0 and self.slots == 0 and
     self.lapsesAt == 0 and self.freesAt == 0 and self.timerAt == 0 and self.lapsesBy == 0 then return '' end
-  return '\031' .. flag(self.extended) .. '\031' .. flag(self.ownerVisible) ..
+  return '\031' .. flag(self.hasDetails) .. '\031' .. flag(self.ownerVisible) ..
     '\031' .. (self.validFor == 0 and '0' or digits(self.validFor)) ..
     '\031' .. (self.waveCount == 0 and '0' or digits(self.waveCount)) .. '\031' .. flag(self.carryOver) ..
     '\031' .. (self.waveLimit == 0 and '0' or digits(self.waveLimit)) ..

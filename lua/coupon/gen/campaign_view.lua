@@ -5,7 +5,7 @@ local digits = require('core.store.text').digits
 local flag = require('core.store.text').flag
 
 -- self is the campaign.
-local function encode(self, asOf, waiting, promotion)
+local function encode(self, asOf, waiting, displayName, metadata, nextOpensAt, isDue, waveNumber, waveOpensAt, waveClosesAt, waveStock, waveTaken, waveRemaining)
   return self.name .. '\031' .. asOf .. '\031' .. (waiting == 0 and '0' or digits(waiting)) ..
     '\031' .. self.gen .. '\031' .. self.spec .. '\031' .. self.token .. '\031' .. self.owner ..
     '\031' .. flag(self.pool) .. '\031' .. flag(self.public) .. '\031' .. flag(self.paused) ..
@@ -26,7 +26,21 @@ local function encode(self, asOf, waiting, promotion)
     '\031' .. (self.refusedNotOpen == 0 and '0' or digits(self.refusedNotOpen)) ..
     '\031' .. (self.refusedPaused == 0 and '0' or digits(self.refusedPaused)) ..
     '\031' .. (self.refusedClosed == 0 and '0' or digits(self.refusedClosed)) ..
-    '\031' .. (self.refusedBusy == 0 and '0' or digits(self.refusedBusy)) .. '\031' .. promotion
+    '\031' .. (self.refusedBusy == 0 and '0' or digits(self.refusedBusy)) .. '\031' .. flag(self.hasDetails) ..
+    '\031' .. flag(self.ownerVisible) .. '\031' .. (self.validFor == 0 and '0' or digits(self.validFor)) ..
+    '\031' .. (self.waveCount == 0 and '0' or digits(self.waveCount)) .. '\031' .. flag(self.carryOver) ..
+    '\031' .. (self.waveLimit == 0 and '0' or digits(self.waveLimit)) ..
+    '\031' .. (self.widestWaveLimit == 0 and '0' or digits(self.widestWaveLimit)) ..
+    '\031' .. (self.reserveFor == 0 and '0' or digits(self.reserveFor)) ..
+    '\031' .. (self.reserved == 0 and '0' or digits(self.reserved)) ..
+    '\031' .. (self.waitlisted == 0 and '0' or digits(self.waitlisted)) .. '\031' .. displayName ..
+    '\031' .. metadata .. '\031' .. (nextOpensAt == 0 and '0' or digits(nextOpensAt)) .. '\031' .. flag(isDue) ..
+    '\031' .. (waveNumber == 0 and '0' or digits(waveNumber)) ..
+    '\031' .. (waveOpensAt == 0 and '0' or digits(waveOpensAt)) ..
+    '\031' .. (waveClosesAt == 0 and '0' or digits(waveClosesAt)) ..
+    '\031' .. (waveStock == 0 and '0' or digits(waveStock)) ..
+    '\031' .. (waveTaken == 0 and '0' or digits(waveTaken)) ..
+    '\031' .. (waveRemaining == 0 and '0' or digits(waveRemaining))
 end
 
 return { encode = encode }

@@ -54,11 +54,11 @@ local function granted(gen, spelling, previous, receipt, state, rank, issuedAt, 
     '\031' .. rank .. '\031' .. issuedAt .. '\031' .. user
 end
 
-local function extended(gen, spelling, previous, receipt, state, rank, issuedAt, user, wave, validSeconds)
+local function withTerms(gen, spelling, previous, receipt, state, rank, issuedAt, user, wave, validSeconds)
   return gen .. '\031' .. spelling .. '\031' .. previous .. '\031' .. receipt .. '\031' .. state ..
     '\031' .. rank .. '\031' .. issuedAt .. '\031' .. user .. '\031\031\031\031\031' .. wave ..
     '\031' .. validSeconds
 end
 
-return { decode = decode, encode = encode, unissued = unissued, granted = granted, extended = extended,
+return { decode = decode, encode = encode, unissued = unissued, granted = granted, withTerms = withTerms,
   BLANK = '\031\031\031\031\031\031\031\031\031\031\031' }

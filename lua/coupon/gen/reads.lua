@@ -10,7 +10,6 @@ local function load(name)
   if name == 'events' then return require 'coupon.reads.events' end
   if name == 'examine' then return require 'coupon.reads.examine' end
   if name == 'history' then return require 'coupon.reads.history' end
-  if name == 'offered' then return require 'coupon.reads.offered' end
   if name == 'owned' then return require 'coupon.reads.owned' end
   if name == 'position' then return require 'coupon.reads.position' end
   if name == 'ranked' then return require 'coupon.reads.ranked' end
@@ -35,7 +34,8 @@ local function readCall(at)
     return name, {
       after = ARGV[at + 1],
       limit = ARGV[at + 2] + 0,
-    }, at + 3
+      publicOnly = ARGV[at + 3] == '1',
+    }, at + 4
   end
   if name == 'coupon' then
     return name, {
@@ -61,13 +61,6 @@ local function readCall(at)
     return name, {
       name = ARGV[at + 1],
       before = tonumber(ARGV[at + 2]),
-      limit = ARGV[at + 3] + 0,
-    }, at + 4
-  end
-  if name == 'offered' then
-    return name, {
-      after = ARGV[at + 1],
-      passed = ARGV[at + 2],
       limit = ARGV[at + 3] + 0,
     }, at + 4
   end

@@ -7,10 +7,10 @@ local function decode(text)
   local gens, user, receipt, state, createdAt, ttl, waitlist, slot, at =
     string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a reservation record is damaged') end
-  local heldAt, deadline, endedAt, cause, waves, keys, asked =
+  local heldAt, deadline, endedAt, cause, waves, keys, customTTL =
     '', '', '', '', '', '', ''
   if at <= #text then
-    heldAt, deadline, endedAt, cause, waves, keys, asked, at =
+    heldAt, deadline, endedAt, cause, waves, keys, customTTL, at =
       string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
   end
   if at <= #text then error('a reservation record is damaged') end
@@ -29,7 +29,7 @@ local function decode(text)
     cause = cause,
     waves = waves,
     keys = keys,
-    asked = asked,
+    customTTL = customTTL == '1',
     changed = false,
   }
   return self
@@ -37,9 +37,9 @@ end
 
 local function later(self)
   if self.heldAt == '' and self.deadline == '' and self.endedAt == '' and self.cause == '' and
-    self.waves == '' and self.keys == '' and self.asked == '' then return '' end
+    self.waves == '' and self.keys == '' and not self.customTTL then return '' end
   return '\031' .. self.heldAt .. '\031' .. self.deadline .. '\031' .. self.endedAt .. '\031' .. self.cause ..
-    '\031' .. self.waves .. '\031' .. self.keys .. '\031' .. self.asked
+    '\031' .. self.waves .. '\031' .. self.keys .. '\031' .. flag(self.customTTL)
 end
 
 -- self is the record.

@@ -25,7 +25,7 @@ local function load(name)
   if name == 'confirm' then return require 'coupon.steps.confirm' end
   if name == 'extend' then return require 'coupon.steps.extend' end
   if name == 'release' then return require 'coupon.steps.release' end
-  if name == 'tend' then return require 'coupon.steps.tend' end
+  if name == 'settle' then return require 'coupon.steps.settle' end
   if name == 'recall' then return require 'core.steps.recall' end
   if name == 'remember' then return require 'core.steps.remember' end
   if name == 'beat' then return require 'core.steps.beat' end
@@ -136,56 +136,54 @@ local function readCall(at)
   if name == 'create' then
     return name, {
       name = ARGV[at + 1],
-      spec = ARGV[at + 2],
+      digests = split(ARGV[at + 2], '\030'),
       pool = ARGV[at + 3] == '1',
-      public = ARGV[at + 4] == '1',
-      limit = ARGV[at + 5] + 0,
-      opensAt = ARGV[at + 6] + 0,
-      closesAt = ARGV[at + 7] + 0,
-      expiresAt = ARGV[at + 8] + 0,
-      stock = ARGV[at + 9] + 0,
-      author = ARGV[at + 10],
-      ownerVisible = ({ ['0'] = false, ['1'] = true })[ARGV[at + 11]],
-      validFor = tonumber(ARGV[at + 12]),
-      carryOver = ({ ['0'] = false, ['1'] = true })[ARGV[at + 13]],
-      waveLimit = tonumber(ARGV[at + 14]),
-      reserveFor = tonumber(ARGV[at + 15]),
-      setsName = ARGV[at + 16] == '1',
-      displayName = ARGV[at + 17],
-      setsMetadata = ARGV[at + 18] == '1',
-      metadata = ARGV[at + 19],
-      waves = split(ARGV[at + 20], '\030'),
-      daily = ARGV[at + 21] == '1',
-      maxWaves = ARGV[at + 22] + 0,
-      maxStock = ARGV[at + 23] + 0,
-    }, at + 24
+      stock = ARGV[at + 4] + 0,
+      author = ARGV[at + 5],
+      displayName = string.match(ARGV[at + 6], '^=(.*)'),
+      metadata = string.match(ARGV[at + 7], '^=(.*)'),
+      paused = ({ ['0'] = false, ['1'] = true })[ARGV[at + 8]],
+      limit = tonumber(ARGV[at + 9]),
+      opensAt = tonumber(ARGV[at + 10]),
+      closesAt = tonumber(ARGV[at + 11]),
+      expiresAt = tonumber(ARGV[at + 12]),
+      validFor = tonumber(ARGV[at + 13]),
+      reserveFor = tonumber(ARGV[at + 14]),
+      carryOver = ({ ['0'] = false, ['1'] = true })[ARGV[at + 15]],
+      public = ({ ['0'] = false, ['1'] = true })[ARGV[at + 16]],
+      ownerVisible = ({ ['0'] = false, ['1'] = true })[ARGV[at + 17]],
+      waveLimit = tonumber(ARGV[at + 18]),
+      waves = split(ARGV[at + 19], '\030'),
+      daily = ARGV[at + 20] == '1',
+      maxWaves = ARGV[at + 21] + 0,
+      maxStock = ARGV[at + 22] + 0,
+    }, at + 23
   end
   if name == 'update' then
     return name, {
       name = ARGV[at + 1],
-      paused = ({ ['0'] = false, ['1'] = true })[ARGV[at + 2]],
-      public = ({ ['0'] = false, ['1'] = true })[ARGV[at + 3]],
-      limit = tonumber(ARGV[at + 4]),
-      opensAt = tonumber(ARGV[at + 5]),
-      closesAt = tonumber(ARGV[at + 6]),
-      expiresAt = tonumber(ARGV[at + 7]),
-      receipt = ARGV[at + 8],
-      ifVersion = ARGV[at + 9],
-      author = ARGV[at + 10],
-      ownerVisible = ({ ['0'] = false, ['1'] = true })[ARGV[at + 11]],
-      validFor = tonumber(ARGV[at + 12]),
-      carryOver = ({ ['0'] = false, ['1'] = true })[ARGV[at + 13]],
-      waveLimit = tonumber(ARGV[at + 14]),
-      reserveFor = tonumber(ARGV[at + 15]),
-      setsName = ARGV[at + 16] == '1',
-      displayName = ARGV[at + 17],
-      setsMetadata = ARGV[at + 18] == '1',
-      metadata = ARGV[at + 19],
-      waves = split(ARGV[at + 20], '\030'),
-      daily = ARGV[at + 21] == '1',
-      maxWaves = ARGV[at + 22] + 0,
-      maxStock = ARGV[at + 23] + 0,
-    }, at + 24
+      receipt = ARGV[at + 2],
+      sortedReceipt = ARGV[at + 3],
+      ifVersion = ARGV[at + 4],
+      author = ARGV[at + 5],
+      displayName = string.match(ARGV[at + 6], '^=(.*)'),
+      metadata = string.match(ARGV[at + 7], '^=(.*)'),
+      paused = ({ ['0'] = false, ['1'] = true })[ARGV[at + 8]],
+      limit = tonumber(ARGV[at + 9]),
+      opensAt = tonumber(ARGV[at + 10]),
+      closesAt = tonumber(ARGV[at + 11]),
+      expiresAt = tonumber(ARGV[at + 12]),
+      validFor = tonumber(ARGV[at + 13]),
+      reserveFor = tonumber(ARGV[at + 14]),
+      carryOver = ({ ['0'] = false, ['1'] = true })[ARGV[at + 15]],
+      public = ({ ['0'] = false, ['1'] = true })[ARGV[at + 16]],
+      ownerVisible = ({ ['0'] = false, ['1'] = true })[ARGV[at + 17]],
+      waveLimit = tonumber(ARGV[at + 18]),
+      waves = split(ARGV[at + 19], '\030'),
+      daily = ARGV[at + 20] == '1',
+      maxWaves = ARGV[at + 21] + 0,
+      maxStock = ARGV[at + 22] + 0,
+    }, at + 23
   end
   if name == 'topup' then
     return name, {
@@ -255,8 +253,7 @@ local function readCall(at)
       id = ARGV[at + 7],
       ttl = ARGV[at + 8] + 0,
       waitlist = ARGV[at + 9] == '1',
-      sharedReceipt = ARGV[at + 10],
-    }, at + 11
+    }, at + 10
   end
   if name == 'confirm' then
     return name, {
@@ -279,7 +276,7 @@ local function readCall(at)
       author = ARGV[at + 3],
     }, at + 4
   end
-  if name == 'tend' then
+  if name == 'settle' then
     return name, {
       name = ARGV[at + 1],
     }, at + 2

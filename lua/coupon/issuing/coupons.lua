@@ -62,7 +62,7 @@ end
 
 -- Is view, with the campaign's display name and metadata. In a list, only the first of a campaign's coupons has them.
 local function described(coupon)
-  if not coupon.campaign.extended then return view(coupon) end
+  if not coupon.campaign.hasDetails then return view(coupon) end
   local details = require('coupon.campaign.details').of(coupon.campaign)
   return encodeView(coupon, details.displayName, details.metadata)
 end

@@ -188,7 +188,7 @@ local function mint(campaign, user, receipt, key, state, wave, wasReserved)
 
   local gen, rank, terms = campaign.gen, digits(number), knownTerms[campaign] or termsOf(campaign)
   local previous = wasReserved and users.link(user, gen, rank) or users.charge(user, gen, rank, wave)
-  local encode = (wave ~= '' or terms.validity ~= '') and codec.extended or grantedRecord
+  local encode = (wave ~= '' or terms.validity ~= '') and codec.withTerms or grantedRecord
   put(couponHash, key, encode(gen, spelling, previous, receipt, state, rank, nowText, user, wave, terms.validity))
   local code = spelling ~= '' and spelling or key
   if state == 'i' then

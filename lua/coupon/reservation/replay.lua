@@ -16,47 +16,41 @@ local function namesAgree(reservation, request)
   return #names == #reservation.campaigns
 end
 
--- 'asked' is the ttl that the key was first sent with, or '' if that is not stored.
-local function ttlsAgree(reservation, request, asked, isAlias)
-  if asked ~= '' then return asked == reservations.askedBy(request) end
-  return isAlias or request.reserveFor == '' or request.reserveFor == reservation.ttl
+-- Returns the 'asked' of an alias for a request: see coupon/reservation/storage.lua.
+function replay.ttlAskedBy(request)
+  return request.reserveFor ~= '' and request.reserveFor or '0'
 end
 
--- Returns the reservation that a receipt leads to, the ttl that it was sent with, and whether it is an alias. Or nil.
-local function find(user, receipt)
-  local id, askedByAlias = storage.idOfReceipt(user, receipt)
-  local reservation = id and reservations.load(id)
-  if not reservation then return nil end
-  return reservation, askedByAlias or reservation.asked, askedByAlias ~= nil
+-- To give no ttl, and to give the one that was the default, are the same request.
+local function ttlsAgree(reservation, request, askedByAlias)
+  if askedByAlias then return askedByAlias == '' or askedByAlias == replay.ttlAskedBy(request) end
+  if request.reserveFor == '' then return not reservation.customTTL end
+  return request.reserveFor == reservation.ttl
 end
 
--- Is find for a request.
+-- Returns the reservation that a request's receipt leads to, or nil. For an alias, it also returns its 'asked'.
 local function findEarlier(request)
-  local earlier, asked, isAlias = find(request.user, request.receipt)
-  if earlier or not request.sharedReceipt then return earlier, asked, isAlias end
-  earlier, asked, isAlias = find(request.user, request.sharedReceipt)
-  -- A shared receipt with no 'asked' may be a shopper's. One that has it is the backend's.
-  if asked ~= '' then return nil end
-  return earlier, asked, isAlias
+  local id, askedByAlias = storage.idOfReceipt(request.user, request.receipt)
+  return id and reservations.load(id), askedByAlias
 end
 
 -- Returns the reply to a request whose receipt has made a reservation, or nil.
-function replay.replay(request)
-  local earlier, asked, isAlias = findEarlier(request)
+function replay.answer(request)
+  local earlier, askedByAlias = findEarlier(request)
   if not earlier then return nil end
-  -- Only a request for the list can be an alias.
-  local isSameList = request.waitlist == (isAlias or earlier.waitlist)
-  local isSame = isSameList and namesAgree(earlier, request) and ttlsAgree(earlier, request, asked, isAlias)
+  local isSame = request.waitlist == earlier.waitlist
+    and namesAgree(earlier, request)
+    and ttlsAgree(earlier, request, askedByAlias)
   if not isSame then return reply.refuse('key_reused') end
   return reply.REPLAYED .. reservations.view(earlier)
 end
 
--- Is replay for a shopper who may not reserve in these campaigns, because the one that they reserved in is gone.
+-- Is answer for a shopper who may not reserve in these campaigns, because the one that they reserved in is gone.
 -- The reply is the same whether or not a private campaign has taken its name.
-function replay.replayIfDeleted(request)
+function replay.answerIfDeleted(request)
   local earlier = findEarlier(request)
   if not earlier or earlier.isWhole or not reservations.isVisibleToOwner(earlier) then return nil end
-  return replay.replay(request)
+  return replay.answer(request)
 end
 
 return replay

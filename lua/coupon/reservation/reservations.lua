@@ -111,21 +111,17 @@ function reservations.findFor(id, shopper)
   return reservation.user == shopper and reservations.isVisibleToOwner(reservation) and reservation or nil
 end
 
--- Returns what is stored with a request's receipt, so that a retry with another ttl is known.
-function reservations.askedBy(request)
-  if request.receipt == '' then return '' end
-  return request.reserveFor ~= '' and request.reserveFor or '0'
-end
-
 -- Returns a new reservation for a request and its campaigns. The caller gives it a state.
-function reservations.add(request, list, ttl)
+function reservations.add(request, list, defaultTTL)
+  local ttl = tonumber(request.reserveFor) or defaultTTL
   local id, gens = request.subject, list[1].gen
   while hash.get(storage.hash, id) or stored.byId[id] do id = id .. 'X' end
   for i = 2, #list do gens = gens .. LIST .. list[i].gen end
   return records.add(stored, id, {
     id = id, gens = gens, user = request.user, receipt = request.receipt, state = '', createdAt = context.nowText,
     ttl = textOf(ttl), waitlist = request.waitlist, slot = '',
-    heldAt = '', deadline = '', endedAt = '', cause = '', waves = '', keys = '', asked = reservations.askedBy(request),
+    heldAt = '', deadline = '', endedAt = '', cause = '', waves = '', keys = '',
+    customTTL = request.receipt ~= '' and ttl ~= defaultTTL,
     campaigns = list, names = request.names, isWhole = true, isNew = true, changed = true,
   })
 end

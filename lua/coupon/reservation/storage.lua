@@ -7,7 +7,7 @@
 -- An item of a user's entry is '<receipt><id>:<gen>,'. The gen is there only while it waits on that campaign's list.
 -- So the entry also finds a retry's reservation, and a user who is on a list already, with no further index.
 -- A further key with which a user asked for the place that they have is the item '<receipt><id>=<asked>,',
--- where 'asked' is as in a reservation's record.
+-- where 'asked' is the ttl that a retry must give: 0 for none, or empty if any will do.
 
 local budget = require 'core.waiting.budget'
 local hash = require 'core.store.hash'

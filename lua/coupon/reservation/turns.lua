@@ -2,6 +2,7 @@
 
 local coupons = require 'coupon.issuing.coupons'
 local grantedView = require('coupon.gen.coupon_view').granted
+local replay = require 'coupon.reservation.replay'
 local reply = require 'core.store.reply'
 local reservations = require 'coupon.reservation.reservations'
 local rules = require 'coupon.issuing.rules'
@@ -16,10 +17,9 @@ local MOST_FOR_USER = 1000
 
 local turns = {}
 
-turns.replayReserve = require('coupon.reservation.replay').replay
+turns.replayReserve = replay.answer
 
-local function ttlOf(request, list)
-  if request.reserveFor ~= '' then return request.reserveFor + 0 end
+local function defaultTTL(list)
   local ttl = math.huge
   for _, campaign in ipairs(list) do
     if campaign.reserveFor > 0 then ttl = math.min(ttl, campaign.reserveFor) end
@@ -42,7 +42,7 @@ end
 local function placeAgain(listed, request)
   if request.receipt ~= '' then
     if storage.hasAtLeast(request.user, MOST_FOR_USER) then return refuseTooMany(listed.campaigns[1]) end
-    storage.addAlias(listed, request.receipt, reservations.askedBy(request))
+    storage.addAlias(listed, request.receipt, replay.ttlAskedBy(request))
   end
   return reply.OK .. reservations.view(listed)
 end
@@ -63,10 +63,7 @@ function turns.reserve(list, request)
   end
   if storage.hasAtLeast(user, MOST_FOR_USER) then return refuseTooMany(campaign) end
 
-  for _, each in ipairs(list) do
-    if not each.extended then require('coupon.campaign.settings').extend(each) end
-  end
-  local reservation = reservations.add(request, list, ttlOf(request, list))
+  local reservation = reservations.add(request, list, defaultTTL(list))
   if joins then transitions.join(reservation) else transitions.hold(reservation, waves) end
   storage.add(user, storage.itemOf(reservation))
   if joins then return reply.OK .. reservations.save(reservation, reservations.JOINED, campaign.waitlisted) end

@@ -11,6 +11,7 @@ local index = require 'coupon.campaign.index'
 local reaper = require 'coupon.reaper'
 local receipts = require 'core.idempotency.receipts'
 local serving = require 'coupon.line.serving'
+local settings = require 'coupon.campaign.settings'
 local settlement = require 'coupon.reservation.settlement'
 local tombstones = require 'coupon.reservation.tombstones'
 local transitions = require 'coupon.reservation.transitions'
@@ -34,7 +35,7 @@ local function delete(args)
   serving.advance({ campaign.gen })
   local outcome = announce.change(campaign, 'D', args.author)
   history.remove(campaign)
-  if campaign.extended then require('coupon.campaign.settings').remove(campaign) end
+  settings.remove(campaign)
   if campaign.timerAt > 0 then require('core.waiting.timers').clear('r' .. campaign.gen) end
   if campaign.reserved + campaign.waitlisted > 0 then require('coupon.feed.events').noteChanged('*') end
   return outcome

@@ -1,8 +1,7 @@
 -- reserve: keeps a unit of each campaign for a user, or none; or puts the user on a campaign's waiting list.
 --
 -- Arguments  phase, names, wait, publicOnly, user and receipt, as for issue; id, a fresh one, which also identifies
---            the caller; ttl, or 0 for the campaigns' own; waitlist, to join the list of its one campaign if sold out;
---            sharedReceipt, for a shopper the receipt that the backend would have for the same key, or ''
+--            the caller; ttl, or 0 for the campaigns' own; waitlist, to join the list of its one campaign if sold out
 -- Replies    ok or replayed, then the reservation | queued | invalid | the refusals of issue
 
 local campaigns = require 'coupon.campaign.campaigns'
@@ -46,11 +45,11 @@ local function run(args)
     id = args.receipt ~= '' and args.receipt or args.id,
     caller = args.id, names = args.names, user = args.user, receipt = args.receipt, codes = '', ttl = 0,
     phase = args.phase, wait = args.wait, number = '',
-    purpose = 'reserve', subject = args.id, waitlist = args.waitlist, sharedReceipt = args.sharedReceipt,
+    purpose = 'reserve', subject = args.id, waitlist = args.waitlist,
     reserveFor = args.ttl > 0 and text.digits(args.ttl) or '', byShopper = args.publicOnly,
   }
   local forbidden = args.phase == 'arrive' and refusalIfForbidden(request)
-  if forbidden then return require('coupon.reservation.replay').replayIfDeleted(request) or forbidden end
+  if forbidden then return require('coupon.reservation.replay').answerIfDeleted(request) or forbidden end
   local list = args.phase == 'arrive' and campaigns.findAll(args.names)
   local mayBeInLine = waiter_count.get() > 0 and require('coupon.line.waiters').find(request.id)
   if not list or mayBeInLine or not campaigns.areFree(list) then

@@ -13,6 +13,7 @@ local settlement = require 'coupon.reservation.settlement'
 local stock = require 'coupon.campaign.stock'
 local text = require 'core.store.text'
 local version = require 'coupon.campaign.version'
+local view = require 'coupon.campaign.view'
 local waves = require 'coupon.campaign.waves'
 
 -- Returns why the stock cannot change so, or nil.
@@ -47,7 +48,7 @@ local function topUp(args)
   if not campaign.pool then campaign.stock = campaign.stock + args.add end
   announce.change(campaign, 'S', args.author)
   settlement.settle(campaign) -- so that the reply shows the offers
-  return reply.OK .. campaigns.view(campaign) .. version.parts(campaign, false)
+  return reply.OK .. view.of(campaign) .. version.parts(campaign, false)
 end
 
 local function run(args)

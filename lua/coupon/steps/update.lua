@@ -1,7 +1,7 @@
 -- update: changes a campaign's settings.
 --
--- Arguments  name; then paused, public, limit, opensAt, closesAt and expiresAt, each nil to keep it;
---            receipt, or ''; ifVersion, or ''; author; then those of coupon/campaign/settings.lua
+-- Arguments  name; receipt, or ''; sortedReceipt, or '': see coupon/digest.go; ifVersion, or ''; author;
+--            then those of coupon/campaign/settings.lua
 -- Replies    ok or replayed, then the campaign, its waves and its version
 --            | key_reused | not_found | stale | invalid | unavailable
 --            | again (the reservations that its expiry has ended are still being settled)
@@ -10,20 +10,14 @@ local announce = require 'coupon.feed.announce'
 local campaigns = require 'coupon.campaign.campaigns'
 local context = require 'core.store.context'
 local guard = require 'core.batch.guard'
-local promotion = require 'coupon.campaign.settings'
 local receipts = require 'core.idempotency.receipts'
 local reply = require 'core.store.reply'
+local rules = require 'coupon.issuing.rules'
+local settings = require 'coupon.campaign.settings'
 local settlement = require 'coupon.reservation.settlement'
 local stock = require 'coupon.campaign.stock'
 local version = require 'coupon.campaign.version'
-
-local SETTINGS = { 'paused', 'public', 'limit', 'opensAt', 'closesAt', 'expiresAt' }
-
--- Lowering a limit takes nothing back, so the audit needs the widest that there has been. 0 is the widest of all.
-local function wider(widest, limit)
-  if widest == 0 or limit == 0 then return 0 end
-  return math.max(widest, limit)
-end
+local view = require 'coupon.campaign.view'
 
 local function update(args)
   local campaign = campaigns.find(args.name)
@@ -34,34 +28,24 @@ local function update(args)
   -- Moving an expiry that has passed would revive the reservations that are not yet stored as expired.
   local hasUnsettledExpiry = stock.hasExpired(campaign, context.now) and stock.isDue(campaign, context.now)
   if args.expiresAt and hasUnsettledExpiry then return reply.AGAIN end
-  local opensAt = args.opensAt or campaign.opensAt
-  local closesAt = args.closesAt or campaign.closesAt
-  if closesAt > 0 and closesAt <= opensAt then
-    return reply.refuse('invalid', 'closes_at must be after opens_at', 'closes_at')
-  end
-  local refusal, plan = promotion.vet(campaign, args)
+  local refusal, plan = settings.vet(campaign, args)
   if refusal then return refusal end
-  if guard.full and (plan or args.setsMetadata) then return reply.FULL end
+  if guard.full and (plan or args.metadata) then return reply.FULL end
 
-  local differs = promotion.apply(campaign, args, plan)
-  for _, setting in ipairs(SETTINGS) do
-    if args[setting] ~= nil and args[setting] ~= campaign[setting] then
-      campaign[setting] = args[setting]
-      differs = true
-    end
+  if not settings.apply(campaign, args, plan) then
+    return reply.OK .. view.of(campaign) .. version.parts(campaign, true)
   end
-  require('coupon.campaign.waves').forgetUpcoming(campaign)
-  require('coupon.issuing.rules').forgetTerms(campaign)
-  if not differs then return reply.OK .. campaigns.view(campaign) .. version.parts(campaign, true) end
-
-  campaign.widestLimit = wider(campaign.widestLimit, campaign.limit)
-  local isUnused = campaign.issued == 0 and stock.taken(campaign) == 0
-  campaign.widestWaveLimit = isUnused and campaign.waveLimit or wider(campaign.widestWaveLimit, campaign.waveLimit)
+  rules.forgetTerms(campaign)
   return announce.change(campaign, 'U', args.author) .. version.parts(campaign, true)
 end
 
-local function run(args)
+local function updateOnce(args)
   return receipts.once(args.receipt, update, args)
+end
+
+-- The sorted receipt comes first, as the other would take the same metadata in another order for a reused key.
+local function run(args)
+  return receipts.once(args.sortedReceipt, updateOnce, args)
 end
 
 return { run = run }

@@ -1,4 +1,4 @@
--- tend: settles some of what is due among a campaign's reservations, for a caller who found that there is some.
+-- settle: settles some of what is due among a campaign's reservations, for a caller who found that there is some.
 --
 -- Arguments  name
 -- Replies    ok | again (held reservations that outlast the campaign may be left)
