@@ -59,6 +59,40 @@ linters:
             - "!$test"
           deny:
             - {pkg: net/http, desc: the engine knows nothing of HTTP}
+        # Within the engine: its root → agenda, line, read → batch → link. Everyone else imports only the root.
+        engine-upper:
+          list-mode: lax
+          files:
+            - "${config-path}/internal/engine/agenda/**"
+            - "${config-path}/internal/engine/line/**"
+            - "${config-path}/internal/engine/read/**"
+            - "!$test"
+          allow:
+            - github.com/firstcome-go/firstcome/internal/engine/batch
+            - github.com/firstcome-go/firstcome/internal/engine/link
+          deny:
+            - {pkg: github.com/firstcome-go/firstcome/internal/engine, desc: these import only batch and link}
+        engine-batch:
+          list-mode: lax
+          files:
+            - "${config-path}/internal/engine/batch/**"
+            - "!$test"
+          allow:
+            - github.com/firstcome-go/firstcome/internal/engine/link
+          deny:
+            - {pkg: github.com/firstcome-go/firstcome/internal/engine, desc: batch imports only link}
+        engine-link:
+          files:
+            - "${config-path}/internal/engine/link/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/firstcome-go/firstcome/internal/engine, desc: link is the lowest layer}
+        engine-users:
+          files:
+            - "$all"
+            - "!${config-path}/internal/engine/**"
+          deny:
+            - {pkg: github.com/firstcome-go/firstcome/internal/engine/, desc: import internal/engine itself}
         store:
           list-mode: lax
           files:

@@ -10,6 +10,8 @@ import (
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/store"
+	"github.com/firstcome-go/firstcome/ticket"
 )
 
 // exchange is what a handler is given: a request to read, the pass that admitted
@@ -19,6 +21,8 @@ type exchange struct {
 	request
 	caller
 	pass pass
+	// gated is the server's engine with the pass as its gate: see [exchange.store].
+	gated engine.Engine
 
 	server  *Server
 	route   *route
@@ -29,10 +33,16 @@ type exchange struct {
 	hasPrivateKey bool
 }
 
-// Value makes the pass the [engine.WaitGate] of the calls made under the exchange, and tells them its resend window.
+// store returns the server's store, as one whose calls tell the pass when they begin to wait.
+func (x *exchange) store() *store.Store {
+	x.gated = (*engine.Engine)(x.server.store).WithGate(&x.pass)
+	return (*store.Store)(&x.gated)
+}
+
+// Value tells the calls made under the exchange its resend window.
 func (x *exchange) Value(key any) any {
 	if key == (engine.WaitGateKey{}) {
-		return engine.WaitGate(&x.pass)
+		return engine.Gate(&x.pass)
 	}
 	if key == (digest.ResendWindowKey{}) && x.resendWindow > 0 {
 		return x.resendWindow
@@ -92,6 +102,12 @@ func (x *exchange) acting() context.Context { return coupon.WithActor(x, x.name,
 
 // issuer returns the issuer of ?namespace=, or the first error of any reader.
 func (x *exchange) issuer() (*coupon.Issuer, error) {
-	issuer, err := coupon.New(x.server.store, coupon.Config{Namespace: x.query("namespace")})
+	issuer, err := coupon.New(x.store(), coupon.Config{Namespace: x.query("namespace")})
+	return issuer, cmp.Or(x.err, err)
+}
+
+// tickets returns the issuer for a call that can wait, or the first error of any reader.
+func (x *exchange) tickets() (*ticket.Issuer, error) {
+	issuer, err := ticket.New(x.store(), ticket.Config{})
 	return issuer, cmp.Or(x.err, err)
 }

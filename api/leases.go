@@ -36,7 +36,7 @@ func wireLease(h lock.Hold) wire.Lease {
 
 // locker returns the locker of ?namespace=, or the first error of any reader.
 func (x *exchange) locker() (*lock.Locker, error) {
-	locker, err := lock.New(x.server.store, lock.Config{Namespace: x.query("namespace"), Owner: x.origin().String()})
+	locker, err := lock.New(x.store(), lock.Config{Namespace: x.query("namespace"), Owner: x.origin().String()})
 	return locker, cmp.Or(x.err, err)
 }
 
@@ -71,10 +71,10 @@ func (x *exchange) keeper(text string) (locker *lock.Locker, issuer *coupon.Issu
 		return nil, nil, err
 	}
 	if id.Kind == lease.Campaign {
-		issuer, err = coupon.New(x.server.store, coupon.Config{Namespace: id.Namespace})
+		issuer, err = coupon.New(x.store(), coupon.Config{Namespace: id.Namespace})
 		return nil, issuer, cmp.Or(x.require(admin), err)
 	}
-	locker, err = lock.New(x.server.store, lock.Config{Namespace: id.Namespace})
+	locker, err = lock.New(x.store(), lock.Config{Namespace: id.Namespace})
 	return locker, nil, err
 }
 

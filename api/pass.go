@@ -129,7 +129,7 @@ func (p *pass) leave() {
 	}
 }
 
-// BeginWait implements engine.WaitGate. A wait ends when the server stops serving.
+// BeginWait implements engine.Gate. A wait ends when the server stops serving.
 func (p *pass) BeginWait() (context.Context, error) {
 	p.waitingSince = time.Now()
 	err := p.countWaitFromAddress()

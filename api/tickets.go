@@ -42,10 +42,11 @@ func createTicket(x *exchange) error {
 
 func getTicket(x *exchange) error {
 	sequence, id, wait := x.param("seq"), x.param("id"), x.wait(x.queryDuration("wait"))
-	if x.err != nil {
-		return x.err
+	tickets, err := x.tickets()
+	if err != nil {
+		return err
 	}
-	t, err := x.server.tickets.Await(x, sequence, id, wait)
+	t, err := tickets.Await(x, sequence, id, wait)
 	if wait > 0 {
 		err = cmp.Or(err, x.authorise(x.authenticate())) // the key may have been withdrawn during the wait
 	}
@@ -83,10 +84,11 @@ func claimTicket(x *exchange) error {
 	in := body[wire.ClaimRequest](x)
 	req := ticket.ClaimRequest{Sequence: x.param("seq"), Queue: in.Queue, Worker: in.Worker, TTL: x.ttl(in.TTL), Wait: x.wait(in.Wait), IdempotencyKey: x.key()}
 	req.Provisional = in.Provisional
-	if x.err != nil {
-		return x.err
+	tickets, err := x.tickets()
+	if err != nil {
+		return err
 	}
-	claim, found, err := x.server.tickets.Claim(x, req)
+	claim, found, err := tickets.Claim(x, req)
 	if !found {
 		return x.noContent(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/backoff"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 )
@@ -103,19 +104,18 @@ func (l *Locker) Observe(ctx context.Context, key string) iter.Seq2[Leader, erro
 // nextLeader waits until the term is another than the one known.
 func (f *fair) nextLeader(ctx context.Context, key string, known int64) (Leader, error) {
 	step := lockscript.Leader{Key: key, Known: known}.Step()
-	for ctx.Err() == nil {
+	hasChanged := func(reply codec.Reply) bool { return readLeader(reply).Term != known }
+	poll := engine.LongPoll{Wait: engine.Forever, Probe: engine.Reread{Step: step, IsNews: hasChanged}}
+	var leader Leader
+	err := f.scope.Poll(ctx, poll, func() (engine.Seen, error) {
 		reply, err := f.scope.ReadAcknowledged(ctx, step)
-		if leader := readLeader(reply); err != nil || leader.Term != known {
-			return leader, err
-		}
-		news, leave := f.scope.Watch(step, func(reply codec.Reply) bool { return readLeader(reply).Term != known })
-		select {
-		case <-news:
-		case <-ctx.Done():
-		}
-		leave()
+		leader = readLeader(reply)
+		return engine.Seen{Done: leader.Term != known}, err
+	})
+	if err != nil {
+		return Leader{}, err
 	}
-	return Leader{}, fault.Ended(ctx)
+	return leader, nil
 }
 
 func readLeader(reply codec.Reply) Leader {

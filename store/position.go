@@ -12,5 +12,5 @@ import (
 // report is called on the waiting goroutine when the call joins a line, and then about once a second,
 // or once in 50 s in a process that has 50,000 waiters. It must return quickly.
 func WithPosition(ctx context.Context, report func(position int64)) context.Context {
-	return context.WithValue(ctx, engine.PositionKey{}, report)
+	return engine.WithPosition(ctx, report)
 }

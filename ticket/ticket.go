@@ -158,27 +158,21 @@ func (i *Issuer) Await(ctx context.Context, sequence, id string, wait time.Durat
 	if err := check.Wait(wait); err != nil {
 		return Ticket{}, err
 	}
-	t, err := i.Ticket(ctx, sequence, id)
-	if err != nil || wait == 0 || t.State.isFinished() {
-		return t, err
-	}
-	allowed, err := engine.BeginWait(ctx)
+	_, number, err := splitID(id)
+	scope, err := i.scope(sequence, err)
 	if err != nil {
 		return Ticket{}, err
 	}
-	waiting, cancel := context.WithTimeout(allowed, wait)
-	defer cancel()
-	for err == nil && !t.State.isFinished() && waiting.Err() == nil {
-		finished, leave := i.engine.Scope(program, sequence).FollowByAsking(codec.Int(t.Number), whichHaveFinished)
-		select {
-		case <-finished:
-		case <-waiting.Done():
-		case <-ctx.Done():
-		}
-		leave()
+	poll := engine.LongPoll{Wait: wait, Probe: engine.ChangedAmong(whichHaveFinished), Subject: unpadded(number)}
+	var t Ticket
+	err = scope.Poll(ctx, poll, func() (_ engine.Seen, err error) {
 		t, err = i.Ticket(ctx, sequence, id)
+		return engine.Seen{Done: t.State.isFinished()}, err
+	})
+	if err != nil {
+		return Ticket{}, err
 	}
-	return t, err
+	return t, nil
 }
 
 func whichHaveFinished(numbers []string) codec.Step {

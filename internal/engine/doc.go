@@ -1,5 +1,11 @@
 // Package engine runs firstcome's scripts, and keeps the places of the calls that wait.
 //
+// It is the only way into five packages, each of which imports only those below it:
+//
+//	agenda, line, read    ticks; waiting in a line; reads and long polls
+//	batch                 the order of writes, and what becomes of them in an outage
+//	link                  one round trip to Redis, and its resends
+//
 // It guarantees that:
 //   - The arrivals that one process sends to a scope run in the order in which they were sent. Urgent steps
 //     go ahead of them, and so do the steps of those who already have a place.

@@ -2,172 +2,101 @@ package engine
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/redis/go-redis/v9"
-	"golang.org/x/sync/singleflight"
 
+	"github.com/firstcome-go/firstcome/internal/engine/agenda"
+	"github.com/firstcome-go/firstcome/internal/engine/batch"
+	"github.com/firstcome-go/firstcome/internal/engine/line"
+	"github.com/firstcome-go/firstcome/internal/engine/link"
+	"github.com/firstcome-go/firstcome/internal/engine/read"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
 // ErrClosed is the outcome of calls on a closed store.
 var ErrClosed = fault.StoreClosed
 
-// Options configures an [Engine]. The store package validates it.
-type Options struct {
-	Prefix     string
-	Replicas   int
-	OwnsClient bool
+// Options configures an [Engine].
+type Options = link.Options
+
+// Engine is one process's use of a Redis deployment. It exports no field, as a store is an Engine by another name.
+type Engine struct {
+	layers *Layers
+	gate   Gate
 }
 
-// Engine is one process's link to Redis.
-type Engine struct {
-	client     redis.UniversalClient
-	options    Options
-	id         string
-	subscriber subscriber
-	pulses     pulses
-	maxWaiters int
-	reads      reads
-	detour     *detour // nil unless the client is a Cluster client that may have hooks
-	sweeps     singleflight.Group
-
-	batches   atomic.Int64 // the last batch number, rising across all batchers
-	skew      atomic.Int64 // Redis's clock minus ours, in ms
-	roundTrip atomic.Int64 // the shortest seen, in ns
-	observer  atomic.Pointer[func(steps int)]
-
-	closing context.Context
-	close   context.CancelCauseFunc
-	callers sync.WaitGroup // those who may still have to leave a line, and their pulses
-	workers sync.WaitGroup
-
-	mu       sync.Mutex
-	batchers map[Scope]*batcher
-	stopped  bool
-	// followers counts the flights that left behind another, and have not landed.
-	followers, maxFollowers int
-	// unlisted has the scopes that have been used since the agenda was last told. It is nil while nothing tells it.
-	unlisted map[Scope]struct{}
+// Layers is what an engine is made of.
+type Layers struct {
+	Agenda   *agenda.Agenda
+	Lines    *line.Lines
+	Reader   *read.Reader
+	Batchers *batch.Batchers
+	Link     *link.Link
 }
 
 // New returns an engine on a node, failover or cluster client.
 func New(ctx context.Context, client redis.UniversalClient, options Options) (*Engine, error) {
-	switch client.(type) {
-	case *redis.Client, *redis.ClusterClient:
-	default:
-		return nil, fault.Field("client", "must be a go-redis node, failover or cluster client, not %T", client)
-	}
-	skew, roundTrip, err := measure(ctx, client)
+	l, err := link.New(ctx, client, options)
 	if err != nil {
-		return nil, fault.Wrap(fault.New(fault.Unavailable, "cannot reach Redis"), err)
+		return nil, err
 	}
-	e := &Engine{client: client, options: options, id: rand.Text()[:16], batchers: map[Scope]*batcher{}}
-	e.skew.Store(skew.Milliseconds())
-	e.roundTrip.Store(int64(roundTrip))
-	e.closing, e.close = context.WithCancelCause(context.Background())
-	channel := options.Prefix + ":wake:" + e.id
-	e.subscriber = subscriber{engine: e, channel: channel, mailboxes: map[string]*mailbox{}}
-	e.pulses.byScope = map[Scope]*pulse{}
-	e.maxWaiters = maxWaiters
-	if cluster, ok := client.(*redis.ClusterClient); ok && !options.OwnsClient {
-		e.detour = detourOf(cluster)
-	}
-	e.maxFollowers = poolSize(client) / 2
-	e.reads.start(poolSize(client), roundTrip)
-	return e, nil
-}
-
-// measure returns Redis's clock minus ours, and the shortest of a few round trips. The first also has to connect.
-func measure(ctx context.Context, client redis.UniversalClient) (skew, roundTrip time.Duration, _ error) {
-	roundTrip = attemptTimeout
-	for range 3 {
-		start := time.Now()
-		now, err := client.Time(ctx).Result()
-		if err != nil {
-			return 0, 0, err
-		}
-		skew = time.Until(now)
-		roundTrip = min(roundTrip, time.Since(start))
-	}
-	return skew, roundTrip, nil
+	batchers := batch.New(l)
+	return &Engine{layers: &Layers{
+		Agenda:   agenda.New(l, batchers),
+		Lines:    line.New(l, batchers),
+		Reader:   read.New(l, batchers),
+		Batchers: batchers,
+		Link:     l,
+	}}, nil
 }
 
 // Check refuses an engine that [New] did not make, which is what a nil or zero store converts to.
 func (e *Engine) Check() error {
-	if e == nil || e.client == nil {
+	if e == nil || e.layers == nil {
 		return fault.Field("store", "must not be nil, and must come from the store package")
 	}
 	return nil
 }
 
+// WithGate returns the same engine, but one whose calls tell gate when they begin to wait.
+func (e *Engine) WithGate(gate Gate) Engine { return Engine{layers: e.layers, gate: gate} }
+
+// Layers is for the tests of each layer.
+func (e *Engine) Layers() *Layers { return e.layers }
+
 // Client returns the Redis client.
-func (e *Engine) Client() redis.UniversalClient { return e.client }
+func (e *Engine) Client() redis.UniversalClient { return e.layers.Link.Client() }
+
+// Primary returns the node that owns a key, for work that is not a step.
+func (e *Engine) Primary(ctx context.Context, key string) (*redis.Client, error) {
+	return e.layers.Link.Primary(ctx, key)
+}
 
 // ID is unique to this engine.
-func (e *Engine) ID() string { return e.id }
+func (e *Engine) ID() string { return e.layers.Link.ID() }
 
 // Options returns what the engine was made with.
-func (e *Engine) Options() Options { return e.options }
+func (e *Engine) Options() Options { return e.layers.Link.Options() }
 
 // Closing ends when Close is called.
-func (e *Engine) Closing() context.Context { return e.closing }
+func (e *Engine) Closing() context.Context { return e.layers.Link.Closing() }
 
 // Observe has the size of every later batch reported to observer.
-func (e *Engine) Observe(observer func(steps int)) { e.observer.Store(&observer) }
+func (e *Engine) Observe(observer func(steps int)) { e.layers.Batchers.Observe(observer) }
 
 // Ping reports whether Redis answers within the time of one attempt.
-func (e *Engine) Ping(ctx context.Context) error {
-	if e.closing.Err() != nil {
-		return ErrClosed
-	}
-	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
-	defer cancel()
-	if err := e.client.Ping(ctx).Err(); err != nil {
-		return fault.Wrap(fault.Unavailable, err)
-	}
-	return nil
-}
+func (e *Engine) Ping(ctx context.Context) error { return e.layers.Link.Ping(ctx) }
 
-// goUnlessStopped runs work on a goroutine that Close waits for. Once Close is
-// waiting it runs work in place, so work must then return at once.
-func (e *Engine) goUnlessStopped(work func()) {
-	e.mu.Lock()
-	stopped := e.stopped
-	if !stopped {
-		e.workers.Go(work)
-	}
-	e.mu.Unlock()
-	if stopped {
-		work()
-	}
-}
+// Tick settles what falls due in the scopes on the agenda, until ctx ends or the engine closes.
+func (e *Engine) Tick(ctx context.Context) { e.layers.Agenda.Tick(ctx) }
 
-// Close sends waiters out of their lines, finishes the queued calls and stops
-// every goroutine.
+// List puts a scope on the agenda now. That is for one whose data came by other means than steps.
+func (e *Engine) List(kind, name string) error { return e.layers.Agenda.List(kind, name) }
+
+// Close sends waiters out of their lines, finishes the queued calls and stops every goroutine.
 func (e *Engine) Close() error {
-	e.subscriber.mu.Lock() // so that no caller is counted once the wait below has begun
-	e.close(ErrClosed)
-	e.subscriber.mu.Unlock()
-	e.callers.Wait()
-
-	e.mu.Lock()
-	again := e.stopped
-	e.stopped = true
-	for _, b := range e.batchers {
-		b.nudge()
-	}
-	e.mu.Unlock()
-	e.workers.Wait()
-	if again || !e.options.OwnsClient {
-		return nil
-	}
-	if err := e.client.Close(); !errors.Is(err, redis.ErrClosed) {
-		return err
-	}
-	return nil
+	e.layers.Lines.Close()    // leaving takes steps
+	e.layers.Batchers.Close() // a call has its scope listed
+	e.layers.Agenda.Close()
+	return e.layers.Link.Close()
 }

@@ -10,11 +10,13 @@ import (
 	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/testkit/enginetest"
 )
 
 func TestOnceKeepsTheFirstResultOfAReceipt(t *testing.T) {
-	f := newFixture(t)
+	f := enginetest.New(t)
 	receipt := digest.Receipt("key", nil, "request")
+	gaveUp := enginetest.ErrGaveUp
 	runs := 0
 	for _, try := range []struct {
 		name, receipt string
@@ -23,14 +25,14 @@ func TestOnceKeepsTheFirstResultOfAReceipt(t *testing.T) {
 		replayed      bool
 		err           error
 	}{
-		{name: "a failure is not kept", receipt: receipt, failure: errGaveUp, result: 1, err: errGaveUp},
+		{name: "a failure is not kept", receipt: receipt, failure: gaveUp, result: 1, err: gaveUp},
 		{name: "the first success", receipt: receipt, result: 2},
 		{name: "its replay", receipt: receipt, result: 2, replayed: true},
 		{name: "another request", receipt: digest.Receipt("key", nil, "other"), err: fault.KeyReused},
 		{name: "no receipt", result: 3},
 		{name: "no receipt again", result: 4},
 	} {
-		result, replayed, err := engine.Once(t.Context(), f.tickets, try.receipt, func() (int, error) {
+		result, replayed, err := engine.Once(t.Context(), f.Tickets, try.receipt, func() (int, error) {
 			runs++
 			return runs, try.failure
 		})
@@ -41,9 +43,9 @@ func TestOnceKeepsTheFirstResultOfAReceipt(t *testing.T) {
 }
 
 func TestWorkStandsThoughItsReceiptIsNotStored(t *testing.T) {
-	f := newFixture(t)
-	result, _, err := engine.Once(t.Context(), f.tickets, digest.Receipt("key", nil), func() (string, error) {
-		return "done", f.engine.Close()
+	f := enginetest.New(t)
+	result, _, err := engine.Once(t.Context(), f.Tickets, digest.Receipt("key", nil), func() (string, error) {
+		return "done", f.Engine.Close()
 	})
 	require.NoError(t, err)
 	assert.Equal(t, "done", result)

@@ -1,257 +1,55 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"time"
 
-	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
-	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/engine/line"
 )
 
-const (
-	// maxWaiters bounds the calls of a process that are in a line, or on their way to one.
-	maxWaiters = 200_000
-	// maxRefreshes bounds how often a slow grant is asked for again.
-	maxRefreshes = 2
+// What the caller of [Scope.Await] gives and is given.
+type (
+	// Waiter describes a step that can wait in a line.
+	Waiter = line.Waiter
+	// Ask is what changes from one of a waiter's steps to the next.
+	Ask = line.Ask
+	// Place is what the latest "queued" reply said.
+	Place = line.Place
+	// Gate is told when a call stops working and starts waiting: see [Engine.WithGate].
+	Gate = line.Gate
 )
 
 // The phases of a step that can wait in a line.
 const (
-	Arrive  = "arrive"  // the first call
-	Poll    = "poll"    // any later one
-	Leave   = "leave"   // stop waiting, but report a turn that has already come
-	Abandon = "abandon" // the caller has gone: give back whatever can be
+	Arrive  = line.Arrive
+	Poll    = line.Poll
+	Leave   = line.Leave
+	Abandon = line.Abandon
 )
-
-var errTooManyWaiters = fault.New(fault.Overloaded, "%d calls of this process are already waiting", maxWaiters)
-
-// Ask is what changes from one of a waiter's steps to the next.
-type Ask struct {
-	Phase string
-	// Wait is the time until the waiter leaves or, unless it is durable, asks again. Zero means not to queue.
-	Wait time.Duration
-	// Number is that of its latest place, under which it rejoins if it has lost that place.
-	Number string
-	// Stale is a grant that came too late to be relied on, if that is why it asks.
-	Stale codec.Reply
-}
-
-// Waiter describes a step that can wait in a line.
-type Waiter struct {
-	// ID is what the script's messages start with.
-	ID string
-	// MaxWait bounds the wait, as does the context. Zero means not to queue. If either
-	// sets a deadline short of [check.MaxWait], the call waits out an outage until then.
-	MaxWait time.Duration
-	// Durable marks a place that lasts for the whole wait, even if this process dies.
-	Durable bool
-	// TTL, if set, is that of the lease which the step grants. A poll renews it.
-	TTL  time.Duration
-	Step func(Ask) codec.Step
-	// Served, if set, may accept a message as the outcome, saving a round trip.
-	Served func(Place, codec.Fields) bool
-}
-
-// Place is what the latest "queued" reply said.
-type Place struct {
-	// Asked is when its step was sent.
-	Asked time.Time
-	// Deadline is the stored one, or empty if a later step may have moved that.
-	Deadline string
-}
 
 // Await runs a step until it is no longer queued. It also returns when the
 // answered step was sent, which is the earliest that a lease can have begun.
 // The reply is zero if Served accepted a message.
-func (s Scope) Await(ctx context.Context, waiter Waiter) (_ codec.Reply, asked time.Time, _ error) {
-	start := time.Now()
-	w := &wait{Waiter: waiter, scope: s, caller: ctx}
-	if deadline, ok := ctx.Deadline(); ok {
-		if !deadline.After(start) {
-			return codec.Reply{}, start, context.DeadlineExceeded
-		}
-		w.MaxWait = min(w.MaxWait, deadline.Sub(start))
+func (s Scope) Await(ctx context.Context, waiter Waiter) (codec.Reply, time.Time, error) {
+	waiter.Gate = s.engine.gate
+	if report, given := ctx.Value(positionKey{}).(func(int64)); given {
+		waiter.OnPosition = report
 	}
-	w.deadline = start.Add(w.MaxWait)
-	var err error
-	w.mailbox, w.crowd, err = s.engine.subscriber.open(w.ID)
-	if err != nil {
-		return codec.Reply{}, start, err
-	}
-	defer w.end()
-	// One too many is still served if it need not wait.
-	overloaded := w.MaxWait > 0 && w.crowd > s.engine.maxWaiters
-	if overloaded {
-		w.MaxWait = 0
-	}
-
-	reply, err := w.run()
-	// The step may have taken a place or been granted, and nobody is left to use either.
-	if errors.Is(err, fault.OutcomeUnknown) {
-		s.DoInBackground(w.Step(Ask{Phase: Abandon}))
-	}
-	if overloaded && gotNothing(reply, err) {
-		return codec.Reply{}, start, errTooManyWaiters
-	}
-	return reply, w.place.Asked, err
+	return s.engine.layers.Lines.Await(ctx, s.id, waiter)
 }
 
-func gotNothing(reply codec.Reply, err error) bool {
-	return errors.Is(err, fault.Busy) || err == nil && reply.Kind == codec.OK && !reply.More()
+// positionKey carries what the user gave to store.WithPosition, which is public as a context.
+// Only [Scope.Await] reads it.
+type positionKey struct{}
+
+// WithPosition returns a context under which [Scope.Await] tells report the waiter's position.
+func WithPosition(ctx context.Context, report func(position int64)) context.Context {
+	return context.WithValue(ctx, positionKey{}, report)
 }
 
-// wait is one call of [Scope.Await].
-type wait struct {
-	Waiter
-	scope    Scope
-	caller   context.Context
-	deadline time.Time
-	mailbox  *mailbox
-	// crowd is how many callers the process had when this one came.
-	crowd  int
-	place  Place
-	number string
-	stale  codec.Reply
+// StampTime returns when the heartbeat with this stamp was sent, or a little earlier.
+func StampTime(stamp int64) time.Time { return line.StampTime(stamp) }
 
-	// pulse is set once the call has had a place. It stays with it to the end, as a stale grant may have lapsed.
-	pulse *pulse
-
-	// These are set by begin.
-	bounded context.Context
-	allowed context.Context
-	refusal error
-	cleanUp func()
-}
-
-// begin is called when the call stops working and starts waiting, for its turn or for Redis.
-// It returns a context that ends when the wait must.
-func (w *wait) begin() context.Context {
-	if w.bounded != nil {
-		return w.bounded
-	}
-	bounded, cancel := context.WithDeadline(w.caller, w.deadline)
-	w.bounded = bounded
-	w.cleanUp = cancel
-	w.allowed, w.refusal = BeginWait(w.caller)
-	if w.refusal != nil {
-		cancel()
-	} else if w.allowed.Done() != nil {
-		stopWatching := context.AfterFunc(w.allowed, cancel)
-		w.cleanUp = func() {
-			stopWatching()
-			cancel()
-		}
-	}
-	return bounded
-}
-
-func (w *wait) end() {
-	if w.pulse != nil {
-		w.pulse.leave(w.ID)
-	}
-	if w.cleanUp != nil {
-		w.cleanUp()
-	}
-	w.scope.engine.subscriber.close(w.ID, w.mailbox)
-}
-
-// sentAway returns why this process has ended a wait that had time left, or nil.
-func (w *wait) sentAway() error {
-	if w.bounded == nil {
-		return nil
-	}
-	if w.refusal != nil {
-		return w.refusal
-	}
-	return cmp.Or(context.Cause(w.allowed), context.Cause(w.scope.engine.closing))
-}
-
-// newCall builds the waiter's step for a phase, given the time left to wait.
-func (w *wait) newCall(phase string, left time.Duration) *call {
-	if !w.Durable {
-		left = min(left, RefreshInterval(w.crowd))
-	}
-	w.place.Deadline = "" // this step may move it, whether or not we hear so
-	c := newCall(w.Step(Ask{Phase: phase, Wait: left, Number: w.number, Stale: w.stale}))
-	if phase != Arrive {
-		c.lane = turns
-	}
-	return c
-}
-
-func (w *wait) ask(ctx context.Context, c *call) result {
-	answer := w.scope.ask(ctx, c)
-	if answer.err == nil {
-		w.place.Asked = answer.sent
-	}
-	return answer
-}
-
-func (w *wait) run() (codec.Reply, error) {
-	reply, err := w.arrive()
-	for refreshes := 0; err == nil; {
-		switch {
-		case reply.Queued():
-			reply, err = w.stayInLine(reply)
-		case refreshes < maxRefreshes && w.isStale(reply):
-			refreshes++
-			reply, err = w.refresh(reply)
-		default:
-			return reply, nil
-		}
-	}
-	return reply, err
-}
-
-func (w *wait) arrive() (codec.Reply, error) {
-	c := w.newCall(Arrive, w.MaxWait)
-	if w.MaxWait > 0 && w.MaxWait < check.MaxWait {
-		c.patience = patient
-		c.duringOutage = w.begin
-	}
-	answer := w.ask(w.caller, c)
-	if errors.Is(answer.err, fault.Unavailable) || errors.Is(answer.err, fault.StoreClosed) {
-		answer.err = cmp.Or(w.sentAway(), answer.err)
-	}
-	return answer.reply()
-}
-
-// isStale reports whether a reply grants a lease of which much may have passed before it came.
-func (w *wait) isStale(reply codec.Reply) bool {
-	grants := w.TTL > 0 && reply.Kind == codec.OK && reply.More()
-	return grants && time.Since(w.place.Asked) > w.TTL/4 && w.caller.Err() == nil
-}
-
-// refresh asks for a stale grant again, which renews it. If it has lapsed, the caller is back in line.
-func (w *wait) refresh(stale codec.Reply) (codec.Reply, error) {
-	w.stale = stale
-	left := min(max(time.Until(w.deadline), 0), w.MaxWait)
-	c := w.newCall(Poll, left)
-	if left > 0 {
-		c.patience = repeatable
-		c.duringOutage = w.begin
-	}
-	answer := w.ask(w.caller, c)
-	if answer.err != nil {
-		return codec.Reply{}, unknownOutcome(fault.Ended(w.caller), answer.err)
-	}
-	return answer.reply()
-}
-
-// unknownOutcome is the outcome of a call whose later step failed. It keeps only the text
-// of what lies behind that failure, so that it neither matches nor says "nothing was done".
-func unknownOutcome(cause, failure error) error {
-	if known, ok := errors.AsType[*fault.Error](failure); ok {
-		failure = known.Unwrap()
-		if errors.Is(known, fault.Unsupported) {
-			failure = errors.New(known.Message) // it names the later format
-		}
-	}
-	if failure != nil {
-		cause = errors.Join(cause, errors.New(failure.Error()))
-	}
-	return fault.Wrap(fault.OutcomeUnknown, cause)
-}
+// RefreshInterval is how often one of a crowd takes a step for itself, though a heartbeat keeps it alive.
+func RefreshInterval(crowd int) time.Duration { return line.RefreshInterval(crowd) }

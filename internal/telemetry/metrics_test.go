@@ -18,6 +18,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/telemetry"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
 )
 
@@ -206,10 +207,13 @@ func TestACallThatWaitsOnlyForRedisIsNoWaiter(t *testing.T) {
 	s.redis.Kill()
 	require.Error(t, s.store.Ping(t.Context()))
 	waiting := make(waitGate)
-	ctx, cancel := context.WithCancel(context.WithValue(t.Context(), engine.WaitGateKey{}, waiting))
+	gated := (*engine.Engine)(s.store).WithGate(waiting)
+	coupons, err := coupon.New((*store.Store)(&gated), coupon.Config{Namespace: s.name})
+	require.NoError(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
 	var issuing sync.WaitGroup
 	issuing.Go(func() {
-		_, _ = s.coupons.Issue(ctx, coupon.Request{User: "u", Campaigns: []string{s.name}, Wait: time.Minute})
+		_, _ = coupons.Issue(ctx, coupon.Request{User: "u", Campaigns: []string{s.name}, Wait: time.Minute})
 	})
 	<-waiting
 	assert.Zero(t, s.read("firstcome.waiters").count)

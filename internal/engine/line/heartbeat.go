@@ -1,0 +1,263 @@
+package line
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/engine/batch"
+	"github.com/firstcome-go/firstcome/internal/engine/link"
+	"github.com/firstcome-go/firstcome/internal/script/corescript"
+)
+
+const (
+	// beatInterval is the most that a lost message costs. It is well under SILENCE in lua/core/store/context.lua.
+	beatInterval = 500 * time.Millisecond
+	// processLife is HEARTBEAT there.
+	processLife = 2500 * time.Millisecond
+	// catchUpInterval is how often a heartbeat beats while it waits for its own waiters to ask again.
+	catchUpInterval = 10 * time.Millisecond
+	// retryPause is the time from a beat that has failed to the next.
+	retryPause = 50 * time.Millisecond
+	// recheckChunk is the most waiters that ask again together when they all must.
+	recheckChunk = 256
+)
+
+// epoch is where a heartbeat's stamp counts from.
+var epoch = time.Now()
+
+// StampTime returns when the heartbeat with this stamp was sent, or a little earlier.
+func StampTime(stamp int64) time.Time { return epoch.Add(time.Duration(stamp) * time.Millisecond) }
+
+// heartbeats has a heartbeat for each scope in which this process has waiters.
+type heartbeats struct {
+	lines *Lines
+
+	mu      sync.Mutex
+	byScope map[link.Scope]*heartbeat
+}
+
+// heartbeat beats for all of a process's waiters in a scope. It keeps their places,
+// brings the wake-ups that they missed, and fires the scope's timers.
+type heartbeat struct {
+	lines  *Lines
+	scope  link.Scope
+	sooner chan struct{}
+
+	// Guarded by heartbeats.mu.
+	waiters map[string]member // by id
+	joins   int64
+	nextAt  time.Time
+	recheck bool // every waiter must ask again
+
+	// These belong to run.
+	began     time.Time
+	since     int64
+	cursor    string
+	resumed   int64 // the latest grace that it has answered
+	toRecheck []string
+	chunk     int
+	asking    []string // the chunk of toRecheck that has been prompted
+}
+
+// member is one of a heartbeat's waiters.
+type member struct {
+	order   int64 // of joining
+	mailbox *mailbox
+}
+
+// join has a waiter's place kept until it leaves. 'placed' is when the step that took the place was sent.
+func (all *heartbeats) join(s link.Scope, id string, box *mailbox, placed time.Time) *heartbeat {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	h := all.byScope[s]
+	if h == nil {
+		h = &heartbeat{
+			lines:   all.lines,
+			scope:   s,
+			sooner:  make(chan struct{}, 1),
+			waiters: map[string]member{},
+			nextAt:  placed.Add(beatInterval),
+			began:   placed,
+		}
+		all.byScope[s] = h
+		all.lines.callers.Go(h.run) // the waiter is itself a caller, so Close cannot have stopped waiting
+	}
+	h.joins++
+	h.waiters[id] = member{order: h.joins, mailbox: box}
+	return h
+}
+
+func (h *heartbeat) leave(id string) {
+	all := &h.lines.heartbeats
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	delete(h.waiters, id)
+}
+
+func (all *heartbeats) recheckAll() {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, h := range all.byScope {
+		h.recheck = true
+		h.advance(time.Now())
+	}
+}
+
+// beatWithin brings the next heartbeat forward, if need be.
+func (h *heartbeat) beatWithin(d time.Duration) {
+	all := &h.lines.heartbeats
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	h.advance(time.Now().Add(d))
+}
+
+// advance is called with heartbeats.mu held.
+func (h *heartbeat) advance(at time.Time) {
+	if at.Before(h.nextAt) {
+		h.nextAt = at
+		select {
+		case h.sooner <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (h *heartbeat) run() {
+	lastJoins := int64(0)
+	for {
+		h.awaitBeat()
+		active, joins := h.beginBeat(lastJoins)
+		lastJoins = joins
+		if active {
+			h.beat()
+			continue
+		}
+		// Without this the scope would take the silence that follows for an outage.
+		ctx, cancel := context.WithTimeout(context.Background(), beatInterval)
+		_, _ = h.send(ctx, false)
+		cancel()
+		return
+	}
+}
+
+func (h *heartbeat) awaitBeat() {
+	all := &h.lines.heartbeats
+	for {
+		all.mu.Lock()
+		left := time.Until(h.nextAt)
+		all.mu.Unlock()
+		if left <= 0 {
+			return
+		}
+		select {
+		case <-time.After(left):
+		case <-h.sooner:
+		case <-h.lines.link.Closing().Done():
+			time.Sleep(time.Millisecond) // for the waiters to leave
+			return
+		}
+	}
+}
+
+// beginBeat reports whether the heartbeat goes on. It lingers for one beat after its last
+// waiter, so that a line which keeps emptying does not keep ending it.
+func (h *heartbeat) beginBeat(lastJoins int64) (active bool, joins int64) {
+	all := &h.lines.heartbeats
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if len(h.waiters) == 0 && (h.joins == lastJoins || h.lines.link.IsClosing()) {
+		delete(all.byScope, h.scope)
+		return false, h.joins
+	}
+	h.nextAt = time.Now().Add(beatInterval)
+	if h.recheck {
+		h.recheck = false
+		byArrival := func(a, b string) int { return cmp.Compare(h.waiters[a].order, h.waiters[b].order) }
+		h.toRecheck = slices.SortedFunc(maps.Keys(h.waiters), byArrival)
+		h.chunk = 1
+	}
+	return true, h.joins
+}
+
+func (h *heartbeat) send(ctx context.Context, active bool) (codec.Reply, error) {
+	beat := corescript.Beat{Stamp: time.Since(epoch).Milliseconds(), Cursor: h.cursor, Active: active}
+	return h.lines.batchers.Do(ctx, h.scope, batch.Request{Step: beat.Step(), Series: batch.Heartbeats}).Reply()
+}
+
+func (h *heartbeat) beat() {
+	reply, err := h.send(h.lines.link.Closing(), true)
+	if err != nil {
+		h.beatWithin(retryPause)
+		return
+	}
+	answer := corescript.ReadBeatView(reply.Part())
+	h.cursor = answer.Cursor
+	h.noteSince(answer.Since)
+	h.lines.subscriber.prompt(codec.Items(reply, func(f codec.Fields) string { return f.Text() }))
+	h.beatWithin(max(answer.DueIn, time.Millisecond))
+	if answer.Grace != 0 {
+		h.resume(answer.Grace)
+	} else {
+		h.continueRecheck()
+	}
+}
+
+// noteSince has every waiter ask again if this process may have lapsed, as some will have lost their places.
+func (h *heartbeat) noteSince(since int64) {
+	lapsed := since != h.since
+	if h.since == 0 {
+		lapsed = time.Since(h.began) >= processLife
+	}
+	h.since = since
+	if lapsed {
+		all := &h.lines.heartbeats
+		all.mu.Lock()
+		defer all.mu.Unlock()
+		h.recheck = true
+		h.advance(time.Now())
+	}
+}
+
+// resume lets the scope's lines move again after an outage, once each waiter whose turn had come has it.
+func (h *heartbeat) resume(grace int64) {
+	h.beatWithin(catchUpInterval) // the first heartbeat after the grace moves the lines
+	if grace != h.resumed && h.isSettled() {
+		// This goes behind the steps that abandon the places of those who gave up during the outage.
+		h.lines.batchers.DoInBackground(h.scope, corescript.Resume{Grace: grace}.Step())
+		h.resumed = grace
+	}
+}
+
+func (h *heartbeat) isSettled() bool {
+	all := &h.lines.heartbeats
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, waiter := range h.waiters {
+		if waiter.mailbox.unsettled.Load() {
+			return false
+		}
+	}
+	return true
+}
+
+// continueRecheck prompts a chunk at a time, so that the crowd does not get ahead of a waiter whose turn comes.
+// A chunk asks in no set order. The first ones are small, so that whatever is free goes to the oldest waiters.
+func (h *heartbeat) continueRecheck() {
+	if len(h.toRecheck) == 0 {
+		return
+	}
+	subscriber := &h.lines.subscriber
+	h.asking = subscriber.unsettled(h.asking)
+	if len(h.asking) == 0 {
+		size := min(len(h.toRecheck), h.chunk)
+		h.chunk = min(4*h.chunk, recheckChunk)
+		h.asking = subscriber.prompt(h.toRecheck[:size])
+		h.toRecheck = h.toRecheck[size:]
+	}
+	h.beatWithin(catchUpInterval)
+}

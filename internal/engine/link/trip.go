@@ -1,0 +1,133 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/internal/codec"
+)
+
+const (
+	// AttemptTimeout bounds one round trip, whatever the client's own settings.
+	AttemptTimeout = 2 * time.Second
+	// ackTimeout bounds the wait for replicas, and turnTimeout the wait for an earlier
+	// batch. Together they are well inside AttemptTimeout.
+	ackTimeout  = time.Second
+	turnTimeout = 250 * time.Millisecond
+)
+
+var errUnacknowledged = errors.New("too few replicas acknowledged in time")
+
+// Trip is how some batches of one scope go to Redis: in order, on one connection, in one round trip.
+type Trip struct {
+	Link  *Link
+	Scope Scope
+	// Keys is from [Link.Keys]. For chained batches, the chain's stream is added at its end.
+	Keys []string
+	// Acknowledged asks for a wait for replicas.
+	Acknowledged bool
+	// After, unless 0, is the number of a batch on another connection. Redis holds this connection back until
+	// the chain's stream shows that it has run. That only saves resending: the script checks the order itself.
+	After int64
+}
+
+// BeginWrite makes b an empty batch for the writing script, with room for size arguments.
+func (t Trip) BeginWrite(b *Batch, size int) {
+	b.begin(t.Link, t.Scope.Program.write(), t.Keys, size)
+}
+
+// NewRead returns the batch that has the reading script run a step.
+func (t Trip) NewRead(step *codec.Step) *Batch {
+	b := &Batch{notAfter: "0"}
+	b.begin(t.Link, t.Scope.Program.read(), t.Keys, len(step.Args)+1)
+	b.number.text = "read"
+	if t.Acknowledged {
+		b.number.text = "acknowledged"
+	}
+	b.Add(step)
+	return b
+}
+
+// singleShot keeps go-redis from resending on its own, where we could not see it.
+type singleShot struct{ *redis.StringCmd }
+
+func (singleShot) NoRetry() bool { return true }
+
+// Attempt sends batches once, and leaves a reply or a failure in each.
+func (t Trip) Attempt(ctx context.Context, batches []*Batch) {
+	ctx, cancel := context.WithTimeout(ctx, AttemptTimeout)
+	defer cancel()
+	replies := make([]singleShot, len(batches))
+	for i, b := range batches {
+		b.number.written = false
+		replies[i] = singleShot{redis.NewStringCmd(ctx, b.args...)}
+	}
+	unreplicated, err := t.exchange(ctx, replies)
+	for i, b := range batches {
+		// No script replies with nothing, and a connection can fail after some replies have come.
+		b.reply = replies[i].Val()
+		switch {
+		case b.reply == "" && replies[i].Err() != nil:
+			b.Failure = b.classify(t.Link.client, replies[i].Err())
+		case b.reply == "":
+			b.Failure = b.classify(t.Link.client, cmp.Or(err, errNoReply))
+		case unreplicated != nil:
+			b.Failure = &Failure{kind: unacknowledged, cause: unreplicated}
+		default:
+			b.Failure = nil
+		}
+		if b.Failure != nil && b.Failure.kind.mayHaveRun() {
+			b.MayHaveRun = true
+		}
+	}
+}
+
+var errNoReply = errors.New("the reply was empty")
+
+// exchange returns why the replies cannot be relied on to survive a failover, if they must; and the first error.
+func (t Trip) exchange(ctx context.Context, replies []singleShot) (unreplicated, _ error) {
+	ctx, node, err := t.Link.route(ctx, t.Keys[0])
+	if err != nil {
+		return nil, err
+	}
+	if len(replies) == 1 && !t.Acknowledged && t.After == 0 {
+		start := time.Now()
+		err := node.Process(ctx, replies[0])
+		if err == nil {
+			t.Link.NoteRoundTrip(time.Since(start))
+		}
+		return nil, err
+	}
+
+	// Each Process only queues its command.
+	pipe := node.Pipeline()
+	if t.After != 0 {
+		limit := turnTimeout.Milliseconds()
+		stream, entry := t.Keys[len(t.Keys)-1], codec.Int(t.After)+"-0"
+		_ = pipe.Process(ctx, redis.NewCmd(ctx, "xread", "count", 1, "block", limit, "streams", stream, entry))
+	}
+	for _, reply := range replies {
+		_ = pipe.Process(ctx, reply)
+	}
+	if !t.Acknowledged {
+		_, err = pipe.Exec(ctx)
+		return nil, err
+	}
+	// WAIT counts the writes of its own connection, and so all that came before them.
+	wanted := t.Link.options.Replicas
+	acks := redis.NewIntCmd(ctx, "wait", wanted, ackTimeout.Milliseconds())
+	_ = pipe.Process(ctx, acks)
+	_, err = pipe.Exec(ctx)
+	switch {
+	case acks.Val() >= int64(wanted):
+		return nil, err
+	case acks.Err() != nil:
+		return fmt.Errorf("%w: %w", errUnacknowledged, acks.Err()), err
+	}
+	return fmt.Errorf("%w: %d of %d", errUnacknowledged, acks.Val(), wanted), err
+}
