@@ -26,7 +26,9 @@ func (s *site) admin() *site {
 var heldSlots = regexp.MustCompile(`firstcome_(inflight|queued|users_inflight|budget_bytes)\S* [1-9]`)
 
 func (s *site) awaitIdle() {
-	redistest.Eventually(s.t, "every slot", func() bool { return !heldSlots.MatchString(s.admin().do("GET /metrics", "").is(200).text) })
+	redistest.Eventually(s.t, "every slot", func() bool {
+		return !heldSlots.MatchString(s.admin().do("GET /metrics", "").is(200).text)
+	})
 }
 
 func TestSlotsComeBackAfterPanics(t *testing.T) {
@@ -41,7 +43,8 @@ func TestSlotsComeBackAfterPanics(t *testing.T) {
 }
 
 func TestWaitersCrowdOutNeitherWorkNorReleases(t *testing.T) {
-	s := newSite(t, api.Config{Limits: api.Limits{MaxInflight: 1, MaxInflightPerUser: 1, MaxConns: 12, MaxConnsPerIP: api.Unlimited}})
+	limits := api.Limits{MaxInflight: 1, MaxInflightPerUser: 1, MaxConns: 12, MaxConnsPerIP: api.Unlimited}
+	s := newSite(t, api.Config{Limits: limits})
 	s.do("PUT /v1/campaigns/a", `{"stock":99}`).is(201)
 	lease := as[wire.Lease](s.do("POST /v1/campaigns/a/lock", `{"ttl":"1m"}`).is(201))
 	var line []<-chan answer
@@ -50,12 +53,14 @@ func TestWaitersCrowdOutNeitherWorkNorReleases(t *testing.T) {
 		s.admin().awaitLine("a", int64(n+1))
 	}
 	redistest.Eventually(t, "all to wait", func() bool {
-		return regexp.MustCompile(`inflight{class="waiting",listener="public"} 9\n`).MatchString(s.admin().do("GET /metrics", "").text)
+		metrics := s.admin().do("GET /metrics", "").text
+		return regexp.MustCompile(`inflight{class="waiting",listener="public"} 9\n`).MatchString(metrics)
 	})
 	s.do("POST /v1/coupons?campaign=a", `{"user":"0"}`).refused(429, "throttled")
 	s.do("POST /v1/coupons?campaign=a", `{"user":"tenth"}`).refused(503, "overloaded")
 	s.do("GET /v1/events?after=1&wait=1m", "").refused(503, "overloaded")
-	assert.Contains(t, s.admin().do("GET /metrics", "").text, `firstcome_campaign_waiting{campaign="a",namespace="default"} 9`)
+	assert.Contains(t, s.admin().do("GET /metrics", "").text,
+		`firstcome_campaign_waiting{campaign="a",namespace="default"} 9`)
 	s.do("POST /v1/leases/"+lease.ID+"/renew", "").is(200)
 	s.do("DELETE /v1/leases/"+lease.ID, "").is(204)
 	for _, done := range line {
@@ -65,7 +70,8 @@ func TestWaitersCrowdOutNeitherWorkNorReleases(t *testing.T) {
 	metrics := s.admin().do("GET /metrics", "").text
 	for _, want := range []string{
 		`refusals_total{reason="waiting_full"} 2`, `requests_total{outcome="ok",route="POST /v1/coupons"} 9`,
-		`campaign_remaining{campaign="a",namespace="default"} 90`, `wait_seconds_count{route="POST /v1/coupons"}`, `batch_size_count`,
+		`campaign_remaining{campaign="a",namespace="default"} 90`, `wait_seconds_count{route="POST /v1/coupons"}`,
+		`batch_size_count`,
 	} {
 		assert.Contains(t, metrics, "firstcome_"+want)
 	}
@@ -81,7 +87,8 @@ func TestUsersBehindATrustedProxyAreToldApart(t *testing.T) {
 	proxied.admin().do("PUT /v1/campaigns/a", `{"stock":5001,"public":true}`, asAdmin).is(201)
 	proxied.admin().do("GET /v1/campaigns/a", "", asService).is(403)
 	ask := func(s *site, n int) answer {
-		return s.do("POST /v1/coupons?campaign=a", "", asShopper(fmt.Sprint(n)), fmt.Sprintf("X-Forwarded-For: 192.0.2.1, [2001:db8:%x::1]:%d", n, 1024+n))
+		return s.do("POST /v1/coupons?campaign=a", "", asShopper(fmt.Sprint(n)),
+			fmt.Sprintf("X-Forwarded-For: 192.0.2.1, [2001:db8:%x::1]:%d", n, 1024+n))
 	}
 	var group sync.WaitGroup
 	for worker := range 50 {
@@ -112,10 +119,12 @@ func TestShutdownLeavesNothingInALine(t *testing.T) {
 	poll := leaving.later("GET /v1/events?after=1&wait=1h", "")
 	waiters := []<-chan answer{
 		leaving.later("POST /v1/coupons?campaign=a", `{"user":"u","wait":"1h"}`),
-		leaving.later("POST /v1/leases", `{"keys":["k"],"wait":"1h"}`), leaving.later("POST /v1/sequences/s/claims", `{"wait":"1h"}`),
+		leaving.later("POST /v1/leases", `{"keys":["k"],"wait":"1h"}`),
+		leaving.later("POST /v1/sequences/s/claims", `{"wait":"1h"}`),
 	}
 	redistest.Eventually(t, "all to wait", func() bool {
-		return regexp.MustCompile(`inflight{class="waiting",listener="public"} 4\n`).MatchString(leaving.do("GET /metrics", "").text)
+		metrics := leaving.do("GET /metrics", "").text
+		return regexp.MustCompile(`inflight{class="waiting",listener="public"} 4\n`).MatchString(metrics)
 	})
 	leaving.stop()
 	(<-poll).is(200)
@@ -134,7 +143,8 @@ func TestAFloodOfRefusalsIsHeldBackAndHoldsNoSlot(t *testing.T) {
 	held := s.later("POST /v1/coupons?campaign=a", `{"user":"bot"}`)
 	redistest.Eventually(t, "the refusal to be held", func() bool {
 		metrics := s.admin().do("GET /metrics", "").text
-		return strings.Contains(metrics, `inflight{class="refused",listener="public"} 1`) && strings.Contains(metrics, `inflight{class="work",listener="public"} 0`)
+		return strings.Contains(metrics, `inflight{class="refused",listener="public"} 1`) &&
+			strings.Contains(metrics, `inflight{class="work",listener="public"} 0`)
 	})
 	s.do("POST /v1/coupons?campaign=a", `{"user":"shopper"}`).is(201)
 	(<-held).refused(429, "throttled")

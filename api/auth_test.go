@@ -66,8 +66,8 @@ func acceptedRoles() map[string]string {
 		"reader":                  "exportCodes listCoupons auditCampaign auditSequence metrics getAdmission",
 		"support":                 "revoke",
 		"service": "redeem acquireLease renewLease releaseLease createSequence createTicket " +
-			"checkIn claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket confirmReservation " +
-			"extendReservation updateSequence retryTicket retryTickets",
+			"checkIn claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket " +
+			"confirmReservation extendReservation updateSequence retryTicket retryTickets",
 		"": "createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes withdrawCodes withdrawCode " +
 			"breakLock trimEvents importTickets purgeTickets deleteSequence",
 	} {
@@ -157,7 +157,9 @@ func TestAShopperHasOnlyItsOwnUserAndPublicCampaigns(t *testing.T) {
 func TestAnOpenServerIsForLoopbackOnly(t *testing.T) {
 	s := newSite(t, api.Config{CORSOrigins: []string{"https://shop.example"}})
 	s.do("GET /v1/campaigns", "", "Host: localhost:1", "Origin: http://localhost:1").is(200)
-	for _, header := range []string{"Host: rebound.example", "Origin: https://other.example", "Origin: null", "Origin: http://localhost:1"} {
+	for _, header := range []string{
+		"Host: rebound.example", "Origin: https://other.example", "Origin: null", "Origin: http://localhost:1",
+	} {
 		s.do("PUT /v1/campaigns/a", `{"stock":1}`, header).refused(403, "forbidden")
 	}
 	preflight := s.do("OPTIONS /v1/coupons", "", "Origin: https://shop.example").is(204)

@@ -19,7 +19,8 @@ func TestACallerIsToldOfExactlyTheOperationsThatAcceptIt(t *testing.T) {
 	s := newSite(t, api.Config{})
 	// A request for the sequence {seq} names the sequence "seq".
 	for _, reach := range []string{
-		"", `, "namespaces": ["default"]`, `, "sequences": ["seq"]`, `, "namespaces": ["default"], "sequences": ["seq"]`,
+		"", `, "namespaces": ["default"]`, `, "sequences": ["seq"]`,
+		`, "namespaces": ["default"], "sequences": ["seq"]`,
 	} {
 		roles := []string{"reader", "support", "service", "admin"}
 		var entries []string

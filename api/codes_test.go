@@ -21,7 +21,8 @@ func TestAPartnersCodeFromImportToRevocation(t *testing.T) {
 	const codes, code = "/v1/campaigns/p/codes", "a/b+c?d#50% é"
 	s.do("PUT /v1/campaigns/p", `{"codes":"pool"}`).is(201)
 	file := "n;Code\n1;" + code + "\n2;B\n3;1.2E+11\n"
-	assert.EqualValues(t, 2, as[wire.CodeImport](s.do("POST "+codes+"?dry_run=true&delimiter=;", file, plainText).is(200)).Added)
+	dryRun := s.do("POST "+codes+"?dry_run=true&delimiter=;", file, plainText).is(200)
+	assert.EqualValues(t, 2, as[wire.CodeImport](dryRun).Added)
 	form := "--x\r\nContent-Disposition: form-data; name=f; filename=c.csv\r\n\r\n" + file + "\r\n--x--\r\n"
 	report := as[wire.CodeImport](s.do("POST "+codes, form, "Content-Type: multipart/form-data; boundary=x").is(200))
 	assert.Equal(t, "2 1 4", fmt.Sprint(report.Added, report.Rejected, report.Problems[0].Line))
@@ -42,7 +43,9 @@ func TestAPartnersCodeFromImportToRevocation(t *testing.T) {
 	s.do("POST /v1/events/trim", `{"through":"2"}`).is(200)
 	s.do("GET /v1/events?after=1", "").refused(410, "cursor_expired")
 	s.do("GET /v1/campaigns/none/coupons?format=csv", "").refused(404, "not_found")
-	s.rejects([]badRequest{{"POST " + path + "/redeem", "", "order"}, {"POST " + codes + "?header=maybe", "A", "header"}})
+	s.rejects([]badRequest{
+		{"POST " + path + "/redeem", "", "order"}, {"POST " + codes + "?header=maybe", "A", "header"},
+	})
 }
 
 func TestAnExportCutShortCannotPassForWhole(t *testing.T) {

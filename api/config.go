@@ -107,7 +107,8 @@ func (c *Config) complete() (descriptors, error) {
 		return room, fault.Field("limits", "must not be negative")
 	}
 	if limits.MaxConns > room.public {
-		c.Logger.Warn("the descriptor limit allows fewer connections than were asked for; raise it with ulimit -n", "allowed", room.public)
+		c.Logger.Warn("the descriptor limit allows fewer connections than were asked for; raise it with ulimit -n",
+			"allowed", room.public)
 	}
 	if limits.MaxConns = min(cmp.Or(limits.MaxConns, 50_000), room.public); limits.MaxConns < 0 {
 		limits.MaxConns = room.public
@@ -118,8 +119,10 @@ func (c *Config) complete() (descriptors, error) {
 		return room, err
 	}
 	for _, origin := range c.CORSOrigins {
-		if u, err := url.Parse(origin); origin == "*" && c.open() || origin != "*" && (err != nil || origin != u.Scheme+"://"+u.Host) {
-			return room, fault.Field("cors-origins", "must be origins such as https://shop.example; * needs credentials to be configured")
+		u, err := url.Parse(origin)
+		if origin == "*" && c.open() || origin != "*" && (err != nil || origin != u.Scheme+"://"+u.Host) {
+			return room, fault.Field("cors-origins",
+				"must be origins such as https://shop.example; * needs credentials to be configured")
 		}
 	}
 	return room, nil

@@ -98,13 +98,19 @@ func listUserCoupons(x *exchange) error {
 }
 
 func listCoupons(x *exchange) error {
-	q := coupon.Query{Campaign: x.param("id"), State: coupon.State(x.query("state")), Cursor: x.query("cursor"), Limit: x.queryInt("limit")}
+	q := coupon.Query{
+		Campaign: x.param("id"), State: coupon.State(x.query("state")),
+		Cursor: x.query("cursor"), Limit: x.queryInt("limit"),
+	}
 	issuer, err := x.issuer()
 	if err != nil {
 		return err
 	}
-	if req := (coupon.ExportRequest{Campaign: q.Campaign, State: q.State, Format: x.query("format")}); req.Format != "" {
-		return x.export(q.Campaign, req.Format, func(w io.Writer) (int64, error) { return issuer.ExportCoupons(x, w, req) })
+	req := coupon.ExportRequest{Campaign: q.Campaign, State: q.State, Format: x.query("format")}
+	if req.Format != "" {
+		return x.export(q.Campaign, req.Format, func(w io.Writer) (int64, error) {
+			return issuer.ExportCoupons(x, w, req)
+		})
 	}
 	page, err := issuer.Coupons(x, q)
 	return reply(x, http.StatusOK, page, err)
@@ -115,7 +121,9 @@ func (x *exchange) couponResult(result coupon.Result, err error) error {
 	return reply(x, http.StatusOK, result.Coupon, err)
 }
 
-func redeem(verb func(*coupon.Issuer, context.Context, coupon.RedeemRequest) (coupon.Result, error)) func(*exchange) error {
+func redeem(
+	verb func(*coupon.Issuer, context.Context, coupon.RedeemRequest) (coupon.Result, error),
+) func(*exchange) error {
 	return func(x *exchange) error {
 		in := body[wire.RedeemRequest](x)
 		req := coupon.RedeemRequest{Code: x.param("code"), Order: in.Order, User: in.User, IdempotencyKey: x.key()}
@@ -130,7 +138,9 @@ func redeem(verb func(*coupon.Issuer, context.Context, coupon.RedeemRequest) (co
 
 func revoke(x *exchange) error {
 	in := body[wire.RevokeRequest](x)
-	req := coupon.RevokeRequest{Code: x.param("code"), Restock: in.Restock, RestoreLimit: in.RestoreLimit, IdempotencyKey: x.key()}
+	req := coupon.RevokeRequest{
+		Code: x.param("code"), Restock: in.Restock, RestoreLimit: in.RestoreLimit, IdempotencyKey: x.key(),
+	}
 	ctx := x.acting()
 	issuer, err := x.issuer()
 	if err != nil {

@@ -10,7 +10,8 @@ func RouteCount() int { return len(routes) }
 
 // WithPanicRoute adds GET /panic to the servers made before restore is called.
 func WithPanicRoute() (restore func()) {
-	routes = append(routes, route{http.MethodGet, "/panic", shopper, work, func(*exchange) error { panic("on purpose") }})
+	panics := func(*exchange) error { panic("on purpose") }
+	routes = append(routes, route{http.MethodGet, "/panic", shopper, work, panics})
 	return func() { routes = routes[:len(routes)-1] }
 }
 

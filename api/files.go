@@ -118,7 +118,8 @@ func (w *exportWriter) start() {
 	if !w.started {
 		w.started = true
 		w.x.gin.Header("Content-Type", exportTypes[w.format])
-		w.x.gin.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": w.name + "." + w.format}))
+		disposition := mime.FormatMediaType("attachment", map[string]string{"filename": w.name + "." + w.format})
+		w.x.gin.Header("Content-Disposition", disposition)
 		w.x.gin.Header("X-Content-Type-Options", "nosniff")
 		w.x.gin.Header("Trailer", "Firstcome-Rows")
 		w.x.gin.Writer.WriteHeaderNow()

@@ -52,7 +52,8 @@ func TestABadRequestForALeaseWritesNothing(t *testing.T) {
 	const acquire = "POST /v1/leases"
 	s.rejects([]badRequest{
 		{acquire, `{}`, "keys"}, {acquire, `{"keys":[""]}`, "keys"}, {acquire, `{"keys":["a"],"ttl":"1ms"}`, "ttl"},
-		{acquire, `{"keys":["a"],"parent":"x"}`, "parent"}, {acquire, `{"keys":["a"],"wait":"2h"}`, "wait"}, {"GET /v1/locks", "", "key"},
+		{acquire, `{"keys":["a"],"parent":"x"}`, "parent"}, {acquire, `{"keys":["a"],"wait":"2h"}`, "wait"},
+		{"GET /v1/locks", "", "key"},
 	})
 }
 

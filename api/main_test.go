@@ -64,7 +64,10 @@ func (s *site) another(config api.Config) *site {
 		<-served
 	}
 	t.Cleanup(stop)
-	return &site{t: t, url: "http://" + listener.Addr().String(), adminURL: "http://" + admin.Addr().String(), redis: s.redis, http: apitest.HTTPClient(t), stop: stop}
+	return &site{
+		t: t, url: "http://" + listener.Addr().String(), adminURL: "http://" + admin.Addr().String(),
+		redis: s.redis, http: apitest.HTTPClient(t), stop: stop,
+	}
 }
 
 type answer struct {

@@ -51,20 +51,33 @@ var (
 	remainingGauge   = gauge("campaign_remaining", "Stock left.", "namespace", "campaign")
 	reservedGauge    = gauge("campaign_reserved", "Units held by reservations.", "namespace", "campaign")
 	waitlistGauge    = gauge("campaign_waitlisted", "Users on the waiting list.", "namespace", "campaign")
-	lineGauge        = gauge("campaign_waiting", "Requests in the campaign's line, across all servers.", "namespace", "campaign")
+	lineGauge        = gauge("campaign_waiting", "Requests in the campaign's line, across all servers.",
+		"namespace", "campaign")
 )
 
 func newMetrics(s *Server) *metrics {
 	m := &metrics{server: s, registry: prometheus.NewRegistry(), since: time.Now()}
 	m.recentlyIssuedFor, _ = lru.New[string, struct{}](maxMeteredNamespaces)
 	with, seconds := promauto.With(m.registry), prometheus.ExponentialBuckets(0.0005, 3, 11)
-	m.requests = with.NewCounterVec(prometheus.CounterOpts{Name: "firstcome_requests_total", Help: "Requests, by ok, replayed or error code."}, []string{"route", "outcome"})
-	m.refusals = with.NewCounterVec(prometheus.CounterOpts{Name: "firstcome_refusals_total", Help: "Connections and requests turned away by a limit."}, []string{"reason"})
-	m.durations = with.NewHistogramVec(prometheus.HistogramOpts{Name: "firstcome_request_seconds", Help: "Time to answer.", Buckets: seconds}, []string{"route"})
-	m.waits = with.NewHistogramVec(prometheus.HistogramOpts{Name: "firstcome_wait_seconds", Help: "Time spent waiting for a lock, a ticket or an event.", Buckets: seconds}, []string{"route"})
-	batches := with.NewHistogram(prometheus.HistogramOpts{Name: "firstcome_batch_size", Help: "Calls that shared one script call.", Buckets: prometheus.ExponentialBuckets(1, 2, 8)})
+	m.requests = with.NewCounterVec(prometheus.CounterOpts{
+		Name: "firstcome_requests_total", Help: "Requests, by ok, replayed or error code.",
+	}, []string{"route", "outcome"})
+	m.refusals = with.NewCounterVec(prometheus.CounterOpts{
+		Name: "firstcome_refusals_total", Help: "Connections and requests turned away by a limit.",
+	}, []string{"reason"})
+	m.durations = with.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "firstcome_request_seconds", Help: "Time to answer.", Buckets: seconds,
+	}, []string{"route"})
+	m.waits = with.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "firstcome_wait_seconds", Help: "Time spent waiting for a lock, a ticket or an event.", Buckets: seconds,
+	}, []string{"route"})
+	batches := with.NewHistogram(prometheus.HistogramOpts{
+		Name: "firstcome_batch_size", Help: "Calls that shared one script call.",
+		Buckets: prometheus.ExponentialBuckets(1, 2, 8),
+	})
 	(*engine.Engine)(s.store).Observe(func(steps int) { batches.Observe(float64(steps)) })
-	m.registry.MustRegister(m, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.registry.MustRegister(m, collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return m
 }
 
@@ -107,7 +120,8 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 	defer cancel()
 	for _, namespace := range append(m.recentlyIssuedFor.Keys(), check.DefaultNamespace) {
 		issuer, _ := coupon.New(m.server.store, coupon.Config{Namespace: namespace}) // it has been used, so it is valid
-		page, _ := issuer.Campaigns(ctx, coupon.CampaignQuery{})                     // without Redis, the other metrics still matter
+		// Without Redis, the other metrics still matter.
+		page, _ := issuer.Campaigns(ctx, coupon.CampaignQuery{})
 		for _, c := range page.Items {
 			set(remainingGauge, c.Remaining, namespace, c.ID)
 			set(reservedGauge, c.Reserved, namespace, c.ID)

@@ -17,7 +17,9 @@ func TestEveryRouteRefusesAnUnknownParameter(t *testing.T) {
 	s := newSite(t, api.Config{})
 	eachOperation(func(_, line string) {
 		isRead := strings.HasPrefix(line, "GET") || strings.HasPrefix(line, "HEAD")
-		for query, isRefused := range map[string]bool{"unheard=1": true, "unheard": true, "%zz": true, "_t=1": !isRead} {
+		for query, isRefused := range map[string]bool{
+			"unheard=1": true, "unheard": true, "%zz": true, "_t=1": !isRead,
+		} {
 			plain, got := s.do(line, ""), s.do(line+"?"+query, "")
 			if !isRefused {
 				assert.Equal(t, plain.status, got.status, line+"?"+query)

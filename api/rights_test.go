@@ -58,7 +58,9 @@ func TestAShopperCannotSkipTheWorkOfIssueWithByTakingItsPlace(t *testing.T) {
 	issuer, result := s.backend(), make(chan error)
 	go func() {
 		request := coupon.Request{User: "u", Campaigns: []string{"open"}, IdempotencyKey: "order-7"}
-		_, err := issuer.IssueWith(t.Context(), request, func(context.Context, coupon.Grant) error { return errDeclined })
+		_, err := issuer.IssueWith(t.Context(), request, func(context.Context, coupon.Grant) error {
+			return errDeclined
+		})
 		result <- err
 	}()
 	s.awaitLine("open", 1, asAdmin)

@@ -165,7 +165,9 @@ func (x *exchange) queryList(name string) []string {
 }
 
 func (x *exchange) layout() ticket.Layout {
-	layout := ticket.Layout{Delimiter: x.query("delimiter"), Columns: x.queryList("columns"), States: map[string]ticket.State{}}
+	layout := ticket.Layout{
+		Delimiter: x.query("delimiter"), Columns: x.queryList("columns"), States: map[string]ticket.State{},
+	}
 	for _, pair := range x.queryList("states") {
 		colon := strings.LastIndexByte(pair, ':')
 		if colon < 0 {
@@ -201,6 +203,10 @@ func isExport(x *exchange) bool {
 }
 
 func exportTickets(x *exchange, q ticket.Query) error {
-	req := ticket.ExportRequest{Sequence: q.Sequence, Filter: q.Filter, Format: cmp.Or(x.query("format"), table.CSV), Layout: x.layout()}
-	return x.export(q.Sequence, req.Format, func(w io.Writer) (int64, error) { return x.server.tickets.Export(x, w, req) })
+	req := ticket.ExportRequest{
+		Sequence: q.Sequence, Filter: q.Filter, Format: cmp.Or(x.query("format"), table.CSV), Layout: x.layout(),
+	}
+	return x.export(q.Sequence, req.Format, func(w io.Writer) (int64, error) {
+		return x.server.tickets.Export(x, w, req)
+	})
 }

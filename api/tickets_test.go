@@ -26,7 +26,9 @@ func TestATicketsLifeOverHTTP(t *testing.T) {
 	s.do("POST "+seq+"/tickets", `{"fingerprint":["a"],"labels":["l"]}`).is(201)
 	assert.Equal(t, "T5", as[wire.Ticket](s.do("POST "+seq+"/tickets", `{"fingerprint":["a"]}`).is(200)).ID)
 
-	for verb, state := range map[string]string{"release": "waiting", "fail": "waiting", "extend": "claimed", "complete": "done"} {
+	for verb, state := range map[string]string{
+		"release": "waiting", "fail": "waiting", "extend": "claimed", "complete": "done",
+	} {
 		claim := as[wire.Claim](s.do("POST "+seq+"/claims", `{"worker":"w"}`).is(200))
 		path := "POST " + seq + "/tickets/" + claim.Ticket.ID + "/" + verb
 		s.do(path, `{"claim":"another"}`).refused(409, "lease_lost")
@@ -36,15 +38,18 @@ func TestATicketsLifeOverHTTP(t *testing.T) {
 	}
 	s.do("POST "+seq+"/tickets/T5/cancel", "").is(200)
 	assert.Equal(t, "cancelled", as[wire.TicketPage](s.do("GET "+seq+"/tickets?label=l", "").is(200)).Items[0].State)
-	assert.Equal(t, wire.Counts{Waiting: 2, Claimed: 1, Done: 1, Cancelled: 1}, as[wire.Sequence](s.do("GET "+seq, "").is(200)).Counts)
-	assert.JSONEq(t, s.do("GET "+seq+"/tickets/T5", "").is(200).text, s.do("GET "+seq+"/tickets?format=jsonl&label=l", "").is(200).text)
+	assert.Equal(t, wire.Counts{Waiting: 2, Claimed: 1, Done: 1, Cancelled: 1},
+		as[wire.Sequence](s.do("GET "+seq, "").is(200)).Counts)
+	assert.JSONEq(t, s.do("GET "+seq+"/tickets/T5", "").is(200).text,
+		s.do("GET "+seq+"/tickets?format=jsonl&label=l", "").is(200).text)
 	assert.JSONEq(t, `{"purged":2}`, s.do("POST "+seq+"/purge", `{"before":"2999-01-01T00:00:00Z"}`).is(200).text)
 	assert.True(t, as[wire.Audit](s.do("GET "+seq+"/audit", "").is(200)).OK)
 
 	mapping := "?delimiter=|&columns=id,note,state,-&states=" + url.QueryEscape("대기:waiting,완료:done")
 	first := s.do("POST "+seq+"/import"+mapping, "T9|메모|완료|x\r\n", plainText, "Idempotency-Key: k").is(200)
 	assert.EqualValues(t, 10, as[wire.TicketImport](first).Next)
-	assert.Equal(t, first.text, s.do("POST "+seq+"/import"+mapping, "T9|메모|완료|x\r\n", plainText, "Idempotency-Key: k").text)
+	assert.Equal(t, first.text,
+		s.do("POST "+seq+"/import"+mapping, "T9|메모|완료|x\r\n", plainText, "Idempotency-Key: k").text)
 	assert.Equal(t, "T9|메모|완료|\n", s.do("GET "+seq+"/tickets"+mapping+"&state=done", "").is(200).text)
 
 	s.rejects([]badRequest{

@@ -119,7 +119,10 @@ func write[T any](ctx context.Context, client *Client, c *call, options []Option
 		option(c)
 	}
 	c.consume = func(response *http.Response) error {
-		result = Result[T]{Created: response.StatusCode == http.StatusCreated, Replayed: response.Header.Get("Idempotent-Replayed") == "true"}
+		result = Result[T]{
+			Created:  response.StatusCode == http.StatusCreated,
+			Replayed: response.Header.Get("Idempotent-Replayed") == "true",
+		}
 		if response.StatusCode == http.StatusNoContent {
 			return nil
 		}
@@ -183,7 +186,8 @@ func (client *Client) send(ctx context.Context, c *call) error {
 		if !c.hasOwnKey {
 			e.Key = c.key
 		}
-		c.doubt = c.doubt || c.method != http.MethodGet && (e.Code == fault.OutcomeUnknown.Code || e.Code == fault.Internal.Code)
+		mayHaveActed := e.Code == fault.OutcomeUnknown.Code || e.Code == fault.Internal.Code
+		c.doubt = c.doubt || c.method != http.MethodGet && mayHaveActed
 		if e.Status != 0 && e.Status < http.StatusInternalServerError && !fault.Retryable(e.Status) {
 			return c.settle(e)
 		}
@@ -229,7 +233,9 @@ func (client *Client) attempt(ctx context.Context, c *call, server string) *Erro
 		defer cancel()
 	}
 	var connections atomic.Int64
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connections.Add(1) }})
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { connections.Add(1) },
+	})
 	request, err := client.request(ctx, c, server)
 	if err != nil {
 		return final(failure(fault.Invalid, "the request cannot be made", err))
@@ -239,7 +245,8 @@ func (client *Client) attempt(ctx context.Context, c *call, server string) *Erro
 	c.doubt = c.doubt || c.method != http.MethodGet && connections.Load() > 1
 	if err != nil {
 		err = cmp.Or(errors.Unwrap(err), err) // url.Error quotes the path, which may hold a code or a lease id
-		if op, ok := errors.AsType[*net.OpError](err); connections.Load() == 0 && (ok && op.Op == "dial" || client.tracesConnections()) {
+		op, ok := errors.AsType[*net.OpError](err)
+		if connections.Load() == 0 && (ok && op.Op == "dial" || client.tracesConnections()) {
 			return failure(fault.Unavailable, "cannot reach "+server, err)
 		}
 		return failure(fault.OutcomeUnknown, "no answer from "+server, err)

@@ -56,7 +56,8 @@ func (c *Client) DeleteCampaign(ctx context.Context, id string, options ...Optio
 
 // TopUp adds stock.
 func (c *Client) TopUp(ctx context.Context, id string, add int64, options ...Option) (Result[wire.Campaign], error) {
-	return write[wire.Campaign](ctx, c, withJSON(newCall(http.MethodPost, "/v1/campaigns/%s/stock", id), wire.TopUpRequest{Add: add}), options)
+	request := withJSON(newCall(http.MethodPost, "/v1/campaigns/%s/stock", id), wire.TopUpRequest{Add: add})
+	return write[wire.Campaign](ctx, c, request, options)
 }
 
 // RemoveStock takes away stock that remains.
@@ -68,7 +69,9 @@ func (c *Client) RemoveStock(
 }
 
 // LockCampaign takes a campaign's lock.
-func (c *Client) LockCampaign(ctx context.Context, id string, req wire.CampaignLockRequest, options ...Option) (Result[wire.Lease], error) {
+func (c *Client) LockCampaign(
+	ctx context.Context, id string, req wire.CampaignLockRequest, options ...Option,
+) (Result[wire.Lease], error) {
 	request := withJSON(newCall(http.MethodPost, "/v1/campaigns/%s/lock", id).repeatable(), req)
 	return write[wire.Lease](ctx, c, request.waiting(time.Duration(req.Wait)), options)
 }

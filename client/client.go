@@ -70,19 +70,24 @@ func New(config Config) (*Client, error) {
 	servers := make([]string, len(config.Servers))
 	for i, server := range config.Servers {
 		u, err := url.Parse(server)
-		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.RawQuery != "" || u.User != nil {
+		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" ||
+			u.RawQuery != "" || u.User != nil {
 			return nil, fault.Field("servers", "must be URLs such as http://127.0.0.1:8080")
 		}
 		servers[i] = strings.TrimRight(server, "/")
 	}
-	if err := cmp.Or(check.Range("retries", config.Retries, NoRetries, maxRetries), check.Range("timeout", config.Timeout, 0, check.MaxWait),
+	if err := cmp.Or(check.Range("retries", config.Retries, NoRetries, maxRetries),
+		check.Range("timeout", config.Timeout, 0, check.MaxWait),
 		check.Optional("credential", config.Credential, 8<<10)); err != nil {
 		return nil, err
 	}
-	config.Servers, config.Retries, config.Timeout = servers, max(cmp.Or(config.Retries, defaultRetries), 0), cmp.Or(config.Timeout, defaultTimeout)
+	config.Servers = servers
+	config.Retries = max(cmp.Or(config.Retries, defaultRetries), 0)
+	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
 	if config.HTTPClient == nil {
 		config.HTTPClient = &http.Client{Transport: &http.Transport{
-			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 256, IdleConnTimeout: 20 * time.Second,
+			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
+			MaxIdleConnsPerHost: 256, IdleConnTimeout: 20 * time.Second,
 		}}
 	}
 	// A redirected write is sent on as a GET, whose success would pass for the write's.

@@ -35,7 +35,9 @@ func newFlaky(t *testing.T) (*flaky, *client.Client) {
 	front := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		f.mu.Lock()
 		step := append(f.script, "")[0]
-		f.script, f.keys, f.times = f.script[min(1, len(f.script)):], append(f.keys, r.Header.Get("Idempotency-Key")), append(f.times, time.Now())
+		f.script = f.script[min(1, len(f.script)):]
+		f.keys = append(f.keys, r.Header.Get("Idempotency-Key"))
+		f.times = append(f.times, time.Now())
 		f.mu.Unlock()
 		switch step {
 		case "lose":

@@ -18,9 +18,12 @@ type CodeImport struct {
 }
 
 // ImportCodes appends a text, CSV or xlsx file's codes to a pool.
-func (c *Client) ImportCodes(ctx context.Context, campaign string, file io.ReadSeeker, req CodeImport, options ...Option) (Result[wire.CodeImport], error) {
+func (c *Client) ImportCodes(
+	ctx context.Context, campaign string, file io.ReadSeeker, req CodeImport, options ...Option,
+) (Result[wire.CodeImport], error) {
 	call := newCall(http.MethodPost, "/v1/campaigns/%s/codes", campaign).
-		with("column", req.Column, "sheet", req.Sheet, "encoding", req.Encoding, "delimiter", req.Delimiter, "dry_run", flag(req.DryRun))
+		with("column", req.Column, "sheet", req.Sheet, "encoding", req.Encoding, "delimiter", req.Delimiter).
+		with("dry_run", flag(req.DryRun))
 	call.with("verbatim", flag(req.Verbatim))
 	if req.Header != nil {
 		call.with("header", strconv.FormatBool(*req.Header))
@@ -37,7 +40,8 @@ func (c *Client) ExportCodes(ctx context.Context, w io.Writer, campaign, format 
 // state, or all if it is empty. It returns how many, or -1 if a proxy hid the
 // count. An export that is cut short is an error.
 func (c *Client) ExportCoupons(ctx context.Context, w io.Writer, campaign, format, state string) (int64, error) {
-	return c.download(ctx, newCall(http.MethodGet, "/v1/campaigns/%s/coupons", campaign).with("format", cmp.Or(format, "csv"), "state", state), w)
+	request := newCall(http.MethodGet, "/v1/campaigns/%s/coupons", campaign)
+	return c.download(ctx, request.with("format", cmp.Or(format, "csv"), "state", state), w)
 }
 
 // WithdrawCodes removes a pool's unissued codes, and returns them. After an error, repeat it [WithKey] and

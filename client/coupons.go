@@ -53,16 +53,22 @@ func (c *Client) UserCoupons(ctx context.Context, q UserQuery) iter.Seq2[wire.Co
 }
 
 // Redeem spends a coupon on an order.
-func (c *Client) Redeem(ctx context.Context, code string, req wire.RedeemRequest, options ...Option) (Result[wire.Coupon], error) {
+func (c *Client) Redeem(
+	ctx context.Context, code string, req wire.RedeemRequest, options ...Option,
+) (Result[wire.Coupon], error) {
 	return write[wire.Coupon](ctx, c, withJSON(newCall(http.MethodPost, "/v1/coupons/%s/redeem", code), req), options)
 }
 
 // Unredeem undoes that order's redemption, and never another's.
-func (c *Client) Unredeem(ctx context.Context, code string, req wire.RedeemRequest, options ...Option) (Result[wire.Coupon], error) {
+func (c *Client) Unredeem(
+	ctx context.Context, code string, req wire.RedeemRequest, options ...Option,
+) (Result[wire.Coupon], error) {
 	return write[wire.Coupon](ctx, c, withJSON(newCall(http.MethodPost, "/v1/coupons/%s/unredeem", code), req), options)
 }
 
 // Revoke ends a coupon.
-func (c *Client) Revoke(ctx context.Context, code string, req wire.RevokeRequest, options ...Option) (Result[wire.Coupon], error) {
+func (c *Client) Revoke(
+	ctx context.Context, code string, req wire.RevokeRequest, options ...Option,
+) (Result[wire.Coupon], error) {
 	return write[wire.Coupon](ctx, c, withJSON(newCall(http.MethodPost, "/v1/coupons/%s/revoke", code), req), options)
 }

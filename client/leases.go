@@ -10,7 +10,9 @@ import (
 )
 
 // AcquireLease takes some keys. Nothing renews the lease but the caller.
-func (c *Client) AcquireLease(ctx context.Context, req wire.LeaseRequest, options ...Option) (Result[wire.Lease], error) {
+func (c *Client) AcquireLease(
+	ctx context.Context, req wire.LeaseRequest, options ...Option,
+) (Result[wire.Lease], error) {
 	request := withJSON(newCall(http.MethodPost, "/v1/leases").repeatable(), req)
 	return write[wire.Lease](ctx, c, request.waiting(time.Duration(req.Wait)), options)
 }

@@ -161,7 +161,8 @@ func useCoupons(ctx context.Context, t *testing.T, c *client.Client) {
 	require.NoError(t, c.DeleteCampaign(ctx, "a"))
 
 	must(c.CreateCampaign(ctx, "p", wire.CampaignSpec{Codes: "pool"}))
-	assert.EqualValues(t, 2, must(c.ImportCodes(ctx, "p", strings.NewReader("code\nA/1\nB+2\n"), client.CodeImport{})).Value.Added)
+	assert.EqualValues(t, 2,
+		must(c.ImportCodes(ctx, "p", strings.NewReader("code\nA/1\nB+2\n"), client.CodeImport{})).Value.Added)
 	code := must(c.Issue(ctx, wire.IssueRequest{User: "u", Campaigns: []string{"p"}})).Value.Coupons[0].Code
 	assert.EqualValues(t, "redeemed", must(c.Redeem(ctx, code, wire.RedeemRequest{Order: "o"})).Value.State)
 	assert.EqualValues(t, "issued", must(c.Unredeem(ctx, code, wire.RedeemRequest{Order: "o"})).Value.State)
@@ -200,7 +201,8 @@ func useLocks(ctx context.Context, t *testing.T, c *client.Client) {
 func useTickets(t *testing.T, c *client.Client) {
 	ctx := t.Context()
 	must(c.CreateSequence(ctx, "s", wire.SequenceSpec{}))
-	assert.EqualValues(t, 1, must(c.ImportTickets(ctx, "s", strings.NewReader("id,state\nT1,waiting\n"), client.TicketImport{})).Value.Added)
+	assert.EqualValues(t, 1,
+		must(c.ImportTickets(ctx, "s", strings.NewReader("id,state\nT1,waiting\n"), client.TicketImport{})).Value.Added)
 	claim := func() wire.TicketAction {
 		return wire.TicketAction{Claim: must(c.Claim(ctx, "s", wire.ClaimRequest{})).Value.Claim}
 	}
@@ -216,7 +218,8 @@ func useTickets(t *testing.T, c *client.Client) {
 	assert.Equal(t, "cancelled", must(c.CancelTicket(ctx, "s", second.ID, wire.TicketAction{})).Value.State)
 	assert.Equal(t, []wire.Ticket{done}, all(c.Tickets(ctx, "s", client.Filter{State: "done"})))
 	assert.EqualValues(t, 2, must(c.ExportTickets(ctx, io.Discard, "s", "", client.Filter{}, client.Layout{})))
-	assert.EqualValues(t, 2, must(c.PurgeTickets(ctx, "s", wire.PurgeRequest{Before: time.Now().Add(time.Hour)})).Value.Purged)
+	assert.EqualValues(t, 2,
+		must(c.PurgeTickets(ctx, "s", wire.PurgeRequest{Before: time.Now().Add(time.Hour)})).Value.Purged)
 	assert.Equal(t, []wire.Sequence{must(c.Sequence(ctx, "s"))}, all(c.Sequences(ctx)))
 	assert.True(t, must(c.AuditSequence(ctx, "s")).OK)
 }

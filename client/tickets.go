@@ -44,7 +44,9 @@ func (c *Client) AuditSequence(ctx context.Context, id string) (wire.Audit, erro
 }
 
 // CreateTicket gives the next number to a new ticket, or finds the one with its fingerprint.
-func (c *Client) CreateTicket(ctx context.Context, sequence string, req wire.TicketRequest, options ...Option) (Result[wire.Ticket], error) {
+func (c *Client) CreateTicket(
+	ctx context.Context, sequence string, req wire.TicketRequest, options ...Option,
+) (Result[wire.Ticket], error) {
 	request := withJSON(newCall(http.MethodPost, "/v1/sequences/%s/tickets", sequence).repeatable(), req)
 	return write[wire.Ticket](ctx, c, request, options)
 }
@@ -77,7 +79,9 @@ func (c *Client) Tickets(ctx context.Context, sequence string, filter Filter) it
 }
 
 // Claim takes a queue's lowest-numbered waiting ticket. The Value is nil if none came within the wait.
-func (c *Client) Claim(ctx context.Context, sequence string, req wire.ClaimRequest, options ...Option) (Result[*wire.Claim], error) {
+func (c *Client) Claim(
+	ctx context.Context, sequence string, req wire.ClaimRequest, options ...Option,
+) (Result[*wire.Claim], error) {
 	request := withJSON(newCall(http.MethodPost, "/v1/sequences/%s/claims", sequence).repeatable(), req)
 	return write[*wire.Claim](ctx, c, request.waiting(time.Duration(req.Wait)), options)
 }
@@ -88,7 +92,9 @@ func (c *Client) CheckIn(ctx context.Context, sequence string, req wire.CheckInR
 	return fetch[wire.CheckIn](ctx, c, withJSON(request, req))
 }
 
-func (c *Client) act(ctx context.Context, verb, sequence, id string, action wire.TicketAction, options []Option) (Result[wire.Ticket], error) {
+func (c *Client) act(
+	ctx context.Context, verb, sequence, id string, action wire.TicketAction, options []Option,
+) (Result[wire.Ticket], error) {
 	request := newCall(http.MethodPost, "/v1/sequences/%s/tickets/%s/"+verb, sequence, id).repeatable()
 	// The server would do the same, but the text may not fit in a body, or in JSON.
 	action.Error = check.CleanFailure(action.Error)
@@ -96,27 +102,37 @@ func (c *Client) act(ctx context.Context, verb, sequence, id string, action wire
 }
 
 // CompleteTicket finishes a claimed ticket.
-func (c *Client) CompleteTicket(ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option) (Result[wire.Ticket], error) {
+func (c *Client) CompleteTicket(
+	ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option,
+) (Result[wire.Ticket], error) {
 	return c.act(ctx, "complete", sequence, id, action, options)
 }
 
 // FailTicket returns a claimed ticket to its place, or fails it if its attempts are spent.
-func (c *Client) FailTicket(ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option) (Result[wire.Ticket], error) {
+func (c *Client) FailTicket(
+	ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option,
+) (Result[wire.Ticket], error) {
 	return c.act(ctx, "fail", sequence, id, action, options)
 }
 
 // ReleaseTicket returns a claimed ticket without spending an attempt, even if ctx is cancelled.
-func (c *Client) ReleaseTicket(ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option) (Result[wire.Ticket], error) {
+func (c *Client) ReleaseTicket(
+	ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option,
+) (Result[wire.Ticket], error) {
 	return c.act(context.WithoutCancel(ctx), "release", sequence, id, action, options)
 }
 
 // ExtendTicket makes a claim last until its ttl from now, unless it already lasts longer.
-func (c *Client) ExtendTicket(ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option) (Result[wire.Ticket], error) {
+func (c *Client) ExtendTicket(
+	ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option,
+) (Result[wire.Ticket], error) {
 	return c.act(ctx, "extend", sequence, id, action, options)
 }
 
 // CancelTicket ends a waiting or claimed ticket, or a failed one that blocks a group.
-func (c *Client) CancelTicket(ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option) (Result[wire.Ticket], error) {
+func (c *Client) CancelTicket(
+	ctx context.Context, sequence, id string, action wire.TicketAction, options ...Option,
+) (Result[wire.Ticket], error) {
 	return c.act(ctx, "cancel", sequence, id, action, options)
 }
 
@@ -161,13 +177,18 @@ type TicketImport struct {
 }
 
 // ImportTickets checks a ledger whole, and then adds its tickets under their own ids.
-func (c *Client) ImportTickets(ctx context.Context, sequence string, file io.ReadSeeker, req TicketImport, options ...Option) (Result[wire.TicketImport], error) {
-	call := req.apply(newCall(http.MethodPost, "/v1/sequences/%s/import", sequence)).with("encoding", req.Encoding, "sheet", req.Sheet, "dry_run", flag(req.DryRun))
+func (c *Client) ImportTickets(
+	ctx context.Context, sequence string, file io.ReadSeeker, req TicketImport, options ...Option,
+) (Result[wire.TicketImport], error) {
+	call := req.apply(newCall(http.MethodPost, "/v1/sequences/%s/import", sequence)).
+		with("encoding", req.Encoding, "sheet", req.Sheet, "dry_run", flag(req.DryRun))
 	return write[wire.TicketImport](ctx, c, call.withFile(file), options)
 }
 
 // ExportTickets writes tickets as "csv" or "jsonl". It returns how many, or -1
 // if a proxy hid the count. An export that is cut short is an error.
-func (c *Client) ExportTickets(ctx context.Context, w io.Writer, sequence, format string, filter Filter, layout Layout) (int64, error) {
+func (c *Client) ExportTickets(
+	ctx context.Context, w io.Writer, sequence, format string, filter Filter, layout Layout,
+) (int64, error) {
 	return c.download(ctx, layout.apply(filter.call(sequence)).with("format", cmp.Or(format, "csv")), w)
 }

@@ -19,12 +19,14 @@ func TestANilArgumentIsInvalidAndTakesNothing(t *testing.T) {
 	p, ctx := newProcess(t, lock.Config{}), t.Context()
 	errorOf := func(_ *lock.Locker, err error) error { return err }
 	for name, call := range map[string]func() error{
-		"Do":             func() error { return p.Do(ctx, writer.Keys, nil) },
-		"DoWith":         func() error { return p.DoWith(ctx, reader, nil) },
-		"Lead":           func() error { return p.Lead(ctx, "k", "", nil) },
-		"a nil store":    func() error { return errorOf(lock.New(nil, lock.Config{})) },
-		"a zero store":   func() error { return errorOf(lock.New(&store.Store{}, lock.Config{})) },
-		"a node of none": func() error { return errorOf(lock.NewQuorum(make([]*redis.Client, 3), lock.QuorumConfig{})) },
+		"Do":           func() error { return p.Do(ctx, writer.Keys, nil) },
+		"DoWith":       func() error { return p.DoWith(ctx, reader, nil) },
+		"Lead":         func() error { return p.Lead(ctx, "k", "", nil) },
+		"a nil store":  func() error { return errorOf(lock.New(nil, lock.Config{})) },
+		"a zero store": func() error { return errorOf(lock.New(&store.Store{}, lock.Config{})) },
+		"a node of none": func() error {
+			return errorOf(lock.NewQuorum(make([]*redis.Client, 3), lock.QuorumConfig{}))
+		},
 	} {
 		assert.NotPanics(t, func() { assert.ErrorIs(t, call(), store.ErrInvalid, name) }, name)
 	}

@@ -108,7 +108,9 @@ func TestCancelRacingWithGrantLeavesNothing(t *testing.T) {
 					return
 				}
 				ctx, cancel := context.WithCancel(t.Context())
-				time.AfterFunc(time.Duration(random.IntN(3000))*time.Microsecond, func() { assert.NoError(t, holder.Release(ctx)) })
+				time.AfterFunc(time.Duration(random.IntN(3000))*time.Microsecond, func() {
+					assert.NoError(t, holder.Release(ctx))
+				})
 				time.AfterFunc(time.Duration(random.IntN(12000))*time.Microsecond, cancel)
 				if lease, err := p.Acquire(ctx, key); err == nil {
 					won.Add(1)
@@ -154,7 +156,10 @@ func TestThousandsOfWaitersDoNotStarveRenewals(t *testing.T) {
 	var group sync.WaitGroup
 	for n := range 5000 {
 		group.Go(func() {
-			assert.NoError(t, p.Do(t.Context(), []string{fmt.Sprint(n % 1000)}, func(context.Context, *lock.Lease) error { return nil }))
+			keys := []string{fmt.Sprint(n % 1000)}
+			assert.NoError(t, p.Do(t.Context(), keys, func(context.Context, *lock.Lease) error {
+				return nil
+			}))
 		})
 	}
 	time.Sleep(3 * time.Second) // the keeper's whole TTL
@@ -297,8 +302,12 @@ func TestFullMemoryStillRenewsAndHandsOff(t *testing.T) {
 func TestDoReleasesAfterAnErrorOrAPanic(t *testing.T) {
 	p := newProcess(t, lock.Config{})
 	failure := errors.New("failed")
-	assert.Equal(t, failure, p.Do(t.Context(), []string{"k"}, func(context.Context, *lock.Lease) error { return failure }))
-	assert.Panics(t, func() { _ = p.Do(t.Context(), []string{"k"}, func(context.Context, *lock.Lease) error { panic("no") }) })
+	assert.Equal(t, failure, p.Do(t.Context(), []string{"k"}, func(context.Context, *lock.Lease) error {
+		return failure
+	}))
+	assert.Panics(t, func() {
+		_ = p.Do(t.Context(), []string{"k"}, func(context.Context, *lock.Lease) error { panic("no") })
+	})
 	p.clean()
 }
 
@@ -349,7 +358,9 @@ func TestACallerWhoseGrantArrivesAfterItsTTLWaitsAgain(t *testing.T) {
 			return nil
 		})
 	}()
-	redistest.Eventually(t, "the resend that follows the grant", func() bool { return slow.proxy.Scripts.Load() >= calls+2 })
+	redistest.Eventually(t, "the resend that follows the grant", func() bool {
+		return slow.proxy.Scripts.Load() >= calls+2
+	})
 	holder := p.take("k")
 	slow.proxy.Inject(nil)
 	redistest.Eventually(t, "its new place", func() bool { return p.status("k").Waiting == 1 || len(done) > 0 })

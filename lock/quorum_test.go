@@ -68,7 +68,8 @@ func TestAQuorumExcludesWithAMinorityKilledAndHung(t *testing.T) {
 		locker := p.locker(0)
 		group.Go(func() {
 			for range 10 {
-				assert.NoError(t, locker.Do(t.Context(), [][]string{{"a", "b"}, {"b", "a"}}[worker%2], func(_ context.Context, lease *lock.Lease) error {
+				keys := [][]string{{"a", "b"}, {"b", "a"}}[worker%2]
+				assert.NoError(t, locker.Do(t.Context(), keys, func(_ context.Context, lease *lock.Lease) error {
 					assert.EqualValues(t, 1, inside.Add(1))
 					assert.Greater(t, lease.Token("a"), last.Swap(lease.Token("a")))
 					if entries.Add(1) == 10 {
@@ -118,7 +119,9 @@ func TestWithoutAMajorityAQuorumSaysSo(t *testing.T) {
 	lost(t, lease)
 	require.ErrorIs(t, lease.Release(t.Context()), lock.ErrLost)
 
-	for _, clients := range [][]*redis.Client{nil, {p.nodes[0].Client, p.nodes[1].Client}, {p.nodes[0].Client, p.nodes[1].Client, p.nodes[0].Client}} {
+	for _, clients := range [][]*redis.Client{
+		nil, {p.nodes[0].Client, p.nodes[1].Client}, {p.nodes[0].Client, p.nodes[1].Client, p.nodes[0].Client},
+	} {
 		_, err = lock.NewQuorum(clients, lock.QuorumConfig{})
 		assert.ErrorIs(t, err, store.ErrInvalid)
 	}

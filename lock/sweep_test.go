@@ -21,7 +21,9 @@ func TestLapsedHoldsAreSweptFasterThanTheyAreLeft(t *testing.T) {
 		_, err := p.Lock(t.Context(), lock.HoldRequest{Keys: []string{fmt.Sprint("once", n)}, TTL: 2 * time.Second})
 		require.NoError(t, err)
 	}
-	redistest.Eventually(t, "the last hold to lapse", func() bool { return p.status(fmt.Sprint("once", left-1)).Token == 0 })
+	redistest.Eventually(t, "the last hold to lapse", func() bool {
+		return p.status(fmt.Sprint("once", left-1)).Token == 0
+	})
 	for range left / 3 {
 		p.release(p.take("other"))
 	}

@@ -26,7 +26,8 @@ func TestAnEvictingRedisIsRefused(t *testing.T) {
 func TestARedisThatPersistsNothingIsWarnedOf(t *testing.T) {
 	for fsync, warned := range map[string]bool{"no": true, "yes": false} {
 		var log bytes.Buffer
-		redistest.Open(t, redistest.Start(t, "--appendonly", fsync).URL(), store.Config{Logger: slog.New(slog.NewTextHandler(&log, nil))})
+		logger := slog.New(slog.NewTextHandler(&log, nil))
+		redistest.Open(t, redistest.Start(t, "--appendonly", fsync).URL(), store.Config{Logger: logger})
 		assert.Equal(t, warned, bytes.Contains(log.Bytes(), []byte("persists nothing")), log.String())
 	}
 }
@@ -75,8 +76,10 @@ func TestANilClientIsInvalid(t *testing.T) {
 
 func TestBadSettingsAreRefusedWithoutShowingPasswords(t *testing.T) {
 	for _, url := range []string{
-		"", "localhost:6379", "http://:hunter2@127.0.0.1:1", "redis://:hunter2@127.0.0.1:port", "redis://:hunter2%zz@127.0.0.1:1",
-		"redis+ring://:hunter2@127.0.0.1:1", "redis+sentinel://127.0.0.1:1?password=hunter2", "redis://:hunter2@127.0.0.1:1?nope=1",
+		"", "localhost:6379", "http://:hunter2@127.0.0.1:1",
+		"redis://:hunter2@127.0.0.1:port", "redis://:hunter2%zz@127.0.0.1:1",
+		"redis+ring://:hunter2@127.0.0.1:1", "redis+sentinel://127.0.0.1:1?password=hunter2",
+		"redis://:hunter2@127.0.0.1:1?nope=1",
 	} {
 		_, err := store.Open(t.Context(), url, store.Config{})
 		require.ErrorIs(t, err, store.ErrInvalid, url)

@@ -34,7 +34,8 @@ func TestALapsedTicketReturnsToItsOwnPlace(t *testing.T) {
 	require.ErrorIs(t, errOf(d.Complete(t.Context(), second.Action(nil))), ticket.ErrLost)
 	assert.Equal(t, ticket.Waiting, ok(t)(d.Fail(t.Context(), d.claim(0).Action(nil))).State)
 	failed := ok(t)(d.Fail(t.Context(), d.claim(0).Action([]byte(`"why"`))))
-	assert.Equal(t, `T1 failed 3 "why"`, fmt.Sprintf("%s %s %d %s", failed.ID, failed.State, failed.Attempts, failed.Result))
+	assert.Equal(t, `T1 failed 3 "why"`,
+		fmt.Sprintf("%s %s %d %s", failed.ID, failed.State, failed.Attempts, failed.Result))
 
 	last := d.claim(0)
 	assert.Equal(t, ticket.Cancelled, ok(t)(d.Cancel(t.Context(), ticket.Action{Sequence: "s", ID: "T2"})).State)
@@ -160,7 +161,8 @@ func TestAPoolOfAccountsIsNeverDoublyAssigned(t *testing.T) {
 	for job := range 100 {
 		group.Go(func() {
 			for range 10 {
-				claim, found, err := desks[job%3].Claim(t.Context(), ticket.ClaimRequest{Sequence: "s", Wait: time.Minute})
+				req := ticket.ClaimRequest{Sequence: "s", Wait: time.Minute}
+				claim, found, err := desks[job%3].Claim(t.Context(), req)
 				if !assert.NoError(t, err) || !assert.True(t, found) {
 					return
 				}
@@ -184,7 +186,9 @@ func TestKeepExtendsAClaimAndTellsOfItsLoss(t *testing.T) {
 	claim := d.claim(3 * time.Second)
 	work, stop := d.Keep(t.Context(), claim)
 	defer stop()
-	redistest.Eventually(t, "a whole TTL more", func() bool { return d.get("T1").ClaimedUntil.Sub(claim.Ticket.ClaimedUntil) > 3*time.Second })
+	redistest.Eventually(t, "a whole TTL more", func() bool {
+		return d.get("T1").ClaimedUntil.Sub(claim.Ticket.ClaimedUntil) > 3*time.Second
+	})
 	require.NoError(t, work.Err())
 	ok(t)(d.Cancel(t.Context(), claim.Action(nil)))
 	<-work.Done()

@@ -66,7 +66,8 @@ func (t *Ticket) normalise() (letter string, err error) {
 		return "", fault.Field("labels", "has more than %d labels", maxLabels)
 	}
 	for n, label := range t.Labels {
-		if err = cmp.Or(err, check.Text("labels", label, check.MaxTextBytes)); err == nil && slices.Contains(t.Labels[:n], label) {
+		err = cmp.Or(err, check.Text("labels", label, check.MaxTextBytes))
+		if err == nil && slices.Contains(t.Labels[:n], label) {
 			err = fault.Field("labels", "has %q twice", label)
 		}
 	}

@@ -30,13 +30,19 @@ func TestADroppedReplyUsesOneNumber(t *testing.T) {
 func TestKeysAndFingerprintsMakeATicketOnce(t *testing.T) {
 	d := newDesk(t, ticket.SequenceSpec{})
 	const payload = `{ "id": 9007199254740993, "이름":"\u00e9" }`
-	first := d.create(ticket.CreateRequest{Payload: []byte(payload), Labels: []string{"x"}, Fingerprint: []string{"a|b", "c"}, IdempotencyKey: "k"})
+	first := d.create(ticket.CreateRequest{
+		Payload: []byte(payload), Labels: []string{"x"}, Fingerprint: []string{"a|b", "c"}, IdempotencyKey: "k",
+	})
 	assert.Equal(t, first.Ticket, d.get("T1"))
 	assert.Equal(t, payload, string(d.get("T1").Payload))
 	assert.Equal(t, ticket.Result{Ticket: first.Ticket, Created: true, Replayed: true}, d.create(ticket.CreateRequest{
-		Payload: []byte(`{"이름":"é","id":9007199254740993}`), Labels: []string{"x"}, Fingerprint: []string{"a|b", "c"}, IdempotencyKey: "k"}))
+		Payload: []byte(`{"이름":"é","id":9007199254740993}`),
+		Labels:  []string{"x"}, Fingerprint: []string{"a|b", "c"}, IdempotencyKey: "k",
+	}))
 	require.ErrorIs(t, errOf(d.Create(t.Context(), ticket.CreateRequest{Sequence: "s", IdempotencyKey: "k",
-		Payload: []byte(`{"이름":"é","id":9007199254740992}`), Labels: []string{"x"}, Fingerprint: []string{"a|b", "c"}})), store.ErrKeyReused)
+		Payload: []byte(`{"이름":"é","id":9007199254740992}`),
+		Labels:  []string{"x"}, Fingerprint: []string{"a|b", "c"},
+	})), store.ErrKeyReused)
 
 	same := ticket.CreateRequest{Fingerprint: []string{"a|b", "c"}, IdempotencyKey: "other"}
 	assert.Equal(t, ticket.Result{Ticket: first.Ticket}, d.create(same))
@@ -60,22 +66,29 @@ func TestBadInputUsesNoNumber(t *testing.T) {
 		req.Sequence = "s"
 		assert.ErrorContains(t, errOf(d.Create(t.Context(), req)), want)
 	}
-	for _, id := range []string{"T1738200000123_4821", "T1738200000123", "T" + strings.Repeat("9", 400), "T0", "T01", "T", "1", "X1", "T-1", "T1e3"} {
+	for _, id := range []string{
+		"T1738200000123_4821", "T1738200000123", "T" + strings.Repeat("9", 400),
+		"T0", "T01", "T", "1", "X1", "T-1", "T1e3",
+	} {
 		_, err := d.Ticket(t.Context(), "s", id)
 		assert.ErrorIs(t, err, store.ErrInvalid, id)
 	}
-	assert.Equal(t, "T1", d.create(ticket.CreateRequest{Payload: []byte("[" + strings.Repeat("[],", 99) + "[]]")}).Ticket.ID)
+	assert.Equal(t, "T1",
+		d.create(ticket.CreateRequest{Payload: []byte("[" + strings.Repeat("[],", 99) + "[]]")}).Ticket.ID)
 }
 
 func TestFiltersAndCounts(t *testing.T) {
 	d := newDesk(t, ticket.SequenceSpec{Start: 8})
 	for n := range 8 {
-		d.create(ticket.CreateRequest{Queue: []string{"q", "q1"}[n%2], State: []ticket.State{ticket.Waiting, ticket.Waiting, ticket.Done}[n%3],
+		d.create(ticket.CreateRequest{Queue: []string{"q", "q1"}[n%2],
+			State:  []ticket.State{ticket.Waiting, ticket.Waiting, ticket.Done}[n%3],
 			Parent: []string{"T1", "T10"}[n/4], Labels: []string{"all", []string{"a", "ab", "b"}[n%3]}})
 	}
 	for want, filter := range map[string]ticket.Filter{
-		"T8T9T10T11T12T13T14T15": {}, "T8T10T12T14": {Queue: "q"}, "T10T13": {State: ticket.Done}, "T9T11T15": {Queue: "q1", State: ticket.Waiting},
-		"T8T9T10T11": {Parent: "T1"}, "T8T11T14": {Label: "a"}, "T14": {Parent: "T10", Label: "a"}, "T13": {Label: "all", Queue: "q1", State: ticket.Done},
+		"T8T9T10T11T12T13T14T15": {}, "T8T10T12T14": {Queue: "q"}, "T10T13": {State: ticket.Done},
+		"T9T11T15":   {Queue: "q1", State: ticket.Waiting},
+		"T8T9T10T11": {Parent: "T1"}, "T8T11T14": {Label: "a"}, "T14": {Parent: "T10", Label: "a"},
+		"T13": {Label: "all", Queue: "q1", State: ticket.Done},
 	} {
 		assert.Equal(t, want, d.ids(filter))
 	}

@@ -90,7 +90,9 @@ func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (_ 
 	if err != nil {
 		return ImportResult{}, err
 	}
-	file, err := table.Open(r, table.Options{Delimiter: req.Delimiter, Encoding: req.Encoding, Sheet: req.Sheet, Heading: "id"})
+	file, err := table.Open(r, table.Options{
+		Delimiter: req.Delimiter, Encoding: req.Encoding, Sheet: req.Sheet, Heading: "id",
+	})
 	if err != nil {
 		return ImportResult{}, err
 	}

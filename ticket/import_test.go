@@ -44,10 +44,13 @@ func TestALegacyLedgerKeepsItsIds(t *testing.T) {
 	}, d.load(string(file), legacy))
 	assert.Equal(t, ticket.Done, d.get("T1").State)
 	assert.Equal(t, ticket.Waiting, d.get("T2").State)
-	assert.JSONEq(t, `{"mission":"M1","level":"2","type":"검토","instruction":"\"급함\" 보고서, 초안"}`, string(d.get("T2").Payload))
+	assert.JSONEq(t, `{"mission":"M1","level":"2","type":"검토","instruction":"\"급함\" 보고서, 초안"}`,
+		string(d.get("T2").Payload))
 
 	var out bytes.Buffer
-	_, err = d.Export(t.Context(), &out, ticket.ExportRequest{Sequence: "s", Filter: ticket.Filter{State: ticket.Done}, Layout: legacy})
+	_, err = d.Export(t.Context(), &out, ticket.ExportRequest{
+		Sequence: "s", Filter: ticket.Filter{State: ticket.Done}, Layout: legacy,
+	})
 	require.NoError(t, err)
 	assert.Equal(t, "T1|M1|-|1|기획|작성|계획 세우기|완료||\n", out.String())
 
@@ -181,11 +184,15 @@ func TestACrashedImportHoldsUpOnlyOtherFilesAndNotForLong(t *testing.T) {
 func TestAnExportImportsAsTheSameTickets(t *testing.T) {
 	d := newDesk(t, ticket.SequenceSpec{})
 	for _, payload := range []string{``, `{}`, `null`, `"text"`, `-1`, `{"n":18446744073709551615,"s":"가,\"|\n"}`} {
-		d.create(ticket.CreateRequest{Payload: []byte(payload), Queue: "=1+1", Parent: "'@p", Labels: []string{"a,b", "c"}})
+		d.create(ticket.CreateRequest{
+			Payload: []byte(payload), Queue: "=1+1", Parent: "'@p", Labels: []string{"a,b", "c"},
+		})
 	}
 	d.next()
 	ok(t)(d.Complete(t.Context(), d.claim(0).Action([]byte(`{"ok":true}`))))
-	for _, req := range []ticket.ExportRequest{{}, {Format: "csv"}, {Layout: ticket.Layout{Delimiter: "|"}}, {Layout: ticket.Layout{Delimiter: "tab"}}} {
+	for _, req := range []ticket.ExportRequest{
+		{}, {Format: "csv"}, {Layout: ticket.Layout{Delimiter: "|"}}, {Layout: ticket.Layout{Delimiter: "tab"}},
+	} {
 		var file bytes.Buffer
 		req.Sequence = "s"
 		count, err := d.Export(t.Context(), &file, req)

@@ -21,7 +21,9 @@ import (
 const skipped = "-"
 
 // ownColumns are a ticket's own fields, in the order of an export.
-var ownColumns = []string{"id", "state", "queue", "parent", "labels", "payload", "result", "attempts", "created_at", "updated_at"}
+var ownColumns = []string{
+	"id", "state", "queue", "parent", "labels", "payload", "result", "attempts", "created_at", "updated_at",
+}
 
 // markedColumns are own fields too. A ledger may have such columns as members of its
 // payload, so they count only after ownMark, or in a file that has all the columns of an export.
@@ -43,7 +45,8 @@ type Layout struct {
 func (l Layout) validate() error {
 	for word, state := range l.States {
 		if _, err := state.letter(); err != nil {
-			return fault.Field("states", "maps %.40q to %.40q, which is not waiting, claimed, done, failed or cancelled", word, state)
+			return fault.Field("states",
+				"maps %.40q to %.40q, which is not waiting, claimed, done, failed or cancelled", word, state)
 		}
 	}
 	if problem := repeatedName(l.Columns); problem != "" {
@@ -113,7 +116,9 @@ func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (_ 
 	}
 	export.Cells = func(t Ticket) []string { return cellsOf(t, columns) }
 	written, err := export.Write(w, pager.Walk(func(cursor string) ([]Ticket, string, error) {
-		page, err := i.Tickets(ctx, Query{Sequence: req.Sequence, Filter: req.Filter, Cursor: cursor, Limit: maxScanned})
+		page, err := i.Tickets(ctx, Query{
+			Sequence: req.Sequence, Filter: req.Filter, Cursor: cursor, Limit: maxScanned,
+		})
 		for n, t := range page.Items {
 			page.Items[n].State = cmp.Or(words[t.State], t.State)
 			page.Items[n].TraceParent = "" // an import would take it for part of the payload

@@ -18,7 +18,7 @@ import (
 // placeFlags say where the data is, and which of it to work on.
 type placeFlags struct {
 	Redis   *string `env:"-" placeholder:"URL" xor:"place" help:"Any Redis."`
-	DataDir *string `env:"-" placeholder:"DIR" xor:"place" help:"A private Redis's directory. With neither, as serve chooses."`
+	DataDir *string `env:"-" placeholder:"DIR" xor:"place" help:"A private Redis's directory (default: as for serve)."`
 	storeFlags
 	Namespace []string `type:"name" env:"-" sep:"none" placeholder:"NAME" help:"Only this namespace; may be repeated."`
 	Sequence  []string `type:"name" env:"-" sep:"none" placeholder:"NAME" help:"Only this sequence; may be repeated."`

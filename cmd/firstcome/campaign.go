@@ -62,7 +62,8 @@ type campaignResume struct {
 }
 
 func (campaignList) Run(s *session) error {
-	return printList(s.jsonFlag, "No campaigns yet. Make one with: firstcome campaign create ID --stock N", campaignColumns, s.Campaigns(s))
+	const none = "No campaigns yet. Make one with: firstcome campaign create ID --stock N"
+	return printList(s.jsonFlag, none, campaignColumns, s.Campaigns(s))
 }
 
 func (c *campaignShow) Run(s *session) error { return s.printSettings(s.Campaign(s, c.Campaign)) }

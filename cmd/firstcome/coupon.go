@@ -120,5 +120,6 @@ type couponRevoke struct {
 }
 
 func (c *couponRevoke) Run(s *session) error {
-	return s.printCoupon(valueOf(s.Revoke(s, c.Code, wire.RevokeRequest{Restock: c.Restock, RestoreLimit: c.RestoreLimit}, c.option())))
+	req := wire.RevokeRequest{Restock: c.Restock, RestoreLimit: c.RestoreLimit}
+	return s.printCoupon(valueOf(s.Revoke(s, c.Code, req, c.option())))
 }

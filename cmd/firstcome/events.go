@@ -51,7 +51,8 @@ func (e *eventsCommand) Run(s *session) error {
 			return err
 		}
 		result, err := s.TrimEvents(s, e.TrimThrough, e.option())
-		return printOne(s.jsonFlag, columns[wire.Trim]{"", func(t wire.Trim) string { return fmt.Sprint(t.Trimmed, " trimmed") }}, result.Value, err)
+		row := func(t wire.Trim) string { return fmt.Sprint(t.Trimmed, " trimmed") }
+		return printOne(s.jsonFlag, columns[wire.Trim]{"", row}, result.Value, err)
 	}
 	for event, err := range s.Events(s, client.EventQuery{After: e.After, Mark: e.Mark, Follow: e.Follow}) {
 		if err := printOne(s.jsonFlag, eventLine, event, err); err != nil && s.Err() == nil {

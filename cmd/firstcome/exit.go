@@ -22,7 +22,8 @@ const (
 	exitBusy        = 75
 	exitLost        = 76
 
-	exitHelp = "Exit statuses: 1 failed, 2 bad input, 3 refused, 4 not found, 5 not allowed, 69 unavailable, 70 outcome unknown, 75 busy, 76 lease lost."
+	exitHelp = "Exit statuses: 1 failed, 2 bad input, 3 refused, 4 not found, 5 not allowed, 69 unavailable, " +
+		"70 outcome unknown, 75 busy, 76 lease lost."
 )
 
 type exitError struct {

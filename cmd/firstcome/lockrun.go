@@ -33,8 +33,10 @@ type lockRunCommand struct {
 	Weight  *int          `env:"-" placeholder:"N" help:"How many of those permits (default: 1)."`
 	MinHold time.Duration `env:"-" help:"Keep the keys taken this long after the grant, even if the command is done."`
 	MaxHold time.Duration `env:"-" help:"Stop the command and give up the keys this long after the grant."`
-	WaitAll bool          `env:"-" default:"true" negatable:"" help:"Keep the keys until background jobs end (default)."`
-	Keys    []string      `arg:"" name:"key" help:"The keys, then -- and the command."`
+
+	WaitAll bool `env:"-" default:"true" negatable:"" help:"Keep the keys until background jobs end (default)."`
+
+	Keys []string `arg:"" name:"key" help:"The keys, then -- and the command."`
 
 	command []string
 }

@@ -71,7 +71,8 @@ func migrateWithProgress(ctx context.Context, st *store.Store, all []scopes.Scop
 	}
 	if len(later) > 0 {
 		return nil, exitError{
-			fmt.Errorf("a later release has stored %s, so nothing was changed; upgrade firstcome", describeScopes(later)),
+			fmt.Errorf("a later release has stored %s, so nothing was changed; upgrade firstcome",
+				describeScopes(later)),
 			exitUnavailable,
 		}
 	}

@@ -21,7 +21,8 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // newProgress returns a bar that shows only on a terminal. A total of -1 is unknown.
 func newProgress(what string, total int64, inBytes bool) *progressbar.ProgressBar {
-	return progressbar.NewOptions64(total, progressbar.OptionSetDescription(what), progressbar.OptionSetWriter(os.Stderr),
+	return progressbar.NewOptions64(total, progressbar.OptionSetDescription(what),
+		progressbar.OptionSetWriter(os.Stderr),
 		progressbar.OptionSetVisibility(isTerminal(os.Stderr)), progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionShowCount(), progressbar.OptionShowBytes(inBytes), progressbar.OptionClearOnFinish())
 }

@@ -20,12 +20,13 @@ import (
 )
 
 type rehearseCommand struct {
-	Server      []string `placeholder:"URL" help:"The server to rehearse against. Without it, a temporary one is started."`
-	Namespace   string   `type:"name" default:"rehearsal" env:"-" help:"Keeps its events out of your own feed."`
-	Stock       int64    `default:"1000" help:"How many coupons there are."`
-	Users       int      `default:"10000" help:"How many users ask; two in five ask twice."`
-	Connections int      `default:"128" help:"How many requests are in flight."`
-	Keep        bool     `help:"Keep the campaign afterwards. One with violations is always kept."`
+	Server []string `placeholder:"URL" help:"The server to rehearse against. Without it, a temporary one is started."`
+
+	Namespace   string `type:"name" default:"rehearsal" env:"-" help:"Keeps its events out of your own feed."`
+	Stock       int64  `default:"1000" help:"How many coupons there are."`
+	Users       int    `default:"10000" help:"How many users ask; two in five ask twice."`
+	Connections int    `default:"128" help:"How many requests are in flight."`
+	Keep        bool   `help:"Keep the campaign afterwards. One with violations is always kept."`
 	jsonFlag
 }
 
@@ -60,7 +61,9 @@ func (r *rehearseCommand) Run(ctx context.Context) error {
 func (r *rehearseCommand) rehearse(ctx context.Context, servers []string, plan rehearse.Plan) error {
 	c, err := client.New(client.Config{
 		Servers: servers, Namespace: r.Namespace, Credential: credential(), Retries: 5,
-		HTTPClient: &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: r.Connections}},
+		HTTPClient: &http.Client{Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: r.Connections,
+		}},
 	})
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 
 // remote holds the flags of every command that calls a server. The credential comes from the environment.
 type remote struct {
-	Server    []string `default:"http://127.0.0.1:8080" placeholder:"URL" help:"The server to call; several are tried in turn."`
+	Server    []string `default:"http://127.0.0.1:8080" placeholder:"URL" help:"The server, or several to try in turn."`
 	Namespace string   `type:"name" help:"The set of campaigns; sequences have none."`
 	jsonFlag
 }

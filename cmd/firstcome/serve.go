@@ -23,7 +23,7 @@ const defaultDataDir = "firstcome-data"
 
 type serveCommand struct {
 	Listen      string `default:"127.0.0.1:8080" help:"The address to serve on."`
-	AdminListen string `placeholder:"ADDR" help:"A private address for health, metrics, the console and admin calls, with limits of its own."`
+	AdminListen string `placeholder:"ADDR" help:"A private address for health, metrics, the console and admin calls."`
 	Redis       string `placeholder:"URL" help:"The Redis to use. Without it, a private one runs on --data-dir."`
 	DataDir     string `default:"${dataDir}" help:"Where the private Redis keeps its data."`
 	storeFlags
@@ -38,21 +38,29 @@ type serveCommand struct {
 
 	Drain time.Duration `placeholder:"5s" help:"How long to report not-ready on SIGTERM before stopping."`
 
-	MaxConns           *int     `group:"Limits; 0 means none" placeholder:"N" help:"Connections (default: what ulimit -n allows, up to 50000)."`
-	MaxConnsPerIP      *int     `group:"Limits; 0 means none" placeholder:"N" help:"Connections from one address (default: half of them all)."`
-	MaxInflight        *int     `group:"Limits; 0 means none" placeholder:"N" help:"Requests at work (default: 1024)."`
-	MaxInflightPerUser *int     `group:"Limits; 0 means none" placeholder:"N" help:"Requests in progress for one user (default: 8, for shoppers only)."`
-	IPRate             *float64 `group:"Limits; 0 means none" placeholder:"N" help:"Requests a second from one address (default: 2000, for callers with no key)."`
-	UserRate           *float64 `group:"Limits; 0 means none" placeholder:"N" help:"Requests a second for one user (default: 10, for shoppers only)."`
-
-	BodyBudget  *int `group:"Limits; 0 means none" placeholder:"MIB" help:"Large bodies being held (default: 128)."`
-	ReplyBudget *int `group:"Limits; 0 means none" placeholder:"MIB" help:"Large replies not yet read (default: 128)."`
+	limitFlags `group:"Limits; 0 means none"`
 
 	TrustedProxies []string `placeholder:"CIDR" help:"Addresses or networks whose X-Forwarded-For is believed."`
 	CORSOrigins    []string `placeholder:"ORIGIN" help:"Origins that may call from a browser."`
-	TLSCert        string   `and:"tls" placeholder:"FILE" help:"A PEM certificate chain, to serve HTTPS; read again when it changes."`
-	TLSKey         string   `and:"tls" placeholder:"FILE" help:"Its private key."`
-	LogFormat      string   `enum:"text,json" default:"text" help:"text or json."`
+
+	TLSCert string `and:"tls" placeholder:"FILE" help:"A PEM certificate chain for HTTPS; read again when it changes."`
+	TLSKey  string `and:"tls" placeholder:"FILE" help:"Its private key."`
+
+	LogFormat string `enum:"text,json" default:"text" help:"text or json."`
+}
+
+type limitFlags struct {
+	MaxConns      *int `placeholder:"N" help:"Connections (default: what ulimit -n allows, up to 50000)."`
+	MaxConnsPerIP *int `placeholder:"N" help:"Connections from one address (default: half of them all)."`
+
+	MaxInflight        *int `placeholder:"N" help:"Requests at work (default: 1024)."`
+	MaxInflightPerUser *int `placeholder:"N" help:"Requests in progress for one user (default: 8, for shoppers only)."`
+
+	IPRate   *float64 `placeholder:"N" help:"Requests a second per address (default: 2000, for callers with no key)."`
+	UserRate *float64 `placeholder:"N" help:"Requests a second for one user (default: 10, for shoppers only)."`
+
+	BodyBudget  *int `placeholder:"MIB" help:"Large bodies being held (default: 128)."`
+	ReplyBudget *int `placeholder:"MIB" help:"Large replies not yet read (default: 128)."`
 }
 
 func (*serveCommand) Help() string {

@@ -139,7 +139,10 @@ type ticketClaim struct {
 }
 
 func (t *ticketClaim) Run(s *session) error {
-	claim, err := valueOf(s.Claim(s, t.Sequence, wire.ClaimRequest{Queue: t.Queue, Worker: t.Worker, TTL: new(wire.Duration(t.TTL)), Wait: wire.Duration(t.Wait)}, t.option()))
+	req := wire.ClaimRequest{
+		Queue: t.Queue, Worker: t.Worker, TTL: new(wire.Duration(t.TTL)), Wait: wire.Duration(t.Wait),
+	}
+	claim, err := valueOf(s.Claim(s, t.Sequence, req, t.option()))
 	if err == nil && claim == nil {
 		return exitError{errors.New("no ticket is waiting; add --wait to wait for one"), exitAbsent}
 	}
@@ -214,7 +217,9 @@ type ticketImport struct {
 func (t *ticketImport) Run(s *session) error {
 	var report wire.TicketImport
 	err := upload(t.File, func(file io.ReadSeeker) (err error) {
-		req := client.TicketImport{Layout: client.Layout(t.layoutFlags), Encoding: t.Encoding, Sheet: t.Sheet, DryRun: t.DryRun}
+		req := client.TicketImport{
+			Layout: client.Layout(t.layoutFlags), Encoding: t.Encoding, Sheet: t.Sheet, DryRun: t.DryRun,
+		}
 		report, err = valueOf(s.ImportTickets(s, t.Sequence, file, req, t.option()))
 		return err
 	})
@@ -251,7 +256,8 @@ func (t *ticketPurge) Run(s *session) error {
 	}
 	req := wire.PurgeRequest{Before: time.Now().Add(-t.OlderThan), Records: t.Records}
 	result, err := s.PurgeTickets(s, t.Sequence, req)
-	return printOne(s.jsonFlag, columns[wire.Purge]{"", func(p wire.Purge) string { return fmt.Sprint(p.Purged, " purged") }}, result.Value, err)
+	row := func(p wire.Purge) string { return fmt.Sprint(p.Purged, " purged") }
+	return printOne(s.jsonFlag, columns[wire.Purge]{"", row}, result.Value, err)
 }
 
 type ticketAudit struct{ sequenceArg }

@@ -17,7 +17,8 @@ func fields(texts ...string) string { return strings.Join(texts, codec.FieldSepa
 func parts(texts ...string) string  { return strings.Join(texts, codec.PartSeparator) }
 
 func TestTheSeparatorsAreThoseOfStoredRecords(t *testing.T) {
-	assert.Equal(t, "\x1c\x1d\x1e\x1f", codec.StepSeparator+codec.PartSeparator+codec.ListSeparator+codec.FieldSeparator)
+	assert.Equal(t, "\x1c\x1d\x1e\x1f",
+		codec.StepSeparator+codec.PartSeparator+codec.ListSeparator+codec.FieldSeparator)
 }
 
 func TestFieldsReadBackWhatWasFormatted(t *testing.T) {

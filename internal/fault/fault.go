@@ -61,12 +61,14 @@ var (
 	LockOrder        = define("lock_order", http.StatusConflict, "the keys go against the lock order")
 	LeaseLost        = define("lease_lost", http.StatusConflict, "the lease has ended")
 	Stale            = define("stale", http.StatusPreconditionFailed, "it has changed since that version was read")
-	KeyReused        = define("key_reused", http.StatusUnprocessableEntity, "the idempotency key was used for another request")
-	Throttled        = define("throttled", http.StatusTooManyRequests, "too many requests")
-	Internal         = define("internal", http.StatusInternalServerError, "the server failed unexpectedly")
-	Overloaded       = define("overloaded", http.StatusServiceUnavailable, "overloaded; nothing was done")
-	Unavailable      = define("unavailable", http.StatusServiceUnavailable, "Redis is unavailable; nothing was done")
-	OutcomeUnknown   = define("outcome_unknown", http.StatusServiceUnavailable, "the outcome is unknown; retry with the same idempotency key")
+	KeyReused        = define("key_reused", http.StatusUnprocessableEntity,
+		"the idempotency key was used for another request")
+	Throttled      = define("throttled", http.StatusTooManyRequests, "too many requests")
+	Internal       = define("internal", http.StatusInternalServerError, "the server failed unexpectedly")
+	Overloaded     = define("overloaded", http.StatusServiceUnavailable, "overloaded; nothing was done")
+	Unavailable    = define("unavailable", http.StatusServiceUnavailable, "Redis is unavailable; nothing was done")
+	OutcomeUnknown = define("outcome_unknown", http.StatusServiceUnavailable,
+		"the outcome is unknown; retry with the same idempotency key")
 )
 
 // Lookup returns the sentinel for a code, or nil.
@@ -105,7 +107,8 @@ func Field(field, format string, args ...any) *Error {
 
 // Oversize returns a [TooLarge] error that names the field and its limit.
 func Oversize(field string, limitBytes int64) *Error {
-	return &Error{Code: TooLarge.Code, Field: field, Message: fmt.Sprintf("%s is larger than the limit of %d bytes", field, limitBytes)}
+	message := fmt.Sprintf("%s is larger than the limit of %d bytes", field, limitBytes)
+	return &Error{Code: TooLarge.Code, Field: field, Message: message}
 }
 
 // Wrap returns a copy of e that also matches cause.

@@ -21,7 +21,9 @@ import (
 const maxLineBytes = 2 << 20
 
 // The names that Windows uses, where the web's differ.
-var encodingAliases = map[string]string{"cp949": "euc-kr", "ms949": "euc-kr", "uhc": "euc-kr", "cp932": "shift_jis", "cp936": "gbk", "cp950": "big5"}
+var encodingAliases = map[string]string{
+	"cp949": "euc-kr", "ms949": "euc-kr", "uhc": "euc-kr", "cp932": "shift_jis", "cp936": "gbk", "cp950": "big5",
+}
 
 // chooseEncoding returns nil for UTF-8. A byte order mark outranks a name.
 func chooseEncoding(head []byte, name string) (encoding.Encoding, error) {
@@ -29,7 +31,8 @@ func chooseEncoding(head []byte, name string) (encoding.Encoding, error) {
 	if name = strings.ToLower(name); name != "" {
 		var err error
 		if named, err = htmlindex.Get(cmp.Or(encodingAliases[name], name)); err != nil {
-			return nil, fault.Field("encoding", "%.40q is not known; try utf-8, cp949, shift_jis, gbk or windows-1252", name)
+			return nil, fault.Field("encoding",
+				"%.40q is not known; try utf-8, cp949, shift_jis, gbk or windows-1252", name)
 		}
 	}
 	switch start := string(head[:min(len(head), 4)]); {
@@ -56,7 +59,9 @@ func chooseEncoding(head []byte, name string) (encoding.Encoding, error) {
 func looksUTF8(head []byte, named encoding.Encoding) bool {
 	head = head[:max(bytes.LastIndexAny(head, "\r\n"), len(head)-utf8.UTFMax, 0)]
 	_, singleByte := named.(*charmap.Charmap)
-	return utf8.Valid(head) && bytes.ContainsFunc(head, func(r rune) bool { return r > 0x7ff || singleByte && r > 0x7f })
+	return utf8.Valid(head) && bytes.ContainsFunc(head, func(r rune) bool {
+		return r > 0x7ff || singleByte && r > 0x7f
+	})
 }
 
 // lines reads decoded lines, however they end.

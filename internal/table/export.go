@@ -85,7 +85,8 @@ func writeRow(w *bufio.Writer, cells []string, delimiter string) error {
 		if isForSpreadsheets {
 			cell = guard(cell, delimiter)
 		} else if strings.ContainsAny(cell, "\r\n") {
-			return fault.Field("delimiter", "%q cannot carry the line break in the row of %s; use a comma or JSON Lines",
+			return fault.Field("delimiter",
+				"%q cannot carry the line break in the row of %s; use a comma or JSON Lines",
 				delimiter, cells[0])
 		}
 		if strings.ContainsAny(cell, needsQuotes) || trim(cell) != cell {

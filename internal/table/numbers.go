@@ -60,9 +60,9 @@ func isBuiltInDate(id int) bool {
 type styles struct {
 	formats  []*numberFormat // by style; nil for one that changes nothing
 	date1904 bool
-	// easel is an empty workbook, in which excelize draws a value in an unusual format.
-	easel *excelize.File
-	drawn map[string]int // the easel's style for each format
+	// scratch is an empty workbook, in which excelize draws a value in an unusual format.
+	scratch *excelize.File
+	drawn   map[string]int // the scratch workbook's style for each format
 }
 
 func (s *styles) read(x *xmlPart) error {
@@ -123,7 +123,7 @@ func (s *styles) text(value string, format numberFormat) (string, error) {
 	}
 	const placeholder = "\ufffc"
 	shown, err := s.draw(format.code, func(sheet, cell string) error {
-		return s.easel.SetCellStr(sheet, cell, placeholder)
+		return s.scratch.SetCellStr(sheet, cell, placeholder)
 	})
 	return strings.Replace(shown, placeholder, value, 1), err
 }
@@ -171,7 +171,7 @@ func (s *styles) date(value float64, format numberFormat) (string, Kind, error) 
 
 func (s *styles) drawNumber(value float64, format numberFormat) (string, error) {
 	return s.draw(format.code, func(sheet, cell string) error {
-		return s.easel.SetCellFloat(sheet, cell, value, -1, 64)
+		return s.scratch.SetCellFloat(sheet, cell, value, -1, 64)
 	})
 }
 
@@ -182,20 +182,20 @@ func (s *styles) draw(code string, put func(sheet, cell string) error) (shown st
 		}
 	}()
 	const sheet, cell = "Sheet1", "A1"
-	if s.easel == nil {
-		s.easel = excelize.NewFile()
+	if s.scratch == nil {
+		s.scratch = excelize.NewFile()
 		s.drawn = map[string]int{}
 	}
 	style, known := s.drawn[code]
 	if !known {
-		style, err = s.easel.NewStyle(&excelize.Style{CustomNumFmt: &code})
+		style, err = s.scratch.NewStyle(&excelize.Style{CustomNumFmt: &code})
 		s.drawn[code] = style
 	}
 	if err != nil || len(s.drawn) > maxDrawnFormats || put(sheet, cell) != nil {
 		return "", errWorkbook
 	}
-	if err := s.easel.SetCellStyle(sheet, cell, cell, style); err != nil {
+	if err := s.scratch.SetCellStyle(sheet, cell, cell, style); err != nil {
 		return "", errWorkbook
 	}
-	return s.easel.GetCellValue(sheet, cell)
+	return s.scratch.GetCellValue(sheet, cell)
 }

@@ -15,7 +15,9 @@ import (
 
 // Any bytes give well-formed rows in line order, or an error that blames the input.
 func FuzzAnyFile(f *testing.F) {
-	for _, seed := range []string{"code\r\nA\r\n", "a;\"b\nc\";d", "\xff\xfea\x00", "sep=|\nid|x", "{\"id\":1}", "PK\x03\x04", "\"", "=\"\""} {
+	for _, seed := range []string{
+		"code\r\nA\r\n", "a;\"b\nc\";d", "\xff\xfea\x00", "sep=|\nid|x", "{\"id\":1}", "PK\x03\x04", "\"", "=\"\"",
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
@@ -53,7 +55,8 @@ func FuzzRoundTrip(f *testing.F) {
 		}
 		var out bytes.Buffer
 		delimiter, cells := []string{",", ";", "tab", "|"}[choice%4], []string{"T1", cell, cell}
-		_, err := Export[int]{Format: CSV, Delimiter: delimiter, Cells: func(int) []string { return slices.Clone(cells) }}.
+		cellsOf := func(int) []string { return slices.Clone(cells) }
+		_, err := Export[int]{Format: CSV, Delimiter: delimiter, Cells: cellsOf}.
 			Write(&out, func(yield func(int, error) bool) { yield(0, nil) })
 		require.NoError(t, err)
 		file, err := Open(&out, Options{Delimiter: delimiter})

@@ -124,7 +124,8 @@ func (d dialect) rows() iter.Seq2[Row, error] {
 				row.Cells = []string{trim(text)}
 			} else {
 				row.Cells, row.exact = d.split(text, source)
-				row.Unsplit = d.guessed && d.delimiter == "" && !strings.HasPrefix(trim(text), `"`) && strings.ContainsAny(trim(text), commonDelimiters)
+				row.Unsplit = d.guessed && d.delimiter == "" &&
+					!strings.HasPrefix(trim(text), `"`) && strings.ContainsAny(trim(text), commonDelimiters)
 			}
 			if source.err == nil && row.Line > d.skip && !blank(row.Cells) && !yield(row, nil) {
 				return

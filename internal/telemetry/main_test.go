@@ -57,7 +57,9 @@ type site struct {
 }
 
 func newSite(t *testing.T) *site {
-	s := &site{t: t, name: strings.ToLower(rand.Text()), redis: redistest.Start(t), exporter: tracetest.NewInMemoryExporter()}
+	s := &site{
+		t: t, name: strings.ToLower(rand.Text()), redis: redistest.Start(t), exporter: tracetest.NewInMemoryExporter(),
+	}
 	st := s.redis.Store()
 	s.store = st
 	s.locks = must(lock.New(st, lock.Config{Namespace: s.name}))

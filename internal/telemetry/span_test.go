@@ -71,7 +71,8 @@ func TestEveryPublicCallHasOneSpanInItsCallersTrace(t *testing.T) {
 	for prefix, receiver := range receivers {
 		for method, call := range receiver.Methods() {
 			name, kind := prefix+"."+method.Name, call.Type()
-			if kind.NumIn() == 0 || kind.In(0) != reflect.TypeFor[context.Context]() || slices.Contains(spanless, name) {
+			if kind.NumIn() == 0 || kind.In(0) != reflect.TypeFor[context.Context]() ||
+				slices.Contains(spanless, name) {
 				continue
 			}
 			ctx, caller := s.tracer.Start(t.Context(), "caller")

@@ -33,7 +33,8 @@ func (f *failing) Accept() (net.Conn, error) {
 
 func TestAcceptTellsErrorsApart(t *testing.T) {
 	for errno, want := range map[syscall.Errno]time.Duration{
-		syscall.ECONNABORTED: 0, syscall.EMFILE: 3275 * time.Millisecond, syscall.ENOBUFS: 3275 * time.Millisecond, syscall.ENOMEM: 3275 * time.Millisecond,
+		syscall.ECONNABORTED: 0, syscall.EMFILE: 3275 * time.Millisecond,
+		syscall.ENOBUFS: 3275 * time.Millisecond, syscall.ENOMEM: 3275 * time.Millisecond,
 	} {
 		synctest.Test(t, func(t *testing.T) { // on a simulated clock
 			inner := &failing{}
@@ -42,7 +43,8 @@ func TestAcceptTellsErrorsApart(t *testing.T) {
 			}
 			var log bytes.Buffer
 			start := time.Now()
-			_, err := NewListener(inner, ListenerConfig{Max: 1, Logger: slog.New(slog.NewTextHandler(&log, nil))}).Accept()
+			logger := slog.New(slog.NewTextHandler(&log, nil))
+			_, err := NewListener(inner, ListenerConfig{Max: 1, Logger: logger}).Accept()
 			require.ErrorIs(t, err, net.ErrClosed)
 			assert.Equal(t, want, time.Since(start))
 			assert.Equal(t, min(int(want), 1), strings.Count(log.String(), "\n"))

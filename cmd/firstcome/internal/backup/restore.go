@@ -35,7 +35,9 @@ func (f *File) Restore(ctx context.Context, st *store.Store, selection scopes.Se
 }
 
 // loadThroughRedis has a Redis of its own read the files, and copies the scopes from there.
-func (f *File) loadThroughRedis(ctx context.Context, st *store.Store, selection scopes.Selection) ([]scopes.Scope, error) {
+func (f *File) loadThroughRedis(
+	ctx context.Context, st *store.Store, selection scopes.Selection,
+) ([]scopes.Scope, error) {
 	scratch, err := os.MkdirTemp("", "firstcome")
 	if err != nil {
 		return nil, err
@@ -70,7 +72,9 @@ func (f *File) loadThroughRedis(ctx context.Context, st *store.Store, selection 
 }
 
 // RestoreDirectory restores into a data directory that no server is using.
-func (f *File) RestoreDirectory(ctx context.Context, dir, prefix string, selection scopes.Selection, inspect Inspect) error {
+func (f *File) RestoreDirectory(
+	ctx context.Context, dir, prefix string, selection scopes.Selection, inspect Inspect,
+) error {
 	if len(f.held.Files) > 0 && selection.IsEverything() {
 		return f.restoreFiles(ctx, dir, prefix, inspect)
 	}

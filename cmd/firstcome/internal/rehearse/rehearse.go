@@ -131,7 +131,8 @@ func fire(ctx context.Context, c *client.Client, plan Plan, id string, clicks []
 		group.Go(func() {
 			for n := next.Add(1) - 1; n < int64(len(clicks)) && ctx.Err() == nil; n = next.Add(1) - 1 {
 				err := clicks[n].send(ctx, c, id)
-				if err != nil && !errors.Is(err, client.ErrSoldOut) && !errors.Is(err, client.ErrLimitReached) && failures.Add(1) == maxFailures {
+				isRefusal := errors.Is(err, client.ErrSoldOut) || errors.Is(err, client.ErrLimitReached)
+				if err != nil && !isRefusal && failures.Add(1) == maxFailures {
 					abort(fmt.Errorf("stopped after %d failed requests; the last: %w", maxFailures, err))
 				}
 				if plan.Progress != nil {
@@ -146,7 +147,8 @@ func fire(ctx context.Context, c *client.Client, plan Plan, id string, clicks []
 
 func (k *click) send(ctx context.Context, c *client.Client, id string) error {
 	start := time.Now()
-	result, err := c.Issue(ctx, wire.IssueRequest{User: userName(k.user), Campaigns: []string{id}}, client.WithKey(k.key))
+	req := wire.IssueRequest{User: userName(k.user), Campaigns: []string{id}}
+	result, err := c.Issue(ctx, req, client.WithKey(k.key))
 	switch k.took = time.Since(start); {
 	case err != nil:
 		k.outcome = fault.From(err).Code
@@ -171,7 +173,8 @@ func summarise(clicks []click, elapsed time.Duration) Report {
 		return wire.Duration(times[(len(times)-1)*p/100].Round(10 * time.Microsecond))
 	}
 	return Report{
-		Requests: len(clicks), Elapsed: wire.Duration(elapsed.Round(time.Millisecond)), PerSecond: int(float64(len(clicks)) / elapsed.Seconds()),
-		P50: percentile(50), P90: percentile(90), P99: percentile(99), Max: percentile(100), Outcomes: outcomes,
+		Requests: len(clicks), Elapsed: wire.Duration(elapsed.Round(time.Millisecond)),
+		PerSecond: int(float64(len(clicks)) / elapsed.Seconds()),
+		P50:       percentile(50), P90: percentile(90), P99: percentile(99), Max: percentile(100), Outcomes: outcomes,
 	}
 }

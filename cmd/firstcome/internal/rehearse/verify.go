@@ -46,7 +46,8 @@ func checkReplies(found *findings.List, plan Plan, clicks []click) map[string]wi
 				found.Add("%s was given two coupons", user)
 			}
 			told[user] = k.coupon
-		} else if k.outcome != fault.LimitReached.Code && (k.outcome != fault.SoldOut.Code || plan.Stock >= int64(plan.Users)) {
+		} else if k.outcome != fault.LimitReached.Code &&
+			(k.outcome != fault.SoldOut.Code || plan.Stock >= int64(plan.Users)) {
 			found.Add("a request of %s ended as %s", user, k.outcome)
 		}
 		if n > 0 && clicks[n-1].user == k.user && clicks[n-1].key == k.key && clicks[n-1].coupon.Code != k.coupon.Code {
