@@ -18,6 +18,8 @@ const (
 	tableBytes = 24
 )
 
+const tooLittleMemory = "Redis has too little memory to migrate the data"
+
 // checkMemory refuses a node that has a limit, and less than so many bytes left below it.
 // A node that hides its memory is let pass: once begun, a migration also finishes in a full Redis.
 func checkMemory(ctx context.Context, node *redis.Client, growth int64) error {
@@ -32,7 +34,7 @@ func checkMemory(ctx context.Context, node *redis.Client, growth int64) error {
 	if limit == 0 || missing <= 0 {
 		return nil
 	}
-	return fault.New(fault.Unsupported,
-		"Redis has too little memory to migrate the data, so nothing was changed; raise maxmemory by %d MiB",
-		(missing+mebibyte-1)/mebibyte)
+	mebibytes := (missing + mebibyte - 1) / mebibyte
+	return fault.New(fault.Unsupported, "%s, so nothing was changed; raise maxmemory by %d MiB",
+		tooLittleMemory, mebibytes)
 }

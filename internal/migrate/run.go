@@ -171,7 +171,11 @@ func (m migration) begin(ctx context.Context) (bool, error) {
 	for _, p := range plans[m.Kind].passes {
 		keys = append(keys, m.key(p.hash), m.aside(p.hash))
 	}
-	return begin.Run(ctx, m.Node, keys, lua.Format, newStamp()).Bool()
+	begun, err := begin.Run(ctx, m.Node, keys, lua.Format, newStamp()).Bool()
+	if redis.IsOOMError(err) {
+		return false, fault.New(fault.Unsupported, "%s; raise maxmemory", tooLittleMemory)
+	}
+	return begun, err
 }
 
 // advance converts one page, or ends the migration if none is left.
