@@ -20,6 +20,8 @@
 //   - Redis refuses a batch or cannot be reached: [fault.Unavailable], and nothing was done. The arrivals queued
 //     behind that batch get the same error at once. Calls that would wait anyway, and have a deadline, wait for Redis.
 //   - A batch may have run, and no resend brings its reply: [fault.OutcomeUnknown].
+//   - The scope is in an earlier format: its migration starts, and calls wait for that as for Redis. One that
+//     stops waiting gets [fault.Unavailable]. If the migration cannot be done, they all get its error.
 //   - A step raises an error in Lua: [fault.Internal] for that step alone, which changed nothing.
 //   - Too many calls are queued or waiting: [fault.Overloaded] for an arrival.
 //   - A message to a waiter is lost: the next heartbeat brings it.

@@ -37,6 +37,8 @@ type batcher struct {
 	flights []*flight // in order, from the first that still needs a reply
 	weight  int       // of the flights
 	skew    int64     // Redis's clock minus ours, in ms
+	// migration is set while the queue waits for one.
+	migration *link.Migration
 
 	resting    bool // run is waiting for a nudge
 	scheduled  bool // a goroutine is about to look at the queue
@@ -73,8 +75,10 @@ func (b *batcher) admit(c *call, maySend bool) (*flight, error) {
 		b.useReported = true
 		b.all.onUse(b.key.scope)
 	}
-	if b.down {
-		c.noteDelay()
+	if b.migration != nil {
+		c.noteMigration(b.migration, time.Now())
+	} else if b.down {
+		c.noteOutage()
 	}
 	if maySend && b.isIdle() && !b.crowded.Load() {
 		c.take()

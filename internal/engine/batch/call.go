@@ -45,6 +45,10 @@ type call struct {
 	tryUntil time.Time
 	// duringOutage is [Request.DuringOutage].
 	duringOutage func() context.Context
+	// heldSince is when it first waited for a migration. It is guarded by batcher.mu.
+	heldSince time.Time
+	// migration is the one that has delayed it, unless an outage has done so since.
+	migration atomic.Pointer[link.Migration]
 
 	state   atomic.Int32
 	delayed chan struct{}
@@ -81,11 +85,35 @@ func (c *call) take() bool { return c.state.CompareAndSwap(queued, taken) }
 // putBack undoes take, unless the caller has given up meanwhile and is waiting for an answer.
 func (c *call) putBack() bool { return c.state.CompareAndSwap(taken, queued) }
 
-// noteDelay tells the caller that Redis is out of reach. Only whoever may answer the call may use it.
+// hasExpired reports whether a call that nobody waits for has been tried for long enough.
+func (c *call) hasExpired(now time.Time) bool { return !c.tryUntil.IsZero() && now.After(c.tryUntil) }
+
+// noteOutage tells the caller that Redis is out of reach. Only whoever may answer the call may use it.
+func (c *call) noteOutage() {
+	c.migration.Store(nil)
+	c.noteDelay()
+}
+
+// noteMigration is [call.noteOutage] for a scope that is being migrated.
+func (c *call) noteMigration(m *link.Migration, now time.Time) {
+	if c.heldSince.IsZero() {
+		c.heldSince = now
+	}
+	c.migration.Store(m)
+	c.noteDelay()
+}
+
 func (c *call) noteDelay() {
 	select {
 	case c.delayed <- struct{}{}:
 	default:
+	}
+}
+
+// refuse answers a queued call, unless its caller has given up.
+func (c *call) refuse(refusal *fault.Error) {
+	if c.take() {
+		c.answer(link.Result{Err: refusal})
 	}
 }
 
@@ -122,6 +150,9 @@ func (c *call) giveUp(cause error, refusal *fault.Error) link.Result {
 	neverSent := c.state.Swap(givenUp) == queued
 	if neverSent {
 		c.step.Args = nil // they can be large, and the batcher reads them only in a call that it has taken
+	}
+	if m := c.migration.Load(); m != nil {
+		refusal = m.Refusal()
 	}
 	if neverSent && refusal == nil {
 		return link.Result{Err: cause}

@@ -49,7 +49,7 @@ func (b *batch) failUnlessWaiting(outcome error) {
 			c.answer(link.Result{Err: outcome})
 			b.calls[i] = nil
 		} else if c != nil {
-			c.noteDelay()
+			c.noteOutage()
 		}
 	}
 }
@@ -67,8 +67,7 @@ func (b *batcher) fail(failed []*batch) {
 				continue
 			}
 			canWait := c.outage == Repeat || c.outage == Wait && notRun
-			expired := !c.tryUntil.IsZero() && time.Now().After(c.tryUntil)
-			if canWait && !expired && !b.link.IsClosing() && c.putBack() {
+			if canWait && !c.hasExpired(time.Now()) && !b.link.IsClosing() && c.putBack() {
 				again = append(again, c)
 			} else {
 				ended = append(ended, c)
@@ -99,12 +98,10 @@ func (b *batcher) refuseQueued(refusal *fault.Error) {
 		waits := c.outage != Fail && !closing
 		spared := c.lane != arrivals && !b.down && !b.all.stopped.Load()
 		if (waits || spared) && c.state.Load() == queued {
-			c.noteDelay()
+			c.noteOutage()
 			return false
 		}
-		if c.take() {
-			c.answer(link.Result{Err: refusal})
-		}
+		c.refuse(refusal)
 		return true
 	})
 	b.down = true

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
 // lane is a class of calls. Each lane keeps its order, and a batch empties one before it takes from the next.
@@ -87,4 +88,12 @@ func (q *queue) removeIf(remove func(*call) bool) {
 			return removed
 		})
 	}
+}
+
+// refuseAll empties the queue.
+func (q *queue) refuseAll(refusal *fault.Error) {
+	q.removeIf(func(c *call) bool {
+		c.refuse(refusal)
+		return true
+	})
 }

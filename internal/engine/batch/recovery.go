@@ -63,7 +63,10 @@ func (b *batcher) settle(batches []*batch) {
 	case len(failed) == 0:
 		b.noteUp()
 	case b.correctClock(failed[0]):
-		b.requeue(failed[0].calls)
+		b.requeue(failed[0].calls, errWithdrawn)
+	case failed[0].migration() != nil:
+		b.requeue(failed[0].calls, failed[0].Failure.Refusal())
+		b.awaitMigration(failed[0].migration())
 	default:
 		b.fail(failed)
 	}
@@ -90,12 +93,16 @@ func (b *batcher) sortOut(batches []*batch) (failed []*batch) {
 			broken = !batch.MayHaveRun
 		}
 	}
-	b.requeue(unrun)
+	withdrawn := errWithdrawn
+	if len(failed) > 0 && failed[0].migration() != nil {
+		withdrawn = failed[0].Failure.Refusal()
+	}
+	b.requeue(unrun, withdrawn)
 	return failed
 }
 
-// requeue returns calls that have not run to the head of the queue.
-func (b *batcher) requeue(calls []*call) {
+// requeue returns calls that have not run to the head of the queue. Those whose callers have given up get withdrawn.
+func (b *batcher) requeue(calls []*call, withdrawn *fault.Error) {
 	var again []*call
 	for _, c := range calls {
 		switch {
@@ -103,7 +110,7 @@ func (b *batcher) requeue(calls []*call) {
 		case c.putBack():
 			again = append(again, c)
 		default:
-			c.answer(link.Result{Err: errWithdrawn})
+			c.answer(link.Result{Err: withdrawn})
 		}
 	}
 	b.mu.Lock()

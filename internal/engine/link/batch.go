@@ -139,7 +139,7 @@ func (b *Batch) Results(yield func(int, Result) bool) {
 // ReadResult is the result of a read. A read changes nothing, so it has no outcome to be unsure of.
 func (b *Batch) ReadResult() Result {
 	if b.Failure != nil {
-		return Result{Err: b.Failure.Refusal()}
+		return Result{Err: b.Failure.Refusal(), Migration: b.Failure.Migration}
 	}
 	return b.result(b.reply)
 }
@@ -155,6 +155,8 @@ type Result struct {
 	Sent time.Time
 	// Err means that the step gave no reply.
 	Err error
+	// Migration is set for a read that has met an earlier format.
+	Migration *Migration
 }
 
 // Reply returns a refusal as an error too.

@@ -7,4 +7,5 @@
 //   - A resent batch has the number that it first had, so Redis runs it at most once.
 //   - A batch ends with a reply or a [Failure], and says whether it may have run unheard.
 //   - On an acknowledged trip, a reply counts only if the replicas have what it rests on.
+//   - A scope that is refused as being in an earlier format has one [Migration] at a time in the process.
 package link

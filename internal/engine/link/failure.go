@@ -24,6 +24,7 @@ const (
 	late                              // the batch is past its time. The detail is Redis's clock.
 	stale                             // a later batch has run, or an earlier delivery of this one stopped halfway
 	laterFormat                       // the scope belongs to a later release. The detail is the message.
+	earlierFormat                     // the scope must be migrated, and the script has changed nothing
 	scriptStopped                     // the script raised an error outside any step, perhaps having written
 	refused                           // Redis refused to run the script
 	clientClosed                      // the go-redis client's owner has closed it, and the batch never left
@@ -31,6 +32,9 @@ const (
 
 // Failure is a failed attempt.
 type Failure struct {
+	// Migration is set if the scope is in an earlier format.
+	Migration *Migration
+
 	kind   failureKind
 	detail string
 	cause  error
@@ -42,7 +46,8 @@ var kindsByWord = map[string]failureKind{
 	"NOREPLICAS": notReady, "MISCONF": notReady,
 	"WRONGPASS": notReady, "NOAUTH": notReady, // a password is being rotated
 	"MOVED": slotMoving, "ASK": slotMoving, "TRYAGAIN": slotMoving,
-	"NOSCRIPT": scriptUnknown, "EARLY": early, "LATE": late, "STALE": stale, "FORMAT": laterFormat,
+	"NOSCRIPT": scriptUnknown, "EARLY": early, "LATE": late, "STALE": stale,
+	"FORMAT": laterFormat, "OLDER": earlierFormat,
 }
 
 // classify is the one place that reads the text of an error.
@@ -78,6 +83,8 @@ func (f *Failure) IsOutage() bool {
 	switch f.kind {
 	case unreachable, replyLost, notReady, slotMoving, unacknowledged, early:
 		return true
+	case earlierFormat:
+		return !f.Migration.HasFailed()
 	default:
 		return false
 	}
@@ -104,6 +111,8 @@ func (f *Failure) Refusal() *fault.Error {
 	switch f.kind {
 	case laterFormat:
 		return fault.New(fault.Unsupported, "%s", f.detail)
+	case earlierFormat:
+		return f.Migration.Refusal()
 	case clientClosed:
 		return fault.Wrap(fault.StoreClosed, f.cause)
 	default:

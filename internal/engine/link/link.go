@@ -19,6 +19,13 @@ type Options struct {
 	Prefix     string
 	Replicas   int
 	OwnsClient bool
+	// Migrate converts a scope that its scripts have refused as being in an earlier format. It runs once at a
+	// time for a scope, whether or not any call still waits, and ctx ends when the link closes. It cannot use
+	// the scope's steps. If it is nil, such a scope is [fault.Unsupported].
+	//
+	// After [fault.Unavailable], or an error that is no [fault.Error], the calls go on waiting for another try.
+	// They get any other error at once.
+	Migrate func(ctx context.Context, kind, name string) error
 }
 
 // Link is one process's connection to a Redis deployment, and what it has learned of its clock and distance.
@@ -30,6 +37,7 @@ type Link struct {
 
 	redirector       *redirector // nil unless the client is a Cluster client that may have hooks
 	connectionChecks singleflight.Group
+	migrations       migrations
 
 	skew      atomic.Int64 // Redis's clock minus ours, in ms
 	roundTrip atomic.Int64 // the shortest seen, in ns
@@ -55,6 +63,7 @@ func New(ctx context.Context, client redis.UniversalClient, options Options) (*L
 	}
 	l := &Link{client: client, options: options, id: rand.Text()[:16]}
 	l.channel = options.Prefix + ":wake:" + l.id
+	l.migrations.byScope = map[scopeName]*Migration{}
 	l.SetSkew(skew.Milliseconds())
 	l.roundTrip.Store(int64(roundTrip))
 	l.closing, l.beginClose = context.WithCancelCause(context.Background())

@@ -60,6 +60,12 @@ func (t Trip) prepareRetry(b *Batch) time.Duration {
 		return ResendTime + AttemptTimeout
 	case early:
 		return ResendTime
+	case earlierFormat:
+		// An earlier copy that is still on its way can run once the migration has ended, so
+		// only this batch's number can tell its outcome. The steps of any other wait unsent.
+		if b.MayHaveRun && b.Failure.IsOutage() {
+			return ResendTime
+		}
 	case slotMoving:
 		// Following ASK would not help: some of a scope's keys are always
 		// absent, so both nodes refuse the script until the slot has moved.

@@ -67,6 +67,7 @@ func (t Trip) Attempt(ctx context.Context, batches []*Batch) {
 		b.number.written = false
 		replies[i] = singleShot{redis.NewStringCmd(ctx, b.args...)}
 	}
+	start := time.Now()
 	unreplicated, err := t.exchange(ctx, replies)
 	for i, b := range batches {
 		// No script replies with nothing, and a connection can fail after some replies have come.
@@ -83,6 +84,9 @@ func (t Trip) Attempt(ctx context.Context, batches []*Batch) {
 		}
 		if b.Failure != nil && b.Failure.kind.mayHaveRun() {
 			b.MayHaveRun = true
+		}
+		if b.Failure != nil && b.Failure.kind == earlierFormat {
+			b.Failure.Migration = t.Link.migrationOf(t.Scope, start)
 		}
 	}
 }

@@ -67,13 +67,40 @@ func keyOf(scope link.Scope, step codec.Step, acknowledged bool) readKey {
 
 // Read runs a step of the reading script.
 func (r *Reader) Read(ctx context.Context, scope link.Scope, step codec.Step) (codec.Reply, error) {
-	return r.share(ctx, keyOf(scope, step, false), step).Reply()
+	return r.read(ctx, keyOf(scope, step, false), step)
 }
 
 // ReadAcknowledged is [Reader.Read] for a result that must survive a failover: with
 // replica acks on, it waits until the replicas have everything that it saw.
 func (r *Reader) ReadAcknowledged(ctx context.Context, scope link.Scope, step codec.Step) (codec.Reply, error) {
-	return r.share(ctx, keyOf(scope, step, r.link.Options().Replicas > 0), step).Reply()
+	return r.read(ctx, keyOf(scope, step, r.link.Options().Replicas > 0), step)
+}
+
+// read waits out a migration, for a while. Each caller does that for itself, and holds no slot meanwhile.
+func (r *Reader) read(ctx context.Context, key readKey, step codec.Step) (codec.Reply, error) {
+	result := r.share(ctx, key, step)
+	if result.Migration == nil {
+		return result.Reply()
+	}
+	timeout := time.NewTimer(link.MigrationWait)
+	defer timeout.Stop()
+	for result.Migration != nil {
+		m := result.Migration
+		select {
+		case <-m.Done():
+		case <-timeout.C:
+			return codec.Reply{}, m.Refusal()
+		case <-ctx.Done():
+			return codec.Reply{}, fault.Wrap(m.Refusal(), fault.Ended(ctx))
+		case <-r.link.Closing().Done():
+			return codec.Reply{}, fault.StoreClosed
+		}
+		if m.HasFailed() {
+			return codec.Reply{}, m.Refusal()
+		}
+		result = r.share(ctx, key, step)
+	}
+	return result.Reply()
 }
 
 // share sends a read, or waits for the next like one if one is on its way.

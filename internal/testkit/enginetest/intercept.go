@@ -3,6 +3,7 @@ package enginetest
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
@@ -18,6 +19,12 @@ func (c Command) Argv() []string {
 
 // BatchNumber is "read" for a read.
 func (c Command) BatchNumber() string { return c.Argv()[0] }
+
+// Follows returns the number of the batch that a chained one follows, which is "0" for the first.
+func (c Command) Follows() string {
+	follows, _, _ := strings.Cut(c.Argv()[3], " ")
+	return follows
+}
 
 // Late returns the call as if it had been delayed past its time limit.
 func (c Command) Late() Command {

@@ -28,6 +28,9 @@ func CreateWithStep(payload, fingerprint string) codec.Step {
 	return ticketscript.Create{State: "w", Queue: "default", Payload: payload, Fingerprint: fingerprint}.Step()
 }
 
+// TotalsStep is a read of a sequence.
+func TotalsStep() codec.Step { return ticketscript.Totals{}.Step() }
+
 // TicketNumber reads the reply to a create step.
 func TicketNumber(reply codec.Reply) int64 {
 	if reply.Kind == codec.Brief {
