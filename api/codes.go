@@ -11,6 +11,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/importfile"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
@@ -33,7 +34,7 @@ func importCodes(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	r, err := issuer.ImportCodes(ctx, file, req)
+	r, err := issuer.ImportCodes(ctx, importfile.Rows(file), req)
 	x.replayed(r.Replayed)
 	return reply(x, http.StatusOK, wire.CodeImport{
 		Added: r.Added, Duplicates: r.Duplicates, Rejected: r.Rejected,
@@ -50,7 +51,9 @@ func exportCodes(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	return x.export(req.Campaign+"-codes", req.Format, func(w io.Writer) (int64, error) { return issuer.ExportCodes(x, w, req) })
+	return x.export(req.Campaign+"-codes", req.Format, func(w io.Writer) (int64, error) {
+		return issuer.ExportCodes(x, w, req)
+	})
 }
 
 func withdrawCodes(x *exchange) error {

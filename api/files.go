@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/firstcome-go/firstcome/importfile"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
@@ -20,10 +21,10 @@ const transferStall = 30 * time.Second
 // upload returns the request's file: its body, or the one part of a form.
 func (x *exchange) upload() io.Reader {
 	r := &x.request
-	if r.gin.Request.ContentLength > table.MaxFileBytes {
-		r.note(fault.Oversize("file", table.MaxFileBytes))
+	if r.gin.Request.ContentLength > importfile.MaxBytes {
+		r.note(fault.Oversize("file", importfile.MaxBytes))
 	}
-	body := io.Reader(uploadReader{r, r.limitedBody(table.MaxFileBytes)})
+	body := io.Reader(uploadReader{r, r.limitedBody(importfile.MaxBytes)})
 	kind, params, _ := mime.ParseMediaType(r.gin.GetHeader("Content-Type"))
 	if kind != "multipart/form-data" || r.err != nil {
 		return body

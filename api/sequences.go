@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/api/wire"
+	"github.com/firstcome-go/firstcome/importfile"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
@@ -188,7 +189,7 @@ func importTickets(x *exchange) error {
 	if x.err != nil {
 		return x.err
 	}
-	r, err := x.server.tickets.Import(x, file, req)
+	r, err := x.server.tickets.Import(x, importfile.Rows(file), req)
 	x.replayed(r.Replayed)
 	return reply(x, http.StatusOK, wire.TicketImport{
 		Rows: r.Rows, Superseded: r.Superseded, Added: r.Added, Unchanged: r.Unchanged, Purged: r.Purged,

@@ -16,6 +16,7 @@ import (
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/importfile"
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/store"
@@ -123,7 +124,8 @@ func BenchmarkPoolIssue(b *testing.B) {
 		return func() float64 {
 			issuer := newDrop(b, server, st, spec)
 			if spec.Codes == coupon.Pool {
-				_, err := issuer.ImportCodes(background, codeFile(stock), coupon.ImportRequest{Campaign: drop[0]})
+				codes := importfile.Rows(codeFile(stock))
+				_, err := issuer.ImportCodes(background, codes, coupon.ImportRequest{Campaign: drop[0]})
 				require.NoError(b, err)
 			}
 			defer audited(b, issuer, stock)

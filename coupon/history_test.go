@@ -91,7 +91,7 @@ func TestAnImportOrAWithdrawalIsOneChangeInAHistory(t *testing.T) {
 			fmt.Fprintf(&file, "%s-%04d\n", stem, n)
 		}
 		request := coupon.ImportRequest{Campaign: "p"}
-		require.NoError(t, errOf(d.ImportCodes(t.Context(), strings.NewReader(file.String()), request)))
+		require.NoError(t, errOf(d.ImportCodes(t.Context(), fileOf(file.String()), request)))
 	}
 	require.NoError(t, errOf(d.WithdrawCodes(t.Context(), coupon.WithdrawRequest{Campaign: "p"})))
 	var stocks []int64

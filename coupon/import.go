@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"io"
 	"slices"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -14,6 +13,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
+	"github.com/firstcome-go/firstcome/rows"
 )
 
 const (
@@ -88,22 +88,26 @@ func (r *ImportResult) note(line int, reason string) {
 // ImportCodes appends a file's codes to a pool, in file order. A file that
 // cannot be read to its end adds nothing. Codes go on offer chunk by chunk;
 // after an error or a crash, import the file again to add the rest.
-func (i *Issuer) ImportCodes(ctx context.Context, r io.Reader, req ImportRequest) (result ImportResult, err error) {
+//
+// The source is importfile.Rows(r) for a file, or [rows.Of] for rows in memory.
+func (i *Issuer) ImportCodes(
+	ctx context.Context, source rows.Source, req ImportRequest,
+) (result ImportResult, err error) {
 	ctx, span := i.trace(ctx, "coupon.ImportCodes", req.Campaign)
 	defer span.End(&err)
 	author, err := checkChange(ctx, req.Campaign, req.IdempotencyKey)
 	if err := cmp.Or(err, check.Optional("column", req.Column, check.MaxTextBytes)); err != nil {
 		return ImportResult{}, err
 	}
-	if r == nil {
-		return ImportResult{}, fault.Field("r", "must not be nil")
+	if source == nil {
+		return ImportResult{}, fault.Field("source", "must not be nil")
 	}
 	c, err := i.pool(ctx, req.Campaign)
 	if err != nil {
 		return ImportResult{}, err
 	}
 	settings := codefile.Settings{Column: req.Column, Header: req.Header, Verbatim: req.Verbatim}
-	file, err := table.Open(r, table.Options{
+	file, err := source(table.Options{
 		Delimiter: req.Delimiter, Encoding: req.Encoding, Sheet: req.Sheet, Heading: settings.ExpectedHeading(),
 	})
 	if err != nil {

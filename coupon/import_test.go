@@ -12,8 +12,12 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/importfile"
+	"github.com/firstcome-go/firstcome/rows"
 	"github.com/firstcome-go/firstcome/store"
 )
+
+func fileOf(text string) rows.Source { return importfile.Rows(strings.NewReader(text)) }
 
 func TestTheReportShowsHowTheFileWasReadInADryRunToo(t *testing.T) {
 	d := newDrop(t)
@@ -26,7 +30,7 @@ func TestTheReportShowsHowTheFileWasReadInADryRunToo(t *testing.T) {
 		_, _ = book.NewSheet("More")
 		_ = book.SetCellValue("More", "A1", "D1")
 	})
-	dry, err := d.ImportCodes(t.Context(), strings.NewReader(file), coupon.ImportRequest{Campaign: "p", DryRun: true})
+	dry, err := d.ImportCodes(t.Context(), fileOf(file), coupon.ImportRequest{Campaign: "p", DryRun: true})
 	require.NoError(t, err)
 	assert.Equal(t, dry, d.load("p", file))
 	assert.Regexp(t, `^\[\{4 "Ab3X" differs .* letter case.*\} \{10 .* is a date.*\}]$`, fmt.Sprint(dry.Problems))
@@ -99,7 +103,7 @@ func TestACodeIsFoundAsPeopleTypeIt(t *testing.T) {
 	d := newDrop(t)
 	d.create("p", pool)
 	d.create("g", coupon.CampaignSpec{Stock: 1})
-	_, err := d.ImportCodes(t.Context(), strings.NewReader("AB12\nCD-34\nEF56\nＥＦ５６\nGH78\nＧＨ７８"),
+	_, err := d.ImportCodes(t.Context(), fileOf("AB12\nCD-34\nEF56\nＥＦ５６\nGH78\nＧＨ７８"),
 		coupon.ImportRequest{Campaign: "p", Verbatim: true})
 	require.NoError(t, err)
 	for range 5 {

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/importfile"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -26,7 +27,7 @@ var pool = coupon.CampaignSpec{Codes: coupon.Pool, PerUserLimit: coupon.Unlimite
 
 func (d *drop) load(id, file string) coupon.ImportResult {
 	d.t.Helper()
-	result, err := d.ImportCodes(d.t.Context(), strings.NewReader(file), coupon.ImportRequest{Campaign: id})
+	result, err := d.ImportCodes(d.t.Context(), fileOf(file), coupon.ImportRequest{Campaign: id})
 	require.NoError(d.t, err)
 	return result
 }
@@ -43,7 +44,8 @@ func TestAPoolHandsOutItsCodesInFileOrder(t *testing.T) {
 	d.create("p", pool)
 	d.create("q", pool)
 	d.refused(coupon.ErrSoldOut, "u", "", "p")
-	dry, err := d.ImportCodes(t.Context(), strings.NewReader("Alum15\nB\nALUM15"), coupon.ImportRequest{Campaign: "p", DryRun: true})
+	dry, err := d.ImportCodes(t.Context(), fileOf("Alum15\nB\nALUM15"),
+		coupon.ImportRequest{Campaign: "p", DryRun: true})
 	require.NoError(t, err)
 	assert.Equal(t, []int64{2, 1}, []int64{dry.Added, dry.Duplicates})
 	assert.Equal(t, dry, d.load("p", "Alum15\nB\nALUM15"))
@@ -56,7 +58,8 @@ func TestAPoolHandsOutItsCodesInFileOrder(t *testing.T) {
 	_, err = d.Coupon(t.Context(), "ALUM15 ")
 	require.NoError(t, err)
 	assert.EqualValues(t, 3, d.load("p", "Alum15\nB\nALUM15").Duplicates)
-	assert.Equal(t, []coupon.Problem{{Line: 2, Reason: "the code is in another campaign of this namespace"}}, d.load("q", "=1\nb").Problems)
+	assert.Equal(t, []coupon.Problem{{Line: 2, Reason: "the code is in another campaign of this namespace"}},
+		d.load("q", "=1\nb").Problems)
 	assert.Equal(t, "'=1", d.unissued("q"))
 	assert.EqualValues(t, 1, d.load("q", "code\n'=1").Duplicates, "an export reads back as it was")
 
@@ -75,7 +78,8 @@ func TestAPoolHandsOutItsCodesInFileOrder(t *testing.T) {
 func TestMangledRowsAreRejectedByLine(t *testing.T) {
 	d := newDrop(t)
 	d.create("p", pool)
-	result := d.load("p", "\ufeffcode\r\n00123\r\n123\r\n\r\n6.93217E+12\r\n12-Mar\r\n#NAME?\r\n77.0\r\nX1,note\r\nCode\r\nTotal: 2\r\n12E45\r\n"+strings.Repeat("Z\r\n", 9))
+	result := d.load("p", "\ufeffcode\r\n00123\r\n123\r\n\r\n6.93217E+12\r\n12-Mar\r\n#NAME?\r\n77.0\r\n"+
+		"X1,note\r\nCode\r\nTotal: 2\r\n12E45\r\n"+strings.Repeat("Z\r\n", 9))
 	var lines []int
 	for _, problem := range result.Problems {
 		lines = append(lines, problem.Line)
@@ -109,7 +113,7 @@ func TestCodesTakenOverFromAHalfDeletedPoolLeaveNothingOfIt(t *testing.T) {
 	d.load("old", "code\n"+file.String())
 	d.win("u", "k", "old")
 	takeOver := sync.OnceFunc(func() {
-		_, err := other.ImportCodes(t.Context(), strings.NewReader("code\nC0"), coupon.ImportRequest{Campaign: "new"})
+		_, err := other.ImportCodes(t.Context(), fileOf("code\nC0"), coupon.ImportRequest{Campaign: "new"})
 		assert.NoError(t, err)
 	})
 	d.proxy.Inject(func(call []byte) redistest.Fault {
@@ -136,26 +140,32 @@ func TestFilesAsPeopleSaveThemGiveTheSameCodes(t *testing.T) {
 		req  coupon.ImportRequest
 	}{
 		"csv": {file: csv}, "text": {file: text}, "old Mac": {file: strings.ReplaceAll(csv, "\n", "\r")},
-		"semicolons": {file: strings.ReplaceAll(csv, ",", ";")}, "tabs and spaces": {file: strings.ReplaceAll(csv, ",", " \t ")},
+		"semicolons":      {file: strings.ReplaceAll(csv, ",", ";")},
+		"tabs and spaces": {file: strings.ReplaceAll(csv, ",", " \t ")},
 		"title":           {file: "Partner codes, spring\n,,\n\n" + csv + ",,\n"},
 		"sep hint":        {file: "sep=:\n" + strings.ReplaceAll(csv, ",", ":")},
 		"quoted":          {file: `"` + strings.ReplaceAll(text, "\n", "\"\n \"") + `"`},
 		"text as formula": {file: strings.Replace(text, "00123", `="00123"`, 1)},
 		"UTF-16":          {file: encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), csv)},
 		"UTF-16, no mark": {file: encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), text)},
-		"CP949":           {encoded(korean.EUCKR, strings.Replace(csv, "Code", "쿠폰", 1)), coupon.ImportRequest{Encoding: "CP949", Column: "쿠폰"}},
-		"by position":     {csv, coupon.ImportRequest{Column: "B", Header: new(true)}},
+		"CP949": {
+			encoded(korean.EUCKR, strings.Replace(csv, "Code", "쿠폰", 1)),
+			coupon.ImportRequest{Encoding: "CP949", Column: "쿠폰"},
+		},
+		"by position": {csv, coupon.ImportRequest{Column: "B", Header: new(true)}},
 		"xlsx": {file: workbook(t, func(book *excelize.File) {
 			_ = book.SetCellValue("Sheet1", "A1", "Read me")
 			_, _ = book.NewSheet("Codes")
-			_ = book.SetSheetCol("Codes", "B1", &[]any{"Spring codes", nil, "CODE", 123, " Alum15", "A/B+C?", 6932170000123, 1234567890123450, "ZED-9"})
+			_ = book.SetSheetCol("Codes", "B1", &[]any{
+				"Spring codes", nil, "CODE", 123, " Alum15", "A/B+C?", 6932170000123, 1234567890123450, "ZED-9",
+			})
 			zeros, _ := book.NewStyle(&excelize.Style{CustomNumFmt: new("00000")})
 			whole, _ := book.NewStyle(&excelize.Style{NumFmt: 1})
 			_, _ = book.SetCellStyle("Codes", "B4", "B4", zeros), book.SetCellStyle("Codes", "B8", "B8", whole)
 		})},
 	} {
 		v.req.Campaign = "p"
-		_, err := d.ImportCodes(t.Context(), strings.NewReader(v.file), v.req)
+		_, err := d.ImportCodes(t.Context(), fileOf(v.file), v.req)
 		require.NoError(t, err, name)
 		assert.Equal(t, want, d.unissued("p"), name)
 		_, err = d.WithdrawCodes(t.Context(), coupon.WithdrawRequest{Campaign: "p"})
@@ -172,7 +182,9 @@ func TestAnUnclearOrOversizedFileImportsNothing(t *testing.T) {
 	d.create("p", pool)
 	var bomb bytes.Buffer
 	archive := zip.NewWriter(&bomb)
-	_, _ = archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", Method: zip.Deflate, UncompressedSize64: 1 << 40})
+	_, _ = archive.CreateRaw(&zip.FileHeader{
+		Name: "xl/worksheets/sheet1.xml", Method: zip.Deflate, UncompressedSize64: 1 << 40,
+	})
 	require.NoError(t, archive.Close())
 	many := strings.Repeat("A\n", 1000)
 	for want, file := range map[string]io.Reader{
@@ -185,10 +197,10 @@ func TestAnUnclearOrOversizedFileImportsNothing(t *testing.T) {
 		"once unpacked":                       &bomb,
 		"larger than the limit":               endless{},
 	} {
-		_, err := d.ImportCodes(t.Context(), file, coupon.ImportRequest{Campaign: "p"})
+		_, err := d.ImportCodes(t.Context(), importfile.Rows(file), coupon.ImportRequest{Campaign: "p"})
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := d.ImportCodes(t.Context(), strings.NewReader("code\n가나다\n"), coupon.ImportRequest{Campaign: "p", Encoding: "cp949"})
+	_, err := d.ImportCodes(t.Context(), fileOf("code\n가나다\n"), coupon.ImportRequest{Campaign: "p", Encoding: "cp949"})
 	require.ErrorContains(t, err, "the file is UTF-8")
 	assert.Zero(t, d.campaign("p").Stock)
 }

@@ -219,7 +219,7 @@ func TestAPoolsWavesGiveNoMoreThanItsCodes(t *testing.T) {
 	d, waves := newDrop(t), hourlyWaves(1, 5)
 	d.create("p", coupon.CampaignSpec{Codes: coupon.Pool, Waves: waves})
 	assert.Zero(t, d.refused(coupon.ErrSoldOut, "u", "", "p").NextOpensAt)
-	_, err := d.ImportCodes(t.Context(), strings.NewReader("AB12\nCD34\n"), coupon.ImportRequest{Campaign: "p"})
+	_, err := d.ImportCodes(t.Context(), fileOf("AB12\nCD34\n"), coupon.ImportRequest{Campaign: "p"})
 	require.NoError(t, err)
 	d.win("u", "", "p")
 	assert.Equal(t, (*waves)[1].OpensAt, d.refused(coupon.ErrSoldOut, "v", "", "p").NextOpensAt)

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/importfile"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -80,7 +81,7 @@ func TestRepeatsSpareANewPoolWithTheSameCodes(t *testing.T) {
 	d := newDrop(t)
 	importWith := func(key string) coupon.ImportResult {
 		req := coupon.ImportRequest{Campaign: "pool", IdempotencyKey: key}
-		result, err := d.ImportCodes(t.Context(), strings.NewReader("code\nGIFT-0001"), req)
+		result, err := d.ImportCodes(t.Context(), fileOf("code\nGIFT-0001"), req)
 		require.NoError(t, err)
 		return result
 	}
@@ -155,7 +156,7 @@ func (d *drop) fillPool(id string, size int) (codes []string) {
 		codes = append(codes, fmt.Sprintf("Gift-%06d", n))
 	}
 	file := strings.NewReader("code\n" + strings.Join(codes, "\n"))
-	_, err := d.ImportCodes(d.t.Context(), file, coupon.ImportRequest{Campaign: id})
+	_, err := d.ImportCodes(d.t.Context(), importfile.Rows(file), coupon.ImportRequest{Campaign: id})
 	require.NoError(d.t, err)
 	return codes
 }
@@ -226,7 +227,7 @@ func TestARepeatedWithdrawalReturnsTheCodesWhoseReplyWasLost(t *testing.T) {
 	assert.Equal(t, codes, whole.Codes)
 
 	later := strings.NewReader("code\nLATER-0001")
-	_, err = d.ImportCodes(t.Context(), later, coupon.ImportRequest{Campaign: "pool"})
+	_, err = d.ImportCodes(t.Context(), importfile.Rows(later), coupon.ImportRequest{Campaign: "pool"})
 	require.NoError(t, err)
 	again, err := d.WithdrawCodes(t.Context(), req)
 	require.NoError(t, err)

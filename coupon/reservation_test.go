@@ -48,7 +48,7 @@ func (d *drop) giveBack(id string) {
 
 func (d *drop) supply(id, codes string) {
 	d.t.Helper()
-	_, err := d.ImportCodes(d.t.Context(), strings.NewReader(codes),
+	_, err := d.ImportCodes(d.t.Context(), fileOf(codes),
 		coupon.ImportRequest{Campaign: id, Verbatim: true})
 	require.NoError(d.t, err)
 }

@@ -1,7 +1,6 @@
 package ticket_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,6 +19,6 @@ func TestColumnsForJSONLinesAreRefusedAndNotIgnored(t *testing.T) {
 	require.NoError(t, err)
 
 	req := ticket.ImportRequest{Sequence: "s", Layout: ticket.Layout{Columns: []string{"id", "-"}}}
-	_, err = tickets.Import(t.Context(), strings.NewReader(`{"id":"T1","payload":"to be skipped"}`), req)
+	_, err = tickets.Import(t.Context(), fileOf(`{"id":"T1","payload":"to be skipped"}`), req)
 	assert.ErrorIs(t, err, store.ErrInvalid)
 }

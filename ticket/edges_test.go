@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/firstcome-go/firstcome/importfile"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
@@ -247,7 +248,7 @@ func TestAnExportKeepsTheNextNumberThroughAPurge(t *testing.T) {
 			assert.EqualValues(t, kept, written)
 			_, _, err = d.CreateSequence(ctx, format, ticket.SequenceSpec{})
 			require.NoError(t, err)
-			result, err := d.Import(ctx, &file, ticket.ImportRequest{Sequence: format})
+			result, err := d.Import(ctx, importfile.Rows(&file), ticket.ImportRequest{Sequence: format})
 			require.NoError(t, err)
 
 			copied, err := d.Sequence(ctx, format)

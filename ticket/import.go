@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"sort"
@@ -17,6 +16,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/internal/table"
+	"github.com/firstcome-go/firstcome/rows"
 )
 
 const (
@@ -80,17 +80,19 @@ type SkippedLine struct {
 // belongs to another ticket. Then it sets the numbers aside and writes in
 // chunks. After an error or a crash, run it again: a rerun adds only what is missing.
 // Meanwhile, another file for the same sequence is refused as a conflict.
-func (i *Issuer) Import(ctx context.Context, r io.Reader, req ImportRequest) (_ ImportResult, err error) {
+//
+// The source is importfile.Rows(r) for a file, or [rows.Of] for rows in memory.
+func (i *Issuer) Import(ctx context.Context, source rows.Source, req ImportRequest) (_ ImportResult, err error) {
 	ctx, span := trace(ctx, "ticket.Import", req.Sequence)
 	defer span.End(&err)
-	if r == nil {
-		return ImportResult{}, fault.Field("file", "must not be nil")
+	if source == nil {
+		return ImportResult{}, fault.Field("source", "must not be nil")
 	}
 	scope, err := i.scope(req.Sequence, req.validate(), check.IdempotencyKey(req.IdempotencyKey))
 	if err != nil {
 		return ImportResult{}, err
 	}
-	file, err := table.Open(r, table.Options{
+	file, err := source(table.Options{
 		Delimiter: req.Delimiter, Encoding: req.Encoding, Sheet: req.Sheet, Heading: "id",
 	})
 	if err != nil {

@@ -13,10 +13,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/firstcome-go/firstcome/importfile"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/rows"
 	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
 )
+
+func fileOf(text string) rows.Source { return importfile.Rows(strings.NewReader(text)) }
 
 var legacy = ticket.Layout{
 	Delimiter: "|", Columns: strings.Split("id,mission,parent,level,queue,type,instruction,state,-,-", ","),
@@ -24,7 +28,7 @@ var legacy = ticket.Layout{
 }
 
 func (d *desk) tryLoad(file string, layout ticket.Layout) (ticket.ImportResult, error) {
-	return d.Import(d.t.Context(), strings.NewReader(file), ticket.ImportRequest{Sequence: "s", Layout: layout})
+	return d.Import(d.t.Context(), fileOf(file), ticket.ImportRequest{Sequence: "s", Layout: layout})
 }
 
 func (d *desk) load(file string, layout ticket.Layout) ticket.ImportResult {
@@ -139,7 +143,7 @@ func TestASecondFileCannotStopAnImportPartway(t *testing.T) {
 			}
 			return redistest.Pass
 		})
-		_, err := other.Import(ctx, strings.NewReader(ledgerFrom(1)), ticket.ImportRequest{Sequence: "s"})
+		_, err := other.Import(ctx, fileOf(ledgerFrom(1)), ticket.ImportRequest{Sequence: "s"})
 		assert.ErrorIs(t, err, context.Canceled)
 		_, err = other.tryLoad("id\nT450", ticket.Layout{})
 		refusals <- err
@@ -201,7 +205,7 @@ func TestAnExportImportsAsTheSameTickets(t *testing.T) {
 		name := "copy " + req.Format + req.Delimiter
 		_, _, err = d.CreateSequence(t.Context(), name, ticket.SequenceSpec{})
 		require.NoError(t, err)
-		result, err := d.Import(t.Context(), &file, ticket.ImportRequest{Sequence: name})
+		result, err := d.Import(t.Context(), importfile.Rows(&file), ticket.ImportRequest{Sequence: name})
 		require.NoError(t, err, name)
 		assert.EqualValues(t, 8, result.Next)
 		assert.Equal(t, d.list("s", ticket.Filter{}), d.list(name, ticket.Filter{}), name)

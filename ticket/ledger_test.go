@@ -36,7 +36,7 @@ func TestFinishedTicketsStayFinishedHoweverTheLedgerSaysIt(t *testing.T) {
 		`{"ID":1,"Status":"done"}` + "\n" + `{"id":"T2","n":[1]}`: {},
 	} {
 		req := ticket.ImportRequest{Sequence: "s", Layout: layout, DryRun: true}
-		result, err := d.Import(t.Context(), strings.NewReader(file), req)
+		result, err := d.Import(t.Context(), fileOf(file), req)
 		require.NoError(t, err, file)
 		assert.Equal(t, ticket.Counts{Done: 1, Waiting: 1}, result.Counts, file)
 		assert.Equal(t, "T1 T2", result.First+" "+result.Last, file)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/firstcome-go/firstcome/importfile"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
@@ -26,7 +27,7 @@ func (d *desk) failForGood(claim ticket.Claim, text string) {
 
 func (d *desk) importText(sequence, text string) ticket.ImportResult {
 	d.t.Helper()
-	result, err := d.Import(d.t.Context(), strings.NewReader(text), ticket.ImportRequest{Sequence: sequence})
+	result, err := d.Import(d.t.Context(), fileOf(text), ticket.ImportRequest{Sequence: sequence})
 	require.NoError(d.t, err)
 	return result
 }
@@ -267,7 +268,7 @@ func TestGroupsThatAreTooLargeToSortAreRefused(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, ticket.SequenceSpec{})
 	file := strings.NewReader(newestFirst(3400, strings.Repeat("x", 10_000)))
-	_, err := d.Import(t.Context(), file, ticket.ImportRequest{Sequence: "s"})
+	_, err := d.Import(t.Context(), importfile.Rows(file), ticket.ImportRequest{Sequence: "s"})
 	assert.ErrorContains(t, err, "sort the file by id")
 	assert.EqualValues(t, 1, d.sequence().Next)
 }

@@ -1,4 +1,5 @@
-// Package compat_test checks that programs which follow a release's manual still compile.
+// Package compat_test checks what firstcome asks of the programs that use it: that those which follow a release's
+// manual still compile, and that they get no dependencies which they do not need.
 package compat_test
 
 import (

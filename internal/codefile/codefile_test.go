@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/firstcome-go/firstcome/importfile"
 	"github.com/firstcome-go/firstcome/internal/codefile"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
@@ -29,7 +30,7 @@ var (
 
 // read returns the codes, with "!" and its line for each rejected row; or else the error.
 func read(text string, settings codefile.Settings) string {
-	file, err := table.Open(strings.NewReader(text), table.Options{Heading: settings.ExpectedHeading()})
+	file, err := importfile.Rows(strings.NewReader(text))(table.Options{Heading: settings.ExpectedHeading()})
 	if err != nil {
 		return err.Error()
 	}
@@ -222,7 +223,7 @@ func FuzzNoRowIsLostUnreported(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {
 		settings := []codefile.Settings{detect, headed, headless, verbatim}[choice%4]
 		settings.Column = []string{"", "1", "B", "x"}[choice/4%4]
-		file, err := table.Open(strings.NewReader(text), table.Options{Heading: settings.ExpectedHeading()})
+		file, err := importfile.Rows(strings.NewReader(text))(table.Options{Heading: settings.ExpectedHeading()})
 		if err != nil {
 			return
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
 // The formats of an export.
@@ -60,7 +61,7 @@ func (e Export[T]) writer(w *bufio.Writer) (func(T) error, error) {
 	default:
 		return nil, fault.Field("format", "must be %s or %s", CSV, JSONLines)
 	}
-	delimiter, err := parseDelimiter(cmp.Or(e.Delimiter, ","))
+	delimiter, err := ParseDelimiter(cmp.Or(e.Delimiter, ","))
 	if err != nil || delimiter == "" {
 		return nil, cmp.Or[error](err, fault.Field("delimiter", "is needed for an export"))
 	}
@@ -77,7 +78,7 @@ func (e Export[T]) writer(w *bufio.Writer) (func(T) error, error) {
 func writeRow(w *bufio.Writer, cells []string, delimiter string) error {
 	isForSpreadsheets := spreadsheetOpens(delimiter)
 	// Other delimiters are quoted too, so that an import cannot take one of them for the file's.
-	needsQuotes, end := "\"\r\n"+commonDelimiters, "\r\n"
+	needsQuotes, end := "\"\r\n"+CommonDelimiters, "\r\n"
 	if !isForSpreadsheets {
 		needsQuotes, end = `"`+delimiter, "\n"
 	}
@@ -86,10 +87,9 @@ func writeRow(w *bufio.Writer, cells []string, delimiter string) error {
 			cell = guard(cell, delimiter)
 		} else if strings.ContainsAny(cell, "\r\n") {
 			return fault.Field("delimiter",
-				"%q cannot carry the line break in the row of %s; use a comma or JSON Lines",
-				delimiter, cells[0])
+				"%q cannot carry the line break in the row of %s; use a comma or JSON Lines", delimiter, cells[0])
 		}
-		if strings.ContainsAny(cell, needsQuotes) || trim(cell) != cell {
+		if strings.ContainsAny(cell, needsQuotes) || typed.Trim(cell) != cell {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 		}
 		if i > 0 {

@@ -14,7 +14,7 @@ func spreadsheetOpens(delimiter string) bool {
 }
 
 // couldBeFormula also holds for text that is already behind apostrophes, so
-// that adding one more is always undone exactly by unguard.
+// that adding one more is always undone exactly by Unguard.
 func couldBeFormula(cell string) bool {
 	return strings.IndexAny(strings.TrimLeft(cell, "' "), formulaSigns+"\t\r") == 0
 }
@@ -72,8 +72,8 @@ func guard(cell, delimiter string) string {
 	})
 }
 
-// unguard undoes the ways in which text is kept from a spreadsheet's interpretation.
-func unguard(cell, delimiter string) string {
+// Unguard undoes the ways in which text is kept from a spreadsheet's interpretation.
+func Unguard(cell, delimiter string) string {
 	if !spreadsheetOpens(delimiter) {
 		return cell
 	}

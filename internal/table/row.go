@@ -16,9 +16,10 @@ type Row struct {
 	Cells []string
 	// Unsplit is set when a file seemed to have one column, but this row holds a common delimiter.
 	Unsplit bool
-
-	kinds []Kind         // of a workbook's cells, as far as the last that is not Text
-	exact map[int]string // see Exact
+	// Kinds are those of a workbook's cells, as far as the last that is not Text. Read them with [Row.Kind].
+	Kinds []Kind
+	// Untrimmed has, by their places, the cells that [Row.Exact] gives otherwise.
+	Untrimmed map[int]string
 }
 
 // Kind is what a workbook says that a cell is.
@@ -45,7 +46,7 @@ func (r Row) Cell(i int) string {
 
 // Exact is [Row.Cell], but keeps the spaces and the kinds of line break that a text file has between a cell's quotes.
 func (r Row) Exact(i int) string {
-	if cell, differs := r.exact[i]; differs {
+	if cell, differs := r.Untrimmed[i]; differs {
 		return cell
 	}
 	return r.Cell(i)
@@ -53,10 +54,10 @@ func (r Row) Exact(i int) string {
 
 // Kind returns a cell's kind.
 func (r Row) Kind(i int) Kind {
-	if i < 0 || i >= len(r.kinds) {
+	if i < 0 || i >= len(r.Kinds) {
 		return Text
 	}
-	return r.kinds[i]
+	return r.Kinds[i]
 }
 
 // Filled returns how many cells have something in them.
@@ -70,7 +71,7 @@ func (r Row) Filled() (count int) {
 }
 
 // Exceeds reports whether the row has anything after so many cells.
-func (r Row) Exceeds(width int) bool { return !blank(r.Cells[min(width, len(r.Cells)):]) }
+func (r Row) Exceeds(width int) bool { return !Blank(r.Cells[min(width, len(r.Cells)):]) }
 
 // maxExcerptRunes is enough to recognise a row by.
 const maxExcerptRunes = 80
@@ -122,8 +123,7 @@ func Fold(heading string) string {
 	}, norm.NFKC.String(heading))
 }
 
-func trim(text string) string { return typed.Trim(text) }
-
-func blank(cells []string) bool {
+// Blank reports whether all the cells are empty.
+func Blank(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" })
 }

@@ -1,4 +1,4 @@
-package table
+package importfile
 
 import (
 	"bytes"
@@ -19,8 +19,8 @@ type sharedStrings struct {
 
 const offsetBytes = 4
 
-func (f *File) readSharedStrings(x *xmlPart) (s sharedStrings, _ error) {
-	texts, offsets := f.newSpool(), f.newSpool()
+func (u *upload) readSharedStrings(x *xmlPart) (s sharedStrings, _ error) {
+	texts, offsets := u.newSpool(), u.newSpool()
 	var text, offset []byte
 	add := func(text []byte) {
 		_, textErr := texts.Write(text)

@@ -1,4 +1,4 @@
-package table
+package importfile
 
 import (
 	"archive/zip"
@@ -14,6 +14,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/table"
 )
 
 func saved(t *testing.T, fill func(*excelize.File)) []byte {
@@ -51,8 +52,8 @@ func written(rows string, more map[string]string) []byte {
 	return zipped(parts)
 }
 
-func readAll(content []byte, options Options) (rows []Row, notes []string, _ error) {
-	file, err := Open(bytes.NewReader(content), options)
+func readAll(content []byte, options table.Options) (rows []table.Row, notes []string, _ error) {
+	file, err := open(bytes.NewReader(content), options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -72,35 +73,35 @@ func TestACellIsItsValueUnlessItsFormatSpellsIt(t *testing.T) {
 		value  any
 		format string
 		want   string
-		kind   Kind
+		kind   table.Kind
 	}{
-		{1234.56, "#,##0", "1234.56", Fraction},
-		{1234.56, "0", "1234.56", Fraction},
-		{1234567, `"₩"#,##0`, "1234567", Text},
-		{1234567, "0.00E+00", "1234567", Text},
-		{0.30000000000000004, "0%", "0.3", Fraction},
-		{6932170000123, "General", "6932170000123", Text},
-		{123, "00000", "00123", Text},
-		{1234567, "00000", "1234567", Text},
-		{1012345678, `000\-0000\-0000`, "010-1234-5678", Text},
-		{7, `"DAY-"000`, "DAY-007", Text},
-		{12345678, `"C"#`, "C12345678", Text},
-		{12345678, `####\-####`, "1234-5678", Text},
-		{noon, `yyyy\-mm\-dd"T"hh:mm:ss"Z"`, "2030-03-12T12:00:00Z", Date},
-		{7, "0_ ", "7", Text},
-		{"007", `"A-"@`, "A-007", Text},
-		{"1234567890123450", "General", "1234567890123450", Text},
-		{1234567890123450, "0", "1234567890123450", LongNumber},
-		{noon, "d-mmm", "2030-03-12 12:00:00", Date},
-		{noon.Truncate(24 * time.Hour), `yyyy"년" m"월"`, "2030-03-12", Date},
-		{0.5, "h:mm", "12:00", Date},
-		{true, "General", "TRUE", Text},
+		{1234.56, "#,##0", "1234.56", table.Fraction},
+		{1234.56, "0", "1234.56", table.Fraction},
+		{1234567, `"₩"#,##0`, "1234567", table.Text},
+		{1234567, "0.00E+00", "1234567", table.Text},
+		{0.30000000000000004, "0%", "0.3", table.Fraction},
+		{6932170000123, "General", "6932170000123", table.Text},
+		{123, "00000", "00123", table.Text},
+		{1234567, "00000", "1234567", table.Text},
+		{1012345678, `000\-0000\-0000`, "010-1234-5678", table.Text},
+		{7, `"DAY-"000`, "DAY-007", table.Text},
+		{12345678, `"C"#`, "C12345678", table.Text},
+		{12345678, `####\-####`, "1234-5678", table.Text},
+		{noon, `yyyy\-mm\-dd"T"hh:mm:ss"Z"`, "2030-03-12T12:00:00Z", table.Date},
+		{7, "0_ ", "7", table.Text},
+		{"007", `"A-"@`, "A-007", table.Text},
+		{"1234567890123450", "General", "1234567890123450", table.Text},
+		{1234567890123450, "0", "1234567890123450", table.LongNumber},
+		{noon, "d-mmm", "2030-03-12 12:00:00", table.Date},
+		{noon.Truncate(24 * time.Hour), `yyyy"년" m"월"`, "2030-03-12", table.Date},
+		{0.5, "h:mm", "12:00", table.Date},
+		{true, "General", "TRUE", table.Text},
 	} {
 		rows, _, err := readAll(saved(t, func(book *excelize.File) {
 			style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: &c.format})
 			require.NoError(t, book.SetCellValue("Sheet1", "B3", c.value))
 			require.NoError(t, book.SetCellStyle("Sheet1", "B3", "B3", style))
-		}), Options{})
+		}), table.Options{})
 		require.NoError(t, err, c)
 		assert.Equal(t, []string{"", c.want}, rows[0].Cells, c)
 		assert.Equal(t, c.kind, rows[0].Kind(1), c)
@@ -116,9 +117,9 @@ func TestAWorkbookAsOtherProgramsWriteIt(t *testing.T) {
 			<x:c t="inlineStr"><x:is><x:t>&lt;b</x:t></x:is></x:c></x:row>
 		<x:row r="5" hidden="1"><x:c r="B5" t="str"><x:f>A1</x:f><x:v>c</x:v></x:c>
 			<x:c t="e"><x:v>#N/A</x:v></x:c></x:row>
-		<x:row><x:c><x:f>A1</x:f><x:v/></x:c></x:row>`, map[string]string{"xl/strings.xml": shared}), Options{})
+		<x:row><x:c><x:f>A1</x:f><x:v/></x:c></x:row>`, map[string]string{"xl/strings.xml": shared}), table.Options{})
 	require.NoError(t, err)
-	assert.Equal(t, []Row{{Line: 1, Cells: []string{"漢字 _x0031_", "", "<b"}},
+	assert.Equal(t, []table.Row{{Line: 1, Cells: []string{"漢字 _x0031_", "", "<b"}},
 		{Line: 5, Cells: []string{"", "c", "#N/A"}}}, rows)
 	assert.Regexp(t, `hidden .*: 1, from line 5.*no saved value .*: 1, from line 6`, fmt.Sprint(notes))
 }
@@ -127,7 +128,7 @@ func TestAPlaceholderForAFormulasResultIsNoValue(t *testing.T) {
 	book := `<workbook><sheet name="S" r:id="1"/><calcPr fullCalcOnLoad="1"/></workbook>`
 	content := written(`<row><c><v>0</v></c><c><f>A1</f><v>0</v></c></row>`,
 		map[string]string{"xl/workbook.xml": book})
-	rows, notes, err := readAll(content, Options{})
+	rows, notes, err := readAll(content, table.Options{})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"0"}, rows[0].Cells)
 	assert.Contains(t, notes[0], "no saved value")
@@ -141,11 +142,11 @@ func TestOtherSheetsAreNamed(t *testing.T) {
 		}
 		_ = book.SetSheetVisible("Old", false)
 	})
-	_, notes, err := readAll(content, Options{Heading: "code"})
+	_, notes, err := readAll(content, table.Options{Heading: "code"})
 	require.NoError(t, err)
 	assert.Regexp(t, `only the sheet "Sheet1" was read; these also have data: \[("More" "Old"|"Old" "More")]`,
 		notes[0])
-	_, _, err = readAll(content, Options{})
+	_, _, err = readAll(content, table.Options{})
 	assert.ErrorContains(t, err, "sheet is needed")
 }
 
@@ -164,7 +165,7 @@ func TestAnotherFormatIsRefusedByName(t *testing.T) {
 		string(zipped(map[string]string{"mimetype": ""})):          ".ods",
 		string(zipped(map[string]string{"codes.csv": "AB12"})):     "a zip file but not",
 	} {
-		_, _, err := readAll([]byte(content), Options{})
+		_, _, err := readAll([]byte(content), table.Options{})
 		require.ErrorContains(t, err, name)
 	}
 }
@@ -184,7 +185,7 @@ func TestWhatWouldTakeTooMuchMemoryIsRefused(t *testing.T) {
 		"not a readable":    written(`<row r="`+strings.Repeat("1", maxTokenBytes+1<<16)+`"/>`, nil),
 		"zip file but not":  written("<row><c><v>1</v></c></row>", many),
 	} {
-		_, _, err := readAll(content, Options{Heading: "code"})
+		_, _, err := readAll(content, table.Options{Heading: "code"})
 		require.ErrorContains(t, err, cause)
 	}
 }
@@ -198,14 +199,14 @@ func FuzzAnyWorkbook(f *testing.F) {
 		styles := `<styleSheet><numFmts><numFmt numFmtId="200" formatCode='` + format + `'/></numFmts>` +
 			`<cellXfs><xf numFmtId="200"/></cellXfs></styleSheet>`
 		read, _, err := readAll(written(rows, map[string]string{"xl/strings.xml": shared, "xl/styles.xml": styles}),
-			Options{})
+			table.Options{})
 		if err != nil {
 			require.NotErrorIs(t, fault.From(err), fault.Internal)
 		}
 		line := 0
 		for _, row := range read {
 			require.Greater(t, row.Line, line)
-			require.False(t, blank(row.Cells))
+			require.False(t, table.Blank(row.Cells))
 			line = row.Line
 		}
 	})

@@ -1,4 +1,4 @@
-package table
+package importfile
 
 import (
 	"bufio"

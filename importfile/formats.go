@@ -1,4 +1,4 @@
-package table
+package importfile
 
 import (
 	"archive/zip"

@@ -1,4 +1,4 @@
-package table
+package importfile
 
 import (
 	"encoding/xml"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/table"
 )
 
 const (
@@ -29,8 +30,8 @@ type sheet struct {
 	hidden     bool
 }
 
-func (f *File) openWorkbook(options Options) error {
-	book, err := f.readWorkbook()
+func (u *upload) openWorkbook(options table.Options) error {
+	book, err := u.readWorkbook()
 	if err != nil {
 		return err
 	}
@@ -40,18 +41,18 @@ func (f *File) openWorkbook(options Options) error {
 	}
 	if len(others) > 0 {
 		note := fmt.Sprintf("only the sheet %q was read; these also have data: %q", chosen.name, others)
-		f.openingNotes = append(f.openingNotes, note)
+		u.OpeningNotes = append(u.OpeningNotes, note)
 	}
-	f.Sheet = chosen.name
-	f.rows = book.rows(chosen, func(r *sheetReader) {
-		f.readingNotes = r.notes()
-		f.mergedDown = r.mergedDown
+	u.Sheet = chosen.name
+	u.Scan = book.rows(chosen, func(r *sheetReader) {
+		u.ReadingNotes = r.notes()
+		u.MergedDown = r.mergedDown
 	})
 	return nil
 }
 
-func (f *File) readWorkbook() (*workbook, error) {
-	parts, err := openParts(f.content)
+func (u *upload) readWorkbook() (*workbook, error) {
+	parts, err := openParts(u.content)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +68,7 @@ func (f *File) readWorkbook() (*workbook, error) {
 	}
 	// Some programs list the shared strings, and then write none.
 	if x := parts.open(targetOf(relations, "sharedStrings")); x.err == nil {
-		book.shared, err = f.readSharedStrings(x)
+		book.shared, err = u.readSharedStrings(x)
 	}
 	return book, err
 }
@@ -117,10 +118,10 @@ func (b *workbook) readSheetList() ([]relation, error) {
 
 // chooseSheet takes the sheet named, or the only visible one with the heading, or the only visible one with data.
 // It also returns the names of the others that have data.
-func (b *workbook) chooseSheet(options Options) (chosen sheet, others []string, _ error) {
+func (b *workbook) chooseSheet(options table.Options) (chosen sheet, others []string, _ error) {
 	var filled, visible, headed []sheet
 	for _, s := range b.sheets {
-		rows, err := sample(b.rows(s, func(*sheetReader) {}))
+		rows, err := table.Sample(b.rows(s, func(*sheetReader) {}))
 		if len(rows) == 0 && err == nil {
 			continue
 		}
@@ -129,11 +130,11 @@ func (b *workbook) chooseSheet(options Options) (chosen sheet, others []string, 
 			continue
 		}
 		visible = append(visible, s)
-		if slices.ContainsFunc(rows, func(r Row) bool { return r.Find(options.Heading) >= 0 }) {
+		if slices.ContainsFunc(rows, func(r table.Row) bool { return r.Find(options.Heading) >= 0 }) {
 			headed = append(headed, s)
 		}
 	}
-	named := Row{Cells: namesOf(b.sheets)}.Find(options.Sheet)
+	named := table.Row{Cells: namesOf(b.sheets)}.Find(options.Sheet)
 	switch {
 	case named >= 0:
 		chosen = b.sheets[named]
@@ -144,7 +145,7 @@ func (b *workbook) chooseSheet(options Options) (chosen sheet, others []string, 
 	case len(visible) == 1:
 		chosen = visible[0]
 	case len(filled) == 0:
-		return sheet{}, nil, errEmpty
+		return sheet{}, nil, table.ErrEmpty
 	case len(visible) == 0:
 		return sheet{}, nil, fault.Field("sheet", "is needed, as only hidden ones have data: %q", namesOf(filled))
 	default:

@@ -1,4 +1,4 @@
-package table
+package importfile
 
 import (
 	"cmp"
@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/table"
+	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
 // maxSheetBytes bounds a sheet's text. Its cells can share one long string, so the file's size does not.
@@ -28,15 +30,15 @@ type sheetReader struct {
 	xml   *xmlPart
 	value []byte // of the cell being read
 
-	row                  Row
+	row                  table.Row
 	rowBytes, sheetBytes int
 	hidden, unsaved      tally
 	mergedDown           map[int]string // the last range that joins rows, by its column
 }
 
 // rows reads a sheet. If it reaches the end, it calls done.
-func (b *workbook) rows(s sheet, done func(*sheetReader)) iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
+func (b *workbook) rows(s sheet, done func(*sheetReader)) iter.Seq2[table.Row, error] {
+	return func(yield func(table.Row, error) bool) {
 		r := &sheetReader{book: b, xml: b.parts.open(s.part), mergedDown: map[int]string{}}
 		for element, more := r.xml.within(0); more; element, more = r.xml.within(0) {
 			if element.Name.Local == "mergeCell" {
@@ -47,7 +49,7 @@ func (b *workbook) rows(s sheet, done func(*sheetReader)) iter.Seq2[Row, error] 
 			}
 		}
 		if r.xml.err != nil {
-			yield(Row{}, r.xml.err)
+			yield(table.Row{}, r.xml.err)
 			return
 		}
 		done(r)
@@ -58,7 +60,7 @@ func (r *sheetReader) noteMerge(span string) {
 	const longest = len("XFD1048576:XFD1048576")
 	from, to, _ := strings.Cut(span, ":")
 	lineOf := func(reference string) string { return strings.TrimLeft(reference, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") }
-	if column := columnOf(from); lineOf(from) != lineOf(to) && len(span) <= longest && column < maxCells {
+	if column := columnOf(from); lineOf(from) != lineOf(to) && len(span) <= longest && column < table.MaxCells {
 		r.mergedDown[column] = span
 	}
 }
@@ -79,7 +81,7 @@ func (r *sheetReader) notes() (notes []string) {
 // readRow reports whether the row has anything in it.
 func (r *sheetReader) readRow(start xml.StartElement) bool {
 	numbered, _ := strconv.ParseInt(attribute(start, "r"), 10, 32)
-	r.row = Row{Line: max(int(numbered), r.row.Line+1)}
+	r.row = table.Row{Line: max(int(numbered), r.row.Line+1)}
 	r.rowBytes = 0
 	column := -1
 	r.xml.each(func(element xml.StartElement) {
@@ -88,7 +90,7 @@ func (r *sheetReader) readRow(start xml.StartElement) bool {
 		}
 		column = max(columnOf(attribute(element, "r")), column+1)
 		text, kind, err := r.readCell(element)
-		r.xml.err = cmp.Or(r.xml.err, err, r.put(column, trim(text), kind))
+		r.xml.err = cmp.Or(r.xml.err, err, r.put(column, typed.Trim(text), kind))
 	})
 	if r.xml.err != nil || len(r.row.Cells) == 0 {
 		return false
@@ -103,7 +105,7 @@ func (r *sheetReader) readRow(start xml.StartElement) bool {
 func columnOf(reference string) int {
 	column := 0
 	for _, letter := range strings.ToUpper(reference) {
-		if letter < 'A' || letter > 'Z' || column > maxCells {
+		if letter < 'A' || letter > 'Z' || column > table.MaxCells {
 			break
 		}
 		column = column*26 + int(letter-'A') + 1
@@ -111,19 +113,19 @@ func columnOf(reference string) int {
 	return column - 1
 }
 
-func (r *sheetReader) put(column int, text string, kind Kind) error {
+func (r *sheetReader) put(column int, text string, kind table.Kind) error {
 	if text == "" {
 		return nil
 	}
-	if column >= maxCells {
-		return Problem(r.row.Line, "has more than %d cells", maxCells)
+	if column >= table.MaxCells {
+		return table.Problem(r.row.Line, "has more than %d cells", table.MaxCells)
 	}
 	// Each cell also counts as the byte of a delimiter, so a far column in every row is no way around the limits.
 	size := len(text) + column - len(r.row.Cells)
 	r.rowBytes += size
 	r.sheetBytes += size
-	if r.rowBytes > maxLineBytes {
-		return Problem(r.row.Line, "is longer than %d bytes", maxLineBytes)
+	if r.rowBytes > table.MaxRowBytes {
+		return table.Problem(r.row.Line, "is longer than %d bytes", table.MaxRowBytes)
 	}
 	if r.sheetBytes > maxSheetBytes {
 		return fault.New(fault.TooLarge, "file line %d takes the sheet past %d bytes of text", r.row.Line,
@@ -131,14 +133,14 @@ func (r *sheetReader) put(column int, text string, kind Kind) error {
 	}
 	r.row.Cells = append(r.row.Cells, make([]string, column-len(r.row.Cells))...)
 	r.row.Cells = append(r.row.Cells, text)
-	if kind != Text {
-		r.row.kinds = append(r.row.kinds, make([]Kind, column-len(r.row.kinds))...)
-		r.row.kinds = append(r.row.kinds, kind)
+	if kind != table.Text {
+		r.row.Kinds = append(r.row.Kinds, make([]table.Kind, column-len(r.row.Kinds))...)
+		r.row.Kinds = append(r.row.Kinds, kind)
 	}
 	return nil
 }
 
-func (r *sheetReader) readCell(start xml.StartElement) (text string, kind Kind, err error) {
+func (r *sheetReader) readCell(start xml.StartElement) (text string, kind table.Kind, err error) {
 	r.value = r.value[:0]
 	hasFormula, hasValue := false, false
 	cellType := attribute(start, "t")
@@ -162,25 +164,25 @@ func (r *sheetReader) readCell(start xml.StartElement) (text string, kind Kind, 
 		r.unsaved.add(r.row.Line)
 	}
 	if len(r.value) == 0 {
-		return "", Text, nil
+		return "", table.Text, nil
 	}
 	return r.book.show(string(r.value), cellType, r.book.styles.formatOf(attribute(start, "s")))
 }
 
-func (b *workbook) show(value, cellType string, format numberFormat) (text string, kind Kind, err error) {
+func (b *workbook) show(value, cellType string, format numberFormat) (text string, kind table.Kind, err error) {
 	switch cellType {
 	case "", "n":
 		return b.styles.number(strings.TrimSpace(value), format)
 	case "d":
-		return value, Date, nil
+		return value, table.Date, nil
 	case "b":
-		return strings.ToUpper(strconv.FormatBool(isTrue(value))), Text, nil
+		return strings.ToUpper(strconv.FormatBool(isTrue(value))), table.Text, nil
 	case "s":
 		value, err = b.shared.at(strings.TrimSpace(value))
 	}
 	if err != nil {
-		return "", Text, err
+		return "", table.Text, err
 	}
 	text, err = b.styles.text(value, format)
-	return text, Text, err
+	return text, table.Text, err
 }

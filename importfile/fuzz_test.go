@@ -1,4 +1,4 @@
-package table
+package importfile
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/table"
 )
 
 // Any bytes give well-formed rows in line order, or an error that blames the input.
@@ -21,7 +22,7 @@ func FuzzAnyFile(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
-		file, err := Open(bytes.NewReader(content), Options{Heading: "code"})
+		file, err := open(bytes.NewReader(content), table.Options{Heading: "code"})
 		if err != nil {
 			require.NotErrorIs(t, fault.From(err), fault.Internal)
 			return
@@ -34,7 +35,7 @@ func FuzzAnyFile(f *testing.F) {
 				return
 			}
 			require.Greater(t, row.Line, line)
-			require.False(t, blank(row.Cells))
+			require.False(t, table.Blank(row.Cells))
 			require.True(t, utf8.ValidString(strings.Join(row.Cells, "")))
 			line = row.Line
 		}
@@ -55,11 +56,12 @@ func FuzzRoundTrip(f *testing.F) {
 		}
 		var out bytes.Buffer
 		delimiter, cells := []string{",", ";", "tab", "|"}[choice%4], []string{"T1", cell, cell}
-		cellsOf := func(int) []string { return slices.Clone(cells) }
-		_, err := Export[int]{Format: CSV, Delimiter: delimiter, Cells: cellsOf}.
-			Write(&out, func(yield func(int, error) bool) { yield(0, nil) })
+		export := table.Export[int]{
+			Format: table.CSV, Delimiter: delimiter, Cells: func(int) []string { return slices.Clone(cells) },
+		}
+		_, err := export.Write(&out, func(yield func(int, error) bool) { yield(0, nil) })
 		require.NoError(t, err)
-		file, err := Open(&out, Options{Delimiter: delimiter})
+		file, err := open(&out, table.Options{Delimiter: delimiter})
 		require.NoError(t, err)
 		rows, err := file.Sample()
 		require.NoError(t, err)

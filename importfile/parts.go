@@ -1,4 +1,4 @@
-package table
+package importfile
 
 import (
 	"archive/zip"
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/table"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 	// maxDirectoryBytes bounds the zip file's list of entries, which is held in memory. It has room for 40,000.
 	maxDirectoryBytes = 4 << 20
 	// maxTokenBytes bounds one tag or text, which the XML decoder holds whole.
-	maxTokenBytes = 2 * maxLineBytes
+	maxTokenBytes = 2 * table.MaxRowBytes
 )
 
 var errWorkbook = fault.Field("file", "is a zip file but not a readable xlsx workbook; save it as xlsx or CSV")
@@ -134,8 +135,8 @@ func (x *xmlPart) appendText(text []byte) []byte {
 		if characters, isText := x.next().(xml.CharData); isText {
 			text = append(text, characters...)
 		}
-		if len(text) > maxLineBytes {
-			x.err = fault.Field("file", "has a cell of more than %d bytes", maxLineBytes)
+		if len(text) > table.MaxRowBytes {
+			x.err = fault.Field("file", "has a cell of more than %d bytes", table.MaxRowBytes)
 		}
 	}
 	return text

@@ -1,4 +1,4 @@
-package table
+package importfile
 
 import (
 	"encoding/xml"
@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/firstcome-go/firstcome/internal/table"
 )
 
 const (
@@ -129,44 +131,44 @@ func (s *styles) text(value string, format numberFormat) (string, error) {
 }
 
 // number returns a number's whole value, except where its format spells it or makes it a date.
-func (s *styles) number(stored string, format numberFormat) (string, Kind, error) {
+func (s *styles) number(stored string, format numberFormat) (string, table.Kind, error) {
 	value, err := strconv.ParseFloat(stored, 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return stored, Text, nil
+		return stored, table.Text, nil
 	}
 	if format.isDate {
 		return s.date(value, format)
 	}
 	if math.Abs(value) >= math.Pow10(exactDigits) {
-		return stored, LongNumber, nil
+		return stored, table.LongNumber, nil
 	}
 	// A spreadsheet stores 0.1+0.2 as 0.30000000000000004, and shows no more than these digits.
 	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', exactDigits-1, 64), 64)
 	plain := strconv.FormatFloat(value, 'f', -1, 64)
 	switch {
 	case value != math.Trunc(value):
-		return plain, Fraction, nil
+		return plain, table.Fraction, nil
 	case !format.spells || value < 0 || value == 0 && !strings.Contains(format.code, "0"):
-		return plain, Text, nil
+		return plain, table.Text, nil
 	case strings.Trim(format.code, "0") == "":
-		return format.code[min(len(plain), len(format.code)):] + plain, Text, nil
+		return format.code[min(len(plain), len(format.code)):] + plain, table.Text, nil
 	}
 	shown, err := s.drawNumber(value, format)
-	return shown, Text, err
+	return shown, table.Text, err
 }
 
 // date writes the year first whatever the format, which may have dropped it or could be read in two orders.
 // A time of day, a length of time and a time with a zone are left as they are shown.
-func (s *styles) date(value float64, format numberFormat) (string, Kind, error) {
+func (s *styles) date(value float64, format numberFormat) (string, table.Kind, error) {
 	moment, err := excelize.ExcelDateToTime(value, s.date1904)
 	if err != nil || value < 1 || elapsedFormat.MatchString(format.code) || zonedFormat.MatchString(format.code) {
 		shown, err := s.drawNumber(value, format)
-		return shown, Date, err
+		return shown, table.Date, err
 	}
 	if value == math.Trunc(value) {
-		return moment.Format(time.DateOnly), Date, nil
+		return moment.Format(time.DateOnly), table.Date, nil
 	}
-	return moment.Format(time.DateTime), Date, nil
+	return moment.Format(time.DateTime), table.Date, nil
 }
 
 func (s *styles) drawNumber(value float64, format numberFormat) (string, error) {

@@ -1,4 +1,4 @@
-package table
+package importfile
 
 import (
 	"bufio"
@@ -15,10 +15,8 @@ import (
 	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/table"
 )
-
-// maxLineBytes bounds a row, with room for a ticket's largest payload once quoted.
-const maxLineBytes = 2 << 20
 
 // The names that Windows uses, where the web's differ.
 var encodingAliases = map[string]string{
@@ -59,9 +57,8 @@ func chooseEncoding(head []byte, name string) (encoding.Encoding, error) {
 func looksUTF8(head []byte, named encoding.Encoding) bool {
 	head = head[:max(bytes.LastIndexAny(head, "\r\n"), len(head)-utf8.UTFMax, 0)]
 	_, singleByte := named.(*charmap.Charmap)
-	return utf8.Valid(head) && bytes.ContainsFunc(head, func(r rune) bool {
-		return r > 0x7ff || singleByte && r > 0x7f
-	})
+	isProof := func(r rune) bool { return r > 0x7ff || singleByte && r > 0x7f }
+	return utf8.Valid(head) && bytes.ContainsFunc(head, isProof)
 }
 
 // lines reads decoded lines, however they end.
@@ -79,7 +76,7 @@ func newLines(r io.Reader, e encoding.Encoding) *lines {
 		r = e.NewDecoder().Reader(r)
 	}
 	l := &lines{scanner: bufio.NewScanner(r), decoded: e != nil}
-	l.scanner.Buffer(make([]byte, 64<<10), maxLineBytes)
+	l.scanner.Buffer(make([]byte, 64<<10), table.MaxRowBytes)
 	l.scanner.Split(splitLine)
 	return l
 }
@@ -104,7 +101,7 @@ func (l *lines) next() (string, bool) {
 	}
 	if l.number++; !l.scanner.Scan() {
 		if l.scanner.Err() != nil {
-			l.err = Problem(l.number, "is longer than %d bytes, or cannot be decoded", maxLineBytes)
+			l.err = table.Problem(l.number, "is longer than %d bytes, or cannot be decoded", table.MaxRowBytes)
 		}
 		return "", false
 	}
@@ -114,11 +111,11 @@ func (l *lines) next() (string, bool) {
 	l.mark, l.end = marked[:len(marked)-len(text)], whole[len(marked):]
 	switch {
 	case strings.ContainsRune(text, 0):
-		l.err = Problem(l.number, "holds zero bytes, so this is not a text, CSV or xlsx file")
+		l.err = table.Problem(l.number, "holds zero bytes, so this is not a text, CSV or xlsx file")
 	case !utf8.ValidString(text):
-		l.err = Problem(l.number, "is not UTF-8; name the file's encoding, such as encoding=cp949")
+		l.err = table.Problem(l.number, "is not UTF-8; name the file's encoding, such as encoding=cp949")
 	case l.decoded && strings.ContainsRune(text, utf8.RuneError):
-		l.err = Problem(l.number, "has bytes that its encoding does not have")
+		l.err = table.Problem(l.number, "has bytes that its encoding does not have")
 	}
 	return text, l.err == nil
 }

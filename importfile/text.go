@@ -1,4 +1,4 @@
-package table
+package importfile
 
 import (
 	"cmp"
@@ -7,35 +7,21 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/table"
+	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
-// commonDelimiters are in order of preference: the rarer in plain text, the earlier.
-const commonDelimiters = "\t|;,"
-
 var jsonMember = regexp.MustCompile(`"\s*:`)
-
-var delimiterNames = map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "none": ""}
-
-func parseDelimiter(name string) (string, error) {
-	if delimiter, ok := delimiterNames[name]; ok {
-		return delimiter, nil
-	}
-	if utf8.RuneCountInString(name) != 1 || strings.ContainsAny(name, "\"\r\n\ufffd") {
-		return "", fault.Field("delimiter", "must be one character, or tab, comma, semicolon, pipe or none")
-	}
-	return name, nil
-}
 
 // dialect is how a text file is divided. encoding/csv is not used, as it
 // either refuses stray spaces and the bare quotes of old ledgers, or lets one
 // open quote swallow the rest of the file without a word.
 type dialect struct {
-	file      *File
+	file      *upload
 	encoding  encoding.Encoding
 	delimiter string
 	guessed   bool
@@ -43,17 +29,17 @@ type dialect struct {
 	skip      int // lines, for Excel's "sep=" hint
 }
 
-func (f *File) openText(options Options) (err error) {
+func (u *upload) openText(options table.Options) (err error) {
 	if options.Sheet != "" {
 		return fault.Field("sheet", "applies only to xlsx files")
 	}
 	head := make([]byte, 64<<10)
-	n, _ := f.content.ReadAt(head, 0)
-	d := dialect{file: f, raw: true}
+	n, _ := u.content.ReadAt(head, 0)
+	d := dialect{file: u, raw: true}
 	if d.encoding, err = chooseEncoding(head[:n], options.Encoding); err != nil {
 		return err
 	}
-	first, err := sample(d.rows())
+	first, err := table.Sample(d.rows())
 	if len(first) > 0 {
 		err = cmp.Or(refuseText(first[0].Cells[0]), err)
 	}
@@ -61,12 +47,12 @@ func (f *File) openText(options Options) (err error) {
 		return err
 	}
 	if len(first) == 0 {
-		return errEmpty
+		return table.ErrEmpty
 	}
 	line := first[0].Cells[0]
-	f.JSONLines = options.Delimiter == "" && strings.HasPrefix(line, "{") && jsonMember.MatchString(line)
-	if f.JSONLines {
-		f.rows = d.rows()
+	u.JSONLines = options.Delimiter == "" && strings.HasPrefix(line, "{") && jsonMember.MatchString(line)
+	if u.JSONLines {
+		u.Scan = d.rows()
 		return nil
 	}
 	if hint, ok := strings.CutPrefix(strings.Trim(line, `"`), "sep="); ok && len(hint) <= 1 {
@@ -76,10 +62,10 @@ func (f *File) openText(options Options) (err error) {
 	if d.raw = false; options.Delimiter == "" {
 		d.guessed = true
 		d.delimiter = d.sniff(options.Heading)
-	} else if d.delimiter, err = parseDelimiter(options.Delimiter); err != nil {
+	} else if d.delimiter, err = table.ParseDelimiter(options.Delimiter); err != nil {
 		return err
 	}
-	f.rows = d.rows()
+	u.Scan = d.rows()
 	return nil
 }
 
@@ -87,9 +73,9 @@ func (f *File) openText(options Options) (err error) {
 // most rows into equally many cells, if that is at least half of them.
 func (d dialect) sniff(heading string) (best string) {
 	bestScore := 0
-	for _, candidate := range commonDelimiters {
+	for _, candidate := range table.CommonDelimiters {
 		d.delimiter = string(candidate)
-		rows, err := sample(d.rows())
+		rows, err := table.Sample(d.rows())
 		if len(rows) == 0 && errors.Is(err, fault.TooLarge) {
 			return d.delimiter // so that the file is refused, and each of its rows is not taken for one long cell
 		}
@@ -100,8 +86,8 @@ func (d dialect) sniff(heading string) (best string) {
 				score, divided = max(score, widths[len(row.Cells)]), divided+1
 			}
 		}
-		if slices.ContainsFunc(rows, func(r Row) bool { return len(r.Cells) > 1 && r.Find(heading) >= 0 }) {
-			score += SampleRows
+		if slices.ContainsFunc(rows, func(r table.Row) bool { return len(r.Cells) > 1 && r.Find(heading) >= 0 }) {
+			score += table.SampleRows
 		} else if 2*divided < len(rows) {
 			score = 0
 		}
@@ -112,35 +98,38 @@ func (d dialect) sniff(heading string) (best string) {
 	return best
 }
 
-func (d dialect) rows() iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
+func (d dialect) rows() iter.Seq2[table.Row, error] {
+	return func(yield func(table.Row, error) bool) {
 		source := newLines(d.file.reader(), d.encoding)
 		for text, ok := source.next(); ok; text, ok = source.next() {
 			if d.onlyDelimiters(text) {
 				continue
 			}
-			row := Row{Line: source.number}
+			row := table.Row{Line: source.number}
 			if d.raw {
-				row.Cells = []string{trim(text)}
+				row.Cells = []string{typed.Trim(text)}
 			} else {
-				row.Cells, row.exact = d.split(text, source)
-				row.Unsplit = d.guessed && d.delimiter == "" &&
-					!strings.HasPrefix(trim(text), `"`) && strings.ContainsAny(trim(text), commonDelimiters)
+				row.Cells, row.Untrimmed = d.split(text, source)
+				row.Unsplit = d.guessed && d.delimiter == "" && looksDelimited(typed.Trim(text))
 			}
-			if source.err == nil && row.Line > d.skip && !blank(row.Cells) && !yield(row, nil) {
+			if source.err == nil && row.Line > d.skip && !table.Blank(row.Cells) && !yield(row, nil) {
 				return
 			}
 		}
 		if source.err != nil {
-			yield(Row{}, source.err)
+			yield(table.Row{}, source.err)
 		}
 	}
+}
+
+func looksDelimited(text string) bool {
+	return !strings.HasPrefix(text, `"`) && strings.ContainsAny(text, table.CommonDelimiters)
 }
 
 // onlyDelimiters spares the work of splitting the empty rows that a spreadsheet can save by the million.
 func (d dialect) onlyDelimiters(text string) bool {
 	if d.raw || d.guessed {
-		return strings.TrimLeft(text, commonDelimiters) == ""
+		return strings.TrimLeft(text, table.CommonDelimiters) == ""
 	}
 	return strings.TrimLeft(text, d.delimiter) == ""
 }
@@ -165,7 +154,7 @@ func (d dialect) split(text string, source *lines) (cells []string, exact map[in
 		} else {
 			written, text, more = d.cut(text)
 		}
-		cell := trim(written)
+		cell := typed.Trim(written)
 		if isQuoted {
 			cell = lineBreaks.Replace(cell)
 		}
@@ -173,15 +162,14 @@ func (d dialect) split(text string, source *lines) (cells []string, exact map[in
 			if exact == nil {
 				exact = map[int]string{}
 			}
-			exact[len(cells)] = unguard(written, d.delimiter)
+			exact[len(cells)] = table.Unguard(written, d.delimiter)
 			size += len(written) - len(cell)
 		}
-		cell = unguard(cell, d.delimiter)
+		cell = table.Unguard(cell, d.delimiter)
 		cells = append(cells, cell)
 		size += len(cell)
-		if len(cells) > maxCells || size > maxLineBytes {
-			source.err = fault.New(fault.TooLarge, "file line %d ends a row of more than %d cells or %d bytes",
-				source.number, maxCells, maxLineBytes)
+		if len(cells) > table.MaxCells || size > table.MaxRowBytes {
+			source.err = table.RowTooLarge(source.number)
 			return nil, nil
 		}
 	}
@@ -200,14 +188,14 @@ func (d dialect) quoted(whole, text string, source *lines) (cell, rest string, m
 			value.WriteByte('"')
 			text = after[1:]
 		case closed:
-			if stray, rest, more := d.cut(after); trim(stray) == "" {
+			if stray, rest, more := d.cut(after); typed.Trim(stray) == "" {
 				return value.String(), rest, more, true
 			}
 			if source.number == start {
 				cell, rest, more = d.cut(whole)
 				return cell, rest, more, false
 			}
-			source.err = Problem(start, "opens a quote that is not closed properly")
+			source.err = table.Problem(start, "opens a quote that is not closed properly")
 			return "", "", false, false
 		case d.delimiter == "|":
 			cell, rest, more = d.cut(whole) // a ledger has one row a line, and knows nothing of quoting
@@ -215,8 +203,8 @@ func (d dialect) quoted(whole, text string, source *lines) (cell, rest string, m
 		default:
 			value.WriteString(source.end)
 			var ok bool
-			if text, ok = source.next(); !ok || value.Len() > maxLineBytes {
-				source.err = cmp.Or(source.err, Problem(start, "opens a quote that is never closed"))
+			if text, ok = source.next(); !ok || value.Len() > table.MaxRowBytes {
+				source.err = cmp.Or(source.err, table.Problem(start, "opens a quote that is never closed"))
 				return "", "", false, false
 			}
 			value.WriteString(source.mark)
