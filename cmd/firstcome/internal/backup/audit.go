@@ -4,6 +4,7 @@ package backup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
@@ -27,7 +28,7 @@ func Audit(ctx context.Context, st *store.Store, scope scopes.Scope, report func
 	case lua.Coupon.Kind:
 		return auditCampaigns(ctx, st, scope.Name, report)
 	case lua.Ticket.Kind:
-		return auditSequence(ctx, st, scope.Name, report)
+		return auditSequence(ctx, st, scope, report)
 	}
 	return nil
 }
@@ -54,14 +55,31 @@ func auditCampaigns(ctx context.Context, st *store.Store, namespace string, repo
 	return nil
 }
 
-func auditSequence(ctx context.Context, st *store.Store, sequence string, report func(Verdict)) error {
+func auditSequence(ctx context.Context, st *store.Store, scope scopes.Scope, report func(Verdict)) error {
 	issuer, err := ticket.New(st, ticket.Config{})
 	if err != nil {
 		return err
 	}
-	audit, err := issuer.Audit(ctx, sequence)
+	audit, err := issuer.Audit(ctx, scope.Name)
+	if errors.Is(err, store.ErrNotFound) {
+		return checkDeleted(ctx, st, scope)
+	}
 	if err == nil {
-		report(Verdict{fmt.Sprintf("sequence %q", sequence), audit.Checked, audit.Problems})
+		report(Verdict{fmt.Sprintf("sequence %q", scope.Name), audit.Checked, audit.Problems})
+	}
+	return err
+}
+
+// checkDeleted accepts a sequence that does not exist, unless it has tickets.
+// A deleted one is in backups for a day, as its receipts outlast it.
+func checkDeleted(ctx context.Context, st *store.Store, scope scopes.Scope) error {
+	node, err := scope.Primary(ctx, st)
+	if err != nil {
+		return err
+	}
+	found, err := node.Exists(ctx, scope.Stem(st)+"bodies", scope.Stem(st)+"states").Result()
+	if err == nil && found > 0 {
+		return errors.New("it has tickets, but its settings are missing")
 	}
 	return err
 }
