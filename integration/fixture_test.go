@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -69,12 +70,15 @@ func useFixture(t *testing.T, f fixture.Fixture, redisURL string) {
 	st := redistest.Open(t, redisURL, store.Config{})
 	transcript := transcriptOf(t, f)
 	for _, topic := range topicsOf(transcript) {
-		t.Run(topic, func(t *testing.T) {
+		passed := t.Run(topic, func(t *testing.T) {
 			isInTopic := func(call fixture.Call) bool { return call.Topic == topic && !isOnQuorum(call) }
 			for _, call := range callsWhere(transcript, isInTopic) {
 				repeat(t, transcript, call, receiverOf(st, call))
 			}
 		})
+		if !passed {
+			return // the later answers rest on these
+		}
 	}
 	t.Run("audits pass after all that", func(t *testing.T) {
 		isAudit := func(call fixture.Call) bool { return strings.HasSuffix(call.Method, ".Audit") }
@@ -92,6 +96,7 @@ func transcriptOf(t *testing.T, f fixture.Fixture) fixture.Transcript {
 	transcript, err := fixture.ReadTranscript(filepath.Join("testdata", f.Name, "calls.json"))
 	require.NoError(t, err)
 	require.NotEmpty(t, transcript.Calls)
+	amend(t, f, transcript)
 	return transcript
 }
 
@@ -130,7 +135,7 @@ func receiverOf(st *store.Store, call fixture.Call) any {
 // repeat makes a recorded call, and expects the answer that the release gave.
 func repeat(t *testing.T, transcript fixture.Transcript, call fixture.Call, receiver any) {
 	t.Helper()
-	_, name, _ := strings.Cut(call.Method, ".")
+	_, name, _ := strings.Cut(cmp.Or(renamedMethods[call.Method], call.Method), ".")
 	method := reflect.ValueOf(receiver).MethodByName(name)
 	require.True(t, method.IsValid(), "there is no method %s", call.Method)
 
