@@ -51,6 +51,14 @@ phase() {
   "$work/record" dump >"$work/data.txt"
 }
 
+# A private Redis's directory is that of any Redis with an append-only file. This one has not been served from.
+back_up_files() {
+  rm -rf "$work/appendonlydir"
+  redis-cli -p "$port" config set appendonly yes
+  until redis-cli -p "$port" info persistence | grep -q 'aof_rewrite_in_progress:0'; do sleep 0.1; done
+  "$FIRSTCOME" backup "$out/private.zip" --data-dir "$work"
+}
+
 rm -f "$out"/* "$PLAN"
 : >"$work/data.txt"
 if [ "$format" -gt 1 ]; then
@@ -67,10 +75,5 @@ with_redis "2041-06-15 17:30" "$work/record" answer >"$work/second.json"
 
 if [ "$format" -gt 1 ]; then
   with_redis "2025-01-01 0$format:01" "$FIRSTCOME" backup "$out/keys.zip" --redis "redis://$REDIS"
-  rm -rf "$work/private"
-  # The release of format 2 restores everything, and then fails to audit the deleted sequence, with status 4.
-  LD_PRELOAD=$work/clock.so CLOCK_OFFSET=$(offset "2100-01-01 0$format:30") \
-    "$FIRSTCOME" restore "$out/keys.zip" --data-dir "$work/private" || [ $? = 4 ]
-  LD_PRELOAD=$work/clock.so CLOCK_OFFSET=$(offset "2100-01-01 0$format:31") \
-    "$FIRSTCOME" backup "$out/private.zip" --data-dir "$work/private"
+  with_redis "2100-01-01 0$format:30" back_up_files
 fi
