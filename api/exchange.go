@@ -41,9 +41,6 @@ func (x *exchange) store() *store.Store {
 
 // Value tells the calls made under the exchange its resend window.
 func (x *exchange) Value(key any) any {
-	if key == (engine.WaitGateKey{}) {
-		return engine.Gate(&x.pass)
-	}
 	if key == (digest.ResendWindowKey{}) && x.resendWindow > 0 {
 		return x.resendWindow
 	}

@@ -88,35 +88,12 @@ func (i *Issuer) Events(ctx context.Context, q EventQuery) (events []Event, err 
 	if q.After != "" {
 		after = new(codec.ParseInt(q.After))
 	}
-	deadline := time.Now().Add(q.Wait)
-	var allowed context.Context
-	for {
-		events, err := i.eventsAfterMark(ctx, after, q.Mark, limit)
-		left := time.Until(deadline)
-		if err != nil || len(events) > 0 || left <= 0 {
-			return events, err
-		}
-		if allowed == nil {
-			allowed, err = engine.BeginWait(ctx)
-			if err != nil {
-				return nil, err
-			}
-		}
-		news, leave := i.scope.Watch(couponscript.Events{After: after, Limit: 1}.Step(), hasEvents)
-		select {
-		case <-news:
-		case <-time.After(left):
-		case <-allowed.Done():
-		case <-ctx.Done():
-		}
-		leave()
-		if ctx.Err() != nil {
-			return nil, fault.Ended(ctx)
-		}
-		if allowed.Err() != nil {
-			return nil, nil
-		}
-	}
+	probe := engine.Reread{Step: couponscript.Events{After: after, Limit: 1}.Step(), IsNews: hasEvents}
+	err = i.scope.Poll(ctx, engine.LongPoll{Wait: q.Wait, Probe: probe}, func() (seen engine.Seen, err error) {
+		events, err = i.eventsAfterMark(ctx, after, q.Mark, limit)
+		return engine.Seen{Done: len(events) > 0}, err
+	})
+	return events, err
 }
 
 func hasEvents(reply codec.Reply) bool {

@@ -98,33 +98,22 @@ func (i *Issuer) Reservation(ctx context.Context, q ReservationLookup) (reservat
 	if err != nil {
 		return Reservation{}, err
 	}
-	first, lastEvent, err := i.readReservation(ctx, q)
-	if err != nil || q.Wait == 0 || !isLive(first.State) || cmp.Or(q.Seen, first.State) != first.State {
-		return first, err
-	}
-	allowed, err := engine.BeginWait(ctx)
+	var first Reservation
+	poll := engine.LongPoll{Wait: q.Wait, Probe: engine.ChangesAfter(changesAfter), Subject: q.ID}
+	err = i.scope.Poll(ctx, poll, func() (seen engine.Seen, err error) {
+		reservation, seen.Through, err = i.readReservation(ctx, q)
+		if first.ID == "" {
+			first = reservation
+		}
+		known := cmp.Or(q.Seen, first.State)
+		hasChanged := reservation.State != known || !reservation.ExpiresAt.Equal(first.ExpiresAt)
+		seen.Done = hasChanged || !isLive(reservation.State)
+		return seen, err
+	})
 	if err != nil {
 		return Reservation{}, err
 	}
-	waiting, cancel := context.WithTimeout(allowed, q.Wait)
-	defer cancel()
-	for {
-		changed, leave := i.scope.Follow(q.ID, lastEvent, changesAfter)
-		select {
-		case <-changed:
-		case <-waiting.Done():
-		case <-ctx.Done():
-		}
-		leave()
-		if ctx.Err() != nil {
-			return Reservation{}, fault.Ended(ctx)
-		}
-		var now Reservation
-		now, lastEvent, err = i.readReservation(ctx, q)
-		if err != nil || waiting.Err() != nil || now.State != first.State || !now.ExpiresAt.Equal(first.ExpiresAt) {
-			return now, err
-		}
-	}
+	return reservation, nil
 }
 
 func changesAfter(event int64) codec.Step { return couponscript.Changes{After: event}.Step() }

@@ -54,7 +54,7 @@ func (r *Reader) Poll(
 	for {
 		// A change between the look and this is not missed: a probe reads either
 		// how things stand, or all that has happened since seen.Through.
-		changed, leave := r.Watch(scope, poll, seen.Through)
+		changed, leave := r.watch(scope, poll, seen.Through)
 		select {
 		case <-changed:
 		case <-waiting.Done():

@@ -142,3 +142,27 @@ func TestClosingEndsAPoll(t *testing.T) {
 	require.NoError(t, f.Engine.Close())
 	assert.ErrorIs(t, poll.Wait(), fault.StoreClosed)
 }
+
+// gate allows every wait until its context ends, unless it has a refusal.
+type gate struct {
+	allowed context.Context
+	refusal error
+}
+
+func (g gate) BeginWait() (context.Context, error) { return g.allowed, g.refusal }
+
+func TestAGateCanRefuseOrEndAPoll(t *testing.T) {
+	f := newFixture(t)
+	forever := engine.LongPoll{Wait: engine.Forever, Probe: anyKeyHeld}
+	refused := &fixture{f.WithGate(gate{refusal: fault.Overloaded})}
+	assert.Same(t, fault.Overloaded, refused.startPoll(t.Context(), forever, 0).Wait())
+	once := engine.LongPoll{Probe: anyKeyHeld}
+	assert.NoError(t, refused.startPoll(t.Context(), once, 0).Wait(), "one look is no wait")
+
+	allowed, end := context.WithCancel(t.Context())
+	ended := &fixture{f.WithGate(gate{allowed: allowed})}
+	poll := ended.startPoll(t.Context(), forever, 0)
+	f.awaitPollers(1)
+	end()
+	assert.NoError(t, poll.Wait())
+}

@@ -45,9 +45,9 @@ type watch struct {
 	after int64
 }
 
-// Watch returns a channel that is closed once the poll's subject may have changed
+// watch returns a channel that is closed once the poll's subject may have changed
 // since a point in the scope's history. The caller must call leave once.
-func (r *Reader) Watch(scope link.Scope, poll Poll, after int64) (_ <-chan struct{}, leave func()) {
+func (r *Reader) watch(scope link.Scope, poll Poll, after int64) (_ <-chan struct{}, leave func()) {
 	plan := poll.Probe.plan()
 	key := readKey{scope: scope}
 	if plan.own != nil {
