@@ -23,8 +23,8 @@ type Config struct {
 	Prefix string
 	// Replicas is how many replicas must have a write before its outcome is reported.
 	Replicas int
-	// Logger receives warnings about Redis's settings. Without one, a warning that
-	// the guarantees may not hold at all goes to [slog.Default], and the rest are discarded.
+	// Logger receives warnings about Redis's settings, and the outcome of each migration. Without one, a
+	// warning that the guarantees may not hold at all goes to [slog.Default], and the rest are discarded.
 	Logger *slog.Logger
 	// ManualMigration leaves data of an earlier format to `firstcome migrate`: until then, its calls give
 	// [ErrUnsupported]. By default, a namespace or sequence is migrated on its first use, which cannot be undone.
@@ -88,14 +88,21 @@ func start(ctx context.Context, client redis.UniversalClient, config Config, own
 	if err := cmp.Or(check.Prefix(prefix), check.Range("replicas", config.Replicas, 0, maxReplicas)); err != nil {
 		return nil, err
 	}
-	e, err := engine.New(ctx, client, engine.Options{Prefix: prefix, Replicas: config.Replicas, OwnsClient: owned})
+	var st *Store
+	options := engine.Options{Prefix: prefix, Replicas: config.Replicas, OwnsClient: owned}
+	if !config.ManualMigration {
+		log := cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+		// Only a call on the store gets here, so st is set by then.
+		options.Migrate = func(ctx context.Context, kind, name string) error { return st.migrate(ctx, kind, name, log) }
+	}
+	e, err := engine.New(ctx, client, options)
 	if errors.Is(err, ErrUnavailable) {
 		return nil, redisenv.Unreachable(ctx, client, errors.Unwrap(err))
 	}
 	if err != nil {
 		return nil, err
 	}
-	st := (*Store)(e)
+	st = (*Store)(e)
 	for _, finding := range redisenv.Survey(ctx, client, st.needs()) {
 		switch {
 		case finding.Level == redisenv.Unsafe:
