@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// idleSpan takes in two TTLs, and the first steps that the earliest callers take for themselves.
+	// idleSpan takes in two TTLs.
 	idleSpan     = 25 * time.Second
 	idleDistance = 5 * time.Millisecond
 	heldLocks    = 100_000
@@ -27,10 +27,35 @@ func shareOfCore(b *testing.B, server *redistest.Server) float64 {
 	return (after.redis - before.redis) / (after.clock - before.clock)
 }
 
+// idleCost measures callers that only wait or hold, through a proxy that sees their steps.
+type idleCost struct {
+	server *redistest.Server
+	proxy  *redistest.Proxy
+}
+
+func (c idleCost) report(b *testing.B) {
+	var own, shared atomic.Int64
+	c.proxy.Watch(func(command []string) {
+		for _, word := range command {
+			switch word {
+			case "acquire", "prepare", "renew", "join":
+				own.Add(1)
+			case "beat", "prolong":
+				shared.Add(1)
+			}
+		}
+	})
+	share := shareOfCore(b, c.server)
+	fmt.Printf("  %.1f heartbeats and renewals of bundles per second\n", float64(shared.Load())/idleSpan.Seconds())
+	atMost("percent of Redis's core", 100*share, 10)
+	atMost("steps of their own", float64(own.Load()), 0)
+}
+
 // BenchmarkIdle shows what it costs Redis to keep callers that are only waiting, or only holding.
 func BenchmarkIdle(b *testing.B) {
 	server := redistest.Start(b)
-	url := urlAt(b, server, idleDistance)
+	cost := idleCost{server, redistest.NewProxy(b, server.Addr())}
+	url := redistest.NewRelay(b, cost.proxy.Addr(), idleDistance)
 	for _, kind := range lineKinds {
 		server.Do("flushall")
 		st := openAt(b, url)
@@ -39,16 +64,16 @@ func BenchmarkIdle(b *testing.B) {
 		c := startCrowd(background, kind.pass(st), longLine)
 		awaitLength(b, l, longLine)
 		fmt.Printf("\n%s: %d waiters, with Redis %v away\n", kind.name, longLine, idleDistance)
-		atMost("percent of Redis's core", 100*shareOfCore(b, server), 10)
+		cost.report(b)
 		atMost("waiters lost", float64(longLine-l.length()+c.failed.Load()), 0)
 		c.disperse()
 		require.NoError(b, st.Close())
 	}
 	server.Do("flushall")
-	holdMany(b, server, url)
+	holdMany(b, cost, url)
 }
 
-func holdMany(b *testing.B, server *redistest.Server, url string) {
+func holdMany(b *testing.B, cost idleCost, url string) {
 	st := openAt(b, url)
 	defer func() { require.NoError(b, st.Close()) }()
 	locks, err := lock.New(st, lock.Config{})
@@ -60,7 +85,7 @@ func holdMany(b *testing.B, server *redistest.Server, url string) {
 	})
 	time.Sleep(4 * time.Second) // each lease's first renewal is its own
 	fmt.Printf("\n%d held locks, with Redis %v away\n", heldLocks, idleDistance)
-	atMost("percent of Redis's core", 100*shareOfCore(b, server), 10)
+	cost.report(b)
 	var lost atomic.Int64
 	repeat(b, 1024, heldLocks, func(_ int, n int64) error {
 		if leases[n-1].Release(background) != nil {

@@ -84,7 +84,7 @@ func (i *Issuer) Reserve(ctx context.Context, req ReserveRequest) (result Reserv
 		call.Wait = ask.Wait
 		return call.Step().WithWeight(len(names))
 	}
-	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: reserve.ID, MaxWait: maxWait, Durable: true, Step: step})
+	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: reserve.ID, MaxWait: maxWait, Step: step})
 	return ReservationResult{readReservation(reply.Part()), reply.Replayed()}, err
 }
 
@@ -120,7 +120,7 @@ func (i *Issuer) confirm(ctx context.Context, id string, maxWait time.Duration, 
 		confirm := couponscript.Confirm{Phase: ask.Phase, ID: id, Wait: ask.Wait, Codes: codes}
 		return confirm.Step().WithWeight(campaigns)
 	}
-	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, MaxWait: maxWait, Durable: true, Step: step})
+	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, MaxWait: maxWait, Step: step})
 	return reply, err
 }
 

@@ -3,6 +3,7 @@ package lock
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,7 +12,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
-	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
 )
 
@@ -20,14 +20,19 @@ const (
 	maxUnbundled = 256
 	// maxBundle bounds how many leases must join another bundle when theirs is retired.
 	maxBundle = 1024
+	// A bundle's id is a random number that is later than any time in ms, and that Lua can hold exactly.
+	lowestBundleID = 1e15
+	bundleIDs      = 8e15
 )
 
 // bundle is leases that one step renews. See lua/lock/lease/bundles.lua.
 type bundle struct {
 	group groupKey
-	id    string
+	id    int64
 	size  int // guarded by groups.mu
-	joins atomic.Int64
+	// changes counts the joins and releases that Redis has answered. Redis counts them too, and so can tell
+	// if a failover has lost one.
+	changes atomic.Int64
 	// retired is set once the bundle must be left to lapse. Its leases then move to others.
 	retired atomic.Bool
 
@@ -47,11 +52,15 @@ func (b *bundle) do(ctx context.Context, step codec.Step) error {
 	return err
 }
 
-func (b *bundle) join(ctx context.Context, secret string, weight int, horizon time.Duration) error {
-	join := lockscript.Join{Secret: secret, Bundle: b.id, Joins: b.joins.Load(), Horizon: horizon}
+func (b *bundle) join(ctx context.Context, secret string, weight int) error {
+	join := lockscript.Join{Secret: secret, Bundle: b.id, Changes: b.changes.Load()}
 	err := b.do(ctx, join.Step().WithWeight(weight))
 	if err == nil {
-		b.joins.Add(1)
+		b.changes.Add(1)
+	}
+	// If Redis alone has counted this one, it would hide the loss of another.
+	if errors.Is(err, fault.OutcomeUnknown) {
+		b.retired.Store(true)
 	}
 	return err
 }
@@ -68,7 +77,7 @@ func (b *bundle) prolong(ctx context.Context) (time.Time, error) {
 	if now.Sub(b.prolonged) < b.group.ttl/10 {
 		return b.prolonged, nil
 	}
-	err := b.do(ctx, lockscript.Prolong{Bundle: b.id, Joins: b.joins.Load(), TTL: b.group.ttl}.Step())
+	err := b.do(ctx, lockscript.Prolong{Bundle: b.id, Changes: b.changes.Load(), TTL: b.group.ttl}.Step())
 	if err == nil {
 		b.prolonged = now
 	}
@@ -95,8 +104,8 @@ type groupTable struct {
 var groups = groupTable{byKey: map[groupKey]*group{}}
 
 // assign counts a lease unless it is counted already. It returns the lease's bundle, which
-// is its current one unless that is retired, or nil; and the size of the group.
-func (t *groupTable) assign(key groupKey, current *bundle, counted bool) (_ *bundle, crowd int) {
+// is its current one unless that is retired; or nil.
+func (t *groupTable) assign(key groupKey, current *bundle, counted bool) *bundle {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	g := t.byKey[key]
@@ -108,15 +117,15 @@ func (t *groupTable) assign(key groupKey, current *bundle, counted bool) (_ *bun
 		g.size++
 	}
 	if current != nil && !current.retired.Load() {
-		return current, g.size
+		return current
 	}
 	g.leave(current)
 	if g.size <= maxUnbundled {
-		return nil, g.size
+		return nil
 	}
 	b := g.withRoom(key)
 	b.size++
-	return b, g.size
+	return b
 }
 
 func (t *groupTable) remove(key groupKey, current *bundle) {
@@ -136,7 +145,7 @@ func (g *group) withRoom(key groupKey) *bundle {
 			return b
 		}
 	}
-	b := &bundle{group: key, id: lease.NewSecret(), turn: make(chan struct{}, 1)}
+	b := &bundle{group: key, id: lowestBundleID + rand.Int64N(bundleIDs), turn: make(chan struct{}, 1)}
 	g.bundles = append(g.bundles, b)
 	return b
 }

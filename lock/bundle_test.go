@@ -16,40 +16,49 @@ import (
 	"github.com/firstcome-go/firstcome/store"
 )
 
-// holdBundled takes enough keys that their leases are renewed together, and returns once they all are.
-func holdBundled(t *testing.T) (*process, []*lock.Lease) {
-	redistest.SkipIfShort(t)
-	t.Parallel()
-	p := newProcess(t, lock.Config{TTL: 3 * time.Second})
+const bundledTTL = 3 * time.Second
+
+// takeBundled takes enough keys that their leases are renewed together, and returns once they all are.
+func (p *process) takeBundled() []*lock.Lease {
 	leases := make([]*lock.Lease, 600)
 	for n := range leases {
 		leases[n] = p.take(fmt.Sprint("k", n))
 	}
-	redistest.Eventually(t, "every lease to be in a bundle", func() bool {
+	redistest.Eventually(p.t, "every lease to be in a bundle", func() bool {
 		time.Sleep(50 * time.Millisecond)
-		far := fmt.Sprint(p.redisNow().Add(10 * time.Second).UnixMilli())
-		return p.redis.Client.ZCount(t.Context(), deadlinesKey, far, "+inf").Val() == int64(len(leases))
+		far := fmt.Sprint(p.redisNow().Add(time.Hour).UnixMilli())
+		return p.redis.Client.ZCount(p.t.Context(), deadlinesKey, far, "+inf").Val() == int64(len(leases))
 	})
-	return p, leases
+	return leases
 }
 
-func TestManyLeasesAreRenewedByAFewSteps(t *testing.T) {
+func holdBundled(t *testing.T) (*process, []*lock.Lease) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	p := newProcess(t, lock.Config{TTL: bundledTTL})
+	return p, p.takeBundled()
+}
+
+func TestBundledLeasesSendNoStepsOfTheirOwn(t *testing.T) {
 	p, leases := holdBundled(t)
 	var together, alone atomic.Int64
 	p.proxy.Rewrite(func(sent []string) []string {
 		if slices.Contains(sent, "prolong") {
 			together.Add(1)
 		}
-		if slices.Contains(sent, "renew") {
+		if slices.Contains(sent, "renew") || slices.Contains(sent, "join") {
 			alone.Add(1)
 		}
 		return sent
 	})
 	start := p.redisNow()
-	redistest.Eventually(t, "two TTLs", func() bool { return p.redisNow().Sub(start) > 6*time.Second })
+	redistest.Eventually(t, "eight TTLs", func() bool {
+		time.Sleep(100 * time.Millisecond)
+		return p.redisNow().Sub(start) > 8*bundledTTL
+	})
 	assert.Zero(t, alone.Load())
-	assert.Less(t, together.Load(), int64(len(leases)/10))
-	assert.LessOrEqual(t, p.status("k0").TTL, 3*time.Second)
+	assert.Less(t, together.Load(), int64(8*12), "a bundle is renewed at most ten times in a TTL")
+	assert.LessOrEqual(t, p.status("k0").TTL, bundledTTL)
 	p.release(leases...)
 	p.clean()
 }
@@ -82,9 +91,7 @@ func TestAReleaseThatNeverArrivesIsNotKeptAliveByTheBundle(t *testing.T) {
 		return sent
 	})
 	require.ErrorIs(t, leases[0].Release(t.Context()), store.ErrUnavailable)
-	stored := p.redis.Client.ZRevRangeWithScores(t.Context(), deadlinesKey, -1, -1).Val()[0].Score
 	redistest.Eventually(t, "the key", func() bool { return !p.status("k0").Held })
-	assert.Less(t, p.redisNow().UnixMilli(), int64(stored), "it lasted until its own far deadline")
 	p.proxy.Rewrite(nil)
 	p.release(leases[1:]...)
 }

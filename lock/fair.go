@@ -66,12 +66,13 @@ func (a *attempt) step(ask engine.Ask) codec.Step {
 // acceptGrant takes a message as the grant, if enough of the TTL is sure to be left.
 func (a *attempt) acceptGrant(place engine.Place, message codec.Fields) bool {
 	granted := lockscript.ReadGrantedView(message)
-	if granted.Kind != "granted" {
+	if len(granted.Tokens) == 0 {
 		return false // the keys, if it has them, have to be collected
 	}
-	// The deadline ties the message to the step that we timed. One about a
-	// place that lapsed while this process was paused has an older deadline.
-	if place.Deadline == "" || granted.Deadline != place.Deadline {
+	// The token of its last key shows whether the grant came after the step that we timed. One to a
+	// place that lapsed while this process was paused has an older token.
+	token := codec.ParseInt(granted.Tokens[len(granted.Tokens)-1])
+	if place.Mark == "" || token <= codec.ParseInt(place.Mark) {
 		return false
 	}
 	// Redis had run both that step and the heartbeat when it handed the keys over.

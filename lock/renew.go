@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
@@ -29,10 +28,7 @@ type renewer struct {
 	ended   bool
 	counted bool // in its group, which it is from its first renewal
 	bundle  *bundle
-
-	// joinedUntil is when the lease must join its bundle again. It is zero until a join
-	// has been answered. It belongs to the renewal, of which there is one at a time.
-	joinedUntil time.Time
+	joined  bool // Redis has answered its join to that bundle
 }
 
 // renew returns a time after which Redis gave the lease a full TTL.
@@ -52,42 +48,45 @@ func (r *renewer) renew(ctx context.Context) (time.Time, error) {
 	return from, err
 }
 
-func (r *renewer) try(ctx context.Context) (from time.Time, err error) {
-	b, crowd := r.findBundle()
-	from = time.Now()
-	switch {
-	case b == nil:
-		_, err = r.group.scope.Do(ctx, lockscript.Renew{Secret: r.node.Secret}.Step().WithWeight(r.weight))
-		return from, err
-	case from.Before(r.joinedUntil):
-		from, err = b.prolong(ctx)
-		if from.After(r.joinedUntil) {
-			from = r.joinedUntil // the lease's own deadline is a TTL after that
-		}
+func (r *renewer) try(ctx context.Context) (time.Time, error) {
+	b, joined := r.findBundle()
+	if joined {
+		return b.prolong(ctx)
+	}
+	from := time.Now()
+	if b == nil {
+		_, err := r.group.scope.Do(ctx, lockscript.Renew{Secret: r.node.Secret}.Step().WithWeight(r.weight))
 		return from, err
 	}
-	interval := engine.RefreshInterval(crowd)
-	err = b.join(ctx, r.node.Secret, r.weight, interval+r.group.ttl)
+	err := b.join(ctx, r.node.Secret, r.weight)
 	if err == nil {
-		r.joinedUntil = from.Add(interval)
+		r.noteJoined(b)
 	}
 	return from, err
 }
 
-// findBundle returns the bundle to renew the lease with, or nil; and the size of its group.
-func (r *renewer) findBundle() (_ *bundle, crowd int) {
+// findBundle returns the bundle to renew the lease with, or nil; and whether the lease is in it yet.
+func (r *renewer) findBundle() (b *bundle, joined bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.ended || r.alone {
-		return nil, 0
+		return nil, false
 	}
-	earlier := r.bundle
-	r.bundle, crowd = groups.assign(r.group, earlier, r.counted)
+	b = groups.assign(r.group, r.bundle, r.counted)
+	r.joined = r.joined && b == r.bundle
+	r.bundle = b
 	r.counted = true
-	if r.bundle != earlier {
-		r.joinedUntil = time.Time{}
+	return b, r.joined
+}
+
+func (r *renewer) noteJoined(b *bundle) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.joined = true
+	// Its release ran after the join, and was answered first. (If that failed, the bundle is retired.)
+	if r.ended {
+		b.changes.Add(1)
 	}
-	return r.bundle, crowd
 }
 
 // end takes the lease out of its group. Unless Redis is known to have ended it, its bundle
@@ -98,6 +97,9 @@ func (r *renewer) end(released bool) {
 	if r.counted && !r.ended {
 		if r.bundle != nil && !released {
 			r.bundle.retired.Store(true)
+		}
+		if r.joined && released {
+			r.bundle.changes.Add(1)
 		}
 		groups.remove(r.group, r.bundle)
 	}

@@ -1,6 +1,7 @@
 package lua_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -13,12 +14,17 @@ import (
 	"github.com/firstcome-go/firstcome/lua"
 )
 
-func joinBundle(secret string, joins int64) codec.Step {
-	return lockscript.Join{Secret: secret, Bundle: "B7", Joins: joins, Horizon: time.Minute}.Step()
+const (
+	bundleID    = 1_000_000_000_000_007
+	bundleField = "B1000000000000007"
+)
+
+func joinBundle(secret string, changes int64) codec.Step {
+	return lockscript.Join{Secret: secret, Bundle: bundleID, Changes: changes}.Step()
 }
 
-func prolongBundle(joins int64) codec.Step {
-	return lockscript.Prolong{Bundle: "B7", Joins: joins, TTL: time.Second}.Step()
+func prolongBundle(changes int64) codec.Step {
+	return lockscript.Prolong{Bundle: bundleID, Changes: changes, TTL: time.Second}.Step()
 }
 
 func newBundle(t *testing.T) *scope {
@@ -35,7 +41,7 @@ func (s *scope) timeLeft(key string) time.Duration {
 
 func TestABundledLeaseLastsItsTTLFromTheBundlesRenewal(t *testing.T) {
 	s := newBundle(t)
-	for range 10 {
+	for range 100 {
 		s.clock.advance(900 * time.Millisecond)
 		s.succeed(prolongBundle(2))
 	}
@@ -47,12 +53,46 @@ func TestABundledLeaseLastsItsTTLFromTheBundlesRenewal(t *testing.T) {
 	beat := s.succeed(corescript.Beat{Active: true}.Step())
 	assert.Contains(t, s.dump(), `["sent" "next"]`, beat)
 	assert.NotContains(t, s.hash("main"), "ltwo")
-	assert.NotContains(t, s.hash("main"), "BB7")
+	assert.NotContains(t, s.hash("main"), bundleField)
 }
 
 func TestABundleThatHasLostAJoinIsNotRenewed(t *testing.T) {
 	s := newBundle(t)
 	assert.Equal(t, []string{"conflict", "conflict"}, wordsOf(s.run(prolongBundle(3), joinBundle("one", 3))))
+}
+
+func TestABundleThatHasLostAReleaseIsNotRenewed(t *testing.T) {
+	s := newBundle(t)
+	failOver := s.replicate()
+	s.succeed(lockscript.Release{Secret: "one", Keys: []string{"a"}}.Step(), prolongBundle(3))
+	failOver()
+	assert.Equal(t, []string{"conflict"}, wordsOf(s.run(prolongBundle(3))))
+}
+
+func TestAnyCallsClearALapsedBundleAPartAtATime(t *testing.T) {
+	const leases = 600
+	s := newBundle(t)
+	for n := 2; n < leases; n++ {
+		secret := fmt.Sprint("lease", n)
+		s.succeed(acquire(secret, secret), joinBundle(secret, int64(n)))
+	}
+	s.clock.advance(time.Second)
+	var left []int64
+	for range 3 {
+		s.run(lockscript.Renew{Secret: "unrelated"}.Step())
+		left = append(left, s.client.ZCard(t.Context(), s.stem+"deadlines").Val())
+	}
+	assert.Equal(t, []int64{leases + 1 - 256, leases + 1 - 512, 0}, left)
+	assert.Len(t, s.hash("main"), 1, "only the meta record is left")
+}
+
+func TestADamagedLeaseLapsesWithItsBundle(t *testing.T) {
+	s := newBundle(t)
+	s.set("main", "lone", "garbage")
+	assert.Equal(t, time.Second, s.timeLeft("a"))
+	s.clock.advance(time.Second)
+	s.succeed(corescript.Tick{}.Step())
+	assert.NotContains(t, s.hash("main"), "lone")
 }
 
 func TestALeaseThatIsRenewedByItselfLeavesItsBundle(t *testing.T) {
@@ -62,11 +102,14 @@ func TestALeaseThatIsRenewedByItselfLeavesItsBundle(t *testing.T) {
 	s.succeed(prolongBundle(2))
 	assert.Equal(t, 100*time.Millisecond, s.timeLeft("a"))
 	s.succeed(lockscript.Release{Secret: "two", Keys: []string{"b"}}.Step())
-	assert.NotContains(t, s.hash("main"), "BB7", "an empty bundle is removed")
+	assert.NotContains(t, s.hash("main"), bundleField, "an empty bundle is removed")
 }
 
 func TestADamagedBundleFreesNoKey(t *testing.T) {
 	s := newBundle(t)
-	s.set("main", "BB7", "garbage")
+	s.set("main", bundleField, "garbage")
 	assert.Equal(t, []string{"queued", "conflict"}, wordsOf(s.run(acquire("next", "a"), prolongBundle(2))))
+	s.clock.advance(time.Second)
+	s.succeed(corescript.Tick{}.Step())
+	assert.NotContains(t, s.hash("main"), "ltwo", "it lapses at the deadline that it had")
 }

@@ -83,19 +83,28 @@ var lineKinds = map[string]lineKind{
 // waitingLine is a line that "holder" blocks. A caller belongs to the process that its first letter names.
 type waitingLine struct {
 	*scope
-	kind    lineKind
-	numbers map[string]string
+	kind lineKind
+	// These are by caller.
+	numbers, keys map[string]string
+	// These are by process.
 	cursors map[string]string
+	stamps  map[string]int64
+}
+
+func newWaitingLine(t *testing.T, kind lineKind) *waitingLine {
+	l := &waitingLine{
+		scope: newScope(t, kind.program), kind: kind,
+		numbers: map[string]string{}, keys: map[string]string{},
+		cursors: map[string]string{}, stamps: map[string]int64{},
+	}
+	l.succeed(append(slices.Clone(kind.setup), kind.ask("holder", engine.Arrive, ""))...)
+	return l
 }
 
 func eachLine(t *testing.T, test func(*testing.T, *waitingLine)) {
 	t.Parallel()
 	for name, kind := range lineKinds {
-		t.Run(name, func(t *testing.T) {
-			l := &waitingLine{newScope(t, kind.program), kind, map[string]string{}, map[string]string{}}
-			l.succeed(append(slices.Clone(kind.setup), kind.ask("holder", engine.Arrive, ""))...)
-			test(t, l)
-		})
+		t.Run(name, func(t *testing.T) { test(t, newWaitingLine(t, kind)) })
 	}
 }
 
@@ -115,6 +124,7 @@ func (l *waitingLine) ask(caller, phase string) int64 {
 	}
 	place := corescript.ReadQueuedView(reply.Part())
 	l.numbers[caller] = place.Number
+	l.keys[caller] = place.Key
 	return place.Position
 }
 
@@ -124,15 +134,31 @@ func (l *waitingLine) join(callers ...string) {
 	}
 }
 
+type beatAnswer struct {
+	corescript.BeatView
+	woken, listed []string
+}
+
+// beatOnce sends a process's next heartbeat, and fills in its stamps and cursor.
+func (l *waitingLine) beatOnce(process string, beat corescript.Beat) beatAnswer {
+	beat.PreviousStamp = l.stamps[process]
+	beat.Stamp = int64(l.batches)
+	beat.WakeCursor = l.cursors[process]
+	reply := l.as(process, beat.Step())
+	view := corescript.ReadBeatView(reply.Part())
+	l.stamps[process] = beat.Stamp
+	l.cursors[process] = view.WakeCursor
+	parts := codec.Items(reply, func(f codec.Fields) string { return f.Rest() })
+	return beatAnswer{view, parts[:view.Woken], parts[view.Woken:]}
+}
+
 // beat sends a process's heartbeats until the scope has nothing more to do at once. It returns whom they woke.
 func (l *waitingLine) beat(process string) (woken []string, grace int64) {
 	for range 1000 {
-		reply := l.as(process, corescript.Beat{Cursor: l.cursors[process], Active: true}.Step())
-		view := corescript.ReadBeatView(reply.Part())
-		l.cursors[process] = view.Cursor
-		woken = append(woken, codec.Items(reply, func(f codec.Fields) string { return f.Text() })...)
-		if view.DueIn > 0 {
-			return woken, view.Grace
+		answer := l.beatOnce(process, corescript.Beat{Active: true})
+		woken = append(woken, answer.woken...)
+		if answer.DueIn > 0 {
+			return woken, answer.Grace
 		}
 	}
 	l.t.Fatal("the scope never comes to rest")
@@ -168,7 +194,7 @@ func (l *waitingLine) free(caller string) { l.as("x", l.kind.free(caller)) }
 func TestAHeartbeatAloneKeepsAPlaceAndBringsTheTurn(t *testing.T) {
 	eachLine(t, func(t *testing.T, l *waitingLine) {
 		l.join("a1", "a2")
-		assert.Empty(t, l.beatFor("a", time.Minute))
+		assert.Empty(t, l.beatFor("a", 3*time.Minute))
 		l.free("holder")
 		assert.Equal(t, []string{"a1"}, l.beatFor("a", 2*beatInterval), "once, though nobody is subscribed")
 		assert.Zero(t, l.ask("a1", engine.Poll))
@@ -249,7 +275,7 @@ func TestCallersThatComeAndGoDoNotRenewADeadProcesssGrace(t *testing.T) {
 		require.NotZero(t, l.ask("a1", engine.Arrive))
 		l.beatFor("a", beatInterval)
 		l.run(l.kind.ask("a1", engine.Abandon, ""))
-		l.as("a", corescript.Beat{}.Step())
+		l.beatOnce("a", corescript.Beat{})
 		l.clock.advance(processLife)
 		assert.Zero(t, l.ask("a2", engine.Arrive))
 	})
@@ -265,11 +291,11 @@ func TestCallersThatNeverWaitAreKeptOutForThreeSecondsByADeadWaiter(t *testing.T
 	})
 }
 
-func TestADeadHeirIsFoundWithoutAPatrol(t *testing.T) {
+func TestADeadHeirIsFoundWithoutAScan(t *testing.T) {
 	eachLine(t, func(t *testing.T, l *waitingLine) {
 		l.join("d1", "a1")
 		l.free("holder")
-		l.as("d", corescript.Beat{}.Step()) // it says that it has no waiters, so no patrol follows its death
+		l.beatOnce("d", corescript.Beat{}) // it says that it has no waiters, so no scan follows its death
 		assert.Equal(t, []string{"a1"}, l.beatFor("a", processLife+beatInterval))
 	})
 }
@@ -385,8 +411,7 @@ func TestALapsedWaiterRejoinsUnderItsNumberAndIsNotJudgedAgain(t *testing.T) {
 func TestANumberIsNoGoodForANewCampaignOfTheSameName(t *testing.T) {
 	t.Parallel()
 	kind := lineKinds["IssueWith"]
-	l := &waitingLine{newScope(t, lua.Coupon), kind, map[string]string{}, map[string]string{}}
-	l.succeed(createCampaign("c"), kind.ask("holder", engine.Arrive, ""))
+	l := newWaitingLine(t, kind)
 	l.join("p1")
 	paused := couponscript.Update{Name: "c", Settings: settings{Paused: new(true)}}.Step()
 	l.succeed(couponscript.Delete{Name: "c"}.Step(), createCampaign("c"), paused)

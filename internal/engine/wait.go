@@ -50,6 +50,3 @@ func WithPosition(ctx context.Context, report func(position int64)) context.Cont
 
 // StampTime returns when the heartbeat with this stamp was sent, or a little earlier.
 func StampTime(stamp int64) time.Time { return line.StampTime(stamp) }
-
-// RefreshInterval is how often one of a crowd takes a step for itself, though a heartbeat keeps it alive.
-func RefreshInterval(crowd int) time.Duration { return line.RefreshInterval(crowd) }

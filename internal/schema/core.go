@@ -22,24 +22,24 @@ var Core = Program{
 			Fields: []Field{
 				instant("since"), // from when it has been present without a break
 				instant("deadline"),
-				integer("stamp").verbatim(), // when it sent its latest heartbeat, on its own clock
+				integer("stamp").verbatim(), // of its latest heartbeat: see lua/core/waiting/presence.lua
 				instant("resumed"),          // the start of the latest grace after which it has caught up
 				flag("active"),              // it has not said that its last waiter has gone
 			},
 		},
 		{
-			Name: "roll", Role: Record, Flat: true, Doc: "what a scope knows of its processes as a whole",
+			Name: "liveness", Role: Record, Flat: true, Doc: "what a scope knows of its processes as a whole",
 			Fields: []Field{
-				instant("heardAt"), // from any of them
-				integer("awaited"), // how many have yet to catch up after the latest silence
-				integer("active"),
+				instant("heardAt"),          // from any of them
+				integer("awaitedProcesses"), // how many have yet to catch up after the latest silence
+				integer("activeProcesses"),
 				instant("silentFrom"),
 				instant("graceFrom"),
 				instant("graceUntil"),
-				flag("confirmed"), // a process from before that silence has come back, so it was an outage
-				flag("graced"),    // the present silence has had its grace
-				text("cursor"),    // of the patrol, while there is one
-				flag("patrolAgain"),
+				flag("outageConfirmed"), // a process from before that silence has come back, so it was an outage
+				flag("hadGrace"),        // the present silence has had its grace
+				text("scanCursor"),      // of the orphan scan, while there is one
+				flag("scanAgain"),       // another must follow that one
 			},
 		},
 		{
@@ -47,7 +47,8 @@ var Core = Program{
 			Fields: []Field{
 				integer("position").verbatim(),
 				text("number"),               // under which it can rejoin
-				text("deadline"),             // that its record now has
+				text("mark"),                 // tells the messages about this place from those about an earlier one
+				text("key"),                  // under which it is stored, unless that is its id
 				duration("dueIn").verbatim(), // until what it waits for lapses, or 0
 				flag("mustPoll").verbatim(),  // it shares an idempotency key, and may not be woken
 			},
@@ -65,17 +66,24 @@ var Core = Program{
 		{
 			Name: "beat", Role: View, Doc: "the answer to a heartbeat",
 			Fields: []Field{
-				integer("since"),
-				integer("grace"),  // the start of a grace that awaits this process, or 0
-				duration("dueIn"), // until there is something to do, and at most a heartbeat
-				text("cursor"),    // for the next heartbeat
+				flag("intact"),           // the scope has all that it had at the previous heartbeat
+				integer("grace"),         // the start of a grace that awaits this process, or 0
+				duration("dueIn"),        // until there is something to do, and at most a heartbeat
+				integer("placedChecked"), // how many of those handles
+				integer("departedChecked"),
+				integer("woken"), // how many of the following parts are ids
+				text("wakeCursor"),
+				text("listCursor"), // empty after the last page
 			},
 		},
 	},
 	Writes: []Step{
 		{Name: "recall", Args: []Field{text("receipt")}},
 		{Name: "remember", Args: []Field{text("receipt"), text("result")}},
-		{Name: "beat", Args: []Field{integer("stamp").verbatim(), text("cursor"), flag("active")}},
+		{Name: "beat", Args: []Field{
+			integer("stamp").verbatim(), integer("previousStamp").verbatim(), text("wakeCursor"), flag("active"),
+			text("placed"), text("departed"), text("listCursor"),
+		}},
 		{Name: "resume", Args: []Field{integer("grace")}},
 		{Name: "tick"},
 	},

@@ -65,7 +65,11 @@ var lock = Program{
 		},
 		{
 			Name: "bundle", Role: Record, Doc: "leases of one process that are renewed together",
-			Fields: []Field{instant("deadline"), integer("size"), integer("joins")},
+			Fields: []Field{
+				instant("deadline"), integer("size"),
+				integer("changes"), // how many leases have joined it, and how many have left
+				flag("retired"),    // it cannot be renewed
+			},
 		},
 		{
 			Name: "branch", Role: Record, Doc: "the hold that a family has nested in a later namespace",
@@ -91,8 +95,6 @@ var lock = Program{
 		{
 			Name: "granted", Role: View, Flat: true, Doc: "the message to a waiter that holds all its keys, for its ttl",
 			Fields: []Field{
-				text("kind"),     // 'granted'. The first release takes that for a stale deadline, and asks again.
-				text("deadline"), // that its place had, which says which of its places the message is about
 				list("tokens"),
 				integer("stamp").verbatim(), // of its process's latest heartbeat, which came before the grant
 			},
@@ -125,9 +127,11 @@ var lock = Program{
 		{Name: "release", Flat: true, Urgent: true, Args: []Field{text("secret"), list("keys").verbatim()}},
 		{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
 		{Name: "join", Urgent: true, Args: []Field{
-			text("secret"), text("bundle"), integer("joins"), duration("horizon"),
+			text("secret"), integer("bundle").verbatim(), integer("changes"),
 		}},
-		{Name: "prolong", Urgent: true, Args: []Field{text("bundle"), integer("joins"), duration("ttl")}},
+		{Name: "prolong", Urgent: true, Args: []Field{
+			integer("bundle").verbatim(), integer("changes"), duration("ttl"),
+		}},
 		{Name: "reinstate", Urgent: true, Args: []Field{text("secret")}},
 		{Name: "branch", Args: []Field{
 			text("parent"), text("namespace"), text("secret"), text("receipt"), duration("within"),

@@ -112,7 +112,7 @@ var ticketRecords = []Layout{
 	},
 	{
 		Name: "waiter", Role: Record, Doc: "a claim that waits for a ticket",
-		Fields: []Field{text("channel"), integer("position"), instant("deadline")},
+		Fields: []Field{text("channel"), text("queue"), integer("position"), instant("deadline")},
 	},
 	{
 		Name: "row", Role: Input, Doc: "one ticket of an imported ledger",

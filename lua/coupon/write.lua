@@ -41,5 +41,5 @@ return require('core.batch.write').run({
   steps = steps,
   housekeeping = housekeeping,
   serveWaiters = serveWaiters,
-  duties = function() return require 'coupon.maintenance' end,
+  maintenance = function() return require 'coupon.maintenance' end,
 })

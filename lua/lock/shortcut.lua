@@ -44,16 +44,16 @@ local function plainLease(stored, key, wantedMarks)
   return token, channel, owner, number, ttl, deadline
 end
 
--- Returns another caller's lease record, the roll, and the calling process's record; each or ''.
+-- Returns another caller's lease record, the liveness record, and the calling process's record; each or ''.
 local function readOther(secret)
-  local stored = redis.call('HMGET', flat.main, 'l' .. secret, 'Roll', 'W' .. context.channel)
+  local stored = redis.call('HMGET', flat.main, 'l' .. secret, 'Liveness', 'W' .. context.channel)
   return stored[1] or '', stored[2] or '', stored[3] or ''
 end
 
 -- Returns the deadline and stamp of a process that has waiters and has been heard from lately, outside
 -- any grace; or nil. core/waiting/presence.lua then has nothing to do.
-local function steadyProcess(roll, process)
-  local _, awaited = string.match(roll, flat.ROLL_RECORD)
+local function steadyProcess(liveness, process)
+  local _, awaited = string.match(liveness, flat.LIVENESS_RECORD)
   local _, deadline, stamp, _, active = string.match(process, flat.PROCESS_RECORD)
   if awaited ~= '0' or active ~= '1' or deadline - context.now < context.HEARTBEAT - context.SILENCE then return nil end
   return deadline, stamp
@@ -77,14 +77,14 @@ local function acquire(full, phase, secret, key, ttl, wait, number, owner, paren
   -- A key with several holders has a list of them, which is no secret and so has no lease.
   local token, waiting, holder = string.match(lock, flat.LOCK_RECORD)
   if wait == '0' or not holder then return nil end
-  local holderLease, roll, process = readOther(holder)
+  local holderLease, liveness, process = readOther(holder)
   local _, _, _, _, _, holderDeadline = plainLease(holderLease, key, 'a')
-  if not holderDeadline or not steadyProcess(roll, process) then return nil end
+  if not holderDeadline or not steadyProcess(liveness, process) then return nil end
   local arrival, meta = nextToken()
   local position, deadline = digits(waiting + 1), digits(context.now + wait + context.LEEWAY)
   lock = flat.lockRecord(token, position, holder)
   lease = flat.leaseRecord(key, '', '', 'aw', context.channel, owner, arrival, ttl, deadline)
-  return flat.queuedView(position, arrival, deadline, digits(holderDeadline - context.now + 1), '0'),
+  return flat.queuedView(position, arrival, arrival, '', digits(holderDeadline - context.now + 1), '0'),
     { 'HSET', flat.main, 'meta', meta, 'k' .. key, lock, 'l' .. secret, lease },
     { 'ZADD', flat.deadlines, deadline, secret },
     { 'ZADD', flat.queue, '0', require('lock.key.entries').encode(key, arrival, secret) }
@@ -102,16 +102,16 @@ local function release(_, secret, key)
   local entry = entries.read(key, '1')[1]
   if not entry then return nil end
   local _, heir = entries.decode(entry)
-  local heirLease, roll, process = readOther(heir)
+  local heirLease, liveness, process = readOther(heir)
   local heirToken, channel, owner, number, ttl, deadline = plainLease(heirLease, key, 'aw')
   if heirToken ~= '' then return nil end
   if channel ~= context.channel then process = redis.call('HGET', flat.main, 'W' .. channel) or '' end
-  local processDeadline, stamp = steadyProcess(roll, process)
+  local processDeadline, stamp = steadyProcess(liveness, process)
   if not stamp then return nil end
   local newToken, meta = nextToken()
   local message, marks, lookAt = heir, 'aw', digits(math.min(deadline + 0, processDeadline + 0))
   if require('lock.granting.may_hand').mayHand(channel, ttl + 0) then
-    message = heir .. FIELD .. flat.grantedView('granted', deadline, newToken, stamp)
+    message = heir .. FIELD .. flat.grantedView(newToken, stamp)
     deadline = digits(context.now + ttl)
     marks = 'a'
     lookAt = deadline
@@ -124,7 +124,7 @@ local function release(_, secret, key)
     { 'ZREM', flat.queue, entry },
     forgetDeadline,
     { 'ZADD', flat.deadlines, lookAt, heir },
-    { 'ZADD', flat.wakes, '0', channel .. FIELD .. digits(context.micros) .. heir },
+    { 'ZADD', flat.wakes, '0', channel .. FIELD .. require('core.store.text').padded(stamp) .. heir },
     { 'PUBLISH', channel, message }
 end
 

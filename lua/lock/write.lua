@@ -12,14 +12,14 @@ local SHORT_BATCH_ARGUMENTS = 44 -- four acquires
 local looks = #ARGV > SHORT_BATCH_ARGUMENTS or context.micros % 16 == 0
 
 local replies, at = nil, nil
-if not (looks and require('lock.lease.lapsed').secrets('1')[1]) then
+if not (looks and require('lock.lease.lapsed').members('1')[1]) then
   replies, at = require('lock.shortcut').run(guard.full)
   if not ARGV[at] then return guard.leave(replies, true) end
 end
 
 local function housekeeping()
   require('core.batch.expiry').sweep()
-  local lapsed = require('lock.lease.lapsed').secrets('256')
+  local lapsed = require('lock.lease.lapsed').members('256')
   if lapsed[1] then require('lock.granting.handoff').clearLapsed(lapsed) end
 end
 
@@ -31,6 +31,6 @@ local program = {
   steps = require 'lock.gen.steps',
   housekeeping = housekeeping,
   serveWaiters = serveWaiters,
-  duties = function() return require 'lock.maintenance' end,
+  maintenance = function() return require 'lock.maintenance' end,
 }
 return require('core.batch.write').run(program, replies, at)

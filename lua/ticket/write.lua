@@ -17,5 +17,5 @@ return require('core.batch.guard').enter() or require('core.batch.write').run({
   steps = require 'ticket.gen.steps',
   housekeeping = housekeeping,
   serveWaiters = serveWaiters,
-  duties = function() return require 'ticket.maintenance' end,
+  maintenance = function() return require 'ticket.maintenance' end,
 })

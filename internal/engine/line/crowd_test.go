@@ -32,7 +32,6 @@ func TestACrowdThatIsOnlyWaitingSendsOnlyHeartbeats(t *testing.T) {
 	redistest.SkipIfShort(t)
 	const crowd = 1000
 	f := newFixture(t)
-	defer f.Lines.FeignCrowd(100_000)() // so that none is due to ask for itself while the test runs
 	require.NoError(t, f.TryLock("holder"))
 	calls := f.Record()
 	ctx, cancel := context.WithCancel(t.Context())
@@ -46,10 +45,16 @@ func TestACrowdThatIsOnlyWaitingSendsOnlyHeartbeats(t *testing.T) {
 	queueKey := engine.KeyStem(enginetest.Prefix, "lock", "namespace") + "queue"
 	queued := func() int64 { return f.Redis.Client.ZCard(ctx, queueKey).Val() }
 	redistest.Eventually(t, "the crowd", func() bool { return queued() == crowd })
-	time.Sleep(3 * time.Second) // longer than a process lives without a heartbeat
+	// It takes this many for a process to have lapsed nine times over without them.
+	for range 45 {
+		beats := countWord(calls.All(), "beat")
+		redistest.Eventually(t, "a heartbeat", func() bool {
+			time.Sleep(100 * time.Millisecond)
+			return countWord(calls.All(), "beat") > beats
+		})
+	}
 	assert.EqualValues(t, crowd, queued())
-	// Each may ask when the subscription begins, and again if a busy machine held up its first reply.
-	assert.LessOrEqual(t, countWord(calls.All(), engine.Poll), 2*crowd)
+	assert.Equal(t, crowd, countWord(calls.All(), "acquire"), "each waiter has sent only its arrival")
 	cancel()
 	group.Wait()
 	f.requireEmptyLine("holder")

@@ -42,7 +42,7 @@ type heartbeats struct {
 }
 
 // heartbeat beats for all of a process's waiters in a scope. It keeps their places,
-// brings the wake-ups that they missed, and fires the scope's timers.
+// brings the wake-ups that they missed, repairs what a failover has lost, and fires the scope's timers.
 type heartbeat struct {
 	lines  *Lines
 	scope  link.Scope
@@ -52,22 +52,26 @@ type heartbeat struct {
 	waiters map[string]member // by id
 	joins   int64
 	nextAt  time.Time
-	recheck bool // every waiter must ask again
+	// These have come and gone since the latest beat began.
+	placedIDs       []string
+	departedHandles []string
 
 	// These belong to run.
-	began     time.Time
-	since     int64
-	cursor    string
-	resumed   int64 // the latest grace that it has answered
-	toRecheck []string
-	chunk     int
-	asking    []string // the chunk of toRecheck that has been prompted
+	stamp      int64 // of the latest beat
+	hasFailed  bool  // that beat
+	wakeCursor string
+	repair     repair
+	resumed    int64 // the latest grace that it has answered
+	toRecheck  []string
+	chunk      int
+	asking     []string // the chunk of toRecheck that has been prompted
 }
 
 // member is one of a heartbeat's waiters.
 type member struct {
 	order   int64 // of joining
 	mailbox *mailbox
+	key     string // of its place
 }
 
 // join has a waiter's place kept until it leaves. 'placed' is when the step that took the place was sent.
@@ -82,7 +86,6 @@ func (all *heartbeats) join(s link.Scope, id string, box *mailbox, placed time.T
 			sooner:  make(chan struct{}, 1),
 			waiters: map[string]member{},
 			nextAt:  placed.Add(beatInterval),
-			began:   placed,
 		}
 		all.byScope[s] = h
 		all.lines.callers.Go(h.run) // the waiter is itself a caller, so Close cannot have stopped waiting
@@ -92,18 +95,33 @@ func (all *heartbeats) join(s link.Scope, id string, box *mailbox, placed time.T
 	return h
 }
 
+// notePlace has the next beat check that the place which a waiter has been told of has survived.
+func (h *heartbeat) notePlace(id string, place corescript.QueuedView) {
+	all := &h.lines.heartbeats
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	waiter := h.waiters[id]
+	waiter.key = place.Key
+	h.waiters[id] = waiter
+	// One that polls finds out for itself, and may have no place of its own.
+	if !place.MustPoll {
+		h.placedIDs = append(h.placedIDs, id)
+	}
+}
+
 func (h *heartbeat) leave(id string) {
 	all := &h.lines.heartbeats
 	all.mu.Lock()
 	defer all.mu.Unlock()
+	h.departedHandles = append(h.departedHandles, handleOf(id, h.waiters[id].key))
 	delete(h.waiters, id)
 }
 
-func (all *heartbeats) recheckAll() {
+// beatNow fetches the wake-ups of every scope.
+func (all *heartbeats) beatNow() {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for _, h := range all.byScope {
-		h.recheck = true
 		h.advance(time.Now())
 	}
 }
@@ -164,62 +182,67 @@ func (h *heartbeat) awaitBeat() {
 	}
 }
 
-// beginBeat reports whether the heartbeat goes on. It lingers for one beat after its last
-// waiter, so that a line which keeps emptying does not keep ending it.
+// beginBeat reports whether the heartbeat goes on. It lingers for one beat after its last waiter, so that
+// a line which keeps emptying does not keep ending it; and while Redis answers, until its checks are made.
 func (h *heartbeat) beginBeat(lastJoins int64) (active bool, joins int64) {
 	all := &h.lines.heartbeats
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if len(h.waiters) == 0 && (h.joins == lastJoins || h.lines.link.IsClosing()) {
+	h.collectChecks()
+	lingers := h.joins != lastJoins || h.repair.isBehind() && !h.hasFailed
+	if len(h.waiters) == 0 && (!lingers || h.lines.link.IsClosing()) {
 		delete(all.byScope, h.scope)
 		return false, h.joins
 	}
 	h.nextAt = time.Now().Add(beatInterval)
-	if h.recheck {
-		h.recheck = false
-		byArrival := func(a, b string) int { return cmp.Compare(h.waiters[a].order, h.waiters[b].order) }
-		h.toRecheck = slices.SortedFunc(maps.Keys(h.waiters), byArrival)
-		h.chunk = 1
-	}
 	return true, h.joins
 }
 
+// collectChecks is called with heartbeats.mu held.
+func (h *heartbeat) collectChecks() {
+	for _, id := range h.placedIDs {
+		if waiter, isWaiting := h.waiters[id]; isWaiting {
+			h.repair.placed = append(h.repair.placed, handleOf(id, waiter.key))
+		}
+	}
+	h.repair.departed = append(h.repair.departed, h.departedHandles...)
+	h.placedIDs = nil
+	h.departedHandles = nil
+}
+
 func (h *heartbeat) send(ctx context.Context, active bool) (codec.Reply, error) {
-	beat := corescript.Beat{Stamp: time.Since(epoch).Milliseconds(), Cursor: h.cursor, Active: active}
+	// No two beats may have one stamp, and none may leave before its stamp.
+	h.stamp = max(time.Since(epoch).Milliseconds(), h.stamp+1)
+	time.Sleep(time.Until(StampTime(h.stamp)))
+	beat := corescript.Beat{Stamp: h.stamp, WakeCursor: h.wakeCursor, Active: active}
+	h.repair.ask(&beat)
 	return h.lines.batchers.Do(ctx, h.scope, batch.Request{Step: beat.Step(), Series: batch.Heartbeats}).Reply()
 }
 
 func (h *heartbeat) beat() {
 	reply, err := h.send(h.lines.link.Closing(), true)
+	h.hasFailed = err != nil
 	if err != nil {
 		h.beatWithin(retryPause)
 		return
 	}
 	answer := corescript.ReadBeatView(reply.Part())
-	h.cursor = answer.Cursor
-	h.noteSince(answer.Since)
-	h.lines.subscriber.prompt(codec.Items(reply, func(f codec.Fields) string { return f.Text() }))
+	parts := codec.Items(reply, func(part codec.Fields) string { return part.Rest() })
+	woken, listed := parts[:answer.Woken], parts[answer.Woken:]
+	h.wakeCursor = answer.WakeCursor
+	h.lines.subscriber.prompt(woken)
+	h.repair.noteAnswer(h.stamp, answer, h.lines.subscriber.unknown(listed))
+	if !answer.Intact {
+		h.beginRecheck()
+	}
+	if !h.repair.isDone() {
+		answer.DueIn = 0
+	}
 	h.beatWithin(max(answer.DueIn, time.Millisecond))
 	if answer.Grace != 0 {
 		h.resume(answer.Grace)
 	} else {
 		h.continueRecheck()
-	}
-}
-
-// noteSince has every waiter ask again if this process may have lapsed, as some will have lost their places.
-func (h *heartbeat) noteSince(since int64) {
-	lapsed := since != h.since
-	if h.since == 0 {
-		lapsed = time.Since(h.began) >= processLife
-	}
-	h.since = since
-	if lapsed {
-		all := &h.lines.heartbeats
-		all.mu.Lock()
-		defer all.mu.Unlock()
-		h.recheck = true
-		h.advance(time.Now())
 	}
 }
 
@@ -243,6 +266,16 @@ func (h *heartbeat) isSettled() bool {
 		}
 	}
 	return true
+}
+
+// beginRecheck has every waiter ask again, as any of them may have lost its place or its wake-up.
+func (h *heartbeat) beginRecheck() {
+	all := &h.lines.heartbeats
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	byArrival := func(a, b string) int { return cmp.Compare(h.waiters[a].order, h.waiters[b].order) }
+	h.toRecheck = slices.SortedFunc(maps.Keys(h.waiters), byArrival)
+	h.chunk = 1
 }
 
 // continueRecheck prompts a chunk at a time, so that the crowd does not get ahead of a waiter whose turn comes.

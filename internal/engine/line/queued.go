@@ -24,11 +24,15 @@ const (
 	leaveSpacing = 200 * time.Microsecond
 )
 
-// RefreshInterval is how often one of a crowd takes a step for itself, though a heartbeat keeps it alive.
-// That moves the deadline which the first release goes by, and repairs whatever a failover has lost.
-// It grows with the crowd that a caller joins, so the rate of such steps grows only as the crowd's logarithm.
-func RefreshInterval(crowd int) time.Duration {
-	return max(20*time.Second, time.Duration(crowd)*10*time.Millisecond)
+// pollTimer returns a channel that says when to poll, or nil for a waiter that need only wait to be woken.
+func (w *wait) pollTimer(place corescript.QueuedView) <-chan time.Time {
+	switch {
+	case place.MustPoll:
+		return time.After(duplicateInterval)
+	case w.OnPosition != nil:
+		return time.After(positionInterval + time.Duration(w.crowd)*positionSpacing)
+	}
+	return nil
 }
 
 // stayInLine takes a "queued" reply, and waits until there is another kind.
@@ -38,42 +42,29 @@ func (w *wait) stayInLine(reply codec.Reply) (codec.Reply, error) {
 	if w.heartbeat == nil {
 		w.heartbeat = w.lines.heartbeats.join(w.scope, w.ID, w.mailbox, w.place.Asked)
 	}
-	// After joining, so that this waiter is among those that ask again once the subscription has begun.
+	// After joining, so that this scope is among those whose wake-ups are fetched once the subscription has begun.
 	w.lines.subscriber.start()
 	ctx := w.begin()
-	interval := RefreshInterval(w.crowd)
-	if w.OnPosition != nil {
-		interval = positionInterval + time.Duration(w.crowd)*positionSpacing
-	}
-	timer := time.NewTimer(interval)
-	defer timer.Stop()
 
 	for {
 		place := corescript.ReadQueuedView(reply.Part())
-		w.place.Deadline = place.Deadline
+		w.heartbeat.notePlace(w.ID, place)
+		w.place.Mark = place.Mark
 		w.number = place.Number
 		w.mailbox.unsettled.Store(len(w.mailbox.messages) > 0)
-		// The place may have lapsed since so old a reply, and the heartbeat that noticed may have come before it.
-		if time.Since(w.place.Asked) > processLife/2 {
-			w.mailbox.put(codec.Fields{})
-		}
 		if place.DueIn > 0 && place.DueIn < beatInterval {
 			w.heartbeat.beatWithin(place.DueIn)
-		}
-		if place.MustPoll {
-			interval = duplicateInterval
 		}
 		if w.OnPosition != nil && ctx.Err() == nil {
 			w.OnPosition(place.Position)
 		}
-		timer.Reset(interval)
 
 		select {
 		case message := <-w.mailbox.messages:
 			if w.Served != nil && w.Served(w.place, message) {
 				return codec.Reply{}, nil
 			}
-		case <-timer.C:
+		case <-w.pollTimer(place):
 		case <-ctx.Done():
 		case <-w.lines.link.Closing().Done():
 		}

@@ -131,7 +131,7 @@ func (s *subscriber) receive(ctx context.Context) {
 			s.deliver(received.Payload)
 		case *redis.Subscription:
 			// Whatever was published before this moment is lost.
-			s.lines.heartbeats.recheckAll()
+			s.lines.heartbeats.beatNow()
 		}
 	}
 }
@@ -159,6 +159,14 @@ func (s *subscriber) prompt(ids []string) (prompted []string) {
 		}
 	}
 	return prompted
+}
+
+// unknown removes the handles of the waiters that are still here. A caller has its mailbox from before its first
+// step until after its last, so the rest have gone for good.
+func (s *subscriber) unknown(handles []string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(handles, func(handle string) bool { return s.mailboxes[idIn(handle)] != nil })
 }
 
 // unsettled removes the ids of the waiters that have gone, or have acted on their messages.

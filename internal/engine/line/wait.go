@@ -33,7 +33,7 @@ var errTooManyWaiters = fault.New(fault.Overloaded, "%d calls of this process ar
 // Ask is what changes from one of a waiter's steps to the next.
 type Ask struct {
 	Phase string
-	// Wait is the time until the waiter leaves or, unless it is durable, asks again. Zero means not to queue.
+	// Wait is the time until the waiter leaves. Zero means not to queue.
 	Wait time.Duration
 	// Number is that of its latest place, under which it rejoins if it has lost that place.
 	Number string
@@ -48,8 +48,6 @@ type Waiter struct {
 	// MaxWait bounds the wait, as does the context. Zero means not to queue. If either
 	// sets a deadline short of [check.MaxWait], the call waits out an outage until then.
 	MaxWait time.Duration
-	// Durable marks a place that lasts for the whole wait, even if this process dies.
-	Durable bool
 	// TTL, if set, is that of the lease which the step grants. A poll renews it.
 	TTL  time.Duration
 	Step func(Ask) codec.Step
@@ -65,8 +63,9 @@ type Waiter struct {
 type Place struct {
 	// Asked is when its step was sent.
 	Asked time.Time
-	// Deadline is the stored one, or empty if a later step may have moved that.
-	Deadline string
+	// Mark tells the messages about this place from those about an earlier one. It is empty once a later step
+	// has been sent.
+	Mark string
 }
 
 // Await runs a step until it is no longer queued. It also returns when the
@@ -178,10 +177,7 @@ func (w *wait) sentAway() error {
 
 // request builds the waiter's step for a phase, given the time left to wait.
 func (w *wait) request(phase string, left time.Duration) batch.Request {
-	if !w.Durable {
-		left = min(left, RefreshInterval(w.crowd))
-	}
-	w.place.Deadline = "" // this step may move it, whether or not we hear so
+	w.place.Mark = "" // this step may change the place, whether or not we hear so
 	step := w.Step(Ask{Phase: phase, Wait: left, Number: w.number, Stale: w.stale})
 	return batch.Request{Step: step, HasPlace: phase != Arrive}
 }

@@ -40,23 +40,17 @@ func TestAWaiterWhoseMessageIsLostGetsItFromTheHeartbeat(t *testing.T) {
 	f := newFixture(t)
 	f.Proxy.Mute.Store(true)
 	require.NoError(t, f.TryLock("holder"))
-	// With a crowd this large it would be minutes before the waiter asked for itself.
-	defer f.Lines.FeignCrowd(100_000)()
 	calls := f.Record()
 	waiter := f.StartAwait(t.Context(), enginetest.LockWaiter("waiter", time.Hour))
-	// One poll follows the subscription. The heartbeat after it shows that it has been answered.
-	redistest.Eventually(t, "the first poll", func() bool {
-		all := calls.All()
-		polled := slices.IndexFunc(all, func(c enginetest.Command) bool { return slices.Contains(c, engine.Poll) })
-		return polled >= 0 && len(all) > polled+2
-	})
+	// The first may come early, as the subscription begins.
+	redistest.Eventually(t, "two heartbeats", func() bool { return countWord(calls.All(), "beat") >= 2 })
 	f.Do(f.Locks, enginetest.ReleaseStep("holder"))
 
 	require.NoError(t, waiter.Wait())
 	assert.Equal(t, codec.OK, waiter.Reply.Kind)
 }
 
-func TestALostSubscriptionIsReplacedAndItsWaitersAskAgain(t *testing.T) {
+func TestALostSubscriptionIsReplaced(t *testing.T) {
 	f := newFixture(t)
 	require.NoError(t, f.TryLock("holder"))
 	require.Zero(t, f.Proxy.Subscriptions.Load(), "nobody has waited yet")
@@ -67,12 +61,14 @@ func TestALostSubscriptionIsReplacedAndItsWaitersAskAgain(t *testing.T) {
 		messages <- text
 		return text != ""
 	}
-	waiter := f.joinLine(t.Context(), w)
-	require.Empty(t, enginetest.Receive(t, "the first subscription", messages))
+	waiter := f.StartAwait(t.Context(), w)
+	channel := enginetest.Prefix + ":wake:" + f.Engine.ID()
+	isSubscribed := func() bool { return f.Redis.Client.PubSubNumSub(t.Context(), channel).Val()[channel] == 1 }
+	redistest.Eventually(t, "the first subscription", isSubscribed)
 
 	f.Redis.Do("client", "kill", "type", "pubsub")
-	require.Empty(t, enginetest.Receive(t, "the second subscription", messages))
-	f.Redis.Do("publish", enginetest.Prefix+":wake:"+f.Engine.ID(),
+	redistest.Eventually(t, "the second subscription", isSubscribed)
+	f.Redis.Do("publish", channel,
 		"stranger"+codec.FieldSeparator+"theirs"+codec.PartSeparator+"waiter"+codec.FieldSeparator+"yours")
 	assert.Equal(t, "yours", enginetest.Receive(t, "the message", messages))
 	require.NoError(t, waiter.Wait())
@@ -137,7 +133,7 @@ func TestARefusedPollEndsAWait(t *testing.T) {
 		}
 		return sent
 	})
-	waiter := f.StartAwait(t.Context(), enginetest.LockWaiter("waiter", 5*time.Second))
+	waiter := f.joinLine(t.Context(), enginetest.LockWaiter("waiter", time.Minute))
 	assert.ErrorIs(t, waiter.Wait(), fault.Unavailable)
 }
 
@@ -200,7 +196,7 @@ func TestAWaiterWhosePlaceLapsedBeforeItHeardOfItAsksAgain(t *testing.T) {
 	defer cancel()
 	calls := f.Record()
 	first := f.joinLine(ctx, enginetest.LockWaiter("first", time.Hour))
-	redistest.Eventually(t, "the subscription", func() bool { return countWord(calls.All(), engine.Poll) > 0 })
+	redistest.Eventually(t, "its place to be checked", func() bool { return countWord(calls.All(), "beat") > 1 })
 	f.Proxy.Inject(func(call []byte) redistest.Fault {
 		if redistest.HasStep(call, engine.Arrive) {
 			return redistest.DropReply
@@ -210,10 +206,9 @@ func TestAWaiterWhosePlaceLapsedBeforeItHeardOfItAsksAgain(t *testing.T) {
 	noticed, begun := f.NoticingWait()
 	late := noticed.StartAwait(t.Context(), enginetest.LockWaiter("late", time.Hour))
 	enginetest.Receive(t, "the wait", begun)
-	// Its place goes, as it would if its process had lapsed. No heartbeat tells it so.
+	// Its place goes, as it would if its process had lapsed. No message tells it so.
 	for _, secret := range []string{"first", "late"} {
-		_, err := other.Locks.Do(t.Context(), enginetest.AcquireStep(engine.Abandon, secret, 0))
-		require.ErrorIs(t, err, fault.Busy)
+		other.Do(other.Locks, enginetest.AcquireStep(engine.Abandon, secret, 0))
 	}
 	other.Do(other.Locks, enginetest.ReleaseStep("holder"))
 	f.Proxy.Inject(nil)

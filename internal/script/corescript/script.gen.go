@@ -43,9 +43,13 @@ func (v Remember) Step() codec.Step {
 
 // Beat holds the arguments of lua/core/steps/beat.lua.
 type Beat struct {
-	Stamp  int64
-	Cursor string
-	Active bool
+	Stamp         int64
+	PreviousStamp int64
+	WakeCursor    string
+	Active        bool
+	Placed        string
+	Departed      string
+	ListCursor    string
 }
 
 // Step encodes the call.
@@ -54,8 +58,12 @@ func (v Beat) Step() codec.Step {
 		Name: "beat",
 		Args: []string{
 			codec.Int(v.Stamp),
-			v.Cursor,
+			codec.Int(v.PreviousStamp),
+			v.WakeCursor,
 			codec.Bool(v.Active),
+			v.Placed,
+			v.Departed,
+			v.ListCursor,
 		},
 	}
 }
@@ -91,7 +99,8 @@ func (v Tick) Step() codec.Step {
 type QueuedView struct {
 	Position int64
 	Number   string
-	Deadline string
+	Mark     string
+	Key      string
 	DueIn    time.Duration
 	MustPoll bool
 }
@@ -100,7 +109,8 @@ type QueuedView struct {
 func ReadQueuedView(f codec.Fields) (v QueuedView) {
 	v.Position = f.Int()
 	v.Number = f.Text()
-	v.Deadline = f.Text()
+	v.Mark = f.Text()
+	v.Key = f.Text()
 	v.DueIn = f.Duration()
 	v.MustPoll = f.Bool()
 	return v
@@ -127,17 +137,25 @@ func ReadChangesView(f codec.Fields) (v ChangesView) {
 
 // BeatView is the answer to a heartbeat.
 type BeatView struct {
-	Since  int64
-	Grace  int64
-	DueIn  time.Duration
-	Cursor string
+	Intact          bool
+	Grace           int64
+	DueIn           time.Duration
+	PlacedChecked   int64
+	DepartedChecked int64
+	Woken           int64
+	WakeCursor      string
+	ListCursor      string
 }
 
 // ReadBeatView reads a BeatView.
 func ReadBeatView(f codec.Fields) (v BeatView) {
-	v.Since = f.Int()
+	v.Intact = f.Bool()
 	v.Grace = f.Int()
 	v.DueIn = f.Duration()
-	v.Cursor = f.Text()
+	v.PlacedChecked = f.Int()
+	v.DepartedChecked = f.Int()
+	v.Woken = f.Int()
+	v.WakeCursor = f.Text()
+	v.ListCursor = f.Text()
 	return v
 }

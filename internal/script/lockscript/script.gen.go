@@ -139,9 +139,8 @@ func (v Renew) Step() codec.Step {
 // Join holds the arguments of lua/lock/steps/join.lua.
 type Join struct {
 	Secret  string
-	Bundle  string
-	Joins   int64
-	Horizon time.Duration
+	Bundle  int64
+	Changes int64
 }
 
 // Step encodes the call.
@@ -151,18 +150,17 @@ func (v Join) Step() codec.Step {
 		Urgent: true,
 		Args: []string{
 			v.Secret,
-			v.Bundle,
-			codec.Int(v.Joins),
-			codec.Duration(v.Horizon),
+			codec.Int(v.Bundle),
+			codec.Int(v.Changes),
 		},
 	}
 }
 
 // Prolong holds the arguments of lua/lock/steps/prolong.lua.
 type Prolong struct {
-	Bundle string
-	Joins  int64
-	TTL    time.Duration
+	Bundle  int64
+	Changes int64
+	TTL     time.Duration
 }
 
 // Step encodes the call.
@@ -171,8 +169,8 @@ func (v Prolong) Step() codec.Step {
 		Name:   "prolong",
 		Urgent: true,
 		Args: []string{
-			v.Bundle,
-			codec.Int(v.Joins),
+			codec.Int(v.Bundle),
+			codec.Int(v.Changes),
 			codec.Duration(v.TTL),
 		},
 	}
@@ -378,16 +376,12 @@ func ReadLeaseView(f codec.Fields) (v LeaseView) {
 
 // GrantedView is the message to a waiter that holds all its keys, for its ttl.
 type GrantedView struct {
-	Kind     string
-	Deadline string
-	Tokens   []string
-	Stamp    int64
+	Tokens []string
+	Stamp  int64
 }
 
 // ReadGrantedView reads a GrantedView.
 func ReadGrantedView(f codec.Fields) (v GrantedView) {
-	v.Kind = f.Text()
-	v.Deadline = f.Text()
 	v.Tokens = f.List()
 	v.Stamp = f.Int()
 	return v

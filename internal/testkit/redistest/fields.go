@@ -10,7 +10,7 @@ import (
 // had waiters and how far its lines have come. Those outlast the last waiter.
 func (s *Server) DataFields(mainKey string) []string {
 	return slices.DeleteFunc(s.Client.HKeys(s.t.Context(), mainKey).Val(), func(field string) bool {
-		return field == "Roll" || field == "Ends" || strings.HasPrefix(field, "W")
+		return field == "Liveness" || field == "Ends" || strings.HasPrefix(field, "W")
 	})
 }
 

@@ -39,9 +39,9 @@ local function runOneByOne(attempt, program, calls, room)
     housekeeping = function() require('core.batch.expiry').sweep() end,
     serveWaiters = function() end,
   }
-  for _, chores in ipairs({ program, sweepOnly }) do
+  for _, candidate in ipairs({ program, sweepOnly }) do
     unload(false)
-    if pcall(attempt, chores, {}, true, room) then
+    if pcall(attempt, candidate, {}, true, room) then
       require('core.store.buffer').send()
       break
     end

@@ -2,8 +2,9 @@
 --   steps         its generated table of steps
 --   housekeeping  which runs before the calls, and clears away what has fallen due
 --   serveWaiters  which runs after the calls and hands on what they have freed
---   duties        see core/waiting/maintenance.lua
--- Those three must require their modules inside themselves, as each attempt loads its own: see core/batch/isolation.lua.
+--   maintenance   see core/waiting/maintenance.lua
+-- Those three must require their modules inside themselves, as each attempt loads its own:
+-- see core/batch/isolation.lua.
 --
 -- A step's module has 'run', which takes a call's arguments and the program, and returns the reply. It may have:
 --   prefetch  takes the same arguments before any step runs, and says which fields it will want

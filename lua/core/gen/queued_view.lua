@@ -1,8 +1,8 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- The queued view: a waiter's place.
 
-local function encode(position, number, deadline, dueIn, mustPoll)
-  return 'queued\029' .. position .. '\031' .. number .. '\031' .. deadline .. '\031' .. dueIn ..
+local function encode(position, number, mark, key, dueIn, mustPoll)
+  return 'queued\029' .. position .. '\031' .. number .. '\031' .. mark .. '\031' .. key .. '\031' .. dueIn ..
     '\031' .. mustPoll
 end
 

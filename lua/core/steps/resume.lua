@@ -4,12 +4,12 @@
 -- Replies    ok
 
 local context = require 'core.store.context'
+local liveness = require 'core.waiting.liveness'
 local presence = require 'core.waiting.presence'
-local roll = require 'core.waiting.liveness'
 
 local function run(args)
   local process = presence.find(context.channel)
-  if process and args.grace == roll().graceFrom then presence.resume(process) end
+  if process and args.grace == liveness.get().graceFrom then presence.resume(process) end
   return 'ok'
 end
 

@@ -23,6 +23,6 @@ return {
   HEARTBEAT = 2500,
   -- If no process has sent one for this long, Redis may have been out of reach: see core/waiting/liveness.lua.
   SILENCE = 1250,
-  -- How long a waiter's record outlasts the time at which it is due to ask again. It covers an outage.
+  -- How long a waiter's record outlasts its wait, so that its caller can leave. It covers an outage.
   LEEWAY = 40000,
 }

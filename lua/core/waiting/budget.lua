@@ -4,9 +4,9 @@
 
 local left = 256
 
--- How much more this script may do with large records, at about 4 ms for it all. The unit is one key of a
--- lease. A call's weight cannot say that: the id of a hold does not tell its keys, a release does not know
--- its heirs', and a revocation does not know in how many campaigns its user has coupons.
+-- How much more this script may do with large records, at about 4 ms for it all. The unit is one item of
+-- such a record, at about 4 microseconds. A call's weight cannot say that, as its arguments do not tell the
+-- size of the records that it will meet.
 local effortLeft = 1024
 
 local budget = {
@@ -14,8 +14,8 @@ local budget = {
   behind = false,
   -- The sweep sets this when it does.
   unswept = false,
-  -- How many more units of reservations it may lapse, offer or free: see coupon/reservation/settlement.lua.
-  tending = 128,
+  -- How many more units of its own overdue work the program may settle, beside serving waiters.
+  settling = 128,
 }
 
 function budget.remains()

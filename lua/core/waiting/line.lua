@@ -1,5 +1,6 @@
 -- First-in, first-out lines in the main hash. 'l<name>' is a line's record, and
--- 'l<name> FIELD <position>' is a slot with a waiter's id. A waiter that leaves leaves a hole.
+-- 'l<name> FIELD <position>' is a slot with a waiter's id. A waiter that leaves makes a hole.
+-- The waiter itself is the expiring field 'w<id>', in a layout of its program's.
 --
 -- 'Ends' is the highest position that an emptied line has reached. A new line starts there, so
 -- that a position is never given twice, and a waiter that has lost its place can have it back.
@@ -17,17 +18,22 @@ local LOOK_AHEAD = 64
 local HOLE_COST = 1 / 8
 -- How far ahead of a line's head a waiter may rejoin. The holes between have to be walked again.
 local MAX_GAP = 65536
+local SLOT_PATTERN = '^l(.*)' .. FIELD .. '(%-?%d+)$'
 
 local lines = records.new(main, 'l', codec, function(line) return line.length == 0 end)
 
+-- What the fields of each line's slots start with.
+local slotPrefixes = {}
+
+-- Returns a line, which may be empty.
 local function named(name)
   local line = records.find(lines, name) or records.add(lines, name)
-  line.slotPrefix = line.slotPrefix or 'l' .. name .. FIELD
+  slotPrefixes[line] = slotPrefixes[line] or 'l' .. name .. FIELD
   return line
 end
 
 local function slot(line, position)
-  return line.slotPrefix .. text.digits(position)
+  return slotPrefixes[line] .. text.digits(position)
 end
 
 local function occupy(line, position, id)
@@ -38,13 +44,13 @@ local function occupy(line, position, id)
   return position
 end
 
-local function ends()
+local function highestEnd()
   return tonumber(hash.get(main, 'Ends') or 0) or 0
 end
 
 local function startIfEmpty(line)
   if line.length > 0 then return end
-  line.head = ends()
+  line.head = highestEnd()
   line.tail = line.head
 end
 
@@ -55,8 +61,8 @@ local function join(line, id)
   return occupy(line, line.tail - 1, id)
 end
 
--- Reports whether a waiter can have a position that it once had. The first release starts a line
--- at 0, so the position may be another's by now.
+-- Reports whether a waiter can have a position that it once had. If a failover has lost its place,
+-- the position may be another's by now.
 local function canRejoin(line, position)
   startIfEmpty(line)
   return position < line.tail and line.head - position <= MAX_GAP and not hash.get(main, slot(line, position))
@@ -74,7 +80,7 @@ end
 
 -- Returns the line's name and the position if a field is a slot, and otherwise nil.
 local function readSlot(field)
-  local name, position = string.match(field, '^l(.*)' .. FIELD .. '(%-?%d+)$')
+  local name, position = string.match(field, SLOT_PATTERN)
   return name, position and tonumber(position)
 end
 
@@ -85,7 +91,7 @@ local function vacate(line, position)
   waiter_count.add(-1)
   if line.length == 0 then
     line.head = line.tail
-    if line.tail > ends() then hash.put(main, 'Ends', text.digits(line.tail)) end
+    if line.tail > highestEnd() then hash.put(main, 'Ends', text.digits(line.tail)) end
   elseif position == line.head then
     line.head = position + 1
   end
@@ -111,6 +117,8 @@ local function front(line)
 end
 
 return {
+  -- The pattern of the main hash's fields that hold lines and slots.
+  FIELDS = 'l*',
   named = named,
   join = join,
   canRejoin = canRejoin,

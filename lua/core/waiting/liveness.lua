@@ -1,4 +1,4 @@
--- Returns the record 'Roll' of the main hash: what the scope knows of its processes as a whole.
+-- What a scope knows of its processes as a whole: the record 'Liveness' of the main hash.
 --
 -- Redis cannot tell its own outage from the death of every process that had waiters. So after such
 -- a silence they all get a grace, in which none lapses and none of their waiters is served. The grace
@@ -17,38 +17,48 @@ local CONFIRMED_GRACE = 6000
 -- An outage of 30 s, and the time to notice that it has ended.
 local LONGEST_SILENCE = 40000
 
-local function isEmpty(roll)
-  return roll.active <= 0 and roll.cursor == ''
+local function isEmpty(state)
+  return state.activeProcesses <= 0 and state.scanCursor == ''
 end
 
-local stored = records.new(main, '', records.forgiving(require 'core.gen.roll_record'), isEmpty)
+local stored = records.new(main, '', records.forgiving(require 'core.gen.liveness_record'), isEmpty)
 
-local function beginGrace(roll, silence)
-  roll.silentFrom = roll.heardAt
-  roll.graceFrom = context.now
-  roll.graceUntil = context.now + math.min(silence + GRACE_PAST_SILENCE, context.HEARTBEAT)
-  roll.confirmed = false
-  roll.awaited = roll.active
-  roll.graced = true
-  roll.changed = true
+local function beginGrace(state, silence)
+  state.silentFrom = state.heardAt
+  state.graceFrom = context.now
+  state.graceUntil = context.now + math.min(silence + GRACE_PAST_SILENCE, context.HEARTBEAT)
+  state.outageConfirmed = false
+  state.awaitedProcesses = state.activeProcesses
+  state.hadGrace = true
+  state.changed = true
 end
 
--- Besides its fields the record has 'confirmedUntil', and 'pausedUntil': whichever end of the grace comes next.
+-- Returns when the latest grace ends if its silence proves to have been an outage.
+local function confirmedGraceUntil(state)
+  return state.graceFrom + CONFIRMED_GRACE
+end
+
+-- Returns whichever end of the latest grace comes next.
+local function pausedUntil(state)
+  if state.outageConfirmed and state.graceUntil <= context.now then return confirmedGraceUntil(state) end
+  return state.graceUntil
+end
+
 local function load()
-  local roll = records.find(stored, 'Roll') or records.add(stored, 'Roll')
-  local silence = context.now - roll.heardAt
-  if roll.active > 0 and not roll.graced and silence > context.SILENCE and silence <= LONGEST_SILENCE then
-    beginGrace(roll, silence)
+  local state = records.find(stored, 'Liveness') or records.add(stored, 'Liveness')
+  local silence = context.now - state.heardAt
+  local mayBeOutage = silence > context.SILENCE and silence <= LONGEST_SILENCE
+  if mayBeOutage and state.activeProcesses > 0 and not state.hadGrace then beginGrace(state, silence) end
+  if state.awaitedProcesses > 0 and pausedUntil(state) <= context.now then
+    state.awaitedProcesses = 0
+    state.changed = true
   end
-  roll.confirmedUntil = roll.graceFrom + CONFIRMED_GRACE
-  roll.pausedUntil = roll.confirmed and roll.graceUntil <= context.now and roll.confirmedUntil or roll.graceUntil
-  if roll.awaited > 0 and roll.pausedUntil <= context.now then
-    roll.awaited = 0
-    roll.changed = true
-  end
-  return roll
+  return state
 end
 
-return function()
-  return stored.byId.Roll or load()
+-- Returns the record. A grace that is due to begin or end has done so.
+local function get()
+  return stored.byId.Liveness or load()
 end
+
+return { get = get, pausedUntil = pausedUntil, confirmedGraceUntil = confirmedGraceUntil }

@@ -1,55 +1,64 @@
--- What a heartbeat or a tick does for a scope: it fires the timers that are due, and carries on the patrol.
+-- What a heartbeat or a tick does for a scope: it fires the timers that are due, and carries on the orphan scan.
 --
--- It takes the program, whose 'duties' returns a module with:
---   fire     takes the letter and the name of a timer's subject
---   visit    takes a field that the patrol has come to, and its value
---   nextDue  returns when its housekeeping will next have something to do
--- It returns when there will next be something to do, or infinity.
+-- A program's 'maintenance' returns a module with these, and with what core/waiting/repair.lua needs:
+--   fireTimer(letter, name)      does what is due for a timer's subject
+--   WAITER_FIELDS                the pattern of the main hash's fields that lead to waiters
+--   clearIfLapsed(field, value)  removes the waiter that such a field leads to, if it has lapsed
+--   nextDue()                    returns when the program's housekeeping will next have something to do
 
 local budget = require 'core.waiting.budget'
 local context = require 'core.store.context'
-local patrol = require 'core.waiting.orphan_scan'
+local liveness = require 'core.waiting.liveness'
+local orphan_scan = require 'core.waiting.orphan_scan'
 local presence = require 'core.waiting.presence'
-local roll = require 'core.waiting.liveness'
 local text = require 'core.store.text'
 local timers = require 'core.waiting.timers'
 
 local MAX_TIMERS = 128
 
-local function checkProcess(channel)
+local function removeProcessIfLapsed(channel)
   local process = presence.find(channel)
   if not process then return end
   local deadline = presence.deadlineOf(channel)
   if deadline > context.now then
-    timers.set('W' .. channel, deadline)
+    timers.set(presence.TIMER .. channel, deadline)
     return
   end
-  if process.active then patrol.request() end
+  if presence.mayHaveWaiters(process) then orphan_scan.request() end
   presence.remove(channel, process)
   require('core.waiting.wakes').forget(channel)
 end
 
-local function fireAll(subjects, duties)
-  for _, subject in ipairs(subjects) do
+local function fireTimers(maintenance, from, to)
+  for _, subject in ipairs(timers.take(from, to, MAX_TIMERS)) do
     local letter, name = string.sub(subject, 1, 1), string.sub(subject, 2)
-    if letter == 'W' then
-      checkProcess(name)
+    if letter == presence.TIMER then
+      removeProcessIfLapsed(name)
     else
-      duties.fire(letter, name)
+      maintenance.fireTimer(letter, name)
     end
   end
 end
 
-return function(program)
-  local duties = program.duties()
-  fireAll(timers.take('-inf', context.nowText, MAX_TIMERS), duties)
-  -- If a grace has ended early, the lines that were paused until its end can move.
-  for _, at in ipairs(roll().awaited == 0 and { roll().graceUntil, roll().confirmedUntil } or {}) do
-    if at > context.now then fireAll(timers.take(text.digits(at), text.digits(at), MAX_TIMERS), duties) end
+-- If a grace has ended early, the lines that were paused until its end can move.
+local function firePausedTimers(maintenance)
+  local state = liveness.get()
+  if state.awaitedProcesses > 0 then return end
+  for _, graceEnd in ipairs({ state.graceUntil, liveness.confirmedGraceUntil(state) }) do
+    if graceEnd > context.now then fireTimers(maintenance, text.digits(graceEnd), text.digits(graceEnd)) end
   end
-  program.serveWaiters()
-  local patrolling = patrol.advance(duties.visit)
-  program.serveWaiters()
-  if patrolling or budget.behind then return context.now end
-  return math.min(timers.next(), duties.nextDue())
 end
+
+-- Returns when there will next be something to do, or infinity.
+local function run(program)
+  local maintenance = program.maintenance()
+  fireTimers(maintenance, '-inf', context.nowText)
+  firePausedTimers(maintenance)
+  program.serveWaiters()
+  local isScanning = orphan_scan.advance(maintenance)
+  program.serveWaiters()
+  if isScanning or budget.behind then return context.now end
+  return math.min(timers.next(), maintenance.nextDue())
+end
+
+return { run = run }

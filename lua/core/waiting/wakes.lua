@@ -1,7 +1,8 @@
 -- Tells a process that one of its waiters has something to collect.
 --
--- A message can be lost. So the sorted set 'wakes' also has '<channel> FIELD <microseconds><id>'
--- for each, until a heartbeat has brought it to the process.
+-- A message can be lost. So the sorted set 'wakes' also has '<channel> FIELD <stamp><id>' for each, until a
+-- heartbeat has brought it to the process. The stamp is that of the process's latest heartbeat, so a new entry sorts
+-- after all that have been read. Redis's clock would not do, as a failover can set it back.
 
 local buffer = require 'core.store.buffer'
 local commit = require 'core.store.commit'
@@ -11,18 +12,21 @@ local presence = require 'core.waiting.presence'
 local text = require 'core.store.text'
 
 local PAGE = 512
-local MOMENT_DIGITS = 16
+-- The length that text.padded gives.
+local STAMP_DIGITS = 14
 
 local byChannel = {}
 
 local function publish()
-  local zadd, moment = { 'ZADD', keys.wakes }, FIELD .. text.digits(context.micros)
+  local zadd = { 'ZADD', keys.wakes }
   for channel, sent in pairs(byChannel) do
+    local process = presence.find(channel)
     -- Nothing would ever remove the entries of a process that is not present.
-    if presence.find(channel) then
+    if process then
+      local stem = channel .. FIELD .. text.padded(process.stamp)
       for _, id in ipairs(sent.ids) do
         zadd[#zadd + 1] = '0'
-        zadd[#zadd + 1] = channel .. moment .. id
+        zadd[#zadd + 1] = stem .. id
       end
     end
     buffer.add({ 'PUBLISH', channel, table.concat(sent.messages, PART) })
@@ -59,7 +63,7 @@ function wakes.read(cursor)
   local from, to = '(' .. stem .. cursor, '(' .. context.channel .. ' '
   local entries = redis.call('ZRANGEBYLEX', keys.wakes, from, to, 'LIMIT', '0', PAGE)
   local ids = {}
-  for i = 1, #entries do ids[i] = string.sub(entries[i], #stem + MOMENT_DIGITS + 1) end
+  for i = 1, #entries do ids[i] = string.sub(entries[i], #stem + STAMP_DIGITS + 1) end
   return ids, entries[1] and string.sub(entries[#entries], #stem + 1) or ''
 end
 

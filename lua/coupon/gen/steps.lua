@@ -295,9 +295,13 @@ local function readCall(at)
   if name == 'beat' then
     return name, {
       stamp = ARGV[at + 1],
-      cursor = ARGV[at + 2],
-      active = ARGV[at + 3] == '1',
-    }, at + 4
+      previousStamp = ARGV[at + 2],
+      wakeCursor = ARGV[at + 3],
+      active = ARGV[at + 4] == '1',
+      placed = ARGV[at + 5],
+      departed = ARGV[at + 6],
+      listCursor = ARGV[at + 7],
+    }, at + 8
   end
   if name == 'resume' then
     return name, {

@@ -1,5 +1,8 @@
 -- Holds on campaign locks: the expiring fields 'h<secret>'. A campaign is locked while its
 -- heldUntil is in the future, by the hold that has its token.
+--
+-- In memory, a hold is its record and three more fields: its 'secret', the 'campaigns' that it still locks, and
+-- 'broken' if one of its campaigns has been deleted, or has had another hold since.
 
 local campaigns = require 'coupon.campaign.campaigns'
 local codec = require 'coupon.gen.hold_record'
@@ -38,13 +41,13 @@ local function take(secret, list, ttl, deadline)
   return hold
 end
 
--- Returns a hold that has not been given up, though it may have lapsed; or nil. It is 'broken' if one
--- of its campaigns has been deleted, or has had another hold since.
+-- Returns a hold that has not been given up, though it may have lapsed; or nil.
 local function find(secret)
   local hold = expiring.find('h' .. secret, codec)
   if not hold then return nil end
   hold.secret = secret
   hold.campaigns = {}
+  hold.broken = false
   for _, gen in ipairs(hold.gens) do
     local campaign = campaigns.ofGen(gen)
     if campaign and campaign.token == hold.token then

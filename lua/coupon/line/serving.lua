@@ -11,10 +11,8 @@ local rules = require 'coupon.issuing.rules'
 local stock = require 'coupon.campaign.stock'
 local waiters = require 'coupon.line.waiters'
 
--- How often a line is looked at when nothing says that it will move: the first release sets no timers.
-local LONGEST_REST = 5000
--- The same, for a line whose first waiter is held up in another.
-local BLOCKED_REST = 250
+-- How often a line is looked at while its first waiter is held up in another, in ms.
+local BLOCKED_INTERVAL = 250
 
 -- The gens whose lines this batch has used, each with the time until which its line is paused, or 0.
 local watched = {}
@@ -43,16 +41,11 @@ local function campaignsIfLive(waiter)
 end
 
 -- Its caller may just have died, so until it is collected the hold lasts only as long as the waiter would have.
--- The waiter stays first in line meanwhile, so an outage cannot cost it its turn. Reports whether it has left.
+-- The waiter stays first in line meanwhile, so an outage cannot cost it its turn.
 local function handHold(waiter, list)
   holds.take(waiter.caller, list, waiter.ttl, waiters.deadlineOf(waiter))
-  if presence.pollsForItself(waiter) then
-    waiters.dismiss(waiter) -- the first release would not remove it on collecting
-    return true
-  end
   for _, gen in ipairs(waiter.gens) do watch(gen) end
   require('core.waiting.wakes').send(waiter.channel, waiter.caller)
-  return false
 end
 
 -- Settles the reservations of a request's campaigns. Returns the first that has too many left to answer it, or nil.
@@ -90,7 +83,10 @@ local function serveFirst(waiter, gen)
     if campaign.gen ~= gen and waiters.first(campaign.gen) ~= waiter then return false, campaign.gen end
   end
   if firstBehind(list, waiter) then return false end
-  if waiter.ttl > 0 then return handHold(waiter, list) end
+  if waiter.ttl > 0 then
+    handHold(waiter, list)
+    return false
+  end
   waiters.dismiss(waiter, serve(list, waiter))
   return true
 end
@@ -141,6 +137,12 @@ local function release(hold)
   advance(hold.gens)
 end
 
+-- Takes a waiter out of its lines without an outcome, and serves those behind it.
+local function remove(waiter)
+  waiters.remove(waiter)
+  advance(waiter.gens)
+end
+
 local function clearIfLapsed(gen, position, id)
   local waiter = waiters.inSlot(gen, position, id)
   if not waiter then return end
@@ -148,11 +150,12 @@ local function clearIfLapsed(gen, position, id)
   if pcall(campaignsOf, waiter) and not campaignsIfLive(waiter) then advance(waiter.gens) end
 end
 
+-- Returns when a campaign's line may next be able to move.
 local function nextLook(campaign, pausedUntil)
-  if campaign.heldUntil > context.now then return math.min(campaign.heldUntil, context.now + LONGEST_REST) end
+  if campaign.heldUntil > context.now then return campaign.heldUntil end
   if pausedUntil > 0 then return pausedUntil end
   if stock.isDue(campaign, context.now) then return context.now end
-  return budget.remains() and context.now + BLOCKED_REST or context.now
+  return budget.remains() and context.now + BLOCKED_INTERVAL or context.now
 end
 
 -- Sets the timer of each line that the batch has used and not emptied. The reaper empties a deleted campaign's.
@@ -172,6 +175,7 @@ return {
   advance = advance,
   catchUp = catchUp,
   release = release,
+  remove = remove,
   clearIfLapsed = clearIfLapsed,
   setTimers = setTimers,
 }

@@ -1,8 +1,8 @@
 -- Requests that wait for campaigns. One stands in the lines of all its campaigns at once, and is
 -- served when it heads them all. The oldest always does, so requests cannot block each other.
 --
--- A waiter is the expiring field 'w<id>'. The id is its receipt if it has one, so that a retry
--- finds it. A waiter with a ttl wants a hold, and lapses with its process. One without wants
+-- A waiter is the expiring field 'w<id>', where the id is that of its request: see coupon/line/requests.lua.
+-- A waiter with a ttl wants a hold, and lapses with its process. One without wants
 -- coupons, and stays until its deadline. Its outcome waits for its caller in 'o<caller>'.
 
 local budget = require 'core.waiting.budget'
@@ -19,7 +19,8 @@ local wakes = require 'core.waiting.wakes'
 local OUTCOME_LIFE = 120000
 local STALE_SLOT_COST = 1 / 4
 
-local byId = {}
+-- The waiters that the batch has read, and the id of each.
+local byId, idOf = {}, {}
 
 local waiters = {}
 
@@ -43,14 +44,18 @@ function waiters.find(id)
   if byId[id] then return byId[id] end
   local waiter = expiring.find('w' .. id, codec)
   if not waiter then return nil end
-  waiter.id = id
   byId[id] = waiter
+  idOf[waiter] = id
   return waiter
 end
 
+function waiters.want(id)
+  expiring.want('w' .. id)
+end
+
 function waiters.save(waiter)
-  byId[waiter.id] = nil
-  expiring.put('w' .. waiter.id, codec.encode(waiter), waiter.deadline + OUTCOME_LIFE)
+  byId[idOf[waiter]] = nil
+  expiring.put('w' .. idOf[waiter], codec.encode(waiter), waiter.deadline + OUTCOME_LIFE)
 end
 
 -- Returns when a waiter lapses.
@@ -95,19 +100,41 @@ local function canRejoin(list, positions)
   return true
 end
 
--- Puts a waiter in each campaign's line, where its number says or else at the back, and stores it.
-function waiters.add(waiter, list)
-  local earlier = waiters.positionsIn(waiter.number, list)
+local function newWaiter(request, deadline, waves)
+  return {
+    caller = request.caller,
+    channel = context.channel,
+    names = request.names,
+    user = request.user,
+    receipt = request.receipt,
+    codes = request.codes,
+    gens = {},
+    positions = {},
+    ttl = request.ttl,
+    deadline = deadline,
+    waves = waves,
+    purpose = request.purpose,
+    subject = request.subject,
+    reserveFor = request.reserveFor,
+    waitlist = request.waitlist,
+    byShopper = request.byShopper,
+  }
+end
+
+-- Puts a request in each campaign's line, where its number says or else at the back. Returns the stored waiter.
+function waiters.add(request, list, deadline, waves)
+  local waiter, id = newWaiter(request, deadline, waves), request.id
+  idOf[waiter] = id
+  local earlier = waiters.positionsIn(request.number, list)
   local rejoins = earlier and canRejoin(list, earlier)
-  waiter.gens = {}
-  waiter.positions = {}
   for i, campaign in ipairs(list) do
     local campaignLine = line.named(campaign.gen)
-    local position = rejoins and line.rejoin(campaignLine, waiter.id, earlier[i]) or line.join(campaignLine, waiter.id)
+    local position = rejoins and line.rejoin(campaignLine, id, earlier[i]) or line.join(campaignLine, id)
     waiter.gens[i] = campaign.gen
     waiter.positions[i] = text.digits(position)
   end
   waiters.save(waiter)
+  return waiter
 end
 
 -- Returns a waiter's place in the line in which it is furthest back.
@@ -121,8 +148,8 @@ end
 
 function waiters.remove(waiter)
   for i, gen in ipairs(waiter.gens) do line.vacate(line.named(gen), tonumber(waiter.positions[i])) end
-  byId[waiter.id] = nil
-  expiring.drop('w' .. waiter.id)
+  byId[idOf[waiter]] = nil
+  expiring.drop('w' .. idOf[waiter])
 end
 
 -- Removes a waiter, leaves its outcome if it has one, and wakes its caller.
@@ -132,7 +159,7 @@ function waiters.dismiss(waiter, outcome)
     local sweepAt = context.now + OUTCOME_LIFE
     expiring.put('o' .. waiter.caller, outcome, sweepAt)
     -- Callers whose place was taken over find a refusal here. They find a grant by their receipt.
-    if waiter.takenOver and not reply.okParts(outcome) then expiring.put('o' .. waiter.id, outcome, sweepAt) end
+    if waiter.takenOver and not reply.okParts(outcome) then expiring.put('o' .. waiter.receipt, outcome, sweepAt) end
   end
   wakes.send(waiter.channel, waiter.caller)
   budget.spend(#waiter.gens)

@@ -32,14 +32,14 @@ local settlement = {}
 local scans, headSlots, wereDue = {}, {}, {}
 
 local function mayGoOn()
-  return budget.tending > 0 and not context.exhausted
+  return budget.settling > 0 and not context.exhausted
 end
 
 -- Returns a reservation, or nil if it is missing or damaged. Such a one is passed over, so that it holds up
 -- nobody else. Its units stay reserved, and the audit reports that.
 local function loadIntact(id)
   local intact, reservation = pcall(reservations.load, id)
-  budget.tending = budget.tending - (intact and reservation and #reservation.campaigns or 1)
+  budget.settling = budget.settling - (intact and reservation and #reservation.campaigns or 1)
   return intact and reservation or nil
 end
 
@@ -310,15 +310,15 @@ end
 -- The held reservations of them all come first, as those may have units of live campaigns.
 -- Reports whether the first may have more.
 function settlement.reap(gens)
-  local liveBudget, list = budget.tending, {}
-  budget.tending = REAPED_AT_ONCE
+  local liveBudget, list = budget.settling, {}
+  budget.settling = REAPED_AT_ONCE
   for i = 1, math.min(#gens, REAPED_AT_ONCE) do
     list[i] = { gen = gens[i] }
     reapHeld(list[i])
   end
   local more = true
   while more and mayGoOn() do more = reapFinished(list[1]) or reapWaiting(list[1]) end
-  budget.tending = liveBudget
+  budget.settling = liveBudget
   -- The last of its reservations has ended by now, and is kept for this long.
   require('coupon.reservation.tombstones').keepUntil(gens[1], now + transitions.KEPT_FOR)
   -- Redis does not show what this batch scheduled before the campaign was deleted.
@@ -327,10 +327,10 @@ end
 
 -- Frees the orphans that are old enough, likewise with a budget of its own.
 function settlement.freeOrphans()
-  local liveBudget = budget.tending
-  budget.tending = REAPED_AT_ONCE
+  local liveBudget = budget.settling
+  budget.settling = REAPED_AT_ONCE
   freeDue(transitions.orphans())
-  budget.tending = liveBudget
+  budget.settling = liveBudget
 end
 
 return settlement

@@ -2,8 +2,7 @@
 -- as pending, or finds those that an earlier attempt left pending.
 --
 -- Arguments  phase, names, wait, publicOnly, user, receipt and codes, as for issue;
---            secret, of the hold; ttl, of the hold; number, from an earlier reply, or ''.
---            Here wait is the ms until it leaves or asks again.
+--            secret, of the hold; ttl, of the hold; number, from an earlier reply, or ''
 -- Replies    ok, then the hold, then each coupon | replayed, then each coupon (done, or one is revoked)
 --            | queued | ok alone (abandoned) | the refusals of issue
 
@@ -12,11 +11,13 @@ local context = require 'core.store.context'
 local coupons = require 'coupon.issuing.coupons'
 local expiring = require 'core.store.expiring'
 local holds = require 'coupon.line.holds'
+local locking = require 'coupon.line.locking'
 local pending = require 'coupon.issuing.pending'
+local phases = require 'core.waiting.phases'
 local places = require 'coupon.line.places'
-local queueing = require 'coupon.line.queueing'
 local replay = require 'coupon.issuing.replay'
 local reply = require 'core.store.reply'
+local requests = require 'coupon.line.requests'
 local rules = require 'coupon.issuing.rules'
 local serving = require 'coupon.line.serving'
 local text = require 'core.store.text'
@@ -103,42 +104,78 @@ local function awaitsOthers(request, hold)
   return waiter ~= nil and waiter.caller == request.caller and waiter.names ~= request.names
 end
 
-local function run(args)
-  local forbidden = queueing.refusalIfForbidden(args)
-  if forbidden then return forbidden end
-  local request = places.requestOf(args, args.secret, args.ttl)
-  -- An earlier reply may have granted coupons and been lost. If the call ends now, its work never starts.
-  local granted = ownHold(args)
-  local isEnding = args.phase == 'abandon' or args.phase == 'leave'
-  if granted and (granted.broken or isEnding) then require('coupon.issuing.takeback').takeBack(granted) end
+-- Stands for the place of a caller that has its hold already, and has to ask again soon.
+local FIRST_IN_LINE = {}
 
-  local earlier, reused = replay.won(args.receipt, args.names)
-  if args.phase == 'abandon' or reused or earlier and not isUnfinished(earlier) then
-    places.giveUp(request)
-    if earlier then return reply.REPLAYED .. coupons.views(earlier) end
-    return reused or 'ok'
-  end
+local function enqueue(request, deadline, waiter, isArrival)
+  if waiter ~= FIRST_IN_LINE then return places.enqueue(request, deadline, waiter, isArrival) end
+  return { position = 1, number = request.number, dueIn = 1, mustPoll = true }
+end
 
-  if args.phase == 'leave' and earlier then
-    -- They may be this call's own, granted in a reply that was lost, so 'busy' could be untrue.
-    places.giveUp(request)
-    return reply.refuse('outcome_unknown', 'the coupons of this request are pending')
-  end
+local function replayCoupons(_, earlier)
+  return reply.REPLAYED .. coupons.views(earlier)
+end
 
-  request.repeats = earlier ~= nil
-  if earlier then request.names = table.concat(ofSurvivors(earlier, campaignNameOf), LIST) end
-  if awaitsOthers(request, granted) then places.giveUp(request) end
-  local hold, outcome = queueing.awaitHold(request, function(list) return queueing.admit(list, request, args) end)
-  if not hold then return outcome end
+-- Returns what a queue's 'take' does, for a caller that has its hold. 'unfinished' are an earlier attempt's coupons.
+local function grantUnder(hold, request, args, unfinished)
+  local isEmpty = #hold.keys == 0
   -- Very many reservations may have lapsed since the hold was handed over. The caller keeps it, and asks again.
-  local behind = #hold.keys == 0 and serving.firstBehind(hold.campaigns, request)
-  if behind and args.wait > 0 then return places.stayFirst(request) end
-  outcome = behind and rules.refuseBusy(behind) or #hold.keys == 0 and fill(hold, request, args.names)
+  local behind = isEmpty and serving.firstBehind(hold.campaigns, request)
+  if behind and args.wait > 0 then return nil, FIRST_IN_LINE end
+  local outcome = behind and rules.refuseBusy(behind) or isEmpty and fill(hold, request, args.names)
   if outcome then
     serving.release(hold)
     return outcome
   end
-  return reply.OK .. holds.view(hold) .. PART .. coupons.views(earlier or pending.under(hold))
+  return reply.OK .. holds.view(hold) .. PART .. coupons.views(unfinished or pending.under(hold))
+end
+
+local function run(args)
+  local forbidden = requests.refusalIfForbidden(args)
+  if forbidden then return forbidden end
+  local request = requests.new(args, args.secret, args.ttl)
+  -- An earlier reply may have granted coupons and been lost. If the call ends now, its work never starts.
+  local granted = ownHold(args)
+  if granted and (granted.broken or phases.isEnding(request)) then
+    require('coupon.issuing.takeback').takeBack(granted)
+  end
+  local earlier, reused = replay.won(args.receipt, args.names)
+  local unfinished = earlier and isUnfinished(earlier) and earlier or nil
+  request.repeats = unfinished ~= nil
+
+  local function recall()
+    return not unfinished and earlier or nil, reused
+  end
+
+  local function leave()
+    if unfinished or awaitsOthers(request, granted) then places.giveUp(request) end
+    -- They may be this call's own, granted in a reply that was lost, so 'busy' could be untrue.
+    if unfinished then return reply.refuse('outcome_unknown', 'the coupons of this request are pending') end
+    return locking.leave(request)
+  end
+
+  local function vet(list)
+    return requests.admit(list, request, args)
+  end
+
+  local function take(_, isArrival)
+    if unfinished then request.names = table.concat(ofSurvivors(unfinished, campaignNameOf), LIST) end
+    if awaitsOthers(request, granted) then places.giveUp(request) end
+    local hold, outcome, waiter = locking.take(request, isArrival, vet)
+    if not hold then return outcome, waiter end
+    return grantUnder(hold, request, args, unfinished)
+  end
+
+  local queue = {
+    recall = recall,
+    withdraw = places.giveUp,
+    replay = replayCoupons,
+    leave = leave,
+    abandon = places.giveUp,
+    take = take,
+    enqueue = enqueue,
+  }
+  return phases.answer(queue, request)
 end
 
 return { run = run }

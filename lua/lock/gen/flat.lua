@@ -5,14 +5,14 @@ local function processRecord(since, deadline, stamp, resumed, active)
   return since .. '\031' .. deadline .. '\031' .. stamp .. '\031' .. resumed .. '\031' .. active
 end
 
-local function rollRecord(heardAt, awaited, active, silentFrom, graceFrom, graceUntil, confirmed, graced, cursor, patrolAgain)
-  return heardAt .. '\031' .. awaited .. '\031' .. active .. '\031' .. silentFrom .. '\031' .. graceFrom ..
-    '\031' .. graceUntil .. '\031' .. confirmed .. '\031' .. graced .. '\031' .. cursor ..
-    '\031' .. patrolAgain
+local function livenessRecord(heardAt, awaitedProcesses, activeProcesses, silentFrom, graceFrom, graceUntil, outageConfirmed, hadGrace, scanCursor, scanAgain)
+  return heardAt .. '\031' .. awaitedProcesses .. '\031' .. activeProcesses .. '\031' .. silentFrom ..
+    '\031' .. graceFrom .. '\031' .. graceUntil .. '\031' .. outageConfirmed .. '\031' .. hadGrace ..
+    '\031' .. scanCursor .. '\031' .. scanAgain
 end
 
-local function queuedView(position, number, deadline, dueIn, mustPoll)
-  return 'queued\029' .. position .. '\031' .. number .. '\031' .. deadline .. '\031' .. dueIn ..
+local function queuedView(position, number, mark, key, dueIn, mustPoll)
+  return 'queued\029' .. position .. '\031' .. number .. '\031' .. mark .. '\031' .. key .. '\031' .. dueIn ..
     '\031' .. mustPoll
 end
 
@@ -33,8 +33,8 @@ local function leaseView(secret, left, tokens, keys)
   return secret .. '\031' .. left .. '\031' .. tokens .. '\031' .. keys
 end
 
-local function grantedView(kind, deadline, tokens, stamp)
-  return kind .. '\031' .. deadline .. '\031' .. tokens .. '\031' .. stamp
+local function grantedView(tokens, stamp)
+  return tokens .. '\031' .. stamp
 end
 
 return {
@@ -47,8 +47,8 @@ return {
   RELEASE_LENGTH = 3,
   processRecord = processRecord,
   PROCESS_RECORD = '^(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)$',
-  rollRecord = rollRecord,
-  ROLL_RECORD = '^(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031([^\031]*)\031(%d+)$',
+  livenessRecord = livenessRecord,
+  LIVENESS_RECORD = '^(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031([^\031]*)\031(%d+)$',
   queuedView = queuedView,
   metaRecord = metaRecord,
   META_RECORD = '^([^\031]*)\031(%d+)$',

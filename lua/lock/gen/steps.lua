@@ -80,14 +80,13 @@ local function readCall(at)
     return name, {
       secret = ARGV[at + 1],
       bundle = ARGV[at + 2],
-      joins = ARGV[at + 3] + 0,
-      horizon = ARGV[at + 4] + 0,
-    }, at + 5
+      changes = ARGV[at + 3] + 0,
+    }, at + 4
   end
   if name == 'prolong' then
     return name, {
       bundle = ARGV[at + 1],
-      joins = ARGV[at + 2] + 0,
+      changes = ARGV[at + 2] + 0,
       ttl = ARGV[at + 3] + 0,
     }, at + 4
   end
@@ -139,9 +138,13 @@ local function readCall(at)
   if name == 'beat' then
     return name, {
       stamp = ARGV[at + 1],
-      cursor = ARGV[at + 2],
-      active = ARGV[at + 3] == '1',
-    }, at + 4
+      previousStamp = ARGV[at + 2],
+      wakeCursor = ARGV[at + 3],
+      active = ARGV[at + 4] == '1',
+      placed = ARGV[at + 5],
+      departed = ARGV[at + 6],
+      listCursor = ARGV[at + 7],
+    }, at + 8
   end
   if name == 'resume' then
     return name, {

@@ -9,8 +9,11 @@ local text = require 'core.store.text'
 -- What housekeeping leaves of the budget, for the dead leases that stand in the way of the batch's own steps.
 local RESERVED_BUDGET = 128
 
--- How many of a key's shares a call that meets them looks at. Housekeeping and patrols find any other that has lapsed.
+-- How many of a key's shares a call that meets them looks at. Housekeeping finds any other that has lapsed.
 local SHARES_CHECKED = 32
+
+-- How many leases of a lapsed bundle are fetched at once. They use up a budget.
+local BUNDLE_PAGE = 256
 
 local NO_ROOM = math.huge
 
@@ -113,6 +116,12 @@ local function findLive(secret)
   return lease
 end
 
+-- Gives a lease that holds all its keys its whole ttl, from now.
+local function startTerm(lease)
+  if leases.isBounded(lease) then lease.terms.began = context.now end
+  leases.setDeadline(lease, context.now + lease.ttl)
+end
+
 -- Tells a waiter that it holds all its keys. Unless they come with their whole ttl, they
 -- lapse with its process until it collects them. A bounded lease always collects, as its time starts then.
 local function announce(lease)
@@ -120,8 +129,8 @@ local function announce(lease)
   if not leases.isBounded(lease) and require('lock.granting.may_hand').mayHand(lease.channel, lease.ttl + 0) then
     local process = require('core.waiting.presence').find(lease.channel)
     local stamp = process and process.stamp or '0'
-    granted = require('lock.gen.granted_view').encode('granted', lease.deadline, lease.tokens, stamp)
-    leases.setDeadline(lease, context.now + lease.ttl)
+    granted = require('lock.gen.granted_view').encode(lease.tokens, stamp)
+    startTerm(lease)
   else
     leases.watch(lease)
   end
@@ -248,11 +257,29 @@ local function findRenewable(secret)
   return lease
 end
 
-local function clearLapsed(secrets)
+local function clearIfLapsed(secret)
+  local lease = findLive(secret)
+  if lease then leases.watch(lease) else leases.remove(secret) end
+end
+
+-- Ends some of a lapsed bundle's leases. The bundle stays until they have all gone, so a later batch goes on.
+local function clearBundle(id)
+  local bundles = require 'lock.lease.bundles'
+  local secrets = bundles.secrets(id, BUNDLE_PAGE)
   for _, secret in ipairs(secrets) do
+    if not budget.remains() then return end
+    clearIfLapsed(secret)
+  end
+  if #secrets < BUNDLE_PAGE then bundles.remove(id) end
+end
+
+-- Takes the members of 'deadlines' that are due. It is housekeeping, so the batch has not changed that set yet.
+local function clearLapsed(members)
+  local bundles = require 'lock.lease.bundles'
+  for _, member in ipairs(members) do
     if not budget.remains() then break end
-    local lease = findLive(secret)
-    if lease then leases.watch(lease) else leases.remove(secret) end
+    local bundle = bundles.idIn(member)
+    if bundle then clearBundle(bundle) else clearIfLapsed(member) end
   end
   handOff()
   budget.behind = not budget.remains()
@@ -263,6 +290,7 @@ return {
   addHolder = addHolder,
   addToken = addToken,
   proceed = proceed,
+  startTerm = startTerm,
   endLease = endLease,
   findLive = findLive,
   findRenewable = findRenewable,

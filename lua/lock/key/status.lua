@@ -99,7 +99,7 @@ end
 local function useOf(lock, shares, shown)
   local used, limit, anyLapsed = countLive(lock, shares)
   if #shares < shown + 0 then return used, limit, false end
-  return lock.sharing.used, lock.sharing.capacity, anyLapsed or require('lock.lease.lapsed').secrets('1')[1] ~= nil
+  return lock.sharing.used, lock.sharing.capacity, anyLapsed or require('lock.lease.lapsed').members('1')[1] ~= nil
 end
 
 -- Returns a key's status view, with up to so many of its holders and waiters, and whether the key is in use.

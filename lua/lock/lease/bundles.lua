@@ -1,80 +1,93 @@
 -- Bundles let a process renew many leases in one step. In the main hash, 'B<id>' is a bundle's record.
 --
--- A lease in a bundle lapses when the bundle does. Its own deadline is far off. That one is for the
--- first release, which knows nothing of bundles, and so errs by keeping the key taken.
+-- A lease in a bundle lapses when the bundle does. The sorted set 'deadlines' has 'bundle:<id>' at that time.
+-- An id is a number that is later than any time, and it stands for the deadline of each of the bundle's leases.
+-- So housekeeping never comes to them while the bundle lasts, and finds them all by that score once it has lapsed.
 
 local codec = require 'lock.gen.bundle_record'
 local context = require 'core.store.context'
+local keys = require 'lock.gen.keys'
 local main = require('core.store.scope').main
 local records = require 'core.store.records'
-local timers = require 'core.waiting.timers'
+local sorted_set = require 'core.store.sorted_set'
+local text = require 'core.store.text'
 
--- Nobody can know when a damaged bundle lapses. Its leases last to their own deadlines, and cannot be prolonged.
-local function decode(text)
-  local intact, bundle = pcall(codec.decode, text)
-  if intact then return bundle end
-  return { deadline = context.now + context.LEEWAY, size = 0, joins = -1 }
+-- A damaged record reads as that of a retired bundle, whose deadline has to be looked up.
+local function decode(stored)
+  local intact, bundle = pcall(codec.decode, stored)
+  return intact and bundle or { retired = true, size = 0, changes = 0 }
 end
 
 local stored = records.new(main, 'B', { decode = decode, encode = codec.encode, BLANK = codec.BLANK })
+local deadlines = sorted_set.new(keys.deadlines)
 
-local bundles = {}
+local bundles = { LOWEST_ID = 1e15 }
+
+local function find(id)
+  local bundle = records.find(stored, id)
+  if bundle and not bundle.deadline then
+    bundle.deadline = tonumber(redis.call('ZSCORE', keys.deadlines, 'bundle:' .. id) or 0)
+  end
+  return bundle
+end
 
 function bundles.deadlineOf(id)
-  local bundle = records.find(stored, id)
+  local bundle = find(id)
   return bundle and bundle.deadline or 0
 end
 
--- Extends a bundle to a full ttl, and returns it. Returns nil if it has lapsed, or if it has had fewer than
--- the joins that its process was told of. A failover has then lost one, and that lease is not being renewed.
-function bundles.prolong(id, joins, ttl)
-  local bundle = records.find(stored, id)
-  if not bundle or bundle.deadline <= context.now or bundle.joins < joins then return nil end
+-- Extends a bundle to a full ttl, and returns it. Returns nil if it has ended, or if it has had fewer than the
+-- changes that its process was told of. A failover has then lost a join, and that lease is not being renewed;
+-- or a release, and that lease would be renewed for ever.
+function bundles.prolong(id, changes, ttl)
+  local bundle = find(id)
+  if not bundle or bundle.retired or bundle.deadline <= context.now or bundle.changes < changes then return nil end
   bundle.deadline = math.max(bundle.deadline, context.now + ttl)
   bundle.changed = true
+  sorted_set.put(deadlines, 'bundle:' .. id, text.digits(bundle.deadline))
   return bundle
 end
 
 -- Counts one more lease in a bundle, which is made if it is new. Reports whether it could, as prolong does.
-function bundles.join(id, joins, ttl)
-  if joins == 0 and not records.find(stored, id) then
-    records.add(stored, id).deadline = context.now + ttl
-    timers.set('B' .. id, context.now + ttl)
-  end
-  local bundle = bundles.prolong(id, joins, ttl)
+function bundles.join(id, changes, ttl)
+  if changes == 0 and not find(id) then records.add(stored, id).deadline = context.now + ttl end
+  local bundle = bundles.prolong(id, changes, ttl)
   if not bundle then return false end
   bundle.size = bundle.size + 1
-  bundle.joins = bundle.joins + 1
+  bundle.changes = bundle.changes + 1
   return true
 end
 
-function bundles.leave(id)
-  local bundle = records.find(stored, id)
-  if not bundle or bundle.joins < 0 then return end
-  bundle.size = bundle.size - 1
-  bundle.changed = true
-  if bundle.size > 0 then return end
+function bundles.remove(id)
   records.remove(stored, id)
-  timers.clear('B' .. id)
+  sorted_set.remove(deadlines, 'bundle:' .. id)
+end
+
+function bundles.leave(id)
+  local bundle = find(id)
+  if not bundle or bundle.retired then return end
+  bundle.size = bundle.size - 1
+  bundle.changes = bundle.changes + 1
+  bundle.changed = true
+  if bundle.size == 0 then bundles.remove(id) end
 end
 
 -- Has a bundle lapse at its present deadline. Its process hears so, and renews its leases by other means.
 function bundles.retire(id)
-  local bundle = records.find(stored, id)
+  local bundle = find(id)
   if not bundle then return end
-  bundle.joins = -1
+  bundle.retired = true
   bundle.changed = true
 end
 
--- Answers a bundle's timer.
-function bundles.check(id)
-  local deadline = bundles.deadlineOf(id)
-  if deadline > context.now then
-    timers.set('B' .. id, deadline)
-  elseif deadline > 0 then
-    records.remove(stored, id)
-    require('core.waiting.orphan_scan').request()
-  end
+-- Returns the id in a member of 'deadlines', or nil if that is a lease's secret.
+function bundles.idIn(member)
+  return (string.match(member, '^bundle:(%d+)$'))
+end
+
+-- Returns the secrets of up to 'limit' of a bundle's leases, as Redis has them.
+function bundles.secrets(id, limit)
+  return redis.call('ZRANGEBYSCORE', keys.deadlines, id, id, 'LIMIT', '0', limit)
 end
 
 return bundles

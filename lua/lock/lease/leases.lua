@@ -13,7 +13,7 @@
 --   o      it is the root of a family that has, or had, a branch: see lock/nesting/branches.lua
 --   r      it is released, and only waits out its least time: see minHold in its terms
 --   w      it has not collected its keys, and also lapses with its process: see core/waiting/presence.lua
---   b<id>  it also lapses with that bundle: see lock/lease/bundles.lua
+--   b<id>  it lapses with that bundle, whose id is its deadline: see lock/lease/bundles.lua
 
 local codec = require 'lock.gen.lease_record'
 local context = require 'core.store.context'
@@ -48,12 +48,19 @@ local deadlines = sorted_set.new(keys.deadlines)
 
 local leases = {}
 
+-- Gives a lease whose record is damaged its deadline, and its bundle if it has one.
+local function recoverDeadline(lease)
+  local score = tonumber(redis.call('ZSCORE', keys.deadlines, lease.secret) or 0)
+  lease.deadline = text.digits(score)
+  if score >= require('lock.lease.bundles').LOWEST_ID then lease.marks = lease.marks .. 'b' .. lease.deadline end
+end
+
 -- Returns a lease, lapsed or not, or nil.
 function leases.find(secret)
   local lease = records.find(stored, secret)
   if not lease then return nil end
   lease.secret = secret
-  lease.deadline = lease.deadline or redis.call('ZSCORE', keys.deadlines, secret) or '0'
+  if not lease.deadline then recoverDeadline(lease) end
   return lease
 end
 
@@ -67,7 +74,7 @@ function leases.add(lease)
 end
 
 function leases.bundleOf(lease)
-  return (string.match(lease.marks, 'b([%u%d]+)'))
+  return (string.match(lease.marks, 'b(%d+)'))
 end
 
 function leases.livesByProcess(lease)
@@ -145,7 +152,7 @@ end
 function leases.setDeadline(lease, deadline, mark)
   if lease.marks ~= 'a' then
     leases.leaveBundle(lease)
-    lease.marks = string.gsub(lease.marks, '[wb][%u%d]*', '')
+    lease.marks = string.gsub(lease.marks, '[wb]%d*', '')
   end
   if mark then lease.marks = lease.marks .. mark end
   if lease.terms then deadline = withinBounds(lease, deadline) end
@@ -167,7 +174,7 @@ function leases.timeLeft(lease)
   return deadline - context.now
 end
 
--- Has housekeeping look at a lease when it would lapse with its process, which is sooner than a patrol would find it.
+-- Has housekeeping look at a lease when it would lapse with its process, which is sooner than a scan would find it.
 function leases.watch(lease)
   sorted_set.put(deadlines, lease.secret, text.digits(context.now + leases.timeLeft(lease)))
 end

@@ -14,4 +14,10 @@ local function take()
   return meta.token
 end
 
-return { take = take }
+-- Returns a number that no token so far exceeds, and that every later one does. It follows the clock too,
+-- as a failover may have lost the latest tokens.
+local function highestSoFar()
+  return digits(math.max(last, context.micros - 1))
+end
+
+return { take = take, highestSoFar = highestSoFar }

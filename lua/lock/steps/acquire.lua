@@ -1,8 +1,8 @@
 -- acquire: takes keys in order, queueing on the first that is busy.
 --
--- Arguments  phase; secret, of the lease; keys, sorted; ttl; wait, the ms until it leaves or asks
---            again; number, from an earlier reply, or ''; owner; parent, its secret, or ''; receipt, or ''
--- Replies    ok or replayed, then the lease | queued, then its place
+-- Arguments  phase; secret, of the lease; keys, sorted; ttl; wait, the ms left to wait;
+--            number, from an earlier reply, or ''; owner; parent, its secret, or ''; receipt, or ''
+-- Replies    ok or replayed, then the lease | queued, then its place | ok alone (abandoned)
 --            | busy | lock_order | lease_lost (the parent, or a replay) | key_reused | invalid | unavailable
 
 local context = require 'core.store.context'
@@ -12,6 +12,7 @@ local hash = require 'core.store.hash'
 local leases = require 'lock.lease.leases'
 local locks = require 'lock.key.locks'
 local main = require('core.store.scope').main
+local phases = require 'core.waiting.phases'
 local reply = require 'core.store.reply'
 local text = require 'core.store.text'
 
@@ -48,7 +49,7 @@ local function reenter(lease, i, held)
 end
 
 -- Makes a new lease, which takes what it can. Returns it, or nil and a refusal.
-local function arrive(args)
+local function newLease(args)
   local lease = {
     secret = args.secret,
     keys = text.split(args.keys, LIST),
@@ -89,61 +90,90 @@ local function catchUp(lease)
   return lease
 end
 
-local function isWaiting(secret)
-  local other = leases.find(secret)
-  return other and leases.timeLeft(other) > 0
+-- The functions below are the queue of core/waiting/phases.lua. A receipt has the secret of the lease that spent it.
+
+local function recall(args)
+  if args.receipt == '' then return nil end
+  return require('core.idempotency.receipts').recall(args.receipt)
 end
 
-local function stayQueued(lease, args)
-  local deadline = context.now + args.wait + context.LEEWAY
-  require('core.waiting.presence').enrol()
-  leases.setDeadline(lease, deadline, 'w')
-  local lock = locks.of(leases.awaitedKey(lease))
-  local position = args.phase == 'arrive' and lock.waiting or require('lock.key.queue').placeOf(lock, lease)
-  local holder = lock.holders[1] and leases.find(lock.holders[1])
-  local dueIn = holder and math.max(leases.timeLeft(holder), 0) or 0
-  -- A share that the batch has not met may lapse sooner, so the wait is no longer than a heartbeat.
-  if locks.isShared(lock) then dueIn = math.min(lock.shareDueIn or context.HEARTBEAT, context.HEARTBEAT) end
-  local mustPoll = args.receipt ~= '' and require('core.waiting.duplicates')(args.receipt, args.secret, deadline, isWaiting)
-  return require('core.gen.queued_view').encode(
-    text.digits(position), lease.number, lease.deadline, text.digits(dueIn + 1), text.flag(mustPoll))
+local function isOwnGrant(args, earlierSecret)
+  return earlierSecret == args.secret and not require('core.idempotency.released').isNoted(args.secret)
 end
 
--- Answers a call that gives up, or whose receipt is already spent.
-local function withdraw(lease, earlierSecret, reused)
+-- Returns the key that the caller was waiting for, if any.
+local function withdraw(args, earlierSecret)
+  local lease = handoff.findLive(args.secret)
   local awaited = lease and leases.awaitedKey(lease)
   -- A lease that has the receipt stays, as a retry may have collected it already.
   if lease and lease.secret ~= earlierSecret then handoff.endLease(lease, false) end
   handoff.handOff()
-  if not earlierSecret then return reused or awaited and busy(awaited) or reply.refuse('busy') end
+  return awaited
+end
+
+local function replay(_, earlierSecret)
   local earlier = handoff.findRenewable(earlierSecret)
   if not earlier then return reply.refuse('lease_lost') end
   return reply.REPLAYED .. leases.view(earlier)
 end
 
-local function run(args)
-  local lease = handoff.findLive(args.secret)
-  local receipts = args.receipt ~= '' and require 'core.idempotency.receipts'
-  local earlierSecret, refusal
-  if receipts then earlierSecret, refusal = receipts.recall(args.receipt) end
-  -- The caller that has spent the receipt asks again if the reply was lost, or slow. If its lease has been
-  -- released since, a retry must have had it, and the receipt stands.
-  if earlierSecret == args.secret and args.phase == 'poll' and not require('core.idempotency.released').isNoted(args.secret) then
-    earlierSecret = nil
-  end
-  if earlierSecret or refusal or args.phase == 'leave' or args.phase == 'abandon' then
-    return withdraw(lease, earlierSecret, refusal)
-  end
+local function leave(args)
+  local awaited = withdraw(args)
+  return awaited and busy(awaited) or reply.refuse('busy')
+end
 
+local function take(args)
+  local lease, refusal = handoff.findLive(args.secret), nil
   lease = lease and catchUp(lease)
-  if not lease then lease, refusal = arrive(args) end
+  if not lease then lease, refusal = newLease(args) end
   if refusal then return refusal end
-  if leases.awaitedKey(lease) then return stayQueued(lease, args) end
+  if leases.awaitedKey(lease) then return nil, lease end
   -- Its caller has not had the lease until this reply, so a second one starts its time again.
-  if leases.isBounded(lease) then lease.terms.began = context.now end
-  leases.setDeadline(lease, context.now + lease.ttl)
-  if receipts then receipts.remember(args.receipt, args.secret) end
+  handoff.startTerm(lease)
+  if args.receipt ~= '' then require('core.idempotency.receipts').remember(args.receipt, args.secret) end
   return reply.OK .. leases.view(lease)
+end
+
+-- Returns the ms until a key's holder lapses, or one of its shares may.
+local function timeHeld(lock)
+  -- A share that the batch has not met may lapse sooner, so the wait is no longer than a heartbeat.
+  if locks.isShared(lock) then return math.min(lock.shareDueIn or context.HEARTBEAT, context.HEARTBEAT) end
+  local holder = lock.holders[1] and leases.find(lock.holders[1])
+  return holder and math.max(leases.timeLeft(holder), 0) or 0
+end
+
+-- The lease is in its key's queue already.
+local function enqueue(_, deadline, lease, isArrival)
+  leases.setDeadline(lease, deadline, 'w')
+  local lock = locks.of(leases.awaitedKey(lease))
+  return {
+    position = isArrival and lock.waiting or require('lock.key.queue').placeOf(lock, lease),
+    number = lease.number,
+    -- A message grants the keys to this place only if it has a higher token.
+    mark = require('lock.lease.token').highestSoFar(),
+    dueIn = timeHeld(lock) + 1,
+  }
+end
+
+local function isWaiting(secret)
+  local other = leases.find(secret)
+  return other and leases.timeLeft(other) > 0
+end
+
+local queue = {
+  recall = recall,
+  isOwnGrant = isOwnGrant,
+  withdraw = withdraw,
+  replay = replay,
+  leave = leave,
+  abandon = withdraw,
+  take = take,
+  enqueue = enqueue,
+  isWaiting = isWaiting,
+}
+
+local function run(args)
+  return phases.answer(queue, args)
 end
 
 return { prefetch = prefetch, run = run }

@@ -1,11 +1,10 @@
 -- join: renews a lease, and puts it in a bundle that is renewed with it.
 --
--- Arguments  secret, of the lease; bundle, its id; joins, how many to that bundle have been answered;
---            horizon, the ms for which the lease may last without another step of its own
+-- Arguments  secret, of the lease; bundle, its id; changes, how many joins and releases of that bundle's leases
+--            have been answered
 -- Replies    ok | lease_lost | conflict (the bundle has ended)
 
 local bundles = require 'lock.lease.bundles'
-local context = require 'core.store.context'
 local handoff = require 'lock.granting.handoff'
 local hash = require 'core.store.hash'
 local leases = require 'lock.lease.leases'
@@ -19,8 +18,8 @@ end
 local function run(args)
   local lease = handoff.findRenewable(args.secret)
   if not lease then return reply.refuse('lease_lost') end
-  if not bundles.join(args.bundle, args.joins, lease.ttl + 0) then return reply.refuse('conflict') end
-  leases.setDeadline(lease, context.now + args.horizon, 'b' .. args.bundle)
+  if not bundles.join(args.bundle, args.changes, lease.ttl + 0) then return reply.refuse('conflict') end
+  leases.setDeadline(lease, args.bundle + 0, 'b' .. args.bundle)
   return 'ok'
 end
 

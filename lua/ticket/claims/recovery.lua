@@ -5,9 +5,9 @@ local context = require 'core.store.context'
 local hash = require 'core.store.hash'
 local hashes = require 'ticket.store.hashes'
 local lapsed = require 'ticket.claims.lapsed'
+local liveness = require 'core.waiting.liveness'
 local moves = require 'ticket.lifecycle.moves'
 local queues = require 'ticket.store.queues'
-local roll = require 'core.waiting.liveness'
 local sequence = require 'ticket.store.sequence'
 local text = require 'core.store.text'
 local tickets = require 'ticket.store.tickets'
@@ -16,9 +16,11 @@ local LIMIT = 200
 
 -- Reports whether an outage may have kept a waiter from hearing of its ticket, and has only just ended.
 local function mayBeUnheard(ticket)
-  if roll().awaited == 0 then return false end
-  local justHanded = tonumber(ticket.updatedAt) >= roll().silentFrom - context.SILENCE
-  return ticket.ended == 'h' or justHanded and require('ticket.claims.waiters').handedNumber(ticket.claim) == ticket.number
+  local state = liveness.get()
+  if state.awaitedProcesses == 0 then return false end
+  if ticket.ended == 'h' then return true end
+  local justHanded = tonumber(ticket.updatedAt) >= state.silentFrom - context.SILENCE
+  return justHanded and require('ticket.claims.waiters').handedNumber(ticket.claim) == ticket.number
 end
 
 local function noteExpiry(ticket)
@@ -49,7 +51,7 @@ local function returnLapsed()
   for _, number in ipairs(numbers) do
     local ticket = sequence.find() and tickets.findIntact(number)
     if ticket and ticket.state == 'c' and mayBeUnheard(ticket) then
-      moves.setDeadline(ticket, roll().pausedUntil)
+      moves.setDeadline(ticket, liveness.pausedUntil(liveness.get()))
     -- If its queue's record is damaged, the ticket stays claimed, and the audit reports it.
     elseif ticket and ticket.state == 'c' and pcall(queues.named, ticket.queue) then
       lapse(ticket)

@@ -22,12 +22,19 @@ local function find(secret)
   return expiring.find('w' .. secret, codec)
 end
 
+waiters.find = find
+
+function waiters.want(secret)
+  expiring.want('w' .. secret)
+end
+
 function waiters.lineOf(queue)
   return line.named(queue.name .. LIST)
 end
 
-function waiters.noteHanded(secret, number, sweepAt)
-  expiring.put('o' .. secret, number, sweepAt)
+-- The note outlasts the claim's deadline by an outage, and by the grace after that.
+function waiters.noteHanded(secret, number, deadline)
+  expiring.put('o' .. secret, number, deadline + 2 * context.LEEWAY)
 end
 
 -- Returns the number of the ticket that was handed to a waiter, or false.
@@ -53,7 +60,7 @@ local function hand(queue, ticket, secret, waiter)
   moves.hand(ticket, secret)
   moves.setDeadline(ticket, deadline)
   ticket.worker = ''
-  waiters.noteHanded(secret, ticket.number, waiter.deadline)
+  waiters.noteHanded(secret, ticket.number, deadline)
   wakes.send(waiter.channel, secret)
   waiters.leave(queue, secret)
   budget.spend(1)
@@ -94,13 +101,14 @@ local function dueIn(queue)
   return queue.t > 0 and math.max(dueAt - context.now, 1) or 0
 end
 
-local function isWaiting(secret)
+function waiters.isWaiting(secret)
   local other = find(secret)
   return other and presence.deadlineOfWaiter(other) > context.now or waiters.handedNumber(secret)
 end
 
--- Gives a claim a place in line, or keeps the one that it has. 'args' are those of the claim step. Returns the reply.
-function waiters.wait(queue, args)
+-- Gives a claim a place in line, or keeps the one that it has. 'args' are those of the claim step.
+-- Returns the place: see core/waiting/queued.lua.
+function waiters.enqueue(queue, args, deadline)
   local queueLine, secret = waiters.lineOf(queue), args.secret
   local waiter = find(secret)
   if not waiter then
@@ -108,18 +116,19 @@ function waiters.wait(queue, args)
     local earlier = tonumber(args.number)
     local rejoins = earlier and line.canRejoin(queueLine, earlier)
     local position = rejoins and line.rejoin(queueLine, secret, earlier) or line.join(queueLine, secret)
-    waiter = { channel = context.channel, position = position }
+    waiter = { channel = context.channel, queue = queue.name, position = position }
   end
-  presence.enrol()
-  waiter.deadline = context.now + args.wait + context.LEEWAY
+  waiter.deadline = deadline
   expiring.put('w' .. secret, codec.encode(waiter), waiter.deadline)
   -- Tickets are waiting only if the line is behind, or paused.
   if queue.w > 0 then
     require('core.waiting.timers').set('q' .. queue.name, presence.pausedUntil(context.channel) or context.now)
   end
-  local mustPoll = args.receipt ~= '' and require('core.waiting.duplicates')(args.receipt, secret, waiter.deadline, isWaiting)
-  local place, number = text.digits(line.placeOf(queueLine, waiter.position)), text.digits(waiter.position)
-  return require('core.gen.queued_view').encode(place, number, '', text.digits(dueIn(queue)), text.flag(mustPoll))
+  return {
+    position = line.placeOf(queueLine, waiter.position),
+    number = text.digits(waiter.position),
+    dueIn = dueIn(queue),
+  }
 end
 
 function waiters.leave(queue, secret)

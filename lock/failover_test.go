@@ -1,0 +1,149 @@
+package lock_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/store"
+)
+
+// replicated is a process whose Redis has a replica, and whose user may not use channels.
+type replicated struct {
+	*process
+	replica *redistest.Server
+	address atomic.Pointer[string]
+}
+
+func newReplicated(t *testing.T, config lock.Config) *replicated {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	primary := redistest.Start(t, "--repl-diskless-sync-delay", "0")
+	r := &replicated{
+		process: &process{t: t, redis: primary, proxy: redistest.NewProxy(t, primary.Addr())},
+		replica: redistest.Start(t, "--replicaof", "127.0.0.1", fmt.Sprint(primary.Port)),
+	}
+	for _, server := range []*redistest.Server{primary, r.replica} {
+		server.Do("acl", "setuser", "deaf", "on", ">password", "~*", "resetchannels", "+@all", "-@dangerous")
+	}
+	r.awaitReplica()
+
+	r.address.Store(new(r.proxy.Addr()))
+	dial := func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, *r.address.Load())
+	}
+	client := redis.NewClient(&redis.Options{Addr: r.proxy.Addr(), Dialer: dial, Username: "deaf", Password: "password"})
+	t.Cleanup(func() { _ = client.Close() })
+	var err error
+	r.store, err = store.New(t.Context(), client, store.Config{})
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = r.store.Close() })
+	r.Locker = r.with(config)
+	return r
+}
+
+func (r *replicated) awaitReplica() {
+	count := r.redis.Do("incr", "replicated").Val()
+	redistest.Eventually(r.t, "the replica", func() bool {
+		return r.replica.Client.Get(r.t.Context(), "replicated").Val() == fmt.Sprint(count)
+	})
+}
+
+// stopReplication promotes the replica. What the primary does from here on is lost when it fails.
+func (r *replicated) stopReplication() {
+	r.awaitReplica()
+	r.replica.Do("replicaof", "no", "one")
+}
+
+func (r *replicated) failOver() {
+	r.address.Store(new(r.replica.Addr()))
+	r.redis.Kill()
+	r.proxy.Cut()
+	r.redis = r.replica
+}
+
+// awaitSteps returns once the primary has been sent so many more steps of a kind.
+func (r *replicated) awaitSteps(step string, count int64) {
+	var seen atomic.Int64
+	r.proxy.Watch(func(sent []string) {
+		if slices.Contains(sent, step) {
+			seen.Add(1)
+		}
+	})
+	redistest.Eventually(r.t, step, func() bool { return seen.Load() >= count })
+}
+
+func (r *replicated) queueAs(ctx context.Context, owner string) <-chan outcome {
+	other := *r.process
+	other.Locker = r.with(lock.Config{Owner: owner, TTL: time.Hour})
+	return other.queue(ctx, "k")
+}
+
+func (r *replicated) awaitOwnersInQueue(want ...string) {
+	redistest.Eventually(r.t, fmt.Sprint("the queue to be ", want), func() bool {
+		status, _ := r.Inspect(r.t.Context(), "k")
+		return slices.EqualFunc(status.Queue, want, func(w lock.Waiter, owner string) bool { return w.Owner == owner })
+	})
+}
+
+func TestTheHeartbeatRepairsTheQueueThatAFailoverLeaves(t *testing.T) {
+	for name, losesHeartbeats := range map[string]bool{"heartbeats lost": true, "only steps lost": false} {
+		t.Run(name, func(t *testing.T) {
+			r := newReplicated(t, lock.Config{TTL: time.Hour})
+			holder := r.take("k")
+			leaving, leave := context.WithCancel(t.Context())
+			gone, kept := r.queueAs(leaving, "gone"), r.queueAs(t.Context(), "kept")
+			r.awaitSteps("beat", 2)
+			failed := make(chan struct{})
+			if !losesHeartbeats {
+				r.proxy.Rewrite(func(sent []string) []string {
+					if slices.Contains(sent, "beat") {
+						<-failed
+					}
+					return sent
+				})
+			}
+
+			r.stopReplication()
+			leave()
+			require.ErrorIs(t, (<-gone).err, lock.ErrBusy)
+			forgotten := r.queueAs(t.Context(), "forgotten")
+			if losesHeartbeats {
+				r.awaitSteps("beat", 3) // by when both changes have been checked
+			}
+			r.failOver()
+			close(failed)
+
+			r.awaitOwnersInQueue("kept", "forgotten")
+			r.release(holder)
+			r.release(r.granted(kept))
+			r.release(r.granted(forgotten))
+		})
+	}
+}
+
+func TestABundleDoesNotKeepALeaseWhoseReleaseAFailoverLost(t *testing.T) {
+	r := newReplicated(t, lock.Config{TTL: bundledTTL})
+	leases := r.takeBundled()
+	r.stopReplication()
+	r.release(leases[0])
+	r.failOver()
+
+	redistest.Eventually(t, "the key", func() bool {
+		status, err := r.Inspect(t.Context(), "k0")
+		return err == nil && !status.Held
+	})
+	for _, lease := range leases[1:] {
+		assert.NoError(t, lease.Release(t.Context()))
+	}
+}
