@@ -39,13 +39,12 @@ linters:
             - "!$test"
           deny:
             - {pkg: github.com/firstcome-go/firstcome/, desc: model imports nothing else of the project}
-        # testkit is test support, and sits at the top. lockview sits between lock and its two users, api and cmd.
+        # testkit is test support, and sits at the top.
         internal:
           list-mode: lax
           files:
             - "${config-path}/internal/**"
             - "!${config-path}/internal/testkit/**"
-            - "!${config-path}/internal/lockview/**"
             - "!$test"
           allow:
             - github.com/firstcome-go/firstcome/internal/

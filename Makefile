@@ -29,6 +29,7 @@ lint: $(LINT)
 
 generate: $(CODEGEN)
 	cd api/wire && $(CODEGEN) -config codegen.yaml ../openapi.yaml
+	cd api && go run ./internal/generate
 	go run ./internal/schema/generate
 
 tidy:

@@ -27,7 +27,7 @@ func TestFailTakesAnyTraceback(t *testing.T) {
 		const form = `{"claim": "%s", "final": true, "error": "%s", "result": 9007199254740993}`
 		body := fmt.Sprintf(form, claim.Claim, text)
 		got := as[wire.Ticket](s.do("POST /v1/sequences/s/tickets/"+claim.Ticket.ID+"/fail", body).is(http.StatusOK))
-		assert.Equal(t, "failed", got.State)
+		assert.EqualValues(t, "failed", got.State)
 		assert.Regexp(t, want, got.Error)
 		assert.Equal(t, "9007199254740993", string(got.Result))
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/lease"
-	"github.com/firstcome-go/firstcome/internal/lockview"
 	"github.com/firstcome-go/firstcome/lock"
 )
 
@@ -19,7 +18,8 @@ func wireHold(h coupon.Hold) wire.Lease {
 func lockCampaign(x *exchange) error {
 	in := body[wire.CampaignLockRequest](x)
 	req := coupon.LockRequest{
-		Campaign: x.param("id"), TTL: x.ttl(in.TTL), Wait: cmp.Or(x.wait(in.Wait), coupon.NoWait), Owner: in.Owner, IdempotencyKey: x.key(),
+		Campaign: x.param("id"), TTL: x.ttl(in.TTL), Wait: cmp.Or(x.wait(in.Wait), coupon.NoWait),
+		Owner: in.Owner, IdempotencyKey: x.key(),
 	}
 	issuer, err := x.issuer()
 	if err != nil {
@@ -113,7 +113,7 @@ func breakLock(x *exchange) error {
 	}
 	result, err := locker.Break(x, req)
 	x.replayed(result.Replayed)
-	return reply(x, http.StatusOK, lockview.Break(req, result), err)
+	return reply(x, http.StatusOK, wire.Break{Within: wire.Duration(result.Within), Warning: result.Warning}, err)
 }
 
 func getLock(x *exchange) error {
@@ -123,7 +123,7 @@ func getLock(x *exchange) error {
 		return err
 	}
 	status, err := locker.Inspect(x, key)
-	return reply(x, http.StatusOK, lockview.Status(status), err)
+	return reply(x, http.StatusOK, status, err)
 }
 
 func listLocks(x *exchange) error {
@@ -133,5 +133,5 @@ func listLocks(x *exchange) error {
 		return err
 	}
 	page, err := locker.Held(x, q)
-	return reply(x, http.StatusOK, wire.LockPage{Items: convert(page.Items, lockview.Status), Next: page.Next}, err)
+	return reply(x, http.StatusOK, page, err)
 }

@@ -4,12 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"net/http"
-	"path"
 	"slices"
 	"strings"
-	"sync"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -23,64 +19,6 @@ type inputs struct {
 	lists        []string
 	takesBody    bool
 	takesIfMatch bool
-}
-
-// parameter and operation are parts of openapi.yaml, as far as inputs need them.
-type parameter struct {
-	Ref    string `yaml:"$ref"`
-	Name   string `yaml:"name"`
-	In     string `yaml:"in"`
-	Schema struct {
-		Type string `yaml:"type"`
-	} `yaml:"schema"`
-}
-
-type operation struct {
-	Parameters []parameter `yaml:"parameters"`
-	Body       *struct{}   `yaml:"requestBody"`
-}
-
-// routeInputs gives those of each route, by its name, as openapi.yaml lists them.
-var routeInputs = sync.OnceValue(func() map[string]*inputs {
-	var document struct {
-		Paths map[string]struct {
-			Shared   []parameter          `yaml:"parameters"`
-			ByMethod map[string]operation `yaml:",inline"`
-		} `yaml:"paths"`
-		Components struct {
-			Parameters map[string]parameter `yaml:"parameters"`
-		} `yaml:"components"`
-	}
-	if err := yaml.Unmarshal(openAPI, &document); err != nil {
-		panic(err)
-	}
-	asRouted := strings.NewReplacer("{", ":", "}", "")
-	byRoute := map[string]*inputs{}
-	for template, item := range document.Paths {
-		for method, op := range item.ByMethod {
-			known := &inputs{takesBody: op.Body != nil}
-			for _, p := range slices.Concat(item.Shared, op.Parameters) {
-				if p.Ref != "" {
-					p = document.Components.Parameters[path.Base(p.Ref)]
-				}
-				known.add(p)
-			}
-			byRoute[strings.ToUpper(method)+" "+asRouted.Replace(template)] = known
-		}
-	}
-	return byRoute
-})
-
-func (known *inputs) add(p parameter) {
-	switch {
-	case p.In == "query":
-		known.query = append(known.query, p.Name)
-		if p.Schema.Type == "array" {
-			known.lists = append(known.lists, p.Name)
-		}
-	case p.In == "header" && p.Name == "If-Match":
-		known.takesIfMatch = true
-	}
 }
 
 // checkInputs refuses what the route would ignore. The caller meant something by it, such as a dry run,

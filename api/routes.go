@@ -116,7 +116,7 @@ func (s *Server) newRouter(e *endpoint) *gin.Engine {
 // adapt turns a route into a gin handler that admits it, and reports errors and panics as problems.
 func (s *Server) adapt(e *endpoint, r route) gin.HandlerFunc {
 	name := r.name()
-	known := routeInputs()[name] // nil for a path or a method that does not exist
+	known := routeInputs[name] // nil for a path or a method that does not exist
 	return func(c *gin.Context) {
 		start := time.Now()
 		if s.draining.Load() {

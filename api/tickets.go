@@ -13,18 +13,9 @@ import (
 	"github.com/firstcome-go/firstcome/ticket"
 )
 
-func wireTicket(t ticket.Ticket) wire.Ticket {
-	return wire.Ticket{
-		ID: t.ID, Number: t.Number, State: string(t.State), Queue: t.Queue, Group: t.Group,
-		Parent: t.Parent, Labels: t.Labels, Payload: t.Payload, Result: t.Result, Error: t.Error,
-		Attempts: t.Attempts, Worker: t.Worker, ClaimedUntil: t.ClaimedUntil, NotBefore: t.NotBefore,
-		CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt, TraceParent: t.TraceParent,
-	}
-}
-
 func (x *exchange) ticketResult(result ticket.Result, err error) error {
 	x.replayed(result.Replayed)
-	return reply(x, createdOrOK(result.Created), wireTicket(result.Ticket), err)
+	return reply(x, createdOrOK(result.Created), result.Ticket, err)
 }
 
 func createTicket(x *exchange) error {
@@ -50,14 +41,15 @@ func getTicket(x *exchange) error {
 	if wait > 0 {
 		err = cmp.Or(err, x.authorise(x.authenticate())) // the key may have been withdrawn during the wait
 	}
-	return reply(x, http.StatusOK, wireTicket(t), err)
+	return reply(x, http.StatusOK, t, err)
 }
 
 func listTickets(x *exchange) error {
-	q := ticket.Query{Sequence: x.param("seq"), Cursor: x.query("cursor"), Limit: x.queryInt("limit"), Filter: ticket.Filter{
+	q := ticket.Query{Sequence: x.param("seq"), Cursor: x.query("cursor"), Limit: x.queryInt("limit")}
+	q.Filter = ticket.Filter{
 		State: ticket.State(x.query("state")), Queue: x.query("queue"),
 		Parent: x.query("parent"), Label: x.query("label"), Group: x.query("group"),
-	}}
+	}
 	if isExport(x) {
 		return exportTickets(x, q)
 	}
@@ -65,7 +57,7 @@ func listTickets(x *exchange) error {
 		return x.err
 	}
 	page, err := x.server.tickets.Tickets(x, q)
-	return reply(x, http.StatusOK, wire.TicketPage{Items: convert(page.Items, wireTicket), Next: page.Next}, err)
+	return reply(x, http.StatusOK, page, err)
 }
 
 func retryTickets(x *exchange) error {
@@ -82,8 +74,10 @@ func retryTickets(x *exchange) error {
 
 func claimTicket(x *exchange) error {
 	in := body[wire.ClaimRequest](x)
-	req := ticket.ClaimRequest{Sequence: x.param("seq"), Queue: in.Queue, Worker: in.Worker, TTL: x.ttl(in.TTL), Wait: x.wait(in.Wait), IdempotencyKey: x.key()}
-	req.Provisional = in.Provisional
+	req := ticket.ClaimRequest{
+		Sequence: x.param("seq"), Queue: in.Queue, Worker: in.Worker, TTL: x.ttl(in.TTL),
+		Wait: x.wait(in.Wait), IdempotencyKey: x.key(), Provisional: in.Provisional,
+	}
 	tickets, err := x.tickets()
 	if err != nil {
 		return err
@@ -94,7 +88,7 @@ func claimTicket(x *exchange) error {
 	}
 	x.replayed(claim.Replayed)
 	return reply(x, http.StatusOK, wire.Claim{
-		Ticket: wireTicket(claim.Ticket), Claim: claim.Secret, TTL: wire.Duration(claim.TTL),
+		Ticket: claim.Ticket, Claim: claim.Secret, TTL: wire.Duration(claim.TTL),
 		CheckInFirst: claim.CheckInFirst,
 	}, err)
 }

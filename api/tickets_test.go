@@ -33,11 +33,11 @@ func TestATicketsLifeOverHTTP(t *testing.T) {
 		path := "POST " + seq + "/tickets/" + claim.Ticket.ID + "/" + verb
 		s.do(path, `{"claim":"another"}`).refused(409, "lease_lost")
 		after := s.do(path, `{"claim":"`+claim.Claim+`"}`).is(200)
-		assert.Equal(t, state, as[wire.Ticket](after).State)
+		assert.EqualValues(t, state, as[wire.Ticket](after).State)
 		assert.NotContains(t, after.text, claim.Claim)
 	}
 	s.do("POST "+seq+"/tickets/T5/cancel", "").is(200)
-	assert.Equal(t, "cancelled", as[wire.TicketPage](s.do("GET "+seq+"/tickets?label=l", "").is(200)).Items[0].State)
+	assert.EqualValues(t, "cancelled", as[wire.TicketPage](s.do("GET "+seq+"/tickets?label=l", "").is(200)).Items[0].State)
 	assert.Equal(t, wire.Counts{Waiting: 2, Claimed: 1, Done: 1, Cancelled: 1},
 		as[wire.Sequence](s.do("GET "+seq, "").is(200)).Counts)
 	assert.JSONEq(t, s.do("GET "+seq+"/tickets/T5", "").is(200).text,

@@ -48,7 +48,7 @@ func TestAClientWithANamespaceDestroysNoTickets(t *testing.T) {
 	_, err := c.PurgeTickets(ctx, "jobs", wire.PurgeRequest{Before: time.Now().Add(time.Hour)})
 	assert.ErrorIs(t, err, client.ErrInvalid)
 	require.ErrorIs(t, c.DeleteSequence(ctx, "jobs"), client.ErrInvalid)
-	assert.Equal(t, "done", must(c.Ticket(ctx, "jobs", "T1")).State)
+	assert.EqualValues(t, "done", must(c.Ticket(ctx, "jobs", "T1")).State)
 }
 
 func TestANilArgumentIsInvalid(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 // KeepLease renews a lease until stop is called or ctx ends. The context that it
 // returns ends, with the cause [ErrLost], before the lease can have run out.
 // Stopping does not release the lease.
-func (c *Client) KeepLease(ctx context.Context, lease wire.Lease) (_ context.Context, stop func()) {
+func (c *Client) KeepLease(ctx context.Context, lease wire.Lease) (kept context.Context, stop func()) {
 	return c.keep(ctx, time.Duration(lease.TTL), func(ctx context.Context) (time.Duration, error) {
 		renewed, err := c.RenewLease(ctx, lease.ID)
 		return time.Duration(renewed.TTL), err
@@ -21,7 +21,7 @@ func (c *Client) KeepLease(ctx context.Context, lease wire.Lease) (_ context.Con
 }
 
 // KeepClaim is [Client.KeepLease] for a ticket's claim.
-func (c *Client) KeepClaim(ctx context.Context, sequence string, claim wire.Claim) (_ context.Context, stop func()) {
+func (c *Client) KeepClaim(ctx context.Context, sequence string, claim wire.Claim) (kept context.Context, stop func()) {
 	return c.keep(ctx, time.Duration(claim.TTL), func(ctx context.Context) (time.Duration, error) {
 		_, err := c.ExtendTicket(ctx, sequence, claim.Ticket.ID, wire.TicketAction{Claim: claim.Claim})
 		return max(time.Duration(claim.TTL), check.MinTTL), err

@@ -134,9 +134,9 @@ func useWorkQueue(t *testing.T, c *client.Client) {
 	})
 	assert.Equal(t, "down", must(c.AwaitTicket(ctx, "jobs", id, time.Minute)).Error)
 	must(c.RetryTicket(ctx, "jobs", id))
-	assert.Equal(t, "failed", must(c.AwaitTicket(ctx, "jobs", id, time.Minute)).State)
+	assert.EqualValues(t, "failed", must(c.AwaitTicket(ctx, "jobs", id, time.Minute)).State)
 	assert.EqualValues(t, 1, must(c.RetryTickets(ctx, "jobs", wire.RetryRequest{Group: "g"})).Value.Retried)
-	assert.Equal(t, "done", must(c.AwaitTicket(ctx, "jobs", "T1", time.Minute)).State)
+	assert.EqualValues(t, "done", must(c.AwaitTicket(ctx, "jobs", "T1", time.Minute)).State)
 	stop()
 	worker.Wait()
 	require.NoError(t, c.DeleteSequence(ctx, "jobs"))
@@ -209,13 +209,13 @@ func useTickets(t *testing.T, c *client.Client) {
 	held := claim()
 	running := wire.CheckInRequest{Running: []wire.RunningClaim{{Number: 1, Claim: held.Claim}}}
 	assert.Empty(t, must(c.CheckIn(ctx, "s", running)).Cancelled)
-	assert.Equal(t, "claimed", must(c.ExtendTicket(ctx, "s", "T1", held)).Value.State)
+	assert.EqualValues(t, "claimed", must(c.ExtendTicket(ctx, "s", "T1", held)).Value.State)
 	assert.Zero(t, must(c.ReleaseTicket(ctx, "s", "T1", held)).Value.Attempts)
 	assert.EqualValues(t, 1, must(c.FailTicket(ctx, "s", "T1", claim())).Value.Attempts)
 	done := must(c.CompleteTicket(ctx, "s", "T1", claim())).Value
 	assert.Equal(t, done, must(c.Ticket(ctx, "s", "T1")))
 	second := must(c.CreateTicket(ctx, "s", wire.TicketRequest{})).Value
-	assert.Equal(t, "cancelled", must(c.CancelTicket(ctx, "s", second.ID, wire.TicketAction{})).Value.State)
+	assert.EqualValues(t, "cancelled", must(c.CancelTicket(ctx, "s", second.ID, wire.TicketAction{})).Value.State)
 	assert.Equal(t, []wire.Ticket{done}, all(c.Tickets(ctx, "s", client.Filter{State: "done"})))
 	assert.EqualValues(t, 2, must(c.ExportTickets(ctx, io.Discard, "s", "", client.Filter{}, client.Layout{})))
 	assert.EqualValues(t, 2,

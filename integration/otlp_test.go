@@ -88,6 +88,6 @@ func TestAServerWithNoProviderPassesATraceOn(t *testing.T) {
 	must(worker.CompleteTicket(ctx, "orders", created.ID, wire.TicketAction{Claim: claim.Claim}))
 
 	done := must(worker.Ticket(ctx, "orders", created.ID))
-	require.Equal(t, "done", done.State)
+	require.EqualValues(t, "done", done.State)
 	require.Equal(t, created.TraceParent, done.TraceParent)
 }

@@ -25,14 +25,19 @@ type BreakRequest struct {
 // BreakResult is the outcome of breaking.
 type BreakResult struct {
 	// Within is the longest that the holder keeps the key.
-	Within   time.Duration
+	Within time.Duration
+	// Warning says what Force has risked, for a person to read.
+	Warning  string
 	Replayed bool
 }
+
+const forceWarning = "the old holder does not know until its next renewal, " +
+	"and may go on working beside the new one; only a resource that checks tokens is safe from it"
 
 // Break refuses a holder's renewals, so that its lease is lost. The key passes on when the holder has released
 // it or its TTL has run out, so there are never two holders. If nobody holds it with that token, the
 // error is store.ErrNotFound.
-func (l *Locker) Break(ctx context.Context, req BreakRequest) (_ BreakResult, err error) {
+func (l *Locker) Break(ctx context.Context, req BreakRequest) (result BreakResult, err error) {
 	ctx, span := l.trace(ctx, "lock.Break")
 	defer span.End(&err)
 	f, err := l.backend.asFair()
@@ -48,5 +53,9 @@ func (l *Locker) Break(ctx context.Context, req BreakRequest) (_ BreakResult, er
 	reply, err := f.scope.Do(ctx, lockscript.Evict{Key: req.Key, Token: req.Token, Force: req.Force,
 		Receipt: receipt}.Step())
 	part := reply.Part()
-	return BreakResult{Within: part.Duration(), Replayed: reply.Replayed()}, err
+	result = BreakResult{Within: part.Duration(), Replayed: reply.Replayed()}
+	if err == nil && req.Force {
+		result.Warning = forceWarning
+	}
+	return result, err
 }

@@ -44,8 +44,10 @@ type Hold struct {
 	Replayed bool
 }
 
-// Lock takes a [Hold], in the same queues as [Locker.Acquire].
-func (l *Locker) Lock(ctx context.Context, req HoldRequest) (_ Hold, err error) {
+// Lock takes a [Hold], in the same queues as [Locker.Acquire]. It is not the Lock of a mutex: it does not wait unless
+// the request says how long, and nothing renews what it takes. For a lock that waits and renews itself, use
+// [Locker.Acquire] or [Locker.Do].
+func (l *Locker) Lock(ctx context.Context, req HoldRequest) (hold Hold, err error) {
 	ctx, span := l.trace(ctx, "lock.Lock")
 	defer span.End(&err)
 	f, err := l.backend.asFair()
@@ -130,7 +132,7 @@ func (f *fair) readHold(reply codec.Reply) Hold {
 }
 
 // Renew makes a hold last until its TTL from now, and never shortens it. One that has ended gives [ErrLost].
-func (l *Locker) Renew(ctx context.Context, id string) (_ Hold, err error) {
+func (l *Locker) Renew(ctx context.Context, id string) (hold Hold, err error) {
 	ctx, span := l.trace(ctx, "lock.Renew")
 	defer span.End(&err)
 	f, secret, err := l.locateHold(id)

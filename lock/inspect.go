@@ -13,17 +13,18 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
+	"github.com/firstcome-go/firstcome/model"
 	"github.com/firstcome-go/firstcome/store"
 )
 
 // Mode is how a key is held or wanted.
-type Mode string
+type Mode = model.LockMode
 
 // The modes, as in a [Request].
 const (
-	ModeExclusive Mode = "exclusive"
-	ModeShared    Mode = "shared"
-	ModePermit    Mode = "permit"
+	ModeExclusive = model.LockExclusive
+	ModeShared    = model.LockShared
+	ModePermit    = model.LockPermit
 )
 
 func modeOf(weight, limit int64) Mode {
@@ -36,46 +37,14 @@ func modeOf(weight, limit int64) Mode {
 	return ModePermit
 }
 
-// Status is a key's holders and queue at one moment.
-type Status struct {
-	Key  string
-	Held bool
-	// Owner, Token and TTL are those of the first holder.
-	Owner string
-	Token int64
-	TTL   time.Duration
-	// Holders are in the order of their grants.
-	Holders []Holder
-	// Used is the number of readers, or the weight of the permits that are held.
-	// Limit is the lowest that those permits came with, or 0 if none is held.
-	Used, Limit int64
-	// Waiting is the length of the queue, and Queue is its head.
-	Waiting int64
-	Queue   []Waiter
-}
+// Status is a key's holders and queue at one moment. [model.Lock] has the fields.
+type Status = model.Lock
 
-// Holder is one grant of a key, with any leases that re-enter it.
-type Holder struct {
-	Owner  string
-	Token  int64
-	Mode   Mode
-	Weight int64 // 0 if it is exclusive
-	// Since is when the key was granted, by Redis's clock, and HeldFor is how long ago that was.
-	Since   time.Time
-	HeldFor time.Duration
-	// TTL is the time left unless the holder renews.
-	TTL time.Duration
-	// Broken is set if it cannot be renewed, and Released if it only waits out its MinHold.
-	Broken, Released bool
-}
+// Holder is one grant of a key, with any leases that re-enter it. [model.Holder] has the fields.
+type Holder = model.Holder
 
-// Waiter is one place in a queue.
-type Waiter struct {
-	Owner  string
-	Waited time.Duration
-	Mode   Mode
-	Weight int64
-}
+// Waiter is one place in a queue. [model.Waiter] has the fields.
+type Waiter = model.Waiter
 
 func millis(text string) time.Duration { return time.Duration(codec.ParseInt(text)) * time.Millisecond }
 
@@ -106,7 +75,7 @@ func statusOf(v lockscript.StatusView) Status {
 }
 
 // Inspect shows a key, with up to 1,000 of its holders and 100 of its waiters.
-func (l *Locker) Inspect(ctx context.Context, key string) (_ Status, err error) {
+func (l *Locker) Inspect(ctx context.Context, key string) (status Status, err error) {
 	ctx, span := l.trace(ctx, "lock.Inspect")
 	defer span.End(&err)
 	f, err := l.backend.asFair()
@@ -153,7 +122,7 @@ type HeldQuery struct {
 }
 
 // Held lists the keys in use, in no order, each with up to 5 of its holders and 5 of its waiters.
-func (l *Locker) Held(ctx context.Context, q HeldQuery) (_ store.Page[Status], err error) {
+func (l *Locker) Held(ctx context.Context, q HeldQuery) (page store.Page[Status], err error) {
 	ctx, span := l.trace(ctx, "lock.Held")
 	defer span.End(&err)
 	f, err := l.backend.asFair()
@@ -174,7 +143,7 @@ func (l *Locker) Held(ctx context.Context, q HeldQuery) (_ store.Page[Status], e
 	if f.settleAll(ctx, views) {
 		views, next, err = engine.ReadPage(ctx, f.scope, lockscript.ReadStatusView, read.Step())
 	}
-	page := store.Page[Status]{Items: make([]Status, len(views)), Next: next}
+	page = store.Page[Status]{Items: make([]Status, len(views)), Next: next}
 	for i, view := range views {
 		page.Items[i] = statusOf(view)
 	}

@@ -55,7 +55,7 @@ func (i *Issuer) Claim(ctx context.Context, req ClaimRequest) (claim Claim, foun
 	ctx, span := trace(ctx, "ticket.Claim", req.Sequence)
 	defer span.End(&err)
 	claim, found, err = i.claim(ctx, req)
-	span.Describe(claim.Ticket.subject(req.Sequence))
+	span.Describe(subjectOf(req.Sequence, &claim.Ticket))
 	return claim, found, err
 }
 
@@ -103,7 +103,7 @@ func readClaim(sequence string, reply codec.Reply) Claim {
 
 // Keep extends a claim until stop is called or ctx ends. The context that it
 // returns ends, with the cause [ErrLost], before the claim can have lapsed.
-func (i *Issuer) Keep(ctx context.Context, claim Claim) (_ context.Context, stop func()) {
+func (i *Issuer) Keep(ctx context.Context, claim Claim) (kept context.Context, stop func()) {
 	// A replayed claim's TTL is only what was left of it. The notice of loss counts on each
 	// extension giving ttl, so the step asks for that, without making it the claim's own.
 	ttl := max(claim.TTL, claim.fullTTL, check.MinTTL)

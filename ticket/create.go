@@ -57,9 +57,9 @@ type Result struct {
 }
 
 // normalise checks what a new ticket is given, fills in its defaults and returns its state's letter.
-func (t *Ticket) normalise() (letter string, err error) {
+func normalise(t *Ticket) (letter string, err error) {
 	t.State, t.Queue = cmp.Or(t.State, Waiting), cmp.Or(t.Queue, DefaultQueue)
-	if letter, err = t.State.letter(); t.State == Claimed {
+	if letter, err = letterOf(t.State); t.State == Claimed {
 		err = fault.Field("state", "cannot start as claimed")
 	}
 	if len(t.Labels) > maxLabels {
@@ -99,7 +99,7 @@ func (req *CreateRequest) hold() string {
 
 // bodyTail is the end of the ticket's body record. It is one argument, for the same reason as hold.
 // The trace is no part of a request's digest, as each retry has another.
-func (t *Ticket) bodyTail() string {
+func bodyTail(t *Ticket) string {
 	if t.TraceParent == "" {
 		return string(t.Payload)
 	}
@@ -134,13 +134,13 @@ func (i *Issuer) Create(ctx context.Context, req CreateRequest) (result Result, 
 	ctx, span := trace(ctx, "ticket.Create", req.Sequence)
 	defer span.End(&err)
 	if span != nil {
-		defer func() { span.Describe(result.Ticket.subject(req.Sequence)) }()
+		defer func() { span.Describe(subjectOf(req.Sequence, &result.Ticket)) }()
 	}
 	t := Ticket{State: req.State, Queue: req.Queue, Parent: req.Parent, Labels: req.Labels, Payload: req.Payload}
 	t.Group = req.Group
 	t.NotBefore = req.NotBefore
 	t.TraceParent = telemetry.TraceParent(ctx)
-	letter, err := t.normalise()
+	letter, err := normalise(&t)
 	fingerprint, fingerprintErr := fingerprintOf(req.Fingerprint)
 	err = cmp.Or(err, req.checkTiming(), fingerprintErr)
 	scope, err := i.scope(req.Sequence, err, check.IdempotencyKey(req.IdempotencyKey))
@@ -148,7 +148,7 @@ func (i *Issuer) Create(ctx context.Context, req CreateRequest) (result Result, 
 		return Result{}, err
 	}
 	create := ticketscript.Create{
-		State: letter, Queue: t.Queue, Parent: t.Parent, Labels: t.Labels, Payload: t.bodyTail(),
+		State: letter, Queue: t.Queue, Parent: t.Parent, Labels: t.Labels, Payload: bodyTail(&t),
 		Fingerprint: fingerprint, Hold: req.hold(),
 	}
 	if req.IdempotencyKey != "" {

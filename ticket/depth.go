@@ -15,7 +15,7 @@ func (i *Issuer) MeasureQueues(sequences ...string) (stop func()) {
 	return telemetry.WatchDepths(func(ctx context.Context) (depths []telemetry.Depth) {
 		for _, s := range i.readable(ctx, ids) {
 			for _, queue := range s.Queues {
-				depths = append(depths, queue.depth(s.ID))
+				depths = append(depths, depthOf(s.ID, queue))
 			}
 		}
 		return depths
@@ -35,7 +35,7 @@ func (i *Issuer) readable(ctx context.Context, ids []string) (sequences []Sequen
 	return sequences
 }
 
-func (q Queue) depth(sequence string) telemetry.Depth {
+func depthOf(sequence string, q Queue) telemetry.Depth {
 	return telemetry.Depth{
 		Sequence: sequence, Queue: q.Name,
 		Ready: q.Counts.Waiting - q.Delayed - q.Blocked, Delayed: q.Delayed, Blocked: q.Blocked,

@@ -44,7 +44,7 @@ type Layout struct {
 
 func (l Layout) validate() error {
 	for word, state := range l.States {
-		if _, err := state.letter(); err != nil {
+		if _, err := letterOf(state); err != nil {
 			return fault.Field("states",
 				"maps %.40q to %.40q, which is not waiting, claimed, done, failed or cancelled", word, state)
 		}
@@ -84,7 +84,7 @@ type ExportRequest struct {
 //
 // If the highest number has been purged, an export with no filter or columns ends with
 // a row in the state "purged", so that a sequence which imports it gives no number again.
-func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (_ int64, err error) {
+func (i *Issuer) Export(ctx context.Context, w io.Writer, req ExportRequest) (rows int64, err error) {
 	ctx, span := trace(ctx, "ticket.Export", req.Sequence)
 	defer span.End(&err)
 	if w == nil {

@@ -165,7 +165,7 @@ func (l *ledger) read(row table.Row) (entry, error) {
 
 func (r *record) input(number int64) (ticketscript.RowInput, error) {
 	foldErr := r.foldOthers()
-	letter, err := r.normalise()
+	letter, err := normalise(&r.Ticket)
 	err = cmp.Or(foldErr, err, checkJSON("result", r.Result), check.Range("attempts", r.Attempts, 0, 1<<31-1),
 		check.Time("created_at", r.CreatedAt), check.Time("updated_at", r.UpdatedAt), check.Failure(r.Error))
 	input := ticketscript.RowInput{

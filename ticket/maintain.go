@@ -37,7 +37,7 @@ type PurgeResult struct {
 // Purge removes done, failed and cancelled tickets, with their receipts and
 // fingerprints; but not records, a failed one that blocks a group, or a cancelled one that still has
 // a claim. Their numbers are never used again. It works in chunks, so an error can leave it partly done; run it again.
-func (i *Issuer) Purge(ctx context.Context, req PurgeRequest) (_ PurgeResult, err error) {
+func (i *Issuer) Purge(ctx context.Context, req PurgeRequest) (result PurgeResult, err error) {
 	ctx, span := trace(ctx, "ticket.Purge", req.Sequence)
 	defer span.End(&err)
 	if req.Before.IsZero() {
@@ -83,7 +83,7 @@ type Audit struct {
 // Audit checks that no number is missing, beyond those purged or left unused by
 // an import, and that counts, indexes and tickets agree. Each check is atomic,
 // so it can run under live traffic.
-func (i *Issuer) Audit(ctx context.Context, sequence string) (_ Audit, err error) {
+func (i *Issuer) Audit(ctx context.Context, sequence string) (audit Audit, err error) {
 	ctx, span := trace(ctx, "ticket.Audit", sequence)
 	defer span.End(&err)
 	start, err := i.Sequence(ctx, sequence)

@@ -31,7 +31,7 @@ type RetryResult struct {
 
 // RetryFailed is [Issuer.Retry] for the tickets that had failed when it began. It works in chunks, so an error
 // can leave it partly done. Run again with the same key, it revives no ticket twice.
-func (i *Issuer) RetryFailed(ctx context.Context, req RetryRequest) (_ RetryResult, err error) {
+func (i *Issuer) RetryFailed(ctx context.Context, req RetryRequest) (result RetryResult, err error) {
 	ctx, span := trace(ctx, "ticket.RetryFailed", req.Sequence)
 	defer span.End(&err)
 	if cmp.Or(req.State, Failed) != Failed {

@@ -13,6 +13,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/lua"
+	"github.com/firstcome-go/firstcome/model"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -28,7 +29,7 @@ const (
 )
 
 // Unlimited is the MaxAttempts that means none.
-const Unlimited = -1
+const Unlimited = model.Unlimited
 
 // ErrLost means that a claim has ended. The errors that any call can give are in the store package.
 var ErrLost error = fault.LeaseLost
@@ -90,33 +91,14 @@ type SequenceSpec struct {
 	Digits int
 }
 
-// Counts is a number of tickets in each state.
-type Counts struct {
-	Waiting, Claimed, Done, Failed, Cancelled int64
-}
+// Counts is a number of tickets in each state. [model.Counts] has the fields.
+type Counts = model.Counts
 
-// Queue is one queue's figures.
-type Queue struct {
-	Name   string
-	Counts Counts
-	// Workers is how many claims are waiting for a ticket.
-	Workers int64
-	// Delayed and Blocked are those of the waiting tickets that cannot be claimed yet: for their time, or their group.
-	Delayed, Blocked int64
-}
+// Queue is one queue's figures. [model.Queue] has the fields.
+type Queue = model.Queue
 
-// Sequence is a sequence's settings and counts at one moment.
-type Sequence struct {
-	ID string
-	SequenceSpec
-	CreatedAt time.Time
-	// Next is the number that the next ticket gets.
-	Next int64
-	// Gaps counts the numbers that imports have left unused.
-	Gaps, Purged int64
-	Counts       Counts
-	Queues       []Queue
-}
+// Sequence is a sequence's settings and counts at one moment. [model.Sequence] has the fields.
+type Sequence = model.Sequence
 
 // CreateSequence makes a sequence and reports whether it is new. The same
 // specification again changes nothing; a different one is store.ErrConflict.
@@ -131,13 +113,13 @@ func (i *Issuer) CreateSequence(
 	}
 	scope, err := i.scope(id, check.Visible("sequence", id), check.Text("prefix", prefix, maxPrefixBytes),
 		check.Range("start", start, 1, maxNumber),
-		checkAttempts(spec.MaxAttempts), spec.Backoff.validate(), check.Range("digits", spec.Digits, 0, maxDigits))
+		checkAttempts(spec.MaxAttempts), checkBackoff(spec.Backoff), check.Range("digits", spec.Digits, 0, maxDigits))
 	if err != nil {
 		return s, false, err
 	}
 	reply, err := scope.Do(ctx, ticketscript.Init{
 		Prefix: prefix, Start: start, MaxAttempts: storedAttempts(spec.MaxAttempts), Width: int64(spec.Digits),
-		FirstBackoff: spec.Backoff.Initial, MaxBackoff: spec.Backoff.longest(),
+		FirstBackoff: spec.Backoff.Initial, MaxBackoff: maxBackoffOf(spec.Backoff),
 	}.Step())
 	if err != nil {
 		return s, false, err
@@ -176,7 +158,7 @@ func (i *Issuer) Sequences(ctx context.Context, q SequenceQuery) (page store.Pag
 }
 
 // Sequence returns a sequence, with its counts by queue and state.
-func (i *Issuer) Sequence(ctx context.Context, id string) (_ Sequence, err error) {
+func (i *Issuer) Sequence(ctx context.Context, id string) (s Sequence, err error) {
 	ctx, span := trace(ctx, "ticket.Sequence", id)
 	defer span.End(&err)
 	scope, err := i.scope(id)
@@ -190,11 +172,13 @@ func (i *Issuer) Sequence(ctx context.Context, id string) (_ Sequence, err error
 		return Sequence{}, err
 	}
 	v := ticketscript.ReadSequenceView(reply.Part())
-	s := Sequence{ID: id, CreatedAt: v.CreatedAt, Next: v.Next, Gaps: v.Gaps, Purged: v.Purged}
-	s.SequenceSpec = SequenceSpec{Prefix: v.Prefix, Start: v.Start, MaxAttempts: cmp.Or(int(v.MaxAttempts), Unlimited)}
-	s.Backoff = Backoff{Initial: v.FirstBackoff, Max: v.MaxBackoff}
-	s.Digits = int(v.Width)
-	s.Queues = codec.Items(reply, readQueue)
+	s = Sequence{
+		ID: id, CreatedAt: v.CreatedAt, Next: v.Next, Gaps: v.Gaps, Purged: v.Purged,
+		Prefix: v.Prefix, Start: v.Start, Digits: int(v.Width),
+		MaxAttempts: cmp.Or(int(v.MaxAttempts), Unlimited),
+		Backoff:     Backoff{Initial: v.FirstBackoff, Max: v.MaxBackoff},
+		Queues:      codec.Items(reply, readQueue),
+	}
 	for _, q := range s.Queues {
 		s.Counts.Waiting += q.Counts.Waiting
 		s.Counts.Claimed += q.Counts.Claimed

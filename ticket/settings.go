@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
+	"github.com/firstcome-go/firstcome/model"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -21,15 +22,10 @@ const (
 	longestBackoff    = 30 * 24 * time.Hour
 )
 
-// Backoff is Initial after a ticket's first attempt, and doubles with each further one up to Max.
-// Up to a quarter more is then added at random. The zero value is none.
-type Backoff struct {
-	Initial time.Duration
-	// Max is by default an hour, or Initial if that is longer. It is at most 30 days.
-	Max time.Duration
-}
+// Backoff is how long a ticket waits after a failure: Initial at first, doubling up to Max. See [model.Backoff].
+type Backoff = model.Backoff
 
-func (b Backoff) validate() error {
+func checkBackoff(b Backoff) error {
 	switch {
 	case b == Backoff{}:
 		return nil
@@ -41,7 +37,7 @@ func (b Backoff) validate() error {
 	return nil
 }
 
-func (b Backoff) longest() time.Duration {
+func maxBackoffOf(b Backoff) time.Duration {
 	if b.Initial == 0 {
 		return 0
 	}
@@ -72,7 +68,7 @@ type SequenceResult struct {
 }
 
 // UpdateSequence changes the attempts or the backoff, for the claims that end from now on.
-func (i *Issuer) UpdateSequence(ctx context.Context, req UpdateRequest) (_ SequenceResult, err error) {
+func (i *Issuer) UpdateSequence(ctx context.Context, req UpdateRequest) (result SequenceResult, err error) {
 	ctx, span := trace(ctx, "ticket.UpdateSequence", req.Sequence)
 	defer span.End(&err)
 	var configure ticketscript.Configure
@@ -82,9 +78,9 @@ func (i *Issuer) UpdateSequence(ctx context.Context, req UpdateRequest) (_ Seque
 		configure.MaxAttempts = new(storedAttempts(*req.MaxAttempts))
 	}
 	if req.Backoff != nil {
-		backoffErr = req.Backoff.validate()
+		backoffErr = checkBackoff(*req.Backoff)
 		configure.FirstBackoff = &req.Backoff.Initial
-		configure.MaxBackoff = req.Backoff.longest()
+		configure.MaxBackoff = maxBackoffOf(*req.Backoff)
 	}
 	scope, err := i.scope(req.Sequence, attemptsErr, backoffErr, check.IdempotencyKey(req.IdempotencyKey))
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
+	"github.com/firstcome-go/firstcome/model"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -24,15 +25,15 @@ const DefaultQueue = "default"
 const maxScanned = 500
 
 // State is where a ticket is in its life.
-type State string
+type State = model.TicketState
 
 // The states of a ticket.
 const (
-	Waiting   State = "waiting"
-	Claimed   State = "claimed"
-	Done      State = "done"
-	Failed    State = "failed"
-	Cancelled State = "cancelled"
+	Waiting   = model.TicketWaiting
+	Claimed   = model.TicketClaimed
+	Done      = model.TicketDone
+	Failed    = model.TicketFailed
+	Cancelled = model.TicketCancelled
 )
 
 // states pairs each state with its stored letter.
@@ -44,9 +45,9 @@ var states = []struct {
 // heldBackLetters are the stored states of a waiting ticket that is delayed, or blocked by its group.
 var heldBackLetters = []string{"t", "b"}
 
-func (s State) isFinished() bool { return s == Done || s == Failed || s == Cancelled }
+func isFinished(s State) bool { return s == Done || s == Failed || s == Cancelled }
 
-func (s State) letter() (string, error) {
+func letterOf(s State) (string, error) {
 	for _, pair := range states {
 		if pair.state == s {
 			return pair.letter, nil
@@ -55,32 +56,8 @@ func (s State) letter() (string, error) {
 	return "", fault.Field("state", "must be waiting, claimed, done, failed or cancelled")
 }
 
-// Ticket is one numbered piece of work. Its JSON is that of the HTTP API and of exports.
-type Ticket struct {
-	ID     string `json:"id"`
-	Number int64  `json:"number"`
-	State  State  `json:"state"`
-	Queue  string `json:"queue"`
-	// Group, if set, makes it wait for every earlier ticket of that group.
-	Group   string          `json:"group,omitzero"`
-	Parent  string          `json:"parent,omitzero"`
-	Labels  []string        `json:"labels,omitempty"`
-	Payload json.RawMessage `json:"payload,omitzero"`
-	Result  json.RawMessage `json:"result,omitzero"`
-	// Error is the text of its latest failure, until it is done.
-	Error string `json:"error,omitzero"`
-	// NotBefore is the earliest that a waiting ticket can be claimed, if it has been delayed.
-	NotBefore time.Time `json:"not_before,omitzero"`
-	// Attempts counts its claims, less those that were released, since it was made or retried.
-	Attempts int `json:"attempts"`
-	// Worker made its latest claim.
-	Worker       string    `json:"worker,omitzero"`
-	ClaimedUntil time.Time `json:"claimed_until,omitzero"`
-	CreatedAt    time.Time `json:"created_at"`
-	UpdatedAt    time.Time `json:"updated_at"`
-	// TraceParent is the W3C trace context of the call that created it, if that was in a trace.
-	TraceParent string `json:"traceparent,omitzero"`
-}
+// Ticket is one numbered piece of work. [model.Ticket] has the fields.
+type Ticket = model.Ticket
 
 func raw(text string) json.RawMessage {
 	if text == "" {
@@ -137,7 +114,7 @@ func splitID(id string) (prefix, number string, err error) {
 func unpadded(number string) string { return strings.TrimLeft(number, "0") }
 
 // Ticket returns one ticket.
-func (i *Issuer) Ticket(ctx context.Context, sequence, id string) (_ Ticket, err error) {
+func (i *Issuer) Ticket(ctx context.Context, sequence, id string) (t Ticket, err error) {
 	ctx, span := traceTicket(ctx, "ticket.Ticket", sequence, id)
 	defer span.End(&err)
 	prefix, number, err := splitID(id)
@@ -152,7 +129,7 @@ func (i *Issuer) Ticket(ctx context.Context, sequence, id string) (_ Ticket, err
 }
 
 // Await returns a ticket once it is done, failed or cancelled, or as it is when the wait has passed.
-func (i *Issuer) Await(ctx context.Context, sequence, id string, wait time.Duration) (_ Ticket, err error) {
+func (i *Issuer) Await(ctx context.Context, sequence, id string, wait time.Duration) (t Ticket, err error) {
 	ctx, span := traceTicket(ctx, "ticket.Await", sequence, id)
 	defer span.End(&err)
 	if err := check.Wait(wait); err != nil {
@@ -164,10 +141,9 @@ func (i *Issuer) Await(ctx context.Context, sequence, id string, wait time.Durat
 		return Ticket{}, err
 	}
 	poll := engine.LongPoll{Wait: wait, Probe: engine.ChangedAmong(whichHaveFinished), Subject: unpadded(number)}
-	var t Ticket
 	err = scope.Poll(ctx, poll, func() (_ engine.Seen, err error) {
 		t, err = i.Ticket(ctx, sequence, id)
-		return engine.Seen{Done: t.State.isFinished()}, err
+		return engine.Seen{Done: isFinished(t.State)}, err
 	})
 	if err != nil {
 		return Ticket{}, err
@@ -205,7 +181,7 @@ type Query struct {
 }
 
 // Tickets lists tickets in number order.
-func (i *Issuer) Tickets(ctx context.Context, q Query) (_ store.Page[Ticket], err error) {
+func (i *Issuer) Tickets(ctx context.Context, q Query) (page store.Page[Ticket], err error) {
 	ctx, span := trace(ctx, "ticket.Tickets", q.Sequence)
 	defer span.End(&err)
 	limit, err := check.Limit(q.Limit)
@@ -213,7 +189,7 @@ func (i *Issuer) Tickets(ctx context.Context, q Query) (_ store.Page[Ticket], er
 	if _, badCursor := strconv.ParseUint(after, 10, 40); badCursor != nil {
 		err = fault.Field("cursor", "did not come from this list")
 	} else if err == nil && q.State != "" {
-		letter, err = q.State.letter()
+		letter, err = letterOf(q.State)
 	}
 	scope, err := i.scope(q.Sequence, err, q.validate())
 	if err != nil {

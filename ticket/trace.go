@@ -27,7 +27,7 @@ func isID(text string) bool {
 	return err == nil && !lease.IsSecret(text)
 }
 
-// subject is for a span whose call has made or claimed the ticket.
-func (t *Ticket) subject(sequence string) telemetry.Subject {
+// subjectOf is for a span whose call has made or claimed the ticket.
+func subjectOf(sequence string, t *Ticket) telemetry.Subject {
 	return telemetry.Subject{Sequence: sequence, Queue: t.Queue, Ticket: t.ID}
 }

@@ -101,7 +101,7 @@ func (j *job) CheckInFirst() bool { return j.claim.CheckInFirst }
 func (j *job) TTL() time.Duration { return j.claim.fullTTL }
 
 func (j *job) Trace() (traceParent string, _ telemetry.Subject) {
-	return j.claim.Ticket.TraceParent, j.claim.Ticket.subject(j.claim.Sequence)
+	return j.claim.Ticket.TraceParent, subjectOf(j.claim.Sequence, &j.claim.Ticket)
 }
 
 func (j *job) Renew(ctx context.Context) error {

@@ -21,10 +21,16 @@ output-options:
     - Duration
     - Event
     - EventPage
+    - Holder
+    - Lock
+    - LockPage
     - Metadata
     - Refusals
     - Reservation
     - ReservationPage
+    - Ticket
+    - TicketPage
+    - Waiter
     - Wave
     - Waves
   skip-prune: true

@@ -354,36 +354,6 @@ type Health struct {
 	Status string `json:"status"`
 }
 
-// Holder One holder of a lock.
-type Holder struct {
-	// Broken Whether the lock has been broken, so that this holder cannot renew.
-	Broken bool `json:"broken,omitempty,omitzero"`
-
-	// HeldFor How long it has held the key.
-	HeldFor Duration `json:"held_for"`
-
-	// Mode How it holds the key: `exclusive`, `shared` or `permit`.
-	Mode string `json:"mode"`
-
-	// Owner The holder's label.
-	Owner string `json:"owner"`
-
-	// Released Whether it has released the key, which stays taken until its `min_hold` ends.
-	Released bool `json:"released,omitempty,omitzero"`
-
-	// Since When it was granted the key.
-	Since time.Time `json:"since"`
-
-	// Token The holder's fencing token.
-	Token int64 `json:"token"`
-
-	// TTL How long it has left unless it renews.
-	TTL Duration `json:"ttl"`
-
-	// Weight The weight of a permit, or 1 for a reader.
-	Weight int64 `json:"weight,omitempty,omitzero"`
-}
-
 // IssueRequest A request for one coupon from each of some campaigns.
 type IssueRequest struct {
 	// Campaigns The ids of 1 to 32 different campaigns. It is required unless the query names them.
@@ -445,48 +415,6 @@ type LineProblem struct {
 
 	// Reason Why it was left out.
 	Reason string `json:"reason"`
-}
-
-// Lock A key's holders and waiters at one moment.
-type Lock struct {
-	// Held Whether anyone holds the key.
-	Held bool `json:"held"`
-
-	// Holders The first holders, in the order of their grants.
-	Holders []Holder `json:"holders,omitempty,omitzero"`
-
-	// Key The lock's key.
-	Key string `json:"key"`
-
-	// Limit The lowest limit among the permits that are held.
-	Limit int64 `json:"limit,omitempty,omitzero"`
-
-	// Owner The first holder's label.
-	Owner string `json:"owner,omitempty,omitzero"`
-
-	// Queue The first waiters, in the order in which they will be served.
-	Queue []Waiter `json:"queue"`
-
-	// Token The first holder's fencing token.
-	Token int64 `json:"token,omitempty,omitzero"`
-
-	// TTL How long the first holder has left unless it renews.
-	TTL Duration `json:"ttl,omitempty,omitzero"`
-
-	// Used The number of readers, or the total weight of the permits that are held.
-	Used int64 `json:"used,omitempty,omitzero"`
-
-	// Waiting How many requests are waiting for the key.
-	Waiting int64 `json:"waiting"`
-}
-
-// LockPage A page of locks.
-type LockPage struct {
-	// Items The locks of this page.
-	Items []Lock `json:"items"`
-
-	// Next The `cursor` of the next page. It is absent on the last page.
-	Next string `json:"next,omitempty,omitzero"`
 }
 
 // Permit A share of a key that several leases can hold at once.
@@ -723,60 +651,6 @@ type SkippedLine struct {
 	Text string `json:"text"`
 }
 
-// Ticket A numbered record, which can also be a job for a worker.
-type Ticket struct {
-	// Attempts How often it has been claimed since it was created or retried. A claim that was released does not count.
-	Attempts int `json:"attempts"`
-
-	// ClaimedUntil When its claim lapses unless it is extended.
-	ClaimedUntil time.Time `json:"claimed_until,omitempty,omitzero"`
-
-	// CreatedAt When it was created.
-	CreatedAt time.Time `json:"created_at"`
-
-	// Error The text of its latest failure, or whose claim expired. Completing the ticket clears it.
-	Error string `json:"error,omitempty,omitzero"`
-
-	// Group The group within which it keeps its order.
-	Group string `json:"group,omitempty,omitzero"`
-
-	// ID The sequence's prefix followed by the number, such as `T42`.
-	ID string `json:"id"`
-
-	// Labels The labels that it was created with.
-	Labels []string `json:"labels,omitempty,omitzero"`
-
-	// NotBefore When a delayed ticket can first be claimed.
-	NotBefore time.Time `json:"not_before,omitempty,omitzero"`
-
-	// Number Its number in the sequence.
-	Number int64 `json:"number"`
-
-	// Parent The parent that it was created with.
-	Parent string `json:"parent,omitempty,omitzero"`
-
-	// Payload The data that it was created with.
-	Payload JSON `json:"payload,omitzero"`
-
-	// Queue The name of its queue.
-	Queue string `json:"queue"`
-
-	// Result The data that was given when it was completed, failed, released or cancelled.
-	Result JSON `json:"result,omitzero"`
-
-	// State It is `waiting` or `claimed`, and finishes as `done`, `failed` or `cancelled`.
-	State string `json:"state"`
-
-	// TraceParent The W3C trace context of the call that created the ticket, if that call was traced. A worker can continue or link to that trace.
-	TraceParent string `json:"traceparent,omitempty,omitzero"`
-
-	// UpdatedAt When its state last changed.
-	UpdatedAt time.Time `json:"updated_at"`
-
-	// Worker The label of the worker that claimed it last.
-	Worker string `json:"worker,omitempty,omitzero"`
-}
-
 // TicketAction The body for completing, failing, releasing, extending or cancelling a ticket. Each of those operations says which fields it takes.
 type TicketAction struct {
 	// Claim The secret from `claimTicket`. Every operation but `cancelTicket` requires it.
@@ -852,15 +726,6 @@ type TicketImport struct {
 	Unchanged int64 `json:"unchanged"`
 }
 
-// TicketPage A page of tickets.
-type TicketPage struct {
-	// Items The tickets of this page.
-	Items []Ticket `json:"items"`
-
-	// Next The `cursor` of the next page. It is absent on the last page.
-	Next string `json:"next,omitempty,omitzero"`
-}
-
 // TicketRequest The content of a new ticket.
 type TicketRequest struct {
 	// Delay How long until the ticket can be claimed, up to 10 years.
@@ -910,21 +775,6 @@ type Trim struct {
 type TrimRequest struct {
 	// Through The `id` of the last event to drop. Choose one that every reader has handled.
 	Through string `json:"through"`
-}
-
-// Waiter A request that is waiting for a lock.
-type Waiter struct {
-	// Mode How it wants the key: `exclusive`, `shared` or `permit`.
-	Mode string `json:"mode,omitempty,omitzero"`
-
-	// Owner The waiter's label.
-	Owner string `json:"owner"`
-
-	// Waited How long it has waited.
-	Waited Duration `json:"waited"`
-
-	// Weight The weight of a permit, or 1 for a reader.
-	Weight int64 `json:"weight,omitempty,omitzero"`
 }
 
 // Withdrawal The outcome of withdrawing a pool's codes.

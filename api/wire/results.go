@@ -9,9 +9,13 @@ type (
 	Coupon      = model.Coupon
 	CurrentWave = model.CurrentWave
 	Event       = model.Event
+	Holder      = model.Holder
+	Lock        = model.Lock
 	Metadata    = model.Metadata
 	Refusals    = model.Refusals
 	Reservation = model.Reservation
+	Ticket      = model.Ticket
+	Waiter      = model.Waiter
 	Wave        = model.Wave
 	Waves       = model.Waves
 )
@@ -21,5 +25,7 @@ type (
 	CampaignPage    = model.Page[Campaign]
 	CouponPage      = model.Page[Coupon]
 	EventPage       = model.Page[Event]
+	LockPage        = model.Page[Lock]
 	ReservationPage = model.Page[Reservation]
+	TicketPage      = model.Page[Ticket]
 )

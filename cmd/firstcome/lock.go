@@ -3,16 +3,13 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
 	"github.com/firstcome-go/firstcome/api/wire"
-	"github.com/firstcome-go/firstcome/internal/lockview"
 	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/lock"
-	"github.com/firstcome-go/firstcome/store"
 )
 
 type lockCommands struct {
@@ -57,7 +54,7 @@ func (b *lockBreakCommand) Run(ctx context.Context) error {
 				return "The key has passed on. Warning: " + broken.Warning + "."
 			}
 			return fmt.Sprintf("The holder cannot renew. The key passes on within %s.", broken.Within)
-		}}, lockview.Break(req, result), err)
+		}}, wire.Break{Within: wire.Duration(result.Within), Warning: result.Warning}, err)
 	})
 }
 
@@ -69,25 +66,27 @@ type lockShowCommand struct {
 
 func (s *lockShowCommand) Run(ctx context.Context) error {
 	return s.with(ctx, func(locker *lock.Locker) error {
-		return printList(s.jsonFlag, "No key is in use.", lockColumns, pager.Walk(func(cursor string) (shown []wire.Lock, next string, err error) {
-			var page store.Page[lock.Status]
+		locks := pager.Walk(func(cursor string) ([]lock.Status, string, error) {
 			if len(s.Keys) == 0 {
-				page, err = locker.Held(ctx, lock.HeldQuery{Cursor: cursor})
+				page, err := locker.Held(ctx, lock.HeldQuery{Cursor: cursor})
+				return page.Items, page.Next, err
 			}
+			var named []lock.Status
 			for _, key := range s.Keys {
-				status, inspectErr := locker.Inspect(ctx, key)
-				page.Items, err = append(page.Items, status), cmp.Or(err, inspectErr)
+				status, err := locker.Inspect(ctx, key)
+				if err != nil {
+					return nil, "", err
+				}
+				named = append(named, status)
 			}
-			for _, status := range page.Items {
-				shown = append(shown, lockview.Status(status))
-			}
-			return shown, page.Next, err
-		}))
+			return named, "", nil
+		})
+		return printList(s.jsonFlag, "No key is in use.", lockColumns, locks)
 	})
 }
 
-var lockColumns = columns[wire.Lock]{"KEY\tOWNER\tTOKEN\tTTL\tWAITING\tQUEUE\tMODE\tHELD FOR",
-	func(l wire.Lock) string {
+var lockColumns = columns[lock.Status]{"KEY\tOWNER\tTOKEN\tTTL\tWAITING\tQUEUE\tMODE\tHELD FOR",
+	func(l lock.Status) string {
 		var waiters []string
 		for _, waiter := range l.Queue {
 			waiters = append(waiters, fmt.Sprintf("%s (%s)", waiter.Owner, waiter.Waited))
@@ -105,9 +104,9 @@ var lockColumns = columns[wire.Lock]{"KEY\tOWNER\tTOKEN\tTTL\tWAITING\tQUEUE\tMO
 		return strings.Join(rows, "\n")
 	}}
 
-func modeOf(l wire.Lock, h wire.Holder) string {
-	mode := h.Mode
-	switch lock.Mode(h.Mode) {
+func modeOf(l lock.Status, h lock.Holder) string {
+	mode := string(h.Mode)
+	switch h.Mode {
 	case lock.ModePermit:
 		mode = fmt.Sprintf("permit %d (%d of %d in use)", h.Weight, l.Used, l.Limit)
 	case lock.ModeShared:
