@@ -36,13 +36,7 @@ func importCodes(x *exchange) error {
 	}
 	r, err := issuer.ImportCodes(ctx, importfile.Rows(file), req)
 	x.replayed(r.Replayed)
-	return reply(x, http.StatusOK, wire.CodeImport{
-		Added: r.Added, Duplicates: r.Duplicates, Rejected: r.Rejected,
-		HeaderLine: r.HeaderLine, Column: r.Column, Heading: r.Heading, Sheet: r.Sheet,
-		Preview: r.Preview, Last: r.Last, Notes: r.Notes,
-		Problems: convert(r.Problems, func(p coupon.Problem) wire.LineProblem { return wire.LineProblem(p) }),
-		Skipped:  convert(r.Skipped, func(s coupon.SkippedLine) wire.SkippedLine { return wire.SkippedLine(s) }),
-	}, err)
+	return reply(x, http.StatusOK, r, err)
 }
 
 func exportCodes(x *exchange) error {

@@ -19,31 +19,6 @@ import (
 	"github.com/firstcome-go/firstcome/ticket"
 )
 
-func wireCounts(c ticket.Counts) wire.Counts {
-	return wire.Counts{Waiting: c.Waiting, Claimed: c.Claimed, Done: c.Done, Failed: c.Failed, Cancelled: c.Cancelled}
-}
-
-func wireSequence(s ticket.Sequence) wire.Sequence {
-	return wire.Sequence{
-		ID: s.ID, Prefix: s.Prefix, Start: s.Start, MaxAttempts: max(s.MaxAttempts, 0), CreatedAt: s.CreatedAt,
-		Next: s.Next, Gaps: s.Gaps, Purged: s.Purged, Counts: wireCounts(s.Counts),
-		Backoff: wireBackoff(s.Backoff), Digits: s.Digits, Queues: convert(s.Queues, wireQueue),
-	}
-}
-
-func wireQueue(q ticket.Queue) wire.Queue {
-	return wire.Queue{
-		Name: q.Name, Counts: wireCounts(q.Counts), Workers: q.Workers, Delayed: q.Delayed, Blocked: q.Blocked,
-	}
-}
-
-func wireBackoff(b ticket.Backoff) *wire.Backoff {
-	if b == (ticket.Backoff{}) {
-		return nil
-	}
-	return &wire.Backoff{Initial: wire.Duration(b.Initial), Max: wire.Duration(b.Max)}
-}
-
 func backoffOf(b wire.Backoff) ticket.Backoff {
 	return ticket.Backoff{Initial: time.Duration(b.Initial), Max: time.Duration(b.Max)}
 }
@@ -65,7 +40,7 @@ func createSequence(x *exchange) error {
 		return x.err
 	}
 	s, created, err := x.server.tickets.CreateSequence(x, id, spec)
-	return reply(x, createdOrOK(created), wireSequence(s), err)
+	return reply(x, createdOrOK(created), s, err)
 }
 
 func updateSequence(x *exchange) error {
@@ -82,7 +57,7 @@ func updateSequence(x *exchange) error {
 	}
 	result, err := x.server.tickets.UpdateSequence(x, req)
 	x.replayed(result.Replayed)
-	return reply(x, http.StatusOK, wireSequence(result.Sequence), err)
+	return reply(x, http.StatusOK, result.Sequence, err)
 }
 
 func deleteSequence(x *exchange) error {
@@ -97,7 +72,7 @@ func deleteSequence(x *exchange) error {
 
 func getSequence(x *exchange) error {
 	s, err := x.server.tickets.Sequence(x, x.param("seq"))
-	return reply(x, http.StatusOK, wireSequence(s), err)
+	return reply(x, http.StatusOK, s, err)
 }
 
 func listSequences(x *exchange) error {
@@ -110,7 +85,7 @@ func listSequences(x *exchange) error {
 		list = x.ownSequences
 	}
 	page, err := list(x, q)
-	return reply(x, http.StatusOK, wire.SequencePage{Items: convert(page.Items, wireSequence), Next: page.Next}, err)
+	return reply(x, http.StatusOK, page, err)
 }
 
 // ownSequences lists those that a confined key is for. It reads no others, as a cursor would give their names away.
@@ -142,7 +117,7 @@ func (x *exchange) ownSequences(ctx context.Context, q ticket.SequenceQuery) (st
 
 func auditSequence(x *exchange) error {
 	audit, err := x.server.tickets.Audit(x, x.param("seq"))
-	return reply(x, http.StatusOK, wire.Audit{OK: audit.OK, Checked: audit.Checked, Problems: audit.Problems}, err)
+	return reply(x, http.StatusOK, audit, err)
 }
 
 func purgeTickets(x *exchange) error {
@@ -191,12 +166,7 @@ func importTickets(x *exchange) error {
 	}
 	r, err := x.server.tickets.Import(x, importfile.Rows(file), req)
 	x.replayed(r.Replayed)
-	return reply(x, http.StatusOK, wire.TicketImport{
-		Rows: r.Rows, Superseded: r.Superseded, Added: r.Added, Unchanged: r.Unchanged, Purged: r.Purged,
-		Gaps: r.Gaps, GapRanges: r.GapRanges, Next: r.Next, Counts: wireCounts(r.Counts), First: r.First, Last: r.Last,
-		HeaderLine: r.HeaderLine, IDColumn: r.IDColumn, StateColumn: r.StateColumn, Sheet: r.Sheet, Notes: r.Notes,
-		Skipped: convert(r.Skipped, func(s ticket.SkippedLine) wire.SkippedLine { return wire.SkippedLine(s) }),
-	}, err)
+	return reply(x, http.StatusOK, r, err)
 }
 
 func isExport(x *exchange) bool {

@@ -124,7 +124,8 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 		}
 		defer func() { _ = l.Close() }()
 		if address, ok := l.Addr().(*net.TCPAddr); ok && s.config.open() && !address.IP.IsLoopback() {
-			failed <- errors.New("with no credentials the server binds only to loopback; set FIRSTCOME_ADMIN_KEY to serve on " + address.String())
+			failed <- errors.New("with no credentials the server binds only to loopback; " +
+				"set FIRSTCOME_ADMIN_KEY to serve on " + address.String())
 			continue
 		}
 		server := s.newHTTPServer(e)
@@ -195,7 +196,8 @@ func (s *Server) newHTTPServer(e *endpoint) *http.Server {
 		ReadTimeout:       requestTimeout,
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
-		ErrorLog:          slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelDebug), // failed handshakes, which anyone can cause
+		// These are failed handshakes, which anyone can cause.
+		ErrorLog: slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelDebug),
 		ConnState: func(conn net.Conn, state http.ConnState) {
 			if secure, ok := conn.(*tls.Conn); ok {
 				conn = secure.NetConn()

@@ -37,7 +37,8 @@ func TestATicketsLifeOverHTTP(t *testing.T) {
 		assert.NotContains(t, after.text, claim.Claim)
 	}
 	s.do("POST "+seq+"/tickets/T5/cancel", "").is(200)
-	assert.EqualValues(t, "cancelled", as[wire.TicketPage](s.do("GET "+seq+"/tickets?label=l", "").is(200)).Items[0].State)
+	assert.EqualValues(t, "cancelled",
+		as[wire.TicketPage](s.do("GET "+seq+"/tickets?label=l", "").is(200)).Items[0].State)
 	assert.Equal(t, wire.Counts{Waiting: 2, Claimed: 1, Done: 1, Cancelled: 1},
 		as[wire.Sequence](s.do("GET "+seq, "").is(200)).Counts)
 	assert.JSONEq(t, s.do("GET "+seq+"/tickets/T5", "").is(200).text,

@@ -24,6 +24,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/internal/testkit/spec"
+	"github.com/firstcome-go/firstcome/model"
 )
 
 func TestMain(m *testing.M) {
@@ -115,7 +116,8 @@ func useWorkQueue(t *testing.T, c *client.Client) {
 	must(c.CreateSequence(ctx, "jobs", wire.SequenceSpec{Digits: 3}))
 	backoff := wire.Backoff{Initial: wire.Duration(time.Millisecond), Max: wire.Duration(time.Second)}
 	update := wire.SequenceUpdate{Backoff: nullable.NewNullableWithValue(backoff)}
-	assert.Equal(t, &backoff, must(c.UpdateSequence(ctx, "jobs", update)).Backoff)
+	updated := must(c.UpdateSequence(ctx, "jobs", update))
+	assert.Equal(t, model.Backoff{Initial: time.Millisecond, Max: time.Second}, updated.Backoff)
 	id := must(c.CreateTicket(ctx, "jobs", wire.TicketRequest{Group: "g"})).Value.ID
 	assert.Equal(t, "T001", id)
 

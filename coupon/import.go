@@ -13,6 +13,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
+	"github.com/firstcome-go/firstcome/model"
 	"github.com/firstcome-go/firstcome/rows"
 )
 
@@ -42,46 +43,18 @@ type ImportRequest struct {
 	IdempotencyKey string
 }
 
-// ImportResult counts the rows of a file, and says how it was read. A dry run gives the same.
-type ImportResult struct {
-	Added int64
-	// Duplicates are repeated in the file, or are in the namespace already.
-	Duplicates int64
-	Rejected   int64
-	// Problems explains the first 1,000 rows that were rejected, belong to another
-	// campaign, or are duplicates only because codes are matched in any letter case.
-	Problems []Problem
-	// HeaderLine is the line of the header, or 0.
-	HeaderLine int
-	// Column is the number, from 1, of the column that was read. Heading is its cell in the header.
-	Column  int
-	Heading string
-	// Sheet is the one that was read, of a workbook.
-	Sheet string
-	// Preview and Last are the first few codes read, and the last few.
-	Preview, Last []string
-	// Skipped has the titles above the header.
-	Skipped []SkippedLine
-	// Notes says what else a person should know, such as that a workbook has other sheets.
-	Notes    []string
-	Replayed bool
-}
+// ImportResult counts the rows of a file, and says how it was read. [model.CodeImport] has the fields.
+type ImportResult = model.CodeImport
 
-// SkippedLine is a line that was taken for a title, and the start of its text.
-type SkippedLine struct {
-	Line int
-	Text string
-}
+// SkippedLine is a Line that was taken for a title, and the start of its Text.
+type SkippedLine = model.SkippedLine
 
-// Problem is why a row was left out.
-type Problem struct {
-	Line   int
-	Reason string
-}
+// Problem is why a row was left out: its Line, and a Reason.
+type Problem = model.LineProblem
 
-func (r *ImportResult) note(line int, reason string) {
+func noteProblem(r *ImportResult, line int, reason string) {
 	if len(r.Problems) < maxProblems {
-		r.Problems = append(r.Problems, Problem{line, reason})
+		r.Problems = append(r.Problems, Problem{Line: line, Reason: reason})
 	}
 }
 

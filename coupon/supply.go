@@ -58,7 +58,7 @@ func (s *supply) add(entry codefile.Entry) {
 	}
 	if entry.Rejection != "" {
 		s.result.Rejected++
-		s.result.note(entry.Line, entry.Rejection)
+		noteProblem(&s.result, entry.Line, entry.Rejection)
 		return
 	}
 	// The code is part of its line, which can be thousands of times as long.
@@ -111,10 +111,11 @@ func (s *supply) count(entry codefile.Entry, mark rune) {
 	s.result.Duplicates++
 	switch mark {
 	case markElsewhere:
-		s.result.note(entry.Line, "the code is in another campaign of this namespace")
+		noteProblem(&s.result, entry.Line, "the code is in another campaign of this namespace")
 	case markRespelled:
-		s.result.note(entry.Line, strconv.Quote(entry.Code)+" differs from an earlier code only in letter case, "+
-			"which is ignored when codes are matched")
+		noteProblem(&s.result, entry.Line,
+			strconv.Quote(entry.Code)+" differs from an earlier code only in letter case, "+
+				"which is ignored when codes are matched")
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/internal/table"
+	"github.com/firstcome-go/firstcome/model"
 	"github.com/firstcome-go/firstcome/rows"
 )
 
@@ -37,43 +38,11 @@ type ImportRequest struct {
 	IdempotencyKey string
 }
 
-// ImportResult counts what an import did.
-type ImportResult struct {
-	// Rows = Superseded + Added + Unchanged + Purged. A dry run counts only the first two.
-	Rows int64
-	// Superseded rows have a later row with the same id.
-	Superseded int64
-	Added      int64
-	// Unchanged tickets came from an earlier run of the same row.
-	Unchanged int64
-	// Purged rows have numbers that were purged, which are never used again.
-	Purged int64
-	// Gaps counts the numbers that the file skips, and GapRanges lists the first 100 runs, such as "T4-T6".
-	Gaps      int64
-	GapRanges []string
-	// Next is the number that the next ticket gets.
-	Next int64
-	// Counts has the file's tickets by the state in which they are imported.
-	// First and Last are their lowest and highest ids.
-	Counts      Counts
-	First, Last string
-	// HeaderLine is the line of the header, or 0. IDColumn and StateColumn name the columns that gave those.
-	HeaderLine            int
-	IDColumn, StateColumn string
-	// Sheet is the one that was read, of a workbook.
-	Sheet string
-	// Skipped has the titles above the header.
-	Skipped []SkippedLine
-	// Notes says what else a person should know, such as that a workbook has other sheets.
-	Notes    []string
-	Replayed bool
-}
+// ImportResult counts the rows of a ledger, and says how it was read. [model.TicketImport] has the fields.
+type ImportResult = model.TicketImport
 
-// SkippedLine is a line that was taken for a title, and the start of its text.
-type SkippedLine struct {
-	Line int
-	Text string
-}
+// SkippedLine is a Line that was taken for a title, and the start of its Text.
+type SkippedLine = model.SkippedLine
 
 // Import adds a ledger's tickets under their own ids. It checks the whole file
 // first, and writes nothing if a row is bad, a state is unmapped, or an id
@@ -82,7 +51,7 @@ type SkippedLine struct {
 // Meanwhile, another file for the same sequence is refused as a conflict.
 //
 // The source is importfile.Rows(r) for a file, or [rows.Of] for rows in memory.
-func (i *Issuer) Import(ctx context.Context, source rows.Source, req ImportRequest) (_ ImportResult, err error) {
+func (i *Issuer) Import(ctx context.Context, source rows.Source, req ImportRequest) (result ImportResult, err error) {
 	ctx, span := trace(ctx, "ticket.Import", req.Sequence)
 	defer span.End(&err)
 	if source == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/findings"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
+	"github.com/firstcome-go/firstcome/model"
 )
 
 // chunk is how many tickets one step of long work handles.
@@ -71,14 +72,8 @@ func (i *Issuer) Purge(ctx context.Context, req PurgeRequest) (result PurgeResul
 	return PurgeResult{purged, replayed}, err
 }
 
-// Audit is the verdict on a sequence.
-type Audit struct {
-	OK bool
-	// Checked is how many index entries were examined.
-	Checked int64
-	// Problems holds at most 100, and a count of the rest.
-	Problems []string
-}
+// Audit is the verdict on a sequence. [model.Audit] has the fields.
+type Audit = model.Audit
 
 // Audit checks that no number is missing, beyond those purged or left unused by
 // an import, and that counts, indexes and tickets agree. Each check is atomic,

@@ -293,7 +293,11 @@ func TestASequenceCanBeMadeAgainWithItsFirstOrItsPresentSettings(t *testing.T) {
 	d, ctx := newDesk(t, ticket.SequenceSpec{}), t.Context()
 	_, err := d.UpdateSequence(ctx, ticket.UpdateRequest{Sequence: "s", MaxAttempts: new(7)})
 	require.NoError(t, err)
-	for _, spec := range []ticket.SequenceSpec{{}, d.sequence().SequenceSpec} {
+	s := d.sequence()
+	present := ticket.SequenceSpec{
+		Prefix: s.Prefix, Start: s.Start, MaxAttempts: s.MaxAttempts, Backoff: s.Backoff, Digits: s.Digits,
+	}
+	for _, spec := range []ticket.SequenceSpec{{}, present} {
 		_, _, err = d.CreateSequence(ctx, "s", spec)
 		assert.NoError(t, err)
 	}

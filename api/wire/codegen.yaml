@@ -15,6 +15,8 @@ output-options:
     - Audit
     - Campaign
     - CampaignPage
+    - CodeImport
+    - Counts
     - Coupon
     - CouponPage
     - CurrentWave
@@ -22,13 +24,19 @@ output-options:
     - Event
     - EventPage
     - Holder
+    - LineProblem
     - Lock
     - LockPage
     - Metadata
+    - Queue
     - Refusals
     - Reservation
     - ReservationPage
+    - Sequence
+    - SequencePage
+    - SkippedLine
     - Ticket
+    - TicketImport
     - TicketPage
     - Waiter
     - Wave

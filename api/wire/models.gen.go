@@ -246,67 +246,10 @@ type ClaimRequest struct {
 	Worker string `json:"worker,omitempty,omitzero"`
 }
 
-// CodeImport The report of an import of codes.
-type CodeImport struct {
-	// Added How many codes were added, or would be after a dry run.
-	Added int64 `json:"added"`
-
-	// Column The number of the column that was read. The first is 1.
-	Column int `json:"column,omitempty,omitzero"`
-
-	// Duplicates How many codes were skipped because the file repeats them or the namespace already has them.
-	Duplicates int64 `json:"duplicates"`
-
-	// HeaderLine The line of the file's header, if it has one.
-	HeaderLine int `json:"header_line,omitempty,omitzero"`
-
-	// Heading That column's cell in the header.
-	Heading string `json:"heading,omitempty,omitzero"`
-
-	// Last The last few codes that were read.
-	Last []string `json:"last,omitempty,omitzero"`
-
-	// Notes Anything else that a person should check, such as other sheets or hidden rows.
-	Notes []string `json:"notes,omitempty,omitzero"`
-
-	// Preview The first few codes that were read.
-	Preview []string `json:"preview,omitempty,omitzero"`
-
-	// Problems The first 1,000 rows that were rejected, that belong to another campaign, or that differ from another code only in letter case.
-	Problems []LineProblem `json:"problems"`
-
-	// Rejected How many rows were not taken for codes.
-	Rejected int64 `json:"rejected"`
-
-	// Sheet The sheet that was read, if the file is a workbook.
-	Sheet string `json:"sheet,omitempty,omitzero"`
-
-	// Skipped The lines above the header.
-	Skipped []SkippedLine `json:"skipped,omitempty,omitzero"`
-}
-
 // ConfirmRequest The options for confirming a reservation.
 type ConfirmRequest struct {
 	// Wait How long to wait in line while a campaign is locked. The default is 30 seconds. The reservation does not expire meanwhile.
 	Wait *Duration `json:"wait,omitempty"`
-}
-
-// Counts How many tickets are in each state.
-type Counts struct {
-	// Cancelled Tickets that were cancelled.
-	Cancelled int64 `json:"cancelled"`
-
-	// Claimed Tickets that a worker has.
-	Claimed int64 `json:"claimed"`
-
-	// Done Tickets that were completed.
-	Done int64 `json:"done"`
-
-	// Failed Tickets that get no further attempt unless they are retried.
-	Failed int64 `json:"failed"`
-
-	// Waiting Tickets that wait for a worker, including delayed and blocked ones.
-	Waiting int64 `json:"waiting"`
 }
 
 // Daily A rule that makes one wave for each local day.
@@ -408,15 +351,6 @@ type LeaseRequest struct {
 	Wait Duration `json:"wait,omitempty,omitzero"`
 }
 
-// LineProblem A row of a file that was left out.
-type LineProblem struct {
-	// Line The line's number. The first is 1.
-	Line int `json:"line"`
-
-	// Reason Why it was left out.
-	Reason string `json:"reason"`
-}
-
 // Permit A share of a key that several leases can hold at once.
 type Permit struct {
 	// Key The lock's key.
@@ -481,24 +415,6 @@ type PurgeRequest struct {
 
 	// Records Also removes the tickets that were created as `done` with a fingerprint, such as invoice numbers. The same content would then get a second number.
 	Records bool `json:"records,omitempty,omitzero"`
-}
-
-// Queue The figures of one queue of a sequence.
-type Queue struct {
-	// Blocked How many waiting tickets are behind an earlier ticket of their group.
-	Blocked int64 `json:"blocked,omitempty,omitzero"`
-
-	// Counts Its tickets by state.
-	Counts Counts `json:"counts"`
-
-	// Delayed How many waiting tickets cannot be claimed until their `not_before`.
-	Delayed int64 `json:"delayed,omitempty,omitzero"`
-
-	// Name The queue's name.
-	Name string `json:"name"`
-
-	// Workers How many requests for a claim are waiting for a ticket. Workers that are busy are not counted.
-	Workers int64 `json:"workers"`
 }
 
 // RedeemRequest The order that redeems a coupon, or whose redemption is undone.
@@ -567,54 +483,6 @@ type RunningClaim struct {
 	Number int64 `json:"number"`
 }
 
-// Sequence A sequence's settings and counts at one moment.
-type Sequence struct {
-	// Backoff How long a ticket waits after a failed attempt.
-	Backoff *Backoff `json:"backoff,omitempty"`
-
-	// Counts The tickets of all its queues by state.
-	Counts Counts `json:"counts"`
-
-	// CreatedAt When the sequence was created.
-	CreatedAt time.Time `json:"created_at"`
-
-	// Digits How many digits the number in an id is padded to.
-	Digits int `json:"digits,omitempty,omitzero"`
-
-	// Gaps How many numbers imports have left unused.
-	Gaps int64 `json:"gaps"`
-
-	// ID The sequence's id.
-	ID string `json:"id"`
-
-	// MaxAttempts How many attempts a ticket gets before it is `failed`. 0 means no limit.
-	MaxAttempts int `json:"max_attempts"`
-
-	// Next The number that the next ticket gets.
-	Next int64 `json:"next"`
-
-	// Prefix What each ticket's id starts with.
-	Prefix string `json:"prefix"`
-
-	// Purged How many tickets have been purged.
-	Purged int64 `json:"purged"`
-
-	// Queues Its queues.
-	Queues []Queue `json:"queues"`
-
-	// Start The first ticket's number.
-	Start int64 `json:"start"`
-}
-
-// SequencePage A page of sequences.
-type SequencePage struct {
-	// Items The sequences of this page.
-	Items []Sequence `json:"items"`
-
-	// Next The `cursor` of the next page. It is absent on the last page.
-	Next string `json:"next,omitempty,omitzero"`
-}
-
 // SequenceSpec The settings of a new sequence.
 type SequenceSpec struct {
 	// Backoff How long a ticket waits after a failed attempt. By default it can be claimed again at once.
@@ -642,15 +510,6 @@ type SequenceUpdate struct {
 	MaxAttempts *int `json:"max_attempts,omitempty"`
 }
 
-// SkippedLine A line above a file's header, which was taken for a title.
-type SkippedLine struct {
-	// Line The line's number. The first is 1.
-	Line int `json:"line"`
-
-	// Text The start of its text.
-	Text string `json:"text"`
-}
-
 // TicketAction The body for completing, failing, releasing, extending or cancelling a ticket. Each of those operations says which fields it takes.
 type TicketAction struct {
 	// Claim The secret from `claimTicket`. Every operation but `cancelTicket` requires it.
@@ -670,60 +529,6 @@ type TicketAction struct {
 
 	// TTL For `extendTicket`, the claim's new `ttl`, from 100 ms to 24 hours. By default it keeps the one that it has.
 	TTL *Duration `json:"ttl,omitempty"`
-}
-
-// TicketImport The report of an import of tickets. Except in a dry run, rows = superseded + added + unchanged + purged.
-type TicketImport struct {
-	// Added How many tickets were added. It is 0 in a dry run.
-	Added int64 `json:"added"`
-
-	// Counts The file's tickets by the state in which they are imported.
-	Counts Counts `json:"counts,omitempty,omitzero"`
-
-	// First The file's lowest id.
-	First string `json:"first,omitempty,omitzero"`
-
-	// GapRanges The first 100 runs of skipped numbers, such as `T4-T6`.
-	GapRanges []string `json:"gap_ranges"`
-
-	// Gaps How many numbers the file skips.
-	Gaps int64 `json:"gaps"`
-
-	// HeaderLine The line of the file's header, if it has one.
-	HeaderLine int `json:"header_line,omitempty,omitzero"`
-
-	// IDColumn The column that gave the ids.
-	IDColumn string `json:"id_column,omitempty,omitzero"`
-
-	// Last The file's highest id.
-	Last string `json:"last,omitempty,omitzero"`
-
-	// Next The number that the next ticket gets.
-	Next int64 `json:"next"`
-
-	// Notes Anything else that a person should check, such as other sheets or hidden rows.
-	Notes []string `json:"notes,omitempty,omitzero"`
-
-	// Purged How many rows were ignored because their numbers have been purged.
-	Purged int64 `json:"purged"`
-
-	// Rows How many rows of tickets the file has.
-	Rows int64 `json:"rows"`
-
-	// Sheet The sheet that was read, if the file is a workbook.
-	Sheet string `json:"sheet,omitempty,omitzero"`
-
-	// Skipped The lines above the header.
-	Skipped []SkippedLine `json:"skipped,omitempty,omitzero"`
-
-	// StateColumn The column that gave the states.
-	StateColumn string `json:"state_column,omitempty,omitzero"`
-
-	// Superseded How many rows were ignored because a later row has the same id.
-	Superseded int64 `json:"superseded"`
-
-	// Unchanged How many tickets an earlier import of the same row had added.
-	Unchanged int64 `json:"unchanged"`
 }
 
 // TicketRequest The content of a new ticket.

@@ -29,7 +29,7 @@ func describeSequence(s wire.Sequence) string {
 			q.Name, c.Waiting, c.Claimed, c.Done, c.Failed, c.Cancelled, q.Delayed, q.Blocked)
 	}
 	backoff := "none"
-	if s.Backoff != nil {
+	if s.Backoff.Initial > 0 {
 		backoff = fmt.Sprint(s.Backoff.Initial, " to ", s.Backoff.Max)
 	}
 	fmt.Fprintf(&text, "The limit on attempts is %s, and the backoff %s.\n", limitOf(s.MaxAttempts), backoff)

@@ -41,7 +41,8 @@ func Recall[T any](ctx context.Context, s Scope, receipt string) (result T, foun
 	if err != nil || !reply.Replayed() {
 		return result, false, err
 	}
-	err = json.Unmarshal([]byte(reply.Text()), &result)
+	// A receipt names a field as in Go or as in its tag, such as HeaderLine or header_line. Both match.
+	err = json.Unmarshal([]byte(reply.Text()), &result, json.MatchCaseInsensitiveNames(true))
 	return result, true, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/testkit/enginetest"
+	"github.com/firstcome-go/firstcome/model"
 )
 
 func TestOnceKeepsTheFirstResultOfAReceipt(t *testing.T) {
@@ -59,4 +60,22 @@ func TestPartlyNeverClaimsThatNothingWasDone(t *testing.T) {
 	for _, err := range []error{nil, fault.Conflict, fault.Invalid} {
 		assert.Equal(t, err, engine.Partly(err))
 	}
+}
+
+func TestAReceiptIsReadWhetherItNamesFieldsAsGoOrAsJSONDoes(t *testing.T) {
+	f := enginetest.New(t)
+	receipt := digest.Receipt("key", nil, "request")
+	type counts struct{ Waiting int64 }
+	type untagged struct {
+		IDColumn string
+		Counts   counts
+	}
+	_, _, err := engine.Once(t.Context(), f.Tickets, receipt, func() (untagged, error) {
+		return untagged{IDColumn: "no", Counts: counts{Waiting: 2}}, nil
+	})
+	require.NoError(t, err)
+	result, found, err := engine.Recall[model.TicketImport](t.Context(), f.Tickets, receipt)
+	require.NoError(t, err)
+	assert.True(t, found)
+	assert.Equal(t, model.TicketImport{IDColumn: "no", Counts: model.Counts{Waiting: 2}}, result)
 }

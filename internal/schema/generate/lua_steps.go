@@ -36,7 +36,8 @@ func luaSteps(program schema.Program, folder string, own, shared []schema.Step) 
 		body.line("  if name == '%s' then return require 'core.%s.%[1]s' end", step.Name, folder)
 	}
 	body.line("end\n")
-	body.line("-- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.")
+	body.line("-- Returns the step and the arguments of the call that starts at ARGV[at], " +
+		"and where the next one starts.")
 	body.line("local function readCall(at)\n  local ARGV = ARGV\n  local name = ARGV[at]")
 	for _, step := range slices.Concat(own, shared) {
 		luaCall(&body, step)
