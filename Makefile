@@ -9,13 +9,14 @@ SEED ?= $(shell date +%s)
 
 .PHONY: test short soak dist lint generate tidy bench
 
+# Go's cache of test results does not see the programs that a test builds, or the files of another module.
 test:
 	@scripts/ensure.sh redis postgres chromium ip python3
-	go test -timeout 15m $(TESTFLAGS) $(PACKAGES)
+	go test -count=1 -timeout 15m $(TESTFLAGS) $(PACKAGES)
 
 short:
 	@scripts/ensure.sh redis
-	go test -short $(TESTFLAGS) $(PACKAGES)
+	go test -count=1 -short $(TESTFLAGS) $(PACKAGES)
 
 soak:
 	@scripts/ensure.sh redis ip

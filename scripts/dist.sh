@@ -15,7 +15,7 @@ for target in linux/amd64 linux/arm64 darwin/amd64 darwin/arm64; do
 	tar -C dist -czf "dist/$name.tar.gz" "$name"
 	rm -r "dist/${name:?}"
 done
-GOOS=windows go build ./lock ./coupon ./ticket ./store ./client/...
+GOOS=windows go build ./lock ./coupon ./ticket ./store ./importfile ./client/...
 
 cd dist
 if command -v sha256sum >/dev/null; then sha256sum -- *.tar.gz; else shasum -a 256 -- *.tar.gz; fi >SHA256SUMS
