@@ -287,7 +287,8 @@ func recordShares(s scope) {
 
 // bundle holds enough leases for the last to be renewed together, and then releases all but two of those.
 func bundle(s scope) []*lock.Lease {
-	locker := must(lock.New(s.process.store, lock.Config{Namespace: s.namespace, Owner: "crowd", TTL: 6 * time.Second}))
+	config := lock.Config{Namespace: s.namespace, Owner: "crowd", TTL: 6 * time.Second}
+	locker := must(lock.New(s.process.store, config))
 	var held []*lock.Lease
 	for _, key := range numbered("b", 260) {
 		held = append(held, must(locker.Acquire(ctx, key)))

@@ -118,7 +118,8 @@ func merge(firstPath, secondPath string) {
 	for i, call := range first.Calls {
 		call.Answer = mask("", call.Answer, fixture.Leaves(second.Calls[i].Answer), plan[i].LastToken)
 		for _, other := range []fixture.Call{first.Calls[i], second.Calls[i]} {
-			if differences := first.Differences(call, other.Answer); differences != nil || other.Refusal != call.Refusal {
+			differences := first.Differences(call, other.Answer)
+			if differences != nil || other.Refusal != call.Refusal {
 				panic(fmt.Sprint(call, differences, other.Refusal))
 			}
 		}

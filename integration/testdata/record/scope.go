@@ -158,7 +158,8 @@ func (s scope) create(id string, spec obj) {
 // plan notes a call that is to be made on the finished fixture.
 // A new grant's tokens must be above all that the scope has given so far.
 func (s scope) plan(topic, method string, args ...any) {
-	next := planned{Call: fixture.Call{Topic: topic, Method: s.kind + "." + method, Namespace: s.namespace, Args: args}}
+	call := fixture.Call{Topic: topic, Method: s.kind + "." + method, Namespace: s.namespace, Args: args}
+	next := planned{Call: call}
 	if topic != replays && method != "Renew" && method != "Inspect" {
 		next.LastToken = max(lastToken[s.kind+s.namespace], 1)
 	}

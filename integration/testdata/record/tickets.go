@@ -45,7 +45,9 @@ func recordOrders(name string) {
 	s.keyed("Purge", s.of(obj{"Before": farOff}))
 	s.plan(reads, "Ticket", name, "ORD-100")
 
-	s.add(obj{"Payload": `{"z":1,"a":[2,"김"]}`, "Parent": "p", "Labels": list{"l", "급"}, "Fingerprint": list{"f", "g"}})
+	s.add(obj{
+		"Payload": `{"z":1,"a":[2,"김"]}`, "Parent": "p", "Labels": list{"l", "급"}, "Fingerprint": list{"f", "g"},
+	})
 	s.plan(fingerprints, "Create", with(plan[len(plan)-1].Args[0].(obj), obj{"Payload": "2"}))
 	s.add(obj{"Fingerprint": list{"f", "g"}})
 	s.do("Create", s.of(obj{"Labels": list{"l"}}))
