@@ -3,10 +3,12 @@ package integration
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/firstcome-go/firstcome/importfile"
 	"github.com/firstcome-go/firstcome/internal/testkit/fixture"
 )
 
@@ -18,6 +20,15 @@ var renamedMethods = map[string]string{
 	"coupon.Delete":   "coupon.DeleteCampaign",
 	"coupon.Update":   "coupon.UpdateCampaign",
 	"coupon.Withdraw": "coupon.WithdrawCodes",
+}
+
+// presentArgs returns a call's arguments as this build takes them: an import takes rows, and not a reader.
+func presentArgs(call fixture.Call) []any {
+	if call.Method != "coupon.ImportCodes" && call.Method != "ticket.Import" {
+		return call.Args
+	}
+	file := strings.NewReader(call.Args[0].(string))
+	return []any{importfile.Rows(file), call.Args[1]}
 }
 
 // amend changes a transcript's answers to those that this build must give.

@@ -141,10 +141,10 @@ func repeat(t *testing.T, transcript fixture.Transcript, call fixture.Call, rece
 
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	defer cancel()
-	answer, err := fixture.Invoke(ctx, method, call.Args)
+	answer, err := fixture.Invoke(ctx, method, presentArgs(call))
 	code := ""
 	if refusal, ok := errors.AsType[*store.Error](err); ok {
-		code = string(refusal.Code)
+		code = refusal.Code
 	} else {
 		assert.NoError(t, err)
 	}
