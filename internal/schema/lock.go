@@ -93,7 +93,8 @@ var lock = Program{
 			Fields: []Field{text("secret"), duration("left"), list("tokens"), list("keys")},
 		},
 		{
-			Name: "granted", Role: View, Flat: true, Doc: "the message to a waiter that holds all its keys, for its ttl",
+			Name: "granted", Role: View, Flat: true,
+			Doc: "the message to a waiter that holds all its keys, for its ttl",
 			Fields: []Field{
 				list("tokens"),
 				integer("stamp").verbatim(), // of its process's latest heartbeat, which came before the grant
