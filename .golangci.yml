@@ -115,6 +115,7 @@ linters:
             - github.com/firstcome-go/firstcome/internal/
             - github.com/firstcome-go/firstcome/lua
             - github.com/firstcome-go/firstcome/model
+            - github.com/firstcome-go/firstcome/rows
             - github.com/firstcome-go/firstcome/store
           deny:
             - {pkg: github.com/firstcome-go/firstcome/, desc: a library imports only store and what is below it}

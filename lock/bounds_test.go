@@ -130,7 +130,8 @@ func TestABrokenKeyPassesOnAtItsReleaseOrByForce(t *testing.T) {
 		result, err := p.Break(ctx, lock.BreakRequest{Key: "k", Token: hung.Token("k"), Force: true,
 			IdempotencyKey: "i"})
 		require.NoError(t, err)
-		assert.Equal(t, lock.BreakResult{Replayed: replayed}, result)
+		assert.Contains(t, result.Warning, "the old holder does not know")
+		assert.Equal(t, lock.BreakResult{Warning: result.Warning, Replayed: replayed}, result)
 	}
 	next := p.granted(waiting)
 	require.ErrorIs(t, hung.Release(ctx), lock.ErrLost)
