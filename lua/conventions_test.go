@@ -59,3 +59,18 @@ func TestSeparatorsAreWrittenByName(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryModuleReturnsATableOfNamedThings(t *testing.T) {
+	// A module's own return is the only one that is not indented.
+	returned := regexp.MustCompile(`(?m)^return (.*)$`)
+	for path, file := range lua.Modules() {
+		if _, name, _ := strings.Cut(path, "/"); name == "write.lua" || name == "read.lua" {
+			continue // it is a script, and returns the result
+		}
+		text := string(file.Data)
+		found := returned.FindStringSubmatch(text)
+		require.NotNil(t, found, "%s returns nothing", path)
+		isTable := strings.HasPrefix(found[1], "{") || strings.Contains(text, "\nlocal "+found[1]+" = {")
+		assert.True(t, isTable, "%s has %s", path, found[0])
+	}
+}
