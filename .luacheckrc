@@ -8,3 +8,6 @@ max_line_length = 120
 
 -- A generated decoder has its pattern on one line, and matches a long record in stretches that each set 'at' and 'stop'.
 files['lua/*/gen/*.lua'] = { max_line_length = false, ignore = { '411/at', '411/stop' } }
+
+-- The prologue declares this too. Only one module has reason to unload others.
+files['lua/core/batch/isolation.lua'] = { globals = { 'loadedModules' } }

@@ -33,7 +33,6 @@ local loadedModules = {
   _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil,
   _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil, _ = nil,
 }
-local package = { loaded = loadedModules }
 local require
 local function open(name)
   local length = #name

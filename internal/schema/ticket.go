@@ -39,9 +39,9 @@ var ticketRecords = []Layout{
 			text("spec"), // the settings that it was created with
 			text("prefix"),
 			integer("start").verbatim(),
-			integer("maxAttempts"), // 0 is no limit
+			integer("maxAttempts").verbatim(), // 0 is no limit
 			instant("createdAt").verbatim(),
-			integer("first"), // the lowest number given out, which an import can lower
+			integer("first").verbatim(), // the lowest number given out, which an import can lower
 			integer("next"),
 			integer("gaps"),
 			integer("purged"),
@@ -150,8 +150,8 @@ var ticketViews = []Layout{
 	{
 		Name: "sequence", Role: View, From: "sequence", Doc: "a sequence's settings and counters",
 		Fields: []Field{
-			text("prefix"), integer("start").verbatim(), integer("maxAttempts"), instant("createdAt").verbatim(),
-			integer("next"), integer("gaps"), integer("purged"),
+			text("prefix"), integer("start").verbatim(), integer("maxAttempts").verbatim(),
+			instant("createdAt").verbatim(), integer("next"), integer("gaps"), integer("purged"),
 			integer("width"), duration("firstBackoff"), duration("maxBackoff"),
 		},
 	},

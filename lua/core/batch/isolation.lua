@@ -10,12 +10,13 @@ local failure = require('core.batch.failure').replyFor
 -- These describe the script call, not the data.
 local LASTING = { ['core.store.context'] = true, ['core.batch.guard'] = true }
 
+-- 'loadedModules' is the linker's table of the modules that have run.
 -- The budget bounds the whole script call, so attempts share it, once a failed one's spending is forgotten.
 local function unload(keepBudget)
   if not keepBudget then context.exhausted = false end
-  for name in pairs(package.loaded) do
+  for name in pairs(loadedModules) do
     local kept = LASTING[name] or keepBudget and name == 'core.waiting.budget'
-    if not kept then package.loaded[name] = nil end
+    if not kept then loadedModules[name] = nil end
   end
 end
 

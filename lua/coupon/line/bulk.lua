@@ -22,7 +22,7 @@ local function loneAndFree(names)
 end
 
 -- Returns the function that answers the run's i-th call. The last two arguments are those of coupon/steps/issue.lua.
-return function(run, isRetry, grantOne)
+local function prepare(run, isRetry, grantOne)
   local ARGV, columns, size = ARGV, run.columns, run.size
   local namesAt, namesStride = columns.names.start, columns.names.stride
   local publicAt, publicStride = columns.publicOnly.start, columns.publicOnly.stride
@@ -72,3 +72,5 @@ return function(run, isRetry, grantOne)
     return grantOne(list, ARGV[userAt + userStride * i], receipt, ARGV[codeAt + codeStride * i], publicOnly)
   end
 end
+
+return { prepare = prepare }

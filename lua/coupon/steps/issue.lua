@@ -65,7 +65,7 @@ end
 
 local function bulk(calls)
   if calls.member(1).phase ~= 'arrive' then return nil end
-  return require('coupon.line.bulk')(calls, isRetry, grantOne)
+  return require('coupon.line.bulk').prepare(calls, isRetry, grantOne)
 end
 
 return { prefetch = prefetch, run = run, bulk = bulk }

@@ -1,12 +1,17 @@
--- Returns the next fencing token or arrival number. They follow the clock, so they keep rising
--- even if the counter is lost.
+-- Fencing tokens and arrival numbers. The namespace's record 'meta' has the last one. They follow
+-- the clock, so they keep rising even if that is lost.
 
 local context = require 'core.store.context'
 local digits = require('core.store.digits').format
-local meta = require 'lock.lease.meta'
+local keys = require 'core.gen.keys'
+local main = require('core.store.scope').main
+local records = require 'core.store.records'
 
+local metas = records.new(main, '', require 'lock.gen.meta_record')
+local meta = records.find(metas, 'meta') or records.add(metas, 'meta', { format = keys.FORMAT, token = '0' })
 local last = meta.token + 0
 
+-- Returns the next one.
 local function take()
   last = math.max(last + 1, context.micros)
   meta.token = digits(last)

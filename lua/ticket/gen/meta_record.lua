@@ -14,9 +14,9 @@ local function decode(text)
     spec = spec,
     prefix = prefix,
     start = start,
-    maxAttempts = maxAttempts == '0' and 0 or maxAttempts + 0,
+    maxAttempts = maxAttempts,
     createdAt = createdAt,
-    first = first == '0' and 0 or first + 0,
+    first = first,
     next = next == '0' and 0 or next + 0,
     gaps = gaps == '0' and 0 or gaps + 0,
     purged = purged == '0' and 0 or purged + 0,
@@ -33,8 +33,7 @@ end
 -- self is the record.
 local function encode(self)
   return self.format .. '\031' .. self.spec .. '\031' .. self.prefix .. '\031' .. self.start ..
-    '\031' .. (self.maxAttempts == 0 and '0' or digits(self.maxAttempts)) .. '\031' .. self.createdAt ..
-    '\031' .. (self.first == 0 and '0' or digits(self.first)) ..
+    '\031' .. self.maxAttempts .. '\031' .. self.createdAt .. '\031' .. self.first ..
     '\031' .. (self.next == 0 and '0' or digits(self.next)) ..
     '\031' .. (self.gaps == 0 and '0' or digits(self.gaps)) ..
     '\031' .. (self.purged == 0 and '0' or digits(self.purged)) ..
@@ -46,4 +45,4 @@ local function encode(self)
 end
 
 return { decode = decode, encode = encode,
-  BLANK = '\031\031\031\0310\031\0310\0310\0310\0310\0310\0310\0310\0310\0310' }
+  BLANK = '\031\031\031\031\031\031\0310\0310\0310\0310\0310\0310\0310\0310' }

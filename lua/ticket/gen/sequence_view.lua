@@ -5,8 +5,7 @@ local digits = require('core.store.text').digits
 
 -- self is the sequence.
 local function encode(self)
-  return self.prefix .. '\031' .. self.start ..
-    '\031' .. (self.maxAttempts == 0 and '0' or digits(self.maxAttempts)) .. '\031' .. self.createdAt ..
+  return self.prefix .. '\031' .. self.start .. '\031' .. self.maxAttempts .. '\031' .. self.createdAt ..
     '\031' .. (self.next == 0 and '0' or digits(self.next)) ..
     '\031' .. (self.gaps == 0 and '0' or digits(self.gaps)) ..
     '\031' .. (self.purged == 0 and '0' or digits(self.purged)) ..

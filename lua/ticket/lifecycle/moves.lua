@@ -146,7 +146,8 @@ end
 -- has attempts left, after 'pause' if that is given and else after the backoff.
 local function retry(ticket, pause)
   local counters = sequence.find()
-  if counters.maxAttempts > 0 and tonumber(ticket.attempts) >= counters.maxAttempts then return fail(ticket) end
+  local maxAttempts = tonumber(counters.maxAttempts)
+  if maxAttempts > 0 and tonumber(ticket.attempts) >= maxAttempts then return fail(ticket) end
   return requeue(ticket, pause or backoffOf(counters, ticket))
 end
 

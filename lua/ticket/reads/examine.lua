@@ -31,7 +31,7 @@ local function flawOf(counters, number, state)
   local ticket, bodyText = tickets.find(number), tickets.bodyText(number)
   if not ticket or bodyText == '' then return 'has no record' end
   if ticket.state ~= state then return 'is indexed as ' .. NAMES[state] .. ' but is not' end
-  if tonumber(number) < counters.first or tonumber(number) >= counters.next then
+  if tonumber(number) < tonumber(counters.first) or tonumber(number) >= counters.next then
     return 'is outside the numbers given out'
   end
   local hasClaim = state == 'c' or tickets.hasClaim(ticket)

@@ -18,10 +18,10 @@ local function run(args)
   end
   if guard.full then return reply.FULL end
 
-  local first = math.min(counters.first, args.lowest)
+  local first = math.min(tonumber(counters.first), args.lowest)
   local following = math.max(counters.next, args.highest + 1)
   counters.gaps = counters.gaps + (counters.first - first) + (following - counters.next)
-  counters.first = first
+  counters.first = text.digits(first)
   counters.next = following
   counters.changed = true
   return 'ok'

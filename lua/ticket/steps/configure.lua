@@ -6,10 +6,11 @@
 
 local receipts = require 'core.idempotency.receipts'
 local sequence = require 'ticket.store.sequence'
+local text = require 'core.store.text'
 
 local function configure(args)
   local settings = sequence.find()
-  settings.maxAttempts = args.maxAttempts or settings.maxAttempts
+  if args.maxAttempts then settings.maxAttempts = text.digits(args.maxAttempts) end
   if args.firstBackoff then
     settings.firstBackoff = args.firstBackoff
     settings.maxBackoff = args.maxBackoff

@@ -51,10 +51,11 @@ local function run(args)
     hash.want(hashes.bodies, rows[i].number)
   end
 
+  local first = tonumber(counters.first)
   local added, unchanged, gone = 0, 0, 0
   for _, row in ipairs(rows) do
     local body, number = hash.get(hashes.bodies, row.number), tonumber(row.number)
-    if body and body_record.decode(body).origin ~= row.digest or number < counters.first or number >= counters.next then
+    if body and body_record.decode(body).origin ~= row.digest or number < first or number >= counters.next then
       local why = ' was written by another import meanwhile; earlier rows of this file are imported'
       return reply.refuse('conflict', counters.prefix .. row.number .. why)
     elseif body then

@@ -33,9 +33,9 @@ local function run(args)
   made.spec = spec
   made.prefix = args.prefix
   made.start = text.digits(args.start)
-  made.maxAttempts = args.maxAttempts
+  made.maxAttempts = text.digits(args.maxAttempts)
   made.createdAt = context.nowText
-  made.first = args.start
+  made.first = made.start
   made.next = args.start
   made.width = args.width
   made.firstBackoff = args.firstBackoff
