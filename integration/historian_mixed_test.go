@@ -115,7 +115,9 @@ func (h historian) release(ctx context.Context, op *operation) error {
 		return err
 	}
 	time.Sleep(30 * time.Millisecond)
-	return persist(func() error { return h.coupons.ReleaseReservation(ctx, coupon.ReleaseReservationRequest{ID: r.ID}) })
+	return persist(func() error {
+		return h.coupons.ReleaseReservation(ctx, coupon.ReleaseReservationRequest{ID: r.ID})
+	})
 }
 
 func (h historian) revoke(ctx context.Context, op *operation) error {

@@ -121,7 +121,8 @@ func TestAMigrationThatCannotRunSaysWhyAndChangesNothing(t *testing.T) {
 	server.Do("config", "set", "maxmemory", 0)
 	server.Do("hset", "firstcome:{ticket:zebra}:main", "meta", "4\x1f")
 	before = server.Data()
-	assert.Contains(t, tool(t, 69, "migrate", "--redis", server.URL()), `a later release has stored the sequence "zebra"`)
+	assert.Contains(t, tool(t, 69, "migrate", "--redis", server.URL()),
+		`a later release has stored the sequence "zebra"`)
 	assert.Equal(t, before, server.Data())
 
 	redistest.Eventually(t, "the same store to try again", func() bool {

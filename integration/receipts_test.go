@@ -149,7 +149,8 @@ func TestAPurgeFreesEveryCopyOfAResult(t *testing.T) {
 	live := claim("")
 	must(c.ReleaseTicket(ctx, "s", live, action, client.WithKey("kept")))
 
-	require.EqualValues(t, tickets, must(c.PurgeTickets(ctx, "s", wire.PurgeRequest{Before: time.Now().Add(time.Hour)})).Value.Purged)
+	everything := wire.PurgeRequest{Before: time.Now().Add(time.Hour)}
+	require.EqualValues(t, tickets, must(c.PurgeTickets(ctx, "s", everything)).Value.Purged)
 	copies := 0
 	fields := must(server.Client.HGetAll(ctx, ticketScope+"temporary").Result())
 	for _, value := range fields {
@@ -184,7 +185,8 @@ func TestAnotherServerReplaysAKeyThatTheClientMadeUp(t *testing.T) {
 	again := must(second.CancelTicket(ctx, "s", id, action, client.WithKey(tap.key)))
 	assert.True(t, again.Replayed)
 	assert.Equal(t, cancelled.Value, again.Value)
-	assert.EqualValues(t, 1, must(second.PurgeTickets(ctx, "s", wire.PurgeRequest{Before: time.Now().Add(time.Hour)})).Value.Purged)
+	everything := wire.PurgeRequest{Before: time.Now().Add(time.Hour)}
+	assert.EqualValues(t, 1, must(second.PurgeTickets(ctx, "s", everything)).Value.Purged)
 }
 
 // keyTap notes the latest idempotency key that was sent.
