@@ -42,7 +42,8 @@ func newReplicated(t *testing.T, config lock.Config) *replicated {
 	dial := func(ctx context.Context, network, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, network, *r.address.Load())
 	}
-	client := redis.NewClient(&redis.Options{Addr: r.proxy.Addr(), Dialer: dial, Username: "deaf", Password: "password"})
+	options := &redis.Options{Addr: r.proxy.Addr(), Dialer: dial, Username: "deaf", Password: "password"}
+	client := redis.NewClient(options)
 	t.Cleanup(func() { _ = client.Close() })
 	var err error
 	r.store, err = store.New(t.Context(), client, store.Config{})

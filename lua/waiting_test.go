@@ -361,7 +361,9 @@ func TestAProcessThatDiedInAnOutageIsGivenUpAfterSixSeconds(t *testing.T) {
 func TestAClaimWhoseReplyAnOutageSwallowedKeepsItsTicket(t *testing.T) {
 	t.Parallel()
 	s := newScope(t, lua.Ticket)
-	poll := ticketscript.Claim{Phase: engine.Poll, Secret: "first", Queue: "q", TTL: time.Second, Wait: time.Hour}.Step()
+	poll := ticketscript.Claim{
+		Phase: engine.Poll, Secret: "first", Queue: "q", TTL: time.Second, Wait: time.Hour,
+	}.Step()
 	s.succeed(initSequence, claim("first"))
 	s.succeed(createTicket("1"), poll)
 	s.clock.advance(20 * time.Second)

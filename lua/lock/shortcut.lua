@@ -55,7 +55,8 @@ end
 local function steadyProcess(liveness, process)
   local _, awaited = string.match(liveness, flat.LIVENESS_RECORD)
   local _, deadline, stamp, _, active = string.match(process, flat.PROCESS_RECORD)
-  if awaited ~= '0' or active ~= '1' or deadline - context.now < context.HEARTBEAT - context.SILENCE then return nil end
+  if awaited ~= '0' or active ~= '1' then return nil end
+  if deadline - context.now < context.HEARTBEAT - context.SILENCE then return nil end
   return deadline, stamp
 end
 

@@ -23,7 +23,8 @@ local serving = require 'coupon.line.serving'
 local text = require 'core.store.text'
 local waiters = require 'coupon.line.waiters'
 
--- Reports whether the coupons that an earlier attempt won still wait for their work. It must not run for a revoked one.
+-- Reports whether the coupons that an earlier attempt won still wait for their work.
+-- It must not run for a revoked one.
 local function isUnfinished(earlier)
   return replay.anyPending(earlier) and not replay.anyRevoked(earlier)
 end
