@@ -103,13 +103,14 @@ linters:
             - github.com/firstcome-go/firstcome/model
           deny:
             - {pkg: github.com/firstcome-go/firstcome/, desc: store imports only what is below it}
-            - {pkg: github.com/jackc, desc: pgx belongs to the examples}
         libraries:
           list-mode: lax
           files:
             - "${config-path}/lock/**"
             - "${config-path}/coupon/**"
             - "${config-path}/ticket/**"
+            - "${config-path}/rows/**"
+            - "${config-path}/importfile/**"
             - "!$test"
           allow:
             - github.com/firstcome-go/firstcome/internal/
@@ -119,7 +120,6 @@ linters:
             - github.com/firstcome-go/firstcome/store
           deny:
             - {pkg: github.com/firstcome-go/firstcome/, desc: a library imports only store and what is below it}
-            - {pkg: github.com/jackc, desc: pgx belongs to the examples}
         api:
           files:
             - "${config-path}/api/**"
@@ -182,6 +182,7 @@ linters:
             - "$all"
             - "!${config-path}/internal/testkit/**"
             - "!${config-path}/bench/**"
+            - "!${config-path}/integration/**"
             - "!$test"
           deny:
             - {pkg: github.com/firstcome-go/firstcome/internal/testkit, desc: testkit is only for tests}
