@@ -129,13 +129,13 @@ func TestAProcessCanHaveItsWaitersListed(t *testing.T) {
 		l.ask("b1", engine.Arrive)
 		var want, listed []string
 		for n := range 600 {
-			caller := fmt.Sprint("a", n)
+			caller := fmt.Sprint("p", n)
 			l.ask(caller, engine.Arrive)
 			want = append(want, l.handlesOf(caller))
 		}
 		cursor, pages := "0", 0
 		for cursor != "" {
-			answer := l.beatOnce("a", corescript.Beat{Active: true, ListCursor: cursor})
+			answer := l.beatOnce("p", corescript.Beat{Active: true, ListCursor: cursor})
 			listed = append(listed, answer.listed...)
 			cursor = answer.ListCursor
 			pages++
