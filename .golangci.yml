@@ -10,13 +10,16 @@ formatters:
     goimports:
       local-prefixes: [github.com/firstcome-go/firstcome]
 linters:
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, intrange, misspell, nolintlint, revive, unconvert, usestdlibvars]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, intrange, lll, misspell, nolintlint, revive, unconvert, usestdlibvars]
   exclusions:
     rules:
       # Writes to a terminal, or to a buffered writer whose Flush is checked.
       - linters: [errcheck]
         source: fmt\.Fprint
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -61,7 +61,8 @@ func (i *Issuer) Audit(ctx context.Context, id string) (audit Audit, err error) 
 	return Audit{OK: a.found.None(), Checked: checked, Problems: a.found.List()}, nil
 }
 
-var errAuditOvertaken = fault.New(fault.Conflict, "the campaign was replaced or its events trimmed during the audit; run it again")
+var errAuditOvertaken = fault.New(fault.Conflict,
+	"the campaign was replaced or its events trimmed during the audit; run it again")
 
 type auditor struct {
 	issuer *Issuer
@@ -98,7 +99,10 @@ func (a *auditor) observe(r *rankTally, c Coupon) {
 	r.user = maphash.String(a.seed, c.User)
 	r.pending = c.State == Pending
 	r.settled = c.State != "" && c.State != Pending
-	r.redeemed, r.revoked, r.restocked, r.restored = c.State == Redeemed, c.State == Revoked, c.Restocked, c.LimitRestored
+	r.redeemed = c.State == Redeemed
+	r.revoked = c.State == Revoked
+	r.restocked = c.Restocked
+	r.restored = c.LimitRestored
 }
 
 func (a *auditor) readRecords(ctx context.Context, c storedCampaign) error {

@@ -21,8 +21,10 @@ func (d *drop) edit(hash, field string, position int, value string) {
 func TestTheAuditNoticesCorruption(t *testing.T) {
 	const stock, issued, redeemed, state, user = 14, 15, 17, 4, 7
 	for want, corrupt := range map[string]func(d *drop, codes []string){
-		"rank 2 has no record":         func(d *drop, codes []string) { d.redis.Do("hdel", key("coupons"), codes[1]) },
-		"recorded at another rank":     func(d *drop, c []string) { d.redis.Do("hset", key("ranks"), "1:0", c[0]+"\x1e"+c[0]+"\x1e"+c[2]) },
+		"rank 2 has no record": func(d *drop, codes []string) { d.redis.Do("hdel", key("coupons"), codes[1]) },
+		"recorded at another rank": func(d *drop, c []string) {
+			d.redis.Do("hset", key("ranks"), "1:0", c[0]+"\x1e"+c[0]+"\x1e"+c[2])
+		},
 		"missing from its user's":      func(d *drop, _ []string) { d.redis.Do("hdel", key("users"), "u") },
 		"not counted against its user": func(d *drop, _ []string) { d.redis.Do("hset", key("users"), "u", ",1:0:1") },
 		"lost its receipt":             func(d *drop, _ []string) { d.redis.Do("del", key("receipts")) },

@@ -21,7 +21,10 @@ func Example() {
 	_, _, _ = issuer.CreateCampaign(ctx, "spring", coupon.CampaignSpec{Stock: 2})
 
 	for _, user := range []string{"u1", "u2", "u3", "u1"} {
-		grant, err := issuer.Issue(ctx, coupon.Request{User: user, Campaigns: []string{"spring"}, IdempotencyKey: "click-1"})
+		grant, err := issuer.Issue(
+			ctx,
+			coupon.Request{User: user, Campaigns: []string{"spring"}, IdempotencyKey: "click-1"},
+		)
 		if errors.Is(err, coupon.ErrSoldOut) {
 			fmt.Println(user, "sold out")
 			continue
@@ -45,7 +48,11 @@ func ExampleIssuer_IssueWith() {
 	_, _, _ = issuer.CreateCampaign(ctx, "spring", coupon.CampaignSpec{Stock: 1})
 	req := coupon.Request{User: "u1", Campaigns: []string{"spring"}, IdempotencyKey: "order-7"}
 
-	_, err := issuer.IssueWith(ctx, req, func(context.Context, coupon.Grant) error { return errors.New("the insert failed") })
+	_, err := issuer.IssueWith(
+		ctx,
+		req,
+		func(context.Context, coupon.Grant) error { return errors.New("the insert failed") },
+	)
 	fmt.Println(err)
 	grant, _ := issuer.IssueWith(ctx, req, func(_ context.Context, pending coupon.Grant) error {
 		fmt.Println("inserting a", pending.Coupons[0].State, "coupon")

@@ -56,7 +56,8 @@ func TestWorkThatItsCallerEndsLeavesTheCouponPending(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	expiring := &earlyDeadline{Context: t.Context()}
-	for ctx, end := range map[context.Context]func(){cancelled: cancel, expiring: func() { expiring.passed.Store(true) }} {
+	ends := map[context.Context]func(){cancelled: cancel, expiring: func() { expiring.passed.Store(true) }}
+	for ctx, end := range ends {
 		d := newDrop(t)
 		d.createPool("p")
 		_, err := d.IssueWith(ctx, request("u", "k", "p"), func(context.Context, coupon.Grant) error {

@@ -172,7 +172,8 @@ func TestBadRequestsNameTheirField(t *testing.T) {
 func TestAResentCallIssuesOnce(t *testing.T) {
 	d := newDrop(t)
 	d.create("a", coupon.CampaignSpec{Stock: 99, PerUserLimit: coupon.Unlimited})
-	for n, fault := range []redistest.Fault{redistest.DropReply, redistest.DropCall, redistest.Duplicate, redistest.Withhold} {
+	faults := []redistest.Fault{redistest.DropReply, redistest.DropCall, redistest.Duplicate, redistest.Withhold}
+	for n, fault := range faults {
 		d.proxy.InjectOnce("issue", fault)
 		assert.EqualValues(t, n+1, d.win("u", "", "a").Rank)
 	}

@@ -157,7 +157,10 @@ func TestCrossedRequestsAndLocksAllFinish(t *testing.T) {
 					assert.NoError(t, p.Release(t.Context(), hold.ID))
 					continue
 				}
-				_, err := p.Issue(t.Context(), request(fmt.Sprint(worker, "-", n), "", ids[worker%3], ids[(worker+1+n%2)%3]))
+				_, err := p.Issue(
+					t.Context(),
+					request(fmt.Sprint(worker, "-", n), "", ids[worker%3], ids[(worker+1+n%2)%3]),
+				)
 				assert.NoError(t, err)
 			}
 		})
@@ -264,7 +267,10 @@ func TestClosingNeverHangsOnADeadLink(t *testing.T) {
 	st, err := store.New(t.Context(), patient, store.Config{})
 	require.NoError(t, err)
 	issuer, _ := coupon.New(st, coupon.Config{})
-	_, err = issuer.Issue(t.Context(), coupon.Request{User: "u", Campaigns: []string{"a"}, Wait: 100 * time.Millisecond})
+	_, err = issuer.Issue(
+		t.Context(),
+		coupon.Request{User: "u", Campaigns: []string{"a"}, Wait: 100 * time.Millisecond},
+	)
 	require.ErrorIs(t, err, coupon.ErrBusy)
 	d.proxy.Freeze()
 	time.Sleep(5 * time.Second) // until the silent subscription is being replaced

@@ -27,7 +27,11 @@ func TestCreatingAgainNeverResets(t *testing.T) {
 	_, err := d.TopUp(t.Context(), topUp)
 	require.ErrorIs(t, err, store.ErrKeyReused)
 
-	c, created, err := d.CreateCampaign(t.Context(), "a", coupon.CampaignSpec{Stock: 2, PerUserLimit: 1, Codes: coupon.Generated})
+	c, created, err := d.CreateCampaign(
+		t.Context(),
+		"a",
+		coupon.CampaignSpec{Stock: 2, PerUserLimit: 1, Codes: coupon.Generated},
+	)
 	require.NoError(t, err)
 	assert.False(t, created)
 	assert.EqualValues(t, 4, c.Remaining)
@@ -95,7 +99,11 @@ func TestADeletedCampaignLeavesNothingToInherit(t *testing.T) {
 	d.delete("a")
 	require.ErrorIs(t, (<-waiting).err, store.ErrNotFound)
 	require.ErrorIs(t, d.tryDelete("a"), store.ErrNotFound)
-	assert.Zero(t, d.redis.Client.Exists(t.Context(), key("coupons"), key("users"), key("receipts"), key("ranks"), key("index")).Val())
+	assert.Zero(
+		t,
+		d.redis.Client.Exists(t.Context(), key("coupons"), key("users"), key("receipts"), key("ranks"), key("index")).
+			Val(),
+	)
 	assert.Equal(t, []string{"meta"}, d.redis.DataFields(key("main")))
 
 	d.create("a", coupon.CampaignSpec{Stock: 1})
@@ -124,7 +132,17 @@ func TestEachChangeWritesItsEvent(t *testing.T) {
 	for _, event := range events {
 		types = append(types, event.ID+" "+string(event.Type))
 	}
-	assert.Equal(t, []string{"1 campaign.created", "2 coupon.issued", "3 campaign.stocked", "4 campaign.updated", "5 campaign.deleted"}, types)
+	assert.Equal(
+		t,
+		[]string{
+			"1 campaign.created",
+			"2 coupon.issued",
+			"3 campaign.stocked",
+			"4 campaign.updated",
+			"5 campaign.deleted",
+		},
+		types,
+	)
 	assert.Equal(t, won, *events[1].Coupon)
 }
 

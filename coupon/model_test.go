@@ -87,7 +87,9 @@ func (m *machine) refusal(user string, ids []string) error {
 }
 
 func (m *machine) issue(t *rapid.T) {
-	user, key, ids := oneOf(t, "u", "v", "w"), oneOf(t, "", "", "j", "k"), oneOf(t, []string{"a"}, []string{"b"}, []string{"a", "b"})
+	user := oneOf(t, "u", "v", "w")
+	key := oneOf(t, "", "", "j", "k")
+	ids := oneOf(t, []string{"a"}, []string{"b"}, []string{"a", "b"})
 	fn := oneOf[work](t, nil, nil, succeed, fail)
 	var grant coupon.Grant
 	var err error
@@ -165,7 +167,16 @@ func (m *machine) change(t *rapid.T) {
 			m.returned[c] = returned{max(restock, given.stock), max(restore, given.allowance)}
 			c.state, want = coupon.Revoked, nil
 		}
-		require.ErrorIs(t, errOf(m.Revoke(t.Context(), coupon.RevokeRequest{Code: c.code, Restock: restock == 1, RestoreLimit: restore == 1})), want)
+		require.ErrorIs(
+			t,
+			errOf(
+				m.Revoke(
+					t.Context(),
+					coupon.RevokeRequest{Code: c.code, Restock: restock == 1, RestoreLimit: restore == 1},
+				),
+			),
+			want,
+		)
 	}
 }
 
@@ -226,7 +237,11 @@ func (m *machine) compare(t *rapid.T) {
 		page, _ := m.Coupons(t.Context(), coupon.Query{Campaign: id})
 		require.Len(t, page.Items, len(want.coupons))
 		for n, got := range page.Items {
-			require.Equal(t, *want.coupons[n], modelCoupon{id, got.Code, got.User, got.Order, want.coupons[n].undone, got.State})
+			require.Equal(
+				t,
+				*want.coupons[n],
+				modelCoupon{id, got.Code, got.User, got.Order, want.coupons[n].undone, got.State},
+			)
 		}
 		audit, err := m.Audit(t.Context(), id)
 		require.True(t, audit.OK, audit.Problems, err)

@@ -49,7 +49,8 @@ func (i *Issuer) Unredeem(ctx context.Context, req RedeemRequest) (result Result
 
 func (i *Issuer) redeem(ctx context.Context, verb string, req RedeemRequest, author string) (Result, error) {
 	keys, err := typedKeys(req.Code)
-	if err := cmp.Or(err, check.Text("order", req.Order, check.MaxTextBytes), check.Optional("user", req.User, check.MaxTextBytes),
+	if err := cmp.Or(err, check.Text("order", req.Order, check.MaxTextBytes),
+		check.Optional("user", req.User, check.MaxTextBytes),
 		check.IdempotencyKey(req.IdempotencyKey)); err != nil {
 		return Result{}, err
 	}

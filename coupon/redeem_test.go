@@ -45,8 +45,13 @@ func TestLateCallsNeverUndoANewerOrder(t *testing.T) {
 	d := newDrop(t)
 	d.create("a", coupon.CampaignSpec{Stock: 2})
 	code := d.win("u", "k", "a").Code
-	first, second := coupon.RedeemRequest{Code: code, Order: "O1", IdempotencyKey: "k"}, coupon.RedeemRequest{Code: code, Order: "O2"}
-	require.ErrorIs(t, errOf(d.Redeem(t.Context(), coupon.RedeemRequest{Code: code, Order: "O1", User: "v"})), coupon.ErrForbidden)
+	first := coupon.RedeemRequest{Code: code, Order: "O1", IdempotencyKey: "k"}
+	second := coupon.RedeemRequest{Code: code, Order: "O2"}
+	require.ErrorIs(
+		t,
+		errOf(d.Redeem(t.Context(), coupon.RedeemRequest{Code: code, Order: "O1", User: "v"})),
+		coupon.ErrForbidden,
+	)
 	require.NoError(t, errOf(d.Redeem(t.Context(), first)))
 	require.NoError(t, errOf(d.Unredeem(t.Context(), first)))
 	_, err := d.Redeem(t.Context(), first)
@@ -114,7 +119,8 @@ func TestNoUsersTextBecomesAFormula(t *testing.T) {
 	count, err := d.ExportCoupons(t.Context(), &out, coupon.ExportRequest{Campaign: "a"})
 	require.NoError(t, err)
 	assert.EqualValues(t, 5, count)
-	assert.Regexp(t, `(?s)^\x{feff}campaign,code,user,.*\r\na,\w+,"'=HYPERLINK\(""x"",""y""\)",1,issued,.*,'\+1,.*,' -1,.*,'@a,.*,김,5,`, out.String())
+	assert.Regexp(t, `(?s)^\x{feff}campaign,code,user,.*\r\n`+
+		`a,\w+,"'=HYPERLINK\(""x"",""y""\)",1,issued,.*,'\+1,.*,' -1,.*,'@a,.*,김,5,`, out.String())
 }
 
 func TestTheAuditRaisesNoFalseAlarmDuringALiveDrop(t *testing.T) {
@@ -136,7 +142,10 @@ func TestTheAuditRaisesNoFalseAlarmDuringALiveDrop(t *testing.T) {
 					_, _ = d.Redeem(t.Context(), old)
 					if n%2 == 0 {
 						_, _ = d.Unredeem(t.Context(), old)
-						_, _ = d.Revoke(t.Context(), coupon.RevokeRequest{Code: old.Code, Restock: n%4 == 0, RestoreLimit: n%3 == 0})
+						_, _ = d.Revoke(
+							t.Context(),
+							coupon.RevokeRequest{Code: old.Code, Restock: n%4 == 0, RestoreLimit: n%3 == 0},
+						)
 					}
 				}
 			}

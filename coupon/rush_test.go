@@ -53,13 +53,24 @@ func TestARushGivesWhatLoneRequestsWould(t *testing.T) {
 		var requests []coupon.Request
 		for n := range users {
 			user := fmt.Sprint(id, n)
-			requests = append(requests, request(user, "k", id), request(user, "k", id), request(user, "", id), request(user, "", id))
+			requests = append(
+				requests,
+				request(user, "k", id),
+				request(user, "k", id),
+				request(user, "", id),
+				request(user, "", id),
+			)
 		}
 		won, perUser := map[string]coupon.Coupon{}, map[string]int{}
 		for range 2 { // the second time, all that is known is in Redis rather than in the batch
 			for i, o := range d.rush(requests) {
 				if errors.Is(o.err, coupon.ErrSoldOut) || errors.Is(o.err, coupon.ErrLimitReached) {
-					require.NotContains(t, won, requests[i].User+requests[i].IdempotencyKey, "a winner's retry was refused")
+					require.NotContains(
+						t,
+						won,
+						requests[i].User+requests[i].IdempotencyKey,
+						"a winner's retry was refused",
+					)
 					continue
 				}
 				require.NoError(t, o.err)

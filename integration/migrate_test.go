@@ -145,7 +145,7 @@ func TestCallsWaitForAMigrationAndADeadlineGoesOnRunning(t *testing.T) {
 	})
 	locker := must(lock.New(redistest.Open(t, proxy.URL(), store.Config{}), lock.Config{}))
 
-	acquired := make(chan error)
+	acquired := make(chan struct{})
 	go func() {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()

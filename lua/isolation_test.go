@@ -159,8 +159,17 @@ func TestADamagedCampaignFailsItsOwnRequestsAndIsNeverReadAsZero(t *testing.T) {
 func TestHousekeepingThatFailsStopsNeitherTheSweepNorTheCalls(t *testing.T) {
 	t.Parallel()
 	const late = "  for _, number in ipairs(numbers) do hash.want"
-	s := newScope(t, lua.Ticket, edit{"ticket/claims/recovery.lua", late, "budget.behind = true error('on purpose')" + late})
-	s.succeed(initSequence, createTicket("1"), claim("lapsing"), ticketscript.Occupy{File: "f", TTL: time.Second}.Step())
+	s := newScope(
+		t,
+		lua.Ticket,
+		edit{"ticket/claims/recovery.lua", late, "budget.behind = true error('on purpose')" + late},
+	)
+	s.succeed(
+		initSequence,
+		createTicket("1"),
+		claim("lapsing"),
+		ticketscript.Occupy{File: "f", TTL: time.Second}.Step(),
+	)
 	s.clock.advance(time.Minute)
 	assert.Equal(t, []string{"brief", "ok"}, wordsOf(s.run(createTicket("2"), claim("next"))))
 	assert.Empty(t, s.hash("temporary"))
@@ -220,7 +229,11 @@ func TestADamagedKeyFailsOnlyThoseWhoAskForIt(t *testing.T) {
 	s.succeed(acquire("lapsing", "k"), acquire("holder", "a"), acquire("wants both", "a", "k"), acquire("lapses", "z"))
 	s.set("main", "kk", "garbage")
 	release := lockscript.Release{Secret: "holder", Keys: []string{"a"}}.Step()
-	assert.Equal(t, []string{"ok", "failed", "ok"}, wordsOf(s.run(release, acquire("guilty", "k"), acquire("last", "c"))))
+	assert.Equal(
+		t,
+		[]string{"ok", "failed", "ok"},
+		wordsOf(s.run(release, acquire("guilty", "k"), acquire("last", "c"))),
+	)
 
 	s.settle()
 	assert.ElementsMatch(t, []string{"meta", "kk"}, slices.Collect(maps.Keys(s.hash("main"))))

@@ -67,8 +67,9 @@ func TestADamagedRecordIsKept(t *testing.T) {
 	server := redistest.Start(t)
 	damaged := map[string]string{
 		"c": "", "csale": "?", "kkey": record("1", "0", "", "sharing"), "lsecret": record("key", "1"),
-		"qdefault": record("1", "2"), "r7": "short", " user": "\x80:,=", "unknown": "x",
+		"qdefault": record("1", "2"), "r7": "short", "unknown": "x",
 	}
+	damaged[" user"] = "\x80:,="
 	hashes := []string{
 		"firstcome:{coupon:a}:main", "firstcome:{coupon:a}:temporary", "firstcome:{coupon:a}:reservations",
 		"firstcome:{lock:a}:main", "firstcome:{ticket:a}:main",

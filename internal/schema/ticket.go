@@ -164,7 +164,8 @@ var ticketViews = []Layout{
 		Fields: []Field{integer("added"), integer("unchanged"), integer("purged")},
 	},
 	{
-		Name: "stretch", Role: View, Doc: "how many tickets a step of long work handled, and the last that it looked at",
+		Name: "stretch", Role: View,
+		Doc:    "how many tickets a step of long work handled, and the last that it looked at",
 		Fields: []Field{integer("count"), integer("last").verbatim()},
 	},
 }

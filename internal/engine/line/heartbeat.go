@@ -17,8 +17,6 @@ import (
 const (
 	// beatInterval is the most that a lost message costs. It is well under SILENCE in lua/core/store/context.lua.
 	beatInterval = 500 * time.Millisecond
-	// processLife is HEARTBEAT there.
-	processLife = 2500 * time.Millisecond
 	// catchUpInterval is how often a heartbeat beats while it waits for its own waiters to ask again.
 	catchUpInterval = 10 * time.Millisecond
 	// retryPause is the time from a beat that has failed to the next.
