@@ -30,9 +30,11 @@ type bundle struct {
 	group groupKey
 	id    int64
 	size  int // guarded by groups.mu
-	// changes counts the joins and releases that Redis has answered. Redis counts them too, and so can tell
-	// if a failover has lost one.
-	changes atomic.Int64
+	// These count the steps that Redis has answered. Redis counts them too, and so can tell if a failover has lost one.
+	joins, releases atomic.Int64
+	// joining is shared by the joins that are on their way, and a renewal has it alone. A join that
+	// ran before the renewal and was answered too late to be counted in it would hide the loss of another.
+	joining sync.RWMutex
 	// retired is set once the bundle must be left to lapse. Its leases then move to others.
 	retired atomic.Bool
 
@@ -53,10 +55,12 @@ func (b *bundle) do(ctx context.Context, step codec.Step) error {
 }
 
 func (b *bundle) join(ctx context.Context, secret string, weight int) error {
-	join := lockscript.Join{Secret: secret, Bundle: b.id, Changes: b.changes.Load()}
+	b.joining.RLock()
+	defer b.joining.RUnlock()
+	join := lockscript.Join{Secret: secret, Bundle: b.id, Joins: b.joins.Load(), Releases: b.releases.Load()}
 	err := b.do(ctx, join.Step().WithWeight(weight))
 	if err == nil {
-		b.changes.Add(1)
+		b.joins.Add(1)
 	}
 	// If Redis alone has counted this one, it would hide the loss of another.
 	if errors.Is(err, fault.OutcomeUnknown) {
@@ -73,11 +77,14 @@ func (b *bundle) prolong(ctx context.Context) (time.Time, error) {
 	case <-ctx.Done():
 		return time.Time{}, ctx.Err()
 	}
-	now := time.Now()
-	if now.Sub(b.prolonged) < b.group.ttl/10 {
+	if time.Since(b.prolonged) < b.group.ttl/10 {
 		return b.prolonged, nil
 	}
-	err := b.do(ctx, lockscript.Prolong{Bundle: b.id, Changes: b.changes.Load(), TTL: b.group.ttl}.Step())
+	b.joining.Lock()
+	defer b.joining.Unlock()
+	now := time.Now()
+	prolong := lockscript.Prolong{Bundle: b.id, Joins: b.joins.Load(), Releases: b.releases.Load(), TTL: b.group.ttl}
+	err := b.do(ctx, prolong.Step())
 	if err == nil {
 		b.prolonged = now
 	}

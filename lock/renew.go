@@ -85,7 +85,7 @@ func (r *renewer) noteJoined(b *bundle) {
 	r.joined = true
 	// Its release ran after the join, and was answered first. (If that failed, the bundle is retired.)
 	if r.ended {
-		b.changes.Add(1)
+		b.releases.Add(1)
 	}
 }
 
@@ -99,7 +99,7 @@ func (r *renewer) end(released bool) {
 			r.bundle.retired.Store(true)
 		}
 		if r.joined && released {
-			r.bundle.changes.Add(1)
+			r.bundle.releases.Add(1)
 		}
 		groups.remove(r.group, r.bundle)
 	}

@@ -19,12 +19,12 @@ const (
 	bundleField = "B1000000000000007"
 )
 
-func joinBundle(secret string, changes int64) codec.Step {
-	return lockscript.Join{Secret: secret, Bundle: bundleID, Changes: changes}.Step()
+func joinBundle(secret string, joins int64) codec.Step {
+	return lockscript.Join{Secret: secret, Bundle: bundleID, Joins: joins}.Step()
 }
 
-func prolongBundle(changes int64) codec.Step {
-	return lockscript.Prolong{Bundle: bundleID, Changes: changes, TTL: time.Second}.Step()
+func prolongBundle(joins int64) codec.Step {
+	return lockscript.Prolong{Bundle: bundleID, Joins: joins, TTL: time.Second}.Step()
 }
 
 func newBundle(t *testing.T) *scope {
@@ -64,9 +64,10 @@ func TestABundleThatHasLostAJoinIsNotRenewed(t *testing.T) {
 func TestABundleThatHasLostAReleaseIsNotRenewed(t *testing.T) {
 	s := newBundle(t)
 	failOver := s.replicate()
-	s.succeed(lockscript.Release{Secret: "one", Keys: []string{"a"}}.Step(), prolongBundle(3))
+	prolong := lockscript.Prolong{Bundle: bundleID, Joins: 2, Releases: 1, TTL: time.Second}.Step()
+	s.succeed(lockscript.Release{Secret: "one", Keys: []string{"a"}}.Step(), prolong)
 	failOver()
-	assert.Equal(t, []string{"conflict"}, wordsOf(s.run(prolongBundle(3))))
+	assert.Equal(t, []string{"conflict"}, wordsOf(s.run(prolong)))
 }
 
 func TestAnyCallsClearALapsedBundleAPartAtATime(t *testing.T) {
@@ -112,4 +113,14 @@ func TestADamagedBundleFreesNoKey(t *testing.T) {
 	s.clock.advance(time.Second)
 	s.succeed(corescript.Tick{}.Step())
 	assert.NotContains(t, s.hash("main"), "ltwo", "it lapses at the deadline that it had")
+}
+
+func TestAnUnansweredReleaseDoesNotHideALostJoin(t *testing.T) {
+	s := newBundle(t)
+	s.succeed(acquire("three", "c"))
+	failOver := s.replicate()
+	s.succeed(joinBundle("three", 2))
+	failOver()
+	release := lockscript.Release{Secret: "one", Keys: []string{"a"}}.Step()
+	assert.Equal(t, []string{"ok", "conflict"}, wordsOf(s.run(release, prolongBundle(3))))
 }

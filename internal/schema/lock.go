@@ -67,8 +67,8 @@ var lock = Program{
 			Name: "bundle", Role: Record, Doc: "leases of one process that are renewed together",
 			Fields: []Field{
 				instant("deadline"), integer("size"),
-				integer("changes"), // how many leases have joined it, and how many have left
-				flag("retired"),    // it cannot be renewed
+				integer("joins"), // how many leases have joined it, of which all but 'size' have left
+				flag("retired"),  // it cannot be renewed
 			},
 		},
 		{
@@ -128,10 +128,10 @@ var lock = Program{
 		{Name: "release", Flat: true, Urgent: true, Args: []Field{text("secret"), list("keys").verbatim()}},
 		{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
 		{Name: "join", Urgent: true, Args: []Field{
-			text("secret"), integer("bundle").verbatim(), integer("changes"),
+			text("secret"), integer("bundle").verbatim(), integer("joins"), integer("releases"),
 		}},
 		{Name: "prolong", Urgent: true, Args: []Field{
-			integer("bundle").verbatim(), integer("changes"), duration("ttl"),
+			integer("bundle").verbatim(), integer("joins"), integer("releases"), duration("ttl"),
 		}},
 		{Name: "reinstate", Urgent: true, Args: []Field{text("secret")}},
 		{Name: "branch", Args: []Field{

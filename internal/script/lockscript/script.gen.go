@@ -138,9 +138,10 @@ func (v Renew) Step() codec.Step {
 
 // Join holds the arguments of lua/lock/steps/join.lua.
 type Join struct {
-	Secret  string
-	Bundle  int64
-	Changes int64
+	Secret   string
+	Bundle   int64
+	Joins    int64
+	Releases int64
 }
 
 // Step encodes the call.
@@ -151,16 +152,18 @@ func (v Join) Step() codec.Step {
 		Args: []string{
 			v.Secret,
 			codec.Int(v.Bundle),
-			codec.Int(v.Changes),
+			codec.Int(v.Joins),
+			codec.Int(v.Releases),
 		},
 	}
 }
 
 // Prolong holds the arguments of lua/lock/steps/prolong.lua.
 type Prolong struct {
-	Bundle  int64
-	Changes int64
-	TTL     time.Duration
+	Bundle   int64
+	Joins    int64
+	Releases int64
+	TTL      time.Duration
 }
 
 // Step encodes the call.
@@ -170,7 +173,8 @@ func (v Prolong) Step() codec.Step {
 		Urgent: true,
 		Args: []string{
 			codec.Int(v.Bundle),
-			codec.Int(v.Changes),
+			codec.Int(v.Joins),
+			codec.Int(v.Releases),
 			codec.Duration(v.TTL),
 		},
 	}

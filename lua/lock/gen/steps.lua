@@ -80,15 +80,17 @@ local function readCall(at)
     return name, {
       secret = ARGV[at + 1],
       bundle = ARGV[at + 2],
-      changes = ARGV[at + 3] + 0,
-    }, at + 4
+      joins = ARGV[at + 3] + 0,
+      releases = ARGV[at + 4] + 0,
+    }, at + 5
   end
   if name == 'prolong' then
     return name, {
       bundle = ARGV[at + 1],
-      changes = ARGV[at + 2] + 0,
-      ttl = ARGV[at + 3] + 0,
-    }, at + 4
+      joins = ARGV[at + 2] + 0,
+      releases = ARGV[at + 3] + 0,
+      ttl = ARGV[at + 4] + 0,
+    }, at + 5
   end
   if name == 'reinstate' then
     return name, {

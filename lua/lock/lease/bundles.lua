@@ -15,7 +15,7 @@ local text = require 'core.store.text'
 -- A damaged record reads as that of a retired bundle, whose deadline has to be looked up.
 local function decode(stored)
   local intact, bundle = pcall(codec.decode, stored)
-  return intact and bundle or { retired = true, size = 0, changes = 0 }
+  return intact and bundle or { retired = true, size = 0, joins = 0 }
 end
 
 local stored = records.new(main, 'B', { decode = decode, encode = codec.encode, BLANK = codec.BLANK })
@@ -36,12 +36,18 @@ function bundles.deadlineOf(id)
   return bundle and bundle.deadline or 0
 end
 
--- Extends a bundle to a full ttl, and returns it. Returns nil if it has ended, or if it has had fewer than the
--- changes that its process was told of. A failover has then lost a join, and that lease is not being renewed;
--- or a release, and that lease would be renewed for ever.
-function bundles.prolong(id, changes, ttl)
+-- Reports whether a bundle has had fewer joins or releases than its process was told of. A failover has then lost a
+-- join, and that lease is not being renewed; or a release, and that lease would be renewed for ever. The two are
+-- counted apart, as a release that the process has not heard of yet would otherwise hide a lost join.
+local function hasLostAny(bundle, answered)
+  return bundle.joins < answered.joins or bundle.joins - bundle.size < answered.releases
+end
+
+-- Extends a bundle to a full ttl, and returns it. Returns nil if it has ended, or lacks any of the 'joins' and
+-- 'releases' that have been answered.
+function bundles.prolong(id, answered, ttl)
   local bundle = find(id)
-  if not bundle or bundle.retired or bundle.deadline <= context.now or bundle.changes < changes then return nil end
+  if not bundle or bundle.retired or bundle.deadline <= context.now or hasLostAny(bundle, answered) then return nil end
   bundle.deadline = math.max(bundle.deadline, context.now + ttl)
   bundle.changed = true
   sorted_set.put(deadlines, 'bundle:' .. id, text.digits(bundle.deadline))
@@ -49,12 +55,12 @@ function bundles.prolong(id, changes, ttl)
 end
 
 -- Counts one more lease in a bundle, which is made if it is new. Reports whether it could, as prolong does.
-function bundles.join(id, changes, ttl)
-  if changes == 0 and not find(id) then records.add(stored, id).deadline = context.now + ttl end
-  local bundle = bundles.prolong(id, changes, ttl)
+function bundles.join(id, answered, ttl)
+  if answered.joins == 0 and not find(id) then records.add(stored, id).deadline = context.now + ttl end
+  local bundle = bundles.prolong(id, answered, ttl)
   if not bundle then return false end
   bundle.size = bundle.size + 1
-  bundle.changes = bundle.changes + 1
+  bundle.joins = bundle.joins + 1
   return true
 end
 
@@ -67,7 +73,6 @@ function bundles.leave(id)
   local bundle = find(id)
   if not bundle or bundle.retired then return end
   bundle.size = bundle.size - 1
-  bundle.changes = bundle.changes + 1
   bundle.changed = true
   if bundle.size == 0 then bundles.remove(id) end
 end

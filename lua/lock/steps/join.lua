@@ -1,7 +1,7 @@
 -- join: renews a lease, and puts it in a bundle that is renewed with it.
 --
--- Arguments  secret, of the lease; bundle, its id; changes, how many joins and releases of that bundle's leases
---            have been answered
+-- Arguments  secret, of the lease; bundle, its id; joins and releases, how many of each have been answered
+--            for that bundle's leases
 -- Replies    ok | lease_lost | conflict (the bundle has ended)
 
 local bundles = require 'lock.lease.bundles'
@@ -18,7 +18,7 @@ end
 local function run(args)
   local lease = handoff.findRenewable(args.secret)
   if not lease then return reply.refuse('lease_lost') end
-  if not bundles.join(args.bundle, args.changes, lease.ttl + 0) then return reply.refuse('conflict') end
+  if not bundles.join(args.bundle, args, lease.ttl + 0) then return reply.refuse('conflict') end
   leases.setDeadline(lease, args.bundle + 0, 'b' .. args.bundle)
   return 'ok'
 end
