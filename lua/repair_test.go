@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/digest"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/script/corescript"
 )
@@ -159,4 +160,38 @@ func TestAWakeUpIsBroughtThoughTheClockHasGoneBack(t *testing.T) {
 		woken, _ = l.beat("a")
 		assert.Equal(t, []string{"a1"}, woken)
 	})
+}
+
+func TestAGraceDoesNotHideThatAProcessHadLapsed(t *testing.T) {
+	eachLine(t, func(t *testing.T, l *waitingLine) {
+		l.join("p1", "a1")
+		l.beat("p")
+		l.beatFor("a", processLife-beatInterval)
+		l.clock.advance(beatInterval)
+		l.free("holder") // which passes over p1, before any heartbeat has removed its process
+		l.clock.advance(2 * time.Second)
+		assert.False(t, l.beatOnce("p", corescript.Beat{Active: true}).Intact)
+		assert.True(t, l.beatOnce("a", corescript.Beat{Active: true}).Intact, "it was only silent with Redis")
+	})
+}
+
+func TestARetryIsWokenWhenTheCallerThatItRepeatsComesBackAndIsServed(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"key", "claim"} {
+		kind := lineKinds[name]
+		l := newWaitingLine(t, kind)
+		l.kind.ask = func(caller, phase, number string) codec.Step {
+			step := kind.ask(caller, phase, number)
+			step.Args[receiptIndex(kind.program, step.Name)] = digest.Receipt("key", nil)
+			return step
+		}
+		l.join("p1")
+		l.beatFor("a", 2*processLife)
+		l.join("a1") // it finds no other waiter with its key, and so does not poll
+		require.EqualValues(t, 1, l.ask("p1", engine.Poll), name)
+		l.free("holder")
+		require.Zero(t, l.ask("p1", engine.Poll), name)
+		woken, _ := l.beat("a")
+		assert.Equal(t, []string{"a1"}, woken, name)
+	}
 }

@@ -15,7 +15,7 @@
 --   abandon     gives up its place and its turn
 --   take        takes whether it has just arrived. Returns the reply if its turn has come, if it is refused, or if it
 --               will not wait. Otherwise it returns nil, and then anything that 'enqueue' needs.
---   enqueue     see core/waiting/queued.lua
+--   enqueue     and wake: see core/waiting/queued.lua
 
 -- Reports whether a call ends its wait, whatever it finds.
 local function isEnding(call)
@@ -45,7 +45,11 @@ local function answer(queue, call)
     return 'ok'
   end
   local reply, found = queue.take(call, isArrival)
-  return reply or require('core.waiting.queued').keepPlace(queue, call, found, isArrival)
+  if not reply then return require('core.waiting.queued').keepPlace(queue, call, found, isArrival) end
+  if not isArrival and queue.wake and call.receipt ~= '' then
+    require('core.waiting.queued').wakeDuplicate(queue, call)
+  end
+  return reply
 end
 
 return { answer = answer, isEnding = isEnding }

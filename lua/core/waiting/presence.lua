@@ -102,6 +102,8 @@ function presence.renew(active)
   if process and isInGrace(process) then state.outageConfirmed = true end
   local isUnbroken = process and process.active and presence.deadlineOf(context.channel) > context.now
   if not isUnbroken then process = begin(process) end
+  -- A grace also covers a process that lapsed just before it, by when some of its waiters may have been passed over.
+  if isUnbroken and process.deadline <= state.silentFrom + context.SILENCE then process.stamp = presence.IN_DOUBT end
   setActive(process, active)
   process.deadline = context.now + context.HEARTBEAT
   process.changed = true

@@ -160,6 +160,11 @@ local function isWaiting(secret)
   return other and leases.timeLeft(other) > 0
 end
 
+local function wake(secret)
+  local other = leases.find(secret)
+  if other then require('core.waiting.wakes').send(other.channel, secret) end
+end
+
 local queue = {
   recall = recall,
   isOwnGrant = isOwnGrant,
@@ -170,6 +175,7 @@ local queue = {
   take = take,
   enqueue = enqueue,
   isWaiting = isWaiting,
+  wake = wake,
 }
 
 local function run(args)

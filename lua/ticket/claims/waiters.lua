@@ -55,6 +55,11 @@ function waiters.findOrClear(queue, position, secret)
   return nil
 end
 
+function waiters.wake(secret)
+  local waiter = find(secret)
+  if waiter then wakes.send(waiter.channel, secret) end
+end
+
 local function hand(queue, ticket, secret, waiter)
   local deadline = presence.deadlineOfWaiter(waiter)
   moves.hand(ticket, secret)
@@ -89,8 +94,7 @@ function waiters.serve(queue)
   if goOnAt and queue.w > 0 then require('core.waiting.timers').set('q' .. queue.name, goOnAt) end
   -- The first waiter asks again, and so learns when its process must send the heartbeat that ends a short delay.
   local first = queue.isDueSoon and line.front(waiters.lineOf(queue))
-  local waiter = first and find(first)
-  if waiter then wakes.send(waiter.channel, first) end
+  if first then waiters.wake(first) end
   queue.isDueSoon = false
 end
 

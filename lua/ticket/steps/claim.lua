@@ -145,6 +145,7 @@ local claimQueue = {
   take = take,
   enqueue = function(args, deadline, queue) return waiters().enqueue(queue, args, deadline) end,
   isWaiting = function(secret) return waiters().isWaiting(secret) end,
+  wake = function(secret) waiters().wake(secret) end,
 }
 
 local function run(args)
