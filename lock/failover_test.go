@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -66,8 +67,11 @@ func (r *replicated) stopReplication() {
 	r.replica.Do("replicaof", "no", "one")
 }
 
-func (r *replicated) failOver() {
-	r.address.Store(new(r.replica.Addr()))
+func (r *replicated) failOver() { r.failOverTo(r.replica.Addr()) }
+
+// failOverTo takes an address that leads to the replica.
+func (r *replicated) failOverTo(address string) {
+	r.address.Store(&address)
 	r.redis.Kill()
 	r.proxy.Cut()
 	r.redis = r.replica
@@ -147,4 +151,64 @@ func TestABundleDoesNotKeepALeaseWhoseReleaseAFailoverLost(t *testing.T) {
 	for _, lease := range leases[1:] {
 		assert.NoError(t, lease.Release(t.Context()))
 	}
+}
+
+func TestAQueueIsRepairedBeforeItMovesAgainAfterAnOutage(t *testing.T) {
+	r := newReplicated(t, lock.Config{TTL: time.Hour})
+	holder := r.take("k")
+	leaving, leave := context.WithCancel(t.Context())
+	gone, kept := r.queueAs(leaving, "gone"), r.queueAs(t.Context(), "kept")
+	r.awaitSteps("beat", 2)
+	r.stopReplication()
+	leave()
+	require.ErrorIs(t, (<-gone).err, lock.ErrBusy)
+	r.awaitSteps("beat", 4) // by when the replica has heard nothing for as long as an outage
+
+	// The key is free before the new primary gets a heartbeat.
+	direct := redistest.NewProxy(t, r.replica.Addr())
+	direct.Inject(func(call []byte) redistest.Fault {
+		if redistest.HasStep(call, "beat") {
+			return redistest.DropCall
+		}
+		return redistest.Pass
+	})
+	r.failOverTo(direct.Addr())
+	r.release(holder)
+	direct.Inject(nil)
+
+	select {
+	case result := <-kept:
+		require.NoError(t, result.err)
+		r.release(result.lease)
+	case <-time.After(15 * time.Second):
+		t.Fatalf("the key went to a caller that had gone: %+v", r.status("k"))
+	}
+}
+
+func TestAWaiterThatNeverHeardOfItsPlaceIsRemovedThoughItsAbandoningWasLost(t *testing.T) {
+	t.Parallel()
+	p := newProcess(t, lock.Config{TTL: time.Hour})
+	holder := p.take("k")
+	kept := p.queue(t.Context(), "k")
+	p.proxy.Rewrite(func(sent []string) []string {
+		if at := slices.Index(sent, "abandon"); at >= 0 {
+			sent[at+1] = strings.Repeat("A", 26) // it is answered and changes nothing, as if a failover had lost it
+		}
+		return sent
+	})
+	p.proxy.Inject(func(call []byte) redistest.Fault {
+		if redistest.HasStep(call, "arrive") {
+			return redistest.DropReply
+		}
+		return redistest.Pass
+	})
+	leaving, leave := context.WithCancel(t.Context())
+	gone := p.queue(leaving, "k")
+	leave()
+	require.ErrorIs(t, (<-gone).err, store.ErrOutcomeUnknown)
+	p.proxy.Inject(nil)
+
+	p.awaitQueue("k", 1)
+	p.release(holder)
+	p.release(p.granted(kept))
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -262,4 +264,29 @@ func TestAnExportKeepsTheNextNumberThroughAPurge(t *testing.T) {
 			from = format
 		}
 	}
+}
+
+func TestTheHeartbeatOfADeletedSequenceEnds(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, ticket.SequenceSpec{})
+	d.create(ticket.CreateRequest{State: ticket.Done})
+	var beats atomic.Int64
+	d.proxy.Watch(func(sent []string) {
+		if slices.Contains(sent, "beat") {
+			beats.Add(1)
+		}
+	})
+	ended := make(chan error)
+	go func() {
+		_, _, err := d.Claim(t.Context(), ticket.ClaimRequest{Sequence: "s", Wait: time.Minute})
+		ended <- err
+	}()
+	redistest.Eventually(t, "a heartbeat", func() bool { return beats.Load() > 0 })
+	_, err := d.DeleteSequence(t.Context(), ticket.DeleteRequest{Sequence: "s"})
+	require.NoError(t, err)
+	require.ErrorIs(t, <-ended, store.ErrNotFound)
+
+	before := beats.Load()
+	time.Sleep(1500 * time.Millisecond)
+	assert.Less(t, beats.Load()-before, int64(10))
 }

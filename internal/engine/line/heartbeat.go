@@ -115,6 +115,16 @@ func (h *heartbeat) leave(id string) {
 	delete(h.waiters, id)
 }
 
+// noteUnheard has the next beat check that a caller which has gone without hearing of a place has none.
+// Such a place would last as long as the scope's heartbeat, so if there is none it lapses by itself.
+func (all *heartbeats) noteUnheard(s link.Scope, id string) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if h := all.byScope[s]; h != nil {
+		h.departedHandles = append(h.departedHandles, id)
+	}
+}
+
 // beatNow fetches the wake-ups of every scope.
 func (all *heartbeats) beatNow() {
 	all.mu.Lock()
@@ -245,9 +255,10 @@ func (h *heartbeat) beat() {
 }
 
 // resume lets the scope's lines move again after an outage, once each waiter whose turn had come has it.
+// It also waits for the repair, as a turn would otherwise go to a waiter whose leaving was lost.
 func (h *heartbeat) resume(grace int64) {
 	h.beatWithin(catchUpInterval) // the first heartbeat after the grace moves the lines
-	if grace != h.resumed && h.isSettled() {
+	if grace != h.resumed && h.repair.isDone() && h.isSettled() {
 		// This goes behind the steps that abandon the places of those who gave up during the outage.
 		h.lines.batchers.DoInBackground(h.scope, corescript.Resume{Grace: grace}.Step())
 		h.resumed = grace

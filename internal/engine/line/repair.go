@@ -60,8 +60,11 @@ func (r *repair) noteAnswer(stamp int64, answer corescript.BeatView, unknown []s
 	r.previousStamp = stamp
 	r.placed = r.placed[answer.PlacedChecked:]
 	r.departed = append(r.departed[answer.DepartedChecked:], unknown...)
-	r.listCursor = answer.ListCursor
-	if !answer.Intact {
+	// A listing that began in this beat came after the loss. A deleted sequence keeps no
+	// beat, so beginning again would never end.
+	if answer.Intact || r.listCursor == firstPage {
+		r.listCursor = answer.ListCursor
+	} else {
 		r.listCursor = firstPage
 	}
 }

@@ -97,6 +97,9 @@ func (l *Lines) Await(ctx context.Context, scope link.Scope, waiter Waiter) (cod
 	// The step may have taken a place or been granted, and nobody is left to use either.
 	if errors.Is(err, fault.OutcomeUnknown) {
 		l.batchers.DoInBackground(scope, w.Step(Ask{Phase: Abandon}))
+		if w.heartbeat == nil {
+			l.heartbeats.noteUnheard(scope, w.ID) // a failover may lose the abandoning
+		}
 	}
 	if overloaded && gotNothing(reply, err) {
 		return codec.Reply{}, start, errTooManyWaiters
