@@ -150,7 +150,6 @@ func loseGrant(ctx context.Context, t *testing.T, req coupon.Request, fn work, m
 	caller.proxy.Inject(func(call []byte) redistest.Fault {
 		switch {
 		case lost == nil && redistest.HasStep(call, "poll"):
-			assert.NoError(t, admin.Release(t.Context(), hold.ID))
 			lost = call
 			meanwhile()
 			return redistest.DropReply
@@ -159,7 +158,11 @@ func loseGrant(ctx context.Context, t *testing.T, req coupon.Request, fn work, m
 		}
 		return redistest.Pass
 	})
-	return admin, <-done
+	require.NoError(t, admin.Release(t.Context(), hold.ID))
+	result := <-done
+	caller.proxy.Inject(nil)
+	require.NotNil(t, lost)
+	return admin, result
 }
 
 func TestAGrantWhoseReplyIsLostIsStillTheOnlyOne(t *testing.T) {

@@ -25,6 +25,7 @@ import (
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
+	"github.com/firstcome-go/firstcome/rows"
 	"github.com/firstcome-go/firstcome/ticket"
 )
 
@@ -38,8 +39,8 @@ func (s *site) argument(ctx context.Context, kind reflect.Type) reflect.Value {
 		return reflect.ValueOf(ctx)
 	case reflect.TypeFor[io.Writer]():
 		return reflect.ValueOf(io.Discard)
-	case reflect.TypeFor[io.Reader]():
-		return reflect.ValueOf(strings.NewReader(""))
+	case reflect.TypeFor[rows.Source]():
+		return reflect.ValueOf(rows.Of(nil))
 	case reflect.TypeFor[string]():
 		return reflect.ValueOf(s.name)
 	}
