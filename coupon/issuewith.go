@@ -65,7 +65,8 @@ func (i *Issuer) IssueWith(
 			User: req.User, Receipt: receipt, Codes: codes, Secret: node.Secret, TTL: i.ttl,
 		}.Step().WithWeight(holdWeight * len(names))
 	}
-	reply, asked, err := i.scope.Await(ctx, engine.Waiter{ID: node.Secret, MaxWait: maxWait, TTL: i.ttl, Step: step})
+	waiter := engine.Waiter{ID: node.Secret, Key: receipt, MaxWait: maxWait, TTL: i.ttl, Step: step}
+	reply, asked, err := i.scope.Await(ctx, waiter)
 	if err != nil {
 		return Grant{}, err
 	}

@@ -117,11 +117,11 @@ func (h *heartbeat) leave(id string) {
 
 // noteUnheard has the next beat check that a caller which has gone without hearing of a place has none.
 // Such a place would last as long as the scope's heartbeat, so if there is none it lapses by itself.
-func (all *heartbeats) noteUnheard(s link.Scope, id string) {
+func (all *heartbeats) noteUnheard(s link.Scope, handle string) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if h := all.byScope[s]; h != nil {
-		h.departedHandles = append(h.departedHandles, id)
+		h.departedHandles = append(h.departedHandles, handle)
 	}
 }
 

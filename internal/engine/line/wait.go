@@ -45,6 +45,8 @@ type Ask struct {
 type Waiter struct {
 	// ID is what the script's messages start with.
 	ID string
+	// Key, if set, is what its place will be stored under. It finds a place that no reply has told of.
+	Key string
 	// MaxWait bounds the wait, as does the context. Zero means not to queue. If either
 	// sets a deadline short of [check.MaxWait], the call waits out an outage until then.
 	MaxWait time.Duration
@@ -98,7 +100,7 @@ func (l *Lines) Await(ctx context.Context, scope link.Scope, waiter Waiter) (cod
 	if errors.Is(err, fault.OutcomeUnknown) {
 		l.batchers.DoInBackground(scope, w.Step(Ask{Phase: Abandon}))
 		if w.heartbeat == nil {
-			l.heartbeats.noteUnheard(scope, w.ID) // a failover may lose the abandoning
+			l.heartbeats.noteUnheard(scope, handleOf(w.ID, w.Key)) // a failover may lose the abandoning
 		}
 	}
 	if overloaded && gotNothing(reply, err) {
