@@ -8,9 +8,9 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 )
 
-// Tickets, their indexes and their receipts are the same in formats 1 to 3.
+// Tickets, queues, their indexes and their receipts are the same in formats 1 to 3.
 var ticketPlan = plan{
-	passes: []pass{{hash: "main", growth: 16, convert: eachRecord(convertTicketMain)}},
+	passes: []pass{{hash: "main", convert: eachRecord(convertCore)}},
 	meta:   convertSequence,
 }
 
@@ -38,16 +38,4 @@ func convertSequence(old fields) fields {
 		sequence[sequenceSpec] += strings.Repeat(codec.ListSeparator+"0", 3)
 	}
 	return sequence
-}
-
-// queueLength is that of a queue's counts without those of its delayed and blocked tickets.
-const queueLength = 5
-
-func convertTicketMain(p *page, r record) {
-	counts := fieldsOf(r.value)
-	if !strings.HasPrefix(r.field, "q") || len(counts) != queueLength {
-		convertCore(p, r)
-		return
-	}
-	p.put(r.field, append(counts, "0", "0").String())
 }

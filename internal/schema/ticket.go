@@ -26,10 +26,11 @@ var progressFields = []Field{
 // rareProgressFields are those that most tickets never set.
 var rareProgressFields = []Field{text("group"), instant("notBefore").verbatim(), text("failure")}
 
-// countFields are named by the letters of the states.
-var countFields = []Field{
-	integer("w"), integer("c"), integer("d"), integer("f"), integer("x"), integer("t"), integer("b"),
-}
+// A queue's counts are named by the letters of the states. Most queues have no delayed or blocked tickets.
+var (
+	countFields     = []Field{integer("w"), integer("c"), integer("d"), integer("f"), integer("x")}
+	rareCountFields = []Field{integer("t"), integer("b")}
+)
 
 var ticketRecords = []Layout{
 	{
@@ -46,6 +47,8 @@ var ticketRecords = []Layout{
 			integer("gaps"),
 			integer("purged"),
 			integer("queues"),
+		},
+		Later: []Field{
 			integer("width"),         // to which its numbers are padded, or 0
 			duration("firstBackoff"), // 0 for none
 			duration("maxBackoff"),
@@ -54,7 +57,7 @@ var ticketRecords = []Layout{
 	},
 	{
 		Name: "queue", Role: Record, Doc: "how many of a queue's tickets are in each state",
-		Fields: countFields,
+		Fields: countFields, Later: rareCountFields,
 	},
 	{
 		Name: "group", Role: Record, Doc: "a group that has unfinished tickets",
@@ -157,7 +160,7 @@ var ticketViews = []Layout{
 	},
 	{
 		Name: "queue", Role: View, From: "queue", Doc: "a queue's waiting claims, and its tickets in each state",
-		Fields: slices.Concat([]Field{text("name"), integer("workers").given()}, countFields),
+		Fields: slices.Concat([]Field{text("name"), integer("workers").given()}, countFields, rareCountFields),
 	},
 	{
 		Name: "imported", Role: View, Doc: "what became of some rows of a ledger",

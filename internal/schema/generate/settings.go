@@ -118,6 +118,7 @@ func (s setting) expand(expression, value string) string {
 // addSettings adds the files that follow from a campaign's settings.
 func addSettings(files map[string]string) error {
 	files["lua/coupon/gen/settings.lua"] = luaSettings()
+	files["lua/coupon/gen/settings_text.lua"] = luaSettingsText()
 	var libraryErr, apiErr, commandErr error
 	files["coupon/settings.gen.go"], libraryErr = formatGo(librarySettings())
 	files["api/settings.gen.go"], apiErr = formatGo(apiSettings())
@@ -133,6 +134,29 @@ func luaSettings() string {
 			each.Name, each.Field, each.InDetails(), each.NeedsWaves)
 	}
 	s.line("}\n\nreturn { all = all }")
+	return s.String()
+}
+
+// luaSettingsText is a module of its own, as every read of a campaign's version loads it.
+func luaSettingsText() string {
+	var values []string
+	for _, each := range schema.Settings {
+		value := "campaign." + each.Field
+		switch {
+		case each.InDetails():
+			value = "details." + each.Field
+		case each.Kind == schema.FlagSetting:
+			value = fmt.Sprintf("(%s and '1' or '0')", value)
+		default:
+			value = fmt.Sprintf("(%[1]s == 0 and '0' or digits(%[1]s))", value)
+		}
+		values = append(values, value)
+	}
+	var s source
+	s.line("-- %s\n-- The values of a campaign's settings, as one text.\n", notice)
+	s.line("local digits = require('core.store.text').digits\n\nlocal function of(campaign, details)")
+	s.wrapped("  return ", values, " .. PART .. ", "")
+	s.line("end\n\nreturn { of = of }")
 	return s.String()
 }
 

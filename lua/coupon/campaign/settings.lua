@@ -64,7 +64,7 @@ function settings.vet(campaign, args)
   return refusal, plan
 end
 
-function settings.valueOf(campaign, setting)
+local function valueOf(campaign, setting)
   local record = setting.inDetails and details.of(campaign) or campaign
   return record[setting.field]
 end
@@ -91,7 +91,7 @@ function settings.apply(campaign, args, plan)
   local differs = plan and schedule.apply(campaign, plan) or false
   for _, setting in ipairs(all) do
     local value = args[setting.field]
-    if value ~= nil and value ~= settings.valueOf(campaign, setting) then
+    if value ~= nil and value ~= valueOf(campaign, setting) then
       set(campaign, setting, value)
       differs = true
     end

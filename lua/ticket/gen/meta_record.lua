@@ -4,10 +4,15 @@
 local digits = require('core.store.text').digits
 
 local function decode(text)
-  local format, spec, prefix, start, maxAttempts, createdAt, first, next, gaps, purged, queues, width,
-    firstBackoff, maxBackoff, dueAt, at =
-    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
+  local format, spec, prefix, start, maxAttempts, createdAt, first, next, gaps, purged, queues, at =
+    string.match(text, '^([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)\031([^\031]*)()')
   if not at then error('a meta record is damaged') end
+  local width, firstBackoff, maxBackoff, dueAt =
+    '', '', '', ''
+  if at <= #text then
+    width, firstBackoff, maxBackoff, dueAt, at =
+      string.match(text, '^\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)\031?([^\031]*)()', at)
+  end
   if at <= #text then error('a meta record is damaged') end
   local self = {
     format = format,
@@ -21,13 +26,21 @@ local function decode(text)
     gaps = gaps == '0' and 0 or gaps + 0,
     purged = purged == '0' and 0 or purged + 0,
     queues = queues == '0' and 0 or queues + 0,
-    width = width == '0' and 0 or width + 0,
-    firstBackoff = firstBackoff == '0' and 0 or firstBackoff + 0,
-    maxBackoff = maxBackoff == '0' and 0 or maxBackoff + 0,
-    dueAt = dueAt == '0' and 0 or dueAt + 0,
+    width = width == '' and 0 or width + 0,
+    firstBackoff = firstBackoff == '' and 0 or firstBackoff + 0,
+    maxBackoff = maxBackoff == '' and 0 or maxBackoff + 0,
+    dueAt = dueAt == '' and 0 or dueAt + 0,
     changed = false,
   }
   return self
+end
+
+local function later(self)
+  if self.width == 0 and self.firstBackoff == 0 and self.maxBackoff == 0 and self.dueAt == 0 then return '' end
+  return '\031' .. (self.width == 0 and '0' or digits(self.width)) ..
+    '\031' .. (self.firstBackoff == 0 and '0' or digits(self.firstBackoff)) ..
+    '\031' .. (self.maxBackoff == 0 and '0' or digits(self.maxBackoff)) ..
+    '\031' .. (self.dueAt == 0 and '0' or digits(self.dueAt))
 end
 
 -- self is the record.
@@ -37,12 +50,7 @@ local function encode(self)
     '\031' .. (self.next == 0 and '0' or digits(self.next)) ..
     '\031' .. (self.gaps == 0 and '0' or digits(self.gaps)) ..
     '\031' .. (self.purged == 0 and '0' or digits(self.purged)) ..
-    '\031' .. (self.queues == 0 and '0' or digits(self.queues)) ..
-    '\031' .. (self.width == 0 and '0' or digits(self.width)) ..
-    '\031' .. (self.firstBackoff == 0 and '0' or digits(self.firstBackoff)) ..
-    '\031' .. (self.maxBackoff == 0 and '0' or digits(self.maxBackoff)) ..
-    '\031' .. (self.dueAt == 0 and '0' or digits(self.dueAt))
+    '\031' .. (self.queues == 0 and '0' or digits(self.queues)) .. later(self)
 end
 
-return { decode = decode, encode = encode,
-  BLANK = '\031\031\031\031\031\031\0310\0310\0310\0310\0310\0310\0310\0310' }
+return { decode = decode, encode = encode, BLANK = '\031\031\031\031\031\031\0310\0310\0310\0310' }
