@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"context"
 	"strings"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
@@ -10,7 +11,7 @@ import (
 var couponPlan = plan{
 	passes: []pass{
 		{hash: "main", growth: 256, convert: eachRecord(convertCouponMain)},
-		{hash: "temporary", growth: 128, convert: convertCouponReceipts},
+		{hash: "temporary", growth: 128, convert: convertCouponTemporary},
 		{hash: "reservations", growth: 64, convert: eachRecord(convertReservationKeys)},
 	},
 	meta: unchanged,
@@ -42,4 +43,24 @@ func convertCouponMain(p *page, r record) {
 		campaign = append(campaign, farFuture)
 	}
 	p.put(r.field, campaign.String())
+}
+
+func convertCouponTemporary(ctx context.Context, p *page) error {
+	var moved []movedReceipt
+	var waiters []record
+	for _, r := range p.records {
+		receipt, moves := moveReceipt(r)
+		switch {
+		case moves:
+			moved = append(moved, receipt)
+		case strings.HasPrefix(r.field, "w"):
+			waiters = append(waiters, r)
+		default:
+			p.put(r.field, r.value)
+		}
+	}
+	if err := putMovedReceipts(ctx, p, moved); err != nil {
+		return err
+	}
+	return putCouponWaiters(ctx, p, waiters)
 }

@@ -46,21 +46,14 @@ func moveReceipt(r record) (movedReceipt, bool) {
 	return moved, true
 }
 
-func convertCouponReceipts(ctx context.Context, p *page) error {
-	var moved []movedReceipt
-	var oldFields, genFields []string
-	for _, r := range p.records {
-		receipt, moves := moveReceipt(r)
-		if !moves {
-			p.put(r.field, r.value)
-			continue
-		}
-		moved = append(moved, receipt)
-		oldFields = append(oldFields, receipt.oldField)
-		genFields = append(genFields, "g"+receipt.gen)
-	}
+func putMovedReceipts(ctx context.Context, p *page, moved []movedReceipt) error {
 	if len(moved) == 0 {
 		return nil
+	}
+	var oldFields, genFields []string
+	for _, receipt := range moved {
+		oldFields = append(oldFields, receipt.oldField)
+		genFields = append(genFields, "g"+receipt.gen)
 	}
 	sweep := p.scope.key("sweep")
 	expiries, err := p.scope.Node.ZMScore(ctx, sweep, oldFields...).Result()

@@ -41,7 +41,9 @@ function replay.answer(request)
   local isSame = request.waitlist == earlier.waitlist
     and namesAgree(earlier, request)
     and ttlsAgree(earlier, request, askedByAlias)
-  if not isSame then return reply.refuse('key_reused') end
+  -- A migrated key may be the backend's, and lead to a private campaign whose name a public one has taken since.
+  local isHidden = request.byShopper and not earlier.isWhole and not reservations.isVisibleToOwner(earlier)
+  if isHidden or not isSame then return reply.refuse('key_reused') end
   return reply.REPLAYED .. reservations.view(earlier)
 end
 

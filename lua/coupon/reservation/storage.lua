@@ -97,10 +97,11 @@ function storage.idsOf(user)
   return ids
 end
 
--- Reports whether a user has at least so many reservations.
+-- Reports whether a user has at least so many reservations and aliases. An alias for any ttl does not count: only
+-- internal/migrate leaves those, as the second spelling of a key that is counted already.
 function storage.hasAtLeast(user, count)
   local entry = entryOf(user)
-  return #entry > count and select(2, string.gsub(entry, ',', '')) >= count
+  return #entry > count and select(2, string.gsub(entry, '[^=],', '')) >= count
 end
 
 return storage
