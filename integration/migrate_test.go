@@ -83,6 +83,37 @@ func TestAFixtureOpensWholeOnACluster(t *testing.T) {
 	useFixture(t, fixture.Format2, d.url)
 }
 
+func TestAMigrationGoesOnThroughAFailover(t *testing.T) {
+	redistest.SkipIfShort(t)
+	const stem, records = "firstcome:{coupon:v1-shop}:", 300_000
+	d := newSentinel(t, redistest.Options{})
+	primary := d.nodes[0]
+	fixture.Format2.Load(t, primary.Client)
+	// One long script would have the Sentinels fail over too soon.
+	const fill = "for n = ARGV[1], ARGV[1] + 999 do redis.call('HSET', KEYS[1], 'x' .. n, '1') end return 1"
+	for first := 0; first < records; first += 1000 {
+		primary.Do("eval", fill, 1, stem+"temporary", first)
+	}
+	d.settle()
+
+	issuer := must(coupon.New(redistest.Open(t, d.url, store.Config{}), coupon.Config{Namespace: "v1-shop"}))
+	isReadable := func() bool {
+		_, err := issuer.Campaigns(t.Context(), coupon.CampaignQuery{})
+		return err == nil
+	}
+	go isReadable()
+	redistest.Eventually(t, "some pages", func() bool {
+		left := primary.Client.HLen(t.Context(), stem+"migrating:temporary").Val()
+		return left > 0 && left < records
+	})
+	d.failOver(primary)
+	redistest.Eventually(t, "the migration", isReadable)
+	d.settle() // the old primary restarts as one
+	converted := d.primary(stem+"main").Client.HLen(t.Context(), stem+"temporary").Val()
+	assert.Greater(t, converted, int64(records))
+	useFixture(t, fixture.Format2, d.url)
+}
+
 func TestOnlyWhatIsMeantToStartsAMigration(t *testing.T) {
 	server := startWith(t, fixture.Format2)
 	server.Do("hset", "firstcome:{lock:old}:main", "meta", "1\x1f5")
@@ -104,6 +135,20 @@ func TestOnlyWhatIsMeantToStartsAMigration(t *testing.T) {
 	tool(t, 0, "migrate", "--redis", server.URL())
 	output, _ = apitest.Run(t, nil, "doctor", "--redis", server.URL())
 	assert.Contains(t, output, "no data needs a migration")
+}
+
+func TestARestoreMigratesOnlyWhatItRestores(t *testing.T) {
+	const main = "firstcome:{lock:v1-leases}:main"
+	from, file := redistest.Start(t), newPath(t)
+	from.Do("hset", main, "meta", "1\x1f5")
+	tool(t, 0, "backup", file, "--redis", from.URL())
+
+	// Locks with no lease are left out where the destination has that namespace, which may be in use.
+	to := startWith(t, fixture.Format1)
+	before := to.Data()
+	require.Contains(t, before, main)
+	tool(t, 0, "restore", file, "--redis", to.URL())
+	assert.Equal(t, before[main], to.Data()[main])
 }
 
 func TestAMigrationThatCannotRunSaysWhyAndChangesNothing(t *testing.T) {

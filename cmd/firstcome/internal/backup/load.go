@@ -44,7 +44,8 @@ type loader struct {
 	needless bool
 }
 
-// load restores the selected scopes of a backup that holds scopes.
+// load restores the selected scopes of a backup that holds scopes, and returns them. It leaves out needless ones,
+// which are the destination's own and so not for a restore to migrate.
 func (f *File) load(ctx context.Context, st *store.Store, selection scopes.Selection) ([]scopes.Scope, error) {
 	var found []scopes.Scope
 	var loaders []*loader
@@ -73,7 +74,11 @@ func (f *File) load(ctx context.Context, st *store.Store, selection scopes.Selec
 	}
 	// A marker that stays only makes a second restore do nothing, where it should have refused.
 	_ = each(ctx, loaders, (*loader).dropMarker)
-	return found, nil
+	restored := make([]scopes.Scope, len(loaders))
+	for i, l := range loaders {
+		restored[i] = l.Scope
+	}
+	return restored, nil
 }
 
 func each(ctx context.Context, loaders []*loader, phase func(*loader, context.Context) error) error {
