@@ -269,7 +269,7 @@ func (client *Client) tracesConnections() bool {
 	return standard || client.config.HTTPClient.Transport == nil
 }
 
-// final marks a local failure as one that no retry would mend.
+// final marks a local failure as one that no retry would fix.
 func final(e *Error) *Error {
 	e.Status = http.StatusBadRequest
 	return e

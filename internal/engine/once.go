@@ -15,7 +15,7 @@ import (
 func Once[T any](
 	ctx context.Context, s Scope, receipt string, work func() (T, error),
 ) (result T, replayed bool, err error) {
-	result, replayed, err = Recall[T](ctx, s, receipt)
+	result, replayed, err = recall[T](ctx, s, receipt)
 	if err != nil || replayed {
 		return result, replayed, err
 	}
@@ -32,8 +32,8 @@ func Once[T any](
 	return result, false, nil
 }
 
-// Recall returns the result that [Once] has kept under a receipt, if there is one.
-func Recall[T any](ctx context.Context, s Scope, receipt string) (result T, found bool, err error) {
+// recall returns the result that [Once] has kept under a receipt, if there is one.
+func recall[T any](ctx context.Context, s Scope, receipt string) (result T, found bool, err error) {
 	if receipt == "" {
 		return result, false, nil
 	}

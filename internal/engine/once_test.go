@@ -74,7 +74,9 @@ func TestAReceiptIsReadWhetherItNamesFieldsAsGoOrAsJSONDoes(t *testing.T) {
 		return untagged{IDColumn: "no", Counts: counts{Waiting: 2}}, nil
 	})
 	require.NoError(t, err)
-	result, found, err := engine.Recall[model.TicketImport](t.Context(), f.Tickets, receipt)
+	result, found, err := engine.Once(t.Context(), f.Tickets, receipt, func() (model.TicketImport, error) {
+		return model.TicketImport{}, nil
+	})
 	require.NoError(t, err)
 	assert.True(t, found)
 	assert.Equal(t, model.TicketImport{IDColumn: "no", Counts: model.Counts{Waiting: 2}}, result)
