@@ -60,7 +60,7 @@ func (i *Issuer) Issue(ctx context.Context, req Request) (grant Grant, err error
 			User: req.User, Receipt: receipt, Codes: codes,
 		}.Step().WithWeight(len(names))
 	}
-	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, MaxWait: maxWait, Step: step})
+	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: codes, Key: receipt, MaxWait: maxWait, Step: step})
 	if reply.Kind != codec.Brief {
 		return readGrant(reply), err
 	}

@@ -3,6 +3,7 @@ package coupon
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -58,13 +59,23 @@ func (i *Issuer) Lock(ctx context.Context, req LockRequest) (hold Hold, err erro
 			Name: req.Campaign, Secret: secret, TTL: ttl, Owner: req.Owner, Receipt: receipt,
 		}.Step()
 	}
-	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: secret, MaxWait: maxWait, TTL: ttl, Step: step})
+	waiter := engine.Waiter{ID: secret, Key: placeKey(receipt, req.Campaign), MaxWait: maxWait, TTL: ttl, Step: step}
+	reply, _, err := i.scope.Await(ctx, waiter)
 	if err != nil {
 		return Hold{}, err
 	}
 	hold = i.readHold(reply.Part())
 	hold.Campaign, hold.Replayed = req.Campaign, reply.Replayed()
 	return hold, nil
+}
+
+// placeKey is the function of that name in lua/coupon/steps/lock.lua.
+func placeKey(receipt, campaign string) string {
+	if receipt == "" {
+		return ""
+	}
+	keyDigest, _, _ := strings.Cut(receipt, codec.FieldSeparator)
+	return keyDigest + campaign
 }
 
 func (i *Issuer) readHold(f codec.Fields) Hold {

@@ -84,7 +84,8 @@ func (i *Issuer) Reserve(ctx context.Context, req ReserveRequest) (result Reserv
 		call.Wait = ask.Wait
 		return call.Step().WithWeight(len(names))
 	}
-	reply, _, err := i.scope.Await(ctx, engine.Waiter{ID: reserve.ID, MaxWait: maxWait, Step: step})
+	waiter := engine.Waiter{ID: reserve.ID, Key: reserve.Receipt, MaxWait: maxWait, Step: step}
+	reply, _, err := i.scope.Await(ctx, waiter)
 	return ReservationResult{readReservation(reply.Part()), reply.Replayed()}, err
 }
 

@@ -23,6 +23,8 @@ const (
 	retryPause = 50 * time.Millisecond
 	// recheckChunk is the most waiters that ask again together when they all must.
 	recheckChunk = 256
+	// unheardLife is how long an unheard caller is remembered. It outlasts the batch that may yet take its place.
+	unheardLife = time.Minute
 )
 
 // epoch is where a heartbeat's stamp counts from.
@@ -37,6 +39,8 @@ type heartbeats struct {
 
 	mu      sync.Mutex
 	byScope map[link.Scope]*heartbeat
+	// unheard has, for scopes with no heartbeat, the handles of callers that have gone without hearing of a place.
+	unheard map[link.Scope]map[string]struct{}
 }
 
 // heartbeat beats for all of a process's waiters in a scope. It keeps their places,
@@ -85,6 +89,8 @@ func (all *heartbeats) join(s link.Scope, id string, box *mailbox, placed time.T
 			waiters: map[string]member{},
 			nextAt:  placed.Add(beatInterval),
 		}
+		h.departedHandles = slices.Collect(maps.Keys(all.unheard[s]))
+		delete(all.unheard, s)
 		all.byScope[s] = h
 		all.lines.callers.Go(h.run) // the waiter is itself a caller, so Close cannot have stopped waiting
 	}
@@ -116,12 +122,27 @@ func (h *heartbeat) leave(id string) {
 }
 
 // noteUnheard has the next beat check that a caller which has gone without hearing of a place has none.
-// Such a place would last as long as the scope's heartbeat, so if there is none it lapses by itself.
+// Such a place would last as long as the scope's heartbeat, even one that begins just after it was taken.
 func (all *heartbeats) noteUnheard(s link.Scope, handle string) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if h := all.byScope[s]; h != nil {
 		h.departedHandles = append(h.departedHandles, handle)
+		return
+	}
+	if all.unheard[s] == nil {
+		all.unheard[s] = map[string]struct{}{}
+	}
+	all.unheard[s][handle] = struct{}{}
+	time.AfterFunc(unheardLife, func() { all.forgetUnheard(s, handle) })
+}
+
+func (all *heartbeats) forgetUnheard(s link.Scope, handle string) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	delete(all.unheard[s], handle)
+	if len(all.unheard[s]) == 0 {
+		delete(all.unheard, s)
 	}
 }
 

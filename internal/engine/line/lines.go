@@ -22,7 +22,11 @@ type Lines struct {
 func New(l *link.Link, batchers *batch.Batchers) *Lines {
 	lines := &Lines{link: l, batchers: batchers, maxWaiters: maxWaiters}
 	lines.subscriber = subscriber{lines: lines, mailboxes: map[string]*mailbox{}}
-	lines.heartbeats = heartbeats{lines: lines, byScope: map[link.Scope]*heartbeat{}}
+	lines.heartbeats = heartbeats{
+		lines:   lines,
+		byScope: map[link.Scope]*heartbeat{},
+		unheard: map[link.Scope]map[string]struct{}{},
+	}
 	return lines
 }
 

@@ -99,7 +99,7 @@ func (l *Lines) Await(ctx context.Context, scope link.Scope, waiter Waiter) (cod
 	// The step may have taken a place or been granted, and nobody is left to use either.
 	if errors.Is(err, fault.OutcomeUnknown) {
 		l.batchers.DoInBackground(scope, w.Step(Ask{Phase: Abandon}))
-		if w.heartbeat == nil {
+		if w.heartbeat == nil && w.MaxWait > 0 {
 			l.heartbeats.noteUnheard(scope, handleOf(w.ID, w.Key)) // a failover may lose the abandoning
 		}
 	}

@@ -31,6 +31,14 @@ local function replay(_, earlierSecret)
   return reply.REPLAYED .. holds.view(hold)
 end
 
+-- Returns what a request with an idempotency key waits under, or ''. It leaves out the rest of the request, so that any
+-- retry finds the place; and the gen, so that a caller which has had no reply can name it: see coupon/lock.go.
+local function placeKey(args)
+  if args.receipt == '' then return '' end
+  local keyDigest = receipts.digests(args.receipt)
+  return keyDigest .. args.name
+end
+
 local function run(args)
   local campaign = campaigns.find(args.name)
   local receipt = campaign and receipts.scoped(campaign.gen, args.receipt) or args.receipt
@@ -40,7 +48,7 @@ local function run(args)
     number = args.number,
     names = args.name,
     user = '',
-    receipt = receipts.digests(receipt) or '', -- it waits under its idempotency key alone
+    receipt = placeKey(args),
     codes = '',
   }, args.secret, args.ttl)
 
