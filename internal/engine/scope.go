@@ -44,7 +44,7 @@ func (s Scope) ID() link.Scope { return s.id }
 // are not. A refusal comes back as an error. Unless that error is [fault.OutcomeUnknown], the
 // step has changed nothing.
 func (s Scope) Do(ctx context.Context, step codec.Step) (codec.Reply, error) {
-	return s.engine.layers.Batchers.Do(ctx, s.id, batch.Request{Step: step}).Reply()
+	return s.engine.layers.Batchers.Do(ctx, s.id, &batch.Request{Step: step}).Reply()
 }
 
 // DoBy is [Scope.Do] for a step that waits out an outage until a deadline. The
@@ -53,7 +53,7 @@ func (s Scope) DoBy(ctx context.Context, deadline time.Time, step codec.Step) (c
 	bounded, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	request := batch.Request{Step: step, Outage: batch.Wait, DuringOutage: func() context.Context { return bounded }}
-	return s.engine.layers.Batchers.Do(ctx, s.id, request).Reply()
+	return s.engine.layers.Batchers.Do(ctx, s.id, &request).Reply()
 }
 
 // DoInBackground queues a step that gives something back and is safe to run twice. It is

@@ -36,7 +36,7 @@ func (s Scope) Await(ctx context.Context, waiter Waiter) (codec.Reply, time.Time
 	if report, given := ctx.Value(positionKey{}).(func(int64)); given {
 		waiter.OnPosition = report
 	}
-	return s.engine.layers.Lines.Await(ctx, s.id, waiter)
+	return s.engine.layers.Lines.Await(ctx, s.id, &waiter)
 }
 
 // positionKey carries what the user gave to store.WithPosition, which is public as a context.

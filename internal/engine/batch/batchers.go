@@ -68,7 +68,7 @@ func New(l *link.Link) *Batchers {
 }
 
 // Do runs a step after every step that is ahead of it in its scope and series, and waits for its result.
-func (all *Batchers) Do(ctx context.Context, scope link.Scope, r Request) link.Result {
+func (all *Batchers) Do(ctx context.Context, scope link.Scope, r *Request) link.Result {
 	if ctx.Err() != nil {
 		return link.Result{Err: fault.Ended(ctx)}
 	}
@@ -84,7 +84,7 @@ func (all *Batchers) Do(ctx context.Context, scope link.Scope, r Request) link.R
 // DoInBackground queues a step that gives something back and is safe to run twice.
 // It is tried until it has run, through any outage, or until the link closes.
 func (all *Batchers) DoInBackground(scope link.Scope, step codec.Step) {
-	c := newCall(Request{Step: step, Outage: Repeat})
+	c := newCall(&Request{Step: step, Outage: Repeat})
 	c.lane = min(c.lane, turns)
 	c.tryUntil = time.Now().Add(backgroundTime)
 	_ = all.enqueue(batcherKey{scope, Calls}, c, false) // fails only after Close
@@ -92,7 +92,7 @@ func (all *Batchers) DoInBackground(scope link.Scope, step codec.Step) {
 
 // Tick has a scope settle what is due in it. The reply says when more will be.
 func (all *Batchers) Tick(ctx context.Context, scope link.Scope) (codec.Reply, error) {
-	return all.Do(ctx, scope, Request{Step: corescript.Tick{}.Step(), Series: Ticks}).Reply()
+	return all.Do(ctx, scope, &Request{Step: corescript.Tick{}.Step(), Series: Ticks}).Reply()
 }
 
 // enqueue queues a call. If the caller may send for itself and the batcher is idle, it instead

@@ -62,7 +62,7 @@ var spareCalls = sync.Pool{New: func() any {
 	return &call{delayed: make(chan struct{}, 1), done: make(chan struct{}, 1)}
 }}
 
-func newCall(r Request) *call {
+func newCall(r *Request) *call {
 	c := spareCalls.Get().(*call)
 	c.step = r.Step
 	c.outage = r.Outage

@@ -14,7 +14,7 @@ func (all *Batchers) Count() (count int) {
 
 // QueueCancelled queues a call whose caller has given up, which fills a place but is never sent.
 func (all *Batchers) QueueCancelled(scope link.Scope) error {
-	c := newCall(Request{})
+	c := newCall(&Request{})
 	c.take()
 	return all.enqueue(batcherKey{scope, Calls}, c, false)
 }

@@ -245,7 +245,8 @@ func (h *heartbeat) send(ctx context.Context, active bool) (codec.Reply, error) 
 	time.Sleep(time.Until(StampTime(h.stamp)))
 	beat := corescript.Beat{Stamp: h.stamp, WakeCursor: h.wakeCursor, Active: active}
 	h.repair.ask(&beat)
-	return h.lines.batchers.Do(ctx, h.scope, batch.Request{Step: beat.Step(), Series: batch.Heartbeats}).Reply()
+	request := batch.Request{Step: beat.Step(), Series: batch.Heartbeats}
+	return h.lines.batchers.Do(ctx, h.scope, &request).Reply()
 }
 
 func (h *heartbeat) beat() {

@@ -90,9 +90,9 @@ func (w *wait) poll(ctx context.Context) link.Result {
 	if left <= 0 || w.lines.link.IsClosing() {
 		return link.Result{Err: context.DeadlineExceeded}
 	}
-	request := w.request(Poll, left)
-	request.Outage = batch.Repeat
-	return w.ask(ctx, request)
+	request := batch.Request{Outage: batch.Repeat}
+	w.setStep(&request, Poll, left)
+	return w.ask(ctx, &request)
 }
 
 // leave ends a wait. The turn may have come meanwhile, and then its outcome stands: "busy" is
@@ -105,7 +105,9 @@ func (w *wait) leave(sentAway error) (codec.Reply, error) {
 	limit := link.AttemptTimeout + time.Duration(w.lines.subscriber.callers())*leaveSpacing
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(w.caller), limit)
 	defer cancel()
-	answer := w.ask(ctx, w.request(Leave, 0))
+	var request batch.Request
+	w.setStep(&request, Leave, 0)
+	answer := w.ask(ctx, &request)
 	if answer.Err != nil {
 		return codec.Reply{}, unknownOutcome(cause, answer.Err)
 	}

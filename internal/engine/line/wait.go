@@ -73,9 +73,13 @@ type Place struct {
 // Await runs a step until it is no longer queued. It also returns when the
 // answered step was sent, which is the earliest that a lease can have begun.
 // The reply is zero if Served accepted a message.
-func (l *Lines) Await(ctx context.Context, scope link.Scope, waiter Waiter) (codec.Reply, time.Time, error) {
+//
+// A crowd's memory is mostly its stacks, which double if they once pass 4 KB. So large structs go down from
+// here by pointer, and an arrival, which goes deepest, takes few frames.
+func (l *Lines) Await(ctx context.Context, scope link.Scope, waiter *Waiter) (codec.Reply, time.Time, error) {
 	start := time.Now()
-	w := &wait{Waiter: waiter, lines: l, scope: scope, caller: ctx}
+	w := &wait{lines: l, scope: scope, caller: ctx}
+	w.Waiter = *waiter
 	if deadline, ok := ctx.Deadline(); ok {
 		if !deadline.After(start) {
 			return codec.Reply{}, start, context.DeadlineExceeded
@@ -95,13 +99,12 @@ func (l *Lines) Await(ctx context.Context, scope link.Scope, waiter Waiter) (cod
 		w.MaxWait = 0
 	}
 
-	reply, err := w.run()
-	// The step may have taken a place or been granted, and nobody is left to use either.
+	reply, err := w.arrive()
+	if err == nil {
+		reply, err = w.follow(reply)
+	}
 	if errors.Is(err, fault.OutcomeUnknown) {
-		l.batchers.DoInBackground(scope, w.Step(Ask{Phase: Abandon}))
-		if w.heartbeat == nil && w.MaxWait > 0 {
-			l.heartbeats.noteUnheard(scope, handleOf(w.ID, w.Key)) // a failover may lose the abandoning
-		}
+		w.abandon()
 	}
 	if overloaded && gotNothing(reply, err) {
 		return codec.Reply{}, start, errTooManyWaiters
@@ -159,6 +162,14 @@ func (w *wait) begin() context.Context {
 	return bounded
 }
 
+// abandon is for a step that may have taken a place or been granted, when nobody is left to use either.
+func (w *wait) abandon() {
+	w.lines.batchers.DoInBackground(w.scope, w.Step(Ask{Phase: Abandon}))
+	if w.heartbeat == nil && w.MaxWait > 0 {
+		w.lines.heartbeats.noteUnheard(w.scope, handleOf(w.ID, w.Key)) // a failover may lose the abandoning
+	}
+}
+
 func (w *wait) end() {
 	if w.heartbeat != nil {
 		w.heartbeat.leave(w.ID)
@@ -180,23 +191,28 @@ func (w *wait) sentAway() error {
 	return cmp.Or(context.Cause(w.allowed), context.Cause(w.lines.link.Closing()))
 }
 
-// request builds the waiter's step for a phase, given the time left to wait.
-func (w *wait) request(phase string, left time.Duration) batch.Request {
+// setStep gives a request the waiter's step for a phase, given the time left to wait.
+func (w *wait) setStep(request *batch.Request, phase string, left time.Duration) {
 	w.place.Mark = "" // this step may change the place, whether or not we hear so
-	step := w.Step(Ask{Phase: phase, Wait: left, Number: w.number, Stale: w.stale})
-	return batch.Request{Step: step, HasPlace: phase != Arrive}
+	request.Step = w.Step(Ask{Phase: phase, Wait: left, Number: w.number, Stale: w.stale})
+	request.HasPlace = phase != Arrive
 }
 
-func (w *wait) ask(ctx context.Context, request batch.Request) link.Result {
-	answer := w.lines.batchers.Do(ctx, w.scope, request)
+func (w *wait) noteAnswer(answer *link.Result) {
 	if answer.Err == nil {
 		w.place.Asked = answer.Sent
 	}
+}
+
+func (w *wait) ask(ctx context.Context, request *batch.Request) link.Result {
+	answer := w.lines.batchers.Do(ctx, w.scope, request)
+	w.noteAnswer(&answer)
 	return answer
 }
 
-func (w *wait) run() (codec.Reply, error) {
-	reply, err := w.arrive()
+// follow takes the reply to the arrival, and goes on until there is a final one.
+func (w *wait) follow(reply codec.Reply) (codec.Reply, error) {
+	var err error
 	for refreshes := 0; err == nil; {
 		switch {
 		case reply.Queued():
@@ -212,12 +228,14 @@ func (w *wait) run() (codec.Reply, error) {
 }
 
 func (w *wait) arrive() (codec.Reply, error) {
-	request := w.request(Arrive, w.MaxWait)
+	var request batch.Request
+	w.setStep(&request, Arrive, w.MaxWait)
 	if w.MaxWait > 0 && w.MaxWait < check.MaxWait {
 		request.Outage = batch.Wait
 		request.DuringOutage = w.begin
 	}
-	answer := w.ask(w.caller, request)
+	answer := w.lines.batchers.Do(w.caller, w.scope, &request)
+	w.noteAnswer(&answer)
 	if errors.Is(answer.Err, fault.Unavailable) || errors.Is(answer.Err, fault.StoreClosed) {
 		answer.Err = cmp.Or(w.sentAway(), answer.Err)
 	}
@@ -234,12 +252,13 @@ func (w *wait) isStale(reply codec.Reply) bool {
 func (w *wait) refresh(stale codec.Reply) (codec.Reply, error) {
 	w.stale = stale
 	left := min(max(time.Until(w.deadline), 0), w.MaxWait)
-	request := w.request(Poll, left)
+	var request batch.Request
+	w.setStep(&request, Poll, left)
 	if left > 0 {
 		request.Outage = batch.Repeat
 		request.DuringOutage = w.begin
 	}
-	answer := w.ask(w.caller, request)
+	answer := w.ask(w.caller, &request)
 	if answer.Err != nil {
 		return codec.Reply{}, unknownOutcome(fault.Ended(w.caller), answer.Err)
 	}
