@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -33,14 +34,15 @@ type idleCost struct {
 	proxy  *redistest.Proxy
 }
 
-func (c idleCost) report(b *testing.B) {
+// report takes the names of the steps that these callers would send for themselves.
+func (c idleCost) report(b *testing.B, ownSteps ...string) {
 	var own, shared atomic.Int64
 	c.proxy.Watch(func(command []string) {
 		for _, word := range command {
-			switch word {
-			case "acquire", "prepare", "renew", "join":
+			switch {
+			case slices.Contains(ownSteps, word):
 				own.Add(1)
-			case "beat", "prolong":
+			case word == "beat", word == "prolong":
 				shared.Add(1)
 			}
 		}
@@ -64,7 +66,7 @@ func BenchmarkIdle(b *testing.B) {
 		c := startCrowd(background, kind.pass(st), longLine)
 		awaitLength(b, l, longLine)
 		fmt.Printf("\n%s: %d waiters, with Redis %v away\n", kind.name, longLine, idleDistance)
-		cost.report(b)
+		cost.report(b, "acquire", "prepare") // whoever blocks the line goes on renewing
 		atMost("waiters lost", float64(longLine-l.length()+c.failed.Load()), 0)
 		c.disperse()
 		require.NoError(b, st.Close())
@@ -85,7 +87,7 @@ func holdMany(b *testing.B, cost idleCost, url string) {
 	})
 	time.Sleep(4 * time.Second) // each lease's first renewal is its own
 	fmt.Printf("\n%d held locks, with Redis %v away\n", heldLocks, idleDistance)
-	cost.report(b)
+	cost.report(b, "renew", "join")
 	var lost atomic.Int64
 	repeat(b, 1024, heldLocks, func(_ int, n int64) error {
 		if leases[n-1].Release(background) != nil {

@@ -24,7 +24,7 @@ const (
 
 // BenchmarkScripts shows the longest script that the largest leases, users and lists cause.
 func BenchmarkScripts(b *testing.B) {
-	server := redistest.Start(b, "--slowlog-log-slower-than", "100", "--slowlog-max-len", "100000")
+	server := redistest.Start(b, "--slowlog-log-slower-than", "20", "--slowlog-max-len", "100000")
 	fmt.Printf("\n%d leases of %d keys each\n", wideLeases, keysInALease)
 	scriptsOfWideHolds(b, server)
 	scriptsOfWideLeases(b, server)
