@@ -140,7 +140,8 @@ func (m *machine) change(t *rapid.T) {
 	}
 	c, order := oneOf(t, m.all...), oneOf(t, "O1", "O2")
 	req, verb := coupon.RedeemRequest{Code: c.code, Order: order}, oneOf(t, "redeem", "unredeem", "revoke")
-	want := map[coupon.State]error{coupon.Revoked: coupon.ErrRevoked, coupon.Redeemed: coupon.ErrAlreadyRedeemed}[c.state]
+	refusals := map[coupon.State]error{coupon.Revoked: coupon.ErrRevoked, coupon.Redeemed: coupon.ErrAlreadyRedeemed}
+	want := refusals[c.state]
 	switch verb {
 	case "redeem":
 		if want == nil && m.campaigns[c.campaign].hasExpired() {

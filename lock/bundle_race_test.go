@@ -57,6 +57,6 @@ func TestAnUnansweredJoinDoesNotHideALostOne(t *testing.T) {
 		return err
 	})
 	close(pass)
-	<-lateJoin
+	t.Log("the late join gave", <-lateJoin) // whichever way it ends, the renewal must find the loss
 	assert.ErrorIs(t, <-renewal, fault.Conflict)
 }
