@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/wholefile"
+	"github.com/firstcome-go/firstcome/internal/wholefile"
 )
 
 // upload opens a file, or a copy of standard input for "-", behind a progress bar.

@@ -19,7 +19,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
-	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/wholefile"
+	"github.com/firstcome-go/firstcome/internal/wholefile"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"path/filepath"
 
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/embedded"
-	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/wholefile"
+	"github.com/firstcome-go/firstcome/internal/wholefile"
 )
 
 // openTries is far more than the two times that one rewrite changes the manifest.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/embedded"
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
-	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/wholefile"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/wholefile"
 	"github.com/firstcome-go/firstcome/store"
 )
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/wholefile"
+	"github.com/firstcome-go/firstcome/internal/wholefile"
 )
 
 // The files that Redis keeps in a data directory.
