@@ -61,8 +61,9 @@ func Survey(ctx context.Context, client redis.UniversalClient, needs Needs) []Fi
 		return nil
 	})
 	if err != nil {
-		fact := "its primaries cannot be listed: " + err.Error() + "."
-		return []Finding{{Level: Warning, Node: "the cluster", Topic: "topology", Fact: fact, MaybeUnsafe: true}}
+		unlisted := Finding{Level: Warning, Node: "the cluster", Topic: "topology", MaybeUnsafe: true}
+		unlisted.Fact = "not all of its primaries can be checked: " + err.Error() + "."
+		findings = append(findings, unlisted)
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Node, b.Node) })
 	return findings

@@ -19,16 +19,6 @@ import (
 // sentinelAddress is the address that go-redis gives every Sentinel client.
 const sentinelAddress = "FailoverClient"
 
-// EachPrimary calls visit, perhaps concurrently, for every primary.
-func EachPrimary(
-	ctx context.Context, client redis.UniversalClient, visit func(context.Context, *redis.Client) error,
-) error {
-	if cluster, ok := client.(*redis.ClusterClient); ok {
-		return cluster.ForEachMaster(ctx, visit)
-	}
-	return visit(ctx, client.(*redis.Client))
-}
-
 // UsesSentinel reports whether a client asks Sentinels for its primary.
 func UsesSentinel(client *redis.Client) bool { return client.Options().Addr == sentinelAddress }
 

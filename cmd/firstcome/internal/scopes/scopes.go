@@ -121,7 +121,7 @@ func Find(ctx context.Context, st *store.Store, selection Selection) ([]Scope, e
 	prefix := e.Options().Prefix
 	var mu sync.Mutex
 	found := map[Scope]bool{}
-	err := redisenv.EachPrimary(ctx, e.Client(), func(ctx context.Context, node *redis.Client) error {
+	err := redisenv.EachWithKeys(ctx, e.Client(), func(ctx context.Context, node *redis.Client) error {
 		mu.Lock()
 		defer mu.Unlock()
 		keys := node.Scan(ctx, 0, escapeGlob.Replace(prefix)+":{*", scanCount).Iterator()
