@@ -104,6 +104,7 @@ func sentinelClient(u *url.URL, files Files) (redis.UniversalClient, error) {
 	o.ContextTimeoutEnabled = true
 	o.DialerRetries = 1
 	o.DialTimeout = cmp.Or(o.DialTimeout, dialTimeout)
+	o.Dialer = dialerOfHosts(o.TLSConfig, o.DialTimeout)
 	return redis.NewFailoverClient(o), nil
 }
 
@@ -122,6 +123,7 @@ func clusterClient(u *url.URL, files Files) (redis.UniversalClient, error) {
 	o.ContextTimeoutEnabled = true
 	o.DialerRetries = 1
 	o.DialTimeout = cmp.Or(o.DialTimeout, dialTimeout)
+	o.Dialer = dialerOfHosts(o.TLSConfig, o.DialTimeout)
 	o.MaintNotificationsConfig = noNotifications()
 	return redis.NewClusterClient(o), nil
 }
