@@ -163,8 +163,9 @@ func TestDoctorDoesNotCountAReplicaThatHasStoppedAcknowledging(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
 	d := &deployment{t: t}
-	primary := d.start(redistest.Options{}, 1, baseConfig+"appendfsync always\n")[0]
-	replica := d.start(redistest.Options{}, 1, fmt.Sprintf("replicaof 127.0.0.1 %d\n", primary.Port))[0]
+	durable := redistest.Options{Config: baseConfig + "appendfsync always\n"}
+	primary := d.start(durable, 1, "")[0]
+	replica := d.start(durable, 1, fmt.Sprintf("replicaof 127.0.0.1 %d\n", primary.Port))[0]
 	d.awaitReplicas(primary, 1)
 	diagnosis := func(want int, finding string) (output string) {
 		redistest.Eventually(t, fmt.Sprint("exit status ", want), func() bool {

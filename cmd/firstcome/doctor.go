@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
 	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/redisenv"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -27,7 +27,7 @@ type doctorCommand struct {
 }
 
 func (*doctorCommand) Help() string {
-	return `It tries one write on each primary, which leaves nothing behind.
+	return `It tries one write on each primary, which leaves nothing behind, and checks each replica's settings.
 The exit status is 1 if anything is UNSAFE or a WARNING.
 
 Example:
@@ -47,12 +47,14 @@ func (d *doctorCommand) Run(ctx context.Context) error {
 	if err := client.Time(ctx).Err(); err != nil {
 		return exitError{redisenv.Unreachable(ctx, client, err), exitFailure}
 	}
-	findings := redisenv.Survey(ctx, client, redisenv.Needs{Prefix: d.Prefix, Acks: d.Replicas})
+	needs := redisenv.Needs{Prefix: d.Prefix, Acks: d.Replicas}
+	findings := redisenv.Survey(ctx, client, needs)
 	findings = append(findings, redisenv.Permissions(ctx, client, d.Prefix))
 	isUnsafe := func(f redisenv.Finding) bool { return f.Level == redisenv.Unsafe }
 	if !slices.ContainsFunc(findings, isUnsafe) {
 		findings = append(findings, d.checkFormats(ctx, client))
 	}
+	findings = append(findings, redisenv.SurveyReplicas(ctx, client, needs)...)
 	worst, node := redisenv.Fine, ""
 	for _, f := range findings {
 		worst = max(worst, f.Level)
@@ -96,11 +98,12 @@ func (d *doctorCommand) checkFormats(ctx context.Context, client redis.Universal
 func (d *doctorCommand) findOutdated(
 	ctx context.Context, client redis.UniversalClient,
 ) (earlier, later []scopes.Scope, err error) {
-	config := store.Config{Prefix: d.Prefix, Logger: slog.New(slog.DiscardHandler), ManualMigration: true}
-	st, err := store.New(ctx, client, config)
+	// store.New would survey Redis again. An engine with these options migrates nothing.
+	e, err := engine.New(ctx, client, engine.Options{Prefix: d.Prefix})
 	if err != nil {
 		return nil, nil, err
 	}
+	st := (*store.Store)(e)
 	defer func() { _ = st.Close() }()
 	found, err := scopes.Find(ctx, st, scopes.Selection{})
 	if err != nil {

@@ -81,6 +81,7 @@ func surveyPrimary(ctx context.Context, client redis.UniversalClient, primary *r
 		findings = append(findings, n.hosting())
 	}
 	findings = append(findings, n.version(), topology, n.eviction(), n.persistence(), n.replication())
+	findings = append(findings, n.coverage()...)
 	return append(findings, n.writes(tryWrite(ctx, client, primary, needs)))
 }
 

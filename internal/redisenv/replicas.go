@@ -1,0 +1,127 @@
+package redisenv
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// SurveyReplicas judges every replica by what would matter once a failover had made it a primary.
+func SurveyReplicas(ctx context.Context, client redis.UniversalClient, needs Needs) []Finding {
+	var (
+		mu       sync.Mutex
+		findings []Finding
+	)
+	// Survey reports the primaries that cannot be listed.
+	_ = EachPrimary(ctx, client, func(ctx context.Context, primary *redis.Client) error {
+		var group sync.WaitGroup
+		for _, address := range replicasOf(ctx, client, primary) {
+			group.Go(func() {
+				found := surveyReplica(ctx, client, optionsFor(address, primary), needs)
+				mu.Lock()
+				defer mu.Unlock()
+				for _, finding := range found {
+					finding.Node = address + ", a replica of " + Address(primary)
+					findings = append(findings, finding)
+				}
+			})
+		}
+		group.Wait()
+		return nil
+	})
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Node, b.Node) })
+	return findings
+}
+
+func surveyReplica(ctx context.Context, client redis.UniversalClient, options *redis.Options, needs Needs) []Finding {
+	replica := redis.NewClient(options)
+	defer func() { _ = replica.Close() }()
+	if err := replica.Ping(ctx).Err(); err != nil {
+		return []Finding{inaccessible(err)}
+	}
+	n := describe(ctx, client, replica)
+	n.needs = needs
+	return append([]Finding{n.version(), n.eviction(), n.persistence()}, n.coverage()...)
+}
+
+// inaccessible is only a note for a replica that is out of reach, as a managed service's always are.
+func inaccessible(err error) Finding {
+	f := Finding{Topic: "access", Level: Note}
+	f.Fact = "it cannot be reached from here, so it is not checked: " + reason(err)
+	f.Fix = "Make sure that it has its primary's settings."
+	if isRefusal(err) {
+		f.Level = Warning
+		f.Fact = "it refuses firstcome, and so could not take over: " + reason(err)
+		f.Fix = "Give it its primary's users and passwords, or wait if it is loading."
+	}
+	return f
+}
+
+// replicasOf returns the addresses that a failover would give to clients. Sentinels read theirs from INFO too.
+func replicasOf(ctx context.Context, client redis.UniversalClient, primary *redis.Client) (addresses []string) {
+	if _, isCluster := client.(*redis.ClusterClient); isCluster {
+		return replicasInShard(ctx, primary)
+	}
+	info, _ := readInfo(ctx, primary) // Survey reports that the replicas are hidden
+	for i := 0; info["slave"+strconv.Itoa(i)] != ""; i++ {
+		fields := fieldsOf(info["slave"+strconv.Itoa(i)])
+		if port := fields.Get("port"); port != "" && port != "0" { // redis-cli --rdb has none
+			addresses = append(addresses, net.JoinHostPort(fields.Get("ip"), port))
+		}
+	}
+	return addresses
+}
+
+// replicasInShard asks a primary, as the Cluster client leaves out a replica that has been sent no write yet.
+func replicasInShard(ctx context.Context, primary *redis.Client) (addresses []string) {
+	options := primary.Options()
+	for _, shard := range primary.ClusterShards(ctx).Val() {
+		var isOurs bool
+		var replicas []string
+		for _, member := range shard.Nodes {
+			address := addressOf(member, options.TLSConfig != nil)
+			isOurs = isOurs || address == options.NodeAddress || address == options.Addr
+			if member.Role == "replica" {
+				replicas = append(replicas, address)
+			}
+		}
+		if isOurs {
+			addresses = append(addresses, replicas...)
+		}
+	}
+	return addresses
+}
+
+func addressOf(member redis.Node, isTLS bool) string {
+	host, port := member.Endpoint, member.Port
+	if host == "" || host == "?" {
+		host = member.IP
+	}
+	if isTLS && member.TLSPort != 0 {
+		port = member.TLSPort
+	}
+	return net.JoinHostPort(host, strconv.FormatInt(port, 10))
+}
+
+// optionsFor gives another node the primary's credentials. The primary's
+// dialer will not do, as a Sentinel client's goes to the primary whatever the address.
+func optionsFor(address string, primary *redis.Client) *redis.Options {
+	o := primary.Options()
+	return &redis.Options{
+		Addr:                       address,
+		Username:                   o.Username,
+		Password:                   o.Password,
+		CredentialsProviderContext: o.CredentialsProviderContext,
+		Dialer:                     dialerOfHosts(o.TLSConfig, o.DialTimeout),
+		DialTimeout:                o.DialTimeout,
+		DialerRetries:              1,
+		MaxRetries:                 -1,
+		ContextTimeoutEnabled:      true,
+		MaintNotificationsConfig:   noNotifications(),
+	}
+}
