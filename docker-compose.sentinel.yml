@@ -1,4 +1,4 @@
-# Adds two replicas and three Sentinels to docker-compose.yml; writes wait for one replica.
+# Adds two replicas and three Sentinels to docker-compose.yml. See docs/sentinel.md.
 version: "2.4"
 
 x-node: &node
@@ -9,6 +9,7 @@ x-node: &node
     REDIS_REPLICATION_PASSWORD: ${REDIS_REPLICATION_PASSWORD}
     REDIS_ADMIN_PASSWORD: ${REDIS_ADMIN_PASSWORD}
     REDISCLI_AUTH: ${REDIS_ADMIN_PASSWORD}
+    SENTINEL_VOLUMES: /sentinels
   restart: unless-stopped
 
 x-replica: &replica
@@ -17,11 +18,12 @@ x-replica: &replica
 
 x-sentinel: &sentinel
   <<: *node
-  command: [sh, /deploy/sentinel.sh, "${FIRSTCOME_NET:-172.28.77}.10"]
+  command: [sh, /deploy/sentinel.sh, "${FIRSTCOME_NET:-172.28.77}.10:6379"]
   healthcheck: {test: [CMD, redis-cli, -e, -p, "26379", sentinel, ckquorum, main], interval: 1s, retries: 60}
+  # Nothing waits for a Redis to be healthy: one that has lost its data starts only after a failover.
   depends_on:
-    replica1: {condition: service_healthy}
-    replica2: {condition: service_healthy}
+    replica1: {condition: service_started}
+    replica2: {condition: service_started}
 
 x-server: &server
   environment:
@@ -29,23 +31,41 @@ x-server: &server
       &addr=sentinel2:26379&addr=sentinel3:26379&username=firstcome&password=${REDIS_PASSWORD}"
     FIRSTCOME_REPLICAS: "1"
   depends_on:
+    redis: {condition: service_started}
     sentinel1: {condition: service_healthy}
 
 services:
   server1: *server
   server2: *server
   redis:
-    volumes: ["redis:/data", "sentinel1:/sentinel:ro", "./deploy:/deploy:ro"]
+    environment:
+      SENTINEL_VOLUMES: /sentinels
+    volumes:
+      - redis:/data
+      - ./deploy:/deploy:ro
+      - sentinel1:/sentinels/1:ro
+      - sentinel2:/sentinels/2:ro
+      - sentinel3:/sentinels/3:ro
   replica1:
     <<: *replica
-    command: [sh, /deploy/redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.11", "${FIRSTCOME_NET:-172.28.77}.10"]
-    volumes: ["replica1:/data", "sentinel1:/sentinel:ro", "./deploy:/deploy:ro"]
+    command: [sh, /deploy/redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.11:6379", "${FIRSTCOME_NET:-172.28.77}.10:6379"]
+    volumes:
+      - replica1:/data
+      - ./deploy:/deploy:ro
+      - sentinel1:/sentinels/1:ro
+      - sentinel2:/sentinels/2:ro
+      - sentinel3:/sentinels/3:ro
     networks:
       default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.11"}
   replica2:
     <<: *replica
-    command: [sh, /deploy/redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.12", "${FIRSTCOME_NET:-172.28.77}.10"]
-    volumes: ["replica2:/data", "sentinel1:/sentinel:ro", "./deploy:/deploy:ro"]
+    command: [sh, /deploy/redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.12:6379", "${FIRSTCOME_NET:-172.28.77}.10:6379"]
+    volumes:
+      - replica2:/data
+      - ./deploy:/deploy:ro
+      - sentinel1:/sentinels/1:ro
+      - sentinel2:/sentinels/2:ro
+      - sentinel3:/sentinels/3:ro
     networks:
       default: {ipv4_address: "${FIRSTCOME_NET:-172.28.77}.12"}
   sentinel1:

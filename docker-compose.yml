@@ -18,7 +18,7 @@ x-server: &server
 services:
   redis:
     image: ${REDIS_IMAGE:-redis:7.4}
-    command: [sh, /deploy/redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.10", "${FIRSTCOME_NET:-172.28.77}.10"]
+    command: [sh, /deploy/redis-node.sh, "${FIRSTCOME_NET:-172.28.77}.10:6379", "${FIRSTCOME_NET:-172.28.77}.10:6379"]
     working_dir: /data
     environment:
       REDIS_PASSWORD: ${REDIS_PASSWORD:?set the Redis passwords as docs/deployment.md shows}

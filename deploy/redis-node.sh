@@ -1,39 +1,36 @@
 #!/bin/sh
-# Starts one Redis of either compose file, in its volume.
-# Usage: redis-node.sh OWN_ADDRESS FIRST_PRIMARY_ADDRESS [SETTING...]
+# Starts one Redis of either compose file, with the working directory as its volume.
+# Usage: redis-node.sh OWN_HOST:PORT FIRST_PRIMARY_HOST:PORT [SETTING...]
 #
-# Its role is in a file in its volume, which a Sentinel rewrites at each failover. With the role on the
-# command line, a promoted node would restart as a replica of the old primary, and drop every write since.
+# With Sentinels, $SENTINEL_VOLUMES is a directory that holds the volume of each.
 set -eu
 # shellcheck source=deploy/redis-users.sh
 . "${0%/*}/redis-users.sh"
+# shellcheck source=deploy/redis-role.sh
+. "${0%/*}/redis-role.sh"
 own=$1
-primary=$2
+first_primary=$2
 shift 2
-roles=$PWD/redis.conf
+config=$PWD/redis.conf
 
-if [ ! -e "$roles" ]; then
-	# The volume may be new while the others are not, and then the Sentinels know better.
-	if [ -e /sentinel/sentinel.conf ]; then
-		while read -r directive setting _ address _; do
-			if [ "$directive $setting" = "sentinel monitor" ]; then primary=$address; fi
-		done </sentinel/sentinel.conf
-	fi
-	role="replicaof $primary 6379"
-	if [ "$own" = "$primary" ]; then role=; fi
-	echo "$role" >"$roles"
-fi
+take_role "$config" "$own" "$first_primary"
 
 # CONFIG GET shows masterauth to the servers' user, so that password is of a user that can only replicate.
 rules='~firstcome:* &firstcome:* +@read +@write +@scripting +@pubsub +@connection +@transaction -@dangerous'
 rules="$rules +time +wait +info +config|get +cluster|slots +cluster|shards"
-set_credentials "$roles" \
+set_credentials "$config" \
 	"user firstcome on >$REDIS_PASSWORD $rules" \
 	"user replication on >$REDIS_REPLICATION_PASSWORD +psync +replconf +ping" \
 	"masteruser replication" \
 	"masterauth $REDIS_REPLICATION_PASSWORD"
 
+if [ -n "${SENTINEL_VOLUMES:-}" ]; then
+	set -- --replica-priority 0 "$@"
+	keep_priority "$own" $$ >/dev/null 2>&1 &
+fi
+
 # The official image's entrypoint gives up root.
 # shellcheck disable=SC2046
-exec $(command -v docker-entrypoint.sh) redis-server "$roles" --dir "$PWD" --appendonly yes --appendfsync always \
-	--maxmemory-policy noeviction --protected-mode no --repl-diskless-sync-delay 0 "$@"
+exec $(command -v docker-entrypoint.sh) redis-server "$config" --port "${own##*:}" --dir "$PWD" \
+	--appendonly yes --appendfsync always --maxmemory-policy noeviction --protected-mode no \
+	--repl-diskless-sync-delay 0 "$@"

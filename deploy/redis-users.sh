@@ -19,21 +19,24 @@ if [ "$REDIS_PASSWORD" = "$REDIS_ADMIN_PASSWORD" ] || [ "$REDIS_REPLICATION_PASS
 	exit 1
 fi
 
+# replace_lines FILE PATTERN LINE...: puts the lines in a configuration file, in place of those that match.
+replace_lines() {
+	file=$1
+	pattern=$2
+	shift 2
+	{
+		if [ -e "$file" ]; then grep -Ev "$pattern" "$file" || [ $? -eq 1 ]; fi # 1 says that no line is left
+		printf '%s\n' "$@"
+	} >"$file.new"
+	sync "$file.new" # or a power cut could leave an empty file, and a replica would start as a primary
+	mv "$file.new" "$file"
+}
+
 # set_credentials FILE LINE...: replaces the credentials in a configuration file with the lines.
 # Redis rewrites the file, so it holds the credentials of the last start, beside a role that must be kept.
 set_credentials() {
 	file=$1
 	shift
-	{
-		while IFS= read -r line; do
-			case $line in
-			"user "* | "masteruser "* | "masterauth "* | "primaryuser "* | "primaryauth "*) ;;
-			"sentinel auth-pass "* | "sentinel sentinel-pass "*) ;;
-			*) printf '%s\n' "$line" ;;
-			esac
-		done <"$file"
-		printf '%s\n' "user default on >$REDIS_ADMIN_PASSWORD ~* &* +@all" "$@"
-	} >"$file.new"
-	sync "$file.new" # or a power cut could leave an empty file, and a replica would start as a primary
-	mv "$file.new" "$file"
+	replace_lines "$file" '^(user|(master|primary)(user|auth)|sentinel (auth|sentinel)-pass) ' \
+		"user default on >$REDIS_ADMIN_PASSWORD ~* &* +@all" "$@"
 }

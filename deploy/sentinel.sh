@@ -1,14 +1,16 @@
 #!/bin/sh
-# Starts one Sentinel of docker-compose.sentinel.yml, in its volume.
-# Usage: sentinel.sh FIRST_PRIMARY_ADDRESS
+# Starts one Sentinel of docker-compose.sentinel.yml, with the working directory as its volume.
+# Usage: sentinel.sh FIRST_PRIMARY_HOST:PORT [SETTING...]
 set -eu
 # shellcheck source=deploy/redis-users.sh
 . "${0%/*}/redis-users.sh"
+first_primary=$1
+shift
 state=$PWD/sentinel.conf
 
 # A Sentinel rewrites its file, and must remember the primary across restarts.
 if [ ! -s "$state" ]; then
-	printf '%s\n' "sentinel monitor main $1 6379 2" \
+	printf '%s\n' "sentinel monitor main ${first_primary%:*} ${first_primary##*:} 2" \
 		'sentinel down-after-milliseconds main 3000' 'sentinel failover-timeout main 10000' >"$state"
 fi
 
@@ -19,4 +21,4 @@ set_credentials "$state" \
 	"sentinel auth-pass main $REDIS_ADMIN_PASSWORD" \
 	"sentinel sentinel-pass $REDIS_ADMIN_PASSWORD"
 
-exec redis-server "$state" --sentinel
+exec redis-server "$state" --sentinel "$@"

@@ -1,8 +1,10 @@
 package integration
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,34 +18,13 @@ import (
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
-const (
-	composePassword     = "the-password-of-the-servers"
-	replicationPassword = "the-password-of-the-replicas"
-	adminPassword       = "the-password-of-the-admin"
-)
-
-// startComposeNode runs the compose files' script on a volume that has a configuration, and returns its address.
-func startComposeNode(t *testing.T, config string) string {
-	bin, volume, port := t.TempDir(), t.TempDir(), redistest.FreePort(t)
-	check(os.Symlink(redistest.Binary(t), filepath.Join(bin, "redis-server")))
-	check(os.WriteFile(filepath.Join(volume, "redis.conf"), []byte(config), 0o600))
-	env := []string{
-		"PATH=" + bin + ":" + os.Getenv("PATH"), "REDIS_PASSWORD=" + composePassword,
-		"REDIS_REPLICATION_PASSWORD=" + replicationPassword, "REDIS_ADMIN_PASSWORD=" + adminPassword,
-	}
-	command := apitest.Command(env, "sh", filepath.Join(apitest.Root(), "deploy", "redis-node.sh"), "own", "own",
-		"--bind", "127.0.0.1", "--port", strconv.Itoa(port))
-	command.Dir = volume
-	apitest.Start(t, command).Await("Ready to accept connections")
-	return redistest.Loopback(port)
-}
-
 func TestTheComposeRedisHasPasswordsThatItsServersCannotRead(t *testing.T) {
 	t.Parallel()
 	// Redis leaves this line in the file of a node that ran with no password.
 	const withoutPassword = "user default on nopass ~* &* +@all\n"
-	primary := startComposeNode(t, withoutPassword)
-	replica := startComposeNode(t, withoutPassword+"replicaof "+strings.Replace(primary, ":", " ", 1)+"\n")
+	s := &stack{t: t}
+	primary := s.startNode(withoutPassword).Addr()
+	replica := s.startNode(withoutPassword + "replicaof " + strings.Replace(primary, ":", " ", 1) + "\n").Addr()
 	as := func(address, user, password string) *redis.Client {
 		client := redis.NewClient(&redis.Options{Addr: address, Username: user, Password: password})
 		t.Cleanup(func() { _ = client.Close() })
@@ -63,6 +44,75 @@ func TestTheComposeRedisHasPasswordsThatItsServersCannotRead(t *testing.T) {
 	})
 	output, _ := apitest.Run(t, nil, "doctor", "--redis", "redis://firstcome:"+composePassword+"@"+primary)
 	assert.Contains(t, output, "may do all that firstcome needs")
+}
+
+// sentinelFile is what a Sentinel stores, as far as a node reads it.
+func sentinelFile(primary *redistest.Server, epoch int) string {
+	return fmt.Sprintf("sentinel monitor main 127.0.0.1 %d 2\nsentinel config-epoch main %d\n", primary.Port, epoch)
+}
+
+func TestAComposeNodeTakesItsRoleFromTheSentinelThatKnowsMost(t *testing.T) {
+	t.Parallel()
+	s := &stack{t: t, sentinelVolumes: t.TempDir()}
+	first, second := s.startNode(""), s.startNode("")
+	restartWith := func(files ...string) {
+		for n, file := range files {
+			volume := filepath.Join(s.sentinelVolumes, fmt.Sprint(n))
+			check(os.MkdirAll(volume, 0o700))
+			check(os.WriteFile(filepath.Join(volume, "sentinel.conf"), []byte(file), 0o600))
+		}
+		first.Restart()
+		second.Restart()
+	}
+	roles := func() string { return first.Info("Replication", "role") + " " + second.Info("Replication", "role") }
+	require.Equal(t, "master slave", roles())
+
+	restartWith(sentinelFile(first, 9), sentinelFile(second, 10), sentinelFile(first, 9))
+	assert.Equal(t, "slave master", roles())
+	restartWith(sentinelFile(first, 0), sentinelFile(first, 0), sentinelFile(first, 0))
+	assert.Equal(t, "slave master", roles(), "new Sentinels know nothing")
+	restartWith(sentinelFile(first, 0) + fmt.Sprintf("sentinel known-replica main 127.0.0.1 %d\n", second.Port))
+	assert.Equal(t, "master slave", roles(), "a promotion that no Sentinel has stored does not count")
+}
+
+func TestARestartedComposeReplicaCannotBePromotedUntilItHasSynchronized(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	s := &stack{t: t, sentinelVolumes: t.TempDir()}
+	primary, replica := s.startNode(""), s.startNode("")
+	redistest.Eventually(t, "a priority", func() bool { return canBePromoted(replica) })
+	replica.Do("config", "rewrite") // as Sentinel does, which stores the priority
+	primary.Kill()
+	replica.Restart()
+	// The second look begins only when the script has acted on the first.
+	looks := regexp.MustCompile(`cmdstat_info:calls=(\d+)`)
+	ownLooks := 0
+	redistest.Eventually(t, "the script to look twice", func() bool {
+		calls := looks.FindStringSubmatch(replica.Client.Info(t.Context(), "commandstats").Val())
+		ownLooks++
+		return calls != nil && must(strconv.Atoi(calls[1])) > ownLooks
+	})
+	assert.Equal(t, "0", replica.Info("Replication", "slave_priority"))
+	primary.Restart()
+	redistest.Eventually(t, "a priority again", func() bool { return canBePromoted(replica) })
+}
+
+func TestAComposePrimaryThatHasLostItsVolumeDoesNotEmptyItsReplicas(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	d := newSentinelStack(t)
+	primary := d.nodes[0]
+	primary.Do("set", "kept", "yes")
+	d.awaitReplicas(primary, 2)
+	volume := directoryOf(primary)
+	primary.Kill()
+	check(os.RemoveAll(volume))
+	check(os.Mkdir(volume, 0o700))
+	primary.Restart()
+	d.settle()
+	for _, node := range d.nodes {
+		assert.Equal(t, "yes", node.Client.Get(t.Context(), "kept").Val())
+	}
 }
 
 func TestTheManualAndComposeGiveTheRulesThatDoctorAdvises(t *testing.T) {

@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,7 +20,7 @@ import (
 // Replicas, Sentinels and the test itself connect as "default". It may never SYNC:
 // a replica that is refused PSYNC tries that next, and then never acknowledges.
 var baseConfig = "save \"\"\nappendonly yes\nrepl-diskless-sync-delay 0\n" +
-	"user default on nopass ~* &* +@all -sync\nuser operator on nopass ~* &* +@all\n" +
+	"user default on nopass ~* &* +@all -sync\n" +
 	"user app on >secret " + redisenv.ACL("firstcome") + "\n"
 
 // deployment is a Redis topology.
@@ -130,7 +131,7 @@ func (d *deployment) settle() {
 				if primaries++; !d.acknowledged(node, len(d.replicasOf(node))) {
 					return false
 				}
-			} else if node.Info("Replication", "master_link_status") != "up" {
+			} else if !canBePromoted(node) {
 				return false
 			}
 			if d.sentinels == nil && !d.clusterIsWhole(node) {
@@ -139,6 +140,11 @@ func (d *deployment) settle() {
 		}
 		return !slices.ContainsFunc(d.sentinels, d.sentinelIsUnsure) && (d.sentinels == nil || primaries == 1)
 	})
+}
+
+func canBePromoted(replica *redistest.Server) bool {
+	info := replica.Client.InfoMap(context.Background(), "replication")
+	return info.Item("Replication", "master_link_status") == "up" && info.Item("Replication", "slave_priority") != "0"
 }
 
 func (d *deployment) clusterIsWhole(node *redistest.Server) bool {
@@ -208,24 +214,35 @@ func (d *deployment) failOver(primary *redistest.Server) {
 	primary.Restart()
 }
 
+// replicationUser returns the user as which a node's replicas connect to it.
+func replicationUser(node *redistest.Server) string {
+	return cmp.Or(must(node.Client.ConfigGet(context.Background(), "masteruser").Result())["masteruser"], "default")
+}
+
 // cutOff keeps a primary's replicas and Sentinels from it while programs still
 // reach it, which is a partition as far as any of them can tell.
 func cutOff(primary *redistest.Server) (heal func()) {
+	primary.Do("acl", "setuser", "operator", "on", "nopass", "+@all")
 	operator := redis.NewClient(&redis.Options{Addr: primary.Addr(), Username: "operator", Password: "any"})
-	ctx := context.Background()
-	check(operator.ACLSetUser(ctx, "default", "off").Err())
-	check(operator.ClientKillByFilter(ctx, "user", "default").Err())
+	ctx, users := context.Background(), []string{"default", replicationUser(primary)}
+	turn := func(state string) {
+		for _, user := range users {
+			check(operator.ACLSetUser(ctx, user, state).Err())
+			check(operator.ClientKillByFilter(ctx, "user", user).Err())
+		}
+	}
+	turn("off")
 	return func() {
-		check(operator.ACLSetUser(ctx, "default", "on").Err())
-		check(operator.ClientKillByFilter(ctx, "user", "default").Err())
+		turn("on")
 		check(operator.Close())
 	}
 }
 
 func stallReplication(primary *redistest.Server) (resume func()) {
-	primary.Do("acl", "setuser", "default", "-psync")
+	user := replicationUser(primary)
+	primary.Do("acl", "setuser", user, "-psync")
 	primary.Do("client", "kill", "type", "replica")
-	return func() { primary.Do("acl", "setuser", "default", "+psync") }
+	return func() { primary.Do("acl", "setuser", user, "+psync") }
 }
 
 // migrate moves a key's slot to another shard, one key at a time.

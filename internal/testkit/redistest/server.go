@@ -93,6 +93,8 @@ type Options struct {
 	Args     []string
 	// TLS, if set, is how to reach the server, which then has no plain port.
 	TLS *tls.Config
+	// Password is that of the default user, if the server is given one.
+	Password string
 }
 
 // Server is one Redis on a loopback port.
@@ -122,7 +124,7 @@ func StartWith(t testing.TB, o Options) *Server {
 	}
 	s.Process = o.Launcher(t, listen+o.Config, o.Args)
 	s.Client = redis.NewClient(&redis.Options{
-		Addr: s.Addr(), TLSConfig: o.TLS, DialerRetries: 1, MinRetryBackoff: time.Millisecond,
+		Addr: s.Addr(), Password: o.Password, TLSConfig: o.TLS, DialerRetries: 1, MinRetryBackoff: time.Millisecond,
 	})
 	t.Cleanup(func() {
 		_ = s.Client.Close()
