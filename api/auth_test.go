@@ -60,7 +60,7 @@ func acceptedRoles() map[string]string {
 			"getCampaignStatus getReservation listReservations",
 		"shopper support service": "releaseReservation",
 		"shopper service":         "issue reserve",
-		"reader support service":  "getLock listLocks listSequences getSequence getTicket getCaller",
+		"reader support service":  "getLock listLocks listSequences getSequence getTicket getCaller listAlarms",
 		"reader service":          "listEvents listTickets listCampaignHistory",
 		"support service":         "unredeem",
 		"reader":                  "exportCodes listCoupons auditCampaign auditSequence metrics getAdmission",

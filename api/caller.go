@@ -41,7 +41,7 @@ const (
 
 func subjectOf(path string) subject {
 	switch {
-	case path == metricsPath || path == admissionPath:
+	case path == metricsPath || path == admissionPath || path == alarmsPath:
 		return theWholeServer
 	case path == callerPath || path == "/v1/sequences":
 		return theCallersOwn

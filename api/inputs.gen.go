@@ -15,6 +15,7 @@ var routeInputs = map[string]*inputs{
 	"GET /readyz":        {},
 	"HEAD /readyz":       {},
 	"GET /v1/admission":  {},
+	"GET /v1/alarms":     {},
 	"GET /v1/caller":     {},
 	"GET /v1/campaigns": {
 		query: []string{"namespace", "cursor", "limit"},

@@ -48,6 +48,7 @@ var (
 	queuedGauge      = gauge("queued", "Requests queued for a slot.", "listener", "class")
 	budgetGauge      = gauge("budget_bytes", "Bytes of large bodies or replies being held.", "listener", "budget")
 	usersGauge       = gauge("users_inflight", "Users with requests counted against them.")
+	alarmsGauge      = gauge("alarms", "Conditions of Redis that need an operator.", "name")
 	remainingGauge   = gauge("campaign_remaining", "Stock left.", "namespace", "campaign")
 	reservedGauge    = gauge("campaign_reserved", "Units held by reservations.", "namespace", "campaign")
 	waitlistGauge    = gauge("campaign_waitlisted", "Users on the waiting list.", "namespace", "campaign")
@@ -128,6 +129,9 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 			set(waitlistGauge, c.Waitlisted, namespace, c.ID)
 			set(lineGauge, c.Waiting, namespace, c.ID)
 		}
+	}
+	for name, count := range m.server.alarms.counts(ctx) {
+		set(alarmsGauge, count, name)
 	}
 }
 

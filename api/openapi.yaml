@@ -1677,6 +1677,22 @@ paths:
           description: The counts.
           content: {application/json: {schema: {$ref: "#/components/schemas/Admission"}}}
         default: {$ref: "#/components/responses/Error"}
+  /v1/alarms:
+    get:
+      operationId: listAlarms
+      tags: [Server]
+      summary: List the conditions that need an operator
+      description: |
+        Lists what is wrong with Redis, such as a lack of memory, as this server last saw it. While Redis does not
+        answer, the list stays as it was. It covers every namespace, so a confined key is refused.
+
+        Roles: reader, support, service, admin.
+      x-roles: [reader, support, service, admin]
+      responses:
+        "200":
+          description: The alarms that are raised.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Alarms"}}}
+        default: {$ref: "#/components/responses/Error"}
   /healthz:
     get:
       operationId: health
@@ -2075,6 +2091,24 @@ components:
           type: object
           description: Counts by reason, such as `ip_rate` or `work_full`. A reason that has not occurred is absent.
           additionalProperties: {type: integer, format: int64}
+    Alarms:
+      type: object
+      description: The alarms that are raised.
+      required: [items]
+      properties:
+        items:
+          type: array
+          description: The alarms, by name and subject. It is empty if all is well.
+          items: {$ref: "#/components/schemas/Alarm"}
+    Alarm:
+      type: object
+      description: A condition that needs an operator.
+      required: [name, subject, critical, message]
+      properties:
+        name: {type: string, description: "Its kind, such as `redis_full`. Later releases may add more."}
+        subject: {type: string, description: "What it is about, such as the address of a Redis."}
+        critical: {type: boolean, description: Whether calls are being refused because of it.}
+        message: {type: string, description: "What is wrong and what to do, for people."}
     Health:
       type: object
       description: The answer to a check that passed.

@@ -84,6 +84,7 @@ var routes = []route{
 	{http.MethodGet, "/v1/sequences/:seq/audit", reader, bulk, auditSequence},
 	{http.MethodGet, callerPath, staff, probe, getCaller},
 	{http.MethodGet, admissionPath, reader, probe, getAdmission},
+	{http.MethodGet, alarmsPath, staff, probe, listAlarms},
 	{http.MethodGet, "/healthz", anyone, probe, health},
 	{http.MethodHead, "/healthz", anyone, probe, health},
 	{http.MethodGet, "/readyz", anyone, probe, ready},

@@ -46,6 +46,7 @@ type Server struct {
 	clients       clientLimits
 	statuses      *statusCache
 	metrics       *metrics
+	alarms        *alarms
 	public, admin *endpoint
 	serving       context.Context // ends, with errShuttingDown, when the server stops accepting
 	stopServing   context.CancelCauseFunc
@@ -88,6 +89,7 @@ func New(st *store.Store, config Config) (*Server, error) {
 		shoppers:    verifier,
 		clients:     newClientLimits(config.Limits),
 		statuses:    newStatusCache(),
+		alarms:      newAlarms(st, config.Logger),
 		logLimit:    rate.NewLimiter(2, 20),
 		refusalPace: rate.NewLimiter(rate.Limit(promptRefusals), 5*promptRefusals),
 	}
@@ -107,7 +109,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.public.ro
 // until ctx ends. The admin listener has limits of its own, so it stays
 // reachable under overload. It takes only admin keys, and none for /metrics.
 //
-// Serve also settles what falls due in the store while nobody is calling.
+// Serve also settles what falls due in the store while nobody is calling, and logs alarms.
 //
 // When ctx ends, Serve reports that it is not ready for [Config.Drain]. It then stops accepting, sends
 // waiting requests out of their lines with a 503, and gives the rest 25 s to finish. It closes the listeners.
@@ -141,6 +143,7 @@ func (s *Server) Serve(ctx context.Context, listener, admin net.Listener) error 
 	defer s.tickets.MeasureQueues()()
 	var ticking sync.WaitGroup
 	ticking.Go(func() { (*engine.Engine)(s.store).Tick(s.serving) })
+	ticking.Go(func() { s.alarms.watch(s.serving) })
 	defer ticking.Wait()
 	var err error
 	select {

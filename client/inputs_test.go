@@ -37,6 +37,7 @@ func TestANamespaceAndAReasonGoToEveryRouteThatTakesThemAndNoOther(t *testing.T)
 	must(c.CreateTicket(ctx, "jobs", wire.TicketRequest{}))
 	must(c.Caller(ctx))
 	must(c.Admission(ctx))
+	must(c.Alarms(ctx))
 	require.NoError(t, c.Ready(ctx))
 }
 

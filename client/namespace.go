@@ -2,6 +2,7 @@ package client
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/firstcome-go/firstcome/internal/check"
@@ -11,7 +12,7 @@ import (
 // takesNamespace reports whether the call's route has that parameter. The others could refuse it.
 func (c *call) takesNamespace() bool {
 	switch {
-	case c.template == "/readyz", c.template == "/v1/caller", c.template == "/v1/admission":
+	case slices.Contains([]string{"/readyz", "/v1/caller", "/v1/admission", "/v1/alarms"}, c.template):
 		return false
 	case strings.HasPrefix(c.template, "/v1/leases/"): // the id names its namespace
 		return false

@@ -73,6 +73,7 @@ func TestEveryOperationHasACall(t *testing.T) {
 	useWorkQueue(t, c)
 	assert.Equal(t, "admin", must(c.Caller(t.Context())).Role)
 	assert.WithinDuration(t, time.Now(), must(c.Admission(t.Context())).Since, time.Hour)
+	assert.Empty(t, must(c.Alarms(t.Context())).Items)
 
 	seen := map[string]bool{}
 	for len(called) > 0 {

@@ -16,3 +16,8 @@ func (c *Client) Caller(ctx context.Context) (wire.Caller, error) {
 func (c *Client) Admission(ctx context.Context) (wire.Admission, error) {
 	return fetch[wire.Admission](ctx, c, newCall(http.MethodGet, "/v1/admission"))
 }
+
+// Alarms lists the conditions of Redis that need an operator, such as a lack of memory.
+func (c *Client) Alarms(ctx context.Context) (wire.Alarms, error) {
+	return fetch[wire.Alarms](ctx, c, newCall(http.MethodGet, "/v1/alarms"))
+}

@@ -28,7 +28,7 @@ function keepSpelling(_, value, context) {
 export const parseJSON = (text) => JSON.parse(text, keepSpelling);
 
 // The server refuses a namespace where it would mean nothing.
-const takesNamespace = (route) => !/^(sequences|caller|admission)(\/|$)/.test(route);
+const takesNamespace = (route) => !/^(sequences|caller|admission|alarms)(\/|$)/.test(route);
 
 async function send(method, route, { body, query = {}, key, version, long }) {
   const headers = new Headers();

@@ -1,6 +1,7 @@
 // Signing in, choosing the page, and keeping it current.
 
 import { admissionPage } from './admission.js';
+import { hasCriticalAlarm, refreshAlarms } from './alarms.js';
 import { call, may, session } from './api.js';
 import { campaignPage } from './campaign.js';
 import { campaignsPage } from './campaigns.js';
@@ -61,12 +62,14 @@ async function refresh(isUrgent) {
   const wasOutdated = current.isOutdated;
   current.isOutdated = false;
   current.isRefreshing = true;
+  refreshAlarms();
   const error = await current.refresh(wasOutdated).then(() => undefined, (failure) => failure);
   current.isRefreshing = false;
   if (current !== page) return;
   if (error?.status === 401) return signOut();
   if (error?.status === 404) return showMissing(error);
   if (error) setStatus('failing', `${error.message} Trying again…`);
+  else if (hasCriticalAlarm()) setStatus('bad', 'Needs attention');
   else setStatus('live', 'Live');
   timer = setTimeout(refreshIfVisible, current.isOutdated ? 0 : REFRESH_MS);
 }

@@ -18,6 +18,27 @@ type Admission struct {
 	TurnedAway map[string]int64 `json:"turned_away"`
 }
 
+// Alarm A condition that needs an operator.
+type Alarm struct {
+	// Critical Whether calls are being refused because of it.
+	Critical bool `json:"critical"`
+
+	// Message What is wrong and what to do, for people.
+	Message string `json:"message"`
+
+	// Name Its kind, such as `redis_full`. Later releases may add more.
+	Name string `json:"name"`
+
+	// Subject What it is about, such as the address of a Redis.
+	Subject string `json:"subject"`
+}
+
+// Alarms The alarms that are raised.
+type Alarms struct {
+	// Items The alarms, by name and subject. It is empty if all is well.
+	Items []Alarm `json:"items"`
+}
+
 // Backoff The delay after a failed or lapsed attempt. It doubles with each attempt up to `max`. Up to a quarter more is then added at random.
 type Backoff struct {
 	// Initial The delay after the first attempt.

@@ -82,6 +82,7 @@ func surveyPrimary(ctx context.Context, client redis.UniversalClient, primary *r
 	}
 	findings = append(findings, n.version(), topology, n.eviction(), n.persistence(), n.replication())
 	findings = append(findings, n.coverage()...)
+	findings = append(findings, memoryOf(n.info).Finding())
 	return append(findings, n.writes(tryWrite(ctx, client, primary, needs)))
 }
 
