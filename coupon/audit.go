@@ -2,14 +2,12 @@ package coupon
 
 import (
 	"context"
-	"errors"
 	"hash/maphash"
-	"slices"
 	"time"
 
-	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/findings"
+	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 	"github.com/firstcome-go/firstcome/model"
 )
@@ -26,39 +24,87 @@ type Audit = model.Audit
 func (i *Issuer) Audit(ctx context.Context, id string) (audit Audit, err error) {
 	ctx, span := i.trace(ctx, "coupon.Audit", id)
 	defer span.End(&err)
+	a, err := i.beginAudit(ctx, id)
+	if err != nil {
+		return Audit{}, err
+	}
+	if err := (feedAudit{id: a}).read(ctx, i); err != nil {
+		return Audit{}, err
+	}
+	return a.verdict(), nil
+}
+
+// AuditAll gives the [Issuer.Audit] of every campaign, by id. It reads the feed once for them all, so its time is
+// linear in the namespace's data. In return it keeps the tallies of all their coupons in memory together.
+func (i *Issuer) AuditAll(ctx context.Context) (audits map[string]Audit, err error) {
+	ctx, span := i.trace(ctx, "coupon.AuditAll")
+	defer span.End(&err)
+	campaigns := pager.Walk(func(cursor string) ([]Campaign, string, error) {
+		page, err := i.Campaigns(ctx, CampaignQuery{Cursor: cursor})
+		return page.Items, page.Next, err
+	})
+	auditors := feedAudit{}
+	for campaign, err := range campaigns {
+		if err != nil {
+			return nil, err
+		}
+		if auditors[campaign.ID], err = i.beginAudit(ctx, campaign.ID); err != nil {
+			return nil, err
+		}
+	}
+	if err := auditors.read(ctx, i); err != nil {
+		return nil, err
+	}
+	audits = map[string]Audit{}
+	for id, a := range auditors {
+		audits[id] = a.verdict()
+	}
+	return audits, nil
+}
+
+// beginAudit reads all that an audit needs but the feed.
+func (i *Issuer) beginAudit(ctx context.Context, id string) (*auditor, error) {
 	first, err := i.snapshot(ctx, id)
 	if err != nil {
-		return Audit{}, err
+		return nil, err
 	}
-	a := &auditor{issuer: i, seed: maphash.MakeSeed(), users: map[uint64]userTally{}}
+	a := &auditor{issuer: i, seed: maphash.MakeSeed(), users: map[uint64]userTally{}, first: first}
 	a.reservations = map[string]reservationTally{}
-	a.startedAt = first.lastEvent
 	if err := a.readRecords(ctx, first.storedCampaign); err != nil {
-		return Audit{}, err
+		return nil, err
 	}
 	if err := a.readReservations(ctx, first.storedCampaign); err != nil {
-		return Audit{}, err
+		return nil, err
 	}
-	checked := int64(len(a.ranks))
+	a.checked = int64(len(a.ranks))
 	last, err := i.snapshot(ctx, id)
 	if err != nil {
-		return Audit{}, err
+		return nil, err
 	}
 	if last.gen != first.gen || last.trimmed > first.lastEvent {
-		return Audit{}, errAuditOvertaken
+		return nil, errAuditOvertaken
 	}
-	if err := a.readEvents(ctx, last); err != nil {
-		return Audit{}, err
+	a.last = last
+	a.events = stretch{after: max(last.firstEvent-1, last.trimmed), last: last.lastEvent}
+	a.eventedStock = last.Stock
+	return a, nil
+}
+
+// verdict follows the reading of the feed.
+func (a *auditor) verdict() Audit {
+	last := a.last
+	if !a.hasGap && a.eventedStock != last.Stock {
+		a.found.Add("the stock is %d, but the events make it %d", last.Stock, a.eventedStock)
 	}
 	a.compareRecords(last)
 	a.compareCounters(last.Campaign)
 	a.compareReservations(last)
-	a.compareUsers(first.storedCampaign, last.storedCampaign)
+	a.compareUsers(a.first.storedCampaign, last.storedCampaign)
 	if last.Waves != nil {
 		a.compareWaves(last.Campaign)
 		a.checkWaveLimit(last.widestWaveLimit)
 	}
-	return Audit{OK: a.found.None(), Checked: checked, Problems: a.found.List()}, nil
+	return Audit{OK: a.found.None(), Checked: a.checked, Problems: a.found.List()}
 }
 
 var errAuditOvertaken = fault.New(fault.Conflict,
@@ -71,8 +117,13 @@ type auditor struct {
 	ranks  []rankTally
 	users  map[uint64]userTally
 
-	startedAt    int64                       // the last event before anything was read
+	first, last  snapshot // from before and after the records were read
+	checked      int64
 	reservations map[string]reservationTally // the live ones, by id
+
+	events       stretch // what it needs of the feed
+	eventedStock int64
+	hasGap       bool // an event is missing, and it was given none of the later ones
 }
 
 // rankTally is what is known of a rank. Text is kept as hashes, so that a
@@ -133,40 +184,6 @@ func (a *auditor) readRecords(ctx context.Context, c storedCampaign) error {
 				a.found.Add("rank %d %s", len(a.ranks), examined.Flaw)
 			}
 		}
-	}
-	return nil
-}
-
-func (a *auditor) readEvents(ctx context.Context, last snapshot) error {
-	stock := last.Stock
-	for after := max(last.firstEvent-1, last.trimmed); after < last.lastEvent; {
-		read := couponscript.Events{After: &after, Limit: min(check.MaxPageItems, last.lastEvent-after)}
-		events, err := a.issuer.events(ctx, read)
-		if errors.Is(err, ErrCursorExpired) {
-			if again, err := a.issuer.snapshot(ctx, last.ID); err != nil || again.trimmed > after {
-				return errors.Join(errAuditOvertaken, err)
-			}
-			a.found.Add("event %d is missing from the feed", after+1)
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		for _, stored := range events {
-			event := eventOf(stored)
-			after++
-			switch {
-			case event.Coupon != nil && event.Coupon.Campaign == last.ID:
-				a.applyEvent(after, event, last.Issued)
-			case event.Campaign != nil && event.Campaign.ID == last.ID:
-				stock = event.Campaign.Stock
-			case event.Reservation != nil && slices.Contains(event.Reservation.Campaigns, last.ID):
-				a.applyReservationEvent(after, couponscript.ReadReservationView(stored.Timed.Event.Subject), last.ID)
-			}
-		}
-	}
-	if stock != last.Stock {
-		a.found.Add("the stock is %d, but the events make it %d", last.Stock, stock)
 	}
 	return nil
 }

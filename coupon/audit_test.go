@@ -3,6 +3,7 @@ package coupon_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -46,6 +47,41 @@ func TestTheAuditNoticesCorruption(t *testing.T) {
 			require.NoError(t, err)
 			assert.False(t, audit.OK)
 			assert.Contains(t, strings.Join(audit.Problems, "\n"), want)
+			d.auditsAgree()
 		})
 	}
+}
+
+// auditsAgree checks that AuditAll finds in each campaign what Audit does, and returns that.
+func (d *drop) auditsAgree() map[string]coupon.Audit {
+	d.t.Helper()
+	all, err := d.AuditAll(d.t.Context())
+	require.NoError(d.t, err)
+	require.NotEmpty(d.t, all)
+	for id, together := range all {
+		alone, err := d.Audit(d.t.Context(), id)
+		require.NoError(d.t, err)
+		assert.Equal(d.t, alone, together, id)
+	}
+	return all
+}
+
+func TestAuditsThatShareTheFeedKeepToTheirOwnEvents(t *testing.T) {
+	d := newDrop(t)
+	d.create("early", coupon.CampaignSpec{Stock: 5, ReservationTTL: time.Hour})
+	d.win("u", "k", "early")
+	d.create("reused", coupon.CampaignSpec{Stock: 5})
+	d.win("u", "k2", "reused")
+	d.delete("reused")
+	d.create("reused", coupon.CampaignSpec{Stock: 7, ReservationTTL: time.Hour})
+	_, err := d.Issue(t.Context(), request("v", "k", "early", "reused"))
+	require.NoError(t, err)
+	d.reserve("w", time.Hour, "early", "reused")
+	sound := map[string]coupon.Audit{"early": {OK: true, Checked: 2}, "reused": {OK: true, Checked: 1}}
+	require.Equal(t, sound, d.auditsAgree())
+
+	d.redis.Do("xdel", key("events"), "2-0")
+	audits := d.auditsAgree()
+	assert.Contains(t, audits["early"].Problems, "event 2 is missing from the feed")
+	assert.Equal(t, sound["reused"], audits["reused"], "it began after the gap")
 }

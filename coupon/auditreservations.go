@@ -73,7 +73,7 @@ func (a *auditor) observeReservation(item couponscript.InspectedView, campaign s
 
 func (a *auditor) applyReservationEvent(number int64, r couponscript.ReservationView, campaign string) {
 	tally := a.reservations[r.ID]
-	if number <= a.startedAt {
+	if number <= a.first.lastEvent {
 		tally.evented = a.factsOf(r, campaign)
 	} else {
 		tally.latest = a.factsOf(r, campaign)

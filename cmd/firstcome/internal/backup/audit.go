@@ -6,10 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
 	"github.com/firstcome-go/firstcome/coupon"
-	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/lua"
 	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
@@ -38,19 +39,12 @@ func auditCampaigns(ctx context.Context, st *store.Store, namespace string, repo
 	if err != nil {
 		return err
 	}
-	campaigns := pager.Walk(func(cursor string) ([]coupon.Campaign, string, error) {
-		page, err := issuer.Campaigns(ctx, coupon.CampaignQuery{Cursor: cursor})
-		return page.Items, page.Next, err
-	})
-	for campaign, err := range campaigns {
-		if err != nil {
-			return err
-		}
-		audit, err := issuer.Audit(ctx, campaign.ID)
-		if err != nil {
-			return err
-		}
-		report(Verdict{fmt.Sprintf("campaign %q in %q", campaign.ID, namespace), audit.Checked, audit.Problems})
+	audits, err := issuer.AuditAll(ctx)
+	if err != nil {
+		return err
+	}
+	for _, id := range slices.Sorted(maps.Keys(audits)) {
+		report(Verdict{fmt.Sprintf("campaign %q in %q", id, namespace), audits[id].Checked, audits[id].Problems})
 	}
 	return nil
 }
