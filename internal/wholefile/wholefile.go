@@ -31,9 +31,14 @@ func Rename(from, to string) error {
 	if err := os.Rename(from, to); err != nil {
 		return err
 	}
-	parent, err := os.Open(filepath.Dir(to))
+	return SyncDirectory(filepath.Dir(to))
+}
+
+// SyncDirectory waits until the names in a directory are on disk.
+func SyncDirectory(path string) error {
+	directory, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(parent.Sync(), parent.Close())
+	return errors.Join(directory.Sync(), directory.Close())
 }
