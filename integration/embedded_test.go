@@ -17,6 +17,7 @@ import (
 
 	"github.com/firstcome-go/firstcome/client"
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
+	"github.com/firstcome-go/firstcome/internal/testkit/fixture"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
@@ -124,12 +125,39 @@ func TestAWriteCutShortSurvivesTwoRestarts(t *testing.T) {
 	}
 }
 
-func TestWithNoRedisInstalledItRunsInMemoryAndSaysSo(t *testing.T) {
-	server := apitest.Serve(t, noRedis, "--data-dir", t.TempDir())
-	assert.Contains(t, server.Output(), "memory-only")
-	output, status := apitest.Run(t, nil, "rehearse", "--server", server.URL, "--stock", "50", "--users", "200")
+func TestWithNoRedisInstalledARehearsalPasses(t *testing.T) {
+	output, status := apitest.Run(t, noRedis, "rehearse", "--stock", "50", "--users", "200")
 	assert.Zero(t, status, output)
 	assert.Contains(t, output, "issued 50")
+}
+
+func TestOnThePrivateRedisAMigrationIsLoggedAndOurOwnSettingsAreNot(t *testing.T) {
+	server, dir := private(t)
+	assert.NotContains(t, server.Output(), "WARN")
+	rdb := redis.NewClient(&redis.Options{Network: "unix", Addr: filepath.Join(dir, "redis.sock")})
+	defer func() { _ = rdb.Close() }()
+	fixture.All[0].Load(t, rdb)
+	createCampaign(t, clientOf(t, server), "after the migration", 1)
+	server.Await("migrated data of an earlier format")
+	stop(t, server)
+}
+
+func TestAnEmptyRedisURLIsRefused(t *testing.T) {
+	dir := newPath(t)
+	env := []string{"FIRSTCOME_DATA_DIR=" + dir, "FIRSTCOME_LISTEN=127.0.0.1:0"}
+	output, status := apitest.Run(t, env, "serve", "--redis", "")
+	assert.Equal(t, 2, status)
+	assert.Regexp(t, "--redis is empty; give it a URL.* or leave it out", output)
+
+	env = append(env, "FIRSTCOME_REDIS=")
+	for _, args := range [][]string{{"serve"}, {"serve", "--data-dir", dir}, {"backup", newPath(t)}, {"migrate"}} {
+		output, status = apitest.Run(t, env, args...)
+		assert.Equal(t, 2, status, args)
+		assert.Regexp(t, "FIRSTCOME_REDIS is set, but empty; give it a URL.* or unset it", output)
+	}
+	assert.NoDirExists(t, dir)
+	output, _ = apitest.Run(t, env, "migrate", "--data-dir", dir)
+	assert.Contains(t, output, "holds no data", "a flag outranks the variable")
 }
 
 func TestADataDirectoryTooLongForASocketStillWorks(t *testing.T) {

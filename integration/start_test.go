@@ -145,10 +145,10 @@ func TestWhileThePrivateRedisLoadsTheServerIsAliveButNotReady(t *testing.T) {
 	stop(t, &apitest.Server{Process: process})
 }
 
-func TestRequireRedisKeepsTheMemoryEngineToLoopback(t *testing.T) {
+func TestRequireRedisKeepsTheInProcessEngineToLoopback(t *testing.T) {
 	env := append([]string{"FIRSTCOME_REQUIRE_REDIS=true", "FIRSTCOME_ADMIN_KEY=an-admin-key-for-tests"}, noRedis...)
 	assert.Contains(t, serveOnce(t, env, "--listen", ":0"), "pass --redis")
-	assert.Contains(t, apitest.Serve(t, env, "--data-dir", "/dev/null/unwritable").Output(), "memory-only")
+	assert.Contains(t, apitest.Serve(t, env, "--data-dir", t.TempDir()).Output(), "in-process engine")
 	assert.Contains(t, string(must(os.ReadFile("../Dockerfile"))), "FIRSTCOME_REQUIRE_REDIS=true")
 }
 

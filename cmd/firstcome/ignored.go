@@ -19,6 +19,9 @@ func (all *commands) refuseIgnored(command *kong.Context) error {
 	if err := refuseRepeated(command); err != nil {
 		return err
 	}
+	if err := refuseEmptyRedis(command); err != nil {
+		return err
+	}
 	refuse := func(why string, flags ...string) error {
 		for _, flag := range flags {
 			if given(command, flag) {

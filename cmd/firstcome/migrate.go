@@ -35,11 +35,12 @@ func (m *migrateCommand) Run(ctx context.Context) error {
 	if !embedded.HoldsData(*m.DataDir) {
 		return fmt.Errorf("%s holds no data; give the right --data-dir, or --redis", *m.DataDir)
 	}
-	private, err := embedded.Start(ctx, *m.DataDir, slog.New(slog.DiscardHandler))
+	quiet := slog.New(slog.DiscardHandler) // the command prints what it has migrated
+	private, err := embedded.Start(ctx, *m.DataDir, quiet)
 	if err != nil {
 		return err
 	}
-	st, closeBoth, err := m.openPrivate(ctx, private)
+	st, closeBoth, err := m.openPrivate(ctx, private, quiet)
 	if err != nil {
 		return err
 	}

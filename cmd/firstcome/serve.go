@@ -27,7 +27,7 @@ type serveCommand struct {
 	Redis       string `placeholder:"URL" help:"The Redis to use. Without it, a private one runs on --data-dir."`
 	DataDir     string `default:"${dataDir}" help:"Where the private Redis keeps its data."`
 	storeFlags
-	RequireRedis bool `help:"Beyond loopback, fail rather than run on the memory-only engine."`
+	RequireRedis bool `help:"Beyond loopback, fail rather than run on the slower, in-process engine."`
 
 	KeysFile    string `placeholder:"FILE" help:"Named keys with roles, as JSON; read again when it changes."`
 	JWKSURL     string `name:"jwks-url" placeholder:"URL" help:"Where an identity provider publishes its keys."`

@@ -139,7 +139,7 @@ func TestTheJournalStaysBounded(t *testing.T) {
 		}
 		group.Wait()
 		require.Equal(t, fmt.Sprint((round+1)*writers*writes), engine.Get(ctx, "count").Val())
-		redistest.Eventually(t, "the journal to shrink", func() bool { return directoryBytes(t, c.dir) < 2*c.minGrowth })
+		redistest.Eventually(t, "a compaction", func() bool { return directoryBytes(t, c.dir) < 2*c.minGrowth })
 		engine.stop()
 	}
 }

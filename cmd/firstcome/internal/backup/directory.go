@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/embedded"
+	"github.com/firstcome-go/firstcome/internal/aof"
 	"github.com/firstcome-go/firstcome/internal/wholefile"
 )
 
@@ -64,7 +65,7 @@ func (s fileSet) close() {
 
 // openFiles returns the manifest and its files as of one moment.
 func openFiles(dir string) (fileSet, error) {
-	manifestPath := filepath.Join(dir, embedded.Manifest)
+	manifestPath := filepath.Join(dir, aof.Manifest)
 	for range openTries {
 		manifest, err := os.ReadFile(manifestPath)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -86,13 +87,13 @@ func openFiles(dir string) (fileSet, error) {
 }
 
 func openListed(dir string, manifest []byte) (fileSet, error) {
-	names, err := embedded.Listed(manifest)
+	listed, err := aof.Listed(manifest)
 	if err != nil {
 		return nil, err
 	}
-	files := fileSet{{embedded.Manifest, io.NopCloser(bytes.NewReader(manifest)), int64(len(manifest))}}
-	for _, name := range names {
-		file, err := os.Open(filepath.Join(dir, name))
+	files := fileSet{{aof.Manifest, io.NopCloser(bytes.NewReader(manifest)), int64(len(manifest))}}
+	for _, part := range listed {
+		file, err := os.Open(filepath.Join(dir, part.Name))
 		if err != nil {
 			files.close()
 			return nil, err
@@ -102,7 +103,7 @@ func openListed(dir string, manifest []byte) (fileSet, error) {
 			files.close()
 			return nil, errors.Join(err, file.Close())
 		}
-		files = append(files, openFile{name, file, info.Size()})
+		files = append(files, openFile{part.Name, file, info.Size()})
 	}
 	return files, nil
 }

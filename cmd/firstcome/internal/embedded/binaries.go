@@ -19,8 +19,11 @@ const (
 
 var versionPattern = regexp.MustCompile(`\bv=((\d+)\.\S+)`)
 
-// installed returns the servers on PATH that are new enough, or says why there is none.
-func installed(ctx context.Context) ([]string, error) {
+// ErrNotInstalled means that there is no server to run, not even one that is too old.
+var ErrNotInstalled = errors.New("neither redis-server nor valkey-server is on PATH")
+
+// Installed returns the servers on PATH that are new enough, or says why there is none.
+func Installed(ctx context.Context) ([]string, error) {
 	var usable []string
 	var refusals error
 	for _, name := range []string{"redis-server", "valkey-server"} {

@@ -13,17 +13,16 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/aof"
 	"github.com/firstcome-go/firstcome/internal/backoff"
 )
 
 const (
 	// maxSocketPath is under the 104 bytes that macOS allows.
 	maxSocketPath = 100
-	orphanWait    = 30 * time.Second
 	loadWait      = 30 * time.Minute
 	stopWait      = 30 * time.Second
 	// restartPause is the least time between two restarts.
@@ -36,21 +35,19 @@ const (
 type process struct {
 	binary, dir, socket string
 	log                 *slog.Logger
-	// inUse is locked for as long as this process or its Redis lives, so that
-	// a successor waits for an orphan to finish with the files.
+	// inUse is the lock of awaitOrphan, which Redis inherits.
 	inUse  *os.File
 	redis  *exec.Cmd
 	output *output
 	exited chan struct{}
 }
 
-func startProcess(ctx context.Context, binaries []string, dir string, log *slog.Logger) (_ *Redis, err error) {
-	p := &process{dir: dir, socket: filepath.Join(dir, "redis.sock"), log: log}
+func startProcess(
+	ctx context.Context, binaries []string, dir string, inUse *os.File, log *slog.Logger,
+) (_ *Redis, err error) {
+	p := &process{dir: dir, socket: filepath.Join(dir, "redis.sock"), inUse: inUse, log: log}
 	var scratch string
-	free := func() error { return errors.Join(p.inUse.Close(), os.RemoveAll(scratch)) }
-	if p.inUse, err = os.OpenFile(filepath.Join(dir, redisLock), os.O_CREATE|os.O_RDWR, 0o600); err != nil {
-		return nil, err
-	}
+	free := func() error { return os.RemoveAll(scratch) }
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, free())
@@ -61,9 +58,6 @@ func startProcess(ctx context.Context, binaries []string, dir string, log *slog.
 			return nil, err
 		}
 		p.socket = filepath.Join(scratch, "redis.sock")
-	}
-	if err := p.awaitOrphan(ctx); err != nil {
-		return nil, err
 	}
 	if err := p.load(ctx, binaries); err != nil {
 		return nil, err
@@ -81,24 +75,13 @@ func startProcess(ctx context.Context, binaries []string, dir string, log *slog.
 	}}, nil
 }
 
-func (p *process) awaitOrphan(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, orphanWait)
-	defer cancel()
-	for syscall.Flock(int(p.inUse.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
-		if !backoff.Sleep(ctx, 20*time.Millisecond) {
-			return fmt.Errorf("the Redis of an earlier server still runs in %s; stop it and try again", p.dir)
-		}
-	}
-	return nil
-}
-
 // load starts Redis on whichever files the directory has.
 func (p *process) load(ctx context.Context, binaries []string) error {
 	if !exists(p.dir, snapshot) {
 		return p.choose(ctx, binaries)
 	}
 	if holdsAOF(p.dir) {
-		p.log.Warn(snapshot+" is ignored, as the directory also has an append-only file", "data_dir", p.dir)
+		p.log.Warn(snapshotIgnored, "data_dir", p.dir)
 		return p.choose(ctx, binaries)
 	}
 	p.log.Info("starting from "+snapshot, "data_dir", p.dir)
@@ -125,25 +108,11 @@ func (p *process) choose(ctx context.Context, binaries []string) error {
 	return failures
 }
 
-// open starts Redis, first cutting off a last write that a crash left unfinished.
-// That write was never acknowledged. Damage anywhere else is for a person to
-// judge, as the repair would discard everything after it.
+// open starts Redis, first cutting off a last write that a crash left unfinished. Redis's own repairs will not do:
+// one leaves the file damaged for the start after this, and the other mistakes some stored text for a manifest.
 func (p *process) open(ctx context.Context) error {
-	err := p.launch(ctx)
-	if err == nil || !strings.Contains(err.Error(), "Unexpected end of file") {
+	if err := aof.Repair(ctx, filepath.Join(p.dir, AOFDirectory), p.log); err != nil {
 		return err
-	}
-	last, lastErr := lastAOF(p.dir)
-	if lastErr != nil || !strings.Contains(err.Error(), "append only file "+filepath.Base(last)) {
-		return err
-	}
-	p.log.Warn("the last write before a crash is incomplete and was never acknowledged; removing it")
-	// Given the manifest, Valkey 9's checker takes its own snapshot format for damage.
-	repair := exec.CommandContext(ctx, p.binary, "--fix", last)
-	repair.Args[0] = "redis-check-aof" // the binary chooses its job by its name
-	repair.Stdin = strings.NewReader("y\n")
-	if output, err := repair.CombinedOutput(); err != nil {
-		return fmt.Errorf("cannot repair the append-only file: %w\n%s", err, output)
 	}
 	return p.launch(ctx)
 }
