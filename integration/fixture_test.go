@@ -46,6 +46,9 @@ func TestAFixturesQuorumKeepsItsHoldersAndTokens(t *testing.T) {
 	for _, f := range fixture.All {
 		t.Run(f.Name, func(t *testing.T) {
 			nodes := []*redis.Client{startWith(t, f).Client, startWith(t, f).Client, startWith(t, f).Client}
+			for _, node := range nodes { // so that they vote at once
+				check(node.Do(t.Context(), "config", "set", "appendonly", "yes", "appendfsync", "always").Err())
+			}
 			transcript := transcriptOf(t, f)
 			calls := callsWhere(transcript, isOnQuorum)
 			require.NotEmpty(t, calls)

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -61,17 +62,18 @@ func (m *majorityLock) drawToken(ctx context.Context) error {
 }
 
 // fence runs lua/quorum/fence.lua on every node. It returns the highest token, if a majority still has our value.
+// Only nodes that have a vote count, and no lease is granted without this.
 func (m *majorityLock) fence(ctx context.Context, record int64) (int64, error) {
 	set := m.set
 	ctx, cancel := context.WithTimeout(ctx, set.timeout)
 	defer cancel()
-	tokens := make([]int64, len(set.nodes))
+	votes := make([]vote, len(set.nodes))
 	errs := make([]error, len(set.nodes))
 	var group sync.WaitGroup
 	for i, n := range set.nodes {
 		group.Go(func() {
-			token, err := m.fenceOn(ctx, n, record)
-			tokens[i] = token
+			v, err := m.fenceOn(ctx, n, record)
+			votes[i] = v
 			if err != nil {
 				errs[i] = &redsync.RedisError{Node: i, Err: err}
 			}
@@ -81,20 +83,33 @@ func (m *majorityLock) fence(ctx context.Context, record int64) (int64, error) {
 
 	// This also notes the nodes that failed, so it runs even if the rest succeeded.
 	refusal := set.explain(errors.Join(errs...), fault.Busy)
-	tokens = slices.DeleteFunc(tokens, func(token int64) bool { return token == 0 })
+	var answers []vote
+	var tokens []int64
+	for i, v := range votes {
+		if errs[i] == nil {
+			answers = append(answers, v)
+		}
+		if v.token != 0 {
+			tokens = append(tokens, v.token)
+		}
+	}
 	if len(tokens) < set.majority() {
-		return 0, refusal
+		return 0, cmp.Or(set.explainWait(answers), refusal)
 	}
 	return slices.Max(tokens), nil
 }
 
-func (m *majorityLock) fenceOn(ctx context.Context, n *node, record int64) (int64, error) {
+func (m *majorityLock) fenceOn(ctx context.Context, n *node, record int64) (vote, error) {
 	client, err := n.connect(ctx)
 	if err != nil {
-		return 0, err
+		return vote{}, err
 	}
 	keys := []string{m.mutex.Name(), m.set.keyStem + "token"}
-	return fenceScript.Run(ctx, client, keys, m.mutex.Value(), record, m.set.ttl.Milliseconds()).Int64()
+	reply, err := fenceScript.Run(ctx, client, keys, m.mutex.Value(), record, m.set.ttl.Milliseconds()).StringSlice()
+	if err != nil {
+		return vote{}, err
+	}
+	return n.readVote(ctx, client, reply)
 }
 
 // extend renews the lock, and then spreads it to the nodes on which it is free, so that it rests on a bare

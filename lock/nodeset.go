@@ -32,6 +32,7 @@ type nodeSet struct {
 	redsync      *redsync.Redsync
 	keyStem      string
 	ttl, timeout time.Duration
+	maxTTL       time.Duration
 	log          *slog.Logger
 	vetting      sync.Mutex // guards every node's runID
 }
@@ -43,15 +44,16 @@ type node struct {
 	client    *redis.Client
 	vetted    atomic.Bool
 	runID     string
+	run       atomic.Pointer[run]
 	skipUntil atomic.Pointer[time.Time]
 }
 
-func newNodeSet(clients []*redis.Client, keyStem string, ttl time.Duration, log *slog.Logger) (*nodeSet, error) {
+func newNodeSet(clients []*redis.Client, keyStem string, config QuorumConfig) (*nodeSet, error) {
 	if len(clients) != 3 && len(clients) != 5 || slices.Contains(clients, nil) {
 		return nil, fault.Field("clients", "must be 3 or 5 clients")
 	}
-	timeout := min(max(ttl/20, minNodeTimeout), maxNodeTimeout)
-	set := &nodeSet{keyStem: keyStem, ttl: ttl, timeout: timeout, log: log}
+	timeout := min(max(config.TTL/20, minNodeTimeout), maxNodeTimeout)
+	set := &nodeSet{keyStem: keyStem, ttl: config.TTL, maxTTL: config.MaxTTL, timeout: timeout, log: config.Logger}
 	var pools []redsyncredis.Pool
 	for _, client := range clients {
 		n := &node{set: set, client: client}

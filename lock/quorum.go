@@ -24,15 +24,28 @@ import (
 // A waiter tries again after a random pause of up to these, doubling from the first to the second.
 const minQuorumPause, maxQuorumPause = 4 * time.Millisecond, 128 * time.Millisecond
 
+// defaultMaxTTL is not the locker's own TTL, as it has to cover the leases of other lockers too.
+const defaultMaxTTL = time.Minute
+
 // QuorumConfig configures [NewQuorum]. The zero value works.
 type QuorumConfig struct {
 	// Namespace and TTL are as in [Config]. A node has a twentieth of the TTL to answer, and at least 50 ms.
 	Namespace string
 	TTL       time.Duration
+	// MaxTTL is the longest TTL of any locker of this namespace, in any process. A longer TTL is refused.
+	// A node that does not sync every write has no vote for this long after it starts. The default is a minute.
+	MaxTTL time.Duration
 	// Prefix starts every key. The default is "firstcome".
 	Prefix string
 	// Logger is warned of a node that may come to evict keys. The default is [slog.Default].
 	Logger *slog.Logger
+}
+
+func (c QuorumConfig) checkMaxTTL() error {
+	if c.TTL > c.MaxTTL {
+		return fault.Field("ttl", "must not exceed MaxTTL, which is %s; raise that on every locker first", c.MaxTTL)
+	}
+	return check.Range("MaxTTL", c.MaxTTL, check.MinTTL, check.MaxTTL)
 }
 
 // NewQuorum returns a Locker over 3 or 5 independent primaries, whose clients
@@ -41,16 +54,21 @@ type QuorumConfig struct {
 // Without a majority, acquiring gives store.ErrUnavailable.
 //
 // NewQuorum refuses a node that may evict keys, and two clients of one node. It waits up to a second
-// for them to answer; a node that does not is checked before its first vote. Every node must sync
-// each write to disk, or else stay down for a TTL after a crash.
+// for them to answer; a node that does not is checked before its first vote. A node that does not sync
+// each write to disk has no vote for [QuorumConfig.MaxTTL] after it starts, as it may have forgotten leases.
 func NewQuorum(clients []*redis.Client, config QuorumConfig) (*Locker, error) {
 	common := Config{Namespace: config.Namespace, TTL: config.TTL}
 	prefix := cmp.Or(config.Prefix, check.DefaultPrefix)
 	if err := cmp.Or(common.complete(), check.Prefix(prefix)); err != nil {
 		return nil, err
 	}
+	config.TTL = common.TTL
+	config.MaxTTL = cmp.Or(config.MaxTTL, defaultMaxTTL)
+	if err := config.checkMaxTTL(); err != nil {
+		return nil, err
+	}
 	keyStem := engine.KeyStem(prefix, "quorum", common.Namespace)
-	nodes, err := newNodeSet(clients, keyStem, common.TTL, config.Logger)
+	nodes, err := newNodeSet(clients, keyStem, config)
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ type panel struct {
 func newPanel(t *testing.T, size int) *panel {
 	p := &panel{t: t}
 	for range size {
-		p.nodes = append(p.nodes, redistest.Start(t, "--appendonly", "yes"))
+		p.nodes = append(p.nodes, redistest.Start(t, "--appendonly", "yes", "--appendfsync", "always"))
 	}
 	return p
 }

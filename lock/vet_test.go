@@ -3,6 +3,7 @@ package lock_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -89,7 +90,9 @@ func TestAQuorumTellsSentinelClientsApart(t *testing.T) {
 func TestALeaseOnABareMajoritySpreadsAndOutlivesAnEmptyRestart(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	p := &panel{t: t, nodes: []*redistest.Server{redistest.Start(t), redistest.Start(t), redistest.Start(t)}}
+	p := newPanel(t, 2)
+	p.nodes = slices.Insert(p.nodes, 1, redistest.Start(t))
+	p.nodes[1].Do("config", "set", "appendonly", "yes", "appendfsync", "always") // until it restarts
 	holderOn := func(node int) string { return p.nodes[node].Client.Get(t.Context(), quorumKey).Val() }
 	p.nodes[2].Do("set", quorumKey, "a rival that lost the race")
 	lease := p.insist(p.locker(6*time.Second), "k")

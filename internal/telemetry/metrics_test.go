@@ -225,9 +225,7 @@ func TestAQuorumLockIsMeasured(t *testing.T) {
 	s := newSite(t)
 	var nodes []*redis.Client
 	for range 3 {
-		node := redis.NewClient(&redis.Options{Addr: redistest.Start(t).Addr()})
-		t.Cleanup(func() { _ = node.Close() })
-		nodes = append(nodes, node)
+		nodes = append(nodes, redistest.Start(t, "--appendonly", "yes", "--appendfsync", "always").Client)
 	}
 	locks := must(lock.NewQuorum(nodes, lock.QuorumConfig{Namespace: s.name, TTL: time.Minute}))
 	first := must(locks.Acquire(t.Context(), "key"))

@@ -1,0 +1,23 @@
+package redisenv
+
+import (
+	"context"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// InspectRun returns the id of a node's present run, and whether that run is seen to sync every write.
+// The two questions share a connection, so one run answers both.
+func InspectRun(ctx context.Context, primary *redis.Client) (id string, syncs bool, _ error) {
+	pipe := primary.Pipeline()
+	info := redis.NewInfoCmd(ctx, "info", "server")
+	_ = pipe.Process(ctx, info) // only queues it
+	settings := pipe.ConfigGet(ctx, "*append*")
+	if _, err := pipe.Exec(ctx); err != nil && !isRefusal(err) {
+		return "", false, err
+	}
+	config := settings.Val() // empty if it is hidden
+	syncs = config["appendonly"] == "yes" && config["appendfsync"] == "always" &&
+		config["no-appendfsync-on-rewrite"] == "no"
+	return info.Item("Server", "run_id"), syncs, info.Err()
+}
