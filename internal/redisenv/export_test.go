@@ -1,0 +1,3 @@
+package redisenv
+
+var KeyInEachSlot = keyInEachSlot
