@@ -55,11 +55,18 @@ func TestAServerSaysThatRedisIsFullAndWarnsBefore(t *testing.T) {
 	fillTo(node, 90)
 	server.Await("it is nearly full") // with nobody asking
 	awaitMetrics("1", "0")
+	c := clientOf(t, server)
+	earlier := must(c.Alarms(t.Context())).Items[0].Message
+	node.Do("config", "set", "maxmemory", must(strconv.Atoi(node.Info("Memory", "maxmemory")))/100*97)
+	redistest.Eventually(t, "another check", func() bool {
+		time.Sleep(50 * time.Millisecond) // between requests
+		return must(c.Alarms(t.Context())).Items[0].Message != earlier
+	})
 
 	node.Do("config", "set", "maxmemory", 1<<20)
 	awaitMetrics("0", "1")
 	server.Await("it is full")
-	alarms := must(clientOf(t, server).Alarms(t.Context())).Items
+	alarms := must(c.Alarms(t.Context())).Items
 	require.Len(t, alarms, 1)
 	assert.True(t, alarms[0].Critical)
 	assert.Contains(t, alarms[0].Message, "Raise maxmemory")
@@ -67,7 +74,9 @@ func TestAServerSaysThatRedisIsFullAndWarnsBefore(t *testing.T) {
 	node.Do("config", "set", "maxmemory", 0)
 	awaitMetrics("0", "0")
 	assert.Equal(t, 1, strings.Count(server.Output(), "it is nearly full"), "an alarm is logged once")
-	redistest.Eventually(t, "both alarms to end", func() bool { return strings.Count(server.Output(), "has ended") == 2 })
+	redistest.Eventually(t, "both alarms to end", func() bool {
+		return strings.Count(server.Output(), "has ended") == 2
+	})
 }
 
 func TestTheConsoleSaysThatRedisIsFullAndWarnsBefore(t *testing.T) {
