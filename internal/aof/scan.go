@@ -9,6 +9,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -34,6 +35,7 @@ type scanner struct {
 	source io.ReaderAt
 	size   int64
 	in     *bufio.Reader
+	long   []byte // holds text that does not fit in the reader's buffer
 	// visit gets every command but MULTI and EXEC. It is nil when the file is only being checked.
 	visit func(args []string) error
 	at    int64
@@ -118,7 +120,7 @@ func (s *scanner) command() error {
 	if err != nil {
 		return err
 	}
-	var args []string
+	args := make([]string, 0, min(count, readBytes)) // the count may be damaged
 	for range count {
 		arg, err := s.argument()
 		if err != nil {
@@ -182,14 +184,20 @@ func (s *scanner) line() (string, error) {
 	return string(line), err
 }
 
+// bytes returns text that lasts until the next read.
 func (s *scanner) bytes(length int64) ([]byte, error) {
 	if length > s.size-s.at {
 		return nil, errUnfinished
 	}
 	s.at += length
-	text := make([]byte, length)
-	_, err := io.ReadFull(s.in, text)
-	return text, err
+	if length <= int64(s.in.Size()) {
+		text, err := s.in.Peek(int(length))
+		_, _ = s.in.Discard(len(text)) // which it has
+		return text, err
+	}
+	s.long = slices.Grow(s.long[:0], int(length))[:length]
+	_, err := io.ReadFull(s.in, s.long)
+	return s.long, err
 }
 
 // judgeCutCommand tells an unfinished write of Redis's, which has no checksum, from a damaged length

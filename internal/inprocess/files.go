@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/firstcome-go/firstcome/internal/aof"
@@ -105,7 +106,11 @@ func writeBase(ctx context.Context, dir string, sealed []aof.File) error {
 		return err
 	}
 	defer data.redis.Close()
-	if err := aof.Replay(ctx, dir, sealed, data.replay); err != nil {
+	replay := func(args []string) error {
+		runtime.Gosched() // on two cores, a sync or a reply would otherwise wait up to 10 ms for this to be preempted
+		return data.replay(args)
+	}
+	if err := aof.Replay(ctx, dir, sealed, replay); err != nil {
 		return err
 	}
 	path := filepath.Join(dir, aof.Next(sealed, aof.Base).Name)
