@@ -1,7 +1,9 @@
 package integration
 
 import (
+	"errors"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -12,12 +14,15 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/api/wire"
 	"github.com/firstcome-go/firstcome/client"
+	"github.com/firstcome-go/firstcome/internal/inprocess"
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
+	"github.com/firstcome-go/firstcome/internal/testkit/fixture"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
@@ -208,4 +213,18 @@ func TestWithNoRedisInstalledASnapshotIsRefused(t *testing.T) {
 	check(os.WriteFile(filepath.Join(dir, "dump.rdb"), []byte("REDIS0010"), 0o600))
 	assert.Regexp(t, "holds data that Redis wrote.*install one", serveOnce(t, noRedis, "--data-dir", dir))
 	assert.NoDirExists(t, filepath.Join(dir, "appendonlydir"))
+}
+
+func TestAFixtureIsMigratedWithNoRedisInstalledAndThenOpensWholeInRedis(t *testing.T) {
+	t.Parallel()
+	dir, f := t.TempDir(), fixture.All[0]
+	engine := must(inprocess.Start(t.Context(), filepath.Join(dir, "appendonlydir"), slog.Default()))
+	rdb := redis.NewClient(must(redis.ParseURL(engine.URL)))
+	f.Load(t, rdb)
+	check(errors.Join(rdb.Close(), engine.Close()))
+
+	output, status := apitest.Run(t, noRedis, "migrate", "--data-dir", dir)
+	require.Zero(t, status, output)
+	require.Contains(t, output, "migrated")
+	useFixture(t, f, redistest.Start(t, "--dir", dir, "--appendonly", "yes", "--appendfsync", "always").URL())
 }
