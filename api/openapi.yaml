@@ -67,6 +67,8 @@ info:
     | `overloaded` | 503 | yes | The server is too busy. This attempt did nothing. |
     | `unavailable` | 503 | yes | Redis is down or full, or the server is stopping. This attempt did nothing. |
     | `outcome_unknown` | 503 | yes | The request may have taken effect, wholly or in part. |
+    | `not_durable` | 503 | yes | Redis would lose writes in a crash, and needs other settings. Nothing was done. |
+    | `rewound` | 409 | maybe | Redis has lost writes, so coupons or tickets are stopped until an admin accepts that. |
 
     An operation gives one of these only if its description lists it after "Errors":
 

@@ -49,9 +49,9 @@ type Issuer struct {
 	ttl   time.Duration
 }
 
-// New returns an Issuer.
+// New returns an Issuer. It gives [store.ErrNotDurable] for a Redis that would lose writes in a crash.
 func New(st *store.Store, config Config) (*Issuer, error) {
-	if err := (*engine.Engine)(st).Check(); err != nil {
+	if err := (*engine.Engine)(st).CheckDurable(); err != nil {
 		return nil, err
 	}
 	namespace, ttl := cmp.Or(config.Namespace, check.DefaultNamespace), cmp.Or(config.TTL, lease.DefaultTTL)

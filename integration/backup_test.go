@@ -75,7 +75,7 @@ func TestAPrivateRedisIsBackedUpInMidDropAndRestoredElsewhere(t *testing.T) {
 	must(c.Issue(t.Context(), ask("after the backup", "a")))
 	feed := collect(t, c.Events(t.Context(), client.EventQuery{}))
 
-	newDir, other := newPath(t), redistest.Start(t)
+	newDir, other := newPath(t), redistest.StartDurable(t)
 	for _, place := range [][]string{{"--data-dir", newDir}, {"--redis", other.URL()}} {
 		restore := append([]string{"restore", file}, place...)
 		assert.Regexp(t, `(?s)campaign "a" in "default": \d+ checked, 0 problems.*issued again`,
@@ -144,7 +144,7 @@ func scopeData(server *redistest.Server) map[string]string {
 
 func TestAMoveCopiesEveryKeyExactly(t *testing.T) {
 	t.Parallel()
-	from, to, file := redistest.Start(t), redistest.Start(t), newPath(t)
+	from, to, file := redistest.StartDurable(t), redistest.StartDurable(t), newPath(t)
 	stock(t, from.Store())
 	tool(t, 0, "backup", file, "--redis", from.URL())
 	assert.Equal(t, 4, strings.Count(tool(t, 0, "restore", file, "--redis", to.URL()), " 0 problems"))
@@ -163,7 +163,7 @@ func TestANamespaceMovesToAClusterAndBack(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
 	ctx := t.Context()
-	from, cluster := redistest.Start(t), newCluster(t, redistest.Options{}, 1).expectNoFaults()
+	from, cluster := redistest.StartDurable(t), newCluster(t, redistest.Options{}, 1).expectNoFaults()
 	stock(t, from.Store())
 	file, second, dir := newPath(t), newPath(t), newPath(t)
 	tool(t, 0, "backup", file, "--redis", from.URL(), "--namespace", oddName, "--sequence", "other")
@@ -186,7 +186,7 @@ func TestANamespaceMovesToAClusterAndBack(t *testing.T) {
 
 func TestARestoreThatCannotFinishLeavesNothing(t *testing.T) {
 	t.Parallel()
-	from, to, file := redistest.Start(t), redistest.Start(t), newPath(t)
+	from, to, file := redistest.StartDurable(t), redistest.StartDurable(t), newPath(t)
 	stock(t, from.Store())
 	tool(t, 0, "backup", file, "--redis", from.URL())
 	whole := must(os.ReadFile(file))
@@ -232,7 +232,7 @@ func beforeAdoption(proxy *redistest.Proxy, nth int64, act func()) {
 
 func TestACopyOfAMovingTargetIsRefused(t *testing.T) {
 	t.Parallel()
-	from, file := redistest.Start(t), newPath(t)
+	from, file := redistest.StartDurable(t), newPath(t)
 	stock(t, from.Store())
 	issuer := must(coupon.New(from.Store(), coupon.Config{Namespace: "other"}))
 	proxy := redistest.NewProxy(t, from.Addr())
@@ -248,12 +248,12 @@ func TestACopyOfAMovingTargetIsRefused(t *testing.T) {
 
 func TestARestoreSurvivesWhatHappensAtItsLastStep(t *testing.T) {
 	t.Parallel()
-	from, file := redistest.Start(t), newPath(t)
+	from, file := redistest.StartDurable(t), newPath(t)
 	stock(t, from.Store())
 	tool(t, 0, "backup", file, "--redis", from.URL())
 	const events = "firstcome:{coupon:other}:*events"
 
-	to := redistest.Start(t)
+	to := redistest.StartDurable(t)
 	proxy := redistest.NewProxy(t, to.Addr())
 	beforeAdoption(proxy, 1, func() { to.Do("xtrim", to.Client.Keys(t.Context(), events).Val()[0], "maxlen", 1) })
 	assert.Contains(t, tool(t, 1, "restore", file, "--redis", proxy.URL()), "lost some of what was written")
@@ -269,17 +269,17 @@ func TestARestoreSurvivesWhatHappensAtItsLastStep(t *testing.T) {
 
 func TestARestoreReportsAFailedAudit(t *testing.T) {
 	t.Parallel()
-	from, file := redistest.Start(t), newPath(t)
+	from, file := redistest.StartDurable(t), newPath(t)
 	stock(t, from.Store())
 	const coupons = "firstcome:{coupon:other}:coupons"
 	from.Do("hdel", coupons, from.Client.HRandField(t.Context(), coupons, 1).Val()[0])
 	tool(t, 0, "backup", file, "--redis", from.URL())
-	assert.Contains(t, tool(t, 3, "restore", file, "--redis", redistest.Start(t).URL()), "1 of its audits failed")
+	assert.Contains(t, tool(t, 3, "restore", file, "--redis", redistest.StartDurable(t).URL()), "1 of its audits failed")
 }
 
 func TestTheBackupPageCanBeFollowed(t *testing.T) {
 	t.Parallel()
-	dir, old := t.TempDir(), redistest.Start(t)
+	dir, old := t.TempDir(), redistest.StartDurable(t)
 	env := onPath(t, map[string]string{"redis-server": realRedis, "firstcome": "exec " + apitest.Binary(t) + ` "$@"`})
 	for _, place := range [][]string{{"--data-dir", filepath.Join(dir, "firstcome-data")}, {"--redis", old.URL()}} {
 		server := apitest.Serve(t, env, place...)
@@ -287,7 +287,7 @@ func TestTheBackupPageCanBeFollowed(t *testing.T) {
 		createCampaign(t, clientOf(t, server), "a", 1)
 		must(clientOf(t, server).CreateSequence(t.Context(), "orders", wire.SequenceSpec{}))
 	}
-	env = append(env, "OLD_REDIS="+old.URL(), "NEW_REDIS="+redistest.Start(t).URL())
+	env = append(env, "OLD_REDIS="+old.URL(), "NEW_REDIS="+redistest.StartDurable(t).URL())
 	page := string(must(os.ReadFile("../docs/backup.md")))
 	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(page, -1)
 	require.Len(t, blocks, 2)
@@ -304,7 +304,7 @@ func TestOnlyLeasesOnBothSidesKeepARestoreOut(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
 	withLease := func(kept bool) *redistest.Server {
-		server := redistest.Start(t)
+		server := redistest.StartDurable(t)
 		locker := must(lock.New(server.Store(), lock.Config{}))
 		hold := must(locker.Lock(ctx, lock.HoldRequest{Keys: []string{"k"}, TTL: time.Hour}))
 		if !kept {
@@ -326,7 +326,7 @@ func TestOnlyLeasesOnBothSidesKeepARestoreOut(t *testing.T) {
 
 func TestARestoreOutlastsALostReply(t *testing.T) {
 	t.Parallel()
-	from, to, file := redistest.Start(t), redistest.Start(t), newPath(t)
+	from, to, file := redistest.StartDurable(t), redistest.StartDurable(t), newPath(t)
 	stock(t, from.Store())
 	tool(t, 0, "backup", file, "--redis", from.URL())
 	proxy := redistest.NewProxy(t, to.Addr())
@@ -343,7 +343,7 @@ func TestARestoreOutlastsALostReply(t *testing.T) {
 
 func TestOfTwoBackupsToOneFileOnlyOneSucceeds(t *testing.T) {
 	t.Parallel()
-	from, file := redistest.Start(t), newPath(t)
+	from, file := redistest.StartDurable(t), newPath(t)
 	stock(t, from.Store())
 	proxy := redistest.NewProxy(t, from.Addr())
 	proxy.Watch(func(command []string) {

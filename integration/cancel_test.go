@@ -21,7 +21,7 @@ import (
 // errgroup cancels its context with the first error of any sibling as the cause.
 func TestACancelledCallMatchesItsContextAndNoSiblingsOutcome(t *testing.T) {
 	t.Parallel()
-	st := redistest.Start(t).Store()
+	st := redistest.StartDurable(t).Store()
 	issuer, locks := must(coupon.New(st, coupon.Config{})), must(lock.New(st, lock.Config{}))
 	tickets := must(ticket.New(st, ticket.Config{}))
 	_, _, err := issuer.CreateCampaign(t.Context(), "a", coupon.CampaignSpec{Stock: 5})
@@ -68,7 +68,7 @@ func TestACancelledCallMatchesItsContextAndNoSiblingsOutcome(t *testing.T) {
 
 func TestACallUnderALostLeaseOrClaimMatchesTheLoss(t *testing.T) {
 	t.Parallel()
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	closing, st := server.Store(), server.Store()
 	tickets := must(ticket.New(st, ticket.Config{}))
 	lease := must(must(lock.New(closing, lock.Config{})).Acquire(t.Context(), "k"))

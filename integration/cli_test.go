@@ -16,7 +16,7 @@ import (
 
 // shell returns a way to run scripts in a new directory, with firstcome on PATH and a new server to call.
 func shell(t *testing.T) func(script string) *apitest.Process {
-	redis, dir := redistest.Start(t, "--appendonly", "yes"), t.TempDir()
+	redis, dir := redistest.StartDurable(t, "--appendonly", "yes"), t.TempDir()
 	env := []string{
 		"FIRSTCOME_ADMIN_KEY=an-admin-key-for-tests",
 		"FIRSTCOME_REDIS=" + redis.URL(),

@@ -106,7 +106,7 @@ func TestOnACluster(t *testing.T) {
 		}
 	})
 	t.Run("hooks see scripts whenever they were added", func(t *testing.T) {
-		for _, url := range []string{d.url, redistest.Start(t).URL()} {
+		for _, url := range []string{d.url, redistest.StartDurable(t).URL()} {
 			client := must(redisenv.Client(url, redisenv.Files{}))
 			var before, after scriptCounter
 			client.AddHook(&before)
@@ -138,7 +138,7 @@ func TestOneTimeoutDropsEveryConnectionToAHostThatHasVanished(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
 	const pooled = 20
-	node := redistest.Start(t)
+	node := redistest.StartDurable(t)
 	vanishing := redistest.NewProxy(t, node.Addr())
 	var address atomic.Value // what the name resolves to
 	address.Store(vanishing.Addr())

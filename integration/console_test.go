@@ -44,7 +44,7 @@ type console struct {
 
 func openConsole(t *testing.T, flags ...string) console {
 	redistest.SkipIfShort(t)
-	c := console{browser: newBrowser(t), redis: redistest.Start(t)}
+	c := console{browser: newBrowser(t), redis: redistest.StartDurable(t)}
 	keys := filepath.Join(t.TempDir(), "keys.json")
 	check(os.WriteFile(keys, []byte(consoleKeys), 0o600))
 	c.flags = append([]string{"--redis", c.redis.URL(), "--keys-file", keys}, flags...)
@@ -242,7 +242,7 @@ func TestTheConsoleOffersOnlyWhatAKeyMayDo(t *testing.T) {
 func TestTheConsoleOfAnOpenServerAsksForNoKey(t *testing.T) {
 	redistest.SkipIfShort(t)
 	b := newBrowser(t)
-	servers, _ := fleet(t, 1, redistest.Start(t).URL())
+	servers, _ := fleet(t, 1, redistest.StartDurable(t).URL())
 	b.do(chromedp.Navigate(servers[0].URL + "/console"))
 	b.awaitText("#campaigns", "New campaign")
 	assert.Empty(t, b.texts("#sign-in, #sign-out"))

@@ -20,7 +20,7 @@ import (
 func TestAPassphraseIsOneCredential(t *testing.T) {
 	env := []string{"FIRSTCOME_ADMIN_KEY=our shop admin passphrase, the one that comes next\n",
 		"FIRSTCOME_JWT_SECRET=a jwt phrase that is long enough to use"}
-	server := apitest.Serve(t, env, "--redis", redistest.Start(t).URL())
+	server := apitest.Serve(t, env, "--redis", redistest.StartDurable(t).URL())
 	signedWith := func(secret string) string {
 		claims := jwt.MapClaims{"sub": "u", "exp": time.Now().Add(time.Hour).Unix()}
 		return must(jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(secret)))
@@ -40,7 +40,7 @@ func TestAPassphraseIsOneCredential(t *testing.T) {
 func TestACommaCannotLeaveAGuessableCredential(t *testing.T) {
 	t.Parallel()
 	const long = "9Zr8-is-long-enough-for-a-key-or-a-secret"
-	redis := redistest.Start(t, "--appendonly", "yes", "--appendfsync", "always") // so that there is no warning
+	redis := redistest.StartDurable(t, "--appendonly", "yes", "--appendfsync", "always") // so that there is no warning
 	for _, setting := range []string{
 		"FIRSTCOME_ADMIN_KEY=k," + long,
 		"FIRSTCOME_SERVICE_KEY=" + long + ", k",
@@ -61,7 +61,7 @@ func TestACommaCannotLeaveAGuessableCredential(t *testing.T) {
 func TestNamedKeysAndAProvidersTokensFromTheCommandLine(t *testing.T) {
 	key := apitest.RS256(t, "1")
 	keys := saved(t, "keys.json", `[{"name": "night shift", "role": "admin", "key": "0123456789abcdef"}]`)
-	server := apitest.Serve(t, nil, "--redis", redistest.Start(t).URL(), "--keys-file", keys,
+	server := apitest.Serve(t, nil, "--redis", redistest.StartDurable(t).URL(), "--keys-file", keys,
 		"--jwks-url", apitest.NewProvider(t, key).URL, "--jwt-issuer", "idp", "--jwt-audience", "shop")
 	run := func(args ...string) string {
 		env := []string{"FIRSTCOME_SERVER=" + server.URL, "FIRSTCOME_ADMIN_KEY=0123456789abcdef"}
@@ -86,7 +86,7 @@ func TestTheServersCertificateIsRenewedWithoutARestart(t *testing.T) {
 	t.Parallel()
 	cert, key, trustsOld := certificate(t)
 	nextCert, nextKey, trustsNext := certificate(t)
-	server := apitest.Serve(t, nil, "--redis", redistest.Start(t).URL(), "--tls-cert", cert, "--tls-key", key)
+	server := apitest.Serve(t, nil, "--redis", redistest.StartDurable(t).URL(), "--tls-cert", cert, "--tls-key", key)
 	connects := func(trust *tls.Config) bool {
 		conn, err := tls.Dial("tcp", strings.TrimPrefix(server.URL, "http://"), trust)
 		return err == nil && conn.Close() == nil

@@ -50,7 +50,7 @@ func TestCrossedKeysDeadlockANaiveLockButNotOurs(t *testing.T) {
 	redistest.SkipIfShort(t)
 	for name, sets := range map[string][]string{"pair": {"1 2", "2 1"}, "ring": {"1 2", "2 3", "3 1"}} {
 		t.Run(name, func(t *testing.T) {
-			server := redistest.Start(t)
+			server := redistest.StartDurable(t)
 			start := func(role string) (actors []*apitest.Process) {
 				for n, set := range sets {
 					args := append([]string{fmt.Sprint("actor", n)}, strings.Fields(set)...)
@@ -150,7 +150,7 @@ func init() {
 
 func TestRandomSetsNestingSiblingsAndIssueWithAllFinish(t *testing.T) {
 	redistest.SkipIfShort(t)
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	issuer := must(coupon.New(server.Store(), coupon.Config{}))
 	for _, id := range []string{"a", "b"} {
 		spec := coupon.CampaignSpec{Stock: 1e6, PerUserLimit: coupon.Unlimited}

@@ -18,7 +18,7 @@ func TestADeletedCampaignIsFreedAfterItsClientHangsUp(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
 	const coupons, scope = 20_000, "firstcome:{coupon:default}:"
-	server, ctx := redistest.Start(t), t.Context()
+	server, ctx := redistest.StartDurable(t), t.Context()
 	st := server.Store()
 	issuer := must(coupon.New(st, coupon.Config{}))
 	_, _, err := issuer.CreateCampaign(ctx, "a", coupon.CampaignSpec{Stock: coupons})

@@ -57,7 +57,7 @@ func TestDoctorVisitsReplicas(t *testing.T) {
 
 func TestDoctorSurveysOnce(t *testing.T) {
 	t.Parallel()
-	node := redistest.Start(t)
+	node := redistest.StartDurable(t)
 	proxy := redistest.NewProxy(t, node.Addr())
 	var surveys atomic.Int64
 	proxy.Watch(func(command []string) {

@@ -17,7 +17,7 @@ import (
 
 func TestThreeServersGiveExactlyTheStock(t *testing.T) {
 	redistest.SkipIfShort(t)
-	servers, clients := fleet(t, 3, redistest.Start(t).URL())
+	servers, clients := fleet(t, 3, redistest.StartDurable(t).URL())
 	_, err := clients[0].CreateCampaign(t.Context(), "a", wire.CampaignSpec{Stock: new(int64(1000))})
 	require.NoError(t, err)
 	var won winners
@@ -40,7 +40,7 @@ func TestThreeServersGiveExactlyTheStock(t *testing.T) {
 func TestTheEarliestWinAfterALongLock(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	_, clients := fleet(t, 2, redistest.Start(t).URL())
+	_, clients := fleet(t, 2, redistest.StartDurable(t).URL())
 	createCampaign(t, clients[0], "a", 20)
 	lease, err := clients[0].LockCampaign(t.Context(), "a", wire.CampaignLockRequest{TTL: new(ample)})
 	require.NoError(t, err)
@@ -63,7 +63,7 @@ func TestTheEarliestWinAfterALongLock(t *testing.T) {
 }
 
 func TestADeadServersRequestKeepsItsPlace(t *testing.T) {
-	servers, clients := fleet(t, 2, redistest.Start(t).URL())
+	servers, clients := fleet(t, 2, redistest.StartDurable(t).URL())
 	createCampaign(t, clients[0], "a", 1)
 	lease, err := clients[0].LockCampaign(t.Context(), "a", wire.CampaignLockRequest{TTL: new(ample)})
 	require.NoError(t, err)

@@ -12,13 +12,13 @@ import (
 // The release of format 1 made no backups. These two hold scopes of both formats.
 
 func TestAFixturesBackupOfKeysIsRestoredWhole(t *testing.T) {
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	tool(t, 0, "restore", "testdata/format2/keys.zip", "--redis", server.URL())
 	useFixture(t, fixture.Format2, server.URL())
 }
 
 func TestAFixturesBackupOfAPrivateRedisIsRestoredWhole(t *testing.T) {
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	major, _, _ := strings.Cut(server.Info("Server", "redis_version"), ".")
 	if must(strconv.Atoi(major)) < 7 {
 		t.Skip("the backup holds the files of Redis 7.0")

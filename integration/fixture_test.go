@@ -62,7 +62,7 @@ func TestAFixturesQuorumKeepsItsHoldersAndTokens(t *testing.T) {
 
 // startWith returns a Redis that holds a fixture.
 func startWith(t *testing.T, f fixture.Fixture) *redistest.Server {
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	f.Load(t, server.Client)
 	return server
 }

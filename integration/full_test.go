@@ -24,7 +24,7 @@ func fillTo(node *redistest.Server, percent int) {
 
 func TestDoctorSaysThatRedisIsFullAndWarnsBefore(t *testing.T) {
 	t.Parallel()
-	node := redistest.Start(t, "--appendonly", "yes", "--appendfsync", "always")
+	node := redistest.StartDurable(t, "--appendonly", "yes", "--appendfsync", "always")
 	for _, stage := range []struct {
 		percent, status int
 		finding         string
@@ -39,7 +39,7 @@ func TestDoctorSaysThatRedisIsFullAndWarnsBefore(t *testing.T) {
 func TestAServerSaysThatRedisIsFullAndWarnsBefore(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	node := redistest.Start(t, "--appendonly", "yes", "--appendfsync", "always")
+	node := redistest.StartDurable(t, "--appendonly", "yes", "--appendfsync", "always")
 	server := apitest.Serve(t, nil, "--redis", node.URL())
 	awaitMetrics := func(nearlyFull, full string) {
 		redistest.Eventually(t, "the metrics", func() bool {

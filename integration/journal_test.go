@@ -122,7 +122,7 @@ func TestWithNoRedisInstalledTheDataIsPrivateAndIsBackedUpAndRestored(t *testing
 
 	output, status := apitest.Run(t, noRedis, "backup", file, "--data-dir", dir)
 	require.Zero(t, status, output)
-	other := redistest.Start(t, "--appendonly", "yes", "--appendfsync", "always")
+	other := redistest.StartDurable(t, "--appendonly", "yes", "--appendfsync", "always")
 	for _, args := range [][]string{
 		{"--data-dir", newPath(t)}, {"--data-dir", newPath(t), "--namespace", "default"}, {"--redis", other.URL()},
 	} {

@@ -41,7 +41,7 @@ func init() {
 }
 
 func TestALateCallerOvertakesARetryingLockButNotOurs(t *testing.T) {
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	server.Do("set", "naive:k", "test")
 	early := play(t, server.URL(), "retrier", "early")
 	early.Await("backing off")
@@ -82,7 +82,7 @@ func init() {
 
 func TestUpdatesAreLostWithoutTheLockAndExactWithIt(t *testing.T) {
 	redistest.SkipIfShort(t)
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	total := func(counter string) int {
 		server.Do("set", counter, 0)
 		url := server.URL()
@@ -107,7 +107,7 @@ func init() {
 func TestDeadWaitersExpireTogether(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	locker := must(lock.New(server.Store(), lock.Config{}))
 	crowd := play(t, server.URL(), "crowd")
 	awaitQueue(t, locker, "k", 50)
@@ -136,7 +136,7 @@ func init() {
 
 func TestAStoppedHoldersWriteIsRefusedByToken(t *testing.T) {
 	t.Parallel()
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	sleeper := play(t, server.URL(), "sleeper")
 	sleeper.Await("holding")
 	sleeper.Suspend()
@@ -167,7 +167,7 @@ func init() {
 func TestACrashInIssueWithLeavesOnePendingCoupon(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	c := clientOf(t, apitest.Serve(t, nil, "--redis", server.URL()))
 	createCampaign(t, c, "a", 9)
 	inserter := play(t, server.URL(), "inserter")

@@ -86,7 +86,7 @@ func TestEveryDescendantHasStoppedBeforeTheKeyIsFree(t *testing.T) {
 		}, 76},
 	} {
 		t.Run(name, func(t *testing.T) {
-			server := redistest.Start(t)
+			server := redistest.StartDurable(t)
 			s := scene{proxy: redistest.NewProxy(t, server.Addr()),
 				locker: must(lock.New(server.Store(), lock.Config{}))}
 			s.front = apitest.Start(t, apitest.Command(lockEnv(t, s.proxy.URL()), apitest.Binary(t),
@@ -104,7 +104,7 @@ func TestEveryDescendantHasStoppedBeforeTheKeyIsFree(t *testing.T) {
 
 func TestTheCommandDiesEvenIfBothOfLockRunsProcessesAreKilled(t *testing.T) {
 	t.Parallel()
-	front := apitest.Start(t, apitest.Command(lockEnv(t, redistest.Start(t).URL()), apitest.Binary(t),
+	front := apitest.Start(t, apitest.Command(lockEnv(t, redistest.StartDurable(t).URL()), apitest.Binary(t),
 		"lock", "run", "k", "--", "sh", "-c", `sleep 600 & echo pid $!; wait`))
 	job := pidsIn(t, front.Output, 1)[0]
 	keeper := keeperOf(front, job)
@@ -170,7 +170,7 @@ func (term *terminal) press(keys, expected string) {
 func TestAPagerWorksAndASuspendedJobKeepsItsLock(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	locker := must(lock.New(server.Store(), lock.Config{}))
 	job := saved(t, "job", `n=0; trap 'n=$((n + 1))' INT; echo pid $$ >&2
 while [ $n = 0 ]; do sleep 0.1; done; sleep 0.3; echo interrupted $n times >&2`)
@@ -195,7 +195,7 @@ while [ $n = 0 ]; do sleep 0.1; done; sleep 0.3; echo interrupted $n times >&2`)
 
 func TestLockRunKeepsTheKeyUnderABackgroundJobUnlessToldNotTo(t *testing.T) {
 	t.Parallel()
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	locker := must(lock.New(server.Store(), lock.Config{}))
 	start := func(flags string) (front *apitest.Process, background int) {
 		const command = `setsid sleep 600 >/dev/null 2>&1 & echo pid $!; echo pid $$; exit 7`
@@ -226,7 +226,7 @@ func TestLockRunKeepsTheKeyUnderABackgroundJobUnlessToldNotTo(t *testing.T) {
 
 func TestLockRunLeavesToItsCommandWhatFlockWould(t *testing.T) {
 	t.Parallel()
-	env := lockEnv(t, redistest.Start(t).URL())
+	env := lockEnv(t, redistest.StartDurable(t).URL())
 	dir := t.TempDir()
 	check(os.WriteFile(filepath.Join(dir, "script"), []byte(`echo "no interpreter $1"`), 0o700))
 	for script, want := range map[string]string{

@@ -22,7 +22,7 @@ for _ in $(seq 20); do sleep 0.05; done; echo "$n signals"`
 func TestASignalReachesTheCommandOnceAtATerminal(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	env := lockEnv(t, redistest.Start(t).URL())
+	env := lockEnv(t, redistest.StartDurable(t).URL())
 	for _, number := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		for _, sign := range []int{1, -1} { // to the process, and to its group
 			term := newTerminal(t, env)
@@ -38,7 +38,7 @@ func TestASignalReachesTheCommandOnceAtATerminal(t *testing.T) {
 func TestASignalReachesANestedCommandOnce(t *testing.T) {
 	t.Parallel()
 	binary := apitest.Binary(t)
-	front := apitest.Start(t, apitest.Command(lockEnv(t, redistest.Start(t).URL()), binary,
+	front := apitest.Start(t, apitest.Command(lockEnv(t, redistest.StartDurable(t).URL()), binary,
 		"lock", "run", "a", "--", binary, "lock", "run", "b", "--", "sh", "-c", counter))
 	pidsIn(t, front.Output, 1)
 	front.Signal(syscall.SIGTERM)
@@ -48,7 +48,7 @@ func TestASignalReachesANestedCommandOnce(t *testing.T) {
 
 func TestASignalDuringTheWaitIsNotReportedAsBusy(t *testing.T) {
 	t.Parallel()
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	locker := must(lock.New(server.Store(), lock.Config{}))
 	held := must(locker.Acquire(t.Context(), "k"))
 	front := apitest.Start(t, apitest.Command(lockEnv(t, server.URL()), apitest.Binary(t), "lock", "run", "k", "--",
@@ -62,7 +62,7 @@ func TestASignalDuringTheWaitIsNotReportedAsBusy(t *testing.T) {
 
 func TestCtrlCStopsTheScriptAroundLockRun(t *testing.T) {
 	t.Parallel()
-	term := newTerminal(t, append(lockEnv(t, redistest.Start(t).URL()), "PS1=status $? "))
+	term := newTerminal(t, append(lockEnv(t, redistest.StartDurable(t).URL()), "PS1=status $? "))
 	script := saved(t, "script", `"$FIRSTCOME" lock run k -- sh -c 'echo started; exec sleep 600'; echo went on`)
 	term.press("bash "+script+"\n", "started")
 	term.press("\x03", "status")
@@ -72,7 +72,7 @@ func TestCtrlCStopsTheScriptAroundLockRun(t *testing.T) {
 
 func TestASuspendedJobEndsWithItsShell(t *testing.T) {
 	t.Parallel()
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	term := newTerminal(t, lockEnv(t, server.URL()))
 	must(term.tty.WriteString(`"$FIRSTCOME" lock run k -- sh -c 'echo pid $$; exec sleep 600'` + "\n"))
 	job := pidsIn(t, term.screen, 1)[0]
@@ -94,7 +94,7 @@ func TestASuspendedJobEndsWithItsShell(t *testing.T) {
 
 func TestTheCallersOwnChildrenOutliveAKilledKeeper(t *testing.T) {
 	t.Parallel()
-	front := apitest.Start(t, apitest.Command(lockEnv(t, redistest.Start(t).URL()), "sh", "-c",
+	front := apitest.Start(t, apitest.Command(lockEnv(t, redistest.StartDurable(t).URL()), "sh", "-c",
 		`sleep 600 >/dev/null 2>&1 & echo pid $!; `+
 			`exec "$FIRSTCOME" lock run k -- sh -c 'echo pid $$; exec sleep 600'`))
 	pids := pidsIn(t, front.Output, 2)

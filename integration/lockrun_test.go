@@ -21,7 +21,7 @@ func lockEnv(t *testing.T, url string) []string {
 
 func TestALedgerScriptUnderLockRunIsExact(t *testing.T) {
 	redistest.SkipIfShort(t)
-	env, ledger := lockEnv(t, redistest.Start(t).URL()), filepath.Join(t.TempDir(), "ledger")
+	env, ledger := lockEnv(t, redistest.StartDurable(t).URL()), filepath.Join(t.TempDir(), "ledger")
 	require.NoError(t, os.WriteFile(ledger, []byte("0\n"), 0o600))
 	want := "0\n"
 	for n := range 60 {
@@ -36,7 +36,7 @@ func TestALedgerScriptUnderLockRunIsExact(t *testing.T) {
 }
 
 func TestLockRunNestsAndReportsStatuses(t *testing.T) {
-	env := lockEnv(t, redistest.Start(t).URL())
+	env := lockEnv(t, redistest.StartDurable(t).URL())
 	for script, want := range map[string]struct {
 		status int
 		output string
@@ -77,7 +77,7 @@ func stubborn(t *testing.T, url string) (*apitest.Process, func()) {
 func TestLockRunStopsTheWholeCommand(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	proxy := redistest.NewProxy(t, server.Addr())
 	cut, gone := stubborn(t, proxy.URL())
 	proxy.Freeze()
@@ -97,7 +97,7 @@ func TestLockRunStopsTheWholeCommand(t *testing.T) {
 
 func TestLockRunHasEveryKindOfLease(t *testing.T) {
 	t.Parallel()
-	env := lockEnv(t, redistest.Start(t).URL())
+	env := lockEnv(t, redistest.StartDurable(t).URL())
 	const apart = `env -u FIRSTCOME_LEASE $L --wait 0`
 	for _, step := range []struct {
 		script string

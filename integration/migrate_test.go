@@ -139,7 +139,7 @@ func TestOnlyWhatIsMeantToStartsAMigration(t *testing.T) {
 
 func TestARestoreMigratesOnlyWhatItRestores(t *testing.T) {
 	const main = "firstcome:{lock:v1-leases}:main"
-	from, file := redistest.Start(t), newPath(t)
+	from, file := redistest.StartDurable(t), newPath(t)
 	from.Do("hset", main, "meta", "1\x1f5")
 	tool(t, 0, "backup", file, "--redis", from.URL())
 
@@ -177,7 +177,7 @@ func TestAMigrationThatCannotRunSaysWhyAndChangesNothing(t *testing.T) {
 }
 
 func TestCallsWaitForAMigrationAndADeadlineGoesOnRunning(t *testing.T) {
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	server.Do("hset", "firstcome:{lock:default}:main", "meta", "1\x1f5")
 	proxy := redistest.NewProxy(t, server.Addr())
 	var held atomic.Bool

@@ -283,7 +283,7 @@ func TestAnOutageChangesNoOrder(t *testing.T) {
 func TestAStoppedProcessIsPassedAndThenServed(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	l := newLineup(t, redistest.Start(t).URL(), 0, 4)
+	l := newLineup(t, redistest.StartDurable(t).URL(), 0, 4)
 	l.liners[0].Suspend()
 	l.free("key", "issue", "with", "hold")
 	l.createTicketsUpTo(1)

@@ -44,7 +44,7 @@ func TestTheServerExportsOverOTLP(t *testing.T) {
 			"OTEL_EXPORTER_OTLP_ENDPOINT=" + collector.URL, "OTEL_EXPORTER_OTLP_PROTOCOL=" + protocol,
 			"OTEL_SERVICE_NAME=drop-server", "OTEL_METRIC_EXPORT_INTERVAL=100", "OTEL_BSP_SCHEDULE_DELAY=600000",
 			"OTEL_EXPORTER_OTLP_HEADERS=authorization=bad%escape-in-a-secret",
-		}, "--redis", redistest.Start(t).URL())
+		}, "--redis", redistest.StartDurable(t).URL())
 		createInTrace(t, server)
 		redistest.Eventually(t, "the metrics", func() bool {
 			return strings.Contains(collector.Received(paths.metrics), "firstcome.queue.depth")
@@ -78,7 +78,7 @@ func TestBadOTLPSettingsAreNamed(t *testing.T) {
 func TestAServerWithNoProviderPassesATraceOn(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
-	server := apitest.Serve(t, nil, "--redis", redistest.Start(t).URL())
+	server := apitest.Serve(t, nil, "--redis", redistest.StartDurable(t).URL())
 	created := createInTrace(t, server)
 	require.Contains(t, created.TraceParent, callersTrace.TraceID().String())
 

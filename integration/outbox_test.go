@@ -36,7 +36,7 @@ func init() {
 func TestAThousandOrdersInTheOutboxGiveAThousandTicketsInOrder(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	servers, clients := fleet(t, 1, redistest.Start(t).URL())
+	servers, clients := fleet(t, 1, redistest.StartDurable(t).URL())
 	must(clients[0].CreateSequence(t.Context(), "s", wire.SequenceSpec{}))
 	// It adds no forwarding header, which a server without keys would refuse.
 	target := must(url.Parse(servers[0].URL))
@@ -72,7 +72,7 @@ func TestAThousandOrdersInTheOutboxGiveAThousandTicketsInOrder(t *testing.T) {
 }
 
 func TestTheOutboxSetsRefusalsAside(t *testing.T) {
-	_, clients := fleet(t, 1, redistest.Start(t).URL())
+	_, clients := fleet(t, 1, redistest.StartDurable(t).URL())
 	c, file := clients[0], filepath.Join(t.TempDir(), "outbox")
 	createCampaign(t, c, "a", 1)
 	box := must(outbox.Open(file))
@@ -95,7 +95,7 @@ func TestTheOutboxSetsRefusalsAside(t *testing.T) {
 }
 
 func TestARunningOutboxDeliversWhatIsAdded(t *testing.T) {
-	_, clients := fleet(t, 1, redistest.Start(t).URL())
+	_, clients := fleet(t, 1, redistest.StartDurable(t).URL())
 	createCampaign(t, clients[0], "a", 1)
 	box := must(outbox.Open(filepath.Join(t.TempDir(), "outbox")))
 	defer func() { _ = box.Close() }()

@@ -53,7 +53,7 @@ func startPostgres(t *testing.T) (string, *pgx.Conn) {
 
 func TestThePostgresExamples(t *testing.T) {
 	redistest.SkipIfShort(t)
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	url, db := startPostgres(t)
 	issuer := must(coupon.New(server.Store(), coupon.Config{}))
 	_, _, err := issuer.CreateCampaign(t.Context(), "a", coupon.CampaignSpec{Stock: 2000})

@@ -60,7 +60,7 @@ func requireLives(t *testing.T, server *redistest.Server, work func(), lives ...
 
 func TestAMadeUpKeyLastsOnlyAsLongAsItCouldBeResent(t *testing.T) {
 	t.Parallel()
-	server, ctx := redistest.Start(t), t.Context()
+	server, ctx := redistest.StartDurable(t), t.Context()
 	servers, _ := fleet(t, 1, server.URL())
 	c := apitest.Client(t, client.Config{Servers: []string{servers[0].URL}})
 	createCampaign(t, c, "a", 9)
@@ -95,7 +95,7 @@ func TestAMadeUpKeyLastsOnlyAsLongAsItCouldBeResent(t *testing.T) {
 
 func TestAReceiptWithAResendWindowIsReplayedAndThenSweptAway(t *testing.T) {
 	t.Parallel()
-	server, ctx := redistest.Start(t), t.Context()
+	server, ctx := redistest.StartDurable(t), t.Context()
 	servers, clients := fleet(t, 1, server.URL())
 	must(clients[0].CreateSequence(ctx, "s", wire.SequenceSpec{}))
 	cancel := func(id, window string) (status int, replayed bool) {
@@ -127,7 +127,7 @@ func TestAReceiptWithAResendWindowIsReplayedAndThenSweptAway(t *testing.T) {
 func TestAPurgeFreesEveryCopyOfAResult(t *testing.T) {
 	t.Parallel()
 	const tickets = 120
-	server, ctx := redistest.Start(t), t.Context()
+	server, ctx := redistest.StartDurable(t), t.Context()
 	_, clients := fleet(t, 1, server.URL())
 	c := clients[0]
 	must(c.CreateSequence(ctx, "s", wire.SequenceSpec{}))
@@ -169,7 +169,7 @@ func TestAnotherServerReplaysAKeyThatTheClientMadeUp(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
 	ctx := t.Context()
-	servers, clients := fleet(t, 2, redistest.Start(t).URL())
+	servers, clients := fleet(t, 2, redistest.StartDurable(t).URL())
 	tap := &keyTap{}
 	tapped := client.Config{Servers: []string{servers[0].URL}, HTTPClient: &http.Client{Transport: tap}}
 	first, second := must(client.New(tapped)), clients[1]

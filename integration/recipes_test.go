@@ -78,7 +78,7 @@ func TestTheRecipesOfCommandsDoWhatTheySay(t *testing.T) {
 
 func TestTheLeaderRecipeHandsOverAndStandsAgain(t *testing.T) {
 	redistest.SkipIfShort(t)
-	program, redis := exampleOfRecipe(t, "A leader", "leader"), redistest.Start(t)
+	program, redis := exampleOfRecipe(t, "A leader", "leader"), redistest.StartDurable(t)
 	locks := must(lock.New(redis.Store(), lock.Config{}))
 	status := func() lock.Status { return must(locks.Inspect(t.Context(), "scheduler")) }
 	start := func(name string) *apitest.Process {
@@ -106,7 +106,7 @@ func TestTheGinRecipeServesTheAPIUnderItsPrefix(t *testing.T) {
 	const key, campaign = "an-admin-key-for-tests", "spring/sale"
 	program := exampleOfRecipe(t, "Embedding the API in a gin app", "gin")
 	address := redistest.Loopback(redistest.FreePort(t))
-	args := []string{"-redis", redistest.Start(t).URL(), "-listen", address}
+	args := []string{"-redis", redistest.StartDurable(t).URL(), "-listen", address}
 	assert.Equal(t, 1, apitest.Start(t, apitest.Command(nil, program, args...)).Wait(), "it has no key")
 
 	app := apitest.Start(t, apitest.Command([]string{"FIRSTCOME_ADMIN_KEY=" + key}, program, args...))
@@ -167,7 +167,7 @@ func TestThePythonRecipeGetsOneCouponThoughRepliesAreLost(t *testing.T) {
 	}
 	const adminKey, serviceKey = "an-admin-key-for-tests", "a-service-key-for-tests"
 	keys := []string{"FIRSTCOME_ADMIN_KEY=" + adminKey, "FIRSTCOME_SERVICE_KEY=" + serviceKey}
-	server := apitest.Serve(t, keys, "--redis", redistest.Start(t).URL())
+	server := apitest.Serve(t, keys, "--redis", redistest.StartDurable(t).URL())
 	c := apitest.Client(t, client.Config{Servers: []string{server.URL}, Credential: adminKey})
 	python := func(address, key string) string {
 		env := []string{"FIRSTCOME_SERVER=" + address, "FIRSTCOME_SERVICE_KEY=" + key, "no_proxy=*"}

@@ -17,7 +17,7 @@ import (
 )
 
 func TestARehearsalLeavesOtherCampaignsAlone(t *testing.T) {
-	servers, clients := fleet(t, 1, redistest.Start(t).URL())
+	servers, clients := fleet(t, 1, redistest.StartDurable(t).URL())
 	createCampaign(t, clients[0], "rehearsal", 5)
 	output, status := apitest.Run(t, nil, "rehearse", "--server", servers[0].URL, "--namespace", "default",
 		"--stock", "100", "--users", "500")
@@ -35,7 +35,7 @@ func TestARehearsalStartsItsOwnServer(t *testing.T) {
 }
 
 func TestARehearsalFailsAServerThatLies(t *testing.T) {
-	servers, _ := fleet(t, 1, redistest.Start(t).URL())
+	servers, _ := fleet(t, 1, redistest.StartDurable(t).URL())
 	target, _ := url.Parse(servers[0].URL)
 	// It adds no forwarding header, which a server without keys would refuse.
 	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}

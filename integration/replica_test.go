@@ -149,7 +149,7 @@ func TestEverythingWorksOverTLSWithAnACLUser(t *testing.T) {
 }
 
 func TestDoctorSaysWhatCouldBeLost(t *testing.T) {
-	server := redistest.Start(t, "--maxmemory", "100mb", "--maxmemory-policy", "volatile-lru")
+	server := redistest.StartDurable(t, "--maxmemory", "100mb", "--maxmemory-policy", "volatile-lru")
 	server.Do("acl", "setuser", "narrow", "on", ">hunter2", "~*", "+@all", "-xadd")
 	output, status := apitest.Run(t, nil, "doctor",
 		"--redis", "redis://narrow:hunter2@"+server.Addr(), "--replicas", "1")

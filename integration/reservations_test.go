@@ -229,7 +229,7 @@ func loseReplies(proxy *redistest.Proxy, steps ...string) map[string]*atomic.Int
 
 func TestReservationsGiveExactlyTheStockInTheOrderOfTheList(t *testing.T) {
 	redistest.SkipIfShort(t)
-	redis := redistest.Start(t)
+	redis := redistest.StartDurable(t)
 	proxy := redistest.NewProxy(t, redis.Addr())
 	servers, clients := fleet(t, 3, proxy.URL())
 	// It has no limit for a user, which would hide a second reservation.

@@ -16,7 +16,7 @@ import (
 // costOfRestoring returns the commands that Redis runs, and the bytes that it sends,
 // in the restore of campaigns whose events are interleaved.
 func costOfRestoring(t *testing.T, campaigns, couponsEach int) (commands, bytes int) {
-	source, target, file := redistest.Start(t), redistest.Start(t), newPath(t)
+	source, target, file := redistest.StartDurable(t), redistest.StartDurable(t), newPath(t)
 	st := source.Store()
 	issuer := must(coupon.New(st, coupon.Config{}))
 	inParallel(campaigns, 32, func(n int) {

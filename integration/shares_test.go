@@ -265,7 +265,7 @@ func TestTheModelOfSharesCatchesEachViolation(t *testing.T) {
 func TestRandomMixesOfModesWeightsAndNestingAllFinish(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	var actors []*apitest.Process
 	for seed := range 3 {
 		actors = append(actors, play(t, server.URL(), "sharer", fmt.Sprint(seed), "60"))
@@ -334,7 +334,7 @@ func TestSmallRequestsStarveALargeOneInANaiveLockButNotInOurs(t *testing.T) {
 	redistest.SkipIfShort(t)
 	for _, c := range [][2]want{{{"k", -1}, {"k", 0}}, {{"k", 1}, {"k", shareLimit}}} {
 		small, large := c[0], c[1]
-		server := redistest.Start(t)
+		server := redistest.StartDurable(t)
 		ctx := t.Context()
 		// The schedule: each small holder leaves only once the next has asked.
 		enter := func(w want) bool {
@@ -389,7 +389,7 @@ func TestCrossedModesDeadlockANaiveLockButNotOurs(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
 	for _, first := range []int{-1, 1} {
-		server, ctx := redistest.Start(t), t.Context()
+		server, ctx := redistest.StartDurable(t), t.Context()
 		crossed := [][]want{{{"a", first}, {"b", 0}}, {{"b", first}, {"a", 0}}}
 		// The schedule: each has been given what it names first before either asks for more.
 		enter := func(w want) bool {
@@ -414,7 +414,7 @@ func TestCrossedModesDeadlockANaiveLockButNotOurs(t *testing.T) {
 func TestACandidatePausedPastItsLeaseHasNoFalseVictory(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	server, ctx := redistest.Start(t), t.Context()
+	server, ctx := redistest.StartDurable(t), t.Context()
 	locker := must(lock.New(redistest.Open(t, server.URL(), store.Config{}), lock.Config{}))
 	leader := must(locker.Acquire(ctx, "k"))
 	candidate := play(t, server.URL(), "candidate")

@@ -95,7 +95,7 @@ func (v *shopVisit) open() {
 // visitShopOnRedis starts a shop whose first wave is ten and a half hours away.
 func visitShopOnRedis(t *testing.T, args ...string) *shopVisit {
 	redistest.SkipIfShort(t)
-	url := redistest.Start(t).URL()
+	url := redistest.StartDurable(t).URL()
 	args = append([]string{"--redis", url, "--opens-in", "10h30m"}, args...)
 	v := visitShop(t, args...)
 	st := must(store.Open(t.Context(), url, store.Config{Prefix: "shop-example"}))

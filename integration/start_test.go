@@ -57,7 +57,7 @@ func statusOf(method, url, credential string) int {
 }
 
 func snapshotWithACampaign(t *testing.T) []byte {
-	source := redistest.Start(t)
+	source := redistest.StartDurable(t)
 	issuer := must(coupon.New(source.Store(), coupon.Config{}))
 	_, _, err := issuer.CreateCampaign(t.Context(), "a", coupon.CampaignSpec{Stock: 2})
 	check(err)
@@ -154,7 +154,7 @@ func TestRequireRedisKeepsTheInProcessEngineToLoopback(t *testing.T) {
 
 func TestADrainingServerIsNotReadyButStillServes(t *testing.T) {
 	t.Parallel()
-	redis := redistest.Start(t)
+	redis := redistest.StartDurable(t)
 	server := apitest.Serve(t, nil, "--redis", redis.URL(), "--drain", "10m")
 	assert.Equal(t, 200, statusOf("GET", server.URL+"/readyz", ""))
 	server.Signal(syscall.SIGTERM)
@@ -175,7 +175,7 @@ func TestAServerThatDrainsAnswersEveryConnectionThatItGot(t *testing.T) {
 		t.Skip("elsewhere, closing a listener resets the connections that are not yet accepted")
 	}
 	t.Parallel()
-	server := apitest.Serve(t, nil, "--redis", redistest.Start(t).URL(), "--drain", "100ms")
+	server := apitest.Serve(t, nil, "--redis", redistest.StartDurable(t).URL(), "--drain", "100ms")
 	for range 5 {
 		var callers sync.WaitGroup
 		for range 32 {

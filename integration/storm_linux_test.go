@@ -39,7 +39,7 @@ const stormKey, stormSecret = "the-admin-key-of-a-storm", "the-secret-that-signs
 func newStormed(t *testing.T, descriptors int) *stormed {
 	s := &stormed{
 		t:        t,
-		redis:    redistest.Start(t),
+		redis:    redistest.StartDurable(t),
 		address:  redistest.Loopback(redistest.FreePort(t)),
 		adminURL: "http://" + redistest.Loopback(redistest.FreePort(t)),
 	}
@@ -184,7 +184,7 @@ func TestHoardersHammersAndSlowClientsDoNotKeepOutAUser(t *testing.T) {
 
 func TestARollingRestartLosesAndDuplicatesNothing(t *testing.T) {
 	redistest.SkipIfShort(t)
-	servers, _ := fleet(t, 2, redistest.Start(t).URL())
+	servers, _ := fleet(t, 2, redistest.StartDurable(t).URL())
 	clients := []*client.Client{persistent(t, servers[0], servers[1]), persistent(t, servers[1], servers[0])}
 	createCampaign(t, clients[0], "a", 1_000_000)
 	var won winners

@@ -46,7 +46,7 @@ func init() {
 func TestAServerFinishesTheLinesOfADeadProcessThatItNeverMet(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	server, ctx := redistest.Start(t), t.Context()
+	server, ctx := redistest.StartDurable(t), t.Context()
 	l := librariesOn(server.Store(), time.Hour)
 	holds := map[string]coupon.Hold{}
 	for _, id := range []string{"drop", "locked"} {
@@ -80,7 +80,7 @@ func TestAServerFinishesTheLinesOfADeadProcessThatItNeverMet(t *testing.T) {
 func TestAFullRedisRecoversWithNobodyCalling(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	server, ctx := redistest.Start(t), t.Context()
+	server, ctx := redistest.StartDurable(t), t.Context()
 	_, clients := fleet(t, 1, server.URL())
 	const sweep = "firstcome:{lock:default}:sweep"
 	lockAndUnlock := func() error {
@@ -111,7 +111,7 @@ func TestAFullRedisRecoversWithNobodyCalling(t *testing.T) {
 func TestAnIdleNamespaceLeavesTheAgendaAndKeepsOnlyItsCounter(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	server, ctx := redistest.Start(t), t.Context()
+	server, ctx := redistest.StartDurable(t), t.Context()
 	apitest.Serve(t, nil, "--redis", server.URL())
 	st := server.Store()
 	for n := range 20 {

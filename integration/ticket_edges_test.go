@@ -35,7 +35,7 @@ func TestTheTicketCommandsTakeAnyErrorAndKeepRecords(t *testing.T) {
 }
 
 func TestTheOutboxGoesOnAfterAPanicInItsReport(t *testing.T) {
-	_, clients := fleet(t, 1, redistest.Start(t).URL())
+	_, clients := fleet(t, 1, redistest.StartDurable(t).URL())
 	c := clients[0]
 	must(c.CreateSequence(t.Context(), "s", wire.SequenceSpec{}))
 	box := must(outbox.Open(filepath.Join(t.TempDir(), "outbox")))

@@ -37,7 +37,7 @@ func persistent(t *testing.T, servers ...*apitest.Server) *client.Client {
 func TestNumbersStayGaplessWhileServersDieAndRepliesAreLost(t *testing.T) {
 	redistest.SkipIfShort(t)
 	const total = 30_000
-	proxy := redistest.NewProxy(t, redistest.Start(t).Addr())
+	proxy := redistest.NewProxy(t, redistest.StartDurable(t).Addr())
 	servers, _ := fleet(t, 3, proxy.URL())
 	var clients []*client.Client
 	for n := range servers {
@@ -105,7 +105,7 @@ func init() {
 func TestTwentyWorkersCompleteEachTicketOnceInOrder(t *testing.T) {
 	redistest.SkipIfShort(t)
 	const total = 600
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	tickets := must(ticket.New(server.Store(), ticket.Config{}))
 	_, _, err := tickets.CreateSequence(t.Context(), "s", ticket.SequenceSpec{MaxAttempts: ticket.Unlimited})
 	require.NoError(t, err)
@@ -161,7 +161,7 @@ func TestTwentyWorkersCompleteEachTicketOnceInOrder(t *testing.T) {
 func TestTheWorkerExampleRuns(t *testing.T) {
 	redistest.SkipIfShort(t)
 	program := apitest.Build(t, "examples/worker")
-	worker := apitest.Start(t, apitest.Command(nil, program, "-redis", redistest.Start(t).URL(), "-add", "2"))
+	worker := apitest.Start(t, apitest.Command(nil, program, "-redis", redistest.StartDurable(t).URL(), "-add", "2"))
 	worker.Await(`T2 done: {"order":2}`)
 	worker.Signal(syscall.SIGINT)
 	finish(t, worker)

@@ -20,7 +20,7 @@ import (
 func TestThreeServersSellExactlyEachWavesStockAcrossItsEdges(t *testing.T) {
 	redistest.SkipIfShort(t)
 	const users, stock, length = 48, 40, 3 * time.Second
-	_, clients := fleet(t, 3, redistest.Start(t).URL())
+	_, clients := fleet(t, 3, redistest.StartDurable(t).URL())
 	ctx, start := t.Context(), time.Now().Truncate(time.Millisecond).Add(time.Second)
 	var waves wire.Waves
 	for n := range time.Duration(3) {

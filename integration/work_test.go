@@ -29,7 +29,7 @@ type workSite struct {
 }
 
 func newWorkSite(t *testing.T, spec ticket.SequenceSpec) *workSite {
-	s := &workSite{t: t, redis: redistest.Start(t)}
+	s := &workSite{t: t, redis: redistest.StartDurable(t)}
 	s.server = apitest.Serve(t, nil, "--redis", s.redis.URL())
 	s.tickets = must(ticket.New(s.redis.Store(), ticket.Config{}))
 	_, _, err := s.tickets.CreateSequence(t.Context(), workSequence, spec)
@@ -269,7 +269,7 @@ func TestWorkReleasesAJobThatOutlastsTheGraceTimeAfterSIGTERM(t *testing.T) {
 func TestTheWorkerExampleFinishesWhatItHasBegunAfterSIGTERM(t *testing.T) {
 	redistest.SkipIfShort(t)
 	program := apitest.Build(t, "examples/worker")
-	worker := apitest.Start(t, apitest.Command(nil, program, "-redis", redistest.Start(t).URL(), "-add", "20"))
+	worker := apitest.Start(t, apitest.Command(nil, program, "-redis", redistest.StartDurable(t).URL(), "-add", "20"))
 	worker.Await("T1 begun")
 	worker.Signal(syscall.SIGTERM)
 	finish(t, worker)

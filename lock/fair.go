@@ -92,10 +92,7 @@ func (f *fair) acquire(ctx context.Context, l *Lease, t *terms, maxWait time.Dur
 	a := newAttempt(l.node.Secret, t)
 	a.Parent = l.node.Parent
 	waiter := a.waiter(maxWait)
-	// A message proves nothing about replicas, so with acks on the waiter has to ask.
-	if f.scope.Engine().Options().Replicas == 0 {
-		waiter.Served = a.acceptGrant
-	}
+	waiter.Served = a.acceptGrant
 	reply, asked, err := f.scope.Await(ctx, waiter)
 	if err != nil {
 		return err

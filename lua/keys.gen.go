@@ -5,8 +5,8 @@ package lua
 // Format is the stored format that the programs know.
 const Format = 3
 
-var couponKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "coupons", "users", "receipts", "ranks", "index", "events", "details", "reservations"}
+var couponKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "history", "coupons", "users", "receipts", "ranks", "index", "events", "details", "reservations"}
 
-var lockKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "queue", "deadlines"}
+var lockKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "history", "queue", "deadlines"}
 
-var ticketKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "bodies", "states", "index", "deadlines", "receipts", "groups"}
+var ticketKeys = []string{"main", "temporary", "sweep", "timers", "wakes", "history", "bodies", "states", "index", "deadlines", "receipts", "groups"}

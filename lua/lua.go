@@ -19,6 +19,9 @@ var files embed.FS
 type Program struct {
 	Kind string   // starts the hash tag of every scope
 	Keys []string // KEYS[2] onwards
+	// Durable says that a lost write could hand a thing out twice for good. Such a scope needs durable storage
+	// and a replica's ack, and keeps a history. Locks instead recover by themselves.
+	Durable bool
 	// Write and Read link their script when they are first called, so that a process pays only for those it runs.
 	Write, Read func() Script
 }
@@ -54,6 +57,10 @@ var (
 	//
 	//go:embed migrate/advance.lua
 	AdvanceMigration string
+	// StorePrimary replaces the record of a primary.
+	//
+	//go:embed primary/store.lua
+	StorePrimary string
 	// Permissions lists the commands that the user is denied.
 	//
 	//go:embed doctor/permissions.lua
@@ -66,10 +73,11 @@ var (
 
 func newProgram(modules fs.FS, kind string, keys []string) Program {
 	return Program{
-		Kind:  kind,
-		Keys:  keys,
-		Write: linkOnce(modules, kind+".write"),
-		Read:  linkOnce(modules, kind+".read"),
+		Kind:    kind,
+		Durable: kind != "lock",
+		Keys:    keys,
+		Write:   linkOnce(modules, kind+".write"),
+		Read:    linkOnce(modules, kind+".read"),
 	}
 }
 

@@ -19,7 +19,7 @@ const (
 // folderOrder lists the folders of core and of each program, lowest first. A module may require
 // those of its own folder and of lower ones. All of core is lower than any program.
 var folderOrder = map[string][]string{
-	core:     {generated, "store", "idempotency", "waiting", "batch", "steps"},
+	core:     {generated, "store", "idempotency", "waiting", "batch", "reads", "steps"},
 	"coupon": {generated, "campaign", "feed", "issuing", "reservation", "line", topLevel, "reads", "steps", entries},
 	"lock":   {generated, "lease", "key", "nesting", "granting", topLevel, "reads", "steps", entries},
 	"ticket": {generated, "store", "lifecycle", "claims", topLevel, "reads", "steps", entries},

@@ -25,7 +25,7 @@ import (
 var alwaysQueueing = edit{"coupon/steps/issue.lua", "if not list or isRetry(args.receipt) then", "if true then"}
 
 var (
-	noCouponShortcut = edit{"coupon/write.lua", "ARGV[5] == 'issue'", "false"}
+	noCouponShortcut = edit{"coupon/write.lua", "ARGV[context.FIRST_CALL] == 'issue'", "false"}
 	countLoneGrants  = edit{"coupon/write.lua", "ran and reply then", "ran and reply then redis.call('INCR', 'lone')"}
 )
 

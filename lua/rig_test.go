@@ -86,7 +86,7 @@ func (s *scope) call(script *redis.Script, first string, words []string) (string
 	for _, key := range s.Keys {
 		keys = append(keys, s.stem+key)
 	}
-	args := []any{first, s.clock.now.UnixMicro(), s.process, ""}
+	args := []any{first, s.clock.now.UnixMicro(), s.process, "", "", ""}
 	for _, word := range words {
 		args = append(args, word)
 	}

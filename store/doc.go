@@ -16,6 +16,9 @@
 // A call that may wait in a line, and has a deadline, also waits until then for a Redis
 // that is out of reach. Other calls fail within seconds.
 //
-// Redis replicates asynchronously, so a failover can lose acknowledged writes
-// unless [Config.Replicas] is set.
+// With no setting, a crash or a failover loses nothing that was acknowledged:
+//   - A write waits for every replica of its primary.
+//   - Coupons and tickets need a Redis that syncs every write, or else give [ErrNotDurable].
+//   - If Redis comes back with less all the same, they stop with [ErrRewound] as soon as a process that saw the
+//     lost write reaches it. A loss that no process survives goes unseen.
 package store

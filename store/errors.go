@@ -32,6 +32,12 @@ var (
 	// ErrUnsupported means that this build cannot use the Redis safely, as when it evicts keys, is too old,
 	// or has data of a later format. The message says what to change, and until then no retry can succeed.
 	ErrUnsupported error = fault.Unsupported
+	// ErrNotDurable means that Redis would lose coupons and tickets in a crash. The message gives the settings
+	// that cure it. Nothing was done. See [Config.AllowDataLoss].
+	ErrNotDurable error = fault.NotDurable
+	// ErrRewound means that a namespace's campaigns, or a sequence, are stopped until an admin accepts
+	// that Redis has lost writes. Nothing was done.
+	ErrRewound error = fault.Rewound
 	// ErrOutcomeUnknown means that the call may have taken effect, wholly or in part.
 	ErrOutcomeUnknown error = fault.OutcomeUnknown
 )

@@ -32,7 +32,7 @@ The exit status is 1 if anything is UNSAFE or a WARNING.
 
 Example:
 
-	firstcome doctor --redis 'redis+sentinel://127.0.0.1:26379?master_name=main' --replicas 1`
+	firstcome doctor --redis 'redis+sentinel://127.0.0.1:26379?master_name=main'`
 }
 
 func (d *doctorCommand) Run(ctx context.Context) error {
@@ -47,7 +47,7 @@ func (d *doctorCommand) Run(ctx context.Context) error {
 	if err := client.Time(ctx).Err(); err != nil {
 		return exitError{redisenv.Unreachable(ctx, client, err), exitFailure}
 	}
-	needs := redisenv.Needs{Prefix: d.Prefix, Acks: d.Replicas}
+	needs := redisenv.Needs{Prefix: d.Prefix, MinAcks: d.Replicas, MaxAcks: d.maxReplicas()}
 	findings := redisenv.Survey(ctx, client, needs)
 	findings = append(findings, redisenv.Permissions(ctx, client, d.Prefix))
 	isUnsafe := func(f redisenv.Finding) bool { return f.Level == redisenv.Unsafe }
@@ -99,7 +99,7 @@ func (d *doctorCommand) findOutdated(
 	ctx context.Context, client redis.UniversalClient,
 ) (earlier, later []scopes.Scope, err error) {
 	// store.New would survey Redis again. An engine with these options migrates nothing.
-	e, err := engine.New(ctx, client, engine.Options{Prefix: d.Prefix})
+	e, err := engine.New(ctx, client, engine.Options{Needs: redisenv.Needs{Prefix: d.Prefix}})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -34,7 +34,9 @@ func (all *commands) refuseIgnored(command *kong.Context) error {
 	if strings.HasPrefix(name, "ticket ") && given(command, "namespace") {
 		return refuse("sequences have no namespace", "namespace")
 	}
-	redisFlags := []string{"replicas", "redis-password-file", "redis-ca", "redis-cert", "redis-key"}
+	redisFlags := []string{
+		"replicas", "max-replicas", "allow-data-loss", "redis-password-file", "redis-ca", "redis-cert", "redis-key",
+	}
 	switch {
 	case name == "ticket delete", name == "ticket purge":
 		if namespace := all.Ticket.Namespace; namespace != "" && namespace != check.DefaultNamespace {

@@ -38,7 +38,7 @@ func (f storeFlags) openPrivate(
 ) (*store.Store, func() error, error) {
 	// Opening warns of Redis's settings, which we chose. All that the store logs later is news.
 	gate := &logGate{Handler: log.Handler()}
-	st, err := store.Open(ctx, private.URL, f.storeConfig(slog.New(gate)))
+	st, err := private.Open(ctx, f.storeConfig(slog.New(gate)))
 	if err != nil {
 		return nil, nil, errors.Join(err, private.Close())
 	}

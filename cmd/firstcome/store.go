@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 
@@ -13,7 +14,9 @@ import (
 // storeFlags go with --redis, in every command that has it.
 type storeFlags struct {
 	Prefix            string `default:"firstcome" help:"What every Redis key starts with."`
-	Replicas          int    `help:"How many replicas must have a write before it is reported."`
+	Replicas          int    `placeholder:"N" help:"The fewest replicas that a write waits for; it waits for all."`
+	MaxReplicas       *int   `placeholder:"N" help:"The most that it waits for, if others can never be promoted."`
+	AllowDataLoss     bool   `help:"Keep coupons and tickets on a Redis that does not sync every write."`
 	RedisPasswordFile string `placeholder:"FILE" help:"Holds the Redis password; read again for each connection."`
 	RedisCA           string `placeholder:"FILE" help:"The PEM authority that signed Redis's certificate."`
 	RedisCert         string `placeholder:"FILE" help:"A PEM client certificate; read again for each connection."`
@@ -22,6 +25,17 @@ type storeFlags struct {
 
 func (f storeFlags) files() redisenv.Files {
 	return redisenv.Files{Password: f.RedisPasswordFile, CA: f.RedisCA, Cert: f.RedisCert, Key: f.RedisKey}
+}
+
+// maxReplicas converts the flag, for which 0 means none.
+func (f storeFlags) maxReplicas() int {
+	switch {
+	case f.MaxReplicas == nil:
+		return 0
+	case *f.MaxReplicas < 0:
+		return store.NoReplicas - 1 // which the store refuses
+	}
+	return cmp.Or(*f.MaxReplicas, store.NoReplicas)
 }
 
 // open returns a store that starts no migration. One cannot be undone, and the command may be of another version
@@ -34,12 +48,14 @@ func (f storeFlags) open(ctx context.Context, url string, log *slog.Logger) (*st
 
 func (f storeFlags) storeConfig(log *slog.Logger) store.Config {
 	return store.Config{
-		Prefix:       f.Prefix,
-		Replicas:     f.Replicas,
-		Logger:       log,
-		PasswordFile: f.RedisPasswordFile,
-		CAFile:       f.RedisCA,
-		CertFile:     f.RedisCert,
-		KeyFile:      f.RedisKey,
+		Prefix:        f.Prefix,
+		Replicas:      f.Replicas,
+		MaxReplicas:   f.maxReplicas(),
+		AllowDataLoss: f.AllowDataLoss,
+		Logger:        log,
+		PasswordFile:  f.RedisPasswordFile,
+		CAFile:        f.RedisCA,
+		CertFile:      f.RedisCert,
+		KeyFile:       f.RedisKey,
 	}
 }

@@ -29,6 +29,9 @@ type Step struct {
 	// Urgent marks a step that gives something back or keeps it alive. It goes
 	// ahead of other steps, and is never turned away because of them.
 	Urgent bool
+	// Renews marks a step that only keeps something alive, and is safe to run twice.
+	// It does not wait for the grace after a restart or a failover.
+	Renews bool
 }
 
 // WithWeight returns the step with another weight.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine/line"
 	"github.com/firstcome-go/firstcome/internal/engine/link"
 	"github.com/firstcome-go/firstcome/internal/engine/read"
+	"github.com/firstcome-go/firstcome/internal/engine/rewind"
 	"github.com/firstcome-go/firstcome/internal/fault"
 )
 
@@ -32,6 +34,8 @@ type Layers struct {
 	Reader   *read.Reader
 	Batchers *batch.Batchers
 	Link     *link.Link
+
+	notDurable atomic.Pointer[fault.Error]
 }
 
 // New returns an engine on a node, failover or cluster client.
@@ -41,10 +45,12 @@ func New(ctx context.Context, client redis.UniversalClient, options Options) (*E
 		return nil, err
 	}
 	batchers := batch.New(l)
+	reader := read.New(l, batchers)
+	rewind.Watch(l, batchers, reader)
 	return &Engine{layers: &Layers{
 		Agenda:   agenda.New(l, batchers),
 		Lines:    line.New(l, batchers),
-		Reader:   read.New(l, batchers),
+		Reader:   reader,
 		Batchers: batchers,
 		Link:     l,
 	}}, nil

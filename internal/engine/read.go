@@ -30,8 +30,8 @@ func (s Scope) Read(ctx context.Context, step codec.Step) (codec.Reply, error) {
 	return s.engine.layers.Reader.Read(ctx, s.id, step)
 }
 
-// ReadAcknowledged is [Scope.Read] for a result that must survive a failover: with
-// replica acks on, it waits until the replicas have everything that it saw.
+// ReadAcknowledged is [Scope.Read] for a result that must survive a failover:
+// it waits until the replicas have everything that it saw.
 func (s Scope) ReadAcknowledged(ctx context.Context, step codec.Step) (codec.Reply, error) {
 	return s.engine.layers.Reader.ReadAcknowledged(ctx, s.id, step)
 }

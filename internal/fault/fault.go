@@ -60,13 +60,16 @@ var (
 	Busy             = define("busy", http.StatusConflict, "the wait ended before its turn came")
 	LockOrder        = define("lock_order", http.StatusConflict, "the keys go against the lock order")
 	LeaseLost        = define("lease_lost", http.StatusConflict, "the lease has ended")
-	Stale            = define("stale", http.StatusPreconditionFailed, "it has changed since that version was read")
-	KeyReused        = define("key_reused", http.StatusUnprocessableEntity,
+	Rewound          = define("rewound", http.StatusConflict, "Redis has lost acknowledged writes here, or this is a "+
+		"restored or moved copy, so nothing was done. An admin must check it, and then run `firstcome accept-loss`.")
+	Stale     = define("stale", http.StatusPreconditionFailed, "it has changed since that version was read")
+	KeyReused = define("key_reused", http.StatusUnprocessableEntity,
 		"the idempotency key was used for another request")
 	Throttled      = define("throttled", http.StatusTooManyRequests, "too many requests")
 	Internal       = define("internal", http.StatusInternalServerError, "the server failed unexpectedly")
 	Overloaded     = define("overloaded", http.StatusServiceUnavailable, "overloaded; nothing was done")
 	Unavailable    = define("unavailable", http.StatusServiceUnavailable, "Redis is unavailable; nothing was done")
+	NotDurable     = define("not_durable", http.StatusServiceUnavailable, "Redis would lose writes in a crash")
 	OutcomeUnknown = define("outcome_unknown", http.StatusServiceUnavailable,
 		"the outcome is unknown; retry with the same idempotency key")
 )

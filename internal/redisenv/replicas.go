@@ -11,6 +11,45 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
+// silentLag is how many seconds without an ack mark a stalled replica. A healthy one sends one each second.
+const silentLag = 3
+
+// Replica is what a primary's INFO says of one.
+type Replica struct {
+	// Address is empty for one that has no port, such as `redis-cli --rdb`.
+	Address string
+	// IsSyncing says that it is being sent a whole copy.
+	IsSyncing bool
+	// KeepsUp says that it seems to acknowledge. Its state alone would not do: a stalled one stays online for a minute.
+	KeepsUp bool
+}
+
+// ReplicasIn returns the replicas that a primary's INFO counts. One that it does not describe is taken to keep up.
+func ReplicasIn(info map[string]string) []Replica {
+	count, _ := strconv.Atoi(info["connected_slaves"])
+	replicas := make([]Replica, max(count, 0))
+	for i := range replicas {
+		fields := fieldsOf(info["slave"+strconv.Itoa(i)])
+		lag, _ := strconv.Atoi(fields.Get("lag"))
+		replicas[i].IsSyncing = fields.Has("state") && fields.Get("state") != "online"
+		replicas[i].KeepsUp = !replicas[i].IsSyncing && lag < silentLag
+		if port := fields.Get("port"); port != "" && port != "0" {
+			replicas[i].Address = net.JoinHostPort(fields.Get("ip"), port)
+		}
+	}
+	return replicas
+}
+
+// KeepingUp counts the replicas that seem to acknowledge. Only a trial write can tell for sure.
+func KeepingUp(replicas []Replica) (count int) {
+	for _, replica := range replicas {
+		if replica.KeepsUp {
+			count++
+		}
+	}
+	return count
+}
+
 // SurveyReplicas judges every replica by what would matter once a failover had made it a primary.
 func SurveyReplicas(ctx context.Context, client redis.UniversalClient, needs Needs) []Finding {
 	var (
@@ -22,7 +61,7 @@ func SurveyReplicas(ctx context.Context, client redis.UniversalClient, needs Nee
 		var group sync.WaitGroup
 		for _, address := range replicasOf(ctx, client, primary) {
 			group.Go(func() {
-				found := surveyReplica(ctx, client, optionsFor(address, primary), needs)
+				found := surveyReplica(ctx, client, OptionsFor(address, primary), needs)
 				mu.Lock()
 				defer mu.Unlock()
 				for _, finding := range found {
@@ -54,7 +93,7 @@ func inaccessible(err error) Finding {
 	f := Finding{Topic: "access", Level: Note}
 	f.Fact = "it cannot be reached from here, so it is not checked: " + reason(err)
 	f.Fix = "Make sure that it has its primary's settings."
-	if isRefusal(err) {
+	if IsRefusal(err) {
 		f.Level = Warning
 		f.Fact = "it refuses firstcome, and so could not take over: " + reason(err)
 		f.Fix = "Give it its primary's users and passwords, or wait if it is loading."
@@ -68,10 +107,9 @@ func replicasOf(ctx context.Context, client redis.UniversalClient, primary *redi
 		return replicasInShard(ctx, primary)
 	}
 	info, _ := readInfo(ctx, primary) // Survey reports that the replicas are hidden
-	for i := 0; info["slave"+strconv.Itoa(i)] != ""; i++ {
-		fields := fieldsOf(info["slave"+strconv.Itoa(i)])
-		if port := fields.Get("port"); port != "" && port != "0" { // redis-cli --rdb has none
-			addresses = append(addresses, net.JoinHostPort(fields.Get("ip"), port))
+	for _, replica := range ReplicasIn(info) {
+		if replica.Address != "" {
+			addresses = append(addresses, replica.Address)
 		}
 	}
 	return addresses
@@ -108,9 +146,9 @@ func addressOf(member redis.Node, isTLS bool) string {
 	return net.JoinHostPort(host, strconv.FormatInt(port, 10))
 }
 
-// optionsFor gives another node the primary's credentials. The primary's
+// OptionsFor gives another node the primary's credentials. The primary's
 // dialer will not do, as a Sentinel client's goes to the primary whatever the address.
-func optionsFor(address string, primary *redis.Client) *redis.Options {
+func OptionsFor(address string, primary *redis.Client) *redis.Options {
 	o := primary.Options()
 	return &redis.Options{
 		Addr:                       address,
@@ -123,5 +161,20 @@ func optionsFor(address string, primary *redis.Client) *redis.Options {
 		MaxRetries:                 -1,
 		ContextTimeoutEnabled:      true,
 		MaintNotificationsConfig:   noNotifications(),
+	}
+}
+
+// OptionsForSentinel returns how to reach one of a failover client's Sentinels.
+func OptionsForSentinel(address string, o *redis.FailoverOptions) *redis.Options {
+	return &redis.Options{
+		Addr:                     address,
+		Username:                 o.SentinelUsername,
+		Password:                 o.SentinelPassword,
+		Dialer:                   o.Dialer,
+		DialerRetries:            1,
+		MaxRetries:               -1,
+		ContextTimeoutEnabled:    true,
+		DisableIdentity:          true,
+		MaintNotificationsConfig: noNotifications(),
 	}
 }

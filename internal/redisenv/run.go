@@ -13,7 +13,7 @@ func InspectRun(ctx context.Context, primary *redis.Client) (id string, syncs bo
 	info := redis.NewInfoCmd(ctx, "info", "server")
 	_ = pipe.Process(ctx, info) // only queues it
 	settings := pipe.ConfigGet(ctx, "*append*")
-	if _, err := pipe.Exec(ctx); err != nil && !isRefusal(err) {
+	if _, err := pipe.Exec(ctx); err != nil && !IsRefusal(err) {
 		return "", false, err
 	}
 	config := settings.Val() // empty if it is hidden

@@ -23,19 +23,18 @@ type service struct {
 
 const (
 	upgradeFix = "Upgrade to Redis 7.0 or Valkey 8, or later."
-	noWaitFix  = "Allow WAIT, or set --replicas 0 and accept that a failover can hand things out twice."
+	noWaitFix  = "Allow WAIT, or accept that risk with --max-replicas 0 (store.NoReplicas in Go)."
 )
 
 var (
 	selfHosted = service{
 		evictionFix:    "Set maxmemory-policy to noeviction.",
-		persistenceFix: "Set appendonly yes and appendfsync always.",
+		persistenceFix: "Give it the settings appendonly yes, appendfsync always and no-appendfsync-on-rewrite no.",
 	}
 	// unknownService has a name that says nothing, but blocks CONFIG as managed services do.
 	unknownService = service{
-		evictionFix: "Set maxmemory-policy to noeviction; on a managed service, do that in the instance's settings.",
-		persistenceFix: "Turn on the append-only file, synced on every write. " +
-			"If the service has none, add replicas and set --replicas.",
+		evictionFix:    "Set maxmemory-policy to noeviction; on a managed service, do that in the instance's settings.",
+		persistenceFix: "Set appendonly yes and appendfsync always, and allow CONFIG GET so that this can be seen.",
 	}
 )
 
@@ -52,33 +51,33 @@ var services = []service{
 		name:           "ElastiCache",
 		hosts:          regexp.MustCompile(`\.cache\.amazonaws\.com(\.cn)?$`),
 		evictionFix:    "Attach a custom parameter group in which maxmemory-policy is noeviction.",
-		persistenceFix: "ElastiCache has no append-only file. Use Multi-AZ replicas with --replicas, or MemoryDB.",
+		persistenceFix: "Add a Multi-AZ replica, or use MemoryDB.",
 	},
 	{
 		name:        "MemoryDB",
 		hosts:       regexp.MustCompile(`\.memorydb\..*amazonaws\.com(\.cn)?$`),
 		durable:     true,
 		evictionFix: "Attach a custom parameter group in which maxmemory-policy is noeviction.",
-		waitFix:     "Set --replicas 0, as MemoryDB needs no acknowledgements.",
+		waitFix:     "Leave out --replicas, as MemoryDB needs no acknowledgements.",
 	},
 	{
 		name:           "Azure Cache for Redis",
 		hosts:          regexp.MustCompile(`\.redis\.cache\.windows\.net$`),
 		versionFix:     "Its Basic, Standard and Premium tiers stop at 6.0. Move to Azure Managed Redis.",
 		evictionFix:    "Set the instance's eviction policy to noeviction.",
-		persistenceFix: "Turn on append-only persistence for the instance.",
+		persistenceFix: "Turn on high availability, which adds a replica.",
 	},
 	{
 		name:           "Azure Managed Redis",
 		hosts:          regexp.MustCompile(`\.redis\.azure\.net$`),
 		evictionFix:    "Set the instance's eviction policy to NoEviction.",
-		persistenceFix: "Turn on append-only persistence for the instance.",
+		persistenceFix: "Turn on high availability, which adds a replica.",
 	},
 	{
 		name:           "Redis Cloud",
 		hosts:          regexp.MustCompile(`\.(redis-cloud\.com|redislabs\.com|db\.redis\.io)$`),
 		evictionFix:    "Set the database's data eviction policy to no eviction.",
-		persistenceFix: "Set the database's data persistence to the append-only file.",
+		persistenceFix: "Turn on the database's replication.",
 		waitFix:        "Move to a plan that has WAIT.",
 	},
 	{

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/redis/go-redis/v9"
 )
 
 func (n node) hosting() Finding {
@@ -61,71 +63,37 @@ func (n node) eviction() Finding {
 	return f
 }
 
-func (n node) persistence() Finding {
-	f := Finding{Topic: "persistence", Level: Warning}
-	f.Fix = cmp.Or(n.service.persistenceFix, unknownService.persistenceFix)
-	save, saveIsKnown := n.config["save"]
-	fsync := n.config["appendfsync"]
-	switch {
-	case n.service.durable:
-		return Finding{Topic: f.Topic, Fact: n.service.name + " logs every write before it answers."}
-	case n.info["aof_enabled"] == "":
-		f.Fact = "its persistence is hidden, so a restart may lose everything."
-	case n.info["aof_enabled"] == "0" && saveIsKnown && save == "":
-		f.Fact = "it persists nothing, so a restart loses every campaign, coupon and ticket."
-	case n.info["aof_enabled"] == "0":
-		f.Fact = "it has no append-only file, so a crash loses every write since the last snapshot."
-	case fsync == "always" && n.config["no-appendfsync-on-rewrite"] == "yes":
-		f.Level = Note
-		f.Fact = "it stops syncing during a rewrite, so a power cut then loses recent writes."
-		f.Fix = "Set no-appendfsync-on-rewrite no."
-	case fsync == "always":
-		const fact = "it syncs every write to disk, so a crash loses nothing that was acknowledged."
-		return Finding{Topic: f.Topic, Fact: fact}
-	default:
-		f.Level = Note
-		f.Fact = "its appendfsync is " + cmp.Or(fsync, "hidden") +
-			", so a power cut can lose the last seconds of writes and hand them out again."
-		f.Fix = "Set appendfsync always, if the service allows it."
-	}
-	return f
-}
-
 func (n node) replication() Finding {
 	f := Finding{Topic: "replicas", Level: Warning}
-	acks := n.needs.Acks
-	replicas, err := strconv.Atoi(n.info["connected_slaves"])
-	const unknown = "so every write ends as outcome_unknown."
+	replicas := ReplicasIn(n.info)
+	keepingUp := KeepingUp(replicas)
 	switch {
 	case n.info["role"] == "slave":
 		f.Fact = "it is a replica, so it refuses every write."
 		f.Fix = "Connect to the primary, or use a redis+sentinel:// URL."
-	case n.service.durable && acks == 0:
+	case n.service.durable && n.acks == 0:
 		f.Level = Fine
 		f.Fact = n.service.name + " keeps acknowledged writes through a failover by itself."
-	case err != nil:
+	case n.info["connected_slaves"] == "":
 		f.Level = Note
 		f.Fact = "its replicas are hidden."
-	case acks > replicas:
-		f.Fact = fmt.Sprintf("it has %d replicas and writes wait for %d, %s", replicas, acks, unknown)
-		f.Fix = "Add replicas or lower --replicas."
-	case acks > replicas-n.silentReplicas():
-		f.Fact = fmt.Sprintf("%d of its %d replicas are not acknowledging and writes wait for %d, %s",
-			n.silentReplicas(), replicas, acks, unknown)
-		f.Fix = "Wait for them to finish syncing, or see why they have stalled."
-	case replicas == 0:
+	case keepingUp < n.acks:
+		f.Fact = fmt.Sprintf("only %d of the %d replicas that writes wait for are acknowledging.", keepingUp, n.acks)
+		f.Fix = n.needs.CureForAcks(keepingUp)
+	case len(replicas) == 0:
 		f.Level = Note
 		f.Fact = "it has no replica, so losing its disk loses everything."
-		f.Fix = "Keep backups, or add replicas and set --replicas."
-	case acks == 0:
-		f.Fact = "writes do not wait for its replicas, " +
-			"so a failover can oversell, repeat a ticket number or give a lock two holders."
-		f.Fix = "Set --replicas to 1 or more."
-	case acks < replicas:
-		f.Level = Note
-		f.Fact = fmt.Sprintf("writes wait for %d of %d replicas, which survives the loss of the primary alone, "+
-			"provided that it does not return in mid-failover.", acks, replicas)
-		f.Fix = fmt.Sprintf("Give the replicas equal priority; set --replicas %d to survive more.", replicas)
+		f.Fix = "Keep backups, or add replicas."
+	case n.acks < keepingUp:
+		f.Fact = fmt.Sprintf("writes wait for %d of its %d replicas, so a failover to another can lose some.",
+			n.acks, keepingUp)
+		f.Fix = "Leave out --max-replicas, unless the others can never be promoted."
+		if n.acks > 0 {
+			f.Level = Note
+		}
+	case keepingUp < len(replicas):
+		f.Fact = fmt.Sprintf("writes go on without %d of its %d replicas.", len(replicas)-keepingUp, len(replicas))
+		f.Fix = "Wait for them to finish syncing, or see why they have stalled."
 	default:
 		f.Level = Fine
 		f.Fact = "writes wait for every replica, so a failover loses nothing that was acknowledged."
@@ -133,23 +101,9 @@ func (n node) replication() Finding {
 	return f
 }
 
-// silentLag is how many seconds without an acknowledgement mark a stalled replica.
-// A healthy one sends one each second.
-const silentLag = 3
-
-// silentReplicas counts those that are connected but still syncing, or stalled.
-func (n node) silentReplicas() (silent int) {
-	for i := 0; ; i++ {
-		replica, listed := n.info["slave"+strconv.Itoa(i)]
-		if !listed {
-			return silent
-		}
-		fields := fieldsOf(replica)
-		lag, _ := strconv.Atoi(fields.Get("lag"))
-		if lag >= silentLag || fields.Has("state") && fields.Get("state") != "online" {
-			silent++
-		}
-	}
+func lacksWait(s service, err error) Finding {
+	fact := "it refuses WAIT, without which a failover can lose writes: " + reason(err)
+	return Finding{Topic: "writes", Level: Unsafe, Fact: fact, Fix: cmp.Or(s.waitFix, noWaitFix)}
 }
 
 // writes judges a trial. Only a missing WAIT is unsafe: every write would then take effect and be
@@ -157,16 +111,14 @@ func (n node) silentReplicas() (silent int) {
 func (n node) writes(t trial) Finding {
 	f := Finding{Topic: "writes", Level: Warning}
 	switch {
-	case lacksCommand(t.waitErr):
-		f.Level = Unsafe
-		f.Fact = "it refuses WAIT, which --replicas needs: " + reason(t.waitErr)
-		f.Fix = cmp.Or(n.service.waitFix, noWaitFix)
+	case LacksCommand(t.waitErr):
+		return lacksWait(n.service, t.waitErr)
 	case t.writeErr != nil:
 		f.Fact = "a trial write failed: " + reason(t.writeErr)
 		word, _, _ := strings.Cut(t.writeErr.Error(), " ")
 		f.Fix = writeFixes[word]
-	case t.acks < n.needs.Acks:
-		f.Fact = fmt.Sprintf("a trial write reached %d of the %d replicas that it waited for.", t.acks, n.needs.Acks)
+	case t.acks < t.wanted:
+		f.Fact = fmt.Sprintf("a trial write reached %d of the %d replicas that it waited for.", t.acks, t.wanted)
 	default:
 		f.Level = Fine
 		f.Fact = "a trial write succeeded."
@@ -183,13 +135,14 @@ var writeFixes = map[string]string{
 	"NOPERM":      "Run firstcome doctor to see what the user needs.",
 }
 
-// lacksCommand reports whether Redis refused a command for what it is, and not for the state that Redis is in.
-func lacksCommand(err error) bool {
-	if !isRefusal(err) {
+// LacksCommand reports whether Redis refused a command for what it is, and not for the state that Redis is in.
+func LacksCommand(err error) bool {
+	if !IsRefusal(err) {
 		return false
 	}
 	word, _, _ := strings.Cut(err.Error(), " ")
-	return word == "NOPERM" || word == "ERR" && !strings.Contains(err.Error(), "replica")
+	isOnReplica := strings.Contains(err.Error(), "replica instances")
+	return word == "NOPERM" || word == "ERR" && !isOnReplica && !redis.IsMaxClientsError(err)
 }
 
 // reason returns an error as a sentence, without the place in the script.

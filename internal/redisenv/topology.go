@@ -23,11 +23,14 @@ const sentinelAddress = "FailoverClient"
 func UsesSentinel(client *redis.Client) bool { return client.Options().Addr == sentinelAddress }
 
 // Address names a primary for people.
-func Address(primary *redis.Client) string {
-	if UsesSentinel(primary) {
+func Address(primary *redis.Client) string { return Name(primary.Options().Addr) }
+
+// Name is [Address] for the address in a client's options.
+func Name(address string) string {
+	if address == sentinelAddress {
 		return "the Sentinels' primary"
 	}
-	return primary.Options().Addr
+	return address
 }
 
 func firstAddress(client redis.UniversalClient) string {
@@ -85,8 +88,8 @@ func (n node) topology(ctx context.Context, client redis.UniversalClient) Findin
 	return f
 }
 
-// isRefusal reports whether Redis answered, with an error.
-func isRefusal(err error) bool {
+// IsRefusal reports whether Redis answered, with an error.
+func IsRefusal(err error) bool {
 	_, answered := errors.AsType[redis.Error](err)
 	return answered
 }

@@ -20,24 +20,47 @@ const encodingHint = "percent-encode special characters in a password: " +
 // Client returns a client that fails fast, as the engine does its own
 // retrying. Its errors never quote the URL, which may hold passwords.
 func Client(text string, files Files) (redis.UniversalClient, error) {
-	parsed, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || !strings.Contains(text, "://") {
-		return nil, fault.Field("redis", "must be a URL such as redis://127.0.0.1:6379; %s", encodingHint)
+	parsed, topology, err := parse(text)
+	if err != nil {
+		return nil, err
 	}
-	if passwordIsCut(parsed) {
-		return nil, fault.Field("redis", "has an @ after the end of its address; %s", encodingHint)
-	}
-	scheme, topology, _ := strings.Cut(parsed.Scheme, "+")
-	parsed.Scheme = strings.Replace(scheme, "valkey", "redis", 1)
 	switch topology {
 	case "":
 		return nodeClient(parsed, files)
 	case "sentinel":
-		return sentinelClient(parsed, files)
+		o, err := sentinelOptions(parsed, files)
+		if err != nil {
+			return nil, err
+		}
+		return redis.NewFailoverClient(o), nil
 	case "cluster":
 		return clusterClient(parsed, files)
 	}
 	return nil, fault.Field("redis", "may have a scheme that ends in +sentinel or +cluster only")
+}
+
+// SentinelsOf returns how the [Client] of a URL reaches its Sentinels, or nil if it has none.
+func SentinelsOf(text string, files Files) *redis.FailoverOptions {
+	parsed, topology, err := parse(text)
+	if err != nil || topology != "sentinel" {
+		return nil
+	}
+	o, _ := sentinelOptions(parsed, files) // Client reports what is wrong
+	return o
+}
+
+// parse returns a URL as go-redis reads it, and what followed the + of its scheme.
+func parse(text string) (_ *url.URL, topology string, _ error) {
+	parsed, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || !strings.Contains(text, "://") {
+		return nil, "", fault.Field("redis", "must be a URL such as redis://127.0.0.1:6379; %s", encodingHint)
+	}
+	if passwordIsCut(parsed) {
+		return nil, "", fault.Field("redis", "has an @ after the end of its address; %s", encodingHint)
+	}
+	scheme, topology, _ := strings.Cut(parsed.Scheme, "+")
+	parsed.Scheme = strings.Replace(scheme, "valkey", "redis", 1)
+	return parsed, topology, nil
 }
 
 // passwordIsCut reports whether a / ? or # has ended the address in the middle of a password.
@@ -83,7 +106,7 @@ func nodeClient(u *url.URL, files Files) (redis.UniversalClient, error) {
 	return redis.NewClient(o), nil
 }
 
-func sentinelClient(u *url.URL, files Files) (redis.UniversalClient, error) {
+func sentinelOptions(u *url.URL, files Files) (*redis.FailoverOptions, error) {
 	o, err := redis.ParseFailoverURL(u.String())
 	if err != nil {
 		return nil, unusable(err)
@@ -105,7 +128,7 @@ func sentinelClient(u *url.URL, files Files) (redis.UniversalClient, error) {
 	o.DialerRetries = 1
 	o.DialTimeout = cmp.Or(o.DialTimeout, dialTimeout)
 	o.Dialer = dialerOfHosts(o.TLSConfig, o.DialTimeout)
-	return redis.NewFailoverClient(o), nil
+	return o, nil
 }
 
 func clusterClient(u *url.URL, files Files) (redis.UniversalClient, error) {

@@ -6,11 +6,17 @@ const wholeBatch = -1
 // WholeBatch reports whether the step shares its batch with no other.
 func (s Step) WholeBatch() bool { return s.Weight == wholeBatch }
 
+var positionFields = []Field{
+	text("epoch"),
+	integer("point").verbatim(),
+	integer("next").verbatim(), // a sequence's next number, or 0
+}
+
 // Core is what the programs share.
 var Core = Program{
 	Kind: "core",
 	// The engine makes the first key, as its name holds the id of the calling process.
-	Keys: []string{"batch", "main", "temporary", "sweep", "timers", "wakes"},
+	Keys: []string{"batch", "main", "temporary", "sweep", "timers", "wakes", "history"},
 	Layouts: []Layout{
 		{
 			Name: "line", Role: Record,
@@ -76,8 +82,34 @@ var Core = Program{
 				text("listCursor"), // empty after the last page
 			},
 		},
+		{
+			Name: "position", Role: View, Doc: "how far a scope's history had come: see lua/core/store/history.lua",
+			Fields: positionFields,
+		},
+		{
+			Name: "notes", Role: Input, Doc: "what a process says of a batch that is not an ordinary one",
+			// The position, unless its epoch is empty, is one that the scope must still have.
+			Fields: append([]Field{flag("isResent"), flag("isInGrace")}, positionFields...),
+		},
+		{
+			Name: "loss", Role: Record, PassedOn: true, Doc: "why a scope is stopped, and what it is known to have lost",
+			Fields: []Field{
+				text("cause"), // rewound, restored or sealed
+				instant("noticedAt"),
+				integer("keptUntil").verbatim(), // the point of the last write before the lost ones, or 0 if unknown
+				integer("lostUntil").verbatim(), // the point of the last write that is known to be lost, or 0
+				integer("next"),                 // the highest that a lost position had
+			},
+		},
+	},
+	Reads: []Step{
+		{Name: "loss"},
+		{Name: "kept", Args: []Field{text("epoch"), integer("point")}},
 	},
 	Writes: []Step{
+		{Name: "verify"},
+		{Name: "stop", Weight: wholeBatch, Args: []Field{text("cause")}},
+		{Name: "accept", Weight: wholeBatch},
 		{Name: "recall", Args: []Field{text("receipt")}},
 		{Name: "remember", Args: []Field{text("receipt"), text("result")}},
 		{Name: "beat", Args: []Field{

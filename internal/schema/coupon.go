@@ -227,7 +227,7 @@ var couponWrites = []Step{
 		text("phase"), text("name"), text("secret"), duration("ttl"), duration("wait"), text("owner"), text("receipt"),
 		text("number"),
 	}},
-	{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
+	{Name: "renew", Urgent: true, Renews: true, Args: []Field{text("secret")}},
 	{Name: "unlock", Urgent: true, Args: []Field{text("secret")}},
 	{Name: "create", Weight: 4, Urgent: true, Group: settings, Args: []Field{
 		text("name"), list("digests"), flag("pool"), integer("stock"), author,

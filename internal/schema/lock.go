@@ -126,14 +126,14 @@ var lock = Program{
 			text("key"), integer("token").verbatim(), flag("force"), text("receipt"),
 		}},
 		{Name: "release", Flat: true, Urgent: true, Args: []Field{text("secret"), list("keys").verbatim()}},
-		{Name: "renew", Urgent: true, Args: []Field{text("secret")}},
-		{Name: "join", Urgent: true, Args: []Field{
+		{Name: "renew", Urgent: true, Renews: true, Args: []Field{text("secret")}},
+		{Name: "join", Urgent: true, Renews: true, Args: []Field{
 			text("secret"), integer("bundle").verbatim(), integer("joins"), integer("releases"),
 		}},
-		{Name: "prolong", Urgent: true, Args: []Field{
+		{Name: "prolong", Urgent: true, Renews: true, Args: []Field{
 			integer("bundle").verbatim(), integer("joins"), integer("releases"), duration("ttl"),
 		}},
-		{Name: "reinstate", Urgent: true, Args: []Field{text("secret")}},
+		{Name: "reinstate", Urgent: true, Renews: true, Args: []Field{text("secret")}},
 		{Name: "branch", Args: []Field{
 			text("parent"), text("namespace"), text("secret"), text("receipt"), duration("within"),
 		}},

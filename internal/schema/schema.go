@@ -72,9 +72,9 @@ type Step struct {
 	Args []Field
 	// Group, if set, has further arguments. Go gives them a type of their own, which steps can share.
 	Group *Group
-	// Weight, Shared and Urgent are those of codec.Step.
+	// Weight, Shared, Urgent and Renews are those of codec.Step.
 	Weight, Shared int
-	Urgent         bool
+	Urgent, Renews bool
 	// Flat adds the length of a call to the flat module. See [Layout.Flat].
 	Flat bool
 }

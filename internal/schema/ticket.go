@@ -183,12 +183,12 @@ var ticketWrites = []Step{
 		text("phase"), text("secret"), text("queue"), text("worker"), duration("ttl").verbatim(), duration("wait"),
 		text("receipt"), text("number"), text("granted"), flag("provisional"),
 	}},
-	{Name: "checkin", Urgent: true, Args: []Field{list("numbers"), list("claims")}},
+	{Name: "checkin", Urgent: true, Renews: true, Args: []Field{list("numbers"), list("claims")}},
 	{Name: "finish", Urgent: true, Args: []Field{
 		text("verb"), text("prefix"), text("number"), text("claim"), text("result"), text("receipt"),
 		text("failure"), duration("delay"), flag("final"),
 	}},
-	{Name: "extend", Weight: 2, Urgent: true, Args: []Field{
+	{Name: "extend", Weight: 2, Urgent: true, Renews: true, Args: []Field{
 		text("prefix"), text("number"), text("claim"), duration("ttl").verbatim(), duration("atLeast"),
 	}},
 	{Name: "tidy"},

@@ -1,13 +1,14 @@
 -- The writing program of a namespace of campaigns.
 
+local context = require 'core.store.context'
 local guard = require 'core.batch.guard'
 local steps = require 'coupon.gen.steps'
 
-local result = guard.enter()
+local result = guard.enter(true)
 if result then return result end
 
-if ARGV[5] == 'issue' and not guard.full then
-  local _, args, following = steps.readCall(5)
+if ARGV[context.FIRST_CALL] == 'issue' and not guard.full and not context.isFrozen then
+  local _, args, following = steps.readCall(context.FIRST_CALL)
   if not ARGV[following] then
     local ran, reply = pcall(require('coupon.issuing.shortcut').issue, args)
     if ran and reply then
@@ -21,7 +22,7 @@ local function housekeeping()
   require('core.batch.expiry').sweep()
   local meta = require('coupon.campaign.meta').get()
   if meta.trash ~= '' then require('coupon.reaper').reapChunk() end
-  if meta.freesAt > 0 and meta.freesAt <= require('core.store.context').now then
+  if meta.freesAt > 0 and meta.freesAt <= context.now then
     require('coupon.reservation.settlement').freeOrphans()
   end
 end
@@ -37,9 +38,17 @@ local function serveWaiters()
   if hasWaiters then require('coupon.line.serving').setTimers() end
 end
 
+local function adminSteps()
+  return {
+    create = true, update = true, topup = true, delete = true, reap = true,
+    supply = true, withdraw = true, remove = true, revoke = true, trim = true,
+  }
+end
+
 return require('core.batch.write').run({
   steps = steps,
   housekeeping = housekeeping,
   serveWaiters = serveWaiters,
+  adminSteps = adminSteps,
   maintenance = function() return require 'coupon.maintenance' end,
 })

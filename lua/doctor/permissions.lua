@@ -10,7 +10,7 @@ for _, command in ipairs({
   { 'PUBLISH', ARGV[1], 'x' }, { 'SUBSCRIBE', ARGV[1] },
   { 'GET', key }, { 'SET', key, 'x' }, { 'PEXPIRE', key, 1 }, { 'UNLINK', key },
   { 'HGET', key, 'x' }, { 'HMGET', key, 'x' }, { 'HSET', key, 'x', 'x' }, { 'HDEL', key, 'x' },
-  { 'HLEN', key }, { 'HSCAN', key, 0 }, { 'HSETNX', key, 'x', 'x' },
+  { 'HGETALL', key }, { 'PERSIST', key }, { 'HLEN', key }, { 'HSCAN', key, 0 }, { 'HSETNX', key, 'x', 'x' },
   { 'EXISTS', key }, { 'PTTL', key }, { 'RENAME', key, key }, { 'ZMSCORE', key, 'x' },
   { 'ZADD', key, 0, 'x' }, { 'ZREM', key, 'x' }, { 'ZCARD', key }, { 'ZSCORE', key, 'x' },
   { 'ZLEXCOUNT', key, '-', '+' }, { 'ZRANGEBYLEX', key, '-', '+' }, { 'ZRANGEBYSCORE', key, 0, 0 },

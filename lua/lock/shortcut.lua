@@ -14,7 +14,7 @@ local flat = require 'lock.gen.flat'
 local format, lastToken
 -- Calls on different keys share no record but that one, so in a long batch they share commands.
 -- In a short one that costs more than it saves, and each call is committed before the next reads.
-local LONG_BATCH_ARGUMENTS = 60
+local LONG_BATCH_ARGUMENTS = 62
 local merger = ARGV[LONG_BATCH_ARGUMENTS] and require 'core.store.merger'
 
 -- Returns a key's lock record and a secret's lease record, each or false. Returns nil if
@@ -139,7 +139,7 @@ end
 
 -- Answers the batch's first calls, and commits them. Returns their replies, and where in ARGV the rest start.
 local function run(full)
-  local replies, at = {}, 5
+  local replies, at = {}, context.FIRST_CALL
   while ARGV[at] == 'acquire' or ARGV[at] == 'release' do
     local step, following = release, at + flat.RELEASE_LENGTH
     if ARGV[at] == 'acquire' then step, following = acquire, at + flat.ACQUIRE_LENGTH end

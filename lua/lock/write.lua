@@ -8,11 +8,11 @@ if result then return result end
 
 -- Only the general steps clear away lapsed leases. A short batch looks for them one time in
 -- sixteen, which is enough, as one clearing removes far more than sixteen such batches can leave.
-local SHORT_BATCH_ARGUMENTS = 44 -- four acquires
+local SHORT_BATCH_ARGUMENTS = 46 -- four acquires
 local looks = #ARGV > SHORT_BATCH_ARGUMENTS or context.micros % 16 == 0
 
 local replies, at = nil, nil
-if not (looks and require('lock.lease.lapsed').members('1')[1]) then
+if not context.isFrozen and not (looks and require('lock.lease.lapsed').members('1')[1]) then
   replies, at = require('lock.shortcut').run(guard.full)
   if not ARGV[at] then return guard.leave(replies, true) end
 end

@@ -13,9 +13,23 @@ local function serveWaiters()
   for _, queue in ipairs(require('ticket.store.queues').toServe()) do require('ticket.claims.waiters').serve(queue) end
 end
 
-return require('core.batch.guard').enter() or require('core.batch.write').run({
+local function adminSteps()
+  return {
+    init = true, configure = true, destroy = true, purge = true,
+    import = true, allot = true, occupy = true, vacate = true,
+  }
+end
+
+local function nextNumber()
+  local counters = require('ticket.store.sequence').find()
+  return counters and require('core.store.digits').format(counters.next)
+end
+
+return require('core.batch.guard').enter(true) or require('core.batch.write').run({
   steps = require 'ticket.gen.steps',
   housekeeping = housekeeping,
   serveWaiters = serveWaiters,
+  adminSteps = adminSteps,
+  nextNumber = nextNumber,
   maintenance = function() return require 'ticket.maintenance' end,
 })

@@ -37,8 +37,8 @@ type batcher struct {
 	flights []*flight // in order, from the first that still needs a reply
 	weight  int       // of the flights
 	skew    int64     // Redis's clock minus ours, in ms
-	// migration is set while the queue waits for one.
-	migration *link.Migration
+	// pause is set while the queue waits for one.
+	pause *link.Pause
 
 	resting    bool // run is waiting for a nudge
 	scheduled  bool // a goroutine is about to look at the queue
@@ -58,8 +58,10 @@ func newBatcher(all *Batchers, key batcherKey) *batcher {
 	keys := l.Keys(key.scope, string(key.series))
 	b := &batcher{all: all, link: l, key: key, skew: l.Skew(), ready: make(chan struct{}, 1)}
 	b.trip = link.Trip{Link: l, Scope: key.scope, Keys: append(keys, keys[0]+":chain")}
-	// Heartbeats and ticks report no outcome to anyone, and must go on while replicas are away.
-	b.trip.Acknowledged = l.Options().Replicas > 0 && key.series == Calls
+	// The other series report no outcome to anyone.
+	b.trip.Acknowledged = key.series == Calls || key.series == Renewals
+	b.trip.InGrace = key.series == Renewals || key.series == Recovery
+	b.trip.WithoutAcks = key.series == Recovery
 	b.landing.L = &b.mu
 	b.scheduled = true // run begins by looking
 	return b
@@ -75,8 +77,10 @@ func (b *batcher) admit(c *call, maySend bool) (*flight, error) {
 		b.useReported = true
 		b.all.onUse(b.key.scope)
 	}
-	if b.migration != nil {
-		c.noteMigration(b.migration, time.Now())
+	if b.pause != nil {
+		if refusal := c.meet(b.pause, time.Now()); refusal != nil {
+			return nil, refusal
+		}
 	} else if b.down {
 		c.noteOutage()
 	}

@@ -23,6 +23,10 @@ const (
 	Calls      Series = ""
 	Heartbeats Series = ":beat"
 	Ticks      Series = ":tick"
+	// Renewals has those that go ahead of the calls that are waiting out a grace.
+	Renewals Series = ":renew"
+	// Recovery tells a new primary what the last one had acknowledged. Nothing holds it back, and it waits for no ack.
+	Recovery Series = ":recover"
 )
 
 // Request is a step to run, and how.
@@ -72,10 +76,18 @@ func (all *Batchers) Do(ctx context.Context, scope link.Scope, r *Request) link.
 	if ctx.Err() != nil {
 		return link.Result{Err: fault.Ended(ctx)}
 	}
+	result := all.doIn(ctx, batcherKey{scope, r.Series}, r)
+	if result.Err == error(errGoAhead) { //nolint:errorlint // errors.Is would match any error of its code
+		return all.doIn(ctx, batcherKey{scope, Renewals}, r)
+	}
+	return result
+}
+
+func (all *Batchers) doIn(ctx context.Context, key batcherKey, r *Request) link.Result {
 	c := newCall(r)
 	// A round trip cannot be interrupted, so only a caller that has nothing else to wait for may make its own.
 	maySend := ctx.Done() == nil && r.Outage == Fail
-	if err := all.enqueue(batcherKey{scope, r.Series}, c, maySend); err != nil {
+	if err := all.enqueue(key, c, maySend); err != nil {
 		return link.Result{Err: err}
 	}
 	return c.await(ctx)

@@ -45,10 +45,10 @@ type call struct {
 	tryUntil time.Time
 	// duringOutage is [Request.DuringOutage].
 	duringOutage func() context.Context
-	// heldSince is when it first waited for a migration. It is guarded by batcher.mu.
+	// heldSince is when it first waited for a pause. It belongs to whoever may answer the call.
 	heldSince time.Time
-	// migration is the one that has delayed it, unless an outage has done so since.
-	migration atomic.Pointer[link.Migration]
+	// pause is the one that has delayed it, unless an outage has done so since.
+	pause atomic.Pointer[link.Pause]
 
 	state   atomic.Int32
 	delayed chan struct{}
@@ -90,16 +90,7 @@ func (c *call) hasExpired(now time.Time) bool { return !c.tryUntil.IsZero() && n
 
 // noteOutage tells the caller that Redis is out of reach. Only whoever may answer the call may use it.
 func (c *call) noteOutage() {
-	c.migration.Store(nil)
-	c.noteDelay()
-}
-
-// noteMigration is [call.noteOutage] for a scope that is being migrated.
-func (c *call) noteMigration(m *link.Migration, now time.Time) {
-	if c.heldSince.IsZero() {
-		c.heldSince = now
-	}
-	c.migration.Store(m)
+	c.pause.Store(nil)
 	c.noteDelay()
 }
 
@@ -151,8 +142,8 @@ func (c *call) giveUp(cause error, refusal *fault.Error) link.Result {
 	if neverSent {
 		c.step.Args = nil // they can be large, and the batcher reads them only in a call that it has taken
 	}
-	if m := c.migration.Load(); m != nil {
-		refusal = m.Refusal()
+	if p := c.pause.Load(); p != nil {
+		refusal = p.Refusal()
 	}
 	if neverSent && refusal == nil {
 		return link.Result{Err: cause}

@@ -16,6 +16,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/redisenv"
 	"github.com/firstcome-go/firstcome/internal/testkit/enginetest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
@@ -204,7 +205,7 @@ func TestBatchesBehindOneThatIsRefusedDoNotRun(t *testing.T) {
 
 func TestNoBatchIsReportedThatReplicasLack(t *testing.T) {
 	redistest.SkipIfShort(t)
-	f := &fixture{enginetest.Connect(t, newFixture(t).Redis, engine.Options{Replicas: 1})}
+	f := &fixture{enginetest.Connect(t, newFixture(t).Redis, engine.Options{Needs: redisenv.Needs{MinAcks: 1}})}
 	c := f.convoyApart()
 	c.Open()
 	for _, call := range c.members {

@@ -9,5 +9,5 @@
 //   - A call that ends with any error but [fault.OutcomeUnknown] has changed nothing, and never will.
 //   - No scope waits for another. Each has a batcher with a mutex of its own.
 //
-// A call's [OutagePolicy] says what becomes of it while Redis is out of reach, or its scope is being migrated.
+// A call's [OutagePolicy] says what becomes of it while Redis is out of reach, or its scope is paused.
 package batch

@@ -16,16 +16,9 @@ const outagePause = 50 * time.Millisecond
 // resendThroughOutage goes on resending batches that may have run, for as long as a caller that waits wants the
 // outcome of one. It answers the calls that cannot wait at once. It returns the batches that still have no reply.
 func (b *batcher) resendThroughOutage(failed []*batch) []*batch {
-	for len(failed) > 0 && slices.ContainsFunc(failed, (*batch).isWanted) {
+	for len(failed) > 0 {
 		first := failed[0]
-		if !first.MayHaveRun || !first.Failure.IsOutage() {
-			break
-		}
-		b.refuseQueued(first.Failure.Refusal())
-		for _, batch := range failed {
-			batch.failUnlessWaiting(first.Outcome())
-		}
-		if !backoff.Sleep(b.link.Closing(), outagePause) || first.HasExpired() {
+		if !first.MayHaveRun || !first.Failure.IsOutage() || !b.awaitResend(failed) || first.HasExpired() {
 			break
 		}
 		first.Lead()
@@ -33,6 +26,26 @@ func (b *batcher) resendThroughOutage(failed []*batch) []*batch {
 		failed = b.sortOut(failed)
 	}
 	return failed
+}
+
+// awaitResend waits until another attempt is worthwhile, and reports whether anyone wants one.
+func (b *batcher) awaitResend(failed []*batch) bool {
+	first := failed[0]
+	if first.Failure.IsHeld() {
+		if !holdInDoubt(failed, first.Failure.Pause) {
+			return false
+		}
+		b.awaitPause(first.Failure.Pause)
+		return !b.link.IsClosing()
+	}
+	if !slices.ContainsFunc(failed, (*batch).isWanted) {
+		return false
+	}
+	b.refuseQueued(first.Failure.Refusal())
+	for _, batch := range failed {
+		batch.failUnlessWaiting(first.Outcome())
+	}
+	return backoff.Sleep(b.link.Closing(), outagePause)
 }
 
 func (b *batch) isWanted() bool {
@@ -78,7 +91,10 @@ func (b *batcher) fail(failed []*batch) {
 	b.queue.addAtFront(again)
 	b.clockCorrected = false
 	b.mu.Unlock()
-	b.refuseQueued(refusal)
+	// The queue meets a hold for itself, and can wait for it.
+	if !first.Failure.IsHeld() {
+		b.refuseQueued(refusal)
+	}
 	// Answers come last, so that a caller's next call is tried for itself and not refused with the rest.
 	for _, c := range ended {
 		c.answer(link.Result{Err: outcome})

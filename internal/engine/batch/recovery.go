@@ -64,9 +64,9 @@ func (b *batcher) settle(batches []*batch) {
 		b.noteUp()
 	case b.correctClock(failed[0]):
 		b.requeue(failed[0].calls, errWithdrawn)
-	case failed[0].migration() != nil:
+	case failed[0].pause() != nil:
 		b.requeue(failed[0].calls, failed[0].Failure.Refusal())
-		b.awaitMigration(failed[0].migration())
+		b.awaitPause(failed[0].pause())
 	default:
 		b.fail(failed)
 	}
@@ -94,7 +94,7 @@ func (b *batcher) sortOut(batches []*batch) (failed []*batch) {
 		}
 	}
 	withdrawn := errWithdrawn
-	if len(failed) > 0 && failed[0].migration() != nil {
+	if len(failed) > 0 && failed[0].pause() != nil {
 		withdrawn = failed[0].Failure.Refusal()
 	}
 	b.requeue(unrun, withdrawn)

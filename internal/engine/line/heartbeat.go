@@ -3,6 +3,7 @@ package line
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine/batch"
 	"github.com/firstcome-go/firstcome/internal/engine/link"
+	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/corescript"
 )
 
@@ -252,6 +254,10 @@ func (h *heartbeat) send(ctx context.Context, active bool) (codec.Reply, error) 
 func (h *heartbeat) beat() {
 	reply, err := h.send(h.lines.link.Closing(), true)
 	h.hasFailed = err != nil
+	if errors.Is(err, fault.Rewound) {
+		h.promptAll() // each is then sent away
+		return
+	}
 	if err != nil {
 		h.beatWithin(retryPause)
 		return
@@ -297,6 +303,14 @@ func (h *heartbeat) isSettled() bool {
 		}
 	}
 	return true
+}
+
+func (h *heartbeat) promptAll() {
+	all := &h.lines.heartbeats
+	all.mu.Lock()
+	ids := slices.Collect(maps.Keys(h.waiters))
+	all.mu.Unlock()
+	h.lines.subscriber.prompt(ids)
 }
 
 // beginRecheck has every waiter ask again, as any of them may have lost its place or its wake-up.

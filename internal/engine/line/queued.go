@@ -61,7 +61,7 @@ func (w *wait) stayInLine(reply codec.Reply) (codec.Reply, error) {
 
 		select {
 		case message := <-w.mailbox.messages:
-			if w.Served != nil && w.Served(w.place, message) {
+			if w.Served != nil && w.lines.link.TrustsMessages(w.scope) && w.Served(w.place, message) {
 				return codec.Reply{}, nil
 			}
 		case <-w.pollTimer(place):

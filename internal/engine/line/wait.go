@@ -53,7 +53,7 @@ type Waiter struct {
 	// TTL, if set, is that of the lease which the step grants. A poll renews it.
 	TTL  time.Duration
 	Step func(Ask) codec.Step
-	// Served, if set, may accept a message as the outcome, saving a round trip.
+	// Served, if set, may accept a message as the outcome, saving a round trip. It is not asked if there are replicas.
 	Served func(Place, codec.Fields) bool
 	// OnPosition, if set, is told the waiter's position when it joins the line, and then now and again.
 	OnPosition func(int64)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/script/corescript"
 )
 
 const (
@@ -28,10 +29,12 @@ type Batch struct {
 	// args is the whole command. It holds pointers, which go into an interface without allocating.
 	args  []any
 	steps int
-	// ARGV[1], ARGV[2] and ARGV[4].
-	number   writeProbe
-	notAfter string
-	chain    string
+	// serial is the number of a batch of writes, and 0 for a read.
+	serial int64
+	// ARGV[1], ARGV[2], and ARGV[4] to ARGV[6].
+	number              writeProbe
+	notAfter            string
+	chain, epoch, notes string
 	// reply has the replies of the steps that ran.
 	reply string
 }
@@ -51,17 +54,18 @@ func (p *writeProbe) MarshalBinary() ([]byte, error) {
 // begin makes room for size more arguments.
 func (b *Batch) begin(l *Link, s *script, keys []string, size int) {
 	b.script = s
-	b.args = make([]any, 0, len(keys)+size+7)
+	b.args = make([]any, 0, len(keys)+size+9)
 	b.args = append(b.args, "evalsha", &s.hash, len(keys))
 	for i := range keys {
 		b.args = append(b.args, &keys[i])
 	}
-	b.args = append(b.args, &b.number, &b.notAfter, &l.channel, &b.chain)
+	b.args = append(b.args, &b.number, &b.notAfter, &l.channel, &b.chain, &b.epoch, &b.notes)
 }
 
 // Number gives a batch of writes its number, and starts its life. skew is Redis's clock minus ours, in ms.
 func (b *Batch) Number(number, skew int64) {
 	b.Sent = time.Now()
+	b.serial = number
 	b.number.text = codec.Int(number)
 	b.notAfter = codec.Int(b.Sent.Add(batchLife).UnixMilli() + skew)
 }
@@ -98,10 +102,30 @@ func (b *Batch) AddRun(steps []*codec.Step) {
 // CopyArguments makes the batch independent of its steps, so that they may be reused.
 func (b *Batch) CopyArguments() {
 	for i, argument := range b.args {
-		if text, ok := argument.(*string); ok && text != &b.chain {
+		text, ok := argument.(*string)
+		changesWithAttempt := text == &b.chain || text == &b.epoch || text == &b.notes
+		if ok && !changesWithAttempt {
 			b.args[i] = *text
 		}
 	}
+}
+
+// address sets what a batch says of its primary, for one attempt.
+func (b *Batch) address(epoch string, notes corescript.NotesInput) {
+	b.epoch = epoch
+	b.notes = ""
+	notes.IsResent = b.MayHaveRun
+	if notes != (corescript.NotesInput{}) {
+		b.notes = strings.Join(notes.Fields(), codec.FieldSeparator)
+	}
+}
+
+// sentScript returns the batch's script if the latest attempt wrote it to a connection, and otherwise nil.
+func (b *Batch) sentScript() *script {
+	if !b.number.written {
+		return nil
+	}
+	return b.script
 }
 
 // includeSource has the batch carry the whole script, for a Redis that does not know its hash.
@@ -139,7 +163,7 @@ func (b *Batch) Results(yield func(int, Result) bool) {
 // ReadResult is the result of a read. A read changes nothing, so it has no outcome to be unsure of.
 func (b *Batch) ReadResult() Result {
 	if b.Failure != nil {
-		return Result{Err: b.Failure.Refusal(), Migration: b.Failure.Migration}
+		return Result{Err: b.Failure.Refusal(), Pause: b.Failure.Pause}
 	}
 	return b.result(b.reply)
 }
@@ -155,8 +179,8 @@ type Result struct {
 	Sent time.Time
 	// Err means that the step gave no reply.
 	Err error
-	// Migration is set for a read that has met an earlier format.
-	Migration *Migration
+	// Pause is set for a read that has met one.
+	Pause *Pause
 }
 
 // Reply returns a refusal as an error too.

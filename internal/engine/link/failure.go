@@ -28,16 +28,20 @@ const (
 	scriptStopped                     // the script raised an error outside any step, perhaps having written
 	refused                           // Redis refused to run the script
 	clientClosed                      // the go-redis client's owner has closed it, and the batch never left
+	epochChanged                      // Redis has restarted or failed over, and the script has changed nothing
+	held                              // the primary cannot take it yet, and it was not sent
+	unfit                             // the primary's settings forbid it, and it was not sent
 )
 
 // Failure is a failed attempt.
 type Failure struct {
-	// Migration is set if the scope is in an earlier format.
-	Migration *Migration
+	// Pause is set if there is one to wait for.
+	Pause *Pause
 
-	kind   failureKind
-	detail string
-	cause  error
+	kind    failureKind
+	detail  string
+	cause   error
+	refusal *fault.Error // if it is unfit
 }
 
 // kindsByWord classifies Redis's errors, and those of lua/core, by their first word.
@@ -47,17 +51,18 @@ var kindsByWord = map[string]failureKind{
 	"WRONGPASS": notReady, "NOAUTH": notReady, // a password is being rotated
 	"MOVED": slotMoving, "ASK": slotMoving, "TRYAGAIN": slotMoving,
 	"NOSCRIPT": scriptUnknown, "EARLY": early, "LATE": late, "STALE": stale,
-	"FORMAT": laterFormat, "OLDER": earlierFormat,
+	"FORMAT": laterFormat, "OLDER": earlierFormat, "CHANGED": epochChanged,
 }
 
 // classify is the one place that reads the text of an error.
-func (b *Batch) classify(client redis.UniversalClient, err error) *Failure {
+// sent is the script that was written to a connection, or nil.
+func (l *Link) classify(err error, sent *script) *Failure {
 	answer, answered := errors.AsType[redis.Error](err)
-	if !answered && b.number.written {
+	if !answered && sent != nil {
 		return &Failure{kind: replyLost, cause: err}
 	}
 	// A Cluster client also gives this error for a node that it has just dropped, and then a resend succeeds.
-	if _, isNode := client.(*redis.Client); isNode && errors.Is(err, redis.ErrClosed) {
+	if _, isNode := l.client.(*redis.Client); isNode && errors.Is(err, redis.ErrClosed) {
 		return &Failure{kind: clientClosed, cause: err}
 	}
 	if !answered {
@@ -67,8 +72,8 @@ func (b *Batch) classify(client redis.UniversalClient, err error) *Failure {
 	if kind, known := kindsByWord[word]; known {
 		return &Failure{kind: kind, detail: detail, cause: err}
 	}
-	if strings.Contains(answer.Error(), "script") {
-		return &Failure{kind: scriptStopped, cause: errors.New(b.script.Locate(err.Error()))}
+	if sent != nil && strings.Contains(answer.Error(), "script") {
+		return &Failure{kind: scriptStopped, cause: errors.New(sent.Locate(err.Error()))}
 	}
 	return &Failure{kind: refused, cause: err}
 }
@@ -81,14 +86,17 @@ func (k failureKind) mayHaveRun() bool {
 // IsOutage reports whether the same batch may succeed once Redis is back.
 func (f *Failure) IsOutage() bool {
 	switch f.kind {
-	case unreachable, replyLost, notReady, slotMoving, unacknowledged, early:
+	case unreachable, replyLost, notReady, slotMoving, unacknowledged, early, epochChanged, held:
 		return true
 	case earlierFormat:
-		return !f.Migration.HasFailed()
+		return !f.Pause.HasFailed()
 	default:
 		return false
 	}
 }
+
+// IsHeld reports whether the batch was kept from a primary that will soon be able to take it. [Failure.Pause] is set.
+func (f *Failure) IsHeld() bool { return f.kind == held }
 
 // RedisClock returns the time in ms at which Redis refused the batch as late, if that is how it failed.
 func (f *Failure) RedisClock() (ms int64, isLate bool) {
@@ -101,9 +109,17 @@ func (f *Failure) RedisClock() (ms int64, isLate bool) {
 // Outcome is what the callers of a failed batch are told.
 func (b *Batch) Outcome() *fault.Error {
 	if b.MayHaveRun {
-		return fault.Wrap(fault.OutcomeUnknown, b.Failure.cause)
+		return fault.Wrap(fault.OutcomeUnknown, b.Failure.reason())
 	}
 	return b.Failure.Refusal()
+}
+
+// reason is why there was no reply, in words that do not claim that nothing was done.
+func (f *Failure) reason() error {
+	if f.cause != nil {
+		return f.cause
+	}
+	return errors.New(strings.Replace(f.Refusal().Message, "; nothing was done", "", 1))
 }
 
 // Refusal is what a call is told that this failure kept from running, or that changes nothing.
@@ -111,8 +127,10 @@ func (f *Failure) Refusal() *fault.Error {
 	switch f.kind {
 	case laterFormat:
 		return fault.New(fault.Unsupported, "%s", f.detail)
-	case earlierFormat:
-		return f.Migration.Refusal()
+	case earlierFormat, held:
+		return f.Pause.Refusal()
+	case unfit:
+		return f.refusal
 	case clientClosed:
 		return fault.Wrap(fault.StoreClosed, f.cause)
 	default:

@@ -20,15 +20,14 @@ type processor interface {
 	Pipeline() redis.Pipeliner
 }
 
-// route returns what to send a key's commands through, and the context to send them with.
-func (l *Link) route(ctx context.Context, key string) (context.Context, processor, error) {
-	node, err := l.Primary(ctx, key)
-	if err != nil || l.redirector == nil {
-		return ctx, node, err
+// route returns what to send a node's commands through, and the context to send them with.
+func (l *Link) route(ctx context.Context, node *redis.Client) (context.Context, processor) {
+	if l.redirector == nil {
+		return ctx, node
 	}
 	cluster := l.client.(*redis.ClusterClient)
 	l.redirector.keepLast(cluster)
-	return context.WithValue(ctx, exitKey{}, node), cluster, nil
+	return context.WithValue(ctx, exitKey{}, node), cluster
 }
 
 // redirector keeps an exit at the end of one Cluster client's hooks.

@@ -1,9 +1,11 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -11,14 +13,21 @@ import (
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/firstcome-go/firstcome/internal/engine/primary"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/redisenv"
 )
 
 // Options configures a [Link]. The store package validates it.
 type Options struct {
-	Prefix     string
-	Replicas   int
+	redisenv.Needs
 	OwnsClient bool
+	// Sentinels is how the client reaches its Sentinels, if that is known.
+	Sentinels *redis.FailoverOptions
+	// Log, if set, is told what becomes of the primaries.
+	Log *slog.Logger
+	// OnStopped, if set, is told when the process finds a scope stopped that was not. It must return at once.
+	OnStopped func(kind, name string)
 	// Migrate converts a scope that its scripts have refused as being in an earlier format. It runs once at a
 	// time for a scope, whether or not any call still waits, and ctx ends when the link closes. It cannot use
 	// the scope's steps. If it is nil, such a scope is [fault.Unsupported].
@@ -38,6 +47,9 @@ type Link struct {
 	redirector       *redirector // nil unless the client is a Cluster client that may have hooks
 	connectionChecks singleflight.Group
 	migrations       migrations
+	primaries        *primary.Primaries
+	positions        positions
+	changes, flushes signal
 
 	skew      atomic.Int64 // Redis's clock minus ours, in ms
 	roundTrip atomic.Int64 // the shortest seen, in ns
@@ -63,10 +75,21 @@ func New(ctx context.Context, client redis.UniversalClient, options Options) (*L
 	}
 	l := &Link{client: client, options: options, id: rand.Text()[:16]}
 	l.channel = options.Prefix + ":wake:" + l.id
-	l.migrations.byScope = map[scopeName]*Migration{}
+	l.migrations.byScope = map[scopeName]*migration{}
 	l.SetSkew(skew.Milliseconds())
 	l.roundTrip.Store(int64(roundTrip))
 	l.closing, l.beginClose = context.WithCancelCause(context.Background())
+	l.positions.byScope = map[scopeName]*position{}
+	l.primaries = primary.New(primary.Config{
+		Client:    client,
+		Needs:     options.Needs,
+		Sentinels: options.Sentinels,
+		Log:       cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
+		Closing:   l.closing,
+		Go:        l.Go,
+		OnChange:  l.changes.raise,
+		OnFlush:   l.flushes.raise,
+	})
 	if cluster, ok := client.(*redis.ClusterClient); ok && !options.OwnsClient {
 		l.redirector = redirectorOf(cluster)
 	}

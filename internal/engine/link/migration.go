@@ -17,64 +17,38 @@ const (
 	migrationPause = time.Second
 )
 
-// Migration is one call of [Options.Migrate]. All who meet the scope's earlier format meanwhile share it.
-type Migration struct {
-	// inProgress is what a call is told that stops waiting for it.
-	inProgress *fault.Error
-
-	done chan struct{}
-	// These are set before done is closed.
-	ended time.Time
-	// failure is an error that trying again at once would not cure, and interruption is any other.
-	failure      *fault.Error
+// migration is one call of [Options.Migrate]. All who meet the scope's earlier format meanwhile share it.
+// If the scope is still in that format when they send again, that starts another.
+type migration struct {
+	Pause
+	// These are set before the pause ends. interruption is an error that trying again may cure.
+	ended        time.Time
 	interruption error
-}
-
-// Done is closed when it has ended. Unless it has failed, whoever waited should then send again.
-// If the scope is still in the earlier format, that starts another.
-func (m *Migration) Done() <-chan struct{} { return m.done }
-
-// HasEnded reports whether [Migration.Done] is closed.
-func (m *Migration) HasEnded() bool {
-	select {
-	case <-m.done:
-		return true
-	default:
-		return false
-	}
-}
-
-// HasFailed reports whether it has ended with an error that the calls which wait for it should get.
-func (m *Migration) HasFailed() bool { return m.HasEnded() && m.failure != nil }
-
-// Refusal is what a call is told that it has kept from running.
-func (m *Migration) Refusal() *fault.Error {
-	if m.HasFailed() {
-		return m.failure
-	}
-	return m.inProgress
 }
 
 // migrations has each scope's migration, until the pause after it has passed.
 type migrations struct {
 	mu      sync.Mutex
-	byScope map[scopeName]*Migration
+	byScope map[scopeName]*migration
 }
 
 // scopeName is equal for one scope, even if its program has been compiled twice.
 type scopeName struct{ kind, name string }
 
+func nameOf(scope Scope) scopeName { return scopeName{scope.Program.kind, scope.Name} }
+
 // migrationOf returns the migration to wait for, after an attempt that began at sent has met an earlier format.
-func (l *Link) migrationOf(scope Scope, sent time.Time) *Migration {
-	name := scopeName{scope.Program.kind, scope.Name}
+func (l *Link) migrationOf(scope Scope, sent time.Time) *Pause {
+	name := nameOf(scope)
 	l.migrations.mu.Lock()
 	last := l.migrations.byScope[name]
 	// An attempt that began before the last one ended may have been refused before that too, so it proves nothing.
 	if last != nil && (!last.HasEnded() || last.HasFailed() || sent.Before(last.ended)) {
 		l.migrations.mu.Unlock()
-		return last
+		return &last.Pause
 	}
-	m := &Migration{done: make(chan struct{})}
+	done := make(chan struct{})
+	m := &migration{Pause: Pause{done: done}}
 	m.inProgress = fault.New(fault.Unavailable, "%s is being migrated to the current format; nothing was done", name)
 	var notBefore time.Time
 	if last != nil {
@@ -87,10 +61,11 @@ func (l *Link) migrationOf(scope Scope, sent time.Time) *Migration {
 	l.Go(func() {
 		backoff.Sleep(l.closing, time.Until(notBefore))
 		m.end(l.migrate(name))
+		close(done)
 		backoff.Sleep(l.closing, migrationPause)
 		l.migrations.forget(name, m)
 	})
-	return m
+	return &m.Pause
 }
 
 func (s scopeName) String() string { return "the scope " + s.kind + ":" + s.name }
@@ -110,7 +85,7 @@ func (l *Link) migrate(scope scopeName) error {
 	return err
 }
 
-func (m *Migration) end(err error) {
+func (m *migration) end(err error) {
 	known, isKnown := errors.AsType[*fault.Error](err)
 	switch {
 	case isKnown && known.Code != fault.Unavailable.Code && known.Code != fault.OutcomeUnknown.Code:
@@ -120,10 +95,9 @@ func (m *Migration) end(err error) {
 		m.interruption = errors.New(err.Error())
 	}
 	m.ended = time.Now()
-	close(m.done)
 }
 
-func (all *migrations) forget(scope scopeName, m *Migration) {
+func (all *migrations) forget(scope scopeName, m *migration) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.byScope[scope] == m {

@@ -11,16 +11,19 @@ import (
 // Primary returns the node that owns a key, with our timeouts. Going to it
 // directly is what lets WAIT share a connection with the script on a Cluster.
 func (l *Link) Primary(ctx context.Context, key string) (*redis.Client, error) {
-	node, single := l.client.(*redis.Client)
-	if !single {
-		var err error
-		node, err = l.client.(*redis.ClusterClient).MasterForKey(ctx, key)
-		if err != nil {
-			return nil, err
-		}
+	node, err := l.owner(ctx, key)
+	if err != nil {
+		return nil, err
 	}
 	// A copy has the hooks that its client had then, so none is kept for later.
 	return node.WithTimeout(AttemptTimeout), nil
+}
+
+func (l *Link) owner(ctx context.Context, key string) (*redis.Client, error) {
+	if cluster, ok := l.client.(*redis.ClusterClient); ok {
+		return cluster.MasterForKey(ctx, key)
+	}
+	return l.client.(*redis.Client), nil
 }
 
 // ShardOf returns the address of the Cluster node that owns a key.

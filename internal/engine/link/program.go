@@ -16,6 +16,7 @@ import (
 type Program struct {
 	kind        string
 	keys        []string
+	durable     bool
 	write, read func() *script
 }
 
@@ -26,7 +27,10 @@ type script struct {
 
 // Compile prepares a program. Each of its scripts is linked and hashed on its first use.
 func Compile(source lua.Program) *Program {
-	return &Program{kind: source.Kind, keys: source.Keys, write: prepare(source.Write), read: prepare(source.Read)}
+	return &Program{
+		kind: source.Kind, keys: source.Keys, durable: source.Durable,
+		write: prepare(source.Write), read: prepare(source.Read),
+	}
 }
 
 func prepare(linkScript func() lua.Script) func() *script {

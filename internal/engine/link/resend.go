@@ -60,6 +60,10 @@ func (t Trip) prepareRetry(b *Batch) time.Duration {
 		return ResendTime + AttemptTimeout
 	case early:
 		return ResendTime
+	case epochChanged, unacknowledged:
+		// The next attempt learns what the primary now needs, and may be held.
+		t.Link.Reconnect(t.Keys[0], b.Failure.cause)
+		return ResendTime + AttemptTimeout
 	case earlierFormat:
 		// An earlier copy that is still on its way can run once the migration has ended, so
 		// only this batch's number can tell its outcome. The steps of any other wait unsent.

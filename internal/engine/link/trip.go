@@ -31,6 +31,10 @@ type Trip struct {
 	Keys []string
 	// Acknowledged asks for a wait for replicas.
 	Acknowledged bool
+	// InGrace lets the batches go during a grace. They then settle nothing that is due, and serve no waiter.
+	InGrace bool
+	// WithoutAcks lets them go while too few replicas acknowledge.
+	WithoutAcks bool
 	// After, unless 0, is the number of a batch on another connection. Redis holds this connection back until
 	// the chain's stream shows that it has run. That only saves resending: the script checks the order itself.
 	After int64
@@ -46,9 +50,6 @@ func (t Trip) NewRead(step *codec.Step) *Batch {
 	b := &Batch{notAfter: "0"}
 	b.begin(t.Link, t.Scope.Program.read(), t.Keys, len(step.Args)+1)
 	b.number.text = "read"
-	if t.Acknowledged {
-		b.number.text = "acknowledged"
-	}
 	b.Add(step)
 	return b
 }
@@ -62,45 +63,74 @@ func (singleShot) NoRetry() bool { return true }
 func (t Trip) Attempt(ctx context.Context, batches []*Batch) {
 	ctx, cancel := context.WithTimeout(ctx, AttemptTimeout)
 	defer cancel()
+	node, err := t.Link.Primary(ctx, t.Keys[0])
+	if err != nil {
+		failAll(batches, t.Link.classify(err, nil))
+		return
+	}
+	plan, failure := t.plan(ctx, node, batches)
+	if failure != nil {
+		failAll(batches, failure)
+		return
+	}
 	replies := make([]singleShot, len(batches))
 	for i, b := range batches {
 		b.number.written = false
 		replies[i] = singleShot{redis.NewStringCmd(ctx, b.args...)}
 	}
 	start := time.Now()
-	unreplicated, err := t.exchange(ctx, replies)
+	unreplicated, err := t.exchange(ctx, node, plan, replies)
 	for i, b := range batches {
-		// No script replies with nothing, and a connection can fail after some replies have come.
-		b.reply = replies[i].Val()
+		t.receive(b, replies[i], unreplicated, err)
 		switch {
-		case b.reply == "" && replies[i].Err() != nil:
-			b.Failure = b.classify(t.Link.client, replies[i].Err())
-		case b.reply == "":
-			b.Failure = b.classify(t.Link.client, cmp.Or(err, errNoReply))
-		case unreplicated != nil:
-			b.Failure = &Failure{kind: unacknowledged, cause: unreplicated}
-		default:
-			b.Failure = nil
-		}
-		if b.Failure != nil && b.Failure.kind.mayHaveRun() {
+		case b.Failure == nil:
+		case b.Failure.kind == earlierFormat:
+			b.Failure.Pause = t.Link.migrationOf(t.Scope, start)
+		case b.Failure.kind == epochChanged:
+			plan.watcher.NoteChanged(b.epoch)
+		case b.Failure.kind.mayHaveRun():
 			b.MayHaveRun = true
 		}
-		if b.Failure != nil && b.Failure.kind == earlierFormat {
-			b.Failure.Migration = t.Link.migrationOf(t.Scope, start)
-		}
+	}
+}
+
+func failAll(batches []*Batch, failure *Failure) {
+	for _, b := range batches {
+		b.Failure = failure
 	}
 }
 
 var errNoReply = errors.New("the reply was empty")
 
-// exchange returns why the replies cannot be relied on to survive a failover, if they must; and the first error.
-func (t Trip) exchange(ctx context.Context, replies []singleShot) (unreplicated, _ error) {
-	ctx, node, err := t.Link.route(ctx, t.Keys[0])
-	if err != nil {
-		return nil, err
+// receive leaves a reply or a failure in a batch that has been sent. It takes the results of [Trip.exchange].
+func (t Trip) receive(b *Batch, reply singleShot, unreplicated, err error) {
+	// No script replies with nothing, and a connection can fail after some replies have come.
+	switch {
+	case reply.Val() == "":
+		b.Failure = t.Link.classify(cmp.Or(reply.Err(), err, errNoReply), b.sentScript())
+		return
+	case unreplicated != nil:
+		b.Failure = &Failure{kind: unacknowledged, cause: unreplicated}
+		return
 	}
-	if len(replies) == 1 && !t.Acknowledged && t.After == 0 {
-		start := time.Now()
+	b.Failure = nil
+	b.reply = reply.Val()
+	if b.serial == 0 {
+		return
+	}
+	replies, position, found := cutPosition(b.reply)
+	b.reply = replies
+	onStopped := t.Link.options.OnStopped
+	if found && t.Link.positions.note(t.Scope, b.serial, position, t.Acknowledged) && onStopped != nil {
+		onStopped(t.Scope.Program.kind, t.Scope.Name)
+	}
+}
+
+// exchange returns why the replies cannot be relied on to survive a failover, if they must; and the first error.
+func (t Trip) exchange(ctx context.Context, to *redis.Client, p plan, replies []singleShot) (unreplicated, err error) {
+	ctx, node := t.Link.route(ctx, to)
+	start := time.Now()
+	if len(replies) == 1 && p.acks == 0 && t.After == 0 {
 		err := node.Process(ctx, replies[0])
 		if err == nil {
 			t.Link.NoteRoundTrip(time.Since(start))
@@ -118,20 +148,20 @@ func (t Trip) exchange(ctx context.Context, replies []singleShot) (unreplicated,
 	for _, reply := range replies {
 		_ = pipe.Process(ctx, reply)
 	}
-	if !t.Acknowledged {
+	if p.acks == 0 {
 		_, err = pipe.Exec(ctx)
 		return nil, err
 	}
 	// WAIT counts the writes of its own connection, and so all that came before them.
-	wanted := t.Link.options.Replicas
-	acks := redis.NewIntCmd(ctx, "wait", wanted, ackTimeout.Milliseconds())
+	acks := redis.NewIntCmd(ctx, "wait", p.acks, ackTimeout.Milliseconds())
 	_ = pipe.Process(ctx, acks)
 	_, err = pipe.Exec(ctx)
 	switch {
-	case acks.Val() >= int64(wanted):
+	case acks.Val() >= int64(p.acks):
 		return nil, err
 	case acks.Err() != nil:
 		return fmt.Errorf("%w: %w", errUnacknowledged, acks.Err()), err
 	}
-	return fmt.Errorf("%w: %d of %d", errUnacknowledged, acks.Val(), wanted), err
+	p.watcher.NoteAcks(int(acks.Val()), start)
+	return fmt.Errorf("%w: %d of %d", errUnacknowledged, acks.Val(), p.acks), err
 }

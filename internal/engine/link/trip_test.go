@@ -11,6 +11,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
+	"github.com/firstcome-go/firstcome/internal/redisenv"
 	"github.com/firstcome-go/firstcome/internal/testkit/enginetest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
@@ -110,7 +111,7 @@ func TestACallThatNeverLeftIsUnavailable(t *testing.T) {
 	f := enginetest.New(t)
 	// With no proxy, and no connection open, nothing can accept the call.
 	client := redis.NewClient(&redis.Options{Addr: f.Redis.Addr(), DialerRetries: 1, ConnMaxLifetime: time.Nanosecond})
-	e, err := engine.New(t.Context(), client, engine.Options{Prefix: enginetest.Prefix, OwnsClient: true})
+	e, err := engine.New(t.Context(), client, enginetest.With(engine.Options{}))
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, e.Close()) }()
 	f.Redis.Kill()
@@ -132,7 +133,7 @@ func TestALaterFormatIsRefusedAsUnsupported(t *testing.T) {
 
 func TestNothingIsReportedThatReplicasLack(t *testing.T) {
 	redistest.SkipIfShort(t)
-	f := enginetest.Connect(t, enginetest.New(t).Redis, engine.Options{Replicas: 1})
+	f := enginetest.Connect(t, enginetest.New(t).Redis, engine.Options{Needs: redisenv.Needs{MinAcks: 1}})
 	write := f.StartStep(t.Context(), f.Tickets, enginetest.CreateStep())
 
 	assert.NoError(t, enginetest.ReadLock(t.Context(), f.Locks.Read))

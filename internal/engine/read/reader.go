@@ -70,33 +70,36 @@ func (r *Reader) Read(ctx context.Context, scope link.Scope, step codec.Step) (c
 	return r.read(ctx, keyOf(scope, step, false), step)
 }
 
-// ReadAcknowledged is [Reader.Read] for a result that must survive a failover: with
-// replica acks on, it waits until the replicas have everything that it saw.
+// ReadAcknowledged is [Reader.Read] for a result that must survive a failover:
+// it waits until the replicas have everything that it saw.
 func (r *Reader) ReadAcknowledged(ctx context.Context, scope link.Scope, step codec.Step) (codec.Reply, error) {
-	return r.read(ctx, keyOf(scope, step, r.link.Options().Replicas > 0), step)
+	return r.read(ctx, keyOf(scope, step, true), step)
 }
 
-// read waits out a migration, for a while. Each caller does that for itself, and holds no slot meanwhile.
+// read waits out a pause, for a while. Each caller does that for itself, and holds no slot meanwhile.
 func (r *Reader) read(ctx context.Context, key readKey, step codec.Step) (codec.Reply, error) {
 	result := r.share(ctx, key, step)
-	if result.Migration == nil {
+	if result.Pause == nil {
 		return result.Reply()
 	}
-	timeout := time.NewTimer(link.MigrationWait)
-	defer timeout.Stop()
-	for result.Migration != nil {
-		m := result.Migration
+	heldSince := time.Now()
+	for result.Pause != nil {
+		p := result.Pause
+		left := time.Until(p.Deadline(heldSince))
+		if left <= 0 {
+			return codec.Reply{}, p.Refusal()
+		}
 		select {
-		case <-m.Done():
-		case <-timeout.C:
-			return codec.Reply{}, m.Refusal()
+		case <-p.Done():
+		case <-time.After(left):
+			return codec.Reply{}, p.Refusal()
 		case <-ctx.Done():
-			return codec.Reply{}, fault.Wrap(m.Refusal(), fault.Ended(ctx))
+			return codec.Reply{}, fault.Wrap(p.Refusal(), fault.Ended(ctx))
 		case <-r.link.Closing().Done():
 			return codec.Reply{}, fault.StoreClosed
 		}
-		if m.HasFailed() {
-			return codec.Reply{}, m.Refusal()
+		if p.HasFailed() {
+			return codec.Reply{}, p.Refusal()
 		}
 		result = r.share(ctx, key, step)
 	}

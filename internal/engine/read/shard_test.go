@@ -60,7 +60,7 @@ func TestAStalledShardKeepsOutNoReadOfAnother(t *testing.T) {
 			node.AddHook(held)
 		}
 	})
-	e, err := engine.New(t.Context(), cluster, engine.Options{Prefix: enginetest.Prefix, OwnsClient: true})
+	e, err := engine.New(t.Context(), cluster, enginetest.With(engine.Options{}))
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, e.Close()) }()
 	scopeOn := func(address string) engine.Scope {

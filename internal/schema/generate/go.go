@@ -148,6 +148,9 @@ func goStep(s *source, step schema.Step, folder string) {
 	if step.Urgent {
 		s.line("Urgent: true,")
 	}
+	if step.Renews {
+		s.line("Renews: true,")
+	}
 	s.line("Args: []string{")
 	goTexts(s, "v", step.Args)
 	if step.Group != nil {

@@ -48,7 +48,7 @@ func generate() (map[string]string, error) {
 		}
 		if program.Kind != schema.Core.Kind {
 			files[folder+"steps.lua"] = luaSteps(program, "steps", program.Writes, schema.Core.Writes)
-			files[folder+"reads.lua"] = luaSteps(program, "reads", program.Reads, nil)
+			files[folder+"reads.lua"] = luaSteps(program, "reads", program.Reads, schema.Core.Reads)
 		}
 		if slices.ContainsFunc(program.Writes, func(step schema.Step) bool { return step.Flat }) {
 			files[folder+"flat.lua"] = luaFlat(program)

@@ -9,6 +9,47 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 )
 
+// Verify holds the arguments of lua/core/steps/verify.lua.
+type Verify struct {
+}
+
+// Step encodes the call.
+func (v Verify) Step() codec.Step {
+	return codec.Step{
+		Name: "verify",
+		Args: []string{},
+	}
+}
+
+// Stop holds the arguments of lua/core/steps/stop.lua.
+type Stop struct {
+	Cause string
+}
+
+// Step encodes the call.
+func (v Stop) Step() codec.Step {
+	return codec.Step{
+		Name:   "stop",
+		Weight: codec.BatchWeight,
+		Args: []string{
+			v.Cause,
+		},
+	}
+}
+
+// Accept holds the arguments of lua/core/steps/accept.lua.
+type Accept struct {
+}
+
+// Step encodes the call.
+func (v Accept) Step() codec.Step {
+	return codec.Step{
+		Name:   "accept",
+		Weight: codec.BatchWeight,
+		Args:   []string{},
+	}
+}
+
 // Recall holds the arguments of lua/core/steps/recall.lua.
 type Recall struct {
 	Receipt string
@@ -95,6 +136,35 @@ func (v Tick) Step() codec.Step {
 	}
 }
 
+// Loss holds the arguments of lua/core/reads/loss.lua.
+type Loss struct {
+}
+
+// Step encodes the call.
+func (v Loss) Step() codec.Step {
+	return codec.Step{
+		Name: "loss",
+		Args: []string{},
+	}
+}
+
+// Kept holds the arguments of lua/core/reads/kept.lua.
+type Kept struct {
+	Epoch string
+	Point int64
+}
+
+// Step encodes the call.
+func (v Kept) Step() codec.Step {
+	return codec.Step{
+		Name: "kept",
+		Args: []string{
+			v.Epoch,
+			codec.Int(v.Point),
+		},
+	}
+}
+
 // QueuedView is a waiter's place.
 type QueuedView struct {
 	Position int64
@@ -157,5 +227,59 @@ func ReadBeatView(f codec.Fields) (v BeatView) {
 	v.Woken = f.Int()
 	v.WakeCursor = f.Text()
 	v.ListCursor = f.Text()
+	return v
+}
+
+// PositionView is how far a scope's history had come: see lua/core/store/history.lua.
+type PositionView struct {
+	Epoch string
+	Point int64
+	Next  int64
+}
+
+// ReadPositionView reads a PositionView.
+func ReadPositionView(f codec.Fields) (v PositionView) {
+	v.Epoch = f.Text()
+	v.Point = f.Int()
+	v.Next = f.Int()
+	return v
+}
+
+// NotesInput is what a process says of a batch that is not an ordinary one.
+type NotesInput struct {
+	IsResent  bool
+	IsInGrace bool
+	Epoch     string
+	Point     int64
+	Next      int64
+}
+
+// Fields returns the text of each field.
+func (v NotesInput) Fields() []string {
+	return []string{
+		codec.Bool(v.IsResent),
+		codec.Bool(v.IsInGrace),
+		v.Epoch,
+		codec.Int(v.Point),
+		codec.Int(v.Next),
+	}
+}
+
+// LossRecord is why a scope is stopped, and what it is known to have lost.
+type LossRecord struct {
+	Cause     string
+	NoticedAt time.Time
+	KeptUntil int64
+	LostUntil int64
+	Next      int64
+}
+
+// ReadLossRecord reads a LossRecord.
+func ReadLossRecord(f codec.Fields) (v LossRecord) {
+	v.Cause = f.Text()
+	v.NoticedAt = f.Time()
+	v.KeptUntil = f.Int()
+	v.LostUntil = f.Int()
+	v.Next = f.Int()
 	return v
 }

@@ -178,6 +178,7 @@ func (v Renew) Step() codec.Step {
 	return codec.Step{
 		Name:   "renew",
 		Urgent: true,
+		Renews: true,
 		Args: []string{
 			v.Secret,
 		},

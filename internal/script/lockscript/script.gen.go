@@ -130,6 +130,7 @@ func (v Renew) Step() codec.Step {
 	return codec.Step{
 		Name:   "renew",
 		Urgent: true,
+		Renews: true,
 		Args: []string{
 			v.Secret,
 		},
@@ -149,6 +150,7 @@ func (v Join) Step() codec.Step {
 	return codec.Step{
 		Name:   "join",
 		Urgent: true,
+		Renews: true,
 		Args: []string{
 			v.Secret,
 			codec.Int(v.Bundle),
@@ -171,6 +173,7 @@ func (v Prolong) Step() codec.Step {
 	return codec.Step{
 		Name:   "prolong",
 		Urgent: true,
+		Renews: true,
 		Args: []string{
 			codec.Int(v.Bundle),
 			codec.Int(v.Joins),
@@ -190,6 +193,7 @@ func (v Reinstate) Step() codec.Step {
 	return codec.Step{
 		Name:   "reinstate",
 		Urgent: true,
+		Renews: true,
 		Args: []string{
 			v.Secret,
 		},

@@ -87,6 +87,7 @@ func (v Checkin) Step() codec.Step {
 	return codec.Step{
 		Name:   "checkin",
 		Urgent: true,
+		Renews: true,
 		Args: []string{
 			codec.List(v.Numbers),
 			codec.List(v.Claims),
@@ -141,6 +142,7 @@ func (v Extend) Step() codec.Step {
 		Name:   "extend",
 		Weight: 2,
 		Urgent: true,
+		Renews: true,
 		Args: []string{
 			v.Prefix,
 			v.Number,

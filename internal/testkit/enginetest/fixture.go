@@ -39,15 +39,24 @@ func New(t *testing.T) *Fixture {
 	return Connect(t, server, engine.Options{})
 }
 
+// With adds the options that every test's engine has.
+func With(options engine.Options) engine.Options {
+	options.Prefix = Prefix
+	options.AllowDataLoss = true
+	options.OwnsClient = true
+	return options
+}
+
 // Connect starts another engine, as another process would.
 func Connect(t *testing.T, server *redistest.Server, options engine.Options) *Fixture {
 	t.Helper()
 	proxy := redistest.NewProxy(t, server.Addr())
-	options.Prefix = Prefix
-	options.OwnsClient = true
-	e, err := engine.New(t.Context(), redis.NewClient(&redis.Options{Addr: proxy.Addr(), DialerRetries: 1}), options)
+	server.SkipGrace(Prefix)
+	client := redis.NewClient(&redis.Options{Addr: proxy.Addr(), DialerRetries: 1})
+	e, err := engine.New(t.Context(), client, With(options))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, e.Close()) })
+	e.AwaitGrace(t.Context())
 	e.Layers().Link.NoteRoundTrip(0) // whatever the proxy adds
 	return &Fixture{
 		T: t, Redis: server, Proxy: proxy, Engine: e, Layers: e.Layers(),

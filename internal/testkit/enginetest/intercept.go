@@ -11,7 +11,8 @@ import (
 // Command is a script call as the proxy sees it.
 type Command []string
 
-// Argv returns the script's arguments: the batch number, its time limit, the channel, its link, and then the steps.
+// Argv returns the script's arguments: the batch number, its time limit, the channel, its link,
+// its epoch, its notes, and then the steps.
 func (c Command) Argv() []string {
 	keys, _ := strconv.Atoi(c[2])
 	return c[3+keys:]

@@ -19,6 +19,8 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 
+	"github.com/firstcome-go/firstcome/internal/check"
+	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -108,7 +110,21 @@ type Server struct {
 // Start runs a local Redis that persists nothing, unless args say otherwise, until the test ends.
 func Start(t testing.TB, args ...string) *Server {
 	t.Helper()
-	return StartWith(t, Options{Args: append([]string{"--save", ""}, args...)})
+	s := StartWith(t, Options{Args: append([]string{"--save", ""}, args...)})
+	s.SkipGrace(check.DefaultPrefix)
+	return s
+}
+
+// StartDurable is [Start] for a Redis that syncs every write, as coupons and tickets need by default.
+func StartDurable(t testing.TB, args ...string) *Server {
+	t.Helper()
+	return Start(t, append([]string{"--appendonly", "yes", "--appendfsync", "always"}, args...)...)
+}
+
+// SkipGrace spares the stores of a prefix their wait for a Redis that has just started.
+// If the server refuses that, as a replica does, they only wait.
+func (s *Server) SkipGrace(prefix string) {
+	_ = engine.SkipGrace(context.Background(), s.Client, prefix)
 }
 
 // StartWith runs a Redis until the test ends.
@@ -170,8 +186,15 @@ func (s *Server) Info(section, field string) string {
 // Store opens a store on the server until the test ends.
 func (s *Server) Store() *store.Store { return Open(s.t, s.URL(), store.Config{}) }
 
-// Open opens a store until the test ends.
+// Open opens a store until the test ends. It allows data loss, as most tests' Redis persists nothing.
 func Open(t testing.TB, url string, config store.Config) *store.Store {
+	t.Helper()
+	config.AllowDataLoss = true
+	return OpenAsGiven(t, url, config)
+}
+
+// OpenAsGiven is [Open] with no setting added.
+func OpenAsGiven(t testing.TB, url string, config store.Config) *store.Store {
 	t.Helper()
 	st, err := store.Open(context.Background(), url, config)
 	if err != nil {

@@ -8,10 +8,37 @@ local context = require 'core.store.context'
 local RECORD_LIFE = '60000'
 
 -- 'full' says that Redis is at maxmemory. A step that would add lasting data then refuses.
-local guard = { full = false, enter = false, leave = false, refuse = false }
+-- 'stopped' says that the scope has lost writes: see core/batch/stopped.lua.
+local guard = { full = false, stopped = false, enter = false, leave = false, refuse = false }
 
 -- The batch record as this batch found it, or false.
 local previous
+-- core/store/history.lua, once the batch may run in a scope that keeps one.
+local history
+
+-- Returns the field of 'temporary' that has the number of the process's latest resent batch.
+local function resendField()
+  return 'b' .. string.match(KEYS[1], ':batch:([^}]*)$')
+end
+
+-- With no batch record, only that field can tell that a batch has run before.
+local function wasResent(number)
+  local latest = redis.call('HGET', require('core.gen.keys').temporary, resendField())
+  return latest and latest + 0 >= number + 0
+end
+
+-- Reports whether Redis has restarted or failed over since the process last looked. INFO may be denied to scripts.
+local function hasEpochChanged()
+  local info = ARGV[5] ~= '' and redis.pcall('INFO', 'replication')
+  return type(info) == 'string' and not string.find(info, 'master_replid:' .. ARGV[5], 1, true)
+end
+
+-- Returns what follows the steps' replies: '@' and the batch's position, '@' alone in a stopped scope, or nil.
+local function position(nextNumber)
+  if guard.stopped then return '@' end
+  local point = history.advance()
+  return point and '@' .. ARGV[5] .. FIELD .. point .. FIELD .. (nextNumber or '0')
+end
 
 -- Returns an error as the script's result, and leaves the batch's number unspent, so that it can be sent again.
 function guard.refuse(refusal)
@@ -20,8 +47,9 @@ function guard.refuse(refusal)
 end
 
 -- Joins the steps' replies into the script's result, and stores that for a repeat of the batch.
--- 'whole' says that every call has a reply.
-function guard.leave(replies, whole)
+-- 'whole' says that every call has a reply. A sequence gives its next number.
+function guard.leave(replies, whole, nextNumber)
+  if history then replies[#replies + 1] = position(nextNumber) end
   local result = replies[2] and table.concat(replies, STEP) or replies[1]
   local kept = result
   if ARGV[4] ~= '' then kept = require('core.batch.chain').keep(result, whole, RECORD_LIFE) end
@@ -30,11 +58,12 @@ function guard.leave(replies, whole)
 end
 
 -- Returns nil if the batch may run. Otherwise it returns the script's result: the reply of
--- the first run; 'skipped', if the batch that it follows has left calls out; or one of three errors.
+-- the first run; 'skipped', if the batch that it follows has left calls out; or one of four errors.
 --   STALE       a later batch has run, or this one stopped halfway before
 --   EARLY       the batch that it follows has not run
 --   LATE <now>  the batch is past its time
-function guard.enter()
+--   CHANGED     Redis is in another epoch, of which the process must first learn
+function guard.enter(keepsHistory)
   local record, number = KEYS[1], ARGV[1]
   -- Redis refuses a script for memory only at its first write. That write is made
   -- here, so that each step can decide for itself whether it may go on.
@@ -53,16 +82,25 @@ function guard.enter()
     if last + 0 >= number + 0 then
       -- Being a real write, this also makes a following WAIT cover the first run.
       redis.call('SET', record, previous, 'PX', RECORD_LIFE)
+      if ARGV[6] ~= '' then require('core.batch.notes').apply(resendField()) end
       if chain then return chain.earlierReply() or redis.error_reply('STALE') end
       if at and last == number then return string.sub(previous, at + 1) end
       return redis.error_reply('STALE')
     end
   end
 
+  if (not previous or previous == '0') and wasResent(number) then return guard.refuse(redis.error_reply('STALE')) end
+  if hasEpochChanged() then return guard.refuse(redis.error_reply('CHANGED')) end
   local turn = chain and chain.turn(previous)
   if turn == 'later' then return guard.refuse(redis.error_reply('EARLY')) end
   if turn == 'never' then return guard.leave({ 'skipped' }, false) end
   if context.now > ARGV[2] + 0 then return redis.error_reply('LATE ' .. context.nowText) end
+  if ARGV[6] ~= '' then require('core.batch.notes').apply(resendField()) end
+  if keepsHistory then
+    history = require 'core.store.history'
+    guard.stopped = history.stopped and true
+    if guard.stopped then context.isFrozen = true end
+  end
 end
 
 return guard

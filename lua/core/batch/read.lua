@@ -13,7 +13,7 @@ local function run(reads)
     redis.call('PEXPIRE', KEYS[1], '60000')
     redis.call('SET', KEYS[1], redis.call('GET', KEYS[1]) or '0', 'PX', '60000')
   end
-  local name, call = reads.readCall(5)
+  local name, call = reads.readCall(require('core.store.context').FIRST_CALL)
   local ran, result = pcall(reads.load(name).run, call)
   if ran then return result end
   return require('core.batch.failure').replyFor(result)

@@ -3,7 +3,10 @@
 --   housekeeping  which runs before the calls, and clears away what has fallen due
 --   serveWaiters  which runs after the calls and hands on what they have freed
 --   maintenance   see core/waiting/maintenance.lua
--- Those three must require their modules inside themselves, as each attempt loads its own:
+-- A program whose scopes keep a history also has:
+--   adminSteps    returns the set of its steps that run in a stopped scope
+--   nextNumber    optional: returns the text of a sequence's next number, or nil
+-- All but the first must require their modules inside themselves, as each attempt loads its own:
 -- see core/batch/isolation.lua.
 --
 -- A step's module has 'run', which takes a call's arguments and the program, and returns the reply. It may have:
@@ -13,6 +16,7 @@
 -- A run is neighbouring calls of one step, whose arguments come as columns: see core/batch/columns.lua.
 
 local context = require 'core.store.context'
+local guard = require 'core.batch.guard'
 
 -- Calls past this much reply do not run and get no reply. The engine sends them again.
 local MAX_REPLY_BYTES = 524288
@@ -45,17 +49,22 @@ local function answerRun(step, run, replies, room)
   return room
 end
 
+local function loadStep(program, name)
+  if guard.stopped then return require('core.batch.stopped').load(program, name) end
+  return program.steps.load(name)
+end
+
 -- Runs calls up to the point of writing. Returns their replies, or nil if the scope has another format.
 local function attempt(program, calls, withHousekeeping, room)
-  local steps, names, modules = program.steps, calls.steps, {}
+  local names, modules = calls.steps, {}
   for i = 1, #calls do
     local name, call = names[i], calls[i]
-    local step = modules[name] or steps.load(name)
+    local step = modules[name] or loadStep(program, name)
     modules[name] = step
     if step.prefetch and not call.member then step.prefetch(call) end
   end
   if require('core.store.scope').formatRefusal() then return nil end
-  if withHousekeeping then program.housekeeping() end
+  if withHousekeeping and not context.isFrozen then program.housekeeping() end
 
   local replies = {}
   for i = 1, #calls do
@@ -75,23 +84,30 @@ local function attempt(program, calls, withHousekeeping, room)
   return replies
 end
 
+-- The batch has been written, so a damaged sequence must not raise an error here.
+local function nextNumberOf(program)
+  if not program.nextNumber then return nil end
+  local intact, number = pcall(program.nextNumber)
+  return intact and number or nil
+end
+
 -- Returns the script's result. If a shortcut has answered the first calls, 'earlier' has
 -- its replies, and 'at' is where in ARGV the rest start.
 local function run(program, earlier, at)
-  local calls = readCalls(program.steps, at or 5)
+  local calls = readCalls(program.steps, at or context.FIRST_CALL)
   local ran, replies = pcall(attempt, program, calls, true, MAX_REPLY_BYTES)
   if ran and replies then
     require('core.store.buffer').send()
   else
     local refusal = require('core.store.scope').formatRefusal()
-    if refusal then return require('core.batch.guard').refuse(refusal) end
+    if refusal then return guard.refuse(refusal) end
     replies = require('core.batch.isolation').runOneByOne(attempt, program, calls, MAX_REPLY_BYTES)
   end
   local whole = #replies == calls.total
   if earlier then
     for _, reply in ipairs(replies) do earlier[#earlier + 1] = reply end
   end
-  return require('core.batch.guard').leave(earlier or replies, whole)
+  return guard.leave(earlier or replies, whole, nextNumberOf(program))
 end
 
 return { run = run }

@@ -7,5 +7,6 @@ return {
   sweep = KEYS[4],
   timers = KEYS[5],
   wakes = KEYS[6],
+  history = KEYS[7],
   FORMAT = '3', -- of what they hold
 }

@@ -56,4 +56,4 @@ local function drop(field)
   sorted_set.remove(sweepTimes, field)
 end
 
-return { want = want, get = get, fetch = fetch, find = find, put = put, drop = drop }
+return { want = want, get = get, fetch = fetch, find = find, put = put, drop = drop, KEY_LIFE = KEY_LIFE }

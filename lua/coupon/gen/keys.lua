@@ -1,12 +1,12 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 
 return {
-  coupons = KEYS[7],
-  users = KEYS[8],
-  receipts = KEYS[9],
-  ranks = KEYS[10],
-  index = KEYS[11],
-  events = KEYS[12],
-  details = KEYS[13],
-  reservations = KEYS[14],
+  coupons = KEYS[8],
+  users = KEYS[9],
+  receipts = KEYS[10],
+  ranks = KEYS[11],
+  index = KEYS[12],
+  events = KEYS[13],
+  details = KEYS[14],
+  reservations = KEYS[15],
 }

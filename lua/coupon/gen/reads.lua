@@ -18,6 +18,8 @@ local function load(name)
   if name == 'reservedBy' then return require 'coupon.reads.reservedBy' end
   if name == 'reservedOf' then return require 'coupon.reads.reservedOf' end
   if name == 'changes' then return require 'coupon.reads.changes' end
+  if name == 'loss' then return require 'core.reads.loss' end
+  if name == 'kept' then return require 'core.reads.kept' end
 end
 
 -- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
@@ -124,6 +126,16 @@ local function readCall(at)
     return name, {
       after = ARGV[at + 1] + 0,
     }, at + 2
+  end
+  if name == 'loss' then
+    return name, {
+    }, at + 1
+  end
+  if name == 'kept' then
+    return name, {
+      epoch = ARGV[at + 1],
+      point = ARGV[at + 2] + 0,
+    }, at + 3
   end
   error('there is no step ' .. name)
 end

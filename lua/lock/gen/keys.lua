@@ -1,6 +1,6 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 
 return {
-  queue = KEYS[7],
-  deadlines = KEYS[8],
+  queue = KEYS[8],
+  deadlines = KEYS[9],
 }

@@ -6,6 +6,8 @@ local function load(name)
   if name == 'inspect' then return require 'lock.reads.inspect' end
   if name == 'leader' then return require 'lock.reads.leader' end
   if name == 'held' then return require 'lock.reads.held' end
+  if name == 'loss' then return require 'core.reads.loss' end
+  if name == 'kept' then return require 'core.reads.kept' end
 end
 
 -- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
@@ -32,6 +34,16 @@ local function readCall(at)
     return name, {
       cursor = ARGV[at + 1],
       fields = ARGV[at + 2],
+    }, at + 3
+  end
+  if name == 'loss' then
+    return name, {
+    }, at + 1
+  end
+  if name == 'kept' then
+    return name, {
+      epoch = ARGV[at + 1],
+      point = ARGV[at + 2] + 0,
     }, at + 3
   end
   error('there is no step ' .. name)

@@ -16,6 +16,9 @@ local function load(name)
   if name == 'expect' then return require 'lock.steps.expect' end
   if name == 'prune' then return require 'lock.steps.prune' end
   if name == 'settle' then return require 'lock.steps.settle' end
+  if name == 'verify' then return require 'core.steps.verify' end
+  if name == 'stop' then return require 'core.steps.stop' end
+  if name == 'accept' then return require 'core.steps.accept' end
   if name == 'recall' then return require 'core.steps.recall' end
   if name == 'remember' then return require 'core.steps.remember' end
   if name == 'beat' then return require 'core.steps.beat' end
@@ -125,6 +128,19 @@ local function readCall(at)
     return name, {
       key = ARGV[at + 1],
     }, at + 2
+  end
+  if name == 'verify' then
+    return name, {
+    }, at + 1
+  end
+  if name == 'stop' then
+    return name, {
+      cause = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'accept' then
+    return name, {
+    }, at + 1
   end
   if name == 'recall' then
     return name, {

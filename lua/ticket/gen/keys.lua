@@ -1,10 +1,10 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 
 return {
-  bodies = KEYS[7],
-  states = KEYS[8],
-  index = KEYS[9],
-  deadlines = KEYS[10],
-  receipts = KEYS[11],
-  groups = KEYS[12],
+  bodies = KEYS[8],
+  states = KEYS[9],
+  index = KEYS[10],
+  deadlines = KEYS[11],
+  receipts = KEYS[12],
+  groups = KEYS[13],
 }

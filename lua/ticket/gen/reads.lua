@@ -12,6 +12,8 @@ local function load(name)
   if name == 'probe' then return require 'ticket.reads.probe' end
   if name == 'totals' then return require 'ticket.reads.totals' end
   if name == 'examine' then return require 'ticket.reads.examine' end
+  if name == 'loss' then return require 'core.reads.loss' end
+  if name == 'kept' then return require 'core.reads.kept' end
 end
 
 -- Returns the step and the arguments of the call that starts at ARGV[at], and where the next one starts.
@@ -69,6 +71,16 @@ local function readCall(at)
       after = ARGV[at + 2],
       limit = ARGV[at + 3] + 0,
     }, at + 4
+  end
+  if name == 'loss' then
+    return name, {
+    }, at + 1
+  end
+  if name == 'kept' then
+    return name, {
+      epoch = ARGV[at + 1],
+      point = ARGV[at + 2] + 0,
+    }, at + 3
   end
   error('there is no step ' .. name)
 end

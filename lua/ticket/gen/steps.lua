@@ -20,6 +20,9 @@ local function load(name)
   if name == 'allot' then return require 'ticket.steps.allot' end
   if name == 'import' then return require 'ticket.steps.import' end
   if name == 'purge' then return require 'ticket.steps.purge' end
+  if name == 'verify' then return require 'core.steps.verify' end
+  if name == 'stop' then return require 'core.steps.stop' end
+  if name == 'accept' then return require 'core.steps.accept' end
   if name == 'recall' then return require 'core.steps.recall' end
   if name == 'remember' then return require 'core.steps.remember' end
   if name == 'beat' then return require 'core.steps.beat' end
@@ -164,6 +167,19 @@ local function readCall(at)
       before = ARGV[at + 4] + 0,
       records = ARGV[at + 5] == '1',
     }, at + 6
+  end
+  if name == 'verify' then
+    return name, {
+    }, at + 1
+  end
+  if name == 'stop' then
+    return name, {
+      cause = ARGV[at + 1],
+    }, at + 2
+  end
+  if name == 'accept' then
+    return name, {
+    }, at + 1
   end
   if name == 'recall' then
     return name, {

@@ -220,9 +220,9 @@ func (l *loader) adopt(ctx context.Context) error {
 }
 
 func (l *loader) awaitAcks(ctx context.Context, conn *redis.Conn) error {
-	wanted := (*engine.Engine)(l.st).Options().Replicas
-	if wanted == 0 {
-		return nil
+	wanted, err := (*engine.Engine)(l.st).Acks(ctx, l.Stem(l.st))
+	if err != nil || wanted == 0 {
+		return err
 	}
 	// If an earlier run adopted the scope, this connection has written nothing yet.
 	if err := conn.PExpire(ctx, l.marker(), stagedLife).Err(); err != nil {

@@ -125,7 +125,7 @@ func withPrivate(ctx context.Context, dir, prefix string, use func(*store.Store)
 		return fmt.Errorf("cannot run a Redis for the restore: %w", err)
 	}
 	defer func() { err = errors.Join(err, private.Close()) }()
-	st, err := store.Open(ctx, private.URL, store.Config{Prefix: prefix, Logger: quiet})
+	st, err := private.Open(ctx, store.Config{Prefix: prefix, Logger: quiet})
 	if err != nil {
 		return err
 	}
