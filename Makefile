@@ -5,6 +5,8 @@ CODEGEN := $(TOOLS)/oapi-codegen-v2.9.0/oapi-codegen
 PACKAGES ?= ./integration/... ./... ./examples/postgres/...
 BENCH ?= .
 FAULTS ?= 100
+# How many histories a soak runs side by side. They mostly wait.
+HISTORIES ?= 8
 SEED ?= $(shell date +%s)
 
 .PHONY: test short soak dist lint generate tidy bench
@@ -20,7 +22,8 @@ short:
 
 soak:
 	@scripts/ensure.sh redis ip
-	go test ./integration -run TestHistories -v -timeout 2h -parallel 2 -soak $(FAULTS) -seed $(SEED)
+	go test ./integration -run TestHistories -v -timeout 2h -parallel $(HISTORIES) -artifacts \
+		-soak $(FAULTS) -seed $(SEED)
 
 lint: $(LINT)
 	@scripts/ensure.sh luacheck

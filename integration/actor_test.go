@@ -37,8 +37,9 @@ func playRoleIfAsked() {
 	a := &actor{ctx: ctx, args: os.Args[1:]}
 	if url := os.Getenv("ACTOR_REDIS"); url != "" {
 		replicas, _ := strconv.Atoi(os.Getenv("ACTOR_REPLICAS"))
+		maxReplicas, _ := strconv.Atoi(os.Getenv("ACTOR_MAX_REPLICAS"))
 		a.redis = must(redisenv.Client(url, redisenv.Files{}))
-		a.store = must(store.New(ctx, a.redis, store.Config{Replicas: replicas}))
+		a.store = must(store.New(ctx, a.redis, store.Config{Replicas: replicas, MaxReplicas: maxReplicas}))
 	}
 	role(a)
 	cancel()

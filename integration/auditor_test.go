@@ -30,7 +30,7 @@ func startAuditor(t *testing.T, issuer *coupon.Issuer, campaign string) *auditor
 			began := time.Now()
 			a.audit(ctx, issuer, campaign)
 			// An audit reads the whole feed, so a long history must not have them back to back.
-			rest := 200*time.Millisecond + min(2*time.Since(began), time.Second)
+			rest := time.Duration(pace()) * (200*time.Millisecond + min(2*time.Since(began), time.Second))
 			select {
 			case <-time.After(rest):
 			case <-ctx.Done():

@@ -15,7 +15,7 @@ func (h *history) checkMixed(byKind map[string][]operation) []string {
 	feed := readFeed(h.t, h.library().coupons)
 	list := replayList(feed, mixed)
 	h.t.Logf("the reservations of %s: %v", mixed, list.counts)
-	c := &checker{found: list.found}
+	c := &checker{excuses: h.excuses, found: list.found}
 	if list.counts[coupon.EventReservationOffered] == 0 {
 		c.found = append(c.found, "no offer was made, which says nothing about their order")
 	}
@@ -54,17 +54,15 @@ func effectOf(event coupon.Event) string {
 }
 
 func (c *checker) checkEffect(op operation, effects int, list *replayedList) {
+	c.checkOutcome(op, effects > 0)
 	switch {
-	case op.outcome == internal:
-		c.report(op, "ended as internal")
-	case op.outcome == refused && effects > 0:
-		c.report(op, "was refused and took effect")
-	case op.outcome == acknowledged && op.kind == "lapse":
+	case op.outcome != acknowledged:
+	case op.kind == "lapse":
 		// A read shows a lapse as soon as it is due, which can be before its event.
-		if list.stateOf(op.name) == "" {
+		if list.stateOf(op.name) == "" && c.mustBeStored(op) {
 			c.report(op, "was acknowledged and then lost")
 		}
-	case op.outcome == acknowledged && effects != 1:
+	case effects > 1, effects == 0 && c.mustBeStored(op):
 		c.report(op, fmt.Sprintf("was acknowledged and took effect %d times", effects))
 	}
 }

@@ -36,10 +36,30 @@ type absence struct {
 	stopped bool
 }
 
-type excuses []absence
+// loss is the writes that a stale snapshot took away. The zero value is none.
+type loss struct {
+	// The files were copied between from and copied. Redis was killed at to, and came back with the copy.
+	from, copied, to int64
+}
+
+// straddles reports whether an operation may be in the copy in whole, in part or not at all.
+func (l loss) straddles(op operation) bool { return op.called < l.copied && op.returned > l.from }
+
+// precedes reports whether an operation began too late to be in the copy. Nothing of it may be stored: if it
+// came before the kill it was lost, and after that Redis must take no write.
+func (l loss) precedes(op operation) bool { return l != loss{} && op.called >= l.copied }
+
+// hadHappened reports whether Redis had lost writes by the time that an operation returned.
+func (l loss) hadHappened(op operation) bool { return l != loss{} && op.returned > l.to }
+
+// excuses is what the checker is told about the faults.
+type excuses struct {
+	absences []absence
+	loss     loss
+}
 
 func (all excuses) cover(op operation, onlyIfStopped bool) bool {
-	return slices.ContainsFunc(all, func(a absence) bool {
+	return slices.ContainsFunc(all.absences, func(a absence) bool {
 		during := op.called < a.to && max(op.returned, op.end) > a.from
 		return during && strings.HasPrefix(op.name, a.historian+"-") && (a.stopped || !onlyIfStopped)
 	})
@@ -67,18 +87,37 @@ func checkOperations(all []operation, stored []string, e excuses) []string {
 	}
 	var ops []operation
 	for _, op := range all {
-		switch {
-		case op.outcome == acknowledged:
+		c.checkOutcome(op, names[op.name])
+		if op.outcome == acknowledged {
 			ops = append(ops, op)
-		case op.outcome == internal:
-			c.report(op, "ended as internal")
-		case names[op.name]:
-			c.report(op, "was refused and took effect")
 		}
 	}
 	c.checkValues(ops, stored)
 	c.checkOrder(ops)
 	return c.found
+}
+
+// checkOutcome checks what holds for every kind of operation.
+func (c *checker) checkOutcome(op operation, tookEffect bool) {
+	lost := c.excuses.loss
+	isLock := rulesByKind[op.kind].isLock
+	switch {
+	case op.outcome == internal:
+		c.report(op, "ended as internal")
+	case op.outcome == rewound && (isLock || !lost.hadHappened(op)):
+		c.report(op, "was told of a rewind for no reason")
+	case lost.precedes(op) && tookEffect:
+		c.report(op, "took effect after a rewind")
+	case lost.precedes(op) && op.called > lost.to && op.outcome == acknowledged && !isLock:
+		c.report(op, "was acknowledged after a rewind")
+	case op.outcome == refused && tookEffect && !lost.straddles(op):
+		c.report(op, "was refused and took effect")
+	}
+}
+
+// mustBeStored reports whether an acknowledged operation has no excuse for being missing.
+func (c *checker) mustBeStored(op operation) bool {
+	return !c.excuses.loss.straddles(op) && !c.excuses.loss.precedes(op)
 }
 
 func (c *checker) checkValues(ops []operation, stored []string) {
@@ -93,7 +132,8 @@ func (c *checker) checkValues(ops []operation, stored []string) {
 			c.report(op, "was given before a lower one was asked for")
 		}
 		latestCall = max(latestCall, op.called)
-		if !rules.isLock && (op.value > int64(len(stored)) || stored[op.value-1] != op.name) {
+		isStored := op.value <= int64(len(stored)) && stored[op.value-1] == op.name
+		if !rules.isLock && !isStored && c.mustBeStored(op) {
 			c.report(op, "was acknowledged and then lost")
 		}
 		// Only its token protects a stopped process.
@@ -147,10 +187,34 @@ func TestTheCheckerCatchesEachKindOfViolation(t *testing.T) {
 		"redeem 1 was acknowledged and then lost (a)": {
 			[]operation{served("redeem", "a", 1, 1, 0, 2, 0)}, []string{"b"},
 		},
+		"ticket 0 was told of a rewind for no reason (a)": {
+			ops: []operation{{outcome: rewound, kind: "ticket", name: "a"}},
+		},
 		"a took effect twice": {stored: []string{"a", "", "", "a"}},
 	} {
-		assert.Equal(t, []string{want}, checkOperations(c.ops, c.stored, nil))
+		assert.Equal(t, []string{want}, checkOperations(c.ops, c.stored, excuses{}))
 	}
-	assert.Empty(t, checkOperations(passed, nil, excuses{{historian: "1", from: 15, to: 25}}))
-	assert.NotEmpty(t, checkOperations(passed, nil, excuses{{historian: "0", from: 15, to: 25}}))
+	assert.Empty(t, checkOperations(passed, nil, excuses{absences: []absence{{historian: "1", from: 15, to: 25}}}))
+	assert.NotEmpty(t, checkOperations(passed, nil, excuses{absences: []absence{{historian: "0", from: 15, to: 25}}}))
+}
+
+func TestAStaleSnapshotExcusesOnlyTheLossOfWhatItLacks(t *testing.T) {
+	e := excuses{loss: loss{from: 10, copied: 12, to: 20}}
+	ticket := func(outcome, name string, value, called, returned int64) operation {
+		return operation{outcome: outcome, kind: "ticket", name: name, value: value, called: called, returned: returned}
+	}
+	kept, lost := ticket(acknowledged, "kept", 1, 1, 2), ticket(acknowledged, "lost", 2, 14, 15)
+	assert.Empty(t, checkOperations([]operation{kept, lost, ticket(rewound, "a", 0, 21, 22)}, []string{"kept"}, e))
+	for want, c := range map[string]struct {
+		last   operation
+		stored []string
+	}{
+		"ticket 1 was acknowledged and then lost (kept)":  {ticket(rewound, "a", 0, 21, 22), nil},
+		"ticket 2 was given twice (a)":                    {ticket(acknowledged, "a", 2, 11, 22), []string{"kept", "a"}},
+		"ticket 3 was acknowledged after a rewind (a)":    {ticket(acknowledged, "a", 3, 21, 22), []string{"kept"}},
+		"ticket 0 took effect after a rewind (a)":         {ticket(rewound, "a", 0, 21, 22), []string{"kept", "a"}},
+		"ticket 0 was told of a rewind for no reason (a)": {ticket(rewound, "a", 0, 16, 17), []string{"kept"}},
+	} {
+		assert.Equal(t, []string{want}, checkOperations([]operation{kept, lost, c.last}, c.stored, e))
+	}
 }

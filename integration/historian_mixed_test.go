@@ -17,23 +17,23 @@ const (
 
 // mix starts the calls that share the mixed campaign. One with several steps repeats each until it has an answer.
 func (h historian) mix() {
-	go h.chronicle(mixed, "plain", onceInStock(h.issue))
-	go h.chronicle(mixed, "with", onceInStock(h.issueWith))
+	go h.chronicle(mixed, "plain", h.onceInStock(h.issue))
+	go h.chronicle(mixed, "with", h.onceInStock(h.issueWith))
 	go h.chronicle(mixed, "pay", h.pay)
 	go h.chronicle("lapse", "a", h.lapse)
 	go h.chronicle("release", "a", h.release)
-	go h.chronicle("revoke", "a", onceInStock(h.revoke))
+	go h.chronicle("revoke", "a", h.onceInStock(h.revoke))
 	go h.chronicle("topup", "a", h.topUp)
 	go h.chronicle("delete", "a", h.delete)
 }
 
 // onceInStock repeats a call that is sold out. That refusal is not final here,
 // as a late copy of the call may find a unit that has been freed since.
-func onceInStock(call func(context.Context, *operation) error) func(context.Context, *operation) error {
+func (h historian) onceInStock(call attempt) attempt {
 	return func(ctx context.Context, op *operation) error {
 		err := call(ctx, op)
 		for errors.Is(err, coupon.ErrSoldOut) {
-			time.Sleep(30 * time.Millisecond)
+			h.rest(30 * time.Millisecond)
 			err = partly(call(ctx, op))
 		}
 		op.queued = 0 // each repeat went to the back of the line
@@ -114,7 +114,7 @@ func (h historian) release(ctx context.Context, op *operation) error {
 	if err != nil {
 		return err
 	}
-	time.Sleep(30 * time.Millisecond)
+	h.rest(30 * time.Millisecond)
 	return persist(func() error {
 		return h.coupons.ReleaseReservation(ctx, coupon.ReleaseReservationRequest{ID: r.ID})
 	})
@@ -135,7 +135,7 @@ func (h historian) revoke(ctx context.Context, op *operation) error {
 // topUp adds a little whenever nothing remains, so that the list keeps forming and emptying at any speed.
 func (h historian) topUp(ctx context.Context, op *operation) error {
 	for isSoldOut := false; !isSoldOut; {
-		time.Sleep(50 * time.Millisecond)
+		h.rest(50 * time.Millisecond)
 		campaign, err := h.coupons.CampaignSummary(ctx, mixed)
 		if err != nil {
 			return err
@@ -162,7 +162,7 @@ func (h historian) delete(ctx context.Context, op *operation) error {
 	both := coupon.ReserveRequest{User: op.name + doomedSuffix, Campaigns: []string{mixed, op.name}, TTL: historyTTL}
 	shared, err := h.reserve(both)
 	for errors.Is(err, coupon.ErrSoldOut) {
-		time.Sleep(30 * time.Millisecond)
+		h.rest(30 * time.Millisecond)
 		shared, err = h.reserve(both)
 	}
 	if err != nil {
@@ -179,6 +179,6 @@ func (h historian) delete(ctx context.Context, op *operation) error {
 		return err
 	}
 	_, _ = h.confirm(shared.ID) // the checker looks for the coupon that this must not give
-	time.Sleep(100 * time.Millisecond)
+	h.rest(100 * time.Millisecond)
 	return nil
 }

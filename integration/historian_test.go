@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/firstcome-go/firstcome/coupon"
@@ -17,6 +18,7 @@ import (
 const (
 	acknowledged = "acknowledged"
 	refused      = "refused" // its only attempt ended in an error which says that nothing was done
+	rewound      = "rewound" // Redis has lost writes
 	internal     = "internal"
 )
 
@@ -54,14 +56,21 @@ var (
 type historian struct {
 	libraries
 	*actor
+	pace time.Duration
 }
 
+// rest sleeps for longer in a soak, which leaves the lines as full and takes less of the machine.
+func (h historian) rest(length time.Duration) { time.Sleep(h.pace * length) }
+
+// attempt tries an operation once, and notes in it what it was given.
+type attempt func(context.Context, *operation) error
+
 // chronicle makes calls one after another. One that may have taken effect is retried under its name.
-func (h historian) chronicle(kind, caller string, call func(context.Context, *operation) error) {
+func (h historian) chronicle(kind, caller string, call attempt) {
 	for n := 0; ; n++ {
 		op := operation{kind: kind, name: fmt.Sprint(h.args[0], "-", kind, "-", caller, "-", n), called: now()}
 		ctx := store.WithPosition(h.ctx, func(int64) { op.queued = cmp.Or(op.queued, now()) })
-		for inDoubt := false; ; time.Sleep(20 * time.Millisecond) {
+		for inDoubt := false; ; h.rest(20 * time.Millisecond) {
 			op.queued = 0
 			err := call(ctx, &op)
 			inDoubt = inDoubt || errors.Is(err, store.ErrOutcomeUnknown) || errors.Is(err, errPartly)
@@ -72,12 +81,16 @@ func (h historian) chronicle(kind, caller string, call func(context.Context, *op
 				op.print(acknowledged)
 				break
 			}
+			if errors.Is(err, store.ErrRewound) {
+				op.print(rewound)
+				break
+			}
 			if !inDoubt || errors.Is(err, coupon.ErrSoldOut) || errors.Is(err, coupon.ErrAlreadyRedeemed) {
 				op.print(refused)
 				break
 			}
 		}
-		time.Sleep(15 * time.Millisecond)
+		h.rest(15 * time.Millisecond)
 	}
 }
 
@@ -106,7 +119,7 @@ func (h historian) issueWith(ctx context.Context, op *operation) error {
 	grant, err := h.coupons.IssueWith(ctx, requestOf(op), func(_ context.Context, pending coupon.Grant) error {
 		ran = true
 		op.value = pending.Coupons[0].Rank
-		time.Sleep(5 * time.Millisecond)
+		h.rest(5 * time.Millisecond)
 		if declines {
 			return errDeclined
 		}
@@ -123,10 +136,10 @@ func (h historian) issueWith(ctx context.Context, op *operation) error {
 	return err
 }
 
-// redeem races the other historians for one coupon in each tenth of a second.
+// redeem races the other historians for one coupon in each tenth of a second, at the usual pace.
 func (h historian) redeem(ctx context.Context, op *operation) error {
 	request := requestOf(op)
-	request.User = fmt.Sprint(op.called / 1e8)
+	request.User = fmt.Sprint(op.called / int64(h.pace*100*time.Millisecond))
 	grant, err := h.coupons.Issue(ctx, request)
 	if err != nil {
 		return err
@@ -165,7 +178,7 @@ func (h historian) hold(ctx context.Context, op *operation, keys ...string) erro
 	defer func() { _ = lease.Release(ctx) }()
 	op.value = lease.Token(keys[len(keys)-1])
 	op.returned = now()
-	time.Sleep(10 * time.Millisecond)
+	h.rest(10 * time.Millisecond)
 	op.end = now()
 	return context.Cause(lease.Context())
 }
@@ -186,8 +199,8 @@ const historyTTL = 2 * time.Second
 
 func init() {
 	roles["historian"] = func(a *actor) {
-		h := historian{librariesOn(a.store, historyTTL), a}
-		holdOf := func(key string) func(context.Context, *operation) error {
+		h := historian{librariesOn(a.store, historyTTL), a, time.Duration(must(strconv.Atoi(a.args[1])))}
+		holdOf := func(key string) attempt {
 			return func(ctx context.Context, op *operation) error { return h.hold(ctx, op, key) }
 		}
 		go h.chronicle("plenty", "a", h.issue)

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
+	"testing"
 
 	"github.com/stretchr/testify/require"
 
@@ -26,7 +27,7 @@ var historyStock = map[string]int64{"plenty": 1e9, "scarce": scarceStock, "line"
 // history is several processes using locks, coupons and tickets, and all that they were told.
 type history struct {
 	*deployment
-	replicas int
+	config store.Config
 	// command prepares the historian that is to be the nth of the actors.
 	command     func(n int, name string) *exec.Cmd
 	actors, all []*apitest.Process
@@ -34,10 +35,17 @@ type history struct {
 	auditor     *auditor
 }
 
-func newHistory(d *deployment, replicas int) *history {
-	h := &history{deployment: d, replicas: replicas, command: func(_ int, name string) *exec.Cmd {
-		return apitest.Command(actorEnv(d.url, replicas, "historian"), os.Args[0], name)
-	}}
+// newHistory begins a history in which every store has the default settings.
+func newHistory(d *deployment) *history { return newHistoryWith(d, store.Config{}) }
+
+func newHistoryWithAcksOff(d *deployment) *history {
+	return newHistoryWith(d, store.Config{MaxReplicas: store.NoReplicas})
+}
+
+func newHistoryWith(d *deployment, config store.Config) *history {
+	env := append(actorEnv(d.url, 0, "historian"), "ACTOR_MAX_REPLICAS="+strconv.Itoa(config.MaxReplicas))
+	h := &history{deployment: d, config: config}
+	h.command = func(_ int, name string) *exec.Cmd { return apitest.Command(env, os.Args[0], name) }
 	h.begin()
 	return h
 }
@@ -56,47 +64,80 @@ func (h *history) begin() {
 }
 
 func (h *history) library() libraries {
-	return librariesOn(redistest.Open(h.t, h.url, store.Config{Replicas: h.replicas}), 0)
+	return librariesOn(redistest.Open(h.t, h.url, h.config), 0)
 }
 
 func (h *history) newActor(n int) *apitest.Process {
-	h.all = append(h.all, apitest.Start(h.t, h.command(n, strconv.Itoa(len(h.all)))))
-	return h.all[len(h.all)-1]
+	command := h.command(n, strconv.Itoa(len(h.all)))
+	command.Args = append(command.Args, strconv.Itoa(pace()))
+	if *soak > 0 {
+		command.Env = append(command.Env, "GOMAXPROCS=1") // idle threads would spin
+	}
+	actor := apitest.Start(h.t, command)
+	keepOutputOnFailure(h.t, actor, fmt.Sprint("historian-", len(h.all)))
+	h.all = append(h.all, actor)
+	return actor
+}
+
+// keepOutputOnFailure leaves what a process printed among the test's artifacts, which go test keeps with -artifacts.
+func keepOutputOnFailure(t testing.TB, process *apitest.Process, name string) {
+	t.Cleanup(func() {
+		if t.Failed() {
+			check(os.WriteFile(filepath.Join(t.ArtifactDir(), name+".log"), []byte(process.Output()), 0o600))
+		}
+	})
 }
 
 // absent notes that the nth actor has been out of touch until now.
 func (h *history) absent(n int, from int64, stopped bool) {
 	name := strconv.Itoa(slices.Index(h.all, h.actors[n]))
-	h.excuses = append(h.excuses, absence{historian: name, from: from, to: now(), stopped: stopped})
+	h.excuses.absences = append(h.excuses.absences, absence{historian: name, from: from, to: now(), stopped: stopped})
+}
+
+// outputLengths marks how far each actor has come.
+func (h *history) outputLengths() (lengths []int) {
+	for _, actor := range h.actors {
+		lengths = append(lengths, len(actor.Output()))
+	}
+	return lengths
+}
+
+// awaitFromEach waits until every process has had an outcome five times since a mark, for each of the kinds.
+func (h *history) awaitFromEach(from []int, outcome string, kinds ...string) {
+	h.t.Helper()
+	for n, actor := range h.actors {
+		for _, kind := range kinds {
+			h.await(kind+" to be "+outcome, func() bool {
+				return strings.Count(actor.OutputFrom(from[n]), outcome+" "+kind+" ") >= 5
+			})
+		}
+	}
 }
 
 // awaitProgress waits until every process has been served again, and every kind of call has.
 func (h *history) awaitProgress() {
 	h.t.Helper()
-	var from []int
-	for _, actor := range h.actors {
-		from = append(from, len(actor.Output()))
-	}
-	for n, actor := range h.actors {
-		for _, kind := range []string{"lock", "nested", "plenty", "line", "ticket", "claim"} {
-			redistest.Eventually(h.t, "service to resume for "+kind, func() bool {
-				time.Sleep(10 * time.Millisecond)
-				return strings.Count(actor.OutputFrom(from[n]), acknowledged+" "+kind+" ") >= 5
-			})
-		}
-	}
+	from := h.outputLengths()
+	h.awaitFromEach(from, acknowledged, "lock", "nested", "plenty", "line", "ticket", "claim")
 	// These take several steps each, so one from any process will do.
 	for _, kind := range append([]string{mixed}, feedKinds...) {
-		redistest.Eventually(h.t, "service to resume for "+kind, func() bool {
+		h.await("service to resume for "+kind, func() bool {
 			for n, actor := range h.actors {
 				if strings.Contains(actor.OutputFrom(from[n]), acknowledged+" "+kind+" ") {
 					return true
 				}
 			}
-			time.Sleep(10 * time.Millisecond)
 			return false
 		})
 	}
+}
+
+// awaitStop waits for what must follow a loss: every process is refused coupons and tickets, and is served locks.
+func (h *history) awaitStop() {
+	h.t.Helper()
+	from := h.outputLengths()
+	h.awaitFromEach(from, rewound, "plenty", "line", "ticket")
+	h.awaitFromEach(from, acknowledged, "lock", "nested")
 }
 
 // end kills the actors, and returns what they printed, by kind.
@@ -168,6 +209,7 @@ func (h *history) violations() []string {
 	found = append(found, h.auditor.end()...)
 	found = append(found, h.checkMixed(byKind)...)
 	for kind, ops := range byKind {
+		totals.addCalls(len(ops))
 		counts, queued := map[string]int{}, 0
 		for _, op := range ops {
 			counts[op.outcome]++

@@ -75,7 +75,8 @@ func (n *network) partition(length time.Duration, hosts ...int) {
 func (n *network) startRedis() string {
 	socket := filepath.Join(n.t.TempDir(), "s")
 	apitest.Start(n.t, apitest.Command(nil, "ip", "netns", "exec", n.hub, redistest.Binary(n.t),
-		"--bind", redisHost, "--protected-mode", "no", "--unixsocket", socket, "--save", ""))
+		"--bind", redisHost, "--protected-mode", "no", "--unixsocket", socket, "--save", "",
+		"--dir", n.t.TempDir(), "--appendonly", "yes", "--appendfsync", "always"))
 	redistest.Eventually(n.t, "Redis to start", func() bool {
 		conn, err := net.Dial("unix", socket)
 		return err == nil && conn.Close() == nil
@@ -84,8 +85,10 @@ func (n *network) startRedis() string {
 }
 
 func TestHistoriesAcrossAPartition(t *testing.T) {
-	redistest.SkipIfShort(t)
-	t.Parallel()
+	endure(t, beginAcrossAPartition)
+}
+
+func beginAcrossAPartition(t *testing.T) (*history, ordeal) {
 	lan := newNetwork(t, 3)
 	h := &history{deployment: &deployment{t: t, url: lan.startRedis()}}
 	h.command = func(n int, name string) *exec.Cmd {
@@ -93,7 +96,7 @@ func TestHistoriesAcrossAPartition(t *testing.T) {
 		return apitest.Command(env, "ip", "netns", "exec", lan.hosts[n], os.Args[0], name)
 	}
 	h.begin()
-	endure(h, faults{
+	return h, ordeal{always: faults{
 		"kill -9 of a process": killProcess,
 		"Redis is cut off":     func(*history, *mathrand.Rand) { lan.partition(4*time.Second, 0, 1, 2) },
 		"a process is cut off": func(h *history, random *mathrand.Rand) {
@@ -101,5 +104,5 @@ func TestHistoriesAcrossAPartition(t *testing.T) {
 			lan.partition(4*time.Second, n)
 			h.absent(n, from, false)
 		},
-	})
+	}}
 }

@@ -95,7 +95,8 @@ func (s *stack) start(volume, script string, argsFor func(port int) []string) *r
 		var port int
 		must(fmt.Sscanf(config, "bind 127.0.0.1\nport %d", &port))
 		args := append([]string{filepath.Join(apitest.Root(), "deploy", script)}, argsFor(port)...)
-		return &scripted{t: t, volume: volume, env: env, args: append(args, "--bind", "127.0.0.1")}
+		name := fmt.Sprint(script, "-", port)
+		return &scripted{t: t, name: name, volume: volume, env: env, args: append(args, "--bind", "127.0.0.1")}
 	}
 	return redistest.StartWith(s.t, redistest.Options{Launcher: launch, Password: adminPassword})
 }
@@ -112,16 +113,17 @@ func redisCLI(t *testing.T) string {
 
 // scripted is a process that a script of the compose files starts.
 type scripted struct {
-	t         testing.TB
-	volume    string
-	env, args []string
-	running   *apitest.Process
+	t            testing.TB
+	name, volume string
+	env, args    []string
+	running      *apitest.Process
 }
 
 func (s *scripted) Start() {
 	command := apitest.Command(s.env, "sh", s.args...)
 	command.Dir = s.volume
 	s.running = apitest.Start(s.t, command)
+	keepOutputOnFailure(s.t, s.running, fmt.Sprint(s.name, "-", now()))
 }
 
 func (s *scripted) Kill() {

@@ -19,7 +19,7 @@ import (
 // Programs under test connect as "app", with the documented rules and no more.
 // Replicas, Sentinels and the test itself connect as "default". It may never SYNC:
 // a replica that is refused PSYNC tries that next, and then never acknowledges.
-var baseConfig = "save \"\"\nappendonly yes\nrepl-diskless-sync-delay 0\n" +
+var baseConfig = "save \"\"\nappendonly yes\nappendfsync always\nrepl-diskless-sync-delay 0\n" +
 	"user default on nopass ~* &* +@all -sync\n" +
 	"user app on >secret " + redisenv.ACL("firstcome") + "\n"
 
@@ -93,6 +93,18 @@ func newCluster(t *testing.T, o redistest.Options, replicas int) *deployment {
 
 func idOf(node *redistest.Server) string { return node.Do("cluster", "myid").Val().(string) }
 
+// await is Eventually for what takes seconds, and is too costly to look at hundreds of times in each.
+func (d *deployment) await(what string, done func() bool) {
+	d.t.Helper()
+	redistest.Eventually(d.t, what, func() bool {
+		if done() {
+			return true
+		}
+		time.Sleep(time.Duration(pace()) * 20 * time.Millisecond)
+		return false
+	})
+}
+
 func (d *deployment) awaitReplicas(primary *redistest.Server, n int) {
 	redistest.Eventually(d.t, "the replicas", func() bool { return d.acknowledged(primary, n) })
 }
@@ -124,7 +136,7 @@ func (d *deployment) settle() {
 	if d.sentinels == nil && len(d.nodes) <= 1 {
 		return
 	}
-	redistest.Eventually(d.t, "the topology to settle", func() bool {
+	d.await("the topology to settle", func() bool {
 		primaries := 0
 		for _, node := range d.nodes {
 			if node.Info("Replication", "role") == "master" {
@@ -182,7 +194,7 @@ func (d *deployment) node(port string) *redistest.Server {
 // primary returns the primary that holds a key.
 func (d *deployment) primary(key string) *redistest.Server {
 	var found int
-	redistest.Eventually(d.t, "a primary for "+key, func() bool {
+	d.await("a primary for "+key, func() bool {
 		found = slices.IndexFunc(d.nodes, func(n *redistest.Server) bool {
 			return n.Client.Exists(d.t.Context(), key).Val() == 1 && n.Info("Replication", "role") == "master"
 		})
@@ -193,11 +205,17 @@ func (d *deployment) primary(key string) *redistest.Server {
 
 // awaitPromotion waits until one of these replicas is a primary.
 func (d *deployment) awaitPromotion(replicas []*redistest.Server) {
-	redistest.Eventually(d.t, "a failover", func() bool {
-		return slices.ContainsFunc(replicas, func(n *redistest.Server) bool {
-			return n.Info("Replication", "role") == "master"
-		})
-	})
+	d.await("a failover", func() bool { return hasPrimary(replicas) })
+}
+
+func hasPrimary(nodes []*redistest.Server) bool {
+	return slices.ContainsFunc(nodes, func(n *redistest.Server) bool { return n.Info("Replication", "role") == "master" })
+}
+
+func isReplica(node *redistest.Server) bool { return node.Info("Replication", "role") == "slave" }
+
+func (d *deployment) nodesBut(these ...*redistest.Server) []*redistest.Server {
+	return slices.DeleteFunc(slices.Clone(d.nodes), func(n *redistest.Server) bool { return slices.Contains(these, n) })
 }
 
 func (d *deployment) replicasOf(primary *redistest.Server) []*redistest.Server {
@@ -206,11 +224,10 @@ func (d *deployment) replicasOf(primary *redistest.Server) []*redistest.Server {
 	})
 }
 
-// failOver kills a primary, and brings it back once the failover is complete. Any
-// sooner, a replica that still follows it could acknowledge writes that are then lost.
+// failOver kills a primary, and brings it back once the failover is complete.
 func (d *deployment) failOver(primary *redistest.Server) {
 	primary.Kill()
-	redistest.Eventually(d.t, "its replicas to leave it", func() bool { return len(d.replicasOf(primary)) == 0 })
+	d.await("its replicas to leave it", func() bool { return len(d.replicasOf(primary)) == 0 })
 	primary.Restart()
 }
 
