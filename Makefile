@@ -27,7 +27,7 @@ soak:
 
 lint: $(LINT)
 	@scripts/ensure.sh luacheck
-	luacheck lua bench/single.lua
+	luacheck lua deploy bench/single.lua
 	go vet $(PACKAGES) ./bench/...
 	$(LINT) run $(PACKAGES) ./bench/...
 

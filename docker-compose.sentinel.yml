@@ -29,7 +29,6 @@ x-server: &server
   environment:
     FIRSTCOME_REDIS: "redis+sentinel://firstcome:${REDIS_PASSWORD}@sentinel1:26379?master_name=main\
       &addr=sentinel2:26379&addr=sentinel3:26379&username=firstcome&password=${REDIS_PASSWORD}"
-    FIRSTCOME_REPLICAS: "1"
   depends_on:
     redis: {condition: service_started}
     sentinel1: {condition: service_healthy}
