@@ -26,7 +26,7 @@ set_credentials "$config" \
 
 if [ -n "${SENTINEL_VOLUMES:-}" ]; then
 	set -- --replica-priority 0 "$@"
-	keep_priority "$own" $$ >/dev/null 2>&1 &
+	keep_priority "$own" $$ &
 fi
 
 # The official image's entrypoint gives up root.

@@ -49,12 +49,14 @@ take_role() {
 	replace_lines "$1" '^replicaof |^$' "$role"
 }
 
-# keep_priority OWN PID: lets the Sentinels promote this node only once it has its primary's data. It ends with Redis.
+# keep_priority OWN PID: lets the Sentinels promote this node only once it has its primary's data.
+# It runs in the background, and ends with Redis.
 #
 # Sentinel promotes the replica with the highest offset. A replica forgets its offset in a restart, and a former
 # primary's offset counts writes that nobody else has. So either has priority 0, which means never, until its link is
 # up. It must also have rewritten its append-only file, which until then holds the data from before it synchronized.
 keep_priority() {
+	exec >/dev/null 2>&1
 	last_set=
 	while kill -0 "$2"; do
 		case $(as_admin "$1" info persistence replication) in
