@@ -44,7 +44,7 @@ func partitionPrimary(h *history, random *rand.Rand) {
 	h.awaitProgress()
 }
 
-// returnMidFailover loses writes with one ack of two: the replica that has not been told acknowledges for the old primary.
+// returnMidFailover would lose writes with one ack of two, as the replica that has not been told still acknowledges.
 func returnMidFailover(h *history, random *rand.Rand) {
 	primary, replicas := h.anyShard(random)
 	primary.Kill()

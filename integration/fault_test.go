@@ -51,7 +51,7 @@ func withCommonFaults(own faults) faults {
 }
 
 func TestHistoriesOnOneNode(t *testing.T) {
-	endure(t, func(t *testing.T) (*history, ordeal) {
+	endure(t, 20, func(t *testing.T) (*history, ordeal) {
 		d := newLoneStack(t)
 		proxy := redistest.NewProxy(t, d.nodes[0].Addr())
 		d.url = composeURL(proxy.Addr())
@@ -81,7 +81,7 @@ func TestHistoriesOnOneNode(t *testing.T) {
 }
 
 func TestHistoriesOnSentinel(t *testing.T) {
-	endure(t, func(t *testing.T) (*history, ordeal) {
+	endure(t, 45, func(t *testing.T) (*history, ordeal) {
 		return newHistory(newSentinelStack(t)), ordeal{
 			always: faults{
 				"kill -9 of a primary":                         killPrimary,
@@ -104,7 +104,7 @@ func TestHistoriesOnSentinel(t *testing.T) {
 }
 
 func TestHistoriesOnCluster(t *testing.T) {
-	endure(t, func(t *testing.T) (*history, ordeal) {
+	endure(t, 25, func(t *testing.T) (*history, ordeal) {
 		return newHistory(newCluster(t, redistest.Options{Launcher: launcher(t)}, 1)), ordeal{
 			always: faults{
 				"kill -9 of a primary": killPrimary,

@@ -85,7 +85,7 @@ func (n *network) startRedis() string {
 }
 
 func TestHistoriesAcrossAPartition(t *testing.T) {
-	endure(t, beginAcrossAPartition)
+	endure(t, 10, beginAcrossAPartition)
 }
 
 func beginAcrossAPartition(t *testing.T) (*history, ordeal) {

@@ -23,8 +23,6 @@ var (
 )
 
 const (
-	// soakedTests is how many tests share the faults of a soak.
-	soakedTests = 4
 	// faultsPerRound keeps a history short, as every audit reads all of it, and so that a failure is quick to repeat.
 	faultsPerRound = 25
 	// soakPace slows the historians of a soak, so that eight histories fit on two cores.
@@ -52,8 +50,9 @@ type ordeal struct {
 	endsInStaleSnapshot bool
 }
 
-// endure puts a history through each fault once. In a soak it runs many histories side by side, each a subtest.
-func endure(t *testing.T, begin func(*testing.T) (*history, ordeal)) {
+// endure puts a history through each fault once. In a soak, of whose faults it has a percentage,
+// it runs many histories side by side, each a subtest.
+func endure(t *testing.T, percent int, begin func(*testing.T) (*history, ordeal)) {
 	redistest.SkipIfShort(t)
 	if *soak == 0 {
 		t.Parallel()
@@ -63,7 +62,7 @@ func endure(t *testing.T, begin func(*testing.T) (*history, ordeal)) {
 	}
 	totals.join(t)
 	t.Parallel()
-	share := (*soak + soakedTests - 1) / soakedTests
+	share := (*soak*percent + 99) / 100
 	for done := 0; done < share; done += faultsPerRound {
 		t.Run(fmt.Sprint("round", done/faultsPerRound+1), func(t *testing.T) {
 			t.Parallel()
