@@ -15,7 +15,7 @@ if [ ! -s "$state" ]; then
 fi
 
 # The servers may only ask where the nodes are. Whoever could command a Sentinel could send them to another Redis.
-asks='+sentinel|get-master-addr-by-name +sentinel|master +sentinel|replicas +sentinel|sentinels'
+asks='+sentinel|get-master-addr-by-name +sentinel|master +sentinel|replicas +sentinel|sentinels +sentinel|myid'
 set_credentials "$state" \
 	"user firstcome on >$REDIS_PASSWORD &* +@connection -@dangerous +subscribe +unsubscribe $asks" \
 	"sentinel auth-pass main $REDIS_ADMIN_PASSWORD" \
