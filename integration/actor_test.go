@@ -39,7 +39,12 @@ func playRoleIfAsked() {
 		replicas, _ := strconv.Atoi(os.Getenv("ACTOR_REPLICAS"))
 		maxReplicas, _ := strconv.Atoi(os.Getenv("ACTOR_MAX_REPLICAS"))
 		a.redis = must(redisenv.Client(url, redisenv.Files{}))
-		a.store = must(store.New(ctx, a.redis, store.Config{Replicas: replicas, MaxReplicas: maxReplicas}))
+		config := store.Config{Replicas: replicas, MaxReplicas: maxReplicas}
+		if os.Getenv("ACTOR_OPENS_URL") != "" {
+			a.store = must(store.Open(ctx, url, config))
+		} else {
+			a.store = must(store.New(ctx, a.redis, config))
+		}
 	}
 	role(a)
 	cancel()

@@ -203,16 +203,17 @@ func TestAStaleSnapshotExcusesOnlyTheLossOfWhatItLacks(t *testing.T) {
 	ticket := func(outcome, name string, value, called, returned int64) operation {
 		return operation{outcome: outcome, kind: "ticket", name: name, value: value, called: called, returned: returned}
 	}
+	refusal := ticket(rewound, "a", 0, 21, 22)
 	kept, lost := ticket(acknowledged, "kept", 1, 1, 2), ticket(acknowledged, "lost", 2, 14, 15)
-	assert.Empty(t, checkOperations([]operation{kept, lost, ticket(rewound, "a", 0, 21, 22)}, []string{"kept"}, e))
+	assert.Empty(t, checkOperations([]operation{kept, lost, refusal}, []string{"kept"}, e))
 	for want, c := range map[string]struct {
 		last   operation
 		stored []string
 	}{
-		"ticket 1 was acknowledged and then lost (kept)":  {ticket(rewound, "a", 0, 21, 22), nil},
-		"ticket 2 was given twice (a)":                    {ticket(acknowledged, "a", 2, 11, 22), []string{"kept", "a"}},
+		"ticket 1 was acknowledged and then lost (kept)":  {refusal, nil},
+		"ticket 2 was given twice (a)":                    {ticket(acknowledged, "a", 2, 11, 22), []string{"kept"}},
 		"ticket 3 was acknowledged after a rewind (a)":    {ticket(acknowledged, "a", 3, 21, 22), []string{"kept"}},
-		"ticket 0 took effect after a rewind (a)":         {ticket(rewound, "a", 0, 21, 22), []string{"kept", "a"}},
+		"ticket 0 took effect after a rewind (a)":         {refusal, []string{"kept", "a"}},
 		"ticket 0 was told of a rewind for no reason (a)": {ticket(rewound, "a", 0, 16, 17), []string{"kept"}},
 	} {
 		assert.Equal(t, []string{want}, checkOperations([]operation{kept, lost, c.last}, c.stored, e))

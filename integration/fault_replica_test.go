@@ -5,6 +5,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
 
@@ -87,6 +89,12 @@ func stallOneReplica(h *history, random *rand.Rand) {
 	replica.Signal(syscall.SIGSTOP)
 	defer replica.Signal(syscall.SIGCONT)
 	h.awaitProgress()
+	// Service also goes on if the Sentinels refuse to be asked, but then nobody has vouched for the primary.
+	for _, sentinel := range h.sentinels {
+		for _, denial := range must(sentinel.Client.ACLLog(h.t.Context(), 100).Result()) {
+			assert.NotContains(h.t, denial.Object, "sentinel", "deploy/sentinel.sh denies what the servers ask")
+		}
+	}
 }
 
 func stallEveryReplica(h *history, random *rand.Rand) {

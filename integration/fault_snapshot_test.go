@@ -32,7 +32,7 @@ func (s snapshot) restore() {
 // returnWithStaleSnapshot has every primary come back with an older copy of its files, while the historians live on.
 func returnWithStaleSnapshot(h *history) {
 	lost := loss{from: now()}
-	primaries := slices.DeleteFunc(slices.Clone(h.nodes), isReplica)
+	primaries := slices.DeleteFunc(slices.Clone(h.nodes), func(n *redistest.Server) bool { return !isPrimary(n) })
 	var snapshots []snapshot
 	for _, primary := range primaries {
 		snapshots = append(snapshots, h.takeSnapshot(primary))

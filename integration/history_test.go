@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,6 +45,12 @@ func newHistoryWithAcksOff(d *deployment) *history {
 
 func newHistoryWith(d *deployment, config store.Config) *history {
 	env := append(actorEnv(d.url, 0, "historian"), "ACTOR_MAX_REPLICAS="+strconv.Itoa(config.MaxReplicas))
+	// A store that is given a client must do without the Sentinels' addresses, which one that opens a URL has.
+	if *soak > 0 && randomFor(d.t).IntN(3) == 0 {
+		d.t.Log("the historians bring their own go-redis clients")
+	} else {
+		env = append(env, "ACTOR_OPENS_URL=true")
+	}
 	h := &history{deployment: d, config: config}
 	h.command = func(_ int, name string) *exec.Cmd { return apitest.Command(env, os.Args[0], name) }
 	h.begin()
@@ -140,6 +147,9 @@ func (h *history) awaitStop() {
 	h.awaitFromEach(from, acknowledged, "lock", "nested")
 }
 
+// logLine matches what the library logs. Any other line that is not an operation, such as a panic, fails the test.
+var logLine = regexp.MustCompile(`^\d{4}/\d\d/\d\d `)
+
 // end kills the actors, and returns what they printed, by kind.
 func (h *history) end() map[string][]operation {
 	byKind := map[string][]operation{}
@@ -148,6 +158,9 @@ func (h *history) end() map[string][]operation {
 	}
 	for _, actor := range h.all {
 		for line := range strings.Lines(actor.Output()) {
+			if logLine.MatchString(line) {
+				continue
+			}
 			op, err := parseOperation(line)
 			require.NoError(h.t, err, line)
 			byKind[op.kind] = append(byKind[op.kind], op)

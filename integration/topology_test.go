@@ -209,10 +209,10 @@ func (d *deployment) awaitPromotion(replicas []*redistest.Server) {
 }
 
 func hasPrimary(nodes []*redistest.Server) bool {
-	return slices.ContainsFunc(nodes, func(n *redistest.Server) bool { return n.Info("Replication", "role") == "master" })
+	return slices.ContainsFunc(nodes, isPrimary)
 }
 
-func isReplica(node *redistest.Server) bool { return node.Info("Replication", "role") == "slave" }
+func isPrimary(node *redistest.Server) bool { return node.Info("Replication", "role") == "master" }
 
 func (d *deployment) nodesBut(these ...*redistest.Server) []*redistest.Server {
 	return slices.DeleteFunc(slices.Clone(d.nodes), func(n *redistest.Server) bool { return slices.Contains(these, n) })
