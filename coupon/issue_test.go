@@ -211,7 +211,7 @@ func TestAnEmptiedRedisHasNoFreshStock(t *testing.T) {
 		_, err := d.Campaigns(t.Context(), coupon.CampaignQuery{})
 		return err == nil
 	})
-	d.refused(store.ErrNotFound, "u", "", "a")
+	d.refused(store.ErrRewound, "u", "", "a")
 }
 
 func TestFullMemoryRefusesIssuingButNotRelease(t *testing.T) {

@@ -264,7 +264,7 @@ func TestClosingNeverHangsOnADeadLink(t *testing.T) {
 	d.lock("a", time.Minute)
 	patient := redis.NewClient(&redis.Options{Addr: d.proxy.Addr(), ReadTimeout: -1})
 	defer func() { _ = patient.Close() }()
-	st, err := store.New(t.Context(), patient, store.Config{})
+	st, err := store.New(t.Context(), patient, store.Config{AllowDataLoss: true})
 	require.NoError(t, err)
 	issuer, _ := coupon.New(st, coupon.Config{})
 	_, err = issuer.Issue(

@@ -40,7 +40,8 @@ func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
 	primary := d.start(redistest.Options{}, 1, baseConfig)[0]
 	d.start(redistest.Options{}, 1, fmt.Sprintf("replicaof 127.0.0.1 %d\n", primary.Port))
 	d.awaitReplicas(primary, 1)
-	st, unsafe := redistest.Open(t, primary.URL(), store.Config{Replicas: 1}), primary.Store()
+	st := redistest.Open(t, primary.URL(), store.Config{Replicas: 1})
+	unsafe := redistest.Open(t, primary.URL(), store.Config{MaxReplicas: store.NoReplicas})
 	locker, issuer, ctx := must(lock.New(st, lock.Config{})), must(coupon.New(st, coupon.Config{})), t.Context()
 	hold := must(locker.Lock(ctx, lock.HoldRequest{Keys: []string{"held"}, TTL: time.Hour}))
 	_, _, err := issuer.CreateCampaign(ctx, "a", coupon.CampaignSpec{Stock: 1})

@@ -1,8 +1,6 @@
 package store_test
 
 import (
-	"bytes"
-	"log/slog"
 	"testing"
 	"time"
 
@@ -23,15 +21,6 @@ func TestAnEvictingRedisIsRefused(t *testing.T) {
 	assert.NotErrorIs(t, err, store.ErrUnavailable, "a caller would retry for ever")
 }
 
-func TestARedisThatPersistsNothingIsWarnedOf(t *testing.T) {
-	for fsync, warned := range map[string]bool{"no": true, "yes": false} {
-		var log bytes.Buffer
-		logger := slog.New(slog.NewTextHandler(&log, nil))
-		redistest.Open(t, redistest.Start(t, "--appendonly", fsync).URL(), store.Config{Logger: logger})
-		assert.Equal(t, warned, bytes.Contains(log.Bytes(), []byte("persists nothing")), log.String())
-	}
-}
-
 func TestABorrowedClientOutlivesTheStore(t *testing.T) {
 	server := redistest.Start(t)
 	st, err := store.New(t.Context(), server.Client, store.Config{})
@@ -44,7 +33,7 @@ func TestABorrowedClientOutlivesTheStore(t *testing.T) {
 }
 
 func TestCallsOnAClosedStoreOrClientAreNotAnOutage(t *testing.T) {
-	server := redistest.Start(t)
+	server := redistest.StartDurable(t)
 	for _, closed := range []string{"store", "client"} {
 		client := redis.NewClient(&redis.Options{Addr: server.Addr()})
 		st, err := store.New(t.Context(), client, store.Config{})

@@ -23,7 +23,7 @@ func TestDoubtsAboutEvictionReachTheDefaultLogger(t *testing.T) {
 		log.Reset()
 		redistest.Start(t, args...).Store()
 		assert.Contains(t, log.String(), warning)
-		assert.NotContains(t, log.String(), "persist")
+		assert.NotContains(t, log.String(), "append")
 	}
 }
 
@@ -32,7 +32,8 @@ func TestAcksAreRefusedAtStartWithoutWAIT(t *testing.T) {
 	_, err := store.Open(t.Context(), server.URL(), store.Config{Replicas: 1})
 	require.ErrorContains(t, err, "it refuses WAIT")
 	require.NoError(t, server.Store().Ready(t.Context()))
-	assert.Zero(t, server.Client.DBSize(t.Context()).Val(), "the trial writes leave nothing")
+	keys := server.Client.Keys(t.Context(), "*").Val()
+	assert.Equal(t, []string{redistest.PrimaryRecord}, keys, "the trial writes leave nothing")
 }
 
 func TestReadyMeansThatAWriteSucceeds(t *testing.T) {

@@ -173,7 +173,7 @@ func TestTicketsThatFallDueTogetherComeInNumberOrder(t *testing.T) {
 	}
 }
 
-func TestDeletingASequenceUnderWaitersLeavesNoKey(t *testing.T) {
+func TestDeletingASequenceUnderWaitersLeavesOnlyItsHistory(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, ticket.SequenceSpec{})
 	ok(t)(d.Create(t.Context(), ticket.CreateRequest{Sequence: "s", State: ticket.Done}))
@@ -192,7 +192,8 @@ func TestDeletingASequenceUnderWaitersLeavesNoKey(t *testing.T) {
 	require.NoError(t, st.Close()) // which sends its last heartbeat
 
 	for _, key := range d.redis.Client.Keys(t.Context(), "*ticket:s}*").Val() {
-		assert.Positive(t, d.redis.Client.TTL(t.Context(), key).Val(), "%s stays for good", key)
+		isTombstone := key == "firstcome:{ticket:s}:history"
+		assert.Equal(t, isTombstone, d.redis.Client.TTL(t.Context(), key).Val() < 0, "whether %s stays for good", key)
 	}
 }
 

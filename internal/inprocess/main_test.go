@@ -71,6 +71,9 @@ func contents(t *testing.T, client *redis.Client) map[string]string {
 	require.NoError(t, err)
 	all := map[string]string{}
 	for _, key := range keys {
+		if key == redistest.PrimaryRecord {
+			continue
+		}
 		kind := client.Type(ctx, key).Val()
 		var value string
 		switch kind {

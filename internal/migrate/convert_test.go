@@ -35,7 +35,8 @@ func TestABundledLeaseKeepsOnlyTheTimeThatItsBundleHadLeft(t *testing.T) {
 		{Score: 1, Member: "lapsed"}, {Score: 1500, Member: "bounded"},
 		{Score: 2000, Member: "live"}, {Score: 9000, Member: "unknown"},
 	}, server.Client.ZRangeWithScores(t.Context(), crowdedLocks+"deadlines", 0, -1).Val())
-	assert.ElementsMatch(t, []string{main, crowdedLocks + "deadlines"}, server.Client.Keys(t.Context(), "*").Val())
+	keys := server.Client.Keys(t.Context(), crowdedLocks+"*").Val()
+	assert.ElementsMatch(t, []string{main, crowdedLocks + "deadlines"}, keys)
 }
 
 func TestOfOneKeysReceiptsTheLiveCampaignsIsKept(t *testing.T) {

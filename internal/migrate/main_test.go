@@ -84,6 +84,9 @@ func contents(t *testing.T, server *redistest.Server) map[string]string {
 		if strings.Contains(key, "}:batch:") {
 			continue // these expire within the test
 		}
+		if key == redistest.PrimaryRecord {
+			continue
+		}
 		data[key] = fmt.Sprint("expires: ", client.PTTL(ctx, key).Val() > 0, "\n")
 		switch client.Type(ctx, key).Val() {
 		case "hash":

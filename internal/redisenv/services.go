@@ -34,7 +34,7 @@ var (
 	// unknownService has a name that says nothing, but blocks CONFIG as managed services do.
 	unknownService = service{
 		evictionFix:    "Set maxmemory-policy to noeviction; on a managed service, do that in the instance's settings.",
-		persistenceFix: "Set appendonly yes and appendfsync always, and allow CONFIG GET so that this can be seen.",
+		persistenceFix: "Set appendonly yes and appendfsync always, and allow INFO and CONFIG GET to show that.",
 	}
 )
 

@@ -141,6 +141,9 @@ func LacksCommand(err error) bool {
 		return false
 	}
 	word, _, _ := strings.Cut(err.Error(), " ")
+	if strings.HasSuffix(err.Error(), "is not supported") {
+		return true // as miniredis says of a section of INFO
+	}
 	isOnReplica := strings.Contains(err.Error(), "replica instances")
 	return word == "NOPERM" || word == "ERR" && !isOnReplica && !redis.IsMaxClientsError(err)
 }

@@ -102,7 +102,9 @@ func (n node) storageFlaw() string {
 	switch {
 	case n.info["aof_enabled"] == "0" || n.config["appendonly"] == "no":
 		return "it has no append-only file"
-	case fsync == "" || n.config["appendonly"] == "":
+	case n.info["aof_enabled"] == "":
+		return "it hides INFO, which shows its replicas and restarts"
+	case fsync == "":
 		return "it hides whether it syncs every write"
 	case fsync != "always":
 		return "its appendfsync is " + fsync

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -16,7 +17,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
-	"github.com/firstcome-go/firstcome/internal/redisenv"
 	"github.com/firstcome-go/firstcome/internal/testkit/enginetest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
@@ -205,8 +205,11 @@ func TestBatchesBehindOneThatIsRefusedDoNotRun(t *testing.T) {
 
 func TestNoBatchIsReportedThatReplicasLack(t *testing.T) {
 	redistest.SkipIfShort(t)
-	f := &fixture{enginetest.Connect(t, newFixture(t).Redis, engine.Options{Needs: redisenv.Needs{MinAcks: 1}})}
+	server := newFixture(t).Redis
+	replica := server.AddReplicas(t, 1)[0]
+	f := &fixture{enginetest.Connect(t, server, engine.Options{})}
 	c := f.convoyApart()
+	replica.Signal(syscall.SIGSTOP)
 	c.Open()
 	for _, call := range c.members {
 		assert.ErrorIs(t, call.Wait(), fault.OutcomeUnknown)

@@ -56,7 +56,7 @@ func TestRunsAreFormedOnlyFromLikeNeighbours(t *testing.T) {
 	for _, call := range queued {
 		require.NoError(t, call.Wait())
 	}
-	assert.Equal(t, want, calls.All()[1].Argv()[4:])
+	assert.Equal(t, want, calls.All()[1].Argv()[6:])
 }
 
 // madeUpStep is for tests in which no script sees it. Steps of one name and group can form a run.

@@ -1,6 +1,7 @@
 package link_test
 
 import (
+	"syscall"
 	"testing"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
-	"github.com/firstcome-go/firstcome/internal/redisenv"
+	"github.com/firstcome-go/firstcome/internal/script/corescript"
 	"github.com/firstcome-go/firstcome/internal/testkit/enginetest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
@@ -133,13 +134,35 @@ func TestALaterFormatIsRefusedAsUnsupported(t *testing.T) {
 
 func TestNothingIsReportedThatReplicasLack(t *testing.T) {
 	redistest.SkipIfShort(t)
-	f := enginetest.Connect(t, enginetest.New(t).Redis, engine.Options{Needs: redisenv.Needs{MinAcks: 1}})
+	server := enginetest.New(t).Redis
+	replica := server.AddReplicas(t, 1)[0]
+	f := enginetest.Connect(t, server, engine.Options{})
+	replica.Signal(syscall.SIGSTOP)
 	write := f.StartStep(t.Context(), f.Tickets, enginetest.CreateStep())
 
-	assert.NoError(t, enginetest.ReadLock(t.Context(), f.Locks.Read))
-	assert.ErrorIs(t, enginetest.ReadLock(t.Context(), f.Locks.ReadAcknowledged), fault.Unavailable)
+	_, err := f.Tickets.Read(t.Context(), corescript.Loss{}.Step())
+	assert.NoError(t, err)
+	_, err = f.Tickets.ReadAcknowledged(t.Context(), corescript.Loss{}.Step())
+	assert.ErrorIs(t, err, fault.Unavailable)
 	assert.ErrorIs(t, write.Wait(), fault.OutcomeUnknown)
+	_, err = f.Tickets.Do(t.Context(), enginetest.CreateStep())
+	assert.NotErrorIs(t, err, fault.OutcomeUnknown, "a later write is not even sent")
+	assert.ErrorIs(t, err, fault.Unavailable)
 	assert.Equal(t, 1, f.TicketCount())
+}
+
+// Deleting the batch record is what its expiry does, and the copy is within its time as if the clock had stepped back.
+func TestALateCopyDoesNotRunEvenIfTheClockHasSteppedBack(t *testing.T) {
+	f := enginetest.New(t)
+	f.InjectNext(redistest.Withhold)
+	f.Do(f.Tickets, enginetest.CreateStep())
+	records := f.Redis.Client.Keys(t.Context(), "*:batch:"+f.Engine.ID()+"*").Val()
+	require.NoError(t, f.Redis.Client.Del(t.Context(), records...).Err())
+
+	require.Equal(t, 1, f.Proxy.DeliverWithheld())
+	assert.Equal(t, 1, f.TicketCount())
+	f.Do(f.Tickets, enginetest.CreateStep())
+	assert.Equal(t, 2, f.TicketCount())
 }
 
 func TestAWriteThatRedisRefusesHalfwayIsOfUnknownOutcomeAndSaysWhere(t *testing.T) {

@@ -55,6 +55,7 @@ func (w *Watcher) lookOnce(ctx context.Context) error {
 	last := w.lastKnown()
 	next := last
 	next.Epoch = o.epoch
+	next.isHidden = o.isHidden
 	isNew := w.judgedAt.IsZero() || o.epoch != last.Epoch
 	if isNew || last.Unfit(true) != nil || time.Since(w.judgedAt) > judgeInterval {
 		if next.fitness, err = redisenv.Judge(ctx, w.all.config.Client, node, next.needs); err != nil {

@@ -26,6 +26,8 @@ type Status struct {
 	needs   redisenv.Needs
 	record  record
 	fitness redisenv.Fitness
+	// isHidden says that it has no INFO to show, and so no record.
+	isHidden bool
 	// acking is how many replicas acknowledge writes, and fellAt is when that last became fewer.
 	acking int
 	fellAt time.Time

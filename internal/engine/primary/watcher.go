@@ -148,6 +148,8 @@ func (w *Watcher) untilNextLook() time.Duration {
 		return urgentInterval
 	case status.IsInGrace() && w.current.Load() != nil:
 		return min(time.Until(status.graceUntil), lookInterval)
+	case status.isHidden && !status.isShort():
+		return judgeInterval
 	}
 	return lookInterval
 }

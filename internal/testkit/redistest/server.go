@@ -121,6 +121,9 @@ func StartDurable(t testing.TB, args ...string) *Server {
 	return Start(t, append([]string{"--appendonly", "yes", "--appendfsync", "always"}, args...)...)
 }
 
+// PrimaryRecord is the key that [Server.SkipGrace] and every store write, under the default prefix.
+const PrimaryRecord = "firstcome:{primary:0}"
+
 // SkipGrace spares the stores of a prefix their wait for a Redis that has just started.
 // If the server refuses that, as a replica does, they only wait.
 func (s *Server) SkipGrace(prefix string) {
