@@ -10,7 +10,6 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine/batch"
 	"github.com/firstcome-go/firstcome/internal/engine/primary"
 	"github.com/firstcome-go/firstcome/internal/fault"
-	"github.com/firstcome-go/firstcome/internal/redisenv"
 )
 
 // Grace is how long new work waits after a restart or a failover.
@@ -64,7 +63,7 @@ func (e *Engine) CheckDurable() error {
 	}
 	ctx, cancel := context.WithTimeout(e.Closing(), judgeTimeout)
 	defer cancel()
-	if !redisenv.IsDurable(ctx, e.Client(), e.Options().Needs) {
+	if !e.layers.Link.Primaries().AreDurable(ctx) {
 		return refusal
 	}
 	e.layers.notDurable.Store(nil)

@@ -33,18 +33,6 @@ func Judge(ctx context.Context, client redis.UniversalClient, primary *redis.Cli
 	return fitness, err
 }
 
-// IsDurable reports whether every primary is seen to suit coupons and tickets.
-func IsDurable(ctx context.Context, client redis.UniversalClient, needs Needs) bool {
-	err := EachPrimary(ctx, client, func(ctx context.Context, primary *redis.Client) error {
-		fitness, err := Judge(ctx, client, primary, needs)
-		if err == nil && fitness.NotDurable != nil {
-			return fitness.NotDurable
-		}
-		return err
-	})
-	return err == nil
-}
-
 // WaitRefusal returns the error for a primary that has replicas and no WAIT, if that is what err shows.
 func (fitness Fitness) WaitRefusal(err error) *fault.Error {
 	if !LacksCommand(err) {

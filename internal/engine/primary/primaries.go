@@ -70,6 +70,19 @@ func (all *Primaries) AwaitGrace(ctx context.Context) {
 	})
 }
 
+// AreDurable looks at every primary now, and reports whether all suit coupons and tickets.
+func (all *Primaries) AreDurable(ctx context.Context) bool {
+	err := redisenv.EachPrimary(ctx, all.config.Client, func(ctx context.Context, node *redis.Client) error {
+		w := all.Of(node)
+		err := w.inTurn(ctx, func() error { return w.look(ctx) })
+		if refusal := w.lastKnown().fitness.NotDurable; err == nil && refusal != nil {
+			return refusal
+		}
+		return err
+	})
+	return err == nil
+}
+
 // ForgetReplicas lowers each primary's count to the replicas that acknowledge now, and returns how many it dropped.
 func (all *Primaries) ForgetReplicas(ctx context.Context) (forgotten int, _ error) {
 	var mu sync.Mutex
