@@ -33,19 +33,23 @@ type alarmSource struct {
 }
 
 // alarmSources is the one list to add to. The log, the metric, GET /v1/alarms and the console all follow from it.
-var alarmSources = []alarmSource{memoryAlarms}
+func alarmSources(st *store.Store) []alarmSource {
+	return []alarmSource{memoryAlarms, primaryAlarms, newLossAlarms(st)}
+}
 
 // alarms keeps what the sources last found, and logs each change.
 type alarms struct {
-	store     *store.Store
-	log       *slog.Logger
-	raised    atomic.Pointer[[]wire.Alarm]
-	checking  sync.Mutex
-	checkedAt time.Time // guarded by checking
+	store      *store.Store
+	sources    []alarmSource
+	log        *slog.Logger
+	raised     atomic.Pointer[[]wire.Alarm]
+	checking   sync.Mutex
+	checkedAt  time.Time // guarded by checking
+	isOutdated atomic.Bool
 }
 
 func newAlarms(st *store.Store, log *slog.Logger) *alarms {
-	a := &alarms{store: st, log: log}
+	a := &alarms{store: st, sources: alarmSources(st), log: log}
 	a.raised.Store(&[]wire.Alarm{})
 	return a
 }
@@ -57,6 +61,9 @@ func (a *alarms) watch(ctx context.Context) {
 	}
 }
 
+// outdate has the next caller check again, as an admin has just cured something.
+func (a *alarms) outdate() { a.isOutdated.Store(true) }
+
 // current does not wait for another caller's check, so a Redis that hangs holds up one caller at most.
 func (a *alarms) current(ctx context.Context) []wire.Alarm {
 	if !a.checking.TryLock() {
@@ -64,7 +71,7 @@ func (a *alarms) current(ctx context.Context) []wire.Alarm {
 	}
 	defer a.checking.Unlock()
 	earlier := *a.raised.Load()
-	if time.Since(a.checkedAt) < alarmsFreshFor {
+	if !a.isOutdated.Swap(false) && time.Since(a.checkedAt) < alarmsFreshFor {
 		return earlier
 	}
 	raised := a.check(ctx, earlier)
@@ -78,7 +85,7 @@ func (a *alarms) check(ctx context.Context, earlier []wire.Alarm) []wire.Alarm {
 	ctx, cancel := context.WithTimeout(telemetry.Mute(ctx), alarmTimeout)
 	defer cancel()
 	raised := []wire.Alarm{}
-	for _, source := range alarmSources {
+	for _, source := range a.sources {
 		found, err := source.find(ctx, a.store)
 		for _, alarm := range earlier {
 			if err != nil && slices.Contains(source.names, alarm.Name) && !hasAlarm(found, alarm) {
@@ -120,7 +127,7 @@ func (a *alarms) logChanges(earlier, raised []wire.Alarm) {
 // counts returns how many alarms of each name are raised, with 0 for the rest.
 func (a *alarms) counts(ctx context.Context) map[string]int64 {
 	counts := map[string]int64{}
-	for _, source := range alarmSources {
+	for _, source := range a.sources {
 		for _, name := range source.names {
 			counts[name] = 0
 		}

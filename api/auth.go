@@ -65,7 +65,7 @@ func (x *exchange) checkReach() error {
 	}
 	switch subjectOf(x.route.path) {
 	case theWholeServer:
-		return fault.New(fault.Forbidden, "these counts cover every namespace, and this key is confined")
+		return fault.New(fault.Forbidden, "this covers every namespace, and this key is confined")
 	case theCallersOwn:
 		return nil // the handler leaves out the rest
 	case aLease:
@@ -75,13 +75,19 @@ func (x *exchange) checkReach() error {
 		}
 		return x.checkNamespace(id.Namespace)
 	case aSequence:
-		if sequence := x.param("seq"); !x.reachesSequence(sequence) {
-			return fault.New(fault.Forbidden, "this key is not for the sequence %.128q", sequence)
-		}
-		return nil
+		return x.checkSequence(x.param("seq"))
+	case whatTheBodyNames:
+		return nil // the handler checks, once it has the body
 	default:
 		return x.checkNamespace(x.query("namespace"))
 	}
+}
+
+func (x *exchange) checkSequence(sequence string) error {
+	if !x.reachesSequence(sequence) {
+		return fault.New(fault.Forbidden, "this key is not for the sequence %.128q", sequence)
+	}
+	return nil
 }
 
 func (x *exchange) checkNamespace(namespace string) error {

@@ -35,6 +35,7 @@ const (
 	aNamespace subject = iota // the one in ?namespace=
 	aLease                    // whose id names its namespace
 	aSequence
+	whatTheBodyNames // a sequence, or else the namespace
 	theCallersOwn
 	theWholeServer
 )
@@ -43,6 +44,10 @@ func subjectOf(path string) subject {
 	switch {
 	case path == metricsPath || path == admissionPath || path == alarmsPath:
 		return theWholeServer
+	case path == lossesPath || path == forgetReplicasPath:
+		return theWholeServer
+	case path == acceptLossPath:
+		return whatTheBodyNames
 	case path == callerPath || path == "/v1/sequences":
 		return theCallersOwn
 	case strings.HasPrefix(path, "/v1/leases/:id"):
@@ -63,6 +68,8 @@ func (c *caller) reachesSomethingAt(path string) bool {
 		return false
 	case theCallersOwn:
 		return true
+	case whatTheBodyNames:
+		return len(c.reach.sequences)+len(c.reach.namespaces) > 0
 	case aSequence:
 		return len(c.reach.sequences) > 0
 	default:

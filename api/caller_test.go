@@ -46,7 +46,11 @@ func (s *site) acceptedOperations(credential string) []string {
 	var accepted []string
 	for _, operation := range apitest.Operations() {
 		line := strings.NewReplacer("{", "", "}", "").Replace(operation.Route())
-		if s.do(line, "", credential).status != http.StatusForbidden {
+		status := s.do(line, "", credential).status
+		if status == http.StatusForbidden && operation.ID == "acceptLoss" {
+			status = s.do(line, `{"sequence":"seq"}`, credential).status
+		}
+		if status != http.StatusForbidden {
 			accepted = append(accepted, operation.Route())
 		}
 	}

@@ -14,9 +14,13 @@ var routeInputs = map[string]*inputs{
 	"GET /openapi.yaml":  {},
 	"GET /readyz":        {},
 	"HEAD /readyz":       {},
-	"GET /v1/admission":  {},
-	"GET /v1/alarms":     {},
-	"GET /v1/caller":     {},
+	"POST /v1/accept-loss": {
+		takesBody: true,
+		query:     []string{"namespace"},
+	},
+	"GET /v1/admission": {},
+	"GET /v1/alarms":    {},
+	"GET /v1/caller":    {},
 	"GET /v1/campaigns": {
 		query: []string{"namespace", "cursor", "limit"},
 	},
@@ -100,6 +104,7 @@ var routeInputs = map[string]*inputs{
 		takesBody: true,
 		query:     []string{"namespace"},
 	},
+	"POST /v1/forget-replicas": {},
 	"POST /v1/leases": {
 		takesBody: true,
 		query:     []string{"namespace"},
@@ -116,6 +121,7 @@ var routeInputs = map[string]*inputs{
 	"GET /v1/locks/held": {
 		query: []string{"namespace", "cursor", "limit"},
 	},
+	"GET /v1/losses": {},
 	"GET /v1/position": {
 		query: []string{"namespace", "user"},
 	},

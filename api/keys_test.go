@@ -139,7 +139,8 @@ func TestAConfinedKeyReachesNothingElse(t *testing.T) {
 	s := newSite(t, config)
 	confined := asNamed("admin")
 	eachOperation(func(operation, line string) {
-		hasOwnTest := slices.Contains([]string{"getCaller", "listSequences", "renewLease", "releaseLease"}, operation)
+		hasOwnTest := slices.Contains(
+			[]string{"getCaller", "listSequences", "renewLease", "releaseLease", "acceptLoss"}, operation)
 		if strings.Contains(acceptedRoles()[operation], "nobody") || hasOwnTest {
 			return
 		}

@@ -1213,8 +1213,8 @@ paths:
       tags: [Sequences]
       summary: Audit a sequence
       description: |
-        Checks that no number is missing, apart from those purged or skipped by an import, and that the counts,
-        indexes and tickets agree. It can run while the sequence is in use.
+        Checks that no number is missing, apart from those purged or skipped, and that the counts, indexes and
+        tickets agree. It can run while the sequence is in use. It fails while the sequence is stopped.
 
         Roles: reader, admin.
 
@@ -1646,6 +1646,66 @@ paths:
           description: How many tickets were removed.
           headers: {Idempotent-Replayed: {$ref: "#/components/headers/IdempotentReplayed"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/Purge"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/losses:
+    get:
+      operationId: listLosses
+      tags: [Server]
+      summary: List what is stopped
+      description: |
+        Lists every namespace and sequence that refuses with `rewound`, and what is known of its loss. It scans the
+        keys of Redis, and answers in one piece. It covers every namespace, so a confined key is refused.
+
+        Roles: reader, admin.
+      x-roles: [reader, admin]
+      responses:
+        "200":
+          description: What is stopped.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Losses"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/accept-loss:
+    parameters:
+      - $ref: "#/components/parameters/Namespace"
+    post:
+      operationId: acceptLoss
+      tags: [Server]
+      summary: Start a stopped namespace or sequence again
+      description: |
+        Ends the `rewound` refusals of `sequence`, or without that of the namespace's campaigns. What the lost writes
+        handed out can then be handed out again, so first compare the data with your own records.
+
+        A sequence goes on from the highest of its own next number, `next` and the loss's `next`. The numbers that it
+        skips are gaps. If the sequence itself was lost, it skips them when it is made again.
+
+        A repeat changes nothing. The error is `conflict` if the sequence is not stopped and has not reached `next`.
+
+        Roles: admin.
+
+        Errors: `conflict`.
+      x-roles: [admin]
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/AcceptLossRequest"}}}
+      responses:
+        "200":
+          description: It is not stopped now.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Acceptance"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/forget-replicas:
+    post:
+      operationId: forgetReplicas
+      tags: [Server]
+      summary: Stop waiting for replicas that are gone
+      description: |
+        Has writes wait only for the replicas that acknowledge now. Use it only for replicas that are gone for good:
+        one that is promoted later lacks what was written without it. It covers every namespace, so a confined key is
+        refused.
+
+        Roles: admin.
+      x-roles: [admin]
+      responses:
+        "200":
+          description: Writes no longer wait for them.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ForgottenReplicas"}}}
         default: {$ref: "#/components/responses/Error"}
   /v1/caller:
     get:
@@ -2111,6 +2171,75 @@ components:
         subject: {type: string, description: "What it is about, such as the address of a Redis."}
         critical: {type: boolean, description: Whether calls are being refused because of it.}
         message: {type: string, description: "What is wrong and what to do, for people."}
+    Loss:
+      type: object
+      description: What is known of the writes that a stopped namespace or sequence lacks. There may be more.
+      required: [cause, noticed_at]
+      properties:
+        cause:
+          type: string
+          description: >-
+            It is `rewound` if Redis lost writes, `restored` for data from a backup, and `sealed` for the source of
+            a move.
+        noticed_at: {type: string, format: date-time, description: When it was stopped.}
+        kept_until: {type: string, format: date-time, description: Until when Redis has the writes before the loss.}
+        lost_until: {type: string, format: date-time, description: When the last write known to be lost was made.}
+        next: {type: integer, format: int64, description: The highest next number that is known to be reached.}
+    Stopped:
+      type: object
+      description: A namespace whose campaigns are stopped, or a stopped sequence.
+      required: [loss]
+      properties:
+        namespace: {type: string, description: "The namespace, unless it is a sequence."}
+        sequence: {type: string, description: "The sequence, unless it is a namespace."}
+        loss: {$ref: "#/components/schemas/Loss"}
+    Losses:
+      type: object
+      description: All that is stopped.
+      required: [items]
+      properties:
+        items:
+          type: array
+          description: The namespaces and then the sequences, each by name. It is empty if all is well.
+          items: {$ref: "#/components/schemas/Stopped"}
+    AcceptLossRequest:
+      type: object
+      description: What to start again. With no `sequence`, it is the namespace's campaigns.
+      additionalProperties: false
+      properties:
+        sequence:
+          type: string
+          description: The sequence. Sequences have no namespace, so give none with it.
+          minLength: 1
+          x-go-type-skip-optional-pointer: false
+        next:
+          type: integer
+          format: int64
+          description: >-
+            The least number that the sequence's next ticket gets. It must not be below the sequence's own `next`.
+          minimum: 1
+          maximum: 999999999999
+          x-go-type-skip-optional-pointer: false
+    Acceptance:
+      type: object
+      description: What was accepted.
+      required: [accepted]
+      properties:
+        namespace: {type: string, description: "The namespace, unless it is a sequence."}
+        sequence: {type: string, description: "The sequence, unless it is a namespace."}
+        accepted: {type: boolean, description: "It is false if nothing was stopped, as on a repeat."}
+        loss: {$ref: "#/components/schemas/Loss"}
+        next:
+          type: integer
+          format: int64
+          description: The sequence's next number. If it was lost whole, the least that a new one starts at.
+        skipped: {type: integer, format: int64, description: How many numbers have become gaps.}
+    ForgottenReplicas:
+      type: object
+      description: The outcome of forgetting replicas.
+      required: [forgotten]
+      properties:
+        forgotten: {type: integer, description: How many replicas writes no longer wait for.}
     Health:
       type: object
       description: The answer to a check that passed.
@@ -2124,6 +2253,7 @@ components:
       properties:
         ok: {type: boolean, description: Whether the audit found nothing wrong.}
         checked: {type: integer, format: int64, description: How many records the audit examined.}
+        loss: {$ref: "#/components/schemas/Loss"}
         problems:
           type: array
           description: The first 100 problems in words, followed by a count of any others.
@@ -2990,7 +3120,7 @@ components:
         digits: {type: integer, description: How many digits the number in an id is padded to.}
         created_at: {type: string, format: date-time, description: When the sequence was created.}
         next: {type: integer, format: int64, description: The number that the next ticket gets.}
-        gaps: {type: integer, format: int64, description: How many numbers imports have left unused.}
+        gaps: {type: integer, format: int64, description: How many numbers imports and accepted losses skipped.}
         purged: {type: integer, format: int64, description: How many tickets have been purged.}
         counts: {allOf: [{$ref: "#/components/schemas/Counts"}], description: The tickets of all its queues by state.}
         queues: {type: array, description: Its queues., items: {$ref: "#/components/schemas/Queue"}}

@@ -37,20 +37,21 @@ const (
 
 // call is one request, across its attempts.
 type call struct {
-	method, path string
-	template     string // the path without its names
-	query        url.Values
-	key          string
-	body         func() (io.Reader, error)
-	bodyType     string
-	file         *sending
-	wait         time.Duration
-	unbounded    bool
-	isRepeatable bool
-	hasOwnKey    bool
-	needsKey     bool // as a POST does, though it is not one
-	ifMatch      string
-	resendWindow time.Duration // 0 if the server is to keep the key as long as it can
+	method, path  string
+	template      string // the path without its names
+	query         url.Values
+	key           string
+	body          func() (io.Reader, error)
+	bodyType      string
+	file          *sending
+	wait          time.Duration
+	unbounded     bool
+	isRepeatable  bool
+	hasOwnKey     bool
+	needsKey      bool // as a POST does, though it is not one
+	namesSequence bool // in its body, so it takes no namespace
+	ifMatch       string
+	resendWindow  time.Duration // 0 if the server is to keep the key as long as it can
 	// consume reads a successful response. Unless it returns an *Error, its failure is retried.
 	consume func(*http.Response) error
 	doubt   bool // an attempt may have taken effect unseen

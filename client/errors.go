@@ -34,11 +34,13 @@ var (
 	ErrBusy            error = fault.Busy
 	ErrOrder           error = fault.LockOrder
 	ErrLost            error = fault.LeaseLost
+	ErrRewound         error = fault.Rewound
 	ErrStale           error = fault.Stale
 	ErrKeyReused       error = fault.KeyReused
 	ErrThrottled       error = fault.Throttled
 	ErrOverloaded      error = fault.Overloaded
 	ErrUnavailable     error = fault.Unavailable
+	ErrNotDurable      error = fault.NotDurable
 	ErrOutcomeUnknown  error = fault.OutcomeUnknown
 )
 

@@ -14,6 +14,8 @@ func (c *call) takesNamespace() bool {
 	switch {
 	case slices.Contains([]string{"/readyz", "/v1/caller", "/v1/admission", "/v1/alarms"}, c.template):
 		return false
+	case c.template == "/v1/losses", c.template == "/v1/forget-replicas", c.namesSequence:
+		return false
 	case strings.HasPrefix(c.template, "/v1/leases/"): // the id names its namespace
 		return false
 	}

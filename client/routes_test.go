@@ -225,4 +225,8 @@ func useTickets(t *testing.T, c *client.Client) {
 		must(c.PurgeTickets(ctx, "s", wire.PurgeRequest{Before: time.Now().Add(time.Hour)})).Value.Purged)
 	assert.Equal(t, []wire.Sequence{must(c.Sequence(ctx, "s"))}, all(c.Sequences(ctx)))
 	assert.True(t, must(c.AuditSequence(ctx, "s")).OK)
+	assert.Empty(t, must(c.Losses(ctx)).Items)
+	assert.False(t, must(c.AcceptLoss(ctx, wire.AcceptLossRequest{Sequence: new("s")})).Accepted)
+	assert.False(t, must(c.AcceptLoss(ctx, wire.AcceptLossRequest{})).Accepted)
+	assert.Zero(t, must(c.ForgetReplicas(ctx)).Forgotten)
 }

@@ -1,12 +1,15 @@
 package coupon
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"hash/maphash"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/findings"
+	"github.com/firstcome-go/firstcome/internal/losses"
 	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/internal/script/couponscript"
 	"github.com/firstcome-go/firstcome/model"
@@ -21,9 +24,26 @@ type Audit = model.Audit
 // other. It reads in chunks and is exact during a live drop: each record is
 // compared with the feed as of the moment it was read, and then brought forward
 // by later events to the moment at which the counters are read.
+// It fails while the namespace is stopped, even for a campaign that was lost whole.
 func (i *Issuer) Audit(ctx context.Context, id string) (audit Audit, err error) {
 	ctx, span := i.trace(ctx, "coupon.Audit", id)
 	defer span.End(&err)
+	audit, err = i.examine(ctx, id)
+	isMissing := errors.Is(err, fault.NotFound)
+	if err != nil && !isMissing {
+		return Audit{}, err
+	}
+	loss, lossErr := i.scope.Loss(ctx)
+	if loss == nil {
+		return audit, cmp.Or(lossErr, err)
+	}
+	if isMissing {
+		audit.Problems = []string{"the campaign does not exist, and may be among what was lost"}
+	}
+	return losses.Failed(audit, model.Stopped{Namespace: i.scope.Name(), Loss: *loss}), nil
+}
+
+func (i *Issuer) examine(ctx context.Context, id string) (Audit, error) {
 	a, err := i.beginAudit(ctx, id)
 	if err != nil {
 		return Audit{}, err
@@ -36,6 +56,7 @@ func (i *Issuer) Audit(ctx context.Context, id string) (audit Audit, err error) 
 
 // AuditAll gives the [Issuer.Audit] of every campaign, by id. It reads the feed once for them all, so its time is
 // linear in the namespace's data. In return it keeps the tallies of all their coupons in memory together.
+// A stopped namespace that has no campaign to fail gives store.ErrRewound.
 func (i *Issuer) AuditAll(ctx context.Context) (audits map[string]Audit, err error) {
 	ctx, span := i.trace(ctx, "coupon.AuditAll")
 	defer span.End(&err)
@@ -55,9 +76,19 @@ func (i *Issuer) AuditAll(ctx context.Context) (audits map[string]Audit, err err
 	if err := auditors.read(ctx, i); err != nil {
 		return nil, err
 	}
+	loss, err := i.scope.Loss(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if loss != nil && len(auditors) == 0 {
+		return nil, fault.Rewound
+	}
 	audits = map[string]Audit{}
 	for id, a := range auditors {
 		audits[id] = a.verdict()
+		if loss != nil {
+			audits[id] = losses.Failed(audits[id], model.Stopped{Namespace: i.scope.Name(), Loss: *loss})
+		}
 	}
 	return audits, nil
 }

@@ -31,6 +31,9 @@ const holdWeight = 4
 // the same key runs fn again or an operator revokes them. So fn must be idempotent,
 // and any other error from it must mean that nothing committed.
 //
+// If the namespace is stopped while fn runs, the error has store.ErrRewound, and fn's work may have committed.
+// Retry with the same key once the loss is accepted.
+//
 // If a coupon has been revoked, the grant comes with [ErrRevoked], and fn is not run for it again.
 //
 // fn's context ends with ctx, or when the locks are lost. Taking any lock

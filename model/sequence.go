@@ -13,7 +13,7 @@ type Sequence struct {
 	Counts    Counts    `json:"counts"`
 	CreatedAt time.Time `json:"created_at"`
 	Digits    int       `json:"digits,omitzero"`
-	// Gaps counts the numbers that imports have left unused.
+	// Gaps counts the numbers that imports and accepted losses have left unused.
 	Gaps int64  `json:"gaps"`
 	ID   string `json:"id"`
 	// MaxAttempts is below 1 if there is no limit: [Unlimited] from the library, and 0 over HTTP.

@@ -112,6 +112,6 @@ func (s *shop) losses() (losses []*model.Loss) {
 
 func (s *shop) acceptLosses() {
 	for _, scope := range s.scopes() {
-		must(scope.AcceptLoss(s.t.Context()))
+		must(scope.AcceptLoss(s.t.Context(), 0))
 	}
 }

@@ -1,7 +1,9 @@
 package ticket
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/findings"
+	"github.com/firstcome-go/firstcome/internal/losses"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/model"
 )
@@ -76,11 +79,27 @@ func (i *Issuer) Purge(ctx context.Context, req PurgeRequest) (result PurgeResul
 type Audit = model.Audit
 
 // Audit checks that no number is missing, beyond those purged or left unused by
-// an import, and that counts, indexes and tickets agree. Each check is atomic,
-// so it can run under live traffic.
+// an import or an accepted loss, and that counts, indexes and tickets agree. Each check is atomic,
+// so it can run under live traffic. It fails while the sequence is stopped, even one that was lost whole.
 func (i *Issuer) Audit(ctx context.Context, sequence string) (audit Audit, err error) {
 	ctx, span := trace(ctx, "ticket.Audit", sequence)
 	defer span.End(&err)
+	audit, err = i.examine(ctx, sequence)
+	isMissing := errors.Is(err, fault.NotFound)
+	if err != nil && !isMissing {
+		return Audit{}, err
+	}
+	loss, lossErr := i.engine.Scope(program, sequence).Loss(ctx)
+	if loss == nil {
+		return audit, cmp.Or(lossErr, err)
+	}
+	if isMissing {
+		audit.Problems = []string{"the sequence does not exist, and may be among what was lost"}
+	}
+	return losses.Failed(audit, model.Stopped{Sequence: sequence, Loss: *loss}), nil
+}
+
+func (i *Issuer) examine(ctx context.Context, sequence string) (Audit, error) {
 	start, err := i.Sequence(ctx, sequence)
 	if err != nil {
 		return Audit{}, err

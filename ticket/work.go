@@ -45,7 +45,8 @@ func Final(err error) error { return work.Final(err) }
 func RetryAfter(delay time.Duration, err error) error { return work.RetryAfter(delay, err) }
 
 // Work claims tickets and runs the handler on each. It completes a ticket if the handler returns
-// no error, and otherwise fails it with the error's text; a panic counts as an error. It waits out outages.
+// no error, and otherwise fails it with the error's text; a panic counts as an error. It waits out outages,
+// and a stopped sequence until its loss is accepted.
 //
 // When ctx ends, Work stops claiming and gives running jobs the grace time. It then ends their contexts,
 // and releases the tickets of those that have not succeeded a second later, which spends no attempt.

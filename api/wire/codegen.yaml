@@ -12,6 +12,7 @@ output-options:
   prefer-skip-optional-pointer-with-omitzero: true
   # Declared by hand, in duration.go and results.go.
   exclude-schemas:
+    - Acceptance
     - Audit
     - Campaign
     - CampaignPage
@@ -27,6 +28,7 @@ output-options:
     - LineProblem
     - Lock
     - LockPage
+    - Loss
     - Metadata
     - Queue
     - Refusals
@@ -35,6 +37,7 @@ output-options:
     - Sequence
     - SequencePage
     - SkippedLine
+    - Stopped
     - Ticket
     - TicketImport
     - TicketPage

@@ -9,6 +9,15 @@ import (
 	"github.com/oapi-codegen/nullable"
 )
 
+// AcceptLossRequest What to start again. With no `sequence`, it is the namespace's campaigns.
+type AcceptLossRequest struct {
+	// Next The least number that the sequence's next ticket gets. It must not be below the sequence's own `next`.
+	Next *int64 `json:"next,omitempty"`
+
+	// Sequence The sequence. Sequences have no namespace, so give none with it.
+	Sequence *string `json:"sequence,omitempty"`
+}
+
 // Admission What one server's limits have turned away.
 type Admission struct {
 	// Since When this server started counting.
@@ -306,6 +315,12 @@ type ExtendRequest struct {
 	TTL Duration `json:"ttl"`
 }
 
+// ForgottenReplicas The outcome of forgetting replicas.
+type ForgottenReplicas struct {
+	// Forgotten How many replicas writes no longer wait for.
+	Forgotten int `json:"forgotten"`
+}
+
 // Grant The coupons that one request was given.
 type Grant struct {
 	// Coupons One coupon for each campaign, in the order of the campaigns' ids.
@@ -370,6 +385,12 @@ type LeaseRequest struct {
 
 	// Wait How long to wait in line for the keys. By default there is no wait.
 	Wait Duration `json:"wait,omitempty,omitzero"`
+}
+
+// Losses All that is stopped.
+type Losses struct {
+	// Items The namespaces and then the sequences, each by name. It is empty if all is well.
+	Items []Stopped `json:"items"`
 }
 
 // Permit A share of a key that several leases can hold at once.

@@ -2,6 +2,9 @@ package wire
 
 import "github.com/firstcome-go/firstcome/model"
 
+// Acceptance is [model.Acceptance].
+type Acceptance = model.Acceptance
+
 // Audit is [model.Audit].
 type Audit = model.Audit
 
@@ -32,6 +35,9 @@ type LineProblem = model.LineProblem
 // Lock is [model.Lock].
 type Lock = model.Lock
 
+// Loss is [model.Loss].
+type Loss = model.Loss
+
 // Metadata is [model.Metadata].
 type Metadata = model.Metadata
 
@@ -49,6 +55,9 @@ type Sequence = model.Sequence
 
 // SkippedLine is [model.SkippedLine].
 type SkippedLine = model.SkippedLine
+
+// Stopped is [model.Stopped].
+type Stopped = model.Stopped
 
 // Ticket is [model.Ticket].
 type Ticket = model.Ticket

@@ -73,15 +73,15 @@ func (o *Outbox) Flush(ctx context.Context, c *client.Client, report func(Report
 	return fault.Ended(ctx)
 }
 
-// refuses reports whether an error is about the write itself. A bad credential
-// is not, or it would empty the whole outbox into the refusals.
+// refuses reports whether an error is about the write itself. A bad credential or a stopped
+// sequence is not, or it would empty the whole outbox into the refusals.
 func refuses(e *client.Error) bool {
 	if e.Status < http.StatusBadRequest || e.Status >= http.StatusInternalServerError ||
 		e.Status == http.StatusTooManyRequests {
 		return false
 	}
 	passing := []error{
-		client.ErrUnauthenticated, client.ErrForbidden, client.ErrBusy,
+		client.ErrUnauthenticated, client.ErrForbidden, client.ErrBusy, client.ErrRewound,
 		client.ErrUnavailable, client.ErrOutcomeUnknown,
 	}
 	return !slices.ContainsFunc(passing, func(kind error) bool { return errors.Is(e, kind) })

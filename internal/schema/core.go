@@ -87,6 +87,10 @@ var Core = Program{
 			Fields: positionFields,
 		},
 		{
+			Name: "skip", Role: View, Doc: "where a sequence goes on after a loss, and how many numbers it has skipped",
+			Fields: []Field{integer("next"), integer("skipped")},
+		},
+		{
 			Name: "notes", Role: Input, Doc: "what a process says of a batch that is not an ordinary one",
 			// The position, unless its epoch is empty, is one that the scope must still have.
 			Fields: append([]Field{flag("isResent"), flag("isInGrace")}, positionFields...),
@@ -109,7 +113,7 @@ var Core = Program{
 	Writes: []Step{
 		{Name: "verify"},
 		{Name: "stop", Weight: wholeBatch, Args: []Field{text("cause")}},
-		{Name: "accept", Weight: wholeBatch},
+		{Name: "accept", Weight: wholeBatch, Args: []Field{integer("next")}},
 		{Name: "recall", Args: []Field{text("receipt")}},
 		{Name: "remember", Args: []Field{text("receipt"), text("result")}},
 		{Name: "beat", Args: []Field{

@@ -86,6 +86,8 @@ local function reap(limit)
     trash[1] = trashEntry(gen, left)
   end
   saveTrash(trash)
+  -- No line moves in a frozen scope, so the rest is left to later batches.
+  if context.isFrozen and left == 0 and not hasReservations and line.named(gen).length > 0 then return false end
   return #trash > 0
 end
 

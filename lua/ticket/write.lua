@@ -31,5 +31,6 @@ return require('core.batch.guard').enter(true) or require('core.batch.write').ru
   serveWaiters = serveWaiters,
   adminSteps = adminSteps,
   nextNumber = nextNumber,
+  skipping = function() return require 'ticket.store.skipping' end,
   maintenance = function() return require 'ticket.maintenance' end,
 })

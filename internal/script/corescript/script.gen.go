@@ -39,6 +39,7 @@ func (v Stop) Step() codec.Step {
 
 // Accept holds the arguments of lua/core/steps/accept.lua.
 type Accept struct {
+	Next int64
 }
 
 // Step encodes the call.
@@ -46,7 +47,9 @@ func (v Accept) Step() codec.Step {
 	return codec.Step{
 		Name:   "accept",
 		Weight: codec.BatchWeight,
-		Args:   []string{},
+		Args: []string{
+			codec.Int(v.Next),
+		},
 	}
 }
 
@@ -242,6 +245,19 @@ func ReadPositionView(f codec.Fields) (v PositionView) {
 	v.Epoch = f.Text()
 	v.Point = f.Int()
 	v.Next = f.Int()
+	return v
+}
+
+// SkipView is where a sequence goes on after a loss, and how many numbers it has skipped.
+type SkipView struct {
+	Next    int64
+	Skipped int64
+}
+
+// ReadSkipView reads a SkipView.
+func ReadSkipView(f codec.Fields) (v SkipView) {
+	v.Next = f.Int()
+	v.Skipped = f.Int()
 	return v
 }
 

@@ -6,6 +6,7 @@
 -- A program whose scopes keep a history also has:
 --   adminSteps    returns the set of its steps that run in a stopped scope
 --   nextNumber    optional: returns the text of a sequence's next number, or nil
+--   skipping      optional: returns ticket/store/skipping.lua
 -- All but the first must require their modules inside themselves, as each attempt loads its own:
 -- see core/batch/isolation.lua.
 --

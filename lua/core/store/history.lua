@@ -9,6 +9,8 @@
 --   <epoch>   the point of the last batch in that epoch
 --   forgiven  the point up to which no position is checked, as the loss was accepted or its epoch was dropped
 --   stopped   the loss record, while the scope is stopped
+--   floor     see ticket/store/skipping.lua
+--   moved     see restore/adopt.lua
 
 local context = require 'core.store.context'
 local digits = require('core.store.digits').format
@@ -32,7 +34,7 @@ end
 local function dropOldestEpoch()
   local fields, oldest, oldestPoint = redis.call('HGETALL', keys.history), nil, math.huge
   for i = 1, #fields, 2 do
-    local point = fields[i] ~= 'forgiven' and tonumber(fields[i + 1])
+    local point = fields[i] ~= 'forgiven' and fields[i] ~= 'floor' and tonumber(fields[i + 1])
     if point and point < oldestPoint and fields[i] ~= epoch then
       oldest = fields[i]
       oldestPoint = point

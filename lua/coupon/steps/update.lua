@@ -27,6 +27,10 @@ local function update(args)
   settlement.settle(campaign) -- under the settings that it fell due in
   -- Moving an expiry that has passed would revive the reservations that are not yet stored as expired.
   local hasUnsettledExpiry = stock.hasExpired(campaign, context.now) and stock.isDue(campaign, context.now)
+  if args.expiresAt and hasUnsettledExpiry and guard.stopped then
+    return reply.refuse('rewound', 'an expiry that has passed cannot move while the namespace is stopped, ' ..
+      'as reservations have yet to end. Run `firstcome accept-loss` first.')
+  end
   if args.expiresAt and hasUnsettledExpiry then return reply.AGAIN end
   local refusal, plan = settings.vet(campaign, args)
   if refusal then return refusal end

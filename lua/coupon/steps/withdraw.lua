@@ -20,7 +20,8 @@ local function withdraw(args)
   local campaign = campaigns.find(args.name)
   if not campaign or campaign.gen ~= args.gen then return campaigns.notFound(args.name) end
   settlement.settle(campaign)
-  if stock.isDue(campaign, context.now) then return reply.AGAIN end
+  -- A frozen scope settles nothing, so its lapsed reservations keep their codes.
+  if stock.isDue(campaign, context.now) and not context.isFrozen then return reply.AGAIN end
   local codes = {}
   for i = 1, math.min(args.limit, stock.left(campaign)) do
     local key, spelling = ranks.codeAt(campaign, campaign.stock)

@@ -179,7 +179,8 @@ local function readCall(at)
   end
   if name == 'accept' then
     return name, {
-    }, at + 1
+      next = ARGV[at + 1] + 0,
+    }, at + 2
   end
   if name == 'recall' then
     return name, {

@@ -8,6 +8,7 @@ local guard = require 'core.batch.guard'
 local keys = require 'core.gen.keys'
 local reply = require 'core.store.reply'
 local sequence = require 'ticket.store.sequence'
+local skipping = require 'ticket.store.skipping'
 local text = require 'core.store.text'
 
 local SETTINGS = { 'start', 'maxAttempts', 'width', 'firstBackoff', 'maxBackoff' }
@@ -41,6 +42,7 @@ local function run(args)
   made.firstBackoff = args.firstBackoff
   made.maxBackoff = args.maxBackoff
   made.changed = true
+  skipping.resume(made)
   return 'ok'
 end
 

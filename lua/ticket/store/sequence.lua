@@ -1,5 +1,5 @@
 -- The sequence's record, 'meta' in the main hash.
--- Always: tickets + purged + gaps = next - first. Only an import makes gaps.
+-- Always: tickets + purged + gaps = next - first. Only an import or an accepted loss makes gaps.
 
 local records = require 'core.store.records'
 local scope = require 'core.store.scope'
