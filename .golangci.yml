@@ -61,7 +61,8 @@ linters:
             - "!$test"
           deny:
             - {pkg: net/http, desc: the engine knows nothing of HTTP}
-        # Within the engine: its root → agenda, line, read → batch → link. Everyone else imports only the root.
+        # Within the engine: its root → rewind → agenda, line, read → batch → link → primary.
+        # Everyone else imports only the root.
         engine-upper:
           list-mode: lax
           files:
@@ -84,11 +85,20 @@ linters:
           deny:
             - {pkg: github.com/firstcome-go/firstcome/internal/engine, desc: batch imports only link}
         engine-link:
+          list-mode: lax
           files:
             - "${config-path}/internal/engine/link/**"
             - "!$test"
+          allow:
+            - github.com/firstcome-go/firstcome/internal/engine/primary
           deny:
-            - {pkg: github.com/firstcome-go/firstcome/internal/engine, desc: link is the lowest layer}
+            - {pkg: github.com/firstcome-go/firstcome/internal/engine, desc: link imports only primary}
+        engine-primary:
+          files:
+            - "${config-path}/internal/engine/primary/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/firstcome-go/firstcome/internal/engine, desc: primary is the lowest layer}
         engine-users:
           files:
             - "$all"

@@ -23,7 +23,7 @@ type cost struct{ seconds, megabytes float64 }
 // would include the process that started it and any Redis that it did.
 func costOf(b *testing.B, args ...string) cost {
 	start := time.Now()
-	process := apitest.Start(b, apitest.Command(nil, apitest.Binary(b), args...))
+	process := apitest.Start(b, apitest.Command(mayLoseData(nil), apitest.Binary(b), args...))
 	exited := make(chan int)
 	go func() { exited <- process.Wait() }()
 	var peak float64
@@ -43,7 +43,7 @@ func copies(b *testing.B, size int64) map[string]cost {
 	dir, err := os.MkdirTemp("/tmp", "firstcome") // short enough for a socket
 	require.NoError(b, err)
 	defer func() { _ = os.RemoveAll(dir) }()
-	server := apitest.Serve(b, nil, "--data-dir", dir)
+	server := serve(b, nil, "--data-dir", dir)
 	socket := "unix://" + filepath.Join(dir, "redis.sock")
 	issuer, err := coupon.New(redistest.Open(b, socket, store.Config{}), coupon.Config{})
 	require.NoError(b, err)

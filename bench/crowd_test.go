@@ -129,7 +129,7 @@ func awaitLength(b *testing.B, l scarce, callers int) {
 }
 
 func openAt(b *testing.B, url string) *store.Store {
-	st, err := store.Open(background, url, store.Config{})
+	st, err := store.Open(background, url, store.Config{AllowDataLoss: true})
 	require.NoError(b, err)
 	return st
 }

@@ -104,7 +104,7 @@ func BenchmarkLargeFiles(b *testing.B) {
 		redis.Do("flushall", "sync")
 		address := redistest.Loopback(redistest.FreePort(b))
 		const capped = `ulimit -d 1048576 && exec "$@"`
-		server := apitest.Start(b, apitest.Command(nil, "sh", "-c", capped, "sh",
+		server := apitest.Start(b, apitest.Command(mayLoseData(nil), "sh", "-c", capped, "sh",
 			apitest.Binary(b), "serve", "--redis", redis.URL(), "--listen", address))
 		server.Await("serving")
 		c := poolAt(b, "http://"+address)

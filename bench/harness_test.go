@@ -39,6 +39,13 @@ func TestMain(m *testing.M) {
 	apitest.Main(m)
 }
 
+// mayLoseData lets the binary use the benchmarks' Redis, which as a rule persists nothing.
+func mayLoseData(env []string) []string { return append(slices.Clone(env), "FIRSTCOME_ALLOW_DATA_LOSS=true") }
+
+func serve(b *testing.B, env []string, args ...string) *apitest.Server {
+	return apitest.Serve(b, mayLoseData(env), args...)
+}
+
 // rival measures one run and returns its rate.
 type rival struct {
 	name string

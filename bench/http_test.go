@@ -87,7 +87,7 @@ func BenchmarkHTTP(b *testing.B) {
 		{"with appendfsync always", []string{"--appendonly", "yes", "--appendfsync", "always"}, 1.8},
 	} {
 		server := redistest.Start(b, c.args...)
-		ours := apitest.Serve(b, withKey, "--redis", server.URL()).URL
+		ours := serve(b, withKey, "--redis", server.URL()).URL
 		single, bare := baseline(b, server.Addr()), baseline(b, "")
 		rates := race("Issuing over HTTP, 256 connections, "+c.title,
 			rival{"firstcome", served(b, server, ours, plenty, steady)},
@@ -112,7 +112,7 @@ func BenchmarkHTTP(b *testing.B) {
 func BenchmarkAdmission(b *testing.B) {
 	server := redistest.Start(b)
 	serve := func(env []string, flags string) string {
-		return apitest.Serve(b, env, append(strings.Fields(flags), "--redis", server.URL())...).URL
+		return serve(b, env, append(strings.Fields(flags), "--redis", server.URL())...).URL
 	}
 	limited := serve(withKey, "--ip-rate 1e9 --user-rate 1e9 --max-inflight-per-user 8")
 	usual := serve(withKey, "")
@@ -132,7 +132,7 @@ func BenchmarkOverload(b *testing.B) {
 	const capacity = 9 * inflight
 	server := redistest.Start(b)
 	flags := []string{"--redis", server.URL(), "--max-inflight", strconv.Itoa(inflight), "--max-conns-per-ip", "0"}
-	small, bare := apitest.Serve(b, withKey, flags...).URL, baseline(b, "")
+	small, bare := serve(b, withKey, flags...).URL, baseline(b, "")
 	// A client that is refused ignores Retry-After, which is the worse case.
 	atOnce := func(time.Duration) time.Duration { return 0 }
 	ours := func(name string, connections int) rival {
@@ -167,13 +167,13 @@ func cpuSeconds(b *testing.B, p *apitest.Process) float64 {
 
 func BenchmarkStorm(b *testing.B) {
 	redis := redistest.Start(b)
-	server := apitest.Serve(b, withKey, "--redis", redis.URL(), "--max-conns-per-ip", "0")
+	server := serve(b, withKey, "--redis", redis.URL(), "--max-conns-per-ip", "0")
 	fmt.Println("\nStorms")
 	served(b, redis, server.URL, plenty, load{connections: 10_000, spans: 8, pause: asTold})()
 	atMost("peak MB with 10,000 connections asking", peakMegabytes(b, server.Process), 500)
 
 	address := redistest.Loopback(redistest.FreePort(b))
-	full := apitest.Start(b, apitest.Command(withKey, "sh", "-c", `ulimit -n 256 && exec "$@"`, "sh",
+	full := apitest.Start(b, apitest.Command(mayLoseData(withKey), "sh", "-c", `ulimit -n 256 && exec "$@"`, "sh",
 		apitest.Binary(b), "serve", "--redis", redis.URL(), "--listen", address, "--max-conns-per-ip", "0"))
 	full.Await("serving")
 	for range 3000 {

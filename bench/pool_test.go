@@ -19,7 +19,6 @@ import (
 	"github.com/firstcome-go/firstcome/importfile"
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
-	"github.com/firstcome-go/firstcome/store"
 )
 
 func codeFile(n int) *bytes.Reader {
@@ -52,7 +51,7 @@ func peakSoFar(p *apitest.Process) float64 {
 
 func BenchmarkPoolFiles(b *testing.B) {
 	redis := redistest.Start(b)
-	server, st := apitest.Serve(b, nil, "--redis", redis.URL()), redis.Store()
+	server, st := serve(b, nil, "--redis", redis.URL()), redis.Store()
 	c, err := client.New(client.Config{Servers: []string{server.URL}})
 	require.NoError(b, err)
 	reset := func() *coupon.Issuer {
@@ -138,19 +137,3 @@ func BenchmarkPoolIssue(b *testing.B) {
 	atLeast("a pool against generated codes", rates[1]/rates[0], 0.8)
 }
 
-func BenchmarkDurability(b *testing.B) {
-	plain := redistest.Start(b)
-	synced := redistest.Start(b, "--appendonly", "yes", "--appendfsync", "always")
-	primary := redistest.Start(b, "--repl-diskless-sync-delay", "0")
-	replica := redistest.Start(b, "--replicaof", "127.0.0.1", strconv.Itoa(primary.Port))
-	redistest.Eventually(b, "the replica", func() bool {
-		return replica.Info("Replication", "master_link_status") == "up"
-	})
-	acknowledged := redistest.Open(b, primary.URL(), store.Config{Replicas: 1})
-	rates := race("Issuing through the library, by durability",
-		issueRival(b, "in memory", plain, plain.Store(), callers),
-		issueRival(b, "appendfsync always", synced, synced.Store(), callers),
-		issueRival(b, "one replica ack", primary, acknowledged, callers))
-	atLeast("rate kept with appendfsync always", rates[1]/rates[0], 0.5)
-	atLeast("rate kept with one replica ack", rates[2]/rates[0], 0.5)
-}

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/coupon"
-	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -88,7 +87,7 @@ func BenchmarkPromotionSize(b *testing.B) {
 func BenchmarkPromotionStatus(b *testing.B) {
 	server := redistest.Start(b)
 	newDrop(b, server, server.Store(), largestPromotion())
-	url := apitest.Serve(b, nil, "--redis", server.URL(), "--public-status").URL + "/v1/campaigns/drop/status"
+	url := serve(b, nil, "--redis", server.URL(), "--public-status").URL + "/v1/campaigns/drop/status"
 	web := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: callers}}
 	defer web.CloseIdleConnections()
 	const requests = 100_000

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/coupon"
-	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -131,7 +130,7 @@ func BenchmarkReservationList(b *testing.B) {
 // Each lapse is in a namespace of its own, which no server has heard of before.
 func BenchmarkReservationOffer(b *testing.B) {
 	server := redistest.Start(b)
-	apitest.Serve(b, nil, "--redis", server.URL())
+	serve(b, nil, "--redis", server.URL())
 	st := server.Store()
 	var delays []time.Duration
 	for n, ttl := range slices.Repeat([]time.Duration{100 * time.Millisecond, time.Second}, 8) {

@@ -89,7 +89,7 @@ func BenchmarkTelemetryOn(b *testing.B) {
 	relay := redistest.NewRelay(b, redis.Addr(), time.Millisecond)
 	collector := apitest.NewCollector(b)
 	with := func(env ...string) func() float64 {
-		server := apitest.Serve(b, slices.Concat(withKey, env), "--redis", relay)
+		server := serve(b, slices.Concat(withKey, env), "--redis", relay)
 		return func() float64 {
 			issuer := newDrop(b, redis, st, coupon.CampaignSpec{Stock: plenty, PerUserLimit: coupon.Unlimited})
 			rate, count := load{connections: callers}.hammer(b, server.URL, 201)

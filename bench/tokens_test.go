@@ -27,7 +27,7 @@ func BenchmarkTokens(b *testing.B) {
 	redis := redistest.Start(b)
 	st := redis.Store()
 	// Every request comes from one address, as through a proxy. The limits for each shopper stay on.
-	server := apitest.Serve(b, withKey,
+	server := serve(b, withKey,
 		"--redis", redistest.NewRelay(b, redis.Addr(), time.Millisecond),
 		"--jwks-url", apitest.NewProvider(b, key).URL, "--jwt-issuer", "https://idp.example", "--jwt-audience", "shop",
 		"--trusted-proxies", "127.0.0.1")

@@ -26,7 +26,7 @@ const (
 // playCrowd is a program whose callers each join a line again as soon as they are served. It ends by itself.
 func playCrowd(kindName, url string) {
 	ctx, cancel := context.WithTimeout(background, 2*time.Minute)
-	st, err := store.Open(ctx, url, store.Config{})
+	st, err := store.Open(ctx, url, store.Config{AllowDataLoss: true})
 	if err != nil {
 		log.Panic(err)
 	}
@@ -88,7 +88,7 @@ func measureServer(b *testing.B, redis *redistest.Server) {
 	st := redis.Store()
 	l := campaignLine(b, st)
 	open := l.block()
-	server := apitest.Serve(b, withKey, "--redis", redis.URL(), "--max-conns-per-ip", "0")
+	server := serve(b, withKey, "--redis", redis.URL(), "--max-conns-per-ip", "0")
 	var group sync.WaitGroup
 	for range serverCrowd {
 		conn := dial(b, server.URL)
