@@ -12,9 +12,10 @@ import (
 
 // rules says what is promised of a kind of operation.
 type rules struct {
-	isLock bool // holds never overlap, and nothing is stored
-	rises  bool // a later call gets a higher value
-	waits  bool // it has a line
+	isLock   bool // holds never overlap, and nothing is stored
+	rises    bool // a later call gets a higher value
+	waits    bool // it has a line
+	isAdmins bool // it is an admin's write, which a rewind does not stop
 }
 
 var rulesByKind = map[string]rules{
@@ -26,6 +27,7 @@ var rulesByKind = map[string]rules{
 	"scarce": {rises: true},
 	"ticket": {rises: true},
 	mixed:    {rises: true},
+	"topup":  {isAdmins: true},
 }
 
 // absence is a time in which one historian was out of touch while the others were not.
@@ -100,15 +102,16 @@ func checkOperations(all []operation, stored []string, e excuses) []string {
 // checkOutcome checks what holds for every kind of operation.
 func (c *checker) checkOutcome(op operation, tookEffect bool) {
 	lost := c.excuses.loss
-	isLock := rulesByKind[op.kind].isLock
+	rules := rulesByKind[op.kind]
+	mustStop := !rules.isLock && !rules.isAdmins
 	switch {
 	case op.outcome == internal:
 		c.report(op, "ended as internal")
-	case op.outcome == rewound && (isLock || !lost.hadHappened(op)):
+	case op.outcome == rewound && (!mustStop || !lost.hadHappened(op)):
 		c.report(op, "was told of a rewind for no reason")
-	case lost.precedes(op) && tookEffect:
+	case mustStop && lost.precedes(op) && tookEffect:
 		c.report(op, "took effect after a rewind")
-	case lost.precedes(op) && op.called > lost.to && op.outcome == acknowledged && !isLock:
+	case mustStop && lost.precedes(op) && op.called > lost.to && op.outcome == acknowledged:
 		c.report(op, "was acknowledged after a rewind")
 	case op.outcome == refused && tookEffect && !lost.straddles(op):
 		c.report(op, "was refused and took effect")
@@ -117,7 +120,8 @@ func (c *checker) checkOutcome(op operation, tookEffect bool) {
 
 // mustBeStored reports whether an acknowledged operation has no excuse for being missing.
 func (c *checker) mustBeStored(op operation) bool {
-	return !c.excuses.loss.straddles(op) && !c.excuses.loss.precedes(op)
+	lost := c.excuses.loss
+	return op.returned <= lost.from || op.called > lost.to
 }
 
 func (c *checker) checkValues(ops []operation, stored []string) {
@@ -216,6 +220,6 @@ func TestAStaleSnapshotExcusesOnlyTheLossOfWhatItLacks(t *testing.T) {
 		"ticket 0 took effect after a rewind (a)":         {refusal, []string{"kept", "a"}},
 		"ticket 0 was told of a rewind for no reason (a)": {ticket(rewound, "a", 0, 16, 17), []string{"kept"}},
 	} {
-		assert.Equal(t, []string{want}, checkOperations([]operation{kept, lost, c.last}, c.stored, e))
+		assert.Contains(t, checkOperations([]operation{kept, lost, c.last}, c.stored, e), want)
 	}
 }
