@@ -59,8 +59,11 @@ type historian struct {
 	pace time.Duration
 }
 
-// rest sleeps for longer in a soak, which leaves the lines as full and takes less of the machine.
+// rest sleeps for longer in a soak, to take less of the machine.
 func (h historian) rest(length time.Duration) { time.Sleep(h.pace * length) }
+
+// keep is for the time in which it holds what others wait for. It grows just enough for the lines to stay full.
+func (h historian) keep(length time.Duration) { time.Sleep((h.pace + 1) / 2 * length) }
 
 // attempt tries an operation once, and notes in it what it was given.
 type attempt func(context.Context, *operation) error
@@ -70,7 +73,7 @@ func (h historian) chronicle(kind, caller string, call attempt) {
 	for n := 0; ; n++ {
 		op := operation{kind: kind, name: fmt.Sprint(h.args[0], "-", kind, "-", caller, "-", n), called: now()}
 		ctx := store.WithPosition(h.ctx, func(int64) { op.queued = cmp.Or(op.queued, now()) })
-		for inDoubt := false; ; h.rest(20 * time.Millisecond) {
+		for inDoubt := false; ; h.keep(20 * time.Millisecond) {
 			op.queued = 0
 			err := call(ctx, &op)
 			inDoubt = inDoubt || errors.Is(err, store.ErrOutcomeUnknown) || errors.Is(err, errPartly)
@@ -119,7 +122,7 @@ func (h historian) issueWith(ctx context.Context, op *operation) error {
 	grant, err := h.coupons.IssueWith(ctx, requestOf(op), func(_ context.Context, pending coupon.Grant) error {
 		ran = true
 		op.value = pending.Coupons[0].Rank
-		h.rest(5 * time.Millisecond)
+		h.keep(5 * time.Millisecond)
 		if declines {
 			return errDeclined
 		}
@@ -178,7 +181,7 @@ func (h historian) hold(ctx context.Context, op *operation, keys ...string) erro
 	defer func() { _ = lease.Release(ctx) }()
 	op.value = lease.Token(keys[len(keys)-1])
 	op.returned = now()
-	h.rest(10 * time.Millisecond)
+	h.keep(10 * time.Millisecond)
 	op.end = now()
 	return context.Cause(lease.Context())
 }

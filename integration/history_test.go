@@ -17,6 +17,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/pager"
 	"github.com/firstcome-go/firstcome/internal/testkit/apitest"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/model"
 	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
 )
@@ -186,7 +187,7 @@ func (h *history) readStored() (stored map[string][]string, found []string) {
 		}
 	}
 	for id := range historyStock {
-		found = append(found, must(l.coupons.Audit(ctx, id)).Problems...)
+		found = append(found, h.problemsIn(must(l.coupons.Audit(ctx, id)))...)
 		for _, c := range collect(h.t, pager.Walk(func(cursor string) ([]coupon.Coupon, string, error) {
 			page, err := l.coupons.Coupons(ctx, coupon.Query{Campaign: id, Cursor: cursor})
 			return page.Items, page.Next, err
@@ -212,7 +213,19 @@ func (h *history) readStored() (stored map[string][]string, found []string) {
 	if len(stored["scarce"]) > scarceStock {
 		found = append(found, "oversold")
 	}
-	return stored, append(found, must(l.tickets.Audit(ctx, "s")).Problems...)
+	return stored, append(found, h.problemsIn(must(l.tickets.Audit(ctx, "s")))...)
+}
+
+// problemsIn requires that an audit tells of a loss if there was one, and of nothing else.
+func (h *history) problemsIn(audit model.Audit) []string {
+	switch {
+	case h.excuses.loss == loss{}:
+		return audit.Problems
+	case audit.Loss == nil:
+		return append(audit.Problems, "an audit did not tell of the loss")
+	default:
+		return audit.Problems[1:] // the first is the loss
+	}
 }
 
 // violations ends the history and checks it against what is stored.

@@ -26,12 +26,12 @@ const (
 	// faultsPerRound keeps a history short, as every audit reads all of it, and so that a failure is quick to repeat.
 	faultsPerRound = 25
 	// soakPace slows the historians of a soak, so that eight histories fit on two cores.
-	soakPace = 10
+	soakPace = 20
 
 	staleSnapshot = "a stale snapshot"
 )
 
-// pace is how many times longer than usual the historians rest and hold what they have.
+// pace is how many times longer than usual the historians rest.
 func pace() int {
 	if *soak > 0 {
 		return soakPace

@@ -100,7 +100,7 @@ func (d *deployment) await(what string, done func() bool) {
 		if done() {
 			return true
 		}
-		time.Sleep(time.Duration(pace()) * 20 * time.Millisecond)
+		time.Sleep(time.Duration(pace()) * 10 * time.Millisecond)
 		return false
 	})
 }
