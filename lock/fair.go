@@ -3,6 +3,7 @@ package lock
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
@@ -23,6 +24,7 @@ var program = engine.Compile(lua.Lock)
 type fair struct {
 	namespace string
 	scope     engine.Scope
+	claims    *claims
 }
 
 func (f *fair) asFair() (*fair, error) { return f, nil }
@@ -92,7 +94,11 @@ func (f *fair) acquire(ctx context.Context, l *Lease, t *terms, maxWait time.Dur
 	a := newAttempt(l.node.Secret, t)
 	a.Parent = l.node.Parent
 	waiter := a.waiter(maxWait)
-	waiter.Served = a.acceptGrant
+	// A message lacks the record that a nested lease is reasserted from.
+	if a.Parent == "" {
+		waiter.Served = a.acceptGrant
+	}
+	changes := f.claims.changes.Load()
 	reply, asked, err := f.scope.Await(ctx, waiter)
 	if err != nil {
 		return err
@@ -103,19 +109,31 @@ func (f *fair) acquire(ctx context.Context, l *Lease, t *terms, maxWait time.Dur
 	} else {
 		asked = a.handedAfter
 	}
-	l.tokens = make([]int64, len(granted.Tokens))
-	for i, token := range granted.Tokens {
-		l.tokens[i] = codec.ParseInt(token)
+	l.tokens = parseTokens(granted.Tokens)
+	c := &claim{
+		scope: f.scope, secret: a.Secret, ttl: t.ttl, weight: weightOf(t.keys),
+		record: strings.Clone(reply.Text()), terms: t, tokens: l.tokens, node: l.node,
 	}
-	f.keep(l, t, asked, granted.Left)
+	f.claims.addLease(c, changes)
+	f.keep(l, c, asked, granted.Left)
 	return nil
 }
 
+func parseTokens(texts []string) []int64 {
+	tokens := make([]int64, len(texts))
+	for i, text := range texts {
+		tokens[i] = codec.ParseInt(text)
+	}
+	return tokens
+}
+
 // keep renews a lease that was given some time no earlier than asked, and sets its free.
-func (f *fair) keep(l *Lease, t *terms, asked time.Time, given time.Duration) {
+func (f *fair) keep(l *Lease, c *claim, asked time.Time, given time.Duration) {
+	t := c.terms
 	r := &renewer{
 		group:  groupKey{f.scope, t.ttl},
 		node:   l.node,
+		claim:  c,
 		weight: renewalWeightOf(l.keys),
 		alone:  l.node.Parent != "" || t.isBounded(),
 	}
@@ -124,7 +142,10 @@ func (f *fair) keep(l *Lease, t *terms, asked time.Time, given time.Duration) {
 		TTL:    t.firstTerm(),
 		Until:  asked.Add(given),
 		Renew:  r.renew,
-		Lost:   func() { r.end(false) },
+		Lost: func() {
+			r.end(false)
+			f.claims.removeLease(c)
+		},
 	}
 	if t.maxHold > 0 {
 		renewal.End = asked.Add(t.maxHold)
@@ -136,6 +157,8 @@ func (f *fair) keep(l *Lease, t *terms, asked time.Time, given time.Duration) {
 		_, err := f.scope.Do(ctx, release)
 		released := err == nil || errors.Is(err, ErrLost)
 		r.end(released)
+		// Until now it could be reasserted, so that a release which waits out a grace does not find it lost.
+		f.claims.removeLease(c)
 		if !released {
 			// Being urgent, it also goes ahead of the family's next acquire, which Redis would refuse as out of order.
 			f.scope.DoInBackground(release)

@@ -3,11 +3,15 @@ package lock
 import (
 	"cmp"
 	"context"
+	"errors"
+	"strings"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/backoff"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/digest"
+	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/lease"
 	"github.com/firstcome-go/firstcome/internal/script/lockscript"
@@ -17,6 +21,9 @@ import (
 // holdWeight is the share of a batch that a step on a hold takes, whose keys are not known here.
 // The script ends a batch early if they turn out to be many: see lua/core/waiting/budget.lua.
 const holdWeight = 2
+
+var errNotPutBack = fault.New(fault.Unavailable,
+	"Redis has just restarted or failed over, and the hold may yet be put back; renew it again")
 
 // HoldRequest asks for a [Hold].
 type HoldRequest struct {
@@ -83,11 +90,13 @@ func (l *Locker) Lock(ctx context.Context, req HoldRequest) (hold Hold, err erro
 	a.Receipt = digest.Receipt(req.IdempotencyKey, []string{"lock"}, request...)
 	a.Receipt = digest.Brief(ctx, a.Receipt, a.TTL)
 	wait := telemetry.BeginWait(ctx, f.namespace)
+	changes := f.claims.changes.Load()
 	reply, err := f.lockUnder(ctx, parent, a, req.Wait)
 	wait.End(ctx, err)
 	if err != nil {
 		return Hold{}, err
 	}
+	f.claims.addHold(f.claimOnHold(reply, &asked), changes)
 	return f.readHold(reply), nil
 }
 
@@ -139,12 +148,50 @@ func (l *Locker) Renew(ctx context.Context, id string) (hold Hold, err error) {
 	if err != nil {
 		return Hold{}, err
 	}
-	reply, err := f.scope.Do(ctx, lockscript.Renew{Secret: secret}.Step().WithWeight(holdWeight))
+	changes := f.claims.changes.Load()
+	reply, err := f.renewHold(ctx, secret)
 	telemetry.CountIfLost(ctx, telemetry.Lock, f.namespace, err)
+	if errors.Is(err, ErrLost) {
+		f.claims.removeHold(f.scope, secret)
+	}
 	if err != nil {
 		return Hold{}, err
 	}
+	f.claims.addHold(f.claimOnHold(reply, nil), changes)
 	return f.readHold(reply), nil
+}
+
+// renewHold asks again while Redis is in a grace and lacks the hold, which another process may be about to reassert.
+func (f *fair) renewHold(ctx context.Context, secret string) (codec.Reply, error) {
+	step := lockscript.Renew{Secret: secret, Describe: true}.Step().WithWeight(holdWeight)
+	giveUp := time.Now().Add(2 * engine.Grace)
+	for {
+		reply, err := f.scope.Do(ctx, step)
+		if !errors.Is(err, fault.Busy) {
+			return reply, err
+		}
+		if time.Now().After(giveUp) {
+			return codec.Reply{}, errNotPutBack
+		}
+		if !backoff.Sleep(ctx, firstRetryPause) {
+			return codec.Reply{}, fault.Wrap(errNotPutBack, fault.Ended(ctx))
+		}
+	}
+}
+
+// claimOnHold takes the reply to a grant, with the terms that were asked; or to a renewal, which has the record.
+func (f *fair) claimOnHold(reply codec.Reply, asked *terms) *claim {
+	v := lockscript.ReadLeaseView(reply.Part())
+	// The texts are copied, as they would keep the reply of a whole batch in memory.
+	c := &claim{
+		scope: f.scope, secret: strings.Clone(v.Secret), ttl: v.Left, weight: weightOf(v.Keys),
+		record: strings.Clone(reply.Text()), deadline: time.Now().Add(v.Left),
+	}
+	if c.record == "" {
+		c.terms = asked
+		c.tokens = parseTokens(v.Tokens)
+	}
+	return c
 }
 
 // Release ends a hold, even if ctx is cancelled. One that had lapsed gives [ErrLost].
@@ -158,6 +205,9 @@ func (l *Locker) Release(ctx context.Context, id string) (err error) {
 	step := lockscript.Release{Secret: secret}.Step().WithWeight(holdWeight)
 	reply, err := f.scope.Do(context.WithoutCancel(ctx), step)
 	telemetry.CountIfLost(ctx, telemetry.Lock, f.namespace, err)
+	if err == nil || errors.Is(err, ErrLost) {
+		f.claims.removeHold(f.scope, secret)
+	}
 	if err == nil && reply.More() {
 		telemetry.RecordHold(ctx, f.namespace, time.Duration(reply.Int())*time.Microsecond)
 	}

@@ -86,7 +86,7 @@ func New(st *store.Store, config Config) (*Locker, error) {
 		held:    &leaseSet{},
 		config:  config,
 		place:   lease.Place{Kind: lease.Keys, Namespace: config.Namespace, Backend: e.ID()},
-		backend: &fair{namespace: config.Namespace, scope: e.Scope(program, config.Namespace)},
+		backend: &fair{namespace: config.Namespace, scope: e.Scope(program, config.Namespace), claims: claimsOf(e)},
 	}, nil
 }
 

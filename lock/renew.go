@@ -18,6 +18,7 @@ func renewalWeightOf(keys []string) int { return 1 + len(keys)/8 }
 type renewer struct {
 	group  groupKey
 	node   *lease.Node
+	claim  *claim
 	weight int // of a step that checks each of the lease's keys
 	// alone keeps it out of bundles. A nested lease must hear at its next renewal that
 	// an outer one was lost, and a bounded one must not lapse with others.
@@ -33,6 +34,7 @@ type renewer struct {
 
 // renew returns a time after which Redis gave the lease a full TTL.
 func (r *renewer) renew(ctx context.Context) (time.Time, error) {
+	r.claim.awaitReassertion(ctx)
 	from, err := r.try(ctx)
 	if errors.Is(err, fault.Conflict) {
 		return r.try(ctx) // the lease itself may well be live

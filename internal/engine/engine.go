@@ -87,6 +87,9 @@ func (e *Engine) Options() Options { return e.layers.Link.Options() }
 // Closing ends when Close is called.
 func (e *Engine) Closing() context.Context { return e.layers.Link.Closing() }
 
+// Go runs work that ends with [Engine.Closing] on a goroutine that Close waits for. After Close, it runs it at once.
+func (e *Engine) Go(work func()) { e.layers.Link.Go(work) }
+
 // Observe has the size of every later batch reported to observer.
 func (e *Engine) Observe(observer func(steps int)) { e.layers.Batchers.Observe(observer) }
 

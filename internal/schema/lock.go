@@ -33,7 +33,7 @@ var lock = Program{
 				text("marks"),                // see lua/lock/lease/leases.lua
 				text("channel"),
 				text("owner"),
-				text("number"), // of its arrival, once it has had to queue
+				text("number"), // of its arrival, once it has had to queue, or if it only re-enters keys
 				duration("ttl").verbatim(),
 				instant("deadline").verbatim(),
 			},
@@ -70,6 +70,10 @@ var lock = Program{
 				integer("joins"), // how many leases have joined it, of which all but 'size' have left
 				flag("retired"),  // it cannot be renewed
 			},
+		},
+		{
+			Name: "raise", Role: Record, Doc: "how leases that were put back have raised the namespace's last token",
+			Fields: []Field{integer("from"), integer("to"), instant("endsAt")},
 		},
 		{
 			Name: "branch", Role: Record, Doc: "the hold that a family has nested in a later namespace",
@@ -126,7 +130,11 @@ var lock = Program{
 			text("key"), integer("token").verbatim(), flag("force"), text("receipt"),
 		}},
 		{Name: "release", Flat: true, Urgent: true, Args: []Field{text("secret"), list("keys").verbatim()}},
-		{Name: "renew", Urgent: true, Renews: true, Args: []Field{text("secret")}},
+		{Name: "renew", Urgent: true, Renews: true, Args: []Field{text("secret"), flag("describe")}},
+		{Name: "reassert", Args: []Field{
+			text("secret"), duration("left"), text("record"), list("keys").verbatim(), list("tokens").verbatim(),
+			duration("ttl").verbatim(), text("owner"), list("weights").verbatim(), list("limits").verbatim(),
+		}},
 		{Name: "join", Urgent: true, Renews: true, Args: []Field{
 			text("secret"), integer("bundle").verbatim(), integer("joins"), integer("releases"),
 		}},

@@ -122,7 +122,8 @@ func (v Release) Step() codec.Step {
 
 // Renew holds the arguments of lua/lock/steps/renew.lua.
 type Renew struct {
-	Secret string
+	Secret   string
+	Describe bool
 }
 
 // Step encodes the call.
@@ -133,6 +134,38 @@ func (v Renew) Step() codec.Step {
 		Renews: true,
 		Args: []string{
 			v.Secret,
+			codec.Bool(v.Describe),
+		},
+	}
+}
+
+// Reassert holds the arguments of lua/lock/steps/reassert.lua.
+type Reassert struct {
+	Secret  string
+	Left    time.Duration
+	Record  string
+	Keys    []string
+	Tokens  []string
+	TTL     time.Duration
+	Owner   string
+	Weights []string
+	Limits  []string
+}
+
+// Step encodes the call.
+func (v Reassert) Step() codec.Step {
+	return codec.Step{
+		Name: "reassert",
+		Args: []string{
+			v.Secret,
+			codec.Duration(v.Left),
+			v.Record,
+			codec.List(v.Keys),
+			codec.List(v.Tokens),
+			codec.Duration(v.TTL),
+			v.Owner,
+			codec.List(v.Weights),
+			codec.List(v.Limits),
 		},
 	}
 }

@@ -9,6 +9,7 @@ local function load(name)
   if name == 'evict' then return require 'lock.steps.evict' end
   if name == 'release' then return require 'lock.steps.release' end
   if name == 'renew' then return require 'lock.steps.renew' end
+  if name == 'reassert' then return require 'lock.steps.reassert' end
   if name == 'join' then return require 'lock.steps.join' end
   if name == 'prolong' then return require 'lock.steps.prolong' end
   if name == 'reinstate' then return require 'lock.steps.reinstate' end
@@ -77,7 +78,21 @@ local function readCall(at)
   if name == 'renew' then
     return name, {
       secret = ARGV[at + 1],
-    }, at + 2
+      describe = ARGV[at + 2] == '1',
+    }, at + 3
+  end
+  if name == 'reassert' then
+    return name, {
+      secret = ARGV[at + 1],
+      left = ARGV[at + 2] + 0,
+      record = ARGV[at + 3],
+      keys = ARGV[at + 4],
+      tokens = ARGV[at + 5],
+      ttl = ARGV[at + 6],
+      owner = ARGV[at + 7],
+      weights = ARGV[at + 8],
+      limits = ARGV[at + 9],
+    }, at + 10
   end
   if name == 'join' then
     return name, {

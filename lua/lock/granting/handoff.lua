@@ -106,11 +106,12 @@ local function endLease(lease, lost)
   leases.remove(lease.secret)
 end
 
--- Returns a lease if it is live. One that has lapsed is ended.
+-- Returns a lease if it is live. One that has lapsed is ended, except during the grace after a restart or a failover:
+-- it may only have lost its renewals, and its holder be about to reassert it.
 local function findLive(secret)
   local lease = leases.find(secret)
   if lease and leases.timeLeft(lease) <= 0 then
-    endLease(lease, true)
+    if not context.isFrozen then endLease(lease, true) end
     return nil
   end
   return lease
@@ -173,7 +174,12 @@ local function summonFirst(lock)
 end
 
 -- A key gets one try even with no budget left, so a release always reaches a live heir.
+-- During a grace it gets none, as its holder may be about to reassert it. Timers fire once the grace is over.
 local function handOn(lock)
+  if context.isFrozen then
+    if isUnclaimed(lock) then require('core.waiting.timers').set('k' .. lock.key, context.now) end
+    return
+  end
   local pausedUntil
   repeat
     if not isUnclaimed(lock) then return end
@@ -257,6 +263,15 @@ local function findRenewable(secret)
   return lease
 end
 
+-- Returns the reply to the renewal of a lease that is not renewable. During a grace, the renewal may have overtaken
+-- the step that puts the lease back. Only an orphan is then sure to be lost.
+local function refuseRenewal(secret)
+  local reply = require 'core.store.reply'
+  local lease = leases.find(secret)
+  if not context.isFrozen or lease and leases.isOrphaned(lease) then return reply.refuse('lease_lost') end
+  return reply.refuse('busy', 'the lease may yet be put back')
+end
+
 local function clearIfLapsed(secret)
   local lease = findLive(secret)
   if lease then leases.watch(lease) else leases.remove(secret) end
@@ -294,6 +309,7 @@ return {
   endLease = endLease,
   findLive = findLive,
   findRenewable = findRenewable,
+  refuseRenewal = refuseRenewal,
   handOff = handOff,
   reconsider = reconsider,
   refresh = refresh,

@@ -68,12 +68,16 @@ function shares.remove(lock, token, secret, weight, limit)
   end
 end
 
+local function decode(entry)
+  local token, secret, weight = string.match(entry, ENTRY)
+  return { entry = entry, token = token, secret = secret, weight = tonumber(weight) }
+end
+
 local function read(from, to, limit)
   local found = {}
   for i, entry in ipairs(redis.call('ZRANGEBYLEX', keys.queue, from, to, 'LIMIT', '0', limit)) do
-    local token, secret, weight = string.match(entry, ENTRY)
-    found[i] = { entry = entry, token = token, secret = secret, weight = tonumber(weight) }
-    hash.want(main, 'l' .. secret)
+    found[i] = decode(entry)
+    hash.want(main, 'l' .. found[i].secret)
   end
   return found
 end
@@ -81,6 +85,18 @@ end
 -- Returns a key's oldest shares as Redis has them, or those that follow one. FIELD sorts just after LIST.
 function shares.list(key, limit, after)
   return read(after and '(' .. after.entry or '[' .. key .. LIST, '(' .. key .. FIELD, limit)
+end
+
+-- Is list for the shares as the batch has left them, in no order. It also reports whether Redis may have more.
+function shares.current(key, limit)
+  local page, found = shares.list(key, limit), {}
+  for _, share in ipairs(page) do
+    if set.scores[share.entry] == nil then found[#found + 1] = share end
+  end
+  for entry, score in pairs(set.scores) do
+    if score and string.sub(entry, 1, #key + 1) == key .. LIST then found[#found + 1] = decode(entry) end
+  end
+  return found, #page == limit
 end
 
 -- Returns the secrets of the shares with one token, of which there are no more than a family has leases.

@@ -43,24 +43,38 @@ local function hasLostAny(bundle, answered)
   return bundle.joins < answered.joins or bundle.joins - bundle.size < answered.releases
 end
 
+local function extend(id, bundle, ttl)
+  if bundle.deadline >= context.now + ttl then return end
+  bundle.deadline = context.now + ttl
+  bundle.changed = true
+  sorted_set.put(deadlines, 'bundle:' .. id, text.digits(bundle.deadline))
+end
+
 -- Extends a bundle to a full ttl, and returns it. Returns nil if it has ended, or lacks any of the 'joins' and
 -- 'releases' that have been answered.
 function bundles.prolong(id, answered, ttl)
   local bundle = find(id)
   if not bundle or bundle.retired or bundle.deadline <= context.now or hasLostAny(bundle, answered) then return nil end
-  bundle.deadline = math.max(bundle.deadline, context.now + ttl)
-  bundle.changed = true
-  sorted_set.put(deadlines, 'bundle:' .. id, text.digits(bundle.deadline))
+  extend(id, bundle, ttl)
   return bundle
+end
+
+-- Extends a bundle even if it has lapsed, as its renewals may have been lost. Reports whether it could.
+function bundles.revive(id, ttl)
+  local bundle = find(id)
+  if not bundle or bundle.retired then return false end
+  extend(id, bundle, ttl)
+  return true
 end
 
 -- Counts one more lease in a bundle, which is made if it is new. Reports whether it could, as prolong does.
 function bundles.join(id, answered, ttl)
-  if answered.joins == 0 and not find(id) then records.add(stored, id).deadline = context.now + ttl end
+  if answered.joins == 0 and not find(id) then extend(id, records.add(stored, id), ttl) end
   local bundle = bundles.prolong(id, answered, ttl)
   if not bundle then return false end
   bundle.size = bundle.size + 1
   bundle.joins = bundle.joins + 1
+  bundle.changed = true
   return true
 end
 

@@ -207,4 +207,9 @@ function leases.view(lease)
   return require('lock.gen.lease_view').encode(lease.secret, left, lease.tokens, lease.keys)
 end
 
+-- Is view, and then the lease's record, from which lock/steps/reassert.lua can put it back.
+function leases.describe(lease)
+  return leases.view(lease) .. PART .. codec.encode(lease)
+end
+
 return leases

@@ -25,4 +25,14 @@ local function highestSoFar()
   return digits(math.max(last, context.micros - 1))
 end
 
-return { take = take, highestSoFar = highestSoFar }
+local function latest()
+  return last
+end
+
+local function raiseTo(number)
+  last = number
+  meta.token = digits(last)
+  meta.changed = true
+end
+
+return { take = take, highestSoFar = highestSoFar, latest = latest, raiseTo = raiseTo }

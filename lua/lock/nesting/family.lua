@@ -60,6 +60,18 @@ function family.join(lease)
   store(lease, secrets)
 end
 
+-- Is join for a lease that is put back, which may come after those that are nested in it.
+function family.rejoin(lease)
+  local secrets = family.nested(lease)
+  local place = #secrets + 1
+  for i = #secrets, 1, -1 do
+    local other = leases.find(secrets[i])
+    if other and family.isNestedIn(other, lease.secret) then place = i end
+  end
+  table.insert(secrets, place, lease.secret)
+  store(lease, secrets)
+end
+
 -- Takes a lease that ends, or is released, out of its family. A root need leave only if it has branched.
 function family.leave(lease)
   local others = {}

@@ -2,7 +2,8 @@
 --
 -- Arguments  phase; secret, of the lease; keys, sorted; ttl; wait, the ms left to wait;
 --            number, from an earlier reply, or ''; owner; parent, its secret, or ''; receipt, or ''
--- Replies    ok or replayed, then the lease | queued, then its place | ok alone (abandoned)
+-- Replies    ok or replayed, then the lease, and its record if it is nested or bounded
+--            | queued, then its place | ok alone (abandoned)
 --            | busy | lock_order | lease_lost (the parent, or a replay) | key_reused | invalid | unavailable
 
 local context = require 'core.store.context'
@@ -23,6 +24,12 @@ end
 
 local function busy(key)
   return reply.refuse('busy', '"' .. key .. '" is held or has a queue')
+end
+
+-- The caller of any other lease knows enough to reassert it.
+local function grantOf(lease)
+  if lease.ancestors ~= '' or lease.terms and leases.isBounded(lease) then return leases.describe(lease) end
+  return leases.view(lease)
 end
 
 -- Returns why a new lease cannot have its i-th key, or wait for it; or nil.
@@ -74,6 +81,8 @@ local function newLease(args)
 
   leases.add(lease)
   if args.parent ~= '' then require('lock.nesting.family').join(lease) end
+  -- It has no token of its own by which to tell whether Redis has lost it: see lock/lease/memory.lua.
+  if #reentered == #lease.keys then lease.number = require('lock.lease.token').take() end
   for i, held in ipairs(reentered) do reenter(lease, i, held) end
   handoff.proceed(lease)
   return lease
@@ -114,7 +123,7 @@ end
 local function replay(_, earlierSecret)
   local earlier = handoff.findRenewable(earlierSecret)
   if not earlier then return reply.refuse('lease_lost') end
-  return reply.REPLAYED .. leases.view(earlier)
+  return reply.REPLAYED .. grantOf(earlier)
 end
 
 local function leave(args)
@@ -131,7 +140,7 @@ local function take(args)
   -- Its caller has not had the lease until this reply, so a second one starts its time again.
   handoff.startTerm(lease)
   if args.receipt ~= '' then require('core.idempotency.receipts').remember(args.receipt, args.secret) end
-  return reply.OK .. leases.view(lease)
+  return reply.OK .. grantOf(lease)
 end
 
 -- Returns the ms until a key's holder lapses, or one of its shares may.

@@ -31,6 +31,7 @@ end
 local function evict(args)
   local holders = holdersOf(handoff.refresh(args.key), args.token)
   if not holders[1] then return reply.refuse('not_found', 'no holder of the key has this token') end
+  require('lock.lease.memory').vouchForAll()
   local left = 0
   for _, lease in ipairs(holders) do
     stopRenewals(lease) -- also with force, as this is how its holder hears

@@ -2,7 +2,7 @@
 --
 -- Arguments  secret, of the lease; bundle, its id; joins and releases, how many of each have been answered
 --            for that bundle's leases
--- Replies    ok | lease_lost | conflict (the bundle has ended)
+-- Replies    ok | lease_lost | conflict (the bundle has ended) | busy (as for renew)
 
 local bundles = require 'lock.lease.bundles'
 local handoff = require 'lock.granting.handoff'
@@ -17,7 +17,7 @@ end
 
 local function run(args)
   local lease = handoff.findRenewable(args.secret)
-  if not lease then return reply.refuse('lease_lost') end
+  if not lease then return handoff.refuseRenewal(args.secret) end
   if not bundles.join(args.bundle, args, lease.ttl + 0) then return reply.refuse('conflict') end
   leases.setDeadline(lease, args.bundle + 0, 'b' .. args.bundle)
   return 'ok'

@@ -1,7 +1,7 @@
 -- renew: extends a lease to its full ttl. It never shortens one, as the reply may be lost.
 --
--- Arguments  secret, of the lease
--- Replies    ok, then the lease | lease_lost
+-- Arguments  secret, of the lease; describe, to be given its record
+-- Replies    ok, then the lease, and its record if asked | lease_lost | busy (during a grace: ask again)
 --
 -- It has no prefetch. A hold's record may be large, and the batch may end long before this call.
 
@@ -12,11 +12,11 @@ local reply = require 'core.store.reply'
 
 local function run(args)
   local lease = handoff.findRenewable(args.secret)
-  if not lease then return reply.refuse('lease_lost') end
+  if not lease then return handoff.refuseRenewal(args.secret) end
   -- A lease is read once in a batch, but each renewal of it checks all its keys.
   if lease.changed and lease.keys[2] then require('core.waiting.budget').exert(#lease.keys) end
   leases.setDeadline(lease, context.now + math.max(leases.timeLeft(lease), lease.ttl + 0))
-  return reply.OK .. leases.view(lease)
+  return reply.OK .. (args.describe and leases.describe or leases.view)(lease)
 end
 
 return { run = run }
