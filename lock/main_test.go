@@ -108,7 +108,7 @@ func (p *process) clean() {
 	p.t.Helper()
 	ctx := p.t.Context()
 	assert.Equal(p.t, []string{"meta"}, p.redis.DataFields(mainKey))
-	for _, key := range p.redis.Client.Keys(ctx, "*").Val() {
+	for _, key := range p.redis.Client.Keys(ctx, "firstcome:{lock:*").Val() {
 		name := key[strings.LastIndex(key, ":")+1:]
 		if !slices.Contains([]string{"main", "timers", "wakes", "due"}, name) {
 			assert.Positive(p.t, p.redis.Client.PTTL(ctx, key).Val(), key)

@@ -1,6 +1,7 @@
 package lua_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +40,7 @@ type locker struct {
 	demands          []demand
 	maxHold, minHold time.Duration
 	tokens           []int64
+	record           string // as the latest reply that had one gave it
 }
 
 type demand struct{ weight, limit int64 }
@@ -128,7 +130,7 @@ func (h *lockHistory) aside(l *locker) codec.Step {
 func (h *lockHistory) nextStep(l *locker) codec.Step {
 	switch {
 	case l.held && !h.plain && h.dice.oneIn(2):
-		return lockscript.Renew{Secret: l.Secret}.Step()
+		return lockscript.Renew{Secret: l.Secret, Describe: len(h.granted)%2 == 0}.Step()
 	case l.held && !h.plain && h.dice.oneIn(3):
 		return lockscript.Release{Secret: l.Secret}.Step()
 	case l.held:
@@ -184,6 +186,7 @@ func (h *lockHistory) hear(l *locker, step codec.Step, text string) {
 		h.granted = append(h.granted, l)
 	}
 	l.held = true
+	l.record = cmp.Or(reply.Text(), l.record)
 	l.until = h.clock.now.Truncate(time.Millisecond).Add(lease.Left)
 	l.tokens = nil
 	for i, key := range l.Keys {
@@ -224,7 +227,7 @@ func skipCursor(page codec.Reply) codec.Reply {
 	return page
 }
 
-func playLocks(t *testing.T, seed int, all twins, counts tally) {
+func playLocks(t *testing.T, seed int, all twins, counts tally, mishaps ...func(*lockHistory)) {
 	h := &lockHistory{t: t, dice: newDice(seed), clock: all[0].clock, tokens: map[string]int64{},
 		grants: map[int64]demand{}, counts: counts}
 	h.plain = seed%3 == 2
@@ -234,6 +237,9 @@ func playLocks(t *testing.T, seed int, all twins, counts tally) {
 			h.clock.advance(h.dice.pause() / 10)
 		} else {
 			h.clock.advance(h.dice.pause())
+		}
+		for _, mishap := range mishaps {
+			mishap(h)
 		}
 		all.doChores(h.dice, counts)
 		steps, callers := h.batch(round)
