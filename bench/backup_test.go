@@ -63,10 +63,10 @@ func copies(b *testing.B, size int64) map[string]cost {
 	server.Signal(syscall.SIGTERM)
 	server.Wait()
 	costs[copyJobs[1]] = costOf(b, "restore", files, "--data-dir", filepath.Join(dir, "new"))
-	costs[copyJobs[2]] = costOf(b, "restore", files, "--redis", far)
+	costs[copyJobs[2]] = costOf(b, "restore", files, "--redis", far, "--allow-data-loss")
 	costs[copyJobs[3]] = costOf(b, "backup", scopes, "--redis", far)
 	target.Do("flushall", "sync")
-	costs[copyJobs[4]] = costOf(b, "restore", scopes, "--redis", far)
+	costs[copyJobs[4]] = costOf(b, "restore", scopes, "--redis", far, "--allow-data-loss")
 	return costs
 }
 

@@ -81,6 +81,8 @@ func TestAPrivateRedisIsBackedUpInMidDropAndRestoredElsewhere(t *testing.T) {
 		assert.Regexp(t, `(?s)campaign "a" in "default": \d+ checked, 0 problems.*issued again`,
 			tool(t, 0, restore...))
 		assert.Contains(t, tool(t, 3, restore...), "never overwrites")
+		assert.Contains(t, tool(t, 0, append([]string{"losses"}, place...)...), "restored from a backup")
+		tool(t, 0, append([]string{"accept-loss"}, place...)...)
 		restored := apitest.Serve(t, onPath(t, map[string]string{"redis-server": realRedis}), place...)
 		checkRestored(t, clientOf(t, restored), before, won.coupons, feed)
 		stop(t, restored)
@@ -135,10 +137,12 @@ func stock(t *testing.T, st *store.Store) {
 	}
 }
 
-// scopeData leaves out the list of sequences, which a restore makes anew.
+// scopeData leaves out the list of sequences and the histories, which a restore makes anew.
 func scopeData(server *redistest.Server) map[string]string {
 	data := server.Data()
-	maps.DeleteFunc(data, func(key, _ string) bool { return strings.Contains(key, "{ticket:}") })
+	maps.DeleteFunc(data, func(key, _ string) bool {
+		return strings.Contains(key, "{ticket:}") || strings.HasSuffix(key, "}:history")
+	})
 	return data
 }
 
@@ -146,8 +150,8 @@ func TestAMoveCopiesEveryKeyExactly(t *testing.T) {
 	t.Parallel()
 	from, to, file := redistest.StartDurable(t), redistest.StartDurable(t), newPath(t)
 	stock(t, from.Store())
-	tool(t, 0, "backup", file, "--redis", from.URL())
-	assert.Equal(t, 4, strings.Count(tool(t, 0, "restore", file, "--redis", to.URL()), " 0 problems"))
+	tool(t, 0, "backup", "--move", file, "--redis", from.URL())
+	assert.Equal(t, 4, strings.Count(tool(t, 0, "restore", "--move", file, "--redis", to.URL()), " 0 problems"))
 	assert.Equal(t, scopeData(from), scopeData(to))
 	for key := range scopeData(from) {
 		expires := func(s *redistest.Server) bool { return s.Client.PTTL(t.Context(), key).Val() > 0 }
@@ -168,8 +172,9 @@ func TestANamespaceMovesToAClusterAndBack(t *testing.T) {
 	file, second, dir := newPath(t), newPath(t), newPath(t)
 	tool(t, 0, "backup", file, "--redis", from.URL(), "--namespace", oddName, "--sequence", "other")
 	tool(t, 0, "restore", file, "--redis", cluster.url, "--replicas", "1")
-	tool(t, 0, "backup", second, "--redis", cluster.url)
-	tool(t, 0, "restore", second, "--data-dir", dir, "--prefix", "moved")
+	assert.Equal(t, 2, strings.Count(tool(t, 0, "accept-loss", "--all", "--redis", cluster.url), "Started"))
+	tool(t, 0, "backup", "--move", second, "--redis", cluster.url)
+	tool(t, 0, "restore", "--move", second, "--data-dir", dir, "--prefix", "moved")
 
 	server := apitest.Serve(t, onPath(t, map[string]string{"redis-server": realRedis}), "--data-dir", dir, "--prefix",
 		"moved")

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/firstcome-go/firstcome/internal/testkit/fixture"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 )
@@ -14,6 +16,7 @@ import (
 func TestAFixturesBackupOfKeysIsRestoredWhole(t *testing.T) {
 	server := redistest.StartDurable(t)
 	tool(t, 0, "restore", "testdata/format2/keys.zip", "--redis", server.URL())
+	assert.Contains(t, tool(t, 0, "accept-loss", "--all", "--redis", server.URL()), "restored from a backup")
 	useFixture(t, fixture.Format2, server.URL())
 }
 
@@ -24,5 +27,6 @@ func TestAFixturesBackupOfAPrivateRedisIsRestoredWhole(t *testing.T) {
 		t.Skip("the backup holds the files of Redis 7.0")
 	}
 	tool(t, 0, "restore", "testdata/format2/private.zip", "--redis", server.URL())
+	assert.Contains(t, tool(t, 0, "accept-loss", "--all", "--redis", server.URL()), "restored from a backup")
 	useFixture(t, fixture.Format2, server.URL())
 }

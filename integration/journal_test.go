@@ -128,7 +128,9 @@ func TestWithNoRedisInstalledTheDataIsPrivateAndIsBackedUpAndRestored(t *testing
 	} {
 		output, status = apitest.Run(t, noRedis, append([]string{"restore", file}, args...)...)
 		require.Zero(t, status, output)
-		expectCoupons(t, clientOf(t, apitest.Serve(t, noRedis, args[:2]...)), won)
+		c := clientOf(t, apitest.Serve(t, noRedis, args[:2]...))
+		assert.True(t, must(c.AcceptLoss(t.Context(), wire.AcceptLossRequest{})).Accepted)
+		expectCoupons(t, c, won)
 	}
 }
 
@@ -161,6 +163,7 @@ func TestATornWriteAfterALineThatStartsWithFileIsCutOffAndItsBackupRestores(t *t
 
 		for _, args := range [][]string{
 			{"backup", file, "--data-dir", dir}, {"restore", file, "--data-dir", restored},
+			{"accept-loss", "--data-dir", restored},
 		} {
 			output, status := apitest.Run(t, env, args...)
 			require.Zero(t, status, output)

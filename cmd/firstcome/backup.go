@@ -9,9 +9,12 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/backup"
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
+	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/losses"
 	"github.com/firstcome-go/firstcome/store"
 )
 
@@ -62,12 +65,16 @@ func (p *placeFlags) withStore(ctx context.Context, use func(*store.Store) error
 
 type backupCommand struct {
 	File string `arg:"" help:"The file to make. It holds every code, so only its owner can read it."`
+	Move bool   `env:"-" help:"Seal the source first, so that only the copy can serve."`
 	placeFlags
 }
 
 func (*backupCommand) Help() string {
 	return `A private Redis is copied whole, and may be serving. From --redis, each namespace
 and sequence is copied in turn, and must not change meanwhile.
+
+With --move, the source's campaigns and sequences refuse every write from then on,
+and restore --move starts the copy running. accept-loss unseals the source.
 
 Examples:
 
@@ -79,14 +86,16 @@ func (b *backupCommand) Run(ctx context.Context) error {
 	if b.Redis == nil {
 		return b.saveDirectory(ctx)
 	}
+	b.AllowDataLoss = true // a Redis that is not durable has the most need of a backup
 	return b.withStore(ctx, func(st *store.Store) error {
-		saved, err := backup.Save(ctx, st, b.selection(), b.File)
+		saved, err := backup.Save(ctx, st, b.selection(), b.File, b.Move)
 		if err != nil {
 			return err
 		}
 		for _, scope := range saved {
 			stdout.printf("saved %s\n", scope)
 		}
+		b.tellOfSeal()
 		earlier, _, err := scopes.Outdated(ctx, st, saved)
 		if len(earlier) > 0 {
 			stdout.printf("Data of an earlier format was saved as it is. To convert it in Redis: firstcome migrate\n")
@@ -100,15 +109,27 @@ func (b *backupCommand) saveDirectory(ctx context.Context) error {
 		return exitError{errors.New("a private Redis is copied whole; " +
 			"choose what you want when you restore"), exitUsage}
 	}
-	if err := backup.SaveDirectory(ctx, *b.DataDir, b.File); err != nil {
+	save := backup.SaveDirectory
+	if b.Move {
+		save = backup.MoveDirectory
+	}
+	if err := save(ctx, *b.DataDir, b.File); err != nil {
 		return err
 	}
 	stdout.printf("saved %s\n", *b.DataDir)
+	b.tellOfSeal()
 	return nil
+}
+
+func (b *backupCommand) tellOfSeal() {
+	if b.Move {
+		stdout.printf("The source is sealed. Finish the move, in one place only, with: firstcome restore --move\n")
+	}
 }
 
 type restoreCommand struct {
 	File string `arg:"" help:"A file made by firstcome backup."`
+	Move bool   `env:"-" help:"Start it running, if backup --move made the file. Give this in one place only."`
 	placeFlags
 }
 
@@ -120,6 +141,7 @@ func (*restoreCommand) Help() string {
 of every campaign and sequence.
 A backup is as of the time that it was taken.
 ` + restoreWarning + `
+So campaigns and sequences start stopped, until: firstcome accept-loss
 
 Examples:
 
@@ -134,14 +156,31 @@ func (r *restoreCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	inspect := func(st *store.Store, restored []scopes.Scope) error { return auditRestored(ctx, st, restored) }
+	if r.Move && !file.FinishMove() {
+		stderr.printf("This backup was made without --move, so its source may have gone on, and it starts stopped.\n")
+	}
+	stopped := 0
+	inspect := func(st *store.Store, restored []scopes.Scope) error {
+		verdict := auditRestored(ctx, st, restored)
+		found, err := losses.Find(ctx, (*engine.Engine)(st))
+		for _, s := range found {
+			if slices.Contains(restored, scopeOf(s.Namespace, s.Sequence)) {
+				stopped++
+			}
+		}
+		return cmp.Or(verdict, err)
+	}
 	if r.Redis != nil {
 		err = r.withStore(ctx, func(st *store.Store) error { return file.Restore(ctx, st, r.selection(), inspect) })
 	} else {
 		err = file.RestoreDirectory(ctx, *r.DataDir, r.Prefix, r.selection(), inspect)
 	}
 	if err == nil {
-		stdout.printf("Restored to %s, as of %s.\n%s\n", r.place(), localTime(file.TakenAt()), restoreWarning)
+		stdout.printf("Restored to %s, as of %s.\n", r.place(), localTime(file.TakenAt()))
+	}
+	if stopped > 0 {
+		stdout.printf("%s\nSo %d namespaces and sequences are stopped. Compare them with your own records, "+
+			"and then run: firstcome accept-loss --all\n", restoreWarning, stopped)
 	}
 	return err
 }

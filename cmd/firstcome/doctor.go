@@ -15,6 +15,7 @@ import (
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
 	"github.com/firstcome-go/firstcome/internal/check"
 	"github.com/firstcome-go/firstcome/internal/engine"
+	"github.com/firstcome-go/firstcome/internal/losses"
 	"github.com/firstcome-go/firstcome/internal/redisenv"
 	"github.com/firstcome-go/firstcome/store"
 )
@@ -52,7 +53,7 @@ func (d *doctorCommand) Run(ctx context.Context) error {
 	findings = append(findings, redisenv.Permissions(ctx, client, d.Prefix))
 	isUnsafe := func(f redisenv.Finding) bool { return f.Level == redisenv.Unsafe }
 	if !slices.ContainsFunc(findings, isUnsafe) {
-		findings = append(findings, d.checkFormats(ctx, client))
+		findings = append(findings, d.checkData(ctx, client)...)
 	}
 	findings = append(findings, redisenv.SurveyReplicas(ctx, client, needs)...)
 	worst, node := redisenv.Fine, ""
@@ -73,13 +74,43 @@ func (d *doctorCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-// checkFormats judges the stored formats, and changes none.
-func (d *doctorCommand) checkFormats(ctx context.Context, client redis.UniversalClient) redisenv.Finding {
+// checkData judges what is stored, and changes nothing.
+func (d *doctorCommand) checkData(ctx context.Context, client redis.UniversalClient) []redisenv.Finding {
+	// store.New would survey Redis again. An engine with these options migrates nothing.
+	e, err := engine.New(ctx, client, engine.Options{Needs: redisenv.Needs{Prefix: d.Prefix}})
+	if err != nil {
+		return []redisenv.Finding{unchecked("data", err)}
+	}
+	defer func() { _ = e.Close() }()
+	return append([]redisenv.Finding{checkFormats(ctx, (*store.Store)(e))}, checkLosses(ctx, e)...)
+}
+
+func unchecked(topic string, cause error) redisenv.Finding {
+	return redisenv.Finding{Topic: topic, Level: redisenv.Note, Fact: "it cannot be checked: " + cause.Error() + "."}
+}
+
+func checkLosses(ctx context.Context, e *engine.Engine) (findings []redisenv.Finding) {
+	const topic = "losses"
+	found, err := losses.Find(ctx, e)
+	for _, s := range found {
+		findings = append(findings,
+			redisenv.Finding{Topic: topic, Level: redisenv.Warning, Fact: losses.Fact(s), Fix: losses.Cure(s)})
+	}
+	if err != nil {
+		return append(findings, unchecked(topic, err))
+	}
+	if len(found) == 0 {
+		return []redisenv.Finding{{Topic: topic, Level: redisenv.Fine, Fact: "no namespace or sequence is stopped."}}
+	}
+	return findings
+}
+
+func checkFormats(ctx context.Context, st *store.Store) redisenv.Finding {
 	f := redisenv.Finding{Topic: "format", Level: redisenv.Note}
-	earlier, later, err := d.findOutdated(ctx, client)
+	earlier, later, err := findOutdated(ctx, st)
 	switch {
 	case err != nil:
-		f.Fact = "it cannot be checked: " + err.Error() + "."
+		return unchecked(f.Topic, err)
 	case len(later) > 0:
 		f.Level = redisenv.Unsafe
 		f.Fact = fmt.Sprintf("a later release has stored %s.", describeScopes(later))
@@ -95,16 +126,7 @@ func (d *doctorCommand) checkFormats(ctx context.Context, client redis.Universal
 	return f
 }
 
-func (d *doctorCommand) findOutdated(
-	ctx context.Context, client redis.UniversalClient,
-) (earlier, later []scopes.Scope, err error) {
-	// store.New would survey Redis again. An engine with these options migrates nothing.
-	e, err := engine.New(ctx, client, engine.Options{Needs: redisenv.Needs{Prefix: d.Prefix}})
-	if err != nil {
-		return nil, nil, err
-	}
-	st := (*store.Store)(e)
-	defer func() { _ = st.Close() }()
+func findOutdated(ctx context.Context, st *store.Store) (earlier, later []scopes.Scope, err error) {
 	found, err := scopes.Find(ctx, st, scopes.Selection{})
 	if err != nil {
 		return nil, nil, err

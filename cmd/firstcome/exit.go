@@ -46,6 +46,10 @@ func judge(err error) (status int, advice string) {
 		return exitBusy, "Try again, or give a longer --wait."
 	case errors.Is(err, fault.LeaseLost):
 		return exitLost, ""
+	case errors.Is(err, fault.Rewound):
+		return exitRefused, "See what is known with: firstcome losses"
+	case errors.Is(err, fault.NotDurable):
+		return exitUnavailable, "Check Redis with: firstcome doctor"
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
 		return exitDenied, "Set FIRSTCOME_ADMIN_KEY or FIRSTCOME_SERVICE_KEY to a key that the server has."
 	case code == http.StatusNotFound:

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -38,6 +39,8 @@ func (all *commands) refuseIgnored(command *kong.Context) error {
 		"replicas", "max-replicas", "allow-data-loss", "redis-password-file", "redis-ca", "redis-cert", "redis-key",
 	}
 	switch {
+	case name == "accept-loss", name == "losses", name == "forget-replicas":
+		return refuseIgnoredByAdmin(command, refuse, redisFlags)
 	case name == "ticket delete", name == "ticket purge":
 		if namespace := all.Ticket.Namespace; namespace != "" && namespace != check.DefaultNamespace {
 			return errors.New("FIRSTCOME_NAMESPACE is set, but sequences have no namespace; unset it to go ahead")
@@ -62,6 +65,27 @@ func (all *commands) refuseIgnored(command *kong.Context) error {
 		return refuse("without --server, the temporary server's data is deleted", "keep")
 	}
 	return nil
+}
+
+func refuseIgnoredByAdmin(command *kong.Context, refuse func(string, ...string) error, redisFlags []string) error {
+	var place, subject error
+	switch {
+	case given(command, "redis"):
+		place = refuse("--redis says where the data is", "server", "data-dir")
+	case given(command, "data-dir"):
+		place = refuse("--data-dir says where the data is", append(redisFlags, "server")...)
+	default:
+		place = refuse("it needs --redis", append(redisFlags, "prefix")...)
+	}
+	switch {
+	case given(command, "all"):
+		subject = refuse("--all accepts every loss", "namespace", "sequence")
+	case given(command, "sequence"):
+		subject = cmp.Or(refuse("sequences have no namespace", "namespace"), refuse("it goes with --all", "unseal"))
+	default:
+		subject = refuse("it goes with --all", "unseal")
+	}
+	return cmp.Or(place, subject)
 }
 
 // refuseRepeated refuses a second --label, say, where the parser would keep only the last.

@@ -30,10 +30,15 @@ type commands struct {
 	Doctor      doctorCommand       `cmd:"" help:"Check a Redis, and say what a crash or failover could lose."`
 	Backup      backupCommand       `cmd:"" help:"Copy the data to a file."`
 	Restore     restoreCommand      `cmd:"" help:"Put a backup into a Redis or a data directory, and audit it."`
-	Migrate     migrateCommand      `cmd:"" help:"Convert data that an earlier release stored, ahead of its first use."`
-	Ready       readyCommand        `cmd:"" help:"Exit with 0 if a server can write to its Redis; for health checks."`
-	Rehearse    rehearseCommand     `cmd:"" help:"Fire a drop over HTTP and audit it."`
-	Version     versionCommand      `cmd:"" help:"Print the version."`
+	Losses      lossesCommand       `cmd:"" help:"List what is stopped after lost writes, a restore or a move."`
+	AcceptLoss  acceptLossCommand   `cmd:"" help:"Start a stopped namespace or sequence again."`
+
+	ForgetReplicas forgetReplicasCommand `cmd:"" help:"Stop waiting for replicas that are gone for good."`
+
+	Migrate  migrateCommand  `cmd:"" help:"Convert data that an earlier release stored, ahead of its first use."`
+	Ready    readyCommand    `cmd:"" help:"Exit with 0 if a server can write to its Redis; for health checks."`
+	Rehearse rehearseCommand `cmd:"" help:"Fire a drop over HTTP and audit it."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
 
 func main() {

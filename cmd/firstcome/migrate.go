@@ -30,6 +30,7 @@ Examples:
 
 func (m *migrateCommand) Run(ctx context.Context) error {
 	if m.Redis != nil {
+		m.AllowDataLoss = true // a migration hands nothing out
 		return m.withStore(ctx, func(st *store.Store) error { return m.migrate(ctx, st) })
 	}
 	if !embedded.HoldsData(*m.DataDir) {

@@ -76,9 +76,11 @@ func (s *site) snapshot() (rewind func()) {
 	}
 }
 
+func (s *site) engine() *engine.Engine { return (*engine.Engine)(s.store) }
+
 // stop stops the default namespace and the sequence, with nothing lost.
 func (s *site) stop() {
-	e := (*engine.Engine)(s.store)
+	e := s.engine()
 	must(e.Scope(engine.Compile(lua.Coupon), "default").Stop(s.t.Context(), model.LossRestored))
 	must(e.Scope(engine.Compile(lua.Ticket), "s").Stop(s.t.Context(), model.LossRestored))
 }

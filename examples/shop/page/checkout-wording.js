@@ -39,6 +39,9 @@ export function reserveText(outcome) {
   if (outcome.kind === "won") {
     return "";
   }
+  if (outcome.isOnHold) {
+    return "The sale is on hold while we check something. Trying again later will not take a second one.";
+  }
   if (outcome.kind === "unknown") {
     return "We could not confirm your reservation. Checking again is safe: it will not take a second one.";
   }

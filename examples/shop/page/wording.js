@@ -26,6 +26,9 @@ export function outcomeText(outcome) {
   if (outcome.kind === "won") {
     return `It's yours: ${outcome.body.coupons[0].code}`;
   }
+  if (outcome.isOnHold) {
+    return "The drop is on hold while we check something. Trying again later will not take a second coupon.";
+  }
   if (outcome.kind === "unknown") {
     return "We could not confirm your claim. Checking again is safe: it will not take a second coupon.";
   }

@@ -4,7 +4,7 @@
 --            then those of coupon/campaign/settings.lua
 -- Replies    ok or replayed, then the campaign, its waves and its version
 --            | key_reused | not_found | stale | invalid | unavailable
---            | again (the reservations that its expiry has ended are still being settled)
+--            | again (the reservations that its expiry has ended are still being settled) | rewound (they cannot be)
 
 local announce = require 'coupon.feed.announce'
 local campaigns = require 'coupon.campaign.campaigns'

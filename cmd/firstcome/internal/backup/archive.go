@@ -35,6 +35,8 @@ type contents struct {
 	Format  int       `json:"format"`
 	ID      string    `json:"id"`
 	TakenAt time.Time `json:"taken_at"`
+	// Moved says that the source was sealed first.
+	Moved bool `json:"moved,omitzero"`
 	// Files are those of a private Redis.
 	Files  []string     `json:"files,omitempty"`
 	Scopes []savedScope `json:"scopes,omitempty"`
@@ -89,6 +91,8 @@ type File struct {
 	path    string
 	archive *zip.ReadCloser
 	held    contents
+	// isMove says that both the backup and the restore are those of a move.
+	isMove bool
 }
 
 // Open opens a backup, and checks that it is whole.
@@ -142,6 +146,12 @@ func (f *File) damaged(cause error) error { return fmt.Errorf("%s is damaged: %w
 
 // TakenAt returns when the backup began.
 func (f *File) TakenAt() time.Time { return f.held.TakenAt }
+
+// FinishMove has what the backup sealed start running when it is restored. It reports false if it sealed nothing.
+func (f *File) FinishMove() bool {
+	f.isMove = f.held.Moved
+	return f.isMove
+}
 
 // Close closes the file.
 func (f *File) Close() error { return f.archive.Close() }

@@ -12,6 +12,7 @@ import (
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/scopes"
 	"github.com/firstcome-go/firstcome/coupon"
 	"github.com/firstcome-go/firstcome/lua"
+	"github.com/firstcome-go/firstcome/model"
 	"github.com/firstcome-go/firstcome/store"
 	"github.com/firstcome-go/firstcome/ticket"
 )
@@ -21,6 +22,14 @@ type Verdict struct {
 	Subject  string
 	Checked  int64
 	Problems []string
+}
+
+// verdictOf leaves out that the scope is stopped, which is no flaw in what was restored.
+func verdictOf(subject string, audit model.Audit) Verdict {
+	if audit.Loss != nil {
+		audit.Problems = audit.Problems[1:]
+	}
+	return Verdict{subject, audit.Checked, audit.Problems}
 }
 
 // Audit gives the verdict on each campaign of a scope, or on its sequence. Locks have no audit.
@@ -40,11 +49,14 @@ func auditCampaigns(ctx context.Context, st *store.Store, namespace string, repo
 		return err
 	}
 	audits, err := issuer.AuditAll(ctx)
+	if errors.Is(err, store.ErrRewound) {
+		return nil // it has no campaign
+	}
 	if err != nil {
 		return err
 	}
 	for _, id := range slices.Sorted(maps.Keys(audits)) {
-		report(Verdict{fmt.Sprintf("campaign %q in %q", id, namespace), audits[id].Checked, audits[id].Problems})
+		report(verdictOf(fmt.Sprintf("campaign %q in %q", id, namespace), audits[id]))
 	}
 	return nil
 }
@@ -54,12 +66,12 @@ func auditSequence(ctx context.Context, st *store.Store, scope scopes.Scope, rep
 	if err != nil {
 		return err
 	}
-	audit, err := issuer.Audit(ctx, scope.Name)
-	if errors.Is(err, store.ErrNotFound) {
+	if _, err := issuer.Sequence(ctx, scope.Name); errors.Is(err, store.ErrNotFound) {
 		return checkDeleted(ctx, st, scope)
 	}
+	audit, err := issuer.Audit(ctx, scope.Name)
 	if err == nil {
-		report(Verdict{fmt.Sprintf("sequence %q", scope.Name), audit.Checked, audit.Problems})
+		report(verdictOf(fmt.Sprintf("sequence %q", scope.Name), audit))
 	}
 	return err
 }

@@ -10,13 +10,17 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path"
 	"path/filepath"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/embedded"
 	"github.com/firstcome-go/firstcome/internal/aof"
 	"github.com/firstcome-go/firstcome/internal/wholefile"
+	"github.com/firstcome-go/firstcome/store"
 )
 
 // openTries is far more than the two times that one rewrite changes the manifest.
@@ -25,24 +29,65 @@ const openTries = 10
 // SaveDirectory copies a private Redis's files to a new file, whether or not it is serving.
 // The copy has every write that was acknowledged before it began.
 func SaveDirectory(ctx context.Context, dir, path string) error {
+	return create(path, func(archive *zip.Writer, held *contents) error { return copyFiles(ctx, dir, archive, held) })
+}
+
+// MoveDirectory is [SaveDirectory] once it has sealed all of the data.
+func MoveDirectory(ctx context.Context, dir, path string) error {
+	if !embedded.HoldsData(dir) {
+		return fmt.Errorf("%s holds no data; check --data-dir, or pass --redis", dir)
+	}
+	hasSealed := false
+	err := create(path, func(archive *zip.Writer, held *contents) error {
+		held.Moved = true
+		err := WithDirectory(ctx, dir, "", func(st *store.Store) error {
+			hasSealed = true
+			return eachHistory(ctx, st, func(conn *redis.Conn, history string) error {
+				return sealAt(ctx, conn, history)
+			})
+		})
+		if err != nil {
+			return err
+		}
+		return copyFiles(ctx, dir, archive, held)
+	})
+	if err != nil && hasSealed {
+		return failedMove(err)
+	}
+	return err
+}
+
+// WithDirectory reaches the Redis of a data directory: that of a running server if it can, and else one of its own.
+func WithDirectory(ctx context.Context, dir, prefix string, use func(*store.Store) error) error {
+	url, isRunning := embedded.Running(dir)
+	if !isRunning {
+		return withPrivate(ctx, dir, prefix, use)
+	}
+	config := store.Config{Prefix: prefix, ManualMigration: true, Logger: slog.New(slog.DiscardHandler)}
+	st, err := store.Open(ctx, url, config)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(st), st.Close())
+}
+
+func copyFiles(ctx context.Context, dir string, archive *zip.Writer, held *contents) error {
 	files, err := openFiles(filepath.Join(dir, embedded.AOFDirectory))
 	if err != nil {
 		return err
 	}
 	defer files.close()
-	return create(path, func(archive *zip.Writer, held *contents) error {
-		for _, file := range files {
-			held.Files = append(held.Files, file.name)
-			entry, err := archive.Create(entryOf(file.name))
-			if err != nil {
-				return err
-			}
-			if _, err := io.CopyN(entry, interruptible{ctx, file.content}, file.size); err != nil {
-				return err
-			}
+	for _, file := range files {
+		held.Files = append(held.Files, file.name)
+		entry, err := archive.Create(entryOf(file.name))
+		if err != nil {
+			return err
 		}
-		return nil
-	})
+		if _, err := io.CopyN(entry, interruptible{ctx, file.content}, file.size); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func entryOf(name string) string { return path.Join(embedded.AOFDirectory, name) }

@@ -112,7 +112,7 @@ func (l *loader) prepare(ctx context.Context) (err error) {
 	if l.adopted = l.node.Get(ctx, l.marker()).Val() == l.file.held.ID; l.adopted {
 		return nil
 	}
-	existing, err := l.node.Exists(ctx, l.AllKeys(l.st)...).Result()
+	existing, err := l.node.Exists(ctx, l.LastingKeys(l.st)...).Result()
 	if err != nil || existing == 0 {
 		return err
 	}
@@ -197,15 +197,22 @@ func execOnce(ctx context.Context, pipe redis.Pipeliner) error {
 }
 
 func (l *loader) adopt(ctx context.Context) error {
+	conn := l.node.Conn() // WAIT counts only for the writes of its own connection
+	defer func() { _ = conn.Close() }()
+	loss, isMove, err := l.file.startOf(ctx, conn, l.staged(historyKey))
+	if err != nil {
+		return err
+	}
+	if !l.KeepsHistory() || l.key(mainKey).Size == 0 {
+		loss = "" // locks recover by themselves, and a deleted sequence has nothing to stop
+	}
 	keys := []string{l.marker()}
-	args := []any{l.file.held.ID, stagedLife.Milliseconds(), l.Kind == lua.Lock.Kind}
+	args := []any{l.file.held.ID, stagedLife.Milliseconds(), l.Kind == lua.Lock.Kind, loss, isMove}
 	for _, name := range l.KeyNames() {
 		saved := l.key(name)
 		keys = append(keys, l.Stem(l.st)+name, l.staged(name))
 		args = append(args, saved.Size, saved.LifeMS)
 	}
-	conn := l.node.Conn() // WAIT counts only for the writes of its own connection
-	defer func() { _ = conn.Close() }()
 	switch verdict, err := conn.Eval(ctx, lua.Adopt, keys, args...).Text(); {
 	case err != nil:
 		return err
@@ -216,16 +223,16 @@ func (l *loader) adopt(ctx context.Context) error {
 	case verdict == "incomplete":
 		return errors.New("the destination has lost some of what was written, as it can in a failover")
 	}
-	return l.awaitAcks(ctx, conn)
-}
-
-func (l *loader) awaitAcks(ctx context.Context, conn *redis.Conn) error {
-	wanted, err := (*engine.Engine)(l.st).Acks(ctx, l.Stem(l.st))
-	if err != nil || wanted == 0 {
-		return err
-	}
 	// If an earlier run adopted the scope, this connection has written nothing yet.
 	if err := conn.PExpire(ctx, l.marker(), stagedLife).Err(); err != nil {
+		return err
+	}
+	return awaitAcks(ctx, l.st, l.Scope, conn)
+}
+
+func awaitAcks(ctx context.Context, st *store.Store, scope scopes.Scope, conn *redis.Conn) error {
+	wanted, err := (*engine.Engine)(st).Acks(ctx, scope.Stem(st))
+	if err != nil || wanted == 0 {
 		return err
 	}
 	for end := time.Now().Add(ackWait); time.Now().Before(end); {

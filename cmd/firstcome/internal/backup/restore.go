@@ -21,8 +21,11 @@ import (
 // Inspect is given what was restored, and a store that has it.
 type Inspect func(*store.Store, []scopes.Scope) error
 
-// Restore adds the selected scopes to a store that has none of them.
+// Restore adds the selected scopes to a store that has none of them. They start stopped: see [File.FinishMove].
 func (f *File) Restore(ctx context.Context, st *store.Store, selection scopes.Selection, inspect Inspect) error {
+	if err := (*engine.Engine)(st).CheckDurable(); err != nil {
+		return err
+	}
 	load := f.load
 	if len(f.held.Files) > 0 {
 		load = f.loadThroughRedis
@@ -56,7 +59,7 @@ func (f *File) loadThroughRedis(
 		if err := scopes.Migrate(ctx, source, found, nil); err != nil {
 			return err
 		}
-		_, err = Save(ctx, source, selection, path)
+		_, err = Save(ctx, source, selection, path, false)
 		return err
 	})
 	if err != nil {
@@ -68,6 +71,8 @@ func (f *File) loadThroughRedis(
 	}
 	defer func() { _ = converted.Close() }()
 	converted.held.ID = f.held.ID // so that a second run knows what the first one restored
+	converted.held.TakenAt = f.held.TakenAt
+	converted.isMove = f.isMove
 	return converted.load(ctx, st, selection)
 }
 
@@ -81,7 +86,7 @@ func (f *File) RestoreDirectory(
 	return withPrivate(ctx, dir, prefix, func(st *store.Store) error { return f.Restore(ctx, st, selection, inspect) })
 }
 
-// restoreFiles moves the files into place only once a Redis has loaded them.
+// restoreFiles moves the files into place only once a Redis has loaded them, and their scopes are stopped.
 // Data that fails its inspection is still restored, as it may be all that there is.
 func (f *File) restoreFiles(ctx context.Context, dir, prefix string, inspect Inspect) error {
 	owner, err := embedded.Own(dir)
@@ -103,6 +108,9 @@ func (f *File) restoreFiles(ctx context.Context, dir, prefix string, inspect Ins
 	}
 	var verdict error
 	err = withPrivate(ctx, scratch, prefix, func(st *store.Store) error {
+		if err := f.startAll(ctx, st); err != nil {
+			return err
+		}
 		if found, err := find(ctx, st, scopes.Selection{}); err != nil {
 			verdict = fmt.Errorf("the files are restored, but nothing was audited: %w", err)
 		} else {
@@ -122,7 +130,7 @@ func withPrivate(ctx context.Context, dir, prefix string, use func(*store.Store)
 	quiet := slog.New(slog.DiscardHandler)
 	private, err := embedded.Start(ctx, dir, quiet)
 	if err != nil {
-		return fmt.Errorf("cannot run a Redis for the restore: %w", err)
+		return fmt.Errorf("cannot run a Redis on %s: %w", dir, err)
 	}
 	defer func() { err = errors.Join(err, private.Close()) }()
 	st, err := private.Open(ctx, store.Config{Prefix: prefix, Logger: quiet})

@@ -19,12 +19,23 @@ import (
 )
 
 // Save copies scopes of any Redis to a new file. It fails if one changes while it is being read.
-func Save(ctx context.Context, st *store.Store, selection scopes.Selection, path string) ([]scopes.Scope, error) {
+// For a move, it first seals them all.
+func Save(
+	ctx context.Context, st *store.Store, selection scopes.Selection, path string, isMove bool,
+) ([]scopes.Scope, error) {
 	found, err := find(ctx, st, selection)
 	if err != nil {
 		return nil, err
 	}
-	return found, create(path, func(archive *zip.Writer, held *contents) error {
+	hasSealed := false
+	err = create(path, func(archive *zip.Writer, held *contents) error {
+		if isMove {
+			hasSealed = true
+			held.Moved = true
+			if err := sealAll(ctx, st, found); err != nil {
+				return err
+			}
+		}
 		for n, scope := range found {
 			s := saver{archive: archive, folder: fmt.Sprintf("scopes/%d/", n), saved: savedScope{Scope: scope}}
 			if err := s.save(ctx, st); err != nil {
@@ -34,6 +45,19 @@ func Save(ctx context.Context, st *store.Store, selection scopes.Selection, path
 		}
 		return nil
 	})
+	if err != nil && hasSealed {
+		return nil, failedMove(err)
+	}
+	return found, err
+}
+
+func sealAll(ctx context.Context, st *store.Store, all []scopes.Scope) error {
+	for _, scope := range all {
+		if err := seal(ctx, st, scope); err != nil {
+			return fmt.Errorf("cannot seal %s: %w", scope, err)
+		}
+	}
+	return nil
 }
 
 // find is [scopes.Find], where finding nothing is an error.

@@ -26,6 +26,7 @@ const (
 	serverLock = "server.lock"
 	redisLock  = "redis.lock"
 	redisLog   = "redis.log"
+	socketName = "redis.sock"
 )
 
 const snapshotIgnored = snapshot + " is ignored, as the directory also has an append-only file"

@@ -45,7 +45,7 @@ type process struct {
 func startProcess(
 	ctx context.Context, binaries []string, dir string, inUse *os.File, log *slog.Logger,
 ) (_ *Redis, err error) {
-	p := &process{dir: dir, socket: filepath.Join(dir, "redis.sock"), inUse: inUse, log: log}
+	p := &process{dir: dir, socket: filepath.Join(dir, socketName), inUse: inUse, log: log}
 	var scratch string
 	free := func() error { return os.RemoveAll(scratch) }
 	defer func() {
@@ -57,7 +57,7 @@ func startProcess(
 		if scratch, err = os.MkdirTemp("/tmp", "firstcome"); err != nil {
 			return nil, err
 		}
-		p.socket = filepath.Join(scratch, "redis.sock")
+		p.socket = filepath.Join(scratch, socketName)
 	}
 	if err := p.load(ctx, binaries); err != nil {
 		return nil, err

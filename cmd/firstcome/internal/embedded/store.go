@@ -6,6 +6,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
+	"net/url"
+	"path/filepath"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -29,4 +33,18 @@ func (r *Redis) Open(ctx context.Context, config store.Config) (*store.Store, er
 		return nil, err
 	}
 	return store.Open(ctx, r.URL, config)
+}
+
+// Running returns the URL of the Redis that a server is running on a data directory, if its socket is there.
+func Running(dir string) (redisURL string, found bool) {
+	socket, err := filepath.Abs(filepath.Join(dir, socketName))
+	if err != nil {
+		return "", false
+	}
+	conn, err := net.DialTimeout("unix", socket, time.Second)
+	if err != nil {
+		return "", false
+	}
+	_ = conn.Close()
+	return (&url.URL{Scheme: "unix", Path: socket}).String(), true
 }

@@ -65,6 +65,19 @@ func (s Scope) AllKeys(st *store.Store) []string {
 	return keys
 }
 
+// leftovers are the keys that can outlast a scope that was deleted or lost.
+var leftovers = []string{"history", "temporary", "sweep"}
+
+// LastingKeys returns the keys of which any one means that the scope exists.
+func (s Scope) LastingKeys(st *store.Store) []string {
+	return slices.DeleteFunc(s.AllKeys(st), func(key string) bool {
+		return slices.Contains(leftovers, strings.TrimPrefix(key, s.Stem(st)))
+	})
+}
+
+// KeepsHistory reports whether the scope is of a kind that can be stopped.
+func (s Scope) KeepsHistory() bool { return s.Kind != lua.Lock.Kind }
+
 // Primary returns the node that has the scope.
 func (s Scope) Primary(ctx context.Context, st *store.Store) (*redis.Client, error) {
 	node, err := (*engine.Engine)(st).Primary(ctx, s.Stem(st))
@@ -133,7 +146,13 @@ func Find(ctx context.Context, st *store.Store, selection Selection) ([]Scope, e
 			if err := scope.CheckKey(name); err != nil {
 				return err
 			}
-			found[scope] = true
+			isWorthCopying, err := holdsData(ctx, node, key, name)
+			if err != nil {
+				return err
+			}
+			if isWorthCopying {
+				found[scope] = true
+			}
 		}
 		return keys.Err()
 	})
@@ -141,6 +160,35 @@ func Find(ctx context.Context, st *store.Store, selection Selection) ([]Scope, e
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
 	return scopes, cmp.Or(err, selection.CheckFound(scopes))
+}
+
+// holdsData reports whether a key makes its scope worth copying. The receipt of a deletion does.
+func holdsData(ctx context.Context, node *redis.Client, key, name string) (bool, error) {
+	if name != "temporary" {
+		return !slices.Contains(leftovers, name), nil
+	}
+	fields := node.HScan(ctx, key, 0, "", 0).Iterator()
+	for fields.Next(ctx) {
+		// The number of a process's resent batch is not data: see lua/core/batch/notes.lua.
+		if !strings.HasPrefix(fields.Val(), "b") {
+			return true, nil
+		}
+		fields.Next(ctx) // its value
+	}
+	return false, fields.Err()
+}
+
+// StemsWithHistory returns the stem of each scope of a lone Redis that can be stopped, under any prefix.
+func StemsWithHistory(ctx context.Context, node *redis.Client) ([]string, error) {
+	var stems []string
+	keys := node.Scan(ctx, 0, "*:main", scanCount).Iterator()
+	for key := range keys.Vals(ctx) {
+		_, rest, _ := strings.Cut(key, ":{")
+		if scope, _, isData := parseKey(rest); isData && scope.KeepsHistory() {
+			stems = append(stems, strings.TrimSuffix(key, "main"))
+		}
+	}
+	return stems, keys.Err()
 }
 
 // parseKey reads what follows a key's opening brace. The agenda and the list of sequences
