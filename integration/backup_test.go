@@ -137,11 +137,13 @@ func stock(t *testing.T, st *store.Store) {
 	}
 }
 
-// scopeData leaves out the list of sequences and the histories, which a restore makes anew.
+// scopeData leaves out the list of sequences and the histories, which a restore makes anew,
+// and the record of the primary.
 func scopeData(server *redistest.Server) map[string]string {
 	data := server.Data()
 	maps.DeleteFunc(data, func(key, _ string) bool {
-		return strings.Contains(key, "{ticket:}") || strings.HasSuffix(key, "}:history")
+		return strings.Contains(key, "{ticket:}") || strings.Contains(key, "{primary:") ||
+			strings.HasSuffix(key, "}:history")
 	})
 	return data
 }
@@ -213,7 +215,7 @@ func TestARestoreThatCannotFinishLeavesNothing(t *testing.T) {
 	to.Do("config", "set", "maxmemory", must(to.Client.Do(t.Context(), "eval", usedMemoryPlus, 0, 600_000).Int64()))
 	assert.Contains(t, tool(t, 1, "restore", file, "--redis", to.URL()), "OOM")
 	to.Do("config", "set", "maxmemory", 0)
-	assert.Zero(t, to.Client.DBSize(t.Context()).Val())
+	assert.Empty(t, scopeData(to))
 
 	_, _, err := must(ticket.New(to.Store(), ticket.Config{})).CreateSequence(t.Context(), "other",
 		ticket.SequenceSpec{})
@@ -262,7 +264,7 @@ func TestARestoreSurvivesWhatHappensAtItsLastStep(t *testing.T) {
 	proxy := redistest.NewProxy(t, to.Addr())
 	beforeAdoption(proxy, 1, func() { to.Do("xtrim", to.Client.Keys(t.Context(), events).Val()[0], "maxlen", 1) })
 	assert.Contains(t, tool(t, 1, "restore", file, "--redis", proxy.URL()), "lost some of what was written")
-	assert.Zero(t, to.Client.DBSize(t.Context()).Val())
+	assert.Empty(t, scopeData(to))
 
 	const taken = "firstcome:{ticket:other}:main"
 	beforeAdoption(proxy, 3, func() { to.Do("hset", taken, "meta", "1") })
@@ -279,7 +281,8 @@ func TestARestoreReportsAFailedAudit(t *testing.T) {
 	const coupons = "firstcome:{coupon:other}:coupons"
 	from.Do("hdel", coupons, from.Client.HRandField(t.Context(), coupons, 1).Val()[0])
 	tool(t, 0, "backup", file, "--redis", from.URL())
-	assert.Contains(t, tool(t, 3, "restore", file, "--redis", redistest.StartDurable(t).URL()), "1 of its audits failed")
+	to := redistest.StartDurable(t)
+	assert.Contains(t, tool(t, 3, "restore", file, "--redis", to.URL()), "1 of its audits failed")
 }
 
 func TestTheBackupPageCanBeFollowed(t *testing.T) {

@@ -34,7 +34,8 @@ func TestAnotherServerShowsALossAndAcceptsIt(t *testing.T) {
 	require.ErrorIs(t, err, client.ErrRewound)
 
 	accepted := must(c.AcceptLoss(ctx, wire.AcceptLossRequest{Sequence: new("s")}))
-	assert.Equal(t, wire.Acceptance{Sequence: "s", Accepted: true, Loss: stopped[1].Loss, Next: 6, Skipped: 3}, accepted)
+	want := wire.Acceptance{Sequence: "s", Accepted: true, Loss: stopped[1].Loss, Next: 6, Skipped: 3}
+	assert.Equal(t, want, accepted)
 	assert.False(t, s.accept().Accepted)
 	assert.EqualValues(t, 6, s.create(1))
 	assert.True(t, must(c.AuditSequence(ctx, "s")).OK)

@@ -102,3 +102,21 @@ func TestAnAdminChangesAPoolWhileStoppedAndNothingIsOffered(t *testing.T) {
 	must(s.coupons.DeleteCampaign(ctx, coupon.DeleteRequest{Campaign: "a"}))
 	assert.NoError(t, ctx.Err())
 }
+
+func TestWorkThatAStopInterruptsIsFinishedByARetry(t *testing.T) {
+	s, ctx := newSite(t), t.Context()
+	s.makeCampaign("a", coupon.CampaignSpec{Stock: 1})
+	issuer := must(coupon.New(s.store, coupon.Config{TTL: time.Second}))
+	req := coupon.Request{User: "u", Campaigns: []string{"a"}, IdempotencyKey: "k"}
+	var code string
+	_, err := issuer.IssueWith(ctx, req, func(_ context.Context, pending coupon.Grant) error {
+		code = pending.Coupons[0].Code
+		s.stop()
+		return nil
+	})
+	require.ErrorIs(t, err, client.ErrRewound)
+	must(issuer.AcceptLoss(ctx))
+	grant := must(issuer.IssueWith(ctx, req, func(context.Context, coupon.Grant) error { return nil }))
+	assert.Equal(t, code, grant.Coupons[0].Code)
+	assert.True(t, must(issuer.Audit(ctx, "a")).OK)
+}
