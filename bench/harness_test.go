@@ -40,7 +40,9 @@ func TestMain(m *testing.M) {
 }
 
 // mayLoseData lets the binary use the benchmarks' Redis, which as a rule persists nothing.
-func mayLoseData(env []string) []string { return append(slices.Clone(env), "FIRSTCOME_ALLOW_DATA_LOSS=true") }
+func mayLoseData(env []string) []string {
+	return append(slices.Clone(env), "FIRSTCOME_ALLOW_DATA_LOSS=true")
+}
 
 func serve(b *testing.B, env []string, args ...string) *apitest.Server {
 	return apitest.Serve(b, mayLoseData(env), args...)

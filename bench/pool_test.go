@@ -136,4 +136,3 @@ func BenchmarkPoolIssue(b *testing.B) {
 		rival{"from a pool", from(coupon.CampaignSpec{Codes: coupon.Pool})})
 	atLeast("a pool against generated codes", rates[1]/rates[0], 0.8)
 }
-

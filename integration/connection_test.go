@@ -47,7 +47,8 @@ func TestAPrivateAuthorityAndAClientCertificate(t *testing.T) {
 	t.Parallel()
 	cert, key, trust := certificate(t)
 	o := redistest.Options{TLS: trust, Config: fmt.Sprintf(
-		"appendonly yes\ntls-cert-file %s\ntls-key-file %s\ntls-ca-cert-file %[1]s\ntls-auth-clients no\n", cert, key)}
+		"appendonly yes\nappendfsync always\n"+
+			"tls-cert-file %s\ntls-key-file %s\ntls-ca-cert-file %[1]s\ntls-auth-clients no\n", cert, key)}
 	node := redistest.StartWith(t, o)
 	node.Do("config", "set", "tls-auth-clients", "yes")
 	url := "rediss://" + node.Addr()

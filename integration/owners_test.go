@@ -103,6 +103,10 @@ func TestOnlyTheOwnersOfSlotsCount(t *testing.T) {
 		node.Do("config", "set", "cluster-node-timeout", 6000)
 	}
 	d.awaitEverywhere("cluster_state:ok", "info")
+	redistest.Eventually(t, "the shard to go on with no replica", func() bool {
+		_, err := early.ForgetReplicas(ctx)
+		return err == nil
+	})
 	everythingWorksWithout(owner)
 
 	added.Kill()

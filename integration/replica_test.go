@@ -33,13 +33,13 @@ import (
 	"github.com/firstcome-go/firstcome/store"
 )
 
+func errorOf[T any](_ T, err error) error { return err }
+
 func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
-	d := &deployment{t: t}
-	primary := d.start(redistest.Options{}, 1, baseConfig)[0]
-	d.start(redistest.Options{}, 1, fmt.Sprintf("replicaof 127.0.0.1 %d\n", primary.Port))
-	d.awaitReplicas(primary, 1)
+	primary := redistest.StartDurable(t)
+	replica := primary.AddReplicas(t, 1)[0]
 	st := redistest.Open(t, primary.URL(), store.Config{Replicas: 1})
 	unsafe := redistest.Open(t, primary.URL(), store.Config{MaxReplicas: store.NoReplicas})
 	locker, issuer, ctx := must(lock.New(st, lock.Config{})), must(coupon.New(st, coupon.Config{})), t.Context()
@@ -47,25 +47,29 @@ func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
 	_, _, err := issuer.CreateCampaign(ctx, "a", coupon.CampaignSpec{Stock: 1})
 	require.NoError(t, err)
 
-	resume := stallReplication(primary)
+	bystander := must(coupon.New(redistest.OpenAsGiven(t, primary.URL(), store.Config{}), coupon.Config{}))
+	replica.Signal(syscall.SIGSTOP)
 	req := coupon.Request{User: "u", Campaigns: []string{"a"}, IdempotencyKey: "k"}
 	must(must(coupon.New(unsafe, coupon.Config{})).Issue(ctx, req))
-	_, renewal := locker.Renew(ctx, hold.ID)
-	_, replay := issuer.Issue(ctx, req)
-	// On the same store, it could queue behind the replay's clean-up and be refused unsent.
-	bystander := must(coupon.New(redistest.Open(t, primary.URL(), store.Config{Replicas: 1}), coupon.Config{}))
-	_, refusal := bystander.Issue(ctx, coupon.Request{User: "v", Campaigns: []string{"a"}})
-	for _, err := range []error{renewal, replay, refusal} {
-		require.ErrorIs(t, err, store.ErrOutcomeUnknown)
+	// A renewal, a replay and a refusal. They go together, as a process sends nothing once it has missed an ack.
+	calls := []func() error{
+		func() error { return errorOf(locker.Renew(ctx, hold.ID)) },
+		func() error { return errorOf(issuer.Issue(ctx, req)) },
+		func() error {
+			return errorOf(bystander.Issue(ctx, coupon.Request{User: "v", Campaigns: req.Campaigns}))
+		},
 	}
+	inParallel(len(calls), len(calls), func(i int) {
+		err := calls[i]()
+		assert.True(t, errors.Is(err, store.ErrOutcomeUnknown) || errors.Is(err, store.ErrUnavailable), "%d: %v", i, err)
+	})
 	_, err = issuer.Events(ctx, coupon.EventQuery{})
 	require.ErrorIs(t, err, store.ErrUnavailable)
 	for range 5 {
 		_, err := locker.Acquire(ctx, "k")
 		require.Error(t, err)
 	}
-	resume()
-	d.awaitReplicas(primary, 1)
+	replica.Signal(syscall.SIGCONT)
 	redistest.Eventually(t, "acks", func() bool {
 		_, err = issuer.Issue(ctx, req)
 		return !errors.Is(err, store.ErrOutcomeUnknown) && !errors.Is(err, store.ErrUnavailable)
@@ -150,12 +154,12 @@ func TestEverythingWorksOverTLSWithAnACLUser(t *testing.T) {
 }
 
 func TestDoctorSaysWhatCouldBeLost(t *testing.T) {
-	server := redistest.StartDurable(t, "--maxmemory", "100mb", "--maxmemory-policy", "volatile-lru")
+	server := redistest.Start(t, "--maxmemory", "100mb", "--maxmemory-policy", "volatile-lru")
 	server.Do("acl", "setuser", "narrow", "on", ">hunter2", "~*", "+@all", "-xadd")
 	output, status := apitest.Run(t, nil, "doctor",
 		"--redis", "redis://narrow:hunter2@"+server.Addr(), "--replicas", "1")
 	assert.Equal(t, 1, status)
-	assert.Regexp(t, `(?s)ok +version.*UNSAFE +eviction.*noeviction.*persists nothing.*0 replicas.*`+
+	assert.Regexp(t, `(?s)ok +version.*UNSAFE +eviction.*noeviction.*no append-only file.*0 of the 1 replicas.*`+
 		`denied PUBLISH, SUBSCRIBE, XADD`, output)
 	assert.NotContains(t, output, "hunter2")
 }
@@ -179,6 +183,6 @@ func TestDoctorDoesNotCountAReplicaThatHasStoppedAcknowledging(t *testing.T) {
 	}
 	diagnosis(0, "")
 	replica.Signal(syscall.SIGSTOP)
-	output := diagnosis(1, "1 of its 1 replicas are not acknowledging")
+	output := diagnosis(1, "only 0 of the 1 replicas that writes wait for")
 	assert.Contains(t, output, "a trial write reached 0 of the 1 replicas")
 }

@@ -125,7 +125,7 @@ func TestAnIdleNamespaceLeavesTheAgendaAndKeepsOnlyItsCounter(t *testing.T) {
 	for _, key := range server.Client.Keys(ctx, "*").Val() {
 		if strings.HasSuffix(key, ":main") {
 			assert.Equal(t, []string{"meta"}, server.Client.HKeys(ctx, key).Val())
-		} else {
+		} else if key != redistest.PrimaryRecord {
 			assert.Positive(t, server.Client.PTTL(ctx, key).Val(), key)
 		}
 	}

@@ -99,10 +99,13 @@ func TestOnlyTheBufferWritesDataAndOnlyTheContextReadsTheClock(t *testing.T) {
 		"core/store/buffer.lua":  {""},
 		"core/store/context.lua": {"TIME"},
 		// These two write only the batch record.
-		"core/batch/guard.lua": {"SET", "PEXPIRE"},
+		"core/batch/guard.lua": {"SET", "PEXPIRE", "INFO"},
 		"core/batch/read.lua":  {"SET", "PEXPIRE"},
 		// This writes only the stream of a process's replies.
 		"core/batch/chain.lua": {"XADD", "PEXPIRE"},
+		// These write what must stand whatever the steps do: that a batch has run, and that one has been lost.
+		"core/store/history.lua": {"EXISTS", "HGETALL", "HSET", "HDEL"},
+		"core/batch/notes.lua":   {"HSET", "ZADD", "PEXPIRE"},
 	}
 	for path, file := range lua.Modules() {
 		for _, call := range redisCall.FindAllSubmatch(file.Data, -1) {

@@ -37,7 +37,7 @@ end
 local function position(nextNumber)
   if guard.stopped then return '@' end
   local point = history.advance()
-  return point and '@' .. ARGV[5] .. FIELD .. point .. FIELD .. (nextNumber or '0')
+  return point and '@' .. require('core.gen.position_view').encode(ARGV[5], point, nextNumber or '0')
 end
 
 -- Returns an error as the script's result, and leaves the batch's number unspent, so that it can be sent again.
