@@ -33,8 +33,6 @@ import (
 	"github.com/firstcome-go/firstcome/store"
 )
 
-func errorOf[T any](_ T, err error) error { return err }
-
 func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
 	redistest.SkipIfShort(t)
 	t.Parallel()
