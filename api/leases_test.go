@@ -47,6 +47,22 @@ func TestLeasesWorkThroughAnyServer(t *testing.T) {
 	assert.False(t, as[wire.Lock](s.do("GET /v1/locks?namespace=n&key=b", "").is(200)).Held)
 }
 
+func TestALeaseOutlivesARedisThatLosesEverything(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	s := newSite(t, api.Config{})
+	other := s.another(api.Config{})
+	const acquire, ask = "POST /v1/leases", `{"keys":["k"],"ttl":"1m"}`
+	lease := as[wire.Lease](s.do(acquire, ask).is(201))
+
+	s.redis.Restart()
+	s.another(api.Config{}).do(acquire, ask).refused(409, "busy")
+	other.do(acquire, ask).refused(409, "busy")
+	assert.Equal(t, lease.Tokens, as[wire.Lease](other.do("POST /v1/leases/"+lease.ID+"/renew", "").is(200)).Tokens)
+	other.do("DELETE /v1/leases/"+lease.ID, "").is(204)
+	assert.Greater(t, as[wire.Lease](s.do(acquire, ask).is(201)).Tokens["k"], lease.Tokens["k"])
+}
+
 func TestABadRequestForALeaseWritesNothing(t *testing.T) {
 	s := newSite(t, api.Config{})
 	const acquire = "POST /v1/leases"

@@ -377,7 +377,7 @@ func BenchmarkReassert(b *testing.B) {
 			return server.Client.ZCard(b.Context(), deadlinesKey).Val() == count
 		})
 	}
-	seconds, err := strconv.ParseFloat(server.Info("cpu", "used_cpu_user"), 64)
+	seconds, err := strconv.ParseFloat(server.Info("CPU", "used_cpu_user"), 64)
 	require.NoError(b, err)
 	b.ReportMetric(seconds*1e6/count, "redis-µs/lease")
 }

@@ -14,13 +14,13 @@ func (s *Server) DataFields(mainKey string) []string {
 	})
 }
 
-// Data returns what is stored, as text by key. It leaves out the agenda and the
+// Data returns what is stored, as text by key. It leaves out the agenda, the primary's record and the
 // batch records, which a process writes by itself at any time.
 func (s *Server) Data() map[string]string {
 	ctx, data := s.t.Context(), map[string]string{}
 	for _, key := range s.Client.Keys(ctx, "*").Val() {
 		switch {
-		case strings.Contains(key, "{agenda}"), strings.Contains(key, "}:batch:"):
+		case strings.Contains(key, "{agenda}"), strings.Contains(key, "{primary:"), strings.Contains(key, "}:batch:"):
 		case s.Client.Type(ctx, key).Val() == "hash":
 			data[key] = fmt.Sprint(s.Client.HGetAll(ctx, key).Val()) // a dump's order of fields can change
 		default:
