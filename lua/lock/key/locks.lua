@@ -3,6 +3,7 @@
 -- Its 'holders' are exclusive. A key that is shared has none of those, and has 'sharing': see lock/key/shares.lua.
 
 local codec = require 'lock.gen.lock_record'
+local hash = require 'core.store.hash'
 local main = require('core.store.scope').main
 local records = require 'core.store.records'
 
@@ -40,6 +41,11 @@ local function of(key)
   return lock
 end
 
+-- Reports whether a key has no record, in Redis or in the batch. One can then be stored as text.
+local function isUntouched(key)
+  return not stored.byId[key] and not hash.get(main, 'k' .. key)
+end
+
 local function hasHolder(lock, secret)
   for _, holder in ipairs(lock.holders) do
     if holder == secret then return true end
@@ -74,6 +80,7 @@ end
 return {
   of = of,
   requireIntact = requireIntact,
+  isUntouched = isUntouched,
   isFree = isFree,
   isShared = isShared,
   hasRoom = hasRoom,

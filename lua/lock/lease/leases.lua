@@ -17,6 +17,7 @@
 
 local codec = require 'lock.gen.lease_record'
 local context = require 'core.store.context'
+local hash = require 'core.store.hash'
 local keys = require 'lock.gen.keys'
 local main = require('core.store.scope').main
 local records = require 'core.store.records'
@@ -71,6 +72,12 @@ end
 
 function leases.add(lease)
   records.add(stored, lease.secret, lease)
+end
+
+-- Is add and setDeadline for a record that is text already.
+function leases.addText(secret, record, deadline)
+  hash.put(main, 'l' .. secret, record)
+  sorted_set.put(deadlines, secret, deadline)
 end
 
 function leases.bundleOf(lease)

@@ -23,19 +23,19 @@ local function lastSeen()
   return counts and raise.from or token.latest()
 end
 
-local function newestOf(lease)
+-- Returns the highest of a lease's tokens and its number, which is what the functions below take.
+function memory.newestOf(lease)
   local newest = tonumber(lease.number) or 0
   for _, own in ipairs(lease.tokens) do newest = math.max(newest, own + 0) end
   return newest
 end
 
-function memory.hasSeen(lease)
-  return newestOf(lease) <= lastSeen()
+function memory.hasSeen(newest)
+  return newest <= lastSeen()
 end
 
 -- Makes every later token higher than those of a lease that is put back.
-function memory.notePutBack(lease)
-  local newest = newestOf(lease)
+function memory.notePutBack(newest)
   if newest <= token.latest() then return end
   raise = { from = lastSeen(), to = newest, endsAt = context.now + RAISE_LIFE }
   expiring.put(RAISE, codec.encode(raise), raise.endsAt)

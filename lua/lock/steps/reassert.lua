@@ -5,11 +5,15 @@
 -- Replies    ok (Redis has the lease, and a renewal tells whether it can go on) | lease_lost | busy (ask again)
 
 local context = require 'core.store.context'
+local digits = require('core.store.digits').format
 local expiring = require 'core.store.expiring'
+local flat = require 'lock.gen.flat'
 local handoff = require 'lock.granting.handoff'
 local hash = require 'core.store.hash'
 local leases = require 'lock.lease.leases'
+local locks = require 'lock.key.locks'
 local main = require('core.store.scope').main
+local memory = require 'lock.lease.memory'
 local put_back = require 'lock.granting.put_back'
 local released = require 'core.idempotency.released'
 local reply = require 'core.store.reply'
@@ -72,19 +76,43 @@ local function keep(stored, lease, left)
   leases.setDeadline(stored, context.now + math.max(leases.timeLeft(stored), left))
 end
 
+local function hasEnded(secret, newest)
+  return memory.hasSeen(newest) or released.isNoted(secret)
+end
+
+-- Reports whether a lease is of the commonest kind, on one exclusive key, and Redis has nothing on that key.
+local function isPlainAndMissing(args)
+  if args.record ~= '' or args.weights ~= '' or string.find(args.keys, LIST, 1, true) then return false end
+  return locks.isUntouched(args.keys)
+end
+
+-- Does what the rest would for such a lease, in much less time. A process may have 100,000 to put back in one grace.
+local function putBackAsText(args)
+  local secret, key, token = args.secret, args.keys, args.tokens
+  if hasEnded(secret, token + 0) then return reply.refuse('lease_lost') end
+  local deadline = digits(context.now + args.left)
+  local record = flat.leaseRecord(key, token, '', 'a', context.channel, args.owner, '', args.ttl, deadline)
+  leases.addText(secret, record, deadline)
+  hash.put(main, 'k' .. key, flat.lockRecord(token, '0', secret))
+  memory.notePutBack(token + 0)
+  return 'ok'
+end
+
 local function run(args)
-  local lease, stored = claimed(args), leases.find(args.secret)
+  local stored = leases.find(args.secret)
+  if not stored and isPlainAndMissing(args) then return putBackAsText(args) end
+  local lease = claimed(args)
   if stored and isSameGrant(stored, lease) then
     keep(stored, lease, args.left)
     return 'ok'
   end
-  local memory = require 'lock.lease.memory'
-  if memory.hasSeen(lease) or released.isNoted(args.secret) then return reply.refuse('lease_lost') end
+  local newest = memory.newestOf(lease)
+  if hasEnded(args.secret, newest) then return reply.refuse('lease_lost') end
   -- Redis has it as it was while it waited.
   if stored then handoff.endLease(stored, false) end
   local obstacle = put_back.run(lease)
   if obstacle then return reply.refuse(obstacle == put_back.CROWDED and 'busy' or 'lease_lost') end
-  memory.notePutBack(lease)
+  memory.notePutBack(newest)
   leases.setDeadline(lease, context.now + args.left)
   return 'ok'
 end
