@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/firstcome-go/firstcome/internal/codec"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
 	"github.com/firstcome-go/firstcome/store"
@@ -306,6 +307,38 @@ func (p *process) saveLapsed() {
 	redistest.Eventually(p.t, "the snapshot to age", func() bool { return p.redisNow().After(lapsed) })
 }
 
+func TestTheGraceLastsWhileLeasesAreStillBeingPutBack(t *testing.T) {
+	p := newRestartable(t, unrenewed)
+	const batches, batchTime = 20, 200 * time.Millisecond
+	const count = batches * codec.BatchWeight
+	takeMany(t, p.Locker, count)
+	var slowLink sync.Mutex
+	p.proxy.Rewrite(func(sent []string) []string {
+		if slices.Contains(sent, "reassert") {
+			slowLink.Lock()
+			defer slowLink.Unlock()
+			time.Sleep(batchTime)
+		}
+		return sent
+	})
+
+	p.redis.Restart()
+	p.another(unrenewed).requireFree("other")
+	assert.EqualValues(t, count, p.redis.Client.ZCard(t.Context(), deadlinesKey).Val())
+}
+
+func takeMany(t testing.TB, locker *lock.Locker, count int) {
+	var takers errgroup.Group
+	takers.SetLimit(512)
+	for n := range count {
+		takers.Go(func() error {
+			_, err := locker.Acquire(t.Context(), fmt.Sprint("k", n))
+			return err
+		})
+	}
+	require.NoError(t, takers.Wait())
+}
+
 func TestALeaderKeepsItsTermWhenRedisLosesEverything(t *testing.T) {
 	p := newRestartable(t, lock.Config{})
 	err := p.Lead(t.Context(), "k", "first", func(ctx context.Context, term int64) error {
@@ -362,15 +395,7 @@ func BenchmarkReassert(b *testing.B) {
 	server := redistest.Start(b)
 	locker, err := lock.New(server.Store(), unrenewed)
 	require.NoError(b, err)
-	var takers errgroup.Group
-	takers.SetLimit(512)
-	for n := range count {
-		takers.Go(func() error {
-			_, err := locker.Acquire(b.Context(), fmt.Sprint("k", n))
-			return err
-		})
-	}
-	require.NoError(b, takers.Wait())
+	takeMany(b, locker, count)
 	for b.Loop() {
 		server.Restart()
 		redistest.Eventually(b, "every lease", func() bool {

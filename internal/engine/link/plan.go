@@ -41,6 +41,9 @@ func (t Trip) plan(ctx context.Context, node *redis.Client, batches []*Batch) (p
 		}
 		return p, nil
 	}
+	if t.WithoutAcks && !durable {
+		p.watcher.NoteReasserting()
+	}
 	notes := corescript.NotesInput{IsInGrace: status.IsInGrace()}
 	if durable && status.Epoch != "" {
 		last := t.Link.positions.unchecked(t.Scope, status.Epoch)

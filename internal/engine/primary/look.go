@@ -66,6 +66,7 @@ func (w *Watcher) lookOnce(ctx context.Context) error {
 	acking := next.needs.MinAcks // each write finds out for itself
 	if !o.isHidden {
 		next.record = w.recordFor(ctx, o, last.record)
+		w.prolongGrace(&next.record, o.clock)
 		if acking, err = next.countAcks(ctx, node, key, o); err != nil {
 			return err
 		}

@@ -32,9 +32,14 @@ type Watcher struct {
 	mu     sync.Mutex
 	latest Status
 
+	// isReasserting says that leases have been reasserted since the last look.
+	isReasserting atomic.Bool
+
 	// looking has a token during a look, and guards the rest.
 	looking  chan struct{}
 	judgedAt time.Time
+	// prolonged is how much this process has added to the present grace.
+	prolonged time.Duration
 }
 
 func newWatcher(all *Primaries, address string) *Watcher {
