@@ -5,8 +5,13 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
+	"github.com/firstcome-go/firstcome/lock"
 )
 
 // snapshot is a copy of a local node's append-only files.
@@ -38,6 +43,10 @@ func returnWithStaleSnapshot(h *history) {
 		snapshots = append(snapshots, h.takeSnapshot(primary))
 	}
 	lost.copied = now()
+	// A historian holds a key too briefly for its lease to be the one that is lost.
+	holder := librariesOn(redistest.Open(h.t, h.url, h.config), time.Hour)
+	lease, err := holder.locks.Acquire(h.t.Context(), "long")
+	require.NoError(h.t, err)
 	h.awaitProgress()
 
 	// The replicas go first and return last, or one would be promoted and nothing would be lost.
@@ -54,4 +63,15 @@ func returnWithStaleSnapshot(h *history) {
 	h.startAgain(replicas...)
 	h.settle()
 	h.awaitStop()
+	h.expectNoSecondHolder(lease, "long")
+}
+
+func (h *history) expectNoSecondHolder(lease *lock.Lease, key string) {
+	ctx, rival := h.t.Context(), h.library().locks
+	err := persist(func() error {
+		_, err := rival.TryAcquire(ctx, key)
+		return err
+	})
+	assert.ErrorIs(h.t, err, lock.ErrBusy, "the key of a lease that Redis had lost")
+	assert.NoError(h.t, persist(func() error { return lease.Release(ctx) }))
 }
