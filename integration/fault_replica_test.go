@@ -57,10 +57,27 @@ func returnMidFailover(h *history, random *rand.Rand) {
 // askSentinelToFailOver leaves the old primary taking writes for some seconds, at first with one of its replicas.
 func askSentinelToFailOver(h *history, random *rand.Rand) {
 	_, replicas := h.anyShard(random)
-	sentinel := anyOf(h.sentinels, random)
+	h.haveSentinelPromote(anyOf(h.sentinels, random), replicas)
+}
+
+func (h *history) haveSentinelPromote(sentinel *redistest.Server, replicas []*redistest.Server) {
 	h.askUntilPromoted(replicas, func() error {
 		return sentinel.Client.Do(h.t.Context(), "sentinel", "failover", "main").Err()
 	})
+}
+
+// swapReplicas promotes the only replica that writes wait for, and then brings the other back.
+// The old primary has as many replicas as before, so a mere count of their acks would let it report writes.
+func swapReplicas(h *history, random *rand.Rand) {
+	primary, replicas := h.anyShard(random)
+	absent := anyOf(replicas, random)
+	absent.Signal(syscall.SIGSTOP)
+	h.awaitProgress()
+	leader := anyOf(h.sentinels, random)
+	h.haveSentinelPromote(leader, h.nodesBut(primary, absent))
+	absent.Signal(syscall.SIGCONT)
+	// Until the leader goes on, nobody else knows of the failover. It gives up on one that takes 2 s.
+	stall(leader, 1200*time.Millisecond)
 }
 
 func askClusterToFailOver(h *history, random *rand.Rand) {

@@ -88,6 +88,7 @@ func TestHistoriesOnSentinel(t *testing.T) {
 				"a partitioned primary":                        partitionPrimary,
 				"a primary that returns during its failover":   returnMidFailover,
 				"SENTINEL FAILOVER":                            askSentinelToFailOver,
+				"a failover as a stalled replica returns":      swapReplicas,
 				"one stalled replica of two":                   stallOneReplica,
 				"a restart of all, the old primary first":      restartOldPrimaryFirst,
 				"a restart of all, with a stale replica first": restartStaleReplicaFirst,
