@@ -116,7 +116,12 @@ func (h *history) awaitFromEach(from []int, outcome string, kinds ...string) {
 	for n, actor := range h.actors {
 		for _, kind := range kinds {
 			h.await(kind+" to be "+outcome, func() bool {
-				return strings.Count(actor.OutputFrom(from[n]), outcome+" "+kind+" ") >= 5
+				output := actor.OutputFrom(from[n])
+				if outcome == acknowledged && strings.Contains(output, rewound+" "+kind+" ") {
+					h.conclude()
+					h.t.Fatal(kind, "has stopped, as Redis has lost acknowledged writes")
+				}
+				return strings.Count(output, outcome+" "+kind+" ") >= 5
 			})
 		}
 	}
@@ -225,6 +230,13 @@ func (h *history) problemsIn(audit model.Audit) []string {
 		return append(audit.Problems, "an audit did not tell of the loss")
 	default:
 		return audit.Problems[1:] // the first is the loss
+	}
+}
+
+// conclude ends the history, and fails the test if it has violations.
+func (h *history) conclude() {
+	if found := h.violations(); len(found) > 0 {
+		h.t.Errorf("%d violations, which begin:\n%s", len(found), strings.Join(found[:min(len(found), 40)], "\n"))
 	}
 }
 

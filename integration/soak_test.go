@@ -125,9 +125,7 @@ func (h *history) undergo(o ordeal, plan []string, random *rand.Rand) {
 		announce(staleSnapshot)
 		returnWithStaleSnapshot(h)
 	}
-	if found := h.violations(); len(found) > 0 {
-		h.t.Errorf("%d violations, which begin:\n%s", len(found), strings.Join(found[:min(len(found), 40)], "\n"))
-	}
+	h.conclude()
 }
 
 // tally counts what the histories of a soak have done.
