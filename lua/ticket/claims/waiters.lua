@@ -79,7 +79,7 @@ local function serveNow(queue)
     if not secret then return queueLine.length > 0 and context.now or nil end
     local waiter = waiters.findOrClear(queue, queueLine.head, secret)
     if waiter then
-      local isBehind = context.isFrozen or budget.behind or queues.mayHaveDue(queue)
+      local isBehind = budget.behind or queues.mayHaveDue(queue)
       local notBefore = isBehind and context.now or presence.pausedUntil(waiter.channel)
       local ticket = not notBefore and oldestWaiting(queue)
       if not ticket then return notBefore end
