@@ -1,4 +1,5 @@
 -- The steps of a scope that is stopped, because it has lost writes or may have. Only an admin's steps run.
+-- A caller's rights still come first: a step that shoppers can call has 'refusalIfForbidden' for that.
 
 local reply = require 'core.store.reply'
 
@@ -8,7 +9,9 @@ local CORE_STEPS = { accept = true, recall = true, remember = true, stop = true 
 -- A caller that has a place gives it up, so that it is not served once the loss is accepted.
 -- If it had been served before, it still hears of that.
 local function sendAway(step, call, program)
-  if not call.phase or call.phase == 'arrive' then return REWOUND end
+  if not call.phase or call.phase == 'arrive' then
+    return step.refusalIfForbidden and step.refusalIfForbidden(call) or REWOUND
+  end
   call.phase = 'abandon'
   local outcome = step.run(call, program)
   if outcome == 'ok' or string.find(outcome, '^not_found') then return REWOUND end

@@ -68,4 +68,8 @@ local function bulk(calls)
   return require('coupon.line.bulk').prepare(calls, isRetry, grantOne)
 end
 
-return { prefetch = prefetch, run = run, bulk = bulk }
+local function refusalIfForbidden(args)
+  return require('coupon.line.requests').refusalIfForbidden(args)
+end
+
+return { prefetch = prefetch, run = run, bulk = bulk, refusalIfForbidden = refusalIfForbidden }

@@ -179,4 +179,4 @@ local function run(args)
   return phases.answer(queue, request)
 end
 
-return { run = run }
+return { run = run, refusalIfForbidden = requests.refusalIfForbidden }

@@ -25,4 +25,8 @@ local function run(args)
   return 'ok'
 end
 
-return { prefetch = prefetch, run = run }
+local function refusalIfForbidden(args)
+  return args.shopper ~= '' and not reservations.findFor(args.id, args.shopper) and reservations.NOT_FOUND or nil
+end
+
+return { prefetch = prefetch, run = run, refusalIfForbidden = refusalIfForbidden }

@@ -58,4 +58,8 @@ local function run(args)
   return turns.replayReserve(request) or vet(list, request) or turns.reserve(list, request)
 end
 
-return { prefetch = prefetch, run = run }
+local function refusalOfArguments(args)
+  return refusalIfForbidden({ names = args.names, byShopper = args.publicOnly })
+end
+
+return { prefetch = prefetch, run = run, refusalIfForbidden = refusalOfArguments }
