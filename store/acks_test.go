@@ -115,3 +115,26 @@ func TestAFollowerThatNeverAcknowledgesIsNotCounted(t *testing.T) {
 	openShop(t, primary.URL(), store.Config{}).setUp().sell(1)
 	requireCount(t, primary, "0")
 }
+
+func TestTheCountStillFallsOnceEverySentinelHasBeenReplaced(t *testing.T) {
+	slowTest(t)
+	primary := redistest.StartDurable(t)
+	replicas := primary.AddReplicas(t, 2)
+	startSentinel := func() *redistest.Server {
+		config := "sentinel monitor main 127.0.0.1 " + strconv.Itoa(primary.Port) + " 1\n"
+		return redistest.StartWith(t, redistest.Options{Config: config, Args: []string{"--sentinel"}})
+	}
+	first := startSentinel()
+	connections := first.Info("Stats", "total_connections_received")
+	openShop(t, primary.URL(), store.Config{})
+	redistest.Eventually(t, "the store to find the Sentinel, and ask it", func() bool {
+		hasCome := first.Info("Stats", "total_connections_received") != connections
+		return hasCome && first.Info("Clients", "connected_clients") == "1"
+	})
+	requireCount(t, primary, "2")
+
+	first.Kill()
+	startSentinel()
+	replicas[0].Kill()
+	requireCount(t, primary, "1")
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/firstcome-go/firstcome/coupon"
+	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/model"
 	"github.com/firstcome-go/firstcome/store"
@@ -153,6 +154,25 @@ func TestWaitersOfAStoppedScopeAreSentAwayAndNeverServed(t *testing.T) {
 	assert.EqualValues(t, 1, must(s.coupons.Issue(ctx, request)).Coupons[0].Rank)
 }
 
+func TestAShoppersRightsComeBeforeTheStop(t *testing.T) {
+	s, ctx := openShop(t, redistest.StartDurable(t).URL(), store.Config{}).setUp(), t.Context()
+	_, _, err := s.coupons.CreateCampaign(ctx, "public", coupon.CampaignSpec{Stock: 1, Public: true})
+	require.NoError(t, err)
+	must(s.scopes()[0].Stop(ctx, model.LossRestored))
+
+	for campaign, want := range map[string]struct{ issue, reserve error }{
+		"a":      {store.ErrNotFound, store.ErrNotFound},
+		"none":   {store.ErrNotFound, store.ErrNotFound},
+		"public": {store.ErrRewound, fault.Forbidden},
+	} {
+		names := []string{campaign}
+		_, err := s.coupons.Issue(ctx, coupon.Request{User: "u", Campaigns: names, PublicOnly: true})
+		assert.ErrorIs(t, err, want.issue, campaign)
+		_, err = s.coupons.Reserve(ctx, coupon.ReserveRequest{User: "u", Campaigns: names, PublicOnly: true})
+		assert.ErrorIs(t, err, want.reserve, campaign)
+	}
+}
+
 func TestNoFalseAlarm(t *testing.T) {
 	slowTest(t)
 	flush := func(s *shop, server *redistest.Server) {
@@ -160,6 +180,13 @@ func TestNoFalseAlarm(t *testing.T) {
 		redistest.Eventually(s.t, "the flush to be seen", func() bool {
 			return len(s.scopes()[0].Engine().Layers().Link.Positions()) == 0
 		})
+	}
+	copyOut := func(s *shop, server *redistest.Server) {
+		before := server.Info("Replication", "master_replid")
+		server.Do("config", "set", "repl-diskless-sync-delay", 0)
+		file := filepath.Join(s.t.TempDir(), "copy.rdb")
+		require.NoError(s.t, exec.Command("redis-cli", "-p", strconv.Itoa(server.Port), "--rdb", file).Run())
+		require.NotEqual(s.t, before, server.Info("Replication", "master_replid"))
 	}
 	for name, event := range map[string]func(*shop, *redistest.Server){
 		"a clean restart": func(_ *shop, server *redistest.Server) { server.Restart() },
@@ -186,12 +213,12 @@ func TestNoFalseAlarm(t *testing.T) {
 			}
 			server.Restart()
 		},
+		"redis-cli --rdb and then a flush": func(s *shop, server *redistest.Server) {
+			copyOut(s, server)
+			server.Do("flushall")
+		},
 		"redis-cli --rdb": func(s *shop, server *redistest.Server) {
-			before := server.Info("Replication", "master_replid")
-			server.Do("config", "set", "repl-diskless-sync-delay", 0)
-			file := filepath.Join(s.t.TempDir(), "copy.rdb")
-			require.NoError(s.t, exec.Command("redis-cli", "-p", strconv.Itoa(server.Port), "--rdb", file).Run())
-			require.NotEqual(s.t, before, server.Info("Replication", "master_replid"))
+			copyOut(s, server)
 			require.NoError(s.t, s.issue())
 			record := server.Client.HGetAll(s.t.Context(), redistest.PrimaryRecord).Val()
 			assert.Equal(s.t, "0", record["grace_until"], "nothing waits")

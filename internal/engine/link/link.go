@@ -89,6 +89,7 @@ func New(ctx context.Context, client redis.UniversalClient, options Options) (*L
 		Go:        l.Go,
 		OnChange:  l.changes.raise,
 		OnFlush:   l.flushes.raise,
+		Reconnect: l.Reconnect,
 	})
 	if cluster, ok := client.(*redis.ClusterClient); ok && !options.OwnsClient {
 		l.redirector = redirectorOf(cluster)

@@ -46,7 +46,7 @@ func (t Trip) plan(ctx context.Context, node *redis.Client, batches []*Batch) (p
 	}
 	notes := corescript.NotesInput{IsInGrace: status.IsInGrace()}
 	if durable && status.Epoch != "" {
-		last := t.Link.positions.unchecked(t.Scope, status.Epoch)
+		last := t.Link.positions.unchecked(t.Scope, status)
 		notes.Epoch = last.Epoch
 		notes.Point = last.Point
 		notes.Next = last.Next

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/firstcome-go/firstcome/internal/codec"
+	"github.com/firstcome-go/firstcome/internal/engine/primary"
 	"github.com/firstcome-go/firstcome/internal/script/corescript"
 )
 
@@ -19,7 +20,7 @@ const (
 type Position struct {
 	Scope Scope
 	corescript.PositionView
-	// FoundIn is the latest epoch in which the scope is known to have had it. It is sent only in another.
+	// FoundIn is the latest epoch in which the scope is known to have had it. It is sent only after a break.
 	FoundIn string
 }
 
@@ -34,11 +35,11 @@ type positions struct {
 	byScope map[scopeName]*position
 }
 
-// unchecked returns the position that a batch must carry in an epoch, which is zero if none.
-func (all *positions) unchecked(scope Scope, epoch string) corescript.PositionView {
+// unchecked returns the position that a batch must carry to a primary, which is zero if none.
+func (all *positions) unchecked(scope Scope, status *primary.Status) corescript.PositionView {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if p := all.byScope[nameOf(scope)]; p != nil && p.FoundIn != epoch {
+	if p := all.byScope[nameOf(scope)]; p != nil && !status.Continues(p.FoundIn) {
 		return p.PositionView
 	}
 	return corescript.PositionView{}

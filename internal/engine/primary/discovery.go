@@ -19,6 +19,8 @@ const (
 	listenTime   = 2500 * time.Millisecond
 	// discoveryInterval is the time between searches while no Sentinel is known.
 	discoveryInterval = time.Minute
+	// lostInterval is the same while none of those that were discovered answers.
+	lostInterval = 2 * listenTime
 	// maxSentinels bounds those that are asked.
 	maxSentinels = 32
 )
@@ -30,6 +32,15 @@ type sentinels struct {
 	// options is nil while none is known.
 	options    *redis.FailoverOptions
 	searchedAt time.Time
+	// areLost says that none answered when they were last asked. Others may have taken their place.
+	areLost bool
+}
+
+// noteAnswers has no effect on those that a URL names, as no search is made for them.
+func (s *sentinels) noteAnswers(count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.areLost = count == 0
 }
 
 func (s *sentinels) known() *redis.FailoverOptions {
@@ -42,7 +53,9 @@ func (s *sentinels) known() *redis.FailoverOptions {
 func (s *sentinels) discoverSoon(config Config) {
 	node, isNode := config.Client.(*redis.Client)
 	s.mu.Lock()
-	isDue := isNode && s.options == nil && time.Since(s.searchedAt) > discoveryInterval
+	since := time.Since(s.searchedAt)
+	isWanted := s.options == nil && since > discoveryInterval || s.areLost && since > lostInterval
+	isDue := isNode && config.Sentinels == nil && isWanted
 	if isDue {
 		s.searchedAt = time.Now()
 	}
@@ -59,6 +72,7 @@ func (s *sentinels) discover(ctx context.Context, node *redis.Client) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.options = found
+		s.areLost = false
 	}
 }
 

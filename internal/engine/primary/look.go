@@ -3,6 +3,7 @@ package primary
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -15,6 +16,8 @@ const (
 	judgeInterval = 10 * time.Second
 	// maxLooks bounds the tries of a look that other processes' writes of the record keep overtaking.
 	maxLooks = 4
+	// maxEarlier bounds [Status.earlier]. A position from before them is only checked once more.
+	maxEarlier = 16
 )
 
 // look brings the status up to date. The caller has the turn.
@@ -49,12 +52,15 @@ func (w *Watcher) lookOnce(ctx context.Context) error {
 	}
 	o, err := observe(ctx, node, key)
 	if err != nil {
+		// Nothing else would rid an idle process of its dead connections, and each would use up most of a grace.
+		w.all.config.Reconnect(key, err)
 		return err
 	}
 	observedAt := time.Now()
 	last := w.lastKnown()
 	next := last
 	next.Epoch = o.epoch
+	next.earlier = earlierEpochs(o, last)
 	next.isHidden = o.isHidden
 	isNew := w.judgedAt.IsZero() || o.epoch != last.Epoch
 	if isNew || last.Unfit(true) != nil || time.Since(w.judgedAt) > judgeInterval {
@@ -81,6 +87,18 @@ func (w *Watcher) lookOnce(ctx context.Context) error {
 	w.publish(next, acking, began)
 	w.report(o, last, next)
 	return nil
+}
+
+// earlierEpochs keeps a flush that follows `redis-cli --rdb` from being taken for a restart with nothing.
+func earlierEpochs(o observation, last Status) []string {
+	switch {
+	case o.epoch == last.Epoch:
+		return last.earlier
+	case last.Epoch == "" || !o.continues(last.record):
+		return nil
+	}
+	kept := last.earlier[:min(len(last.earlier), maxEarlier-1)]
+	return slices.Concat([]string{last.Epoch}, kept)
 }
 
 func (w *Watcher) recordFor(ctx context.Context, o observation, remembered record) record {

@@ -32,6 +32,9 @@ type observation struct {
 }
 
 func observe(ctx context.Context, node *redis.Client, key string) (observation, error) {
+	// Or go-redis would go on to the next silent connection, and wait as long again.
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
 	pipe := node.Pipeline()
 	server := pipe.Info(ctx, "server")
 	replication := pipe.Info(ctx, "replication")
@@ -63,5 +66,5 @@ func observe(ctx context.Context, node *redis.Client, key string) (observation, 
 // continues reports whether the node has been the primary without a break since it wrote a record. Redis also
 // takes a new master_replid for its first replica or `redis-cli --rdb`, but it then has no master_replid2.
 func (o observation) continues(r record) bool {
-	return r.Epoch == o.epoch || r.Run == o.run && !o.wasPromoted
+	return r.Epoch == o.epoch || o.run != "" && r.Run == o.run && !o.wasPromoted
 }

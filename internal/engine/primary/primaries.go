@@ -23,6 +23,8 @@ type Config struct {
 	// OnChange is told when writes may have been lost, or go to another node. OnFlush is told when a primary has
 	// been emptied on purpose. Both must return at once.
 	OnChange, OnFlush func()
+	// Reconnect is told of a failure to reach the owner of a key.
+	Reconnect func(key string, err error)
 }
 
 // Primaries has a watcher for each primary that the process has used.

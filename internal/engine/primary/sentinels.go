@@ -55,6 +55,7 @@ func (s *sentinels) ask(ctx context.Context, node *redis.Client, run string) tes
 		return withNobodyToAsk(ctx, node)
 	}
 	views, anyRefused := askEach(ctx, options, options.SentinelAddrs)
+	s.noteAnswers(len(views))
 	if len(views) == 0 && anyRefused {
 		return withNobodyToAsk(ctx, node)
 	}

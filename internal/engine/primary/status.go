@@ -1,6 +1,7 @@
 package primary
 
 import (
+	"slices"
 	"time"
 
 	"github.com/firstcome-go/firstcome/internal/fault"
@@ -23,6 +24,8 @@ type Status struct {
 	// Epoch changes at every restart and failover. It is empty if Redis hides it.
 	Epoch string
 
+	// earlier has the latest epochs that led to this one without a restart or a failover.
+	earlier []string
 	needs   redisenv.Needs
 	record  record
 	fitness redisenv.Fitness
@@ -48,6 +51,11 @@ type Hold struct {
 
 // Replaced is closed once there is a later status, or this one can no longer be relied on.
 func (s *Status) Replaced() <-chan struct{} { return s.replaced }
+
+// Continues reports whether the primary has gone on without a break since an epoch, and so has lost nothing of it.
+func (s *Status) Continues(epoch string) bool {
+	return epoch == s.Epoch || slices.Contains(s.earlier, epoch)
+}
 
 // Acks returns how many replicas must have a write. durable is true for coupons and tickets.
 func (s *Status) Acks(durable bool) int {

@@ -63,7 +63,7 @@ func (c checker) run(changed, flushed <-chan struct{}) {
 	}
 }
 
-// each visits the positions that have been found in their primary's present epoch, or else those that have not.
+// each visits the positions that have been found since their primary's last break, or else those that have not.
 // It returns an error if it may have missed one.
 func (c checker) each(found bool, visit func(context.Context, link.Position, string) error) (missed error) {
 	ctx := c.link.Closing()
@@ -83,7 +83,7 @@ func (c checker) each(found bool, visit func(context.Context, link.Position, str
 			missed = err
 			continue
 		}
-		if status.Epoch != "" && found == (p.FoundIn == status.Epoch) {
+		if status.Epoch != "" && found == status.Continues(p.FoundIn) {
 			visits.Go(func() error { return visit(ctx, p, status.Epoch) })
 		}
 	}
