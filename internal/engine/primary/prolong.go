@@ -3,7 +3,7 @@ package primary
 import "time"
 
 const (
-	// graceLead is how much of a grace a process keeps ahead of itself while it reasserts leases. It outlasts two looks.
+	// graceLead is how much of a grace a process keeps ahead of it while it reasserts leases. It outlasts two looks.
 	graceLead = 1250 * time.Millisecond
 	// maxProlonging bounds what one process adds to a grace.
 	maxProlonging = 20 * time.Second
