@@ -103,6 +103,13 @@ func (f *fair) acquire(ctx context.Context, l *Lease, t *terms, maxWait time.Dur
 	if err != nil {
 		return err
 	}
+	f.accept(l, a, reply, asked, changes)
+	return nil
+}
+
+// accept makes a lease of a grant. It is apart from acquire, whose frame is on the stack of every waiter.
+func (f *fair) accept(l *Lease, a *attempt, reply codec.Reply, asked time.Time, changes int64) {
+	t := a.terms
 	granted := lockscript.LeaseView{Left: t.ttl, Tokens: a.handedTokens}
 	if a.handedTokens == nil {
 		granted = lockscript.ReadLeaseView(reply.Part())
@@ -116,7 +123,6 @@ func (f *fair) acquire(ctx context.Context, l *Lease, t *terms, maxWait time.Dur
 	}
 	f.claims.addLease(c, changes)
 	f.keep(l, c, asked, granted.Left)
-	return nil
 }
 
 func parseTokens(texts []string) []int64 {
