@@ -7,6 +7,7 @@ import (
 	"hash/maphash"
 	"time"
 
+	"github.com/firstcome-go/firstcome/internal/engine"
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/findings"
 	"github.com/firstcome-go/firstcome/internal/losses"
@@ -28,7 +29,7 @@ type Audit = model.Audit
 func (i *Issuer) Audit(ctx context.Context, id string) (audit Audit, err error) {
 	ctx, span := i.trace(ctx, "coupon.Audit", id)
 	defer span.End(&err)
-	audit, err = i.examine(ctx, id)
+	audit, err = engine.InOneEpoch(ctx, i.scope, func() (Audit, error) { return i.examine(ctx, id) })
 	isMissing := errors.Is(err, fault.NotFound)
 	if err != nil && !isMissing {
 		return Audit{}, err
@@ -60,6 +61,10 @@ func (i *Issuer) examine(ctx context.Context, id string) (Audit, error) {
 func (i *Issuer) AuditAll(ctx context.Context) (audits map[string]Audit, err error) {
 	ctx, span := i.trace(ctx, "coupon.AuditAll")
 	defer span.End(&err)
+	return engine.InOneEpoch(ctx, i.scope, func() (map[string]Audit, error) { return i.examineAll(ctx) })
+}
+
+func (i *Issuer) examineAll(ctx context.Context) (audits map[string]Audit, _ error) {
 	campaigns := pager.Walk(func(cursor string) ([]Campaign, string, error) {
 		page, err := i.Campaigns(ctx, CampaignQuery{Cursor: cursor})
 		return page.Items, page.Next, err

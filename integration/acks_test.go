@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/firstcome-go/firstcome/internal/redisenv"
 	"github.com/firstcome-go/firstcome/internal/testkit/redistest"
 	"github.com/firstcome-go/firstcome/lock"
 	"github.com/firstcome-go/firstcome/store"
@@ -250,4 +251,24 @@ func TestASpellWithTooFewAcksChangesNoOrder(t *testing.T) {
 	replica := d.nodes[0].AddReplicas(t, 1)[0]
 	// With a minimum, locks wait too.
 	requireOrderThrough(d, 1, func() { stall(replica, 12*time.Second) })
+}
+
+func TestAProcessThatOnlyWaitsAlsoFallsSilentWhenAcksAreMissing(t *testing.T) {
+	redistest.SkipIfShort(t)
+	t.Parallel()
+	primary := redistest.StartDurable(t)
+	replica := primary.AddReplicas(t, 1)[0]
+	desk := openDesk(t, redistest.OpenAsGiven(t, primary.URL(), store.Config{}), "a")
+	claim := ticket.ClaimRequest{Sequence: "desk", Wait: time.Minute}
+	go func() { _, _, _ = desk.tickets.Claim(t.Context(), claim) }()
+	beats := func() string { return primary.Client.HGet(t.Context(), deskKey, "Liveness").Val() }
+	redistest.Eventually(t, "a waiter", func() bool { return beats() != "" })
+
+	replica.Signal(syscall.SIGSTOP)
+	seen := map[string]bool{beats(): true}
+	redistest.Eventually(t, "the lag to show", func() bool {
+		seen[beats()] = true
+		return !redisenv.ReplicasIn(redisenv.ParseInfo(primary.Client.Info(t.Context()).Val()))[0].KeepsUp
+	})
+	assert.LessOrEqual(t, len(seen), 2, "only the heartbeat that finds it out is sent")
 }

@@ -138,3 +138,24 @@ func TestTheCountStillFallsOnceEverySentinelHasBeenReplaced(t *testing.T) {
 	replicas[0].Kill()
 	requireCount(t, primary, "1")
 }
+
+func TestAReplicaThatHasJustComeDoesNotStandInForACountedOne(t *testing.T) {
+	slowTest(t)
+	primary := redistest.StartDurable(t)
+	counted := primary.AddReplicas(t, 1)[0]
+	// The proxy keeps the process from looking at the primary between the two changes.
+	proxy := redistest.NewProxy(t, primary.Addr())
+	s := openShop(t, proxy.URL(), store.Config{}).setUp()
+	proxy.Freeze()
+	primary.AddReplicas(t, 1)
+	counted.Do("replicaof", "no", "one")
+	created := make(chan error)
+	go func() { created <- s.create() }()
+	proxy.Thaw()
+
+	require.NoError(t, <-created)
+	// With nobody to ask, the write is reported once the count has fallen, and not on the newcomer's ack alone.
+	record := primary.Client.HGetAll(t.Context(), redistest.PrimaryRecord).Val()
+	assert.NotContains(t, record["counted"], counted.Addr())
+	assert.Equal(t, "1", record["acks"])
+}

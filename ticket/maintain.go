@@ -84,12 +84,13 @@ type Audit = model.Audit
 func (i *Issuer) Audit(ctx context.Context, sequence string) (audit Audit, err error) {
 	ctx, span := trace(ctx, "ticket.Audit", sequence)
 	defer span.End(&err)
-	audit, err = i.examine(ctx, sequence)
+	scope := i.engine.Scope(program, sequence)
+	audit, err = engine.InOneEpoch(ctx, scope, func() (Audit, error) { return i.examine(ctx, sequence) })
 	isMissing := errors.Is(err, fault.NotFound)
 	if err != nil && !isMissing {
 		return Audit{}, err
 	}
-	loss, lossErr := i.engine.Scope(program, sequence).Loss(ctx)
+	loss, lossErr := scope.Loss(ctx)
 	if loss == nil {
 		return audit, cmp.Or(lossErr, err)
 	}

@@ -21,6 +21,8 @@ const (
 type trial struct {
 	writeErr, waitErr error
 	wanted, acks      int
+	// info is the INFO replication that followed the wait.
+	info string
 }
 
 // Ready makes a write on every primary, and waits for its replicas as a store would.
@@ -49,10 +51,10 @@ func (t trial) failure() error {
 	return nil
 }
 
-// CountAcks tries a write beside a primary's record, and returns how many replicas acknowledge it, up to wanted.
-func CountAcks(ctx context.Context, primary *redis.Client, recordKey string, wanted int) (int, error) {
+// TryAcks tries a write beside a primary's record, and returns the ids of the replicas that acknowledge it.
+func TryAcks(ctx context.Context, primary *redis.Client, recordKey string, wanted int) ([]string, error) {
 	t := tryWrite(ctx, primary, recordKey, wanted)
-	return t.acks, cmp.Or(t.writeErr, t.waitErr)
+	return Ackers(t.acks, t.info), cmp.Or(t.writeErr, t.waitErr)
 }
 
 func tryOn(ctx context.Context, client redis.UniversalClient, primary *redis.Client, prefix string, wanted int) trial {
@@ -68,11 +70,12 @@ func tryWrite(ctx context.Context, primary *redis.Client, recordKey string, want
 	pipe := primary.WithTimeout(probeTimeout).Pipeline()
 	write := pipe.Eval(ctx, lua.Probe, []string{recordKey + ":trial"})
 	wait := redis.NewIntCmd(ctx, "wait", wanted, probeAckTimeout.Milliseconds())
+	info := redis.NewStringCmd(ctx, "info", "replication")
 	if wanted > 0 {
-		_ = pipe.Process(ctx, wait) // only queues it
+		_ = pipe.BatchProcess(ctx, wait, info) // only queues them
 	}
 	_, err := pipe.Exec(ctx)
-	t := trial{writeErr: write.Err(), waitErr: wait.Err(), wanted: wanted, acks: int(wait.Val())}
+	t := trial{writeErr: write.Err(), waitErr: wait.Err(), wanted: wanted, acks: int(wait.Val()), info: info.Val()}
 	if t.writeErr == nil && write.Val() == nil {
 		t.writeErr = err // no connection was made, so the commands have no errors of their own
 	}

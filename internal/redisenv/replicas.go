@@ -18,6 +18,10 @@ const silentLag = 3
 type Replica struct {
 	// Address is empty for one that has no port, such as `redis-cli --rdb`.
 	Address string
+	// ID is its address, and a mark if an earlier one has the same, as behind NAT.
+	ID string
+	// Offset is how much of the primary's stream it has acknowledged.
+	Offset int64
 	// IsSyncing says that it is being sent a whole copy.
 	IsSyncing bool
 	// KeepsUp says that it seems to acknowledge. Its state alone would not do: a stalled one stays online for a minute.
@@ -28,6 +32,7 @@ type Replica struct {
 func ReplicasIn(info map[string]string) []Replica {
 	count, _ := strconv.Atoi(info["connected_slaves"])
 	replicas := make([]Replica, max(count, 0))
+	seen := map[string]int{}
 	for i := range replicas {
 		fields := fieldsOf(info["slave"+strconv.Itoa(i)])
 		lag, _ := strconv.Atoi(fields.Get("lag"))
@@ -36,8 +41,29 @@ func ReplicasIn(info map[string]string) []Replica {
 		if port := fields.Get("port"); port != "" && port != "0" {
 			replicas[i].Address = net.JoinHostPort(fields.Get("ip"), port)
 		}
+		replicas[i].Offset, _ = strconv.ParseInt(fields.Get("offset"), 10, 64)
+		seen[replicas[i].Address]++
+		replicas[i].ID = replicas[i].Address + "#" + strconv.Itoa(seen[replicas[i].Address])
 	}
 	return replicas
+}
+
+// Ackers returns the ids of the replicas that have a write. WAIT gives only their number, so this also takes the
+// INFO that followed it. Offsets only rise, so whichever replica is level with that many of the furthest has the write.
+func Ackers(acks int, info string) (ids []string) {
+	replicas := ReplicasIn(ParseInfo(info))
+	if acks == 0 || acks > len(replicas) {
+		return nil // one of them has gone since, and so could be any
+	}
+	slices.SortStableFunc(replicas, func(a, b Replica) int { return cmp.Compare(b.Offset, a.Offset) })
+	least := replicas[acks-1].Offset
+	for i, replica := range replicas {
+		// A managed service may show no offsets.
+		if i < acks || least > 0 && replica.Offset == least {
+			ids = append(ids, replica.ID)
+		}
+	}
+	return ids
 }
 
 // KeepingUp counts the replicas that seem to acknowledge. Only a trial write can tell for sure.

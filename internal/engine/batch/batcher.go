@@ -58,8 +58,10 @@ func newBatcher(all *Batchers, key batcherKey) *batcher {
 	keys := l.Keys(key.scope, string(key.series))
 	b := &batcher{all: all, link: l, key: key, skew: l.Skew(), ready: make(chan struct{}, 1)}
 	b.trip = link.Trip{Link: l, Scope: key.scope, Keys: append(keys, keys[0]+":chain")}
-	// The other series report no outcome to anyone.
-	b.trip.Acknowledged = key.series == Calls || key.series == Renewals
+	// Heartbeats and ticks report no outcome. They wait for acks so that every process learns at once when those are
+	// missing, and falls silent. One that went on beating would have the others taken for dead.
+	b.trip.Acknowledged = key.series != Recovery
+	b.trip.KeepsPosition = key.series == Calls
 	b.trip.InGrace = key.series == Renewals || key.series == Recovery
 	b.trip.WithoutAcks = key.series == Recovery
 	b.landing.L = &b.mu

@@ -72,25 +72,24 @@ func New(l *link.Link) *Batchers {
 }
 
 // Do runs a step after every step that is ahead of it in its scope and series, and waits for its result.
-func (all *Batchers) Do(ctx context.Context, scope link.Scope, r *Request) link.Result {
+func (all *Batchers) Do(ctx context.Context, scope link.Scope, r *Request) (result link.Result) {
 	if ctx.Err() != nil {
 		return link.Result{Err: fault.Ended(ctx)}
 	}
-	result := all.doIn(ctx, batcherKey{scope, r.Series}, r)
-	if result.Err == error(errGoAhead) { //nolint:errorlint // errors.Is would match any error of its code
-		return all.doIn(ctx, batcherKey{scope, Renewals}, r)
+	// This is one frame, as a crowd's stacks have no room for another: see line.Lines.Await.
+	key := batcherKey{scope, r.Series}
+	for {
+		c := newCall(r)
+		// A round trip cannot be interrupted, so only a caller that has nothing else to wait for may make its own.
+		maySend := ctx.Done() == nil && r.Outage == Fail
+		if result.Err = all.enqueue(key, c, maySend); result.Err == nil {
+			result = c.await(ctx)
+		}
+		if result.Err != error(errGoAhead) { //nolint:errorlint // errors.Is would match any error of its code
+			return result
+		}
+		key.series = Renewals // which meets no grace
 	}
-	return result
-}
-
-func (all *Batchers) doIn(ctx context.Context, key batcherKey, r *Request) link.Result {
-	c := newCall(r)
-	// A round trip cannot be interrupted, so only a caller that has nothing else to wait for may make its own.
-	maySend := ctx.Done() == nil && r.Outage == Fail
-	if err := all.enqueue(key, c, maySend); err != nil {
-		return link.Result{Err: err}
-	}
-	return c.await(ctx)
 }
 
 // DoInBackground queues a step that gives something back and is safe to run twice.

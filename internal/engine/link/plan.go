@@ -12,6 +12,7 @@ import (
 // plan is how one attempt goes to its primary. It is zero for a plain read.
 type plan struct {
 	watcher *primary.Watcher
+	status  *primary.Status
 	// acks is how many replicas to wait for.
 	acks int
 }
@@ -27,6 +28,7 @@ func (t Trip) plan(ctx context.Context, node *redis.Client, batches []*Batch) (p
 	if err != nil {
 		return p, t.Link.classify(err, nil)
 	}
+	p.status = status
 	durable := t.Scope.Program.durable
 	if t.Acknowledged {
 		p.acks = status.Acks(durable)

@@ -55,14 +55,13 @@ func cutPosition(result string) (replies, position string, found bool) {
 }
 
 // note takes what followed a batch's replies, and reports whether the scope has been found stopped.
-// A position is kept only if the batch was acknowledged, as a failover is free to lose any other.
-func (all *positions) note(scope Scope, number int64, text string, isAcknowledged bool) (isNewlyStopped bool) {
+func (all *positions) note(scope Scope, number int64, text string, keep bool) (isNewlyStopped bool) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	p := all.entry(scope)
 	wasStopped := p.isStopped
 	p.isStopped = text == ""
-	if p.isStopped || !isAcknowledged {
+	if p.isStopped || !keep {
 		return p.isStopped && !wasStopped
 	}
 	// Flights can land in any order. Points compare only within an epoch.

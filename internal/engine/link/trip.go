@@ -31,6 +31,9 @@ type Trip struct {
 	Keys []string
 	// Acknowledged asks for a wait for replicas.
 	Acknowledged bool
+	// KeepsPosition has the process remember how far the scope had come. The batches must be acknowledged, and be
+	// of the one series that hands things out: its replies come in order, also across a failover.
+	KeepsPosition bool
 	// InGrace lets the batches go during a grace. They then settle nothing that is due, and serve no waiter.
 	InGrace bool
 	// WithoutAcks lets them go while too few replicas acknowledge.
@@ -121,7 +124,7 @@ func (t Trip) receive(b *Batch, reply singleShot, unreplicated, err error) {
 	replies, position, found := cutPosition(b.reply)
 	b.reply = replies
 	onStopped := t.Link.options.OnStopped
-	if found && t.Link.positions.note(t.Scope, b.serial, position, t.Acknowledged) && onStopped != nil {
+	if found && t.Link.positions.note(t.Scope, b.serial, position, t.KeepsPosition) && onStopped != nil {
 		onStopped(t.Scope.Program.kind, t.Scope.Name)
 	}
 }
@@ -154,14 +157,16 @@ func (t Trip) exchange(ctx context.Context, to *redis.Client, p plan, replies []
 	}
 	// WAIT counts the writes of its own connection, and so all that came before them.
 	acks := redis.NewIntCmd(ctx, "wait", p.acks, ackTimeout.Milliseconds())
-	_ = pipe.Process(ctx, acks)
+	info := redis.NewStringCmd(ctx, "info", "replication")
+	_ = pipe.BatchProcess(ctx, acks, info)
 	_, err = pipe.Exec(ctx)
-	switch {
-	case acks.Val() >= int64(p.acks):
+	counted := p.status.CountedAmong(int(acks.Val()), info.Val())
+	if counted >= p.acks {
 		return nil, err
-	case acks.Err() != nil:
-		return fmt.Errorf("%w: %w", errUnacknowledged, acks.Err()), err
 	}
-	p.watcher.NoteAcks(int(acks.Val()), start)
-	return fmt.Errorf("%w: %d of %d", errUnacknowledged, acks.Val(), p.acks), err
+	if failure := cmp.Or(acks.Err(), info.Err()); failure != nil {
+		return fmt.Errorf("%w: %w", errUnacknowledged, failure), err
+	}
+	p.watcher.NoteAcks(counted, start)
+	return fmt.Errorf("%w: %d of %d", errUnacknowledged, counted, p.acks), err
 }

@@ -3,8 +3,8 @@ package primary
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -28,17 +28,37 @@ func (s *Status) countAcks(ctx context.Context, node *redis.Client, key string, 
 	}
 	// INFO is enough to show that a replica has gone. But one that has stalled, is loading, or is no more than
 	// `redis-cli --replica` can look well for a while, so it takes an ack to show that one has come.
-	if listed == 0 || listed <= min(s.acking, s.record.LockAcks) {
+	counted := s.record.counted()
+	isNew := func(r redisenv.Replica) bool { return r.KeepsUp && !slices.Contains(counted, r.ID) }
+	if listed == 0 || listed <= min(s.acking, s.record.LockAcks) && !slices.ContainsFunc(o.replicas, isNew) {
 		return listed, nil
 	}
-	acks, err := redisenv.CountAcks(ctx, node, key, listed)
+	ackers, err := redisenv.TryAcks(ctx, node, key, listed)
 	if unsupported := s.fitness.WaitRefusal(err); unsupported != nil {
 		s.fitness.Unsafe = unsupported
 		return s.Acks(true), nil
 	}
-	s.record.Acks = max(s.record.Acks, acks)
-	s.record.LockAcks = max(s.record.LockAcks, acks)
-	return acks, err
+	s.record = s.record.counting(ackers)
+	s.record.LockAcks = max(s.record.LockAcks, len(ackers))
+	if len(s.record.counted()) > len(counted) {
+		s.record.LockAcks = s.record.Acks // or the newcomer could stand in for one that is being promoted
+	}
+	return len(ackers), err
+}
+
+// CountedAmong takes the replies to a WAIT and to the INFO after it, and returns how many of the acks are those of
+// counted replicas. One that has only just come must not stand in for another, which may have been promoted.
+func (s *Status) CountedAmong(acks int, info string) (count int) {
+	if s.record.Acks == 0 {
+		return acks // the replicas are hidden, and only a minimum is waited for
+	}
+	counted := s.record.counted()
+	for _, id := range redisenv.Ackers(acks, info) {
+		if slices.Contains(counted, id) {
+			count++
+		}
+	}
+	return count
 }
 
 // testimony is what those who could replace a primary say of it.
@@ -76,8 +96,13 @@ func (w *Watcher) lowerCountIfSafe(ctx context.Context) {
 	if !said.vouches {
 		return
 	}
+	promotable := stillPromotable(ctx, node, o, said)
+	r = r.keeping(func(id string) bool {
+		address, _, _ := strings.Cut(id, "#")
+		return o.keepsUp(id) || slices.Contains(promotable, address)
+	})
 	r.LockAcks = min(r.LockAcks, status.acking)
-	r.Acks = min(r.Acks, max(status.acking, countPromotable(ctx, node, o, said), 1))
+	r.Acks = min(r.Acks, max(len(r.counted()), len(promotable), 1))
 	if r == o.record {
 		return
 	}
@@ -95,10 +120,10 @@ func (w *Watcher) ask(ctx context.Context, node *redis.Client, o observation) te
 	return w.all.sentinels.ask(ctx, node, o.run)
 }
 
-// countPromotable leaves out the replicas that are still fetching or loading their data.
+// stillPromotable leaves out the replicas that are still fetching or loading their data.
 // Sentinels take ten seconds to notice that, and a Cluster never does.
-func countPromotable(ctx context.Context, node *redis.Client, o observation, said testimony) int {
-	var count atomic.Int64
+func stillPromotable(ctx context.Context, node *redis.Client, o observation, said testimony) (addresses []string) {
+	var mu sync.Mutex
 	var asking sync.WaitGroup
 	for _, address := range said.promotable {
 		i := slices.IndexFunc(o.replicas, func(r redisenv.Replica) bool { return r.Address == address })
@@ -109,12 +134,14 @@ func countPromotable(ctx context.Context, node *redis.Client, o observation, sai
 			isLoading, isSilent := askReplica(ctx, node, address)
 			// One that only this process cannot reach is well, if the Sentinels say so.
 			if !isLoading && (!isSilent || said.seesSilence) {
-				count.Add(1)
+				mu.Lock()
+				defer mu.Unlock()
+				addresses = append(addresses, address)
 			}
 		})
 	}
 	asking.Wait()
-	return int(count.Load())
+	return addresses
 }
 
 func askReplica(ctx context.Context, primary *redis.Client, address string) (isLoading, isSilent bool) {
@@ -140,6 +167,7 @@ func (w *Watcher) forgetReplicas(ctx context.Context) (dropped int, _ error) {
 		}
 		r.Acks = status.acking
 		r.LockAcks = status.acking
+		r.Counted = "" // the look below finds those that are left
 		if _, err := store(ctx, node, key, r); err != nil {
 			return err
 		}

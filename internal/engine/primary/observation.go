@@ -2,6 +2,7 @@ package primary
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +14,12 @@ import (
 
 // epochLength is how much of master_replid makes an epoch: 64 random bits.
 const epochLength = 16
+
+// EpochIn returns the epoch that a node's INFO shows, or "".
+func EpochIn(info map[string]string) string {
+	replid := info["master_replid"]
+	return replid[:min(len(replid), epochLength)]
+}
 
 // observation is what one look at a node shows.
 type observation struct {
@@ -48,11 +55,10 @@ func observe(ctx context.Context, node *redis.Client, key string) (observation, 
 		return observation{}, err
 	}
 	info := redisenv.ParseInfo(server.Val() + replication.Val())
-	replid := info["master_replid"]
 	uptime, _ := strconv.Atoi(info["uptime_in_seconds"]) // what is hidden counts as just started
 	o := observation{
 		isReplica:     info["role"] == "slave",
-		epoch:         replid[:min(len(replid), epochLength)],
+		epoch:         EpochIn(info),
 		run:           info["run_id"],
 		wasPromoted:   strings.Trim(info["master_replid2"], "0") != "",
 		uptime:        time.Duration(uptime) * time.Second,
@@ -67,4 +73,8 @@ func observe(ctx context.Context, node *redis.Client, key string) (observation, 
 // takes a new master_replid for its first replica or `redis-cli --rdb`, but it then has no master_replid2.
 func (o observation) continues(r record) bool {
 	return r.Epoch == o.epoch || o.run != "" && r.Run == o.run && !o.wasPromoted
+}
+
+func (o observation) keepsUp(id string) bool {
+	return slices.ContainsFunc(o.replicas, func(r redisenv.Replica) bool { return r.ID == id && r.KeepsUp })
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -29,6 +31,25 @@ type record struct {
 	// Acks is how many replicas coupons and tickets wait for, and LockAcks how many locks do.
 	Acks     int `redis:"acks"`
 	LockAcks int `redis:"lock_acks"`
+	// Counted has the ids of the replicas that make up Acks, with spaces between. It has fewer
+	// while some are unknown, as after a failover. Those that acknowledge next then take their places.
+	Counted string `redis:"counted"`
+}
+
+func (r record) counted() []string { return strings.Fields(r.Counted) }
+
+// counting returns the record with some more replicas counted.
+func (r record) counting(ids []string) record {
+	counted := slices.Compact(slices.Sorted(slices.Values(append(r.counted(), ids...))))
+	r.Counted = strings.Join(counted, " ")
+	r.Acks = max(r.Acks, len(counted))
+	return r
+}
+
+// keeping returns the record with only some of its replicas still counted. The count itself stays.
+func (r record) keeping(keep func(id string) bool) record {
+	r.Counted = strings.Join(slices.DeleteFunc(r.counted(), func(id string) bool { return !keep(id) }), " ")
+	return r
 }
 
 // inEpoch returns the record as it should be in the observed epoch.
@@ -45,6 +66,7 @@ func (o observation) inEpoch(stored, remembered record) record {
 		r.GraceUntil = o.firstGraceEnd().UnixMilli()
 	case !o.continues(r):
 		r.GraceUntil = o.clock.Add(Grace).UnixMilli()
+		r.Counted = "" // one of them may be this node
 	}
 	r.Epoch = o.epoch
 	r.Run = o.run
@@ -66,7 +88,7 @@ func store(ctx context.Context, node *redis.Client, key string, r record) (recor
 	r.Version = rand.Text()
 	stored, err := node.Eval(ctx, lua.StorePrimary, []string{key}, r.Epoch, read,
 		"version", r.Version, "birth", r.Birth, "address", r.Address, "epoch", r.Epoch, "run", r.Run,
-		"grace_until", r.GraceUntil, "acks", r.Acks, "lock_acks", r.LockAcks).Bool()
+		"grace_until", r.GraceUntil, "acks", r.Acks, "lock_acks", r.LockAcks, "counted", r.Counted).Bool()
 	if err == nil && !stored {
 		err = errRecordChanged
 	}
