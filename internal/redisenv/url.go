@@ -32,7 +32,7 @@ func Client(text string, files Files) (redis.UniversalClient, error) {
 		if err != nil {
 			return nil, err
 		}
-		return redis.NewFailoverClient(o), nil
+		return newSentinelClient(o), nil
 	case "cluster":
 		return clusterClient(parsed, files)
 	}
@@ -148,5 +148,7 @@ func clusterClient(u *url.URL, files Files) (redis.UniversalClient, error) {
 	o.DialTimeout = cmp.Or(o.DialTimeout, dialTimeout)
 	o.Dialer = dialerOfHosts(o.TLSConfig, o.DialTimeout)
 	o.MaintNotificationsConfig = noNotifications()
-	return redis.NewClusterClient(o), nil
+	cluster := redis.NewClusterClient(o)
+	hurryNewNodes(cluster)
+	return cluster, nil
 }

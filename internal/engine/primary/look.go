@@ -57,6 +57,7 @@ func (w *Watcher) lookOnce(ctx context.Context) error {
 		return err
 	}
 	observedAt := time.Now()
+	w.answeredAt.Store(&observedAt)
 	last := w.lastKnown()
 	next := last
 	next.Epoch = o.epoch

@@ -32,6 +32,7 @@ type Primaries struct {
 	config    Config
 	sentinels sentinels
 	byAddress sync.Map // string → *Watcher
+	seeking   sync.Once
 }
 
 // New watches nothing yet.
@@ -49,6 +50,7 @@ func (all *Primaries) Of(node *redis.Client) *Watcher {
 	found, known := all.byAddress.LoadOrStore(address, made)
 	if !known {
 		all.config.Go(made.run)
+		all.seeking.Do(all.startSeeking)
 	}
 	return found.(*Watcher)
 }

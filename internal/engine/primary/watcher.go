@@ -34,6 +34,8 @@ type Watcher struct {
 
 	// isReasserting says that leases have been reasserted since the last look.
 	isReasserting atomic.Bool
+	// answeredAt is when the node last answered a look. It is nil before that, and once it is known to be replaced.
+	answeredAt atomic.Pointer[time.Time]
 
 	// looking has a token during a look, and guards the rest.
 	looking  chan struct{}
