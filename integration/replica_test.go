@@ -59,7 +59,8 @@ func TestAStalledReplicaFailsEverythingClosed(t *testing.T) {
 	}
 	inParallel(len(calls), len(calls), func(i int) {
 		err := calls[i]()
-		assert.True(t, errors.Is(err, store.ErrOutcomeUnknown) || errors.Is(err, store.ErrUnavailable), "%d: %v", i, err)
+		isUnreported := errors.Is(err, store.ErrOutcomeUnknown) || errors.Is(err, store.ErrUnavailable)
+		assert.True(t, isUnreported, "%d: %v", i, err)
 	})
 	_, err = issuer.Events(ctx, coupon.EventQuery{})
 	require.ErrorIs(t, err, store.ErrUnavailable)

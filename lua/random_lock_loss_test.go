@@ -84,7 +84,7 @@ func (s *lockLosses) strike(h *lockHistory) {
 		s.snapshot = nil
 	case h.dice.oneIn(12):
 		s.save()
-	case h.dice.oneIn(12):
+	case h.dice.oneIn(11):
 		s.goBack()
 		s.reassert(h)
 		// A waiter may have had a key in the earlier state, with a token from then.

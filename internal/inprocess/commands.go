@@ -7,14 +7,13 @@ import (
 	"strings"
 )
 
-// treatment is what the journal needs done with a command.
+// treatment is what the journal needs done with a command. One that has none is refused,
+// unless miniredis knows it as a read or does not know it at all.
 type treatment int
 
 const (
-	// refused is for whatever is in no list below, unless miniredis knows it as a read or does not know it at all.
-	refused treatment = iota
 	// passed commands change no data themselves. A script's own commands come by one at a time.
-	passed
+	passed treatment = iota + 1
 	// journaled commands have the same effect whenever they are repeated on the same data, here or in Redis,
 	// once their times are absolute and their stream ids are spelled out.
 	journaled

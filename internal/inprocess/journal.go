@@ -91,7 +91,7 @@ func (j *journal) run(ctx context.Context) error {
 	j.changed.Broadcast()
 	cancel()
 	if j.compacted != nil {
-		<-j.compacted // the next start removes what it leaves
+		_ = <-j.compacted // the next start removes what it leaves
 	}
 	return errors.Join(err, j.files.last.Close())
 }

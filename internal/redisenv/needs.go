@@ -14,7 +14,8 @@ const maxOwnKeys = 250_000
 // Needs is what a store asks of its Redis.
 type Needs struct {
 	Prefix string
-	// MinAcks and MaxAcks bound how many replicas must have each write. MaxAcks is 0 for no bound, and negative for none.
+	// MinAcks and MaxAcks bound how many replicas must have each write.
+	// A MaxAcks of 0 is no bound, and a negative one means no acks.
 	MinAcks, MaxAcks int
 	// AllowDataLoss lets coupons and tickets use a Redis that would lose writes in a crash.
 	AllowDataLoss bool
@@ -38,7 +39,9 @@ func (n Needs) CureForAcks(acking int) string {
 
 // RecordAt returns the primary at an address, and the key of its record: see internal/engine/primary.
 // On a Cluster that is the first of a series of keys which it owns, and the primary is nil if it owns none.
-func RecordAt(ctx context.Context, client redis.UniversalClient, address, prefix string) (*redis.Client, string, error) {
+func RecordAt(
+	ctx context.Context, client redis.UniversalClient, address, prefix string,
+) (_ *redis.Client, key string, _ error) {
 	keyOf := func(n int) string { return prefix + ":{primary:" + strconv.Itoa(n) + "}" }
 	cluster, isCluster := client.(*redis.ClusterClient)
 	if !isCluster {

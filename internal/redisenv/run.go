@@ -17,7 +17,5 @@ func InspectRun(ctx context.Context, primary *redis.Client) (id string, syncs bo
 		return "", false, err
 	}
 	config := settings.Val() // empty if it is hidden
-	syncs = config["appendonly"] == "yes" && config["appendfsync"] == "always" &&
-		config["no-appendfsync-on-rewrite"] == "no"
-	return info.Item("Server", "run_id"), syncs, info.Err()
+	return info.Item("Server", "run_id"), syncFlaw(config) == "", info.Err()
 }

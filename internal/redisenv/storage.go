@@ -74,7 +74,7 @@ func (n node) persistence() Finding {
 		f.Fact = "it syncs every write to disk, so a crash loses nothing that was acknowledged."
 	case n.service.name != "" && n.service.flaw == "" && hasReplica:
 		f.Level = Note
-		f.Fact = n.service.name + " replaces a failed primary with a replica, so writes are lost only if all fail together."
+		f.Fact = n.service.name + " promotes a replica, so writes are lost only if all nodes fail together."
 	default:
 		f.Level = Warning
 		f.NotDurable = true
@@ -84,19 +84,30 @@ func (n node) persistence() Finding {
 	return f
 }
 
-// storageFlaw returns "" if the node is seen to sync every write. INFO cannot show that; only CONFIG can.
+// storageFlaw returns "" if the node is seen to sync every write.
 func (n node) storageFlaw() string {
-	fsync := n.config["appendfsync"]
-	switch {
-	case n.info["aof_enabled"] == "0" || n.config["appendonly"] == "no":
-		return "it has no append-only file"
-	case n.info["aof_enabled"] == "":
+	switch n.info["aof_enabled"] {
+	case "0":
+		return noAppendOnlyFile
+	case "":
 		return "it hides INFO, which shows its replicas and restarts"
+	}
+	return syncFlaw(n.config)
+}
+
+const noAppendOnlyFile = "it has no append-only file"
+
+// syncFlaw returns "" if some settings sync every write. INFO cannot show that; only CONFIG can.
+func syncFlaw(config map[string]string) string {
+	fsync := config["appendfsync"]
+	switch {
+	case config["appendonly"] == "no":
+		return noAppendOnlyFile
 	case fsync == "":
 		return "it hides whether it syncs every write"
 	case fsync != "always":
 		return "its appendfsync is " + fsync
-	case n.config["no-appendfsync-on-rewrite"] == "yes":
+	case config["no-appendfsync-on-rewrite"] == "yes":
 		return "it stops syncing during a rewrite"
 	}
 	return ""

@@ -96,7 +96,8 @@ var Core = Program{
 			Fields: append([]Field{flag("isResent"), flag("isInGrace")}, positionFields...),
 		},
 		{
-			Name: "loss", Role: Record, PassedOn: true, Doc: "why a scope is stopped, and what it is known to have lost",
+			Name: "loss", Role: Record, PassedOn: true,
+			Doc: "why a scope is stopped, and what it is known to have lost",
 			Fields: []Field{
 				text("cause"), // rewound, restored or sealed
 				instant("noticedAt"),

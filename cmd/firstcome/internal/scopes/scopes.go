@@ -168,12 +168,13 @@ func holdsData(ctx context.Context, node *redis.Client, key, name string) (bool,
 		return !slices.Contains(leftovers, name), nil
 	}
 	fields := node.HScan(ctx, key, 0, "", 0).Iterator()
-	for fields.Next(ctx) {
+	isValue := true // names and values alternate
+	for text := range fields.Vals(ctx) {
+		isValue = !isValue
 		// The number of a process's resent batch is not data: see lua/core/batch/notes.lua.
-		if !strings.HasPrefix(fields.Val(), "b") {
+		if !isValue && !strings.HasPrefix(text, "b") {
 			return true, nil
 		}
-		fields.Next(ctx) // its value
 	}
 	return false, fields.Err()
 }
