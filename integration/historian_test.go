@@ -131,6 +131,9 @@ func (h historian) issueWith(ctx context.Context, op *operation) error {
 	if err == nil {
 		op.value = grant.Coupons[0].Rank
 	}
+	if errors.Is(err, coupon.ErrLost) {
+		return partly(err) // its coupon stays pending, also if the grant came too late for the function to run
+	}
 	// A grant that had to be asked for again may not be known for a first attempt, and its coupon then stays pending.
 	slow := time.Duration(now()-op.called) > historyTTL
 	if ran && (err != errDeclined || slow) { //nolint:errorlint // nothing else has gone wrong
