@@ -12,9 +12,10 @@ SEED ?= $(shell date +%s)
 .PHONY: test short soak dist lint generate tidy bench
 
 # Go's cache of test results does not see the programs that a test builds, or the files of another module.
+# The fault tests mostly wait, so more of them run at once than two cores would allow.
 test:
 	@scripts/ensure.sh redis postgres chromium ip python3
-	go test -count=1 -timeout 15m $(TESTFLAGS) $(PACKAGES)
+	go test -count=1 -timeout 15m -parallel 4 $(TESTFLAGS) $(PACKAGES)
 
 short:
 	@scripts/ensure.sh redis

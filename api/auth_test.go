@@ -63,13 +63,14 @@ func acceptedRoles() map[string]string {
 		"reader support service":  "getLock listLocks listSequences getSequence getTicket getCaller listAlarms",
 		"reader service":          "listEvents listTickets listCampaignHistory",
 		"support service":         "unredeem",
-		"reader":                  "exportCodes listCoupons auditCampaign auditSequence metrics getAdmission",
-		"support":                 "revoke",
+		"reader": "exportCodes listCoupons auditCampaign auditSequence metrics getAdmission " +
+			"listLosses",
+		"support": "revoke",
 		"service": "redeem acquireLease renewLease releaseLease createSequence createTicket " +
 			"checkIn claimTicket completeTicket failTicket releaseTicket extendTicket cancelTicket " +
 			"confirmReservation extendReservation updateSequence retryTicket retryTickets",
 		"": "createCampaign updateCampaign deleteCampaign topUp lockCampaign importCodes withdrawCodes withdrawCode " +
-			"breakLock trimEvents importTickets purgeTickets deleteSequence",
+			"breakLock trimEvents importTickets purgeTickets deleteSequence acceptLoss forgetReplicas",
 	} {
 		for operation := range strings.FieldsSeq(operations) {
 			accepted[operation] = roles + " admin"

@@ -2,6 +2,7 @@ package coupon_test
 
 import (
 	"context"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -145,7 +146,11 @@ func loseGrant(ctx context.Context, t *testing.T, req coupon.Request, fn work, m
 	done := caller.startWith(ctx, req, fn)
 	admin.awaitLine("a", 1)
 
-	// A resend is the same call, byte for byte, and a later batch is not.
+	// A resend has the same number and time limit, which come before the process's channel. A later batch does not.
+	headOf := func(call []byte) string {
+		head, _, _ := strings.Cut(string(call), ":wake:")
+		return head
+	}
 	var lost []byte
 	caller.proxy.Inject(func(call []byte) redistest.Fault {
 		switch {
@@ -153,7 +158,7 @@ func loseGrant(ctx context.Context, t *testing.T, req coupon.Request, fn work, m
 			lost = call
 			meanwhile()
 			return redistest.DropReply
-		case string(call) == string(lost):
+		case headOf(call) == headOf(lost):
 			return redistest.DropCall
 		}
 		return redistest.Pass
