@@ -91,7 +91,7 @@ func (j *journal) run(ctx context.Context) error {
 	j.changed.Broadcast()
 	cancel()
 	if j.compacted != nil {
-		_ = <-j.compacted // the next start removes what it leaves
+		<-j.compacted //nolint:errcheck // the next start removes what it leaves
 	}
 	return errors.Join(err, j.files.last.Close())
 }
