@@ -3,11 +3,8 @@ package redisenv
 import (
 	"context"
 	"os"
-	"runtime"
-	"sync"
 	"sync/atomic"
 	"time"
-	"weak"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -24,7 +21,7 @@ type Hurry struct {
 var hurryOrigin = time.Now()
 
 // hurries has one for each client, as a hook cannot be taken off again.
-var hurries sync.Map // weak.Pointer[redis.ClusterClient] → *Hurry
+var hurries PerClient[redis.ClusterClient, Hurry]
 
 // HurryOf returns a client's. It changes nothing until [Hurry.For] is called.
 // Unless [Client] made the client, it cannot cover the nodes that are down or loading now.
@@ -41,14 +38,11 @@ func HurryOf(ctx context.Context, cluster *redis.ClusterClient) *Hurry {
 }
 
 func hurryNewNodes(cluster *redis.ClusterClient) (_ *Hurry, isNew bool) {
-	key := weak.Make(cluster)
-	found, known := hurries.LoadOrStore(key, &Hurry{})
-	hurry := found.(*Hurry)
-	if !known {
-		runtime.AddCleanup(cluster, func(key weak.Pointer[redis.ClusterClient]) { hurries.Delete(key) }, key)
+	hurry, isNew := hurries.Attach(cluster, &Hurry{})
+	if isNew {
 		cluster.OnNewNode(hurry.cover)
 	}
-	return hurry, !known
+	return hurry, isNew
 }
 
 func (h *Hurry) cover(node *redis.Client) { node.AddHook(&hurriedNode{hurry: h}) }

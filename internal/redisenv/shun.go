@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"net"
-	"runtime"
 	"sync"
 	"time"
-	"weak"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -28,7 +26,7 @@ type shunner struct {
 }
 
 // shunners has one for each Sentinel client that [Client] has made.
-var shunners sync.Map // weak.Pointer[redis.Client] → *shunner
+var shunners PerClient[redis.Client, shunner]
 
 func newSentinelClient(o *redis.FailoverOptions) *redis.Client {
 	s := &shunner{next: o.Dialer, latest: map[string][]net.Conn{}, shunnedUntil: map[string]time.Time{}}
@@ -37,9 +35,7 @@ func newSentinelClient(o *redis.FailoverOptions) *redis.Client {
 	}
 	o.Dialer = s.dial
 	client := redis.NewFailoverClient(o)
-	key := weak.Make(client)
-	shunners.Store(key, s)
-	runtime.AddCleanup(client, func(key weak.Pointer[redis.Client]) { shunners.Delete(key) }, key)
+	shunners.Attach(client, s)
 	return client
 }
 
@@ -63,11 +59,10 @@ func (s *shunner) dial(ctx context.Context, network, address string) (net.Conn, 
 
 // Shun has a client's calls to a Sentinel fail at once for a while. It does nothing unless [Client] made that client.
 func Shun(client *redis.Client, address string, d time.Duration) {
-	found, known := shunners.Load(weak.Make(client))
-	if !known {
+	s := shunners.Of(client)
+	if s == nil {
 		return
 	}
-	s := found.(*shunner)
 	s.mu.Lock()
 	s.shunnedUntil[address] = time.Now().Add(d)
 	conns := s.latest[address]

@@ -2,13 +2,13 @@ package link
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"weak"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/firstcome-go/firstcome/internal/redisenv"
 )
 
 // A Cluster client's hooks are not its nodes' hooks, and scripts must go to a node directly. So they
@@ -37,16 +37,7 @@ type redirector struct {
 }
 
 // redirectors has one for each client. Two links with one each would add exits behind each other's without end.
-var redirectors sync.Map // weak.Pointer[redis.ClusterClient] → *redirector
-
-func redirectorOf(cluster *redis.ClusterClient) *redirector {
-	key := weak.Make(cluster)
-	found, known := redirectors.LoadOrStore(key, &redirector{})
-	if !known {
-		runtime.AddCleanup(cluster, func(key weak.Pointer[redis.ClusterClient]) { redirectors.Delete(key) }, key)
-	}
-	return found.(*redirector)
-}
+var redirectors redisenv.PerClient[redis.ClusterClient, redirector]
 
 func (d *redirector) keepLast(cluster *redis.ClusterClient) {
 	d.mu.Lock()

@@ -92,7 +92,7 @@ func New(ctx context.Context, client redis.UniversalClient, options Options) (*L
 		Reconnect: l.Reconnect,
 	})
 	if cluster, ok := client.(*redis.ClusterClient); ok && !options.OwnsClient {
-		l.redirector = redirectorOf(cluster)
+		l.redirector, _ = redirectors.Attach(cluster, &redirector{})
 	}
 	return l, nil
 }
