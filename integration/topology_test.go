@@ -136,6 +136,7 @@ func (d *deployment) settle() {
 	if d.sentinels == nil && len(d.nodes) <= 1 {
 		return
 	}
+	defer d.describeIfFailed()
 	d.await("the topology to settle", func() bool {
 		primaries := 0
 		for _, node := range d.nodes {
@@ -152,6 +153,16 @@ func (d *deployment) settle() {
 		}
 		return !slices.ContainsFunc(d.sentinels, d.sentinelIsUnsure) && (d.sentinels == nil || primaries == 1)
 	})
+}
+
+func (d *deployment) describeIfFailed() {
+	if !d.t.Failed() {
+		return
+	}
+	ctx := d.t.Context()
+	for _, node := range d.nodes {
+		d.t.Log(node.Addr(), node.Client.Info(ctx, "replication"), node.Client.ClusterNodes(ctx))
+	}
 }
 
 func canBePromoted(replica *redistest.Server) bool {

@@ -13,6 +13,8 @@ type local struct {
 	dir     string
 	command []string
 	running *exec.Cmd
+	// log has what every run has printed.
+	log *os.File
 }
 
 // Local is the [Launcher] of processes on this machine.
@@ -24,12 +26,30 @@ func Local(t testing.TB, config string, args []string) Process {
 		t.Fatal(err)
 	}
 	l.command = append(append(l.command, file), args...)
+	l.log = createLog(t)
 	return l
+}
+
+// createLog returns a file that stays among the test's artifacts if the test fails.
+func createLog(t testing.TB) *os.File {
+	t.Helper()
+	log, err := os.CreateTemp(t.ArtifactDir(), "redis-*.log")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = log.Close()
+		if !t.Failed() {
+			_ = os.Remove(log.Name())
+		}
+	})
+	return log
 }
 
 func (l *local) Start() {
 	l.running = exec.Command(l.command[0], l.command[1:]...)
 	l.running.Dir = l.dir
+	l.running.Stdout = l.log
 	DieWithParent(l.running)
 	if err := l.running.Start(); err != nil {
 		l.running = nil
