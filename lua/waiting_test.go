@@ -267,6 +267,47 @@ func TestANewcomerCannotTakeTheTurnOfALoneWaiterAfterAnOutage(t *testing.T) {
 	})
 }
 
+func TestAWaiterThatCrossedItsProcesssLastHeartbeatKeepsItsTurnInAnOutage(t *testing.T) {
+	for name, isPassed := range map[string]bool{"it came before the last": false, "so did its own heartbeat": true} {
+		t.Run(name, func(t *testing.T) {
+			eachLine(t, func(t *testing.T, l *waitingLine) {
+				l.beat("b")
+				last := corescript.Beat{Stamp: l.stamps["b"] + 1, PreviousStamp: l.stamps["b"]}
+				l.join("b1")
+				if isPassed {
+					l.beat("b")
+				}
+				l.as("b", last.Step())
+				l.clock.advance(5 * time.Second)
+				l.free("holder")
+				assert.NotZero(t, l.ask("n1", engine.Arrive))
+				l.catchUp("b")
+				l.beat("b")
+				assert.Zero(t, l.ask("b1", engine.Poll))
+			})
+		})
+	}
+}
+
+func TestTheSilenceAfterAProcesssLastHeartbeatIsNoOutage(t *testing.T) {
+	for name, isClosing := range map[string]bool{"it has beaten for its waiter": false, "it closes at once": true} {
+		t.Run(name, func(t *testing.T) {
+			eachLine(t, func(t *testing.T, l *waitingLine) {
+				l.join("b1")
+				if !isClosing {
+					l.beat("b")
+					l.ask("b1", engine.Poll)
+				}
+				l.run(l.kind.ask("b1", engine.Abandon, ""))
+				l.beatOnce("b", corescript.Beat{Closing: isClosing})
+				l.clock.advance(5 * time.Second)
+				_, grace := l.beat("b")
+				assert.Zero(t, grace)
+			})
+		})
+	}
+}
+
 func TestCallersThatComeAndGoDoNotRenewADeadProcesssGrace(t *testing.T) {
 	eachLine(t, func(t *testing.T, l *waitingLine) {
 		l.join("d1")
@@ -295,7 +336,7 @@ func TestADeadHeirIsFoundWithoutAScan(t *testing.T) {
 	eachLine(t, func(t *testing.T, l *waitingLine) {
 		l.join("d1", "a1")
 		l.free("holder")
-		l.beatOnce("d", corescript.Beat{}) // it says that it has no waiters, so no scan follows its death
+		l.beatOnce("d", corescript.Beat{Closing: true}) // it says that it has no waiters, so no scan follows its death
 		assert.Equal(t, []string{"a1"}, l.beatFor("a", processLife+beatInterval))
 	})
 }

@@ -31,7 +31,9 @@ var Core = Program{
 				integer("stamp").verbatim(), // of its latest heartbeat: see lua/core/waiting/presence.lua
 				instant("resumed"),          // the start of the latest grace after which it has caught up
 				flag("active"),              // it has not said that its last waiter has gone
+				flag("hasNewWaiter"),        // one has taken its first place since its latest heartbeat
 			},
+			Optional: 1, // format 2 lacks it
 		},
 		{
 			Name: "liveness", Role: Record, Flat: true, Doc: "what a scope knows of its processes as a whole",
@@ -119,7 +121,7 @@ var Core = Program{
 		{Name: "remember", Args: []Field{text("receipt"), text("result")}},
 		{Name: "beat", Args: []Field{
 			integer("stamp").verbatim(), integer("previousStamp").verbatim(), text("wakeCursor"), flag("active"),
-			text("placed"), text("departed"), text("listCursor"),
+			flag("closing"), text("placed"), text("departed"), text("listCursor"),
 		}},
 		{Name: "resume", Args: []Field{integer("grace")}},
 		{Name: "tick"},

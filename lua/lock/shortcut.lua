@@ -50,14 +50,14 @@ local function readOther(secret)
   return stored[1] or '', stored[2] or '', stored[3] or ''
 end
 
--- Returns the deadline and stamp of a process that has waiters and has been heard from lately, outside
--- any grace; or nil. core/waiting/presence.lua then has nothing to do.
+-- Returns the deadline, stamp and hasNewWaiter of a process that has waiters and has been heard from lately, outside
+-- any grace; or nil. core/waiting/presence.lua then has nothing to do, but to note the first new waiter.
 local function steadyProcess(liveness, process)
   local _, awaited = string.match(liveness, flat.LIVENESS_RECORD)
-  local _, deadline, stamp, _, active = string.match(process, flat.PROCESS_RECORD)
+  local _, deadline, stamp, _, active, hasNewWaiter = string.match(process, flat.PROCESS_RECORD)
   if awaited ~= '0' or active ~= '1' then return nil end
   if deadline - context.now < context.HEARTBEAT - context.SILENCE then return nil end
-  return deadline, stamp
+  return deadline, stamp, hasNewWaiter == '1'
 end
 
 local function acquire(full, phase, secret, key, ttl, wait, number, owner, parent, receipt)
@@ -80,7 +80,8 @@ local function acquire(full, phase, secret, key, ttl, wait, number, owner, paren
   if wait == '0' or not holder then return nil end
   local holderLease, liveness, process = readOther(holder)
   local _, _, _, _, _, holderDeadline = plainLease(holderLease, key, 'a')
-  if not holderDeadline or not steadyProcess(liveness, process) then return nil end
+  local _, _, hasNewWaiter = steadyProcess(liveness, process)
+  if not holderDeadline or not hasNewWaiter then return nil end
   local arrival, meta = nextToken()
   local position, deadline = digits(waiting + 1), digits(context.now + wait + context.LEEWAY)
   lock = flat.lockRecord(token, position, holder)

@@ -220,6 +220,8 @@ func (h *heartbeat) beginBeat(lastJoins int64) (active bool, joins int64) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	h.collectChecks()
+	// No two beats may have one stamp. It is taken under mu, so that no later heartbeat has an earlier one.
+	h.stamp = max(time.Since(epoch).Milliseconds(), h.stamp+1)
 	lingers := h.joins != lastJoins || h.repair.isBehind() && !h.hasFailed
 	if len(h.waiters) == 0 && (!lingers || h.lines.link.IsClosing()) {
 		delete(all.byScope, h.scope)
@@ -242,10 +244,8 @@ func (h *heartbeat) collectChecks() {
 }
 
 func (h *heartbeat) send(ctx context.Context, active bool) (codec.Reply, error) {
-	// No two beats may have one stamp, and none may leave before its stamp.
-	h.stamp = max(time.Since(epoch).Milliseconds(), h.stamp+1)
-	time.Sleep(time.Until(StampTime(h.stamp)))
-	beat := corescript.Beat{Stamp: h.stamp, WakeCursor: h.wakeCursor, Active: active}
+	time.Sleep(time.Until(StampTime(h.stamp))) // no beat may leave before its stamp
+	beat := corescript.Beat{Stamp: h.stamp, WakeCursor: h.wakeCursor, Active: active, Closing: h.lines.link.IsClosing()}
 	h.repair.ask(&beat)
 	request := batch.Request{Step: beat.Step(), Series: batch.Heartbeats}
 	return h.lines.batchers.Do(ctx, h.scope, &request).Reply()

@@ -91,6 +91,7 @@ type Beat struct {
 	PreviousStamp int64
 	WakeCursor    string
 	Active        bool
+	Closing       bool
 	Placed        string
 	Departed      string
 	ListCursor    string
@@ -105,6 +106,7 @@ func (v Beat) Step() codec.Step {
 			codec.Int(v.PreviousStamp),
 			v.WakeCursor,
 			codec.Bool(v.Active),
+			codec.Bool(v.Closing),
 			v.Placed,
 			v.Departed,
 			v.ListCursor,

@@ -3,8 +3,9 @@
 --
 -- Arguments  stamp, the time on the process's own clock, which rises with each heartbeat;
 --            previousStamp, of the latest one that was answered, or 0; wakeCursor, from that answer, or '';
---            active, unless its last waiter has gone; placed and departed, the handles of waiters that have come and
---            gone, joined by PART; listCursor, '0' to start listing its waiters, one from an answer to go on, or ''
+--            active, unless its last waiter has gone; closing, if it will have no more;
+--            placed and departed, the handles of waiters that have come and gone, joined by PART;
+--            listCursor, '0' to start listing its waiters, one from an answer to go on, or ''
 -- Replies    ok, then the beat view, then the id of each waiter that has been woken, then each listed handle
 
 local context = require 'core.store.context'
@@ -17,7 +18,9 @@ local view = require 'core.gen.beat_view'
 local wakes = require 'core.waiting.wakes'
 
 local function run(args, program)
-  local process = presence.renew(args.active)
+  local isActive = args.active or not args.closing and presence.isOvertaken(args.stamp)
+  local process = presence.renew(isActive)
+  process.hasNewWaiter = false
   local isIntact = repair.isIntact(process, args.previousStamp)
   process.stamp = args.stamp
 

@@ -95,7 +95,7 @@ local function begin(process)
 end
 
 -- Keeps the calling process alive for another heartbeat, and returns it. Saying that it is not 'active' does not
--- shorten its life, because one of its calls may have joined a line since it said so.
+-- shorten its life, as a caller of its may have a place of which it has yet to hear.
 function presence.renew(active)
   local state = liveness.get() -- first, so that it sees the silence which this call ends
   local process = presence.find(context.channel)
@@ -115,10 +115,24 @@ function presence.renew(active)
 end
 
 -- Makes sure that the calling process is present, for a call that takes or keeps a place.
-function presence.ensure()
+function presence.ensure(isNewWaiter)
   local process = presence.find(context.channel)
   local isRecent = process and process.active and process.deadline - context.now >= context.HEARTBEAT - context.SILENCE
-  if not isRecent then presence.renew(true) end
+  if not isRecent then process = presence.renew(true) end
+  if isNewWaiter and not process.hasNewWaiter then
+    process.hasNewWaiter = true
+    process.changed = true
+  end
+end
+
+-- Reports whether a heartbeat which says that the calling process has no waiters is out of date.
+--
+-- A process learns of a waiter only from the reply to its arrival, and heartbeats go on a connection of their own.
+-- So this one may have been sent before that reply came, and the waiter's own heartbeat may even have passed it.
+-- If it were believed and an outage followed, no grace would cover that waiter.
+function presence.isOvertaken(stamp)
+  local process = presence.find(context.channel)
+  return process ~= nil and process.active and (process.hasNewWaiter or process.stamp + 0 >= stamp + 0)
 end
 
 function presence.remove(channel, process)

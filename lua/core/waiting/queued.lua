@@ -38,7 +38,7 @@ end
 
 -- Returns the reply 'queued'.
 local function keepPlace(queue, call, found, isArrival)
-  presence.ensure()
+  presence.ensure(call.number == '' and not queue.isDurable)
   local deadline = context.now + call.wait + (queue.isDurable and 0 or context.LEEWAY)
   local place = queue.enqueue(call, deadline, found, isArrival)
   local mustPoll = place.mustPoll or isDuplicate(queue, call, deadline)

@@ -1,8 +1,9 @@
 -- Code generated from internal/schema. DO NOT EDIT.
 -- Layouts whose fields are all text. A record's pattern matches only if it has none of its later fields.
 
-local function processRecord(since, deadline, stamp, resumed, active)
-  return since .. '\031' .. deadline .. '\031' .. stamp .. '\031' .. resumed .. '\031' .. active
+local function processRecord(since, deadline, stamp, resumed, active, hasNewWaiter)
+  return since .. '\031' .. deadline .. '\031' .. stamp .. '\031' .. resumed .. '\031' .. active ..
+    '\031' .. hasNewWaiter
 end
 
 local function livenessRecord(heardAt, awaitedProcesses, activeProcesses, silentFrom, graceFrom, graceUntil, outageConfirmed, hadGrace, scanCursor, scanAgain)
@@ -46,7 +47,7 @@ return {
   ACQUIRE_LENGTH = 10,
   RELEASE_LENGTH = 3,
   processRecord = processRecord,
-  PROCESS_RECORD = '^(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)$',
+  PROCESS_RECORD = '^(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)$',
   livenessRecord = livenessRecord,
   LIVENESS_RECORD = '^(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031(%d+)\031([^\031]*)\031(%d+)$',
   queuedView = queuedView,

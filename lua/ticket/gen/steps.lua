@@ -199,10 +199,11 @@ local function readCall(at)
       previousStamp = ARGV[at + 2],
       wakeCursor = ARGV[at + 3],
       active = ARGV[at + 4] == '1',
-      placed = ARGV[at + 5],
-      departed = ARGV[at + 6],
-      listCursor = ARGV[at + 7],
-    }, at + 8
+      closing = ARGV[at + 5] == '1',
+      placed = ARGV[at + 6],
+      departed = ARGV[at + 7],
+      listCursor = ARGV[at + 8],
+    }, at + 9
   end
   if name == 'resume' then
     return name, {
