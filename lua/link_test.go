@@ -104,8 +104,10 @@ func TestOnlyTheBufferWritesDataAndOnlyTheContextReadsTheClock(t *testing.T) {
 		// This writes only the stream of a process's replies.
 		"core/batch/chain.lua": {"XADD", "PEXPIRE"},
 		// These write what must stand whatever the steps do: that a batch has run, and that one has been lost.
-		"core/store/history.lua": {"EXISTS", "HGETALL", "HSET", "HDEL"},
-		"core/batch/notes.lua":   {"HSET", "ZADD", "PEXPIRE"},
+		"core/store/history.lua": {"HSET"},
+		"core/store/epochs.lua":  {"EXISTS", "HGETALL", "HSET", "HDEL"},
+		"core/batch/notes.lua":   {"HSET"},
+		"core/batch/resent.lua":  {"HSET", "ZADD", "PEXPIRE"},
 	}
 	for path, file := range lua.Modules() {
 		for _, call := range redisCall.FindAllSubmatch(file.Data, -1) {

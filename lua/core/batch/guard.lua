@@ -16,28 +16,10 @@ local previous
 -- core/store/history.lua, once the batch may run in a scope that keeps one.
 local history
 
--- Returns the field of 'temporary' that has the number of the process's latest resent batch.
-local function resendField()
-  return 'b' .. string.match(KEYS[1], ':batch:([^}]*)$')
-end
-
--- With no batch record, only that field can tell that a batch has run before.
-local function wasResent(number)
-  local latest = redis.call('HGET', require('core.gen.keys').temporary, resendField())
-  return latest and latest + 0 >= number + 0
-end
-
 -- Reports whether Redis has restarted or failed over since the process last looked. INFO may be denied to scripts.
 local function hasEpochChanged()
   local info = ARGV[5] ~= '' and redis.pcall('INFO', 'replication')
   return type(info) == 'string' and not string.find(info, 'master_replid:' .. ARGV[5], 1, true)
-end
-
--- Returns what follows the steps' replies: '@' and the batch's position, '@' alone in a stopped scope, or nil.
-local function position(nextNumber)
-  if guard.stopped then return '@' end
-  local point = history.advance()
-  return point and '@' .. require('core.gen.position_view').encode(ARGV[5], point, nextNumber or '0')
 end
 
 -- Returns an error as the script's result, and leaves the batch's number unspent, so that it can be sent again.
@@ -48,8 +30,10 @@ end
 
 -- Joins the steps' replies into the script's result, and stores that for a repeat of the batch.
 -- 'whole' says that every call has a reply. A sequence gives its next number.
+-- In a scope that keeps a history, '@' follows the replies, and then the batch's position unless the scope is stopped.
 function guard.leave(replies, whole, nextNumber)
-  if history then replies[#replies + 1] = position(nextNumber) end
+  local position = history and (guard.stopped and '' or history.advance(nextNumber))
+  if position then replies[#replies + 1] = '@' .. position end
   local result = replies[2] and table.concat(replies, STEP) or replies[1]
   local kept = result
   if ARGV[4] ~= '' then kept = require('core.batch.chain').keep(result, whole, RECORD_LIFE) end
@@ -82,20 +66,21 @@ function guard.enter(keepsHistory)
     if last + 0 >= number + 0 then
       -- Being a real write, this also makes a following WAIT cover the first run.
       redis.call('SET', record, previous, 'PX', RECORD_LIFE)
-      if ARGV[6] ~= '' then require('core.batch.notes').apply(resendField()) end
+      if ARGV[6] ~= '' then require('core.batch.notes').apply() end
       if chain then return chain.earlierReply() or redis.error_reply('STALE') end
       if at and last == number then return string.sub(previous, at + 1) end
       return redis.error_reply('STALE')
     end
   end
 
-  if (not previous or previous == '0') and wasResent(number) then return guard.refuse(redis.error_reply('STALE')) end
+  local hasNoRecord = not previous or previous == '0'
+  if hasNoRecord and require('core.batch.resent').has(number) then return guard.refuse(redis.error_reply('STALE')) end
   if hasEpochChanged() then return guard.refuse(redis.error_reply('CHANGED')) end
   local turn = chain and chain.turn(previous)
   if turn == 'later' then return guard.refuse(redis.error_reply('EARLY')) end
   if turn == 'never' then return guard.leave({ 'skipped' }, false) end
   if context.now > ARGV[2] + 0 then return redis.error_reply('LATE ' .. context.nowText) end
-  if ARGV[6] ~= '' then require('core.batch.notes').apply(resendField()) end
+  if ARGV[6] ~= '' then require('core.batch.notes').apply() end
   if keepsHistory then
     history = require 'core.store.history'
     guard.stopped = history.stopped and true

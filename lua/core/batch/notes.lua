@@ -8,25 +8,11 @@ local keys = require 'core.gen.keys'
 
 local notes = require('core.gen.notes_input').decode(ARGV[6])
 
--- A resent batch has a copy that may still be on its way. Its batch record and its time limit keep that copy from
--- running, unless the record has expired and the clock has then stepped back. So the number is also kept in
--- 'temporary', for longer than any network holds a packet. 'field' names the process's series.
-local RESEND_LIFE = 3600000
-
-local function keepNumber(field)
-  local number = math.max(ARGV[1] + 0, tonumber(redis.call('HGET', keys.temporary, field) or 0))
-  redis.call('HSET', keys.temporary, field, digits(number))
-  redis.call('ZADD', keys.sweep, digits(context.now + RESEND_LIFE), field)
-  local life = require('core.store.expiring').KEY_LIFE
-  redis.call('PEXPIRE', keys.temporary, life)
-  redis.call('PEXPIRE', keys.sweep, life)
-end
-
 -- Stops the scope if it lacks the process's position, and adds what that tells to what is known.
 local function checkPosition()
   local history = require 'core.store.history'
   local point = notes.point + 0
-  local isKept, keptUntil = history.has(notes.epoch, point)
+  local isKept, keptUntil = require('core.store.epochs').has(notes.epoch, point)
   if isKept then return end
 
   local record = require 'core.gen.loss_record'
@@ -40,8 +26,8 @@ local function checkPosition()
 end
 
 -- Is called for a batch that runs, or has run.
-local function apply(field)
-  if notes.isResent then keepNumber(field) end
+local function apply()
+  if notes.isResent then require('core.batch.resent').keep(ARGV[1]) end
   if notes.epoch ~= '' then checkPosition() end
   if notes.isInGrace then context.isFrozen = true end
 end

@@ -3,10 +3,10 @@
 -- Arguments  epoch; point
 -- Replies    ok | not_found
 
-local history = require 'core.store.history'
+local epochs = require 'core.store.epochs'
 
 local function run(args)
-  return history.has(args.epoch, args.point) and 'ok' or 'not_found'
+  return epochs.has(args.epoch, args.point) and 'ok' or 'not_found'
 end
 
 return { run = run }

@@ -171,7 +171,7 @@ func holdsData(ctx context.Context, node *redis.Client, key, name string) (bool,
 	isValue := true // names and values alternate
 	for text := range fields.Vals(ctx) {
 		isValue = !isValue
-		// The number of a process's resent batch is not data: see lua/core/batch/notes.lua.
+		// The number of a process's resent batch is not data: see lua/core/batch/resent.lua.
 		if !isValue && !strings.HasPrefix(text, "b") {
 			return true, nil
 		}
