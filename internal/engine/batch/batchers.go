@@ -184,6 +184,20 @@ func (all *Batchers) Queued(scope link.Scope) int {
 	return b.queue.length()
 }
 
+// LatestNumber returns that of the process's latest batch. Every later one has a higher number.
+func (all *Batchers) LatestNumber() int64 { return all.lastNumber.Load() }
+
+// AwaitsReply reports whether a batch of a scope's [Calls] with this number, or a lower one, has yet to be answered.
+func (all *Batchers) AwaitsReply(scope link.Scope, number int64) bool {
+	b := all.find(batcherKey{scope, Calls})
+	if b == nil {
+		return false
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return len(b.flights) > 0 && b.flights[0].batches[0].number <= number
+}
+
 // Close refuses new calls, finishes the queued ones and stops every batcher. The link must have begun to close.
 func (all *Batchers) Close() {
 	all.mu.Lock()

@@ -63,6 +63,7 @@ type heartbeat struct {
 	// These belong to run.
 	stamp      int64 // of the latest beat
 	hasFailed  bool  // that beat
+	lastBatch  int64 // the number of the process's latest batch when that beat ended
 	wakeCursor string
 	repair     repair
 	resumed    int64 // the latest grace that it has answered
@@ -222,13 +223,20 @@ func (h *heartbeat) beginBeat(lastJoins int64) (active bool, joins int64) {
 	h.collectChecks()
 	// No two beats may have one stamp. It is taken under mu, so that no later heartbeat has an earlier one.
 	h.stamp = max(time.Since(epoch).Milliseconds(), h.stamp+1)
-	lingers := h.joins != lastJoins || h.repair.isBehind() && !h.hasFailed
+	lingers := h.joins != lastJoins || h.repair.isBehind() && !h.hasFailed || h.mayHaveUnheardWaiter()
 	if len(h.waiters) == 0 && (!lingers || h.lines.link.IsClosing()) {
 		delete(all.byScope, h.scope)
 		return false, h.joins
 	}
 	h.nextAt = time.Now().Add(beatInterval)
 	return true, h.joins
+}
+
+// mayHaveUnheardWaiter reports whether a call that may have run before the latest beat still has no reply.
+// If it took a place, that beat has made Redis forget that the waiter is new, so a last beat would be believed.
+// A later call needs no such care: see isOvertaken in lua/core/waiting/presence.lua.
+func (h *heartbeat) mayHaveUnheardWaiter() bool {
+	return h.lines.batchers.AwaitsReply(h.scope, h.lastBatch)
 }
 
 // collectChecks is called with heartbeats.mu held.
@@ -254,6 +262,7 @@ func (h *heartbeat) send(ctx context.Context, active bool) (codec.Reply, error) 
 func (h *heartbeat) beat() {
 	reply, err := h.send(h.lines.link.Closing(), true)
 	h.hasFailed = err != nil
+	h.lastBatch = h.lines.batchers.LatestNumber()
 	if errors.Is(err, fault.Rewound) {
 		h.promptAll() // each is then sent away
 		return
