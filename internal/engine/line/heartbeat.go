@@ -131,6 +131,8 @@ func (all *heartbeats) noteUnheard(s link.Scope, handle string) {
 	defer all.mu.Unlock()
 	if h := all.byScope[s]; h != nil {
 		h.departedHandles = append(h.departedHandles, handle)
+		// Redis may have noted it as a new waiter, and would then overrule a last beat. So another comes first.
+		h.joins++
 		return
 	}
 	if all.unheard[s] == nil {

@@ -66,3 +66,26 @@ func TestAWaiterThatIsSlowToHearOfItsPlaceKeepsItsTurnInAnOutage(t *testing.T) {
 	require.ErrorIs(t, err, fault.Busy)
 	assert.NoError(t, late.Wait())
 }
+
+func TestACallerThatGoesWithoutHearingOfItsPlaceLeavesNoGraceBehind(t *testing.T) {
+	redistest.SkipIfShort(t)
+	f := newFixture(t)
+	require.NoError(t, f.TryLock("holder"))
+	calls := f.Record()
+	leave := f.joinForAWhile()
+	// The first may come early, as the subscription begins.
+	redistest.Eventually(t, "two heartbeats", func() bool { return countWord(calls.All(), "beat") >= 2 })
+	f.Proxy.InjectOnce(engine.Arrive, redistest.DropReply)
+	f.Intercept(func(_ int, sent enginetest.Command) enginetest.Command {
+		if slices.Contains(sent, engine.Arrive) && f.hasField("lunheard") {
+			return enginetest.FailWith("STALE")
+		}
+		return sent
+	})
+	err := f.StartAwait(t.Context(), enginetest.LockWaiter("unheard", time.Hour)).Wait()
+	require.ErrorIs(t, err, fault.OutcomeUnknown)
+	leave()
+
+	// The record is there for as long as a process is taken to have waiters.
+	assert.Eventually(t, func() bool { return !f.hasField("Liveness") }, 10*time.Second, 10*time.Millisecond)
+}
