@@ -67,10 +67,15 @@ func TestALostSubscriptionIsReplaced(t *testing.T) {
 	redistest.Eventually(t, "the first subscription", isSubscribed)
 
 	f.Redis.Do("client", "kill", "type", "pubsub")
-	redistest.Eventually(t, "the second subscription", isSubscribed)
-	f.Redis.Do("publish", channel,
-		"stranger"+codec.FieldSeparator+"theirs"+codec.PartSeparator+"waiter"+codec.FieldSeparator+"yours")
-	assert.Equal(t, "yours", enginetest.Receive(t, "the message", messages))
+	// A count of subscribers would not do: go-redis subscribes again by itself, on a connection that is then
+	// closed unread. Only a message that arrives shows that the replacement has begun.
+	payload := "stranger" + codec.FieldSeparator + "theirs" + codec.PartSeparator +
+		"waiter" + codec.FieldSeparator + "yours"
+	redistest.Eventually(t, "a message on the second subscription", func() bool {
+		f.Redis.Do("publish", channel, payload)
+		return len(messages) > 0
+	})
+	assert.Equal(t, "yours", <-messages)
 	require.NoError(t, waiter.Wait())
 	assert.Zero(t, waiter.Reply)
 }
