@@ -36,6 +36,11 @@ x-server: &server
 services:
   server1: *server
   server2: *server
+  proxy:
+    # A server is unhealthy for as long as there is no primary. Compose would give up on it, and start no proxy.
+    depends_on:
+      server1: {condition: service_started}
+      server2: {condition: service_started}
   redis:
     environment:
       SENTINEL_VOLUMES: /sentinels
