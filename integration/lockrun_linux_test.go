@@ -104,15 +104,44 @@ func TestEveryDescendantHasStoppedBeforeTheKeyIsFree(t *testing.T) {
 
 func TestTheCommandDiesEvenIfBothOfLockRunsProcessesAreKilled(t *testing.T) {
 	t.Parallel()
-	front := apitest.Start(t, apitest.Command(lockEnv(t, redistest.StartDurable(t).URL()), apitest.Binary(t),
-		"lock", "run", "k", "--", "sh", "-c", `sleep 600 & echo pid $!; wait`))
-	job := pidsIn(t, front.Output, 1)[0]
-	keeper := keeperOf(front, job)
-	for _, number := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
-		check(syscall.Kill(keeper, number))
-		front.Signal(number)
+	// The command stops the keeper as its first act. On one core, and with no preemption
+	// on waking, that is before the keeper has done anything since starting it.
+	const command = `kill -STOP $PPID; sleep 600 >/dev/null 2>&1 & echo pid $!; wait`
+	allowedCore := regexp.MustCompile(`Cpus_allowed_list:\s+(\d+)`)
+	core := allowedCore.FindStringSubmatch(string(must(os.ReadFile("/proc/self/status"))))[1]
+	env := lockEnv(t, redistest.StartDurable(t).URL())
+	for attempt := range 5 {
+		front := apitest.Start(t, apitest.Command(env, "taskset", "--cpu-list", core, "chrt", "--batch", "0",
+			apitest.Binary(t), "lock", "run", fmt.Sprint("k", attempt), "--", "sh", "-c", command))
+		job := pidsIn(t, front.Output, 1)[0]
+		t.Cleanup(func() {
+			if runs(job) {
+				_ = syscall.Kill(job, syscall.SIGKILL)
+			}
+		})
+		keeper := keeperOf(front, job)
+		front.Suspend()
+		check(syscall.Kill(keeper, syscall.SIGKILL))
+		front.Signal(syscall.SIGKILL)
+		redistest.Eventually(t, "the job to end", func() bool { return !runs(job) })
 	}
-	redistest.Eventually(t, "the job to end", func() bool { return !runs(job) })
+}
+
+func TestLockRunStartsItsCommandThoughItsOwnFileWasDeletedDuringTheWait(t *testing.T) {
+	t.Parallel()
+	server := redistest.StartDurable(t)
+	locker := must(lock.New(server.Store(), lock.Config{}))
+	held := takeFromJob(t, locker)
+	program := filepath.Join(t.TempDir(), "firstcome")
+	// Another process copies it. A file that this one had open for writing could be busy in a forked child.
+	check(exec.Command("cp", apitest.Binary(t), program).Run())
+	front := apitest.Start(t, apitest.Command(lockEnv(t, server.URL()),
+		program, "lock", "run", "k", "--", "echo", "ran"))
+	redistest.Eventually(t, "it to queue", func() bool { return must(locker.Inspect(t.Context(), "k")).Waiting == 1 })
+	check(os.Remove(program))
+	check(held.Release(t.Context()))
+	assert.Zero(t, front.Wait())
+	assert.Equal(t, "ran\n", front.Output())
 }
 
 // takeFromJob waits for the key k, but not so long that a job which was left running ends by itself.
@@ -233,8 +262,9 @@ func TestLockRunLeavesToItsCommandWhatFlockWould(t *testing.T) {
 		`$L k -- ./script named`: "^no interpreter named\n$",
 		`trap '' HUP INT; $L k -- sh -c 'kill -HUP $$ $PPID; kill -INT $$ $PPID; echo alive'`:         "^alive\n$",
 		`$L k -- sh -c 'echo three >&3' 3>&1`:                                                         "^three\n$",
-		`$L k -- env | grep KEEPER; $L k -- ls /proc/self/fd >under; ls /proc/self/fd | diff under -`: "^$",
-		`echo input | $L k -- cat`: "^input\n$",
+		`$L k -- env | grep _LINK=; $L k -- ls /proc/self/fd >under; ls /proc/self/fd | diff under -`: "^$",
+		`env odd.name=kept $L k -- printenv odd.name`:                                                 "^kept\n$",
+		`echo input | $L k -- cat`:                                                                    "^input\n$",
 	} {
 		cmd := apitest.Command(env, "sh", "-c", `L="$FIRSTCOME lock run"; `+script)
 		cmd.Dir = dir

@@ -17,6 +17,7 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/firstcome-go/firstcome/client"
+	"github.com/firstcome-go/firstcome/cmd/firstcome/internal/job"
 )
 
 type commands struct {
@@ -42,6 +43,11 @@ type commands struct {
 }
 
 func main() {
+	if job.IsStarter() {
+		status, err := job.BecomeCommand()
+		stderr.printf("firstcome: %v\n", err)
+		os.Exit(status)
+	}
 	logging.Disable() // the driver's failures reach us as errors
 	gin.SetMode(gin.ReleaseMode)
 	var all commands

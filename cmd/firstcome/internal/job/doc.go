@@ -9,4 +9,7 @@
 //
 // So nothing that a shell or a terminal does to the caller's job, such as Ctrl-Z, stops the renewals. If either
 // of the two is killed, the other stops the command. On Linux both adopt orphans, so no descendant can slip away.
+//
+// If both are killed, a shell called the guard stops it. The command's process begins as this program once more,
+// a starter, which names itself to the guard and then becomes the command.
 package job

@@ -107,7 +107,7 @@ func (k *Keeper) Run(c Command) (status int, _ error) {
 	k.running.Store(true)
 	t, err := start(c, k.frontGroup)
 	if err != nil {
-		return statusOfFailure(err), err
+		return exitNotRunnable, err
 	}
 	defer t.dismissGuard()
 	exited := t.exited

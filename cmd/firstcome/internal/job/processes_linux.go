@@ -11,6 +11,9 @@ import (
 // adoptOrphans makes this process the parent of any descendant whose own has exited.
 func adoptOrphans() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
+// runningProgram gives this very build, even if an upgrade has replaced or deleted its file during a long wait.
+func runningProgram() (string, error) { return "/proc/self/exe", nil }
+
 func processes() (all []process) {
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {

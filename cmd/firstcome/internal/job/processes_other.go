@@ -4,12 +4,15 @@ package job
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 )
 
 // adoptOrphans cannot here, so a descendant that leaves its group and loses its parent is not found.
 func adoptOrphans() {}
+
+func runningProgram() (string, error) { return os.Executable() }
 
 func processes() (all []process) {
 	ps := exec.Command("/bin/ps", "-ax", "-o", "pid=,ppid=,pgid=,stat=")

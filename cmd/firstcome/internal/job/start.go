@@ -21,13 +21,6 @@ func statusOf(ending syscall.WaitStatus) int {
 	return ending.ExitStatus()
 }
 
-func statusOfFailure(err error) int {
-	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
-		return exitNotFound
-	}
-	return exitNotRunnable
-}
-
 // start puts the command in the caller's process group if there is a terminal, which then treats it and
 // any pager beside it as one job. Otherwise it has its own, so that a signal to the caller's comes only once.
 func start(c Command, frontGroup int) (*tree, error) {
@@ -41,22 +34,16 @@ func start(c Command, frontGroup int) (*tree, error) {
 		_ = terminal.Close()
 		t.sharedGroup = frontGroup
 	}
-	child, err := startProcess(c.Args, c.Env, t.sharedGroup)
-	if errors.Is(err, syscall.ENOEXEC) { // a script with no #!, which execvp gives to the shell
-		child, err = startProcess(append([]string{"/bin/sh", child.Path}, c.Args[1:]...), c.Env, t.sharedGroup)
-	}
+	command, err := t.launchStarter(c)
 	if err != nil {
 		t.dismissGuard()
-		return nil, err
+		return nil, fmt.Errorf("cannot start a process for the command: %w", err)
 	}
-	target := child.Process.Pid
 	if t.sharedGroup == 0 {
-		t.ownGroup = child.Process.Pid
-		target = -t.ownGroup
+		t.ownGroup = command
 	}
-	_, _ = fmt.Fprintln(t.guard, target)
 	leaveSession(guardGroup)
-	go t.reap(child.Process.Pid)
+	go t.reap(command)
 	return t, nil
 }
 
@@ -65,17 +52,6 @@ func start(c Command, frontGroup int) (*tree, error) {
 func leaveSession(otherGroup int) {
 	_ = syscall.Setpgid(0, otherGroup)
 	_, _ = syscall.Setsid()
-}
-
-func startProcess(args, env []string, group int) (*exec.Cmd, error) {
-	child := exec.Command(args[0], args[1:]...)
-	if errors.Is(child.Err, exec.ErrDot) {
-		child.Err = nil // the caller's PATH has a relative directory, which a shell would search too
-	}
-	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
-	child.Env = append(os.Environ(), env...)
-	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
-	return child, child.Start()
 }
 
 // guardScript reads what to kill, and kills it if its input then closes with no second line.
