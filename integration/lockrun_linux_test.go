@@ -222,6 +222,25 @@ while [ $n = 0 ]; do sleep 0.1; done; sleep 0.3; echo interrupted $n times >&2`)
 	assert.Contains(t, term.screen(), "interrupted 1 times")
 }
 
+func TestACommandThatCannotStartEndsTheRunWhereverItsErrorGoes(t *testing.T) {
+	t.Parallel()
+	env := lockEnv(t, redistest.StartDurable(t).URL())
+	t.Run("a closed pipe", func(t *testing.T) {
+		reader, writer, err := os.Pipe()
+		require.NoError(t, err)
+		check(reader.Close())
+		cmd := apitest.Command(env, apitest.Binary(t), "lock", "run", "piped", "--", "nonexistent")
+		cmd.Stderr = writer
+		assert.EqualError(t, cmd.Run(), "exit status 127")
+		check(writer.Close())
+	})
+	t.Run("a terminal that stops background writers", func(t *testing.T) {
+		term := newTerminal(t, env)
+		term.press(`stty tostop; "$FIRSTCOME" lock run k -- nonexistent & wait $!; echo status $?`+"\n", "status 127")
+		assert.Contains(t, term.screen(), "not found")
+	})
+}
+
 func TestLockRunKeepsTheKeyUnderABackgroundJobUnlessToldNotTo(t *testing.T) {
 	t.Parallel()
 	server := redistest.StartDurable(t)

@@ -48,7 +48,7 @@ func TestLockRunNestsAndReportsStatuses(t *testing.T) {
 		`FIRSTCOME_LEASE= "$FIRSTCOME" lock run --wait 0 c -- true`: {75, `busy`},
 		`"$FIRSTCOME" lock run d -- /nonexistent`:                   {127, `nonexistent`},
 		`"$FIRSTCOME" lock run d -- nonexistent`:                    {127, `nonexistent`},
-		`"$FIRSTCOME" lock run d -- /dev/null`:                      {126, `/dev/null: permission denied`},
+		`"$FIRSTCOME" lock run d -- /dev/null`:                      {126, `"/dev/null": permission denied`},
 		`"$FIRSTCOME" lock run d true`:                              {2, `then --`},
 		`"$FIRSTCOME" lock run d -- echo -- --wait`:                 {0, `^-- --wait\n$`},
 		`"$FIRSTCOME" lock show c z`: {

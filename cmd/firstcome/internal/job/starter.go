@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strconv"
 	"syscall"
 
@@ -63,6 +64,8 @@ func BecomeCommand() (status int, _ error) {
 	_, _ = syscall.Write(descriptor, fmt.Appendln(nil, target))
 
 	err = execute(os.Args[1:])
+	// The keys are held until this process exits, so writing the error must neither suspend it nor change its status.
+	signal.Ignore(syscall.SIGTTOU, syscall.SIGPIPE)
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
 		return exitNotFound, err
 	}
@@ -80,5 +83,5 @@ func execute(args []string) error {
 	if errors.Is(err, syscall.ENOEXEC) { // a script with no #!
 		err = syscall.Exec("/bin/sh", append([]string{"/bin/sh", found.Path}, args[1:]...), os.Environ())
 	}
-	return fmt.Errorf("cannot run %s: %w", found.Path, err)
+	return fmt.Errorf("cannot run %q: %w", found.Path, err)
 }
