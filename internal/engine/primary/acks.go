@@ -3,7 +3,6 @@ package primary
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -13,8 +12,8 @@ import (
 )
 
 const (
-	// fallAfter is how long a replica must be missing before the count can fall. By then every Sentinel has heard
-	// of a failover that took it away. A lease with the default TTL can bear twice this.
+	// fallAfter is how long a replica must be missing before the count can fall. A failover that took it away
+	// has mostly ended by then. A lease with the default TTL can bear twice this.
 	fallAfter = 3 * time.Second
 	// askTimeout bounds a question to a Sentinel or to another node.
 	askTimeout = 500 * time.Millisecond
@@ -92,14 +91,16 @@ func (w *Watcher) lowerCountIfSafe(ctx context.Context) {
 	if err != nil || o.record != r {
 		return
 	}
+	if w.mayBeDeposed(ctx, node, o, status.fellAt) {
+		return
+	}
 	said := w.ask(ctx, node, o)
 	if !said.vouches {
 		return
 	}
 	promotable := stillPromotable(ctx, node, o, said)
 	r = r.keeping(func(id string) bool {
-		address, _, _ := strings.Cut(id, "#")
-		return o.keepsUp(id) || slices.Contains(promotable, address)
+		return o.keepsUp(id) || slices.Contains(promotable, addressOf(id))
 	})
 	r.LockAcks = min(r.LockAcks, status.acking)
 	r.Acks = min(r.Acks, max(len(r.counted()), len(promotable), 1))

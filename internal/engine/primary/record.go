@@ -38,6 +38,11 @@ type record struct {
 
 func (r record) counted() []string { return strings.Fields(r.Counted) }
 
+func addressOf(replicaID string) string {
+	address, _, _ := strings.Cut(replicaID, "#")
+	return address
+}
+
 // counting returns the record with some more replicas counted.
 func (r record) counting(ids []string) record {
 	counted := slices.Compact(slices.Sorted(slices.Values(append(r.counted(), ids...))))
