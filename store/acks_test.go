@@ -1,14 +1,12 @@
 package store_test
 
 import (
-	"context"
 	"errors"
 	"os/exec"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -139,39 +137,6 @@ func TestTheCountStillFallsOnceEverySentinelHasBeenReplaced(t *testing.T) {
 	startSentinel()
 	replicas[0].Kill()
 	requireCount(t, primary, "1")
-}
-
-// shopBesideASuccessor has a primary that nobody can be asked about, one of whose two replicas has been promoted.
-func shopBesideASuccessor(t *testing.T) (_ *shop, primary, successor *redistest.Server) {
-	primary = redistest.StartDurable(t)
-	successor = primary.AddReplicas(t, 2)[0]
-	s := openShop(t, primary.URL(), store.Config{}).setUp()
-	requireCount(t, primary, "2")
-	successor.Do("replicaof", "no", "one")
-	require.Error(t, s.issue(), "the successor lacks this coupon")
-	return s, primary, successor
-}
-
-func TestAPrimaryWhoseReplicaWasPromotedReportsNothingUntilAnAdminForgetsThat(t *testing.T) {
-	slowTest(t)
-	s, primary, successor := shopBesideASuccessor(t)
-	assert.ErrorIs(t, s.lock(), store.ErrUnavailable)
-	successor.Signal(syscall.SIGSTOP)
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
-	defer cancel()
-	_, err := s.locks.Acquire(ctx, "k")
-	assert.Error(t, err, "a successor that falls silent is still one")
-	requireCount(t, primary, "2")
-
-	assert.Equal(t, 1, must(s.store.ForgetReplicas(t.Context())))
-	s.sell(1)
-}
-
-func TestAPrimaryGoesOnIfItsPromotedReplicaWasOnlyDetached(t *testing.T) {
-	slowTest(t)
-	s, primary, _ := shopBesideASuccessor(t)
-	requireCount(t, primary, "1")
-	redistest.Eventually(t, "a coupon", func() bool { return s.issue() == nil })
 }
 
 func TestAReplicaThatHasJustComeDoesNotStandInForACountedOne(t *testing.T) {

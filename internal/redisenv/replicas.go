@@ -177,16 +177,18 @@ func addressOf(member redis.Node, isTLS bool) string {
 func OptionsFor(address string, primary *redis.Client) *redis.Options {
 	o := primary.Options()
 	return &redis.Options{
-		Addr:                       address,
-		Username:                   o.Username,
-		Password:                   o.Password,
-		CredentialsProviderContext: o.CredentialsProviderContext,
-		Dialer:                     dialerOfHosts(o.TLSConfig, o.DialTimeout),
-		DialTimeout:                o.DialTimeout,
-		DialerRetries:              1,
-		MaxRetries:                 -1,
-		ContextTimeoutEnabled:      true,
-		MaintNotificationsConfig:   noNotifications(),
+		Addr:                         address,
+		Username:                     o.Username,
+		Password:                     o.Password,
+		CredentialsProvider:          o.CredentialsProvider,
+		CredentialsProviderContext:   o.CredentialsProviderContext,
+		StreamingCredentialsProvider: o.StreamingCredentialsProvider,
+		Dialer:                       dialerOfHosts(o.TLSConfig, o.DialTimeout),
+		DialTimeout:                  o.DialTimeout,
+		DialerRetries:                1,
+		MaxRetries:                   -1,
+		ContextTimeoutEnabled:        true,
+		MaintNotificationsConfig:     noNotifications(),
 	}
 }
 

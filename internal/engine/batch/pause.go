@@ -72,12 +72,12 @@ func (c *call) meet(p *link.Pause, now time.Time) *fault.Error {
 	if c.heldSince.IsZero() {
 		c.heldSince = now
 	}
-	c.pause.Store(p)
-	c.noteDelay()
 	// A call can come between the end of a pause and the batcher's waking. It is sent, or meets the next pause.
 	if p.HasEnded() && !p.HasFailed() {
 		return nil
 	}
+	c.pause.Store(p)
+	c.noteDelay()
 	if c.hasExpired(now) || c.outage == Fail && !now.Before(p.Deadline(c.heldSince)) {
 		return p.Refusal()
 	}

@@ -91,7 +91,7 @@ func (w *Watcher) lowerCountIfSafe(ctx context.Context) {
 	if err != nil || o.record != r {
 		return
 	}
-	if w.mayBeDeposed(ctx, node, o, status.fellAt) {
+	if w.mayBeDeposed(ctx, node, key, o) {
 		return
 	}
 	said := w.ask(ctx, node, o)

@@ -77,6 +77,9 @@ func (w *Watcher) lookOnce(ctx context.Context) error {
 		if acking, err = next.countAcks(ctx, node, key, o); err != nil {
 			return err
 		}
+		if acking >= next.record.Acks {
+			next.record = next.record.withoutSuccessor()
+		}
 		// On a replica the write fails, and that makes go-redis drop the connection and seek the primary.
 		if next.record != o.record || o.isReplica {
 			if next.record, err = store(ctx, node, key, next.record); err != nil {

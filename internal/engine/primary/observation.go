@@ -16,10 +16,9 @@ import (
 const epochLength = 16
 
 // EpochIn returns the epoch that a node's INFO shows, or "".
-func EpochIn(info map[string]string) string {
-	replid := info["master_replid"]
-	return replid[:min(len(replid), epochLength)]
-}
+func EpochIn(info map[string]string) string { return epochOf(info["master_replid"]) }
+
+func epochOf(replid string) string { return replid[:min(len(replid), epochLength)] }
 
 // observation is what one look at a node shows.
 type observation struct {

@@ -34,6 +34,12 @@ type record struct {
 	// Counted has the ids of the replicas that make up Acks, with spaces between. It has fewer
 	// while some are unknown, as after a failover. Those that acknowledge next then take their places.
 	Counted string `redis:"counted"`
+
+	// SuccessorFoundAt is when a missing replica was found to have been promoted, in ms by Redis's clock, or 0.
+	SuccessorFoundAt int64 `redis:"successor_found_at"`
+	// These two are kept until no replica is missing, as one may have been promoted while the node was down.
+	EpochBeforeRestart   string `redis:"epoch_before_restart"`
+	CountedBeforeRestart string `redis:"counted_before_restart"`
 }
 
 func (r record) counted() []string { return strings.Fields(r.Counted) }
@@ -71,6 +77,12 @@ func (o observation) inEpoch(stored, remembered record) record {
 		r.GraceUntil = o.firstGraceEnd().UnixMilli()
 	case !o.continues(r):
 		r.GraceUntil = o.clock.Add(Grace).UnixMilli()
+		if o.wasPromoted {
+			r = r.withoutSuccessor()
+		} else if r.EpochBeforeRestart == "" {
+			r.EpochBeforeRestart = r.Epoch
+			r.CountedBeforeRestart = r.Counted
+		}
 		r.Counted = "" // one of them may be this node
 	}
 	r.Epoch = o.epoch
@@ -93,7 +105,9 @@ func store(ctx context.Context, node *redis.Client, key string, r record) (recor
 	r.Version = rand.Text()
 	stored, err := node.Eval(ctx, lua.StorePrimary, []string{key}, r.Epoch, read,
 		"version", r.Version, "birth", r.Birth, "address", r.Address, "epoch", r.Epoch, "run", r.Run,
-		"grace_until", r.GraceUntil, "acks", r.Acks, "lock_acks", r.LockAcks, "counted", r.Counted).Bool()
+		"grace_until", r.GraceUntil, "acks", r.Acks, "lock_acks", r.LockAcks, "counted", r.Counted,
+		"successor_found_at", r.SuccessorFoundAt,
+		"epoch_before_restart", r.EpochBeforeRestart, "counted_before_restart", r.CountedBeforeRestart).Bool()
 	if err == nil && !stored {
 		err = errRecordChanged
 	}

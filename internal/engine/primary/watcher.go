@@ -37,9 +37,6 @@ type Watcher struct {
 	// answeredAt is when the node last answered a look. It is nil before that, and once it is known to be replaced.
 	answeredAt atomic.Pointer[time.Time]
 
-	// deposedAt is the [Status.fellAt] at which a replica was found to have been promoted. Only run uses it.
-	deposedAt time.Time
-
 	// looking has a token during a look, and guards the rest.
 	looking  chan struct{}
 	judgedAt time.Time
