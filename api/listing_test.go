@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"fmt"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"sync"
@@ -71,6 +72,14 @@ func (s *site) shopperList(cursor string, limit int) (ids []string) {
 
 func TestAShoppersPageAmongPrivateCampaignsReadsOnlyWhatItShows(t *testing.T) {
 	s := withSecrets(t, 5000, "z")
+	// A server's background work runs scripts too, at any moment. A mounted API does none.
+	s.stop()
+	server, err := api.New(s.redis.Store(), secured())
+	require.NoError(t, err)
+	mounted := httptest.NewServer(server)
+	defer mounted.Close()
+	s.url = mounted.URL
+
 	var page wire.CampaignPage
 	work := s.redis.WorkOf(func() { page = s.shopperPage("", 1) })
 	require.Len(t, page.Items, 1)
