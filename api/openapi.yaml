@@ -2006,7 +2006,7 @@ components:
     Encoding:
       name: encoding
       in: query
-      description: The file's encoding, such as `cp949`. UTF-8, UTF-16 and UTF-32 are detected.
+      description: The file's encoding, such as `cp949`, if it is not UTF-8 and has no byte order mark.
       schema: {type: string}
     Sheet:
       name: sheet

@@ -32,7 +32,7 @@ type ImportRequest struct {
 	Header *bool
 	// Sheet is needed if several of a workbook's sheets have data.
 	Sheet string
-	// Encoding names a legacy encoding, such as cp949. Unicode is detected.
+	// Encoding names one such as cp949, for a file that is not UTF-8 and has no byte order mark.
 	Encoding string
 	// Delimiter is detected unless given: one character, "tab" or "none".
 	Delimiter string

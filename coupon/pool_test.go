@@ -147,7 +147,10 @@ func TestFilesAsPeopleSaveThemGiveTheSameCodes(t *testing.T) {
 		"quoted":          {file: `"` + strings.ReplaceAll(text, "\n", "\"\n \"") + `"`},
 		"text as formula": {file: strings.Replace(text, "00123", `="00123"`, 1)},
 		"UTF-16":          {file: encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), csv)},
-		"UTF-16, no mark": {file: encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), text)},
+		"UTF-16, no mark": {
+			encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), text),
+			coupon.ImportRequest{Encoding: "UTF-16BE"},
+		},
 		"CP949": {
 			encoded(korean.EUCKR, strings.Replace(csv, "Code", "쿠폰", 1)),
 			coupon.ImportRequest{Encoding: "CP949", Column: "쿠폰"},
@@ -190,7 +193,7 @@ func TestAnUnclearOrOversizedFileImportsNothing(t *testing.T) {
 	for want, file := range map[string]io.Reader{
 		`the candidates are ["serial" "pin"]`: strings.NewReader("serial,pin\n1,2\n"),
 		"header is needed: line 1":            strings.NewReader("Coupon Code\nA1\nB2\n"),
-		"line 1001: is not UTF-8":             strings.NewReader(many + encoded(korean.EUCKR, "쿠폰")),
+		"does not fit the bytes on line 1001": strings.NewReader(many + encoded(korean.EUCKR, "쿠폰")),
 		"line 1001: opens a quote":            strings.NewReader(many + "\"B\nC\n"),
 		"is empty":                            strings.NewReader("\n \n"),
 		"old .xls":                            strings.NewReader("\xd0\xcf\x11\xe0"),
@@ -200,7 +203,5 @@ func TestAnUnclearOrOversizedFileImportsNothing(t *testing.T) {
 		_, err := d.ImportCodes(t.Context(), importfile.Rows(file), coupon.ImportRequest{Campaign: "p"})
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := d.ImportCodes(t.Context(), fileOf("code\n가나다\n"), coupon.ImportRequest{Campaign: "p", Encoding: "cp949"})
-	require.ErrorContains(t, err, "the file is UTF-8")
 	assert.Zero(t, d.campaign("p").Stock)
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
 	"github.com/firstcome-go/firstcome/internal/typed"
@@ -22,7 +20,7 @@ var jsonMember = regexp.MustCompile(`"\s*:`)
 // open quote swallow the rest of the file without a word.
 type dialect struct {
 	file      *upload
-	encoding  encoding.Encoding
+	encoding  string
 	delimiter string
 	guessed   bool
 	raw       bool
@@ -33,12 +31,7 @@ func (u *upload) openText(options table.Options) (err error) {
 	if options.Sheet != "" {
 		return fault.Field("sheet", "applies only to xlsx files")
 	}
-	head := make([]byte, 64<<10)
-	n, _ := u.content.ReadAt(head, 0)
-	d := dialect{file: u, raw: true}
-	if d.encoding, err = chooseEncoding(head[:n], options.Encoding); err != nil {
-		return err
-	}
+	d := dialect{file: u, encoding: options.Encoding, raw: true}
 	first, err := table.Sample(d.rows())
 	if len(first) > 0 {
 		err = cmp.Or(refuseText(first[0].Cells[0]), err)

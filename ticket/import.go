@@ -29,7 +29,7 @@ const (
 type ImportRequest struct {
 	Sequence string
 	Layout
-	// Encoding names a legacy encoding, such as cp949. Unicode is detected.
+	// Encoding names one such as cp949, for a file that is not UTF-8 and has no byte order mark.
 	Encoding string
 	// Sheet is needed if several of a workbook's sheets have data.
 	Sheet string

@@ -74,7 +74,7 @@ func TestABadLedgerWritesNothing(t *testing.T) {
 		"id\nT2\nT" + strings.Repeat("9", 400):              "line 3: id",
 		"id,note\nT2,a\nT3,a,b":                             "line 3: has 3 cells",
 		"id,note\nT2,a\nT3,\"open\nT4,b":                    "line 3: opens a quote",
-		"id,note\nT2,a\nT3,\xb4\xeb":                        "line 3: is not UTF-8",
+		"id,note\nT2,a\nT3,\xb4\xeb":                        "encoding does not fit the bytes on line 3",
 		"id,created_at\nT2,\nT3,1/2/2024":                   "line 3: created_at",
 		"{\"id\":\"T2\"}\n\n{\"id\":":                       "line 3: is not a ticket",
 		"id,queue\nT2,a\nT1,a":                              "line 3: T1 exists",

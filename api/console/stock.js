@@ -79,7 +79,7 @@ function uploadCodes({ id }) {
         field('Column', 'column', { placeholder: 'code' }),
         choice('First row', 'header', { '': 'detect', true: 'is a header', false: 'is a code' }),
         field('Sheet', 'sheet', { placeholder: 'detect' }),
-        field('Encoding', 'encoding', { placeholder: 'Unicode' }),
+        field('Encoding', 'encoding', { placeholder: 'UTF-8' }),
         field('Delimiter', 'delimiter', { placeholder: 'detect' }),
         checkbox('Take every row as it is', 'verbatim')),
       reasonField(),

@@ -103,7 +103,7 @@ func (c *campaignReduce) Run(s *session) error {
 type fileFlags struct {
 	File     string `arg:"" help:"The file, or - for standard input."`
 	Sheet    string `env:"-" help:"The sheet of an xlsx file."`
-	Encoding string `env:"-" help:"A legacy encoding, such as cp949."`
+	Encoding string `env:"-" help:"The file's encoding if it is not UTF-8, such as cp949."`
 	DryRun   bool   `env:"-" help:"Only report what would happen."`
 	keyFlag
 }
