@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math/big"
 	"net/http"
 	"os"
 	"reflect"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -32,13 +34,34 @@ var bodyBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 var strict = json.RejectUnknownMembers(true)
 
-var timeReaders = json.JoinUnmarshalers(json.UnmarshalFunc(unmarshalTime), json.UnmarshalFunc(unmarshalNullableTime))
+var valueReaders = json.JoinUnmarshalers(
+	json.UnmarshalFunc(unmarshalTime),
+	json.UnmarshalFunc(unmarshalNullableTime),
+	json.UnmarshalFunc(unmarshalWhole[int]),
+	json.UnmarshalFunc(unmarshalWhole[int64]),
+)
 
 var bodyOptions = json.JoinOptions(strict, json.WithUnmarshalers(json.JoinUnmarshalers(
-	timeReaders,
+	valueReaders,
 	json.UnmarshalFunc(unmarshalWave),
 	json.UnmarshalFunc(unmarshalNullableBackoff),
 )))
+
+// shortNumber bounds the work of reading one exactly.
+var shortNumber = regexp.MustCompile(`^[-.\d]{1,64}([eE][-+]?\d\d?)?$`)
+
+// unmarshalWhole also takes 1200.0 and 1.2e3, as many languages write a number that they have computed.
+func unmarshalWhole[T int | int64](value []byte, whole *T) error {
+	err := json.Unmarshal(value, whole)
+	if err == nil || !shortNumber.Match(value) {
+		return err
+	}
+	exact, _ := new(big.Rat).SetString(string(value)) // the decoder has checked that it is a number
+	if !exact.IsInt() {
+		return err
+	}
+	return json.Unmarshal([]byte(exact.RatString()), whole)
+}
 
 func unmarshalTime(value []byte, t *time.Time) (err error) {
 	var text *string

@@ -16,7 +16,7 @@ import (
 func unmarshalWave(value []byte, wave *wire.Wave) error {
 	const absent = math.MinInt64
 	wave.Stock = absent
-	if err := json.Unmarshal(value, wave, strict, json.WithUnmarshalers(timeReaders)); err != nil {
+	if err := json.Unmarshal(value, wave, strict, json.WithUnmarshalers(valueReaders)); err != nil {
 		// Its position is within the wave, and would hide the body's field.
 		if advice, ok := errors.AsType[typed.Error](err); ok {
 			return "has a time that " + advice

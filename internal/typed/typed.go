@@ -36,12 +36,16 @@ func (e Error) Error() string { return string(e) }
 
 var leadingZeros = regexp.MustCompile(`^([-+]?)(?:0_?)+(\d)`)
 
+// zeroFraction is how programs write a whole number that they hold as a float. 1.000 could be a thousand.
+var zeroFraction = regexp.MustCompile(`(\d)\.00?$`)
+
 // Int reads a whole number. Leading zeros do not make it octal.
 func Int(text string) (int64, error) {
 	text = plain(text)
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return n, nil
 	}
+	text = zeroFraction.ReplaceAllString(text, "$1")
 	// Go's own forms, such as 1_000 and 0x10, cannot be misread.
 	n, err := strconv.ParseInt(leadingZeros.ReplaceAllString(text, "$1$2"), 0, 64)
 	if errors.Is(err, strconv.ErrRange) {

@@ -13,13 +13,13 @@ import (
 func TestInt(t *testing.T) {
 	for text, want := range map[string]int64{
 		"0100": 100, "0089": 89, "0": 0, "-007": -7, "+5": 5, "\u300012\u00a0": 12, "１００": 100, "1_000": 1000,
-		"0_100": 100, "0x10": 16,
+		"0_100": 100, "0x10": 16, "1200.0": 1200, "0.00": 0,
 	} {
 		got, err := typed.Int(text)
 		require.NoError(t, err, text)
 		assert.Equal(t, want, got, text)
 	}
-	for _, text := range []string{"", "1,000", "1.000", "1e3", "10k", "1 000", "ten"} {
+	for _, text := range []string{"", "1,000", "1.000", "1.5", ".0", "1e3", "10k", "1 000", "ten"} {
 		_, err := typed.Int(text)
 		require.ErrorContains(t, err, "such as 1000", text)
 	}
