@@ -40,7 +40,9 @@ type lines struct {
 	scanner *bufio.Scanner
 	// isDecoded is set unless the file is UTF-8. A decoder puts U+FFFD in place of the bytes that it cannot read.
 	isDecoded bool
-	number    int
+	// searched is how much of the next line has no break. It arrives in small pieces, and each is searched once.
+	searched int
+	number   int
 	// mark and end are what next left out of its line: a byte order mark, and the line break.
 	mark, end string
 	err       error
@@ -60,17 +62,22 @@ func newLines(r io.Reader, encoding string) *lines {
 		isDecoded: decoder != transform.Nop || string(start) == "\xff\xfe" || string(start) == "\xfe\xff",
 	}
 	l.scanner.Buffer(make([]byte, bufferBytes), table.MaxRowBytes)
-	l.scanner.Split(splitLine)
+	l.scanner.Split(l.split)
 	return l
 }
 
-// splitLine returns a line with its break.
-func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n")
+// split returns a line with its break.
+func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexAny(data[l.searched:], "\r\n")
+	if end >= 0 {
+		end += l.searched
+	}
+	l.searched = 0
 	switch {
 	case end < 0 && atEOF && len(data) > 0:
 		return len(data), data, nil
 	case end < 0, data[end] == '\r' && end == len(data)-1 && !atEOF:
+		l.searched = max(len(data)-1, 0)
 		return 0, nil, nil
 	case bytes.HasPrefix(data[end:], []byte("\r\n")):
 		return end + 2, data[:end+2], nil

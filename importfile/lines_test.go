@@ -1,7 +1,9 @@
 package importfile
 
 import (
+	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -43,4 +45,13 @@ func TestBytesThatDoNotDecodeNameTheSetting(t *testing.T) {
 		require.ErrorContains(t, err, c.want, "%q", c)
 		assert.Equal(t, "encoding", fault.From(err).Field, "%q", c)
 	}
+}
+
+func TestALineEndIsFoundWhereverTheReadsDivideIt(t *testing.T) {
+	source := newLines(iotest.OneByteReader(strings.NewReader("abc\r\nd\r\re\n\nf\r")), "")
+	var read []string
+	for text, ok := source.next(); ok; text, ok = source.next() {
+		read = append(read, text+source.end)
+	}
+	assert.Equal(t, []string{"abc\r\n", "d\r", "\r", "e\n", "\n", "f\r"}, read)
 }
