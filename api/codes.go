@@ -25,6 +25,7 @@ func importCodes(x *exchange) error {
 		Encoding:       x.query("encoding"),
 		Delimiter:      x.query("delimiter"),
 		Verbatim:       valueOr(x.queryBool("verbatim"), false),
+		SkipOdd:        valueOr(x.queryBool("skip_odd"), false),
 		DryRun:         valueOr(x.queryBool("dry_run"), false),
 		IdempotencyKey: x.key(),
 	}

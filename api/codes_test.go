@@ -18,7 +18,7 @@ import (
 
 func TestAPartnersCodeFromImportToRevocation(t *testing.T) {
 	s := newSite(t, api.Config{})
-	const codes, code = "/v1/campaigns/p/codes", "a/b+c?d#50% é"
+	const codes, code = "/v1/campaigns/p/codes", "a/b+c?d#50%é"
 	s.do("PUT /v1/campaigns/p", `{"codes":"pool"}`).is(201)
 	file := "n;Code\n1;" + code + "\n2;B\n3;1.2E+11\n"
 	dryRun := s.do("POST "+codes+"?dry_run=true&delimiter=;", file, plainText).is(200)

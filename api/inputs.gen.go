@@ -51,7 +51,7 @@ var routeInputs = map[string]*inputs{
 	},
 	"POST /v1/campaigns/:id/codes": {
 		takesBody: true,
-		query:     []string{"namespace", "column", "verbatim", "header", "sheet", "encoding", "delimiter", "dry_run", "reason"},
+		query:     []string{"namespace", "column", "verbatim", "skip_odd", "header", "sheet", "encoding", "delimiter", "dry_run", "reason"},
 	},
 	"DELETE /v1/campaigns/:id/codes/:code": {
 		query: []string{"namespace", "reason"},

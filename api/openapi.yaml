@@ -308,8 +308,9 @@ paths:
       tags: [Codes]
       summary: Import codes into a pool
       description: |
-        Appends the codes of a text, CSV or xlsx file to a pool. Codes that the namespace already has are skipped, so
-        importing a file again adds nothing. Do a dry run first, and read its report.
+        Appends the codes of a text, CSV, JSON Lines or xlsx file to a pool. Codes that the namespace already has are
+        skipped, so importing a file again adds nothing. A file that can be read in two ways adds nothing, and the
+        error's `field` is the parameter that decides. Do a dry run first, and read its report.
 
         Roles: admin.
 
@@ -320,12 +321,18 @@ paths:
         - name: column
           in: query
           description: >-
-            The column that has the codes: a heading, a number from 1, or a letter. It is needed if there are several
-            columns and none is headed `code`.
+            Takes this column and ignores the others: a heading, a number from 1, or a letter. It is needed if the file
+            has more than codes and row numbers.
           schema: {type: string}
         - name: verbatim
           in: query
-          description: Takes every row as it is, even one that does not look like a code.
+          description: Takes every row as it is, even one that is odd or looks damaged.
+          schema: {type: boolean}
+        - name: skip_odd
+          in: query
+          description: >-
+            Leaves out the odd rows, such as a total, and lists them in `skipped`. Without this or `verbatim`, an odd
+            row stops the import.
           schema: {type: boolean}
         - name: header
           in: query
@@ -348,8 +355,8 @@ paths:
       tags: [Codes]
       summary: Export a pool's unissued codes
       description: |
-        Streams the codes in the order in which they would be issued, as CSV by default. `importCodes` reads the CSV
-        back.
+        Streams the codes in the order in which they would be issued, as CSV by default. `importCodes` reads
+        either format back unchanged.
 
         Roles: reader, admin.
 
@@ -1988,8 +1995,8 @@ components:
       name: delimiter
       in: query
       description: >-
-        What separates the cells: one character, or `tab`, `comma`, `semicolon`, `pipe` or `none`. By default it is
-        detected.
+        What separates the cells: one character, or `tab`, `comma`, `semicolon`, `pipe`, `space` or `none`. By default
+        it is detected.
       schema: {type: string}
     LedgerColumns:
       name: columns
@@ -2001,7 +2008,9 @@ components:
     LedgerStates:
       name: states
       in: query
-      description: The file's own words for states, such as `open:waiting,closed:done`.
+      description: >-
+        The file's own words for states, such as `open:waiting,closed:done`. An empty word, as in `:waiting`, gives the
+        state of the rows that have none.
       schema: {type: string}
     Encoding:
       name: encoding
@@ -3392,7 +3401,7 @@ components:
         last: {type: array, description: The last few codes that were read., items: {type: string}}
         skipped:
           type: array
-          description: The lines above the header.
+          description: The lines above the header, and the odd rows that `skip_odd` left out. At most 1,000.
           items: {$ref: "#/components/schemas/SkippedLine"}
         notes:
           type: array
@@ -3400,7 +3409,7 @@ components:
           items: {type: string}
     SkippedLine:
       type: object
-      description: A line above a file's header, which was taken for a title.
+      description: A line that was left out as a title or an odd row.
       required: [line, text]
       properties:
         line: {type: integer, description: The line's number. The first is 1.}

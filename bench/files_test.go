@@ -53,9 +53,9 @@ type largeFile struct {
 	refusal string
 }
 
-func asCodes(dryRun bool) func(*client.Client, io.ReadSeeker) error {
+func asCodes(req client.CodeImport) func(*client.Client, io.ReadSeeker) error {
 	return func(c *client.Client, file io.ReadSeeker) error {
-		_, err := c.ImportCodes(background, "pool", file, client.CodeImport{DryRun: dryRun})
+		_, err := c.ImportCodes(background, "pool", file, req)
 		return err
 	}
 }
@@ -77,22 +77,23 @@ func largeFiles() []largeFile {
 	workbook := func(count int, format string) func() []byte {
 		return func() []byte { return workbookOf(count, format) }
 	}
+	plain := asCodes(client.CodeImport{})
 	longNote := strings.Repeat("x", 2<<20-100)
 	return []largeFile{
-		{"an xlsx of a million 16-digit texts", workbook(1_000_000, "1%014d0"), asCodes(false), ""},
+		{"an xlsx of a million 16-digit texts", workbook(1_000_000, "1%014d0"), plain, ""},
 		{"5 million codes in 250 MB", of("code,note\n", 5_000_000, "P%09d,"+strings.Repeat("x", 38)+"\n"),
-			asCodes(false), ""},
-		{"the same in a dry run", of("code,note\n", 5_000_000, "P%09d,"+strings.Repeat("x", 38)+"\n"), asCodes(true),
-			""},
-		{"120 rows of 2 MiB", of("code,note\n", 120, "P%09d,"+longNote+"\n"), asCodes(false), ""},
+			asCodes(onlyCodes), ""},
+		{"the same in a dry run", of("code,note\n", 5_000_000, "P%09d,"+strings.Repeat("x", 38)+"\n"),
+			asCodes(client.CodeImport{Column: "code", DryRun: true}), ""},
+		{"120 rows of 2 MiB", of("code,note\n", 120, "P%09d,"+longNote+"\n"), asCodes(onlyCodes), ""},
 		{"a ledger of a million rows", of("id,state,note\n", 1_000_000, "T%d,done,a note\n"), asLedger(false), ""},
 		{"one of 5 million, in a dry run", of("id,state,note\n", 5_000_000, "T%d,done,a note\n"), asLedger(true), ""},
-		{"100 MB of rows of 9 commas", repeated(",,,,,,,,,", 100<<20), asCodes(false), "is empty"},
-		{"100 MB of rows of a million", repeated(strings.Repeat(",", 1<<20), 100<<20), asCodes(false), "is empty"},
-		{"the same after a code in each", repeated("A1"+strings.Repeat(",", 1<<20), 100<<20), asCodes(false),
+		{"100 MB of rows of 9 commas", repeated(",,,,,,,,,", 100<<20), plain, "is empty"},
+		{"100 MB of rows of a million", repeated(strings.Repeat(",", 1<<20), 100<<20), plain, "is empty"},
+		{"the same after a code in each", repeated("A1"+strings.Repeat(",", 1<<20), 100<<20), plain,
 			"16384 cells"},
-		{"100 million rows", repeated("A", 200<<20), asCodes(false), "limit of 5000000 rows"},
-		{"an xlsx that unpacks to 300 MB", workbook(300, "%d"+strings.Repeat("x", 1<<20)), asCodes(false),
+		{"100 million rows", repeated("A", 200<<20), plain, "limit of 5000000 rows"},
+		{"an xlsx that unpacks to 300 MB", workbook(300, "%d"+strings.Repeat("x", 1<<20)), plain,
 			"once unpacked"},
 	}
 }

@@ -29,6 +29,9 @@ func codeFile(n int) *bytes.Reader {
 	return bytes.NewReader(file)
 }
 
+// onlyCodes leaves out the notes of a codeFile.
+var onlyCodes = client.CodeImport{Column: "code"}
+
 // peakMegabytes is a process's highest resident memory, on Linux.
 func peakMegabytes(b *testing.B, p *apitest.Process) float64 {
 	peak := peakSoFar(p)
@@ -67,7 +70,7 @@ func BenchmarkPoolFiles(b *testing.B) {
 		for range longRounds() {
 			reset()
 			file, start := codeFile(size), time.Now()
-			result, err := c.ImportCodes(background, "pool", file, client.CodeImport{})
+			result, err := c.ImportCodes(background, "pool", file, onlyCodes)
 			in, start = append(in, time.Since(start).Seconds()), time.Now()
 			require.EqualValues(b, size, result.Value.Added, err)
 			rows, err := c.ExportCodes(background, io.Discard, "pool", "csv")
@@ -94,7 +97,7 @@ func BenchmarkPoolFiles(b *testing.B) {
 	rates := raceOver(longRounds(), "A drop on another campaign", rival{"alone", beside(func(context.Context) {})},
 		rival{"beside an import", beside(func(ctx context.Context) {
 			go func() {
-				_, _ = c.ImportCodes(ctx, "pool", io.NewSectionReader(file, 0, file.Size()), client.CodeImport{})
+				_, _ = c.ImportCodes(ctx, "pool", io.NewSectionReader(file, 0, file.Size()), onlyCodes)
 			}()
 			redistest.Eventually(b, "the first codes", func() bool {
 				pool, _ := c.Campaign(ctx, "pool")
@@ -102,7 +105,7 @@ func BenchmarkPoolFiles(b *testing.B) {
 			})
 		})},
 		rival{"beside exports", beside(func(ctx context.Context) {
-			_, err := c.ImportCodes(ctx, "pool", codeFile(100_000), client.CodeImport{})
+			_, err := c.ImportCodes(ctx, "pool", codeFile(100_000), onlyCodes)
 			require.NoError(b, err)
 			go func() {
 				for ctx.Err() == nil {
@@ -124,7 +127,7 @@ func BenchmarkPoolIssue(b *testing.B) {
 			issuer := newDrop(b, server, st, spec)
 			if spec.Codes == coupon.Pool {
 				codes := importfile.Rows(codeFile(stock))
-				_, err := issuer.ImportCodes(background, codes, coupon.ImportRequest{Campaign: drop[0]})
+				_, err := issuer.ImportCodes(background, codes, coupon.ImportRequest{Campaign: drop[0], Column: "code"})
 				require.NoError(b, err)
 			}
 			defer audited(b, issuer, stock)

@@ -14,17 +14,17 @@ import (
 type CodeImport struct {
 	Column, Sheet, Encoding, Delimiter string
 	Header                             *bool
-	DryRun, Verbatim                   bool
+	DryRun, Verbatim, SkipOdd          bool
 }
 
-// ImportCodes appends a text, CSV or xlsx file's codes to a pool.
+// ImportCodes appends a text, CSV, JSON Lines or xlsx file's codes to a pool.
 func (c *Client) ImportCodes(
 	ctx context.Context, campaign string, file io.ReadSeeker, req CodeImport, options ...Option,
 ) (Result[wire.CodeImport], error) {
 	call := newCall(http.MethodPost, "/v1/campaigns/%s/codes", campaign).
 		with("column", req.Column, "sheet", req.Sheet, "encoding", req.Encoding, "delimiter", req.Delimiter).
 		with("dry_run", flag(req.DryRun))
-	call.with("verbatim", flag(req.Verbatim))
+	call.with("verbatim", flag(req.Verbatim), "skip_odd", flag(req.SkipOdd))
 	if req.Header != nil {
 		call.with("header", strconv.FormatBool(*req.Header))
 	}

@@ -18,8 +18,7 @@ const (
 	// alphabet leaves out 0, 1, B, I, L, O, S, U and Z, which are easily misread.
 	alphabet = "23456789ACDEFGHJKMNPQRTVWXY"
 	// codeLength gives 66 random bits.
-	codeLength   = 14
-	maxCodeBytes = 128
+	codeLength = 14
 )
 
 // newCodes returns a list argument of n random codes.
@@ -47,7 +46,7 @@ func newCodes(n int) string {
 // codeKey returns the form in which a code is matched.
 func codeKey(code string) (string, error) {
 	code = strings.TrimSpace(code)
-	if err := check.Text("code", code, maxCodeBytes); err != nil {
+	if err := check.Text("code", code, check.MaxCodeBytes); err != nil {
 		return "", err
 	}
 	if strings.IndexFunc(code, func(r rune) bool { return r > 0x7f }) >= 0 {

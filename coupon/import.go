@@ -22,11 +22,11 @@ const (
 	previewCodes = 5
 )
 
-// ImportRequest describes a file of codes: text, CSV or xlsx, up to 256 MiB and 5 million rows.
+// ImportRequest describes a file of codes: text, CSV, JSON Lines or xlsx, up to 256 MiB and 5 million rows.
 type ImportRequest struct {
 	Campaign string
-	// Column is a heading, a number from 1 or a letter. It is needed if there
-	// are several columns and none is headed "code".
+	// Column is a heading, a number from 1 or a letter. It takes that column and ignores the others.
+	// It is needed if the file has more than codes and row numbers.
 	Column string
 	// Header says whether the first row is a header. It is needed only when that is unclear.
 	Header *bool
@@ -34,10 +34,12 @@ type ImportRequest struct {
 	Sheet string
 	// Encoding names one such as cp949, for a file that is not UTF-8 and has no byte order mark.
 	Encoding string
-	// Delimiter is detected unless given: one character, "tab" or "none".
+	// Delimiter is detected unless given: one character, "tab", "space" or "none".
 	Delimiter string
-	// Verbatim takes every row as it is, however unlike a code, and looks for no header in a single column.
+	// Verbatim takes every row as it is, even one that is odd or looks damaged.
 	Verbatim bool
+	// SkipOdd leaves out the odd rows, such as a total, and reports them. Without it or Verbatim, they stop the import.
+	SkipOdd bool
 	// DryRun reports what would happen, and adds nothing.
 	DryRun         bool
 	IdempotencyKey string
@@ -46,7 +48,7 @@ type ImportRequest struct {
 // ImportResult counts the rows of a file, and says how it was read. [model.CodeImport] has the fields.
 type ImportResult = model.CodeImport
 
-// SkippedLine is a Line that was taken for a title, and the start of its Text.
+// SkippedLine is a Line that was left out as a title or an odd row, and the start of its Text.
 type SkippedLine = model.SkippedLine
 
 // Problem is why a row was left out: its Line, and a Reason.
@@ -58,9 +60,9 @@ func noteProblem(r *ImportResult, line int, reason string) {
 	}
 }
 
-// ImportCodes appends a file's codes to a pool, in file order. A file that
-// cannot be read to its end adds nothing. Codes go on offer chunk by chunk;
-// after an error or a crash, import the file again to add the rest.
+// ImportCodes appends a file's codes to a pool, in file order. A file that cannot be read to its end, or that can
+// be read in two ways, adds nothing. Codes go on offer chunk by chunk; after an error or a crash, import the file
+// again to add the rest.
 //
 // The source is importfile.Rows(r) for a file, or [rows.Of] for rows in memory.
 func (i *Issuer) ImportCodes(
@@ -75,11 +77,16 @@ func (i *Issuer) ImportCodes(
 	if source == nil {
 		return ImportResult{}, fault.Field("source", "must not be nil")
 	}
+	if req.Verbatim && req.SkipOdd {
+		return ImportResult{}, fault.Field("skip_odd", "and verbatim cannot both be given")
+	}
 	c, err := i.pool(ctx, req.Campaign)
 	if err != nil {
 		return ImportResult{}, err
 	}
-	settings := codefile.Settings{Column: req.Column, Header: req.Header, Verbatim: req.Verbatim}
+	settings := codefile.Settings{
+		Column: req.Column, Delimiter: req.Delimiter, Header: req.Header, Verbatim: req.Verbatim, SkipOdd: req.SkipOdd,
+	}
 	file, err := source(table.Options{
 		Delimiter: req.Delimiter, Encoding: req.Encoding, Sheet: req.Sheet, Heading: settings.ExpectedHeading(),
 	})
@@ -117,24 +124,23 @@ func (req ImportRequest) receipt(file *table.File, gen string) string {
 		file.Digest, req.Column, codec.Nullable(req.Header, codec.Bool),
 		req.Sheet, req.Encoding, req.Delimiter, codec.Bool(req.DryRun),
 	}
-	// The digest is stored, and has this only when it is set.
+	// The digest is stored, and has these only when they are set.
 	if req.Verbatim {
 		request = append(request, "verbatim")
+	}
+	if req.SkipOdd {
+		request = append(request, "skip_odd")
 	}
 	return digest.Receipt(req.IdempotencyKey, []string{"import", gen}, request...)
 }
 
 // describe starts a result with how the file is read.
 func describe(file *table.File, codes *codefile.Codes) ImportResult {
-	result := ImportResult{
+	return ImportResult{
 		HeaderLine: codes.Header.Line,
 		Column:     codes.Column + 1,
 		Heading:    table.Row{Cells: []string{codes.Header.Cell(codes.Column)}}.Excerpt(),
 		Sheet:      file.Sheet,
-		Notes:      codes.Notes,
+		Notes:      file.Notes(),
 	}
-	for _, title := range codes.Titles {
-		result.Skipped = append(result.Skipped, SkippedLine{Line: title.Line, Text: title.Excerpt()})
-	}
-	return result
 }

@@ -30,17 +30,89 @@ func TestTheReportShowsHowTheFileWasReadInADryRunToo(t *testing.T) {
 		_, _ = book.NewSheet("More")
 		_ = book.SetCellValue("More", "A1", "D1")
 	})
-	dry, err := d.ImportCodes(t.Context(), fileOf(file), coupon.ImportRequest{Campaign: "p", DryRun: true})
+	request := coupon.ImportRequest{Campaign: "p", SkipOdd: true, DryRun: true}
+	dry, err := d.ImportCodes(t.Context(), fileOf(file), request)
 	require.NoError(t, err)
-	assert.Equal(t, dry, d.load("p", file))
+	request.DryRun = false
+	imported, err := d.ImportCodes(t.Context(), fileOf(file), request)
+	require.NoError(t, err)
+	assert.Equal(t, dry, imported)
 	assert.Regexp(t, `^\[\{4 "Ab3X" differs .* letter case.*\} \{10 .* is a date.*\}]$`, fmt.Sprint(dry.Problems))
 	assert.Regexp(t, `"More".*hidden.*line 6`, fmt.Sprint(dry.Notes))
 	dry.Problems, dry.Notes = nil, nil
 	assert.Equal(t, coupon.ImportResult{
-		Added: 5, Duplicates: 2, Rejected: 1, HeaderLine: 2, Column: 2, Heading: "Code", Sheet: "Sheet1",
-		Preview: []string{"aB3x", "Ab3X", "aB3x", "C1", "C2"}, Last: []string{"aB3x", "C1", "C2", "C3", "C4"},
-		Skipped: []coupon.SkippedLine{{Line: 1, Text: "Spring list"}},
+		Added: 4, Duplicates: 2, Rejected: 1, HeaderLine: 2, Column: 2, Heading: "Code", Sheet: "Sheet1",
+		Preview: []string{"aB3x", "Ab3X", "aB3x", "C2", "C3"}, Last: []string{"Ab3X", "aB3x", "C2", "C3", "C4"},
+		Skipped: []coupon.SkippedLine{{Line: 1, Text: "Spring list"}, {Line: 6, Text: "C1"}},
 	}, dry)
+}
+
+func TestOddRowsAreSkippedOnlyOnRequestAndCounted(t *testing.T) {
+	d := newDrop(t)
+	d.create("p", pool)
+	file := "code\nQX71KD20\n" + strings.Repeat("****4821\n", 1001)
+	request := coupon.ImportRequest{Campaign: "p", IdempotencyKey: "k"}
+	_, err := d.ImportCodes(t.Context(), fileOf(file), request)
+	require.ErrorContains(t, err, "1001 rows are odd")
+	assert.Zero(t, d.campaign("p").Stock)
+
+	request.SkipOdd = true
+	result, err := d.ImportCodes(t.Context(), fileOf(file), request)
+	require.NoError(t, err, "a refusal leaves its key free")
+	assert.Len(t, result.Skipped, 1000)
+	assert.Equal(t, []string{"1001 rows were skipped, and the first 1000 are listed"}, result.Notes)
+	assert.Equal(t, "QX71KD20", d.unissued("p"))
+
+	request.Verbatim = true
+	_, err = d.ImportCodes(t.Context(), fileOf(file), request)
+	require.ErrorContains(t, err, "cannot both be given")
+	_, err = d.ImportCodes(t.Context(), fileOf(file), coupon.ImportRequest{Campaign: "p", IdempotencyKey: "k"})
+	assert.ErrorIs(t, err, store.ErrKeyReused)
+}
+
+func TestAnExportOfWinnersIsNoFileOfCodes(t *testing.T) {
+	d := newDrop(t)
+	d.create("old", pool)
+	d.create("p", pool)
+	d.load("old", "QX71KD20")
+	_, err := d.Redeem(t.Context(), coupon.RedeemRequest{Code: d.win("u", "", "old").Code, Order: "o"})
+	require.NoError(t, err)
+	files := map[string]*strings.Builder{"csv": {}, "jsonl": {}}
+	for format, file := range files {
+		_, err := d.ExportCoupons(t.Context(), file, coupon.ExportRequest{Campaign: "old", Format: format})
+		require.NoError(t, err)
+	}
+	d.delete("old")
+	for format, want := range map[string]string{"csv": `column "state" has "redeemed"`, "jsonl": `"state":"redeemed"`} {
+		_, err := d.ImportCodes(t.Context(), fileOf(files[format].String()), coupon.ImportRequest{Campaign: "p"})
+		require.ErrorContains(t, err, want)
+	}
+	assert.Zero(t, d.campaign("p").Stock)
+}
+
+func TestAPoolOfOddCodesComesBackFromItsExport(t *testing.T) {
+	d := newDrop(t)
+	d.create("p", pool)
+	codes := []string{"-QX71", "1001 4829 7731", "1. AB12", "77.0", "NULL", "code", "****4821", "a,b", "'=1", "합계"}
+	cells := [][]string{{"code"}}
+	for _, code := range codes {
+		cells = append(cells, []string{code})
+	}
+	_, err := d.ImportCodes(t.Context(), rows.Of(cells), coupon.ImportRequest{Campaign: "p", Verbatim: true})
+	require.NoError(t, err)
+	withdraw := func() []string {
+		withdrawn, err := d.WithdrawCodes(t.Context(), coupon.WithdrawRequest{Campaign: "p"})
+		require.NoError(t, err)
+		return withdrawn.Codes
+	}
+	for _, format := range []string{"csv", "jsonl"} {
+		var file strings.Builder
+		_, err := d.ExportCodes(t.Context(), &file, coupon.ExportRequest{Campaign: "p", Format: format})
+		require.NoError(t, err)
+		require.Equal(t, codes, withdraw())
+		d.load("p", file.String())
+	}
+	assert.Equal(t, codes, withdraw())
 }
 
 func (d *drop) withdraw(code string) error {

@@ -59,7 +59,7 @@ func TestAPoolHandsOutItsCodesInFileOrder(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, 3, d.load("p", "Alum15\nB\nALUM15").Duplicates)
 	assert.Equal(t, []coupon.Problem{{Line: 2, Reason: "the code is in another campaign of this namespace"}},
-		d.load("q", "=1\nb").Problems)
+		d.load("q", "=1\nB").Problems)
 	assert.Equal(t, "'=1", d.unissued("q"))
 	assert.EqualValues(t, 1, d.load("q", "code\n'=1").Duplicates, "an export reads back as it was")
 
@@ -79,13 +79,13 @@ func TestMangledRowsAreRejectedByLine(t *testing.T) {
 	d := newDrop(t)
 	d.create("p", pool)
 	result := d.load("p", "\ufeffcode\r\n00123\r\n123\r\n\r\n6.93217E+12\r\n12-Mar\r\n#NAME?\r\n77.0\r\n"+
-		"X1,note\r\nCode\r\nTotal: 2\r\n12E45\r\n"+strings.Repeat("Z\r\n", 9))
+		"Code\r\n12E4\r\n")
 	var lines []int
 	for _, problem := range result.Problems {
 		lines = append(lines, problem.Line)
 	}
-	assert.Equal(t, []int{5, 6, 7, 8, 9, 10, 11}, lines)
-	assert.Equal(t, "00123 123 12E45 Z", d.unissued("p"))
+	assert.Equal(t, []int{5, 6, 7, 8, 9}, lines)
+	assert.Equal(t, "00123 123 12E4", d.unissued("p"))
 }
 
 func encoded(e encoding.Encoding, text string) string {
@@ -133,20 +133,21 @@ func TestFilesAsPeopleSaveThemGiveTheSameCodes(t *testing.T) {
 	csvBytes, _ := os.ReadFile("testdata/codes.csv")
 	textBytes, _ := os.ReadFile("testdata/codes.txt")
 	csv, text := string(csvBytes), string(textBytes)
+	byHeading := coupon.ImportRequest{Column: "code"}
 	d := newDrop(t)
 	d.create("p", pool)
 	for name, v := range map[string]struct {
 		file string
 		req  coupon.ImportRequest
 	}{
-		"csv": {file: csv}, "text": {file: text}, "old Mac": {file: strings.ReplaceAll(csv, "\n", "\r")},
-		"semicolons":      {file: strings.ReplaceAll(csv, ",", ";")},
-		"tabs and spaces": {file: strings.ReplaceAll(csv, ",", " \t ")},
-		"title":           {file: "Partner codes, spring\n,,\n\n" + csv + ",,\n"},
-		"sep hint":        {file: "sep=:\n" + strings.ReplaceAll(csv, ",", ":")},
+		"csv": {csv, byHeading}, "text": {file: text}, "old Mac": {strings.ReplaceAll(csv, "\n", "\r"), byHeading},
+		"semicolons":      {strings.ReplaceAll(csv, ",", ";"), byHeading},
+		"tabs and spaces": {strings.ReplaceAll(csv, ",", " \t "), byHeading},
+		"title":           {"Partner codes, spring\n,,\n\n" + csv + ",,\n", byHeading},
+		"sep hint":        {"sep=:\n" + strings.ReplaceAll(csv, ",", ":"), byHeading},
 		"quoted":          {file: `"` + strings.ReplaceAll(text, "\n", "\"\n \"") + `"`},
 		"text as formula": {file: strings.Replace(text, "00123", `="00123"`, 1)},
-		"UTF-16":          {file: encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), csv)},
+		"UTF-16":          {encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), csv), byHeading},
 		"UTF-16, no mark": {
 			encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), text),
 			coupon.ImportRequest{Encoding: "UTF-16BE"},
@@ -191,7 +192,7 @@ func TestAnUnclearOrOversizedFileImportsNothing(t *testing.T) {
 	require.NoError(t, archive.Close())
 	many := strings.Repeat("A\n", 1000)
 	for want, file := range map[string]io.Reader{
-		`the candidates are ["serial" "pin"]`: strings.NewReader("serial,pin\n1,2\n"),
+		`column 2 has "pin"`:                  strings.NewReader("serial,pin\n1,2\n"),
 		"header is needed: line 1":            strings.NewReader("Coupon Code\nA1\nB2\n"),
 		"does not fit the bytes on line 1001": strings.NewReader(many + encoded(korean.EUCKR, "쿠폰")),
 		"line 1001: opens a quote":            strings.NewReader(many + "\"B\nC\n"),

@@ -2,6 +2,7 @@ package coupon
 
 import (
 	"context"
+	"fmt"
 	"hash/maphash"
 	"slices"
 	"strconv"
@@ -30,6 +31,8 @@ type supply struct {
 	// seen is set in a dry run, which writes nothing in which Redis could find the file's repeats.
 	seen   *spellings
 	result ImportResult
+	// skipped counts the rows that result may be too small to list.
+	skipped int
 
 	entries []string
 	sources []codefile.Entry
@@ -48,10 +51,18 @@ func (s *supply) run(ctx context.Context, codes *codefile.Codes) error {
 			return err
 		}
 	}
+	if listed := len(s.result.Skipped); s.skipped > listed {
+		note := fmt.Sprintf("%d rows were skipped, and the first %d are listed", s.skipped, listed)
+		s.result.Notes = append(s.result.Notes, note)
+	}
 	return s.flush(ctx)
 }
 
 func (s *supply) add(entry codefile.Entry) {
+	if entry.Skipped != "" {
+		s.skip(entry)
+		return
+	}
 	key, err := codeKey(entry.Code)
 	if err != nil && entry.Rejection == "" {
 		entry.Rejection = fault.From(err).Message
@@ -76,6 +87,13 @@ func (s *supply) add(entry codefile.Entry) {
 	}
 	s.entries = append(s.entries, stored)
 	s.sources = append(s.sources, entry)
+}
+
+func (s *supply) skip(entry codefile.Entry) {
+	s.skipped++
+	if len(s.result.Skipped) < maxProblems {
+		s.result.Skipped = append(s.result.Skipped, SkippedLine{Line: entry.Line, Text: entry.Skipped})
+	}
 }
 
 func (s *supply) show(code string) {

@@ -33,7 +33,7 @@ func ExampleRows() {
 		log.Panic(err)
 	}
 
-	file := strings.NewReader("batch;code\n1;GIFT-0001\n1;GIFT-0002\n2;GIFT-0001\n")
+	file := strings.NewReader("no;code\n1;GIFT-0001\n2;GIFT-0002\n3;GIFT-0001\n")
 	result, err := coupons.ImportCodes(ctx, importfile.Rows(file), coupon.ImportRequest{Campaign: "partner"})
 	if err != nil {
 		log.Panic(err)

@@ -45,7 +45,7 @@ var textFormats = []struct {
 	{regexp.MustCompile(`(?i)^MIME-Version:`), "an email or a saved web page (MHTML)"},
 	{regexp.MustCompile(`^ID;P(WXL|CALCOOO)`), "a SYLK spreadsheet"},
 	{regexp.MustCompile(`^(\[\s*($|["{\[]|\d+\s*,)|\{$)`),
-		"one JSON value, where only a ledger in JSON Lines can be read"},
+		"one JSON value, where only JSON Lines can be read"},
 }
 
 func refuseText(firstLine string) error {

@@ -1,7 +1,6 @@
 package importfile
 
 import (
-	"encoding/xml"
 	"math"
 	"regexp"
 	"strconv"
@@ -16,9 +15,6 @@ import (
 const (
 	// exactDigits is how many digits a spreadsheet keeps of a number.
 	exactDigits = 15
-	// A spreadsheet allows 65,490 styles, and formats of 255 characters.
-	maxStyles      = 1 << 17
-	maxFormatBytes = 1024
 	// maxDrawnFormats bounds the unusual formats in use, each of which excelize then keeps.
 	maxDrawnFormats = 1000
 )
@@ -50,72 +46,6 @@ func parseFormat(code string) numberFormat {
 		spells:    spellingFormat.MatchString(positive) && !strings.EqualFold(code, "general"),
 		wrapsText: strings.Contains(positive, "@") && code != "@",
 	}
-}
-
-// isBuiltInDate covers those of every locale.
-func isBuiltInDate(id int) bool {
-	return id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 45 && id <= 47 || id >= 50 && id <= 58 ||
-		id >= 71 && id <= 81
-}
-
-// styles turns the values of a workbook's cells into text.
-type styles struct {
-	formats  []*numberFormat // by style; nil for one that changes nothing
-	date1904 bool
-	// scratch is an empty workbook, in which excelize draws a value in an unusual format.
-	scratch *excelize.File
-	drawn   map[string]int // the scratch workbook's style for each format
-}
-
-func (s *styles) read(x *xmlPart) error {
-	custom := map[int]*numberFormat{}
-	size := 0
-	x.each(func(section xml.StartElement) {
-		switch section.Name.Local {
-		case "numFmts":
-			x.each(func(element xml.StartElement) {
-				id, _ := strconv.Atoi(attribute(element, "numFmtId"))
-				code := attribute(element, "formatCode")
-				size += len(code)
-				if len(code) > maxFormatBytes || size > maxDirectoryBytes || len(custom) > maxStyles {
-					x.err = errWorkbook
-					return
-				}
-				custom[id] = new(parseFormat(code))
-			})
-		case "cellXfs":
-			x.each(func(element xml.StartElement) { s.addStyle(x, element, custom) })
-		}
-	})
-	return x.err
-}
-
-var builtInDate = &numberFormat{code: "hh:mm:ss", isDate: true}
-
-func (s *styles) addStyle(x *xmlPart, element xml.StartElement, custom map[int]*numberFormat) {
-	if element.Name.Local != "xf" {
-		return
-	}
-	id, _ := strconv.Atoi(attribute(element, "numFmtId"))
-	format := custom[id]
-	if format == nil && isBuiltInDate(id) {
-		format = builtInDate
-	}
-	s.formats = append(s.formats, format)
-	if len(s.formats) > maxStyles {
-		x.err = errWorkbook
-	}
-}
-
-func (s *styles) formatOf(style string) numberFormat {
-	n, err := strconv.Atoi(style)
-	if style == "" {
-		n, err = 0, nil
-	}
-	if err != nil || n < 0 || n >= len(s.formats) || s.formats[n] == nil {
-		return numberFormat{}
-	}
-	return *s.formats[n]
 }
 
 // text returns a text as it is shown.

@@ -33,13 +33,13 @@ type sheetReader struct {
 	row                  table.Row
 	rowBytes, sheetBytes int
 	hidden, unsaved      tally
-	mergedDown           map[int]string // the last range that joins rows, by its column
+	mergedDown           map[int]table.Merge
 }
 
 // rows reads a sheet. If it reaches the end, it calls done.
 func (b *workbook) rows(s sheet, done func(*sheetReader)) iter.Seq2[table.Row, error] {
 	return func(yield func(table.Row, error) bool) {
-		r := &sheetReader{book: b, xml: b.parts.open(s.part), mergedDown: map[int]string{}}
+		r := &sheetReader{book: b, xml: b.parts.open(s.part), mergedDown: map[int]table.Merge{}}
 		for element, more := r.xml.within(0); more; element, more = r.xml.within(0) {
 			if element.Name.Local == "mergeCell" {
 				r.noteMerge(attribute(element, "ref"))
@@ -60,16 +60,19 @@ func (r *sheetReader) noteMerge(span string) {
 	const longest = len("XFD1048576:XFD1048576")
 	from, to, _ := strings.Cut(span, ":")
 	lineOf := func(reference string) string { return strings.TrimLeft(reference, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") }
-	if column := columnOf(from); lineOf(from) != lineOf(to) && len(span) <= longest && column < table.MaxCells {
-		r.mergedDown[column] = span
+	column := columnOf(from)
+	if lineOf(from) == lineOf(to) || len(span) > longest || column >= table.MaxCells {
+		return
+	}
+	if line, _ := strconv.Atoi(lineOf(from)); line > r.mergedDown[column].Line {
+		r.mergedDown[column] = table.Merge{Range: span, Line: line}
 	}
 }
 
 func (r *sheetReader) notes() (notes []string) {
 	if r.hidden.count > 0 {
 		notes = append(notes, fmt.Sprintf(
-			"rows that are hidden or filtered out were read like the rest: %d, from line %d",
-			r.hidden.count, r.hidden.first))
+			"the sheet has rows that are hidden or filtered out: %d, from line %d", r.hidden.count, r.hidden.first))
 	}
 	if r.unsaved.count > 0 {
 		notes = append(notes, fmt.Sprintf("formulas with no saved value were read as empty: %d, from line %d; "+
@@ -95,7 +98,8 @@ func (r *sheetReader) readRow(start xml.StartElement) bool {
 	if r.xml.err != nil || len(r.row.Cells) == 0 {
 		return false
 	}
-	if isTrue(attribute(start, "hidden")) {
+	r.row.Hidden = isTrue(attribute(start, "hidden")) || attribute(start, "ht") == "0"
+	if r.row.Hidden {
 		r.hidden.add(r.row.Line)
 	}
 	return true
@@ -133,16 +137,13 @@ func (r *sheetReader) put(column int, text string, kind table.Kind) error {
 	}
 	r.row.Cells = append(r.row.Cells, make([]string, column-len(r.row.Cells))...)
 	r.row.Cells = append(r.row.Cells, text)
-	if kind != table.Text {
-		r.row.Kinds = append(r.row.Kinds, make([]table.Kind, column-len(r.row.Kinds))...)
-		r.row.Kinds = append(r.row.Kinds, kind)
-	}
+	r.row.SetKind(column, kind)
 	return nil
 }
 
 func (r *sheetReader) readCell(start xml.StartElement) (text string, kind table.Kind, err error) {
 	r.value = r.value[:0]
-	hasFormula, hasValue := false, false
+	var hasFormula, hasValue, isStruck bool
 	cellType := attribute(start, "t")
 	r.xml.each(func(element xml.StartElement) {
 		switch element.Name.Local {
@@ -150,7 +151,7 @@ func (r *sheetReader) readCell(start xml.StartElement) (text string, kind table.
 			r.value = r.xml.appendText(r.value)
 			hasValue = len(r.value) > 0 || cellType == "str"
 		case "is":
-			r.value = r.xml.appendRichText(r.value)
+			r.value, isStruck = r.xml.appendRichText(r.value)
 			hasValue = true
 		case "f":
 			hasFormula = true
@@ -166,10 +167,21 @@ func (r *sheetReader) readCell(start xml.StartElement) (text string, kind table.
 	if len(r.value) == 0 {
 		return "", table.Text, nil
 	}
-	return r.book.show(string(r.value), cellType, r.book.styles.formatOf(attribute(start, "s")))
+	value := string(r.value)
+	if cellType == "s" {
+		if value, isStruck, err = r.book.shared.at(strings.TrimSpace(value)); err != nil {
+			return "", table.Text, err
+		}
+	}
+	style := r.book.styles.styleOf(attribute(start, "s"))
+	text, kind, err = r.book.show(value, cellType, style.format)
+	if isStruck || style.isStruck {
+		kind = table.Struck
+	}
+	return text, kind, err
 }
 
-func (b *workbook) show(value, cellType string, format numberFormat) (text string, kind table.Kind, err error) {
+func (b *workbook) show(value, cellType string, format numberFormat) (string, table.Kind, error) {
 	switch cellType {
 	case "", "n":
 		return b.styles.number(strings.TrimSpace(value), format)
@@ -177,12 +189,7 @@ func (b *workbook) show(value, cellType string, format numberFormat) (text strin
 		return value, table.Date, nil
 	case "b":
 		return strings.ToUpper(strconv.FormatBool(isTrue(value))), table.Text, nil
-	case "s":
-		value, err = b.shared.at(strings.TrimSpace(value))
 	}
-	if err != nil {
-		return "", table.Text, err
-	}
-	text, err = b.styles.text(value, format)
+	text, err := b.styles.text(value, format)
 	return text, table.Text, err
 }

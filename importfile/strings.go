@@ -12,6 +12,7 @@ import (
 
 // sharedStrings is a workbook's table of texts, which can be larger than memory should be.
 type sharedStrings struct {
+	// texts has each one, and after it a byte that is 1 if it is struck through.
 	texts *io.SectionReader
 	// offsets has where each text starts, and then where the last ends.
 	offsets *io.SectionReader
@@ -30,10 +31,16 @@ func (u *upload) readSharedStrings(x *xmlPart) (s sharedStrings, _ error) {
 	}
 	add(nil)
 	x.each(func(element xml.StartElement) {
-		if element.Name.Local == "si" {
-			text = x.appendRichText(text[:0])
-			add(text)
+		if element.Name.Local != "si" {
+			return
 		}
+		var isStruck bool
+		text, isStruck = x.appendRichText(text[:0])
+		text = append(text, 0)
+		if isStruck {
+			text[len(text)-1] = 1
+		}
+		add(text)
 	})
 	var textsErr, offsetsErr error
 	s.texts, textsErr = texts.finish()
@@ -41,25 +48,26 @@ func (u *upload) readSharedStrings(x *xmlPart) (s sharedStrings, _ error) {
 	return s, cmp.Or(x.err, textsErr, offsetsErr)
 }
 
-func (s sharedStrings) at(index string) (string, error) {
+func (s sharedStrings) at(index string) (_ string, isStruck bool, _ error) {
 	n, err := strconv.ParseUint(index, 10, 32)
 	if err != nil || s.offsets == nil {
-		return "", errWorkbook
+		return "", false, errWorkbook
 	}
 	var span [2 * offsetBytes]byte
 	if _, err := s.offsets.ReadAt(span[:], int64(n)*offsetBytes); err != nil {
-		return "", errWorkbook
+		return "", false, errWorkbook
 	}
 	start := binary.LittleEndian.Uint32(span[:])
 	text := make([]byte, binary.LittleEndian.Uint32(span[offsetBytes:])-start)
 	if n, err := s.texts.ReadAt(text, int64(start)); n < len(text) {
-		return "", err
+		return "", false, err
 	}
-	return string(text), nil
+	end := len(text) - 1
+	return string(text[:end]), text[end] == 1, nil
 }
 
 // appendRichText joins the runs of the string that has just started, without the guides to their pronunciation.
-func (x *xmlPart) appendRichText(text []byte) []byte {
+func (x *xmlPart) appendRichText(text []byte) (_ []byte, isStruck bool) {
 	x.each(func(element xml.StartElement) {
 		switch element.Name.Local {
 		case "t":
@@ -67,8 +75,9 @@ func (x *xmlPart) appendRichText(text []byte) []byte {
 		case "rPh":
 			x.skip()
 		}
+		isStruck = isStruck || isStrike(element)
 	})
-	return unescape(text)
+	return unescape(text), isStruck
 }
 
 var escaped = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)

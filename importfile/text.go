@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
 	"github.com/firstcome-go/firstcome/internal/typed"
@@ -42,13 +44,13 @@ func (u *upload) openText(options table.Options) (err error) {
 	if len(first) == 0 {
 		return table.ErrEmpty
 	}
-	line := first[0].Cells[0]
-	u.JSONLines = options.Delimiter == "" && strings.HasPrefix(line, "{") && jsonMember.MatchString(line)
+	u.JSONLines = options.Delimiter == "" && areJSONLines(first)
 	if u.JSONLines {
 		u.Scan = d.rows()
 		return nil
 	}
-	if hint, ok := strings.CutPrefix(strings.Trim(line, `"`), "sep="); ok && len(hint) <= 1 {
+	u.IsVerbatim = u.hasVerbatimMark()
+	if hint, ok := strings.CutPrefix(strings.Trim(first[0].Cells[0], `"`), "sep="); ok && len(hint) <= 1 {
 		d.skip = first[0].Line
 		options.Delimiter = cmp.Or(options.Delimiter, hint, "tab")
 	}
@@ -60,6 +62,29 @@ func (u *upload) openText(options table.Options) (err error) {
 	}
 	u.Scan = d.rows()
 	return nil
+}
+
+// areJSONLines also holds below comments, so that they are refused as such and not read as a header.
+// A line within a table's quoted cell is no JSON object, as its quotes are doubled.
+func areJSONLines(first []table.Row) bool {
+	for n, row := range first {
+		line := row.Cells[0]
+		if strings.HasPrefix(line, "{") && jsonMember.MatchString(line) {
+			return n == 0 || jsontext.Value(line).IsValid()
+		}
+	}
+	return false
+}
+
+// hasVerbatimMark looks at both ends, as a file whose lines end in LF CR can end like a marked export.
+func (u *upload) hasVerbatimMark() bool {
+	has := func(text string, offset int64) bool {
+		found := make([]byte, len(text))
+		_, _ = u.content.ReadAt(found, offset)
+		return string(found) == text
+	}
+	const end = "\r\n" + table.VerbatimMark
+	return has("\ufeff", 0) && has(end, u.content.Size()-int64(len(end)))
 }
 
 // sniff picks the delimiter that sets off the heading, or else that divides the
@@ -102,8 +127,7 @@ func (d dialect) rows() iter.Seq2[table.Row, error] {
 			if d.raw {
 				row.Cells = []string{typed.Trim(text)}
 			} else {
-				row.Cells, row.Untrimmed = d.split(text, source)
-				row.Unsplit = d.guessed && d.delimiter == "" && looksDelimited(typed.Trim(text))
+				d.split(&row, text, source)
 			}
 			if source.err == nil && row.Line > d.skip && !table.Blank(row.Cells) && !yield(row, nil) {
 				return
@@ -113,10 +137,6 @@ func (d dialect) rows() iter.Seq2[table.Row, error] {
 			yield(table.Row{}, source.err)
 		}
 	}
-}
-
-func looksDelimited(text string) bool {
-	return !strings.HasPrefix(text, `"`) && strings.ContainsAny(text, table.CommonDelimiters)
 }
 
 // onlyDelimiters spares the work of splitting the empty rows that a spreadsheet can save by the million.
@@ -136,8 +156,8 @@ func (d dialect) cut(text string) (cell, rest string, more bool) {
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// split returns a row's cells, and by their places those that read otherwise between their quotes.
-func (d dialect) split(text string, source *lines) (cells []string, exact map[int]string) {
+// split fills a row with the cells of a line, and of the further lines that its quotes take in.
+func (d dialect) split(row *table.Row, text string, source *lines) {
 	size := 0
 	for more := true; more; {
 		var written string
@@ -150,23 +170,23 @@ func (d dialect) split(text string, source *lines) (cells []string, exact map[in
 		cell := typed.Trim(written)
 		if isQuoted {
 			cell = lineBreaks.Replace(cell)
+			row.SetKind(len(row.Cells), table.Quoted)
 		}
 		if isQuoted && cell != written {
-			if exact == nil {
-				exact = map[int]string{}
+			if row.Untrimmed == nil {
+				row.Untrimmed = map[int]string{}
 			}
-			exact[len(cells)] = table.Unguard(written, d.delimiter)
+			row.Untrimmed[len(row.Cells)] = table.Unguard(written, d.delimiter)
 			size += len(written) - len(cell)
 		}
 		cell = table.Unguard(cell, d.delimiter)
-		cells = append(cells, cell)
+		row.Cells = append(row.Cells, cell)
 		size += len(cell)
-		if len(cells) > table.MaxCells || size > table.MaxRowBytes {
+		if len(row.Cells) > table.MaxCells || size > table.MaxRowBytes {
 			source.err = table.RowTooLarge(source.number)
-			return nil, nil
+			return
 		}
 	}
-	return cells, exact
 }
 
 // quoted reads a cell that starts with a quote. If text follows the closing

@@ -120,8 +120,24 @@ func TestAWorkbookAsOtherProgramsWriteIt(t *testing.T) {
 		<x:row><x:c><x:f>A1</x:f><x:v/></x:c></x:row>`, map[string]string{"xl/strings.xml": shared}), table.Options{})
 	require.NoError(t, err)
 	assert.Equal(t, []table.Row{{Line: 1, Cells: []string{"漢字 _x0031_", "", "<b"}},
-		{Line: 5, Cells: []string{"", "c", "#N/A"}}}, rows)
+		{Line: 5, Cells: []string{"", "c", "#N/A"}, Hidden: true}}, rows)
 	assert.Regexp(t, `hidden .*: 1, from line 5.*no saved value .*: 1, from line 6`, fmt.Sprint(notes))
+}
+
+func TestACellIsStruckByItsFontOrByThatOfAnyRun(t *testing.T) {
+	const plain, struck = `<r><rPr><strike val="0"/></rPr><t>a</t></r>`, `<r><rPr><strike/></rPr><t>b</t></r>`
+	rows, _, err := readAll(written(`<row>
+		<c s="0"><v>1</v></c><c s="1"><v>2</v></c><c t="s"><v>0</v></c><c t="s"><v>1</v></c>
+		<c t="inlineStr"><is>`+plain+`</is></c><c t="inlineStr"><is>`+struck+plain+`</is></c></row>`,
+		map[string]string{
+			"xl/strings.xml": `<sst><si>` + plain + `</si><si>` + plain + struck + `</si></sst>`,
+			"xl/styles.xml": `<styleSheet><fonts><font><strike val="false"/></font><font><strike/></font></fonts>` +
+				`<cellXfs><xf fontId="0"/><xf fontId="1"/></cellXfs></styleSheet>`,
+		}), table.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"1", "2", "a", "ab", "a", "ba"}, rows[0].Cells)
+	assert.Equal(t, []table.Kind{table.Text, table.Struck, table.Text, table.Struck, table.Text, table.Struck},
+		rows[0].Kinds)
 }
 
 func TestAPlaceholderForAFormulasResultIsNoValue(t *testing.T) {

@@ -25,7 +25,7 @@ type CodeImport struct {
 	Replayed bool `json:"-"`
 	// Sheet is the one that was read, of a workbook.
 	Sheet string `json:"sheet,omitzero"`
-	// Skipped has the titles above the header.
+	// Skipped has the titles above the header, and the odd rows that were left out on request: the first 1,000.
 	Skipped []SkippedLine `json:"skipped,omitempty"`
 }
 
@@ -74,7 +74,7 @@ type LineProblem struct {
 	Reason string `json:"reason"`
 }
 
-// SkippedLine is a line that was taken for a title, and the start of its text.
+// SkippedLine is a line that was left out as a title or an odd row, and the start of its text.
 type SkippedLine struct {
 	Line int    `json:"line"`
 	Text string `json:"text"`

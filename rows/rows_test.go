@@ -26,7 +26,7 @@ func newPool(t *testing.T) *coupon.Issuer {
 
 func TestRowsAreImportedAsTheLinesOfAFile(t *testing.T) {
 	codes := rows.Of([][]string{{"note", "code"}, {"", " GIFT-01 "}, {" "}, nil, {"a,b", "GIFT-02"}, {"no code"}})
-	result, err := newPool(t).ImportCodes(t.Context(), codes, coupon.ImportRequest{Campaign: "p"})
+	result, err := newPool(t).ImportCodes(t.Context(), codes, coupon.ImportRequest{Campaign: "p", Column: "code"})
 	require.NoError(t, err)
 	assert.EqualValues(t, 2, result.Added)
 	assert.Equal(t, []string{"GIFT-01", "GIFT-02"}, result.Preview)

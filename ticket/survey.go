@@ -76,7 +76,7 @@ func surveyOf(ctx context.Context, l *ledger, sequence Sequence) (*survey, error
 		return nil, table.Problem(last.line,
 			"has only a number; if that is a total, remove its row, or else give it its prefix")
 	}
-	if merged := l.file.MergedDown[placeOf(l.columns, "state")]; merged != "" && s.stateless > 0 {
+	if merged := l.file.MergedDown[placeOf(l.columns, "state")].Range; merged != "" && s.stateless > 0 {
 		return nil, fault.Field("file", "has the states of several rows in one merged cell, %s; give each row its own",
 			merged)
 	}

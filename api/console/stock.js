@@ -3,7 +3,7 @@
 import { call, path } from './api.js';
 import { $, element, show } from './dom.js';
 import { count } from './format.js';
-import { ask, checkbox, choice, field, numberField, pairs, reasonField } from './forms.js';
+import { ask, choice, field, numberField, pairs, reasonField } from './forms.js';
 import { button, note, table } from './widgets.js';
 
 export function stockButtons(c) {
@@ -44,7 +44,7 @@ function describeImport(report) {
   const header = report.header_line ? `The header is on line ${report.header_line}.` : 'There is no header.';
   const heading = report.heading ? `, headed “${report.heading}”` : '';
   const sheet = report.sheet ? ` of the sheet “${report.sheet}”` : '';
-  const skipped = (report.skipped ?? []).map(({ line, text }) => ({ line, reason: `skipped as a title: ${text}` }));
+  const skipped = (report.skipped ?? []).map(({ line, text }) => ({ line, reason: `skipped: ${text}` }));
   const leftOut = [...skipped, ...report.problems];
   const columns = [
     { heading: 'Line', cell: ({ line }) => count(line) },
@@ -63,7 +63,9 @@ function describeImport(report) {
 
 function importQuery(fields) {
   const texts = ['column', 'header', 'sheet', 'encoding', 'delimiter', 'reason'];
-  return { ...Object.fromEntries(texts.map((name) => [name, fields[name].value])), verbatim: fields.verbatim.checked };
+  const query = Object.fromEntries(texts.map((name) => [name, fields[name].value]));
+  if (fields.odd.value) query[fields.odd.value] = true;
+  return query;
 }
 
 // The first submit is a dry run. Only an unchanged form then imports.
@@ -76,12 +78,12 @@ function uploadCodes({ id }) {
     content: [
       field('Text, CSV or xlsx file', 'file', { type: 'file', required: true }),
       pairs(
-        field('Column', 'column', { placeholder: 'code' }),
-        choice('First row', 'header', { '': 'detect', true: 'is a header', false: 'is a code' }),
+        field('Column', 'column', { placeholder: 'the only one' }),
+        choice('First row (header)', 'header', { '': 'detect', true: 'is a header', false: 'is a code' }),
         field('Sheet', 'sheet', { placeholder: 'detect' }),
         field('Encoding', 'encoding', { placeholder: 'UTF-8' }),
         field('Delimiter', 'delimiter', { placeholder: 'detect' }),
-        checkbox('Take every row as it is', 'verbatim')),
+        choice('Odd rows', 'odd', { '': 'ask', verbatim: 'take them (verbatim)', skip_odd: 'leave out (skip_odd)' })),
       reasonField(),
       preview,
     ],

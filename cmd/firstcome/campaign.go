@@ -111,17 +111,18 @@ type fileFlags struct {
 type campaignImport struct {
 	campaignArg
 	fileFlags
-	Column    string `type:"name" env:"-" help:"The heading, number or letter of the codes' column."`
+	Column    string `type:"name" env:"-" help:"Take only this column: a heading, a number or a letter."`
 	Header    *bool  `env:"-" negatable:"" help:"Whether the first row is a header."`
-	Delimiter string `env:"-" help:"One character, tab or none. It is detected by default."`
-	Verbatim  bool   `env:"-" help:"Take every row as it is, however unlike a code."`
+	Delimiter string `env:"-" help:"One character, tab, space or none. It is detected by default."`
+	Verbatim  bool   `env:"-" xor:"odd" help:"Take every row as it is, even one that is odd or looks damaged."`
+	SkipOdd   bool   `env:"-" xor:"odd" help:"Leave out the odd rows, such as a total, and list them."`
 	reasonFlag
 }
 
 func (c *campaignImport) Run(s *session) error {
 	req := client.CodeImport{
 		Column: c.Column, Header: c.Header, Sheet: c.Sheet, Encoding: c.Encoding, Delimiter: c.Delimiter,
-		Verbatim: c.Verbatim, DryRun: c.DryRun,
+		Verbatim: c.Verbatim, SkipOdd: c.SkipOdd, DryRun: c.DryRun,
 	}
 	var report wire.CodeImport
 	err := upload(c.File, func(file io.ReadSeeker) (err error) {

@@ -205,7 +205,7 @@ func (t *ticketRetry) Run(s *session) error {
 type layoutFlags struct {
 	Delimiter string `env:"-" help:"One character, or tab."`
 	Columns   string `env:"-" help:"Names for the cells of a file, in place of any header, such as id,queue,note,-."`
-	States    string `env:"-" help:"The file's words for states, such as open:waiting,closed:done."`
+	States    string `env:"-" help:"The file's words for states, such as open:waiting,closed:done, or :done for none."`
 }
 
 type ticketImport struct {

@@ -14,6 +14,7 @@ import (
 const (
 	MaxNameBytes     = 128
 	MaxTextBytes     = 256
+	MaxCodeBytes     = 128
 	MaxKeyBytes      = 255
 	MinTTL           = 100 * time.Millisecond // below this, a renewal cannot be relied on to arrive
 	MaxTTL           = 24 * time.Hour

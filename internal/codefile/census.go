@@ -1,86 +1,94 @@
 package codefile
 
-// census counts the forms of all the cells in a column. In a long file it shows what is rare, wherever that is,
-// and a second batch or a subtotal does not blind it as it does a comparison with every other cell.
+import "maps"
+
+// minOthers is how many rows it takes to show a pattern, except to a row that may be the header.
+const minOthers = 3
+
+// census counts a file's rows by their shapes, in memory that does not grow with the file.
 type census struct {
-	total    int
-	byLength [maxJudgedBytes + 1]int
-	byTraits [1 << 8]int
-
-	// These are set by close.
-	rare traits
-	// shortest is that of the few lengths which nearly all have, or 0 if there are no such lengths.
-	shortest   int
-	allLetters bool // nearly
+	counts map[shape]int
+	// noDigitAt has a bit for each place at which some row with digits has none.
+	noDigitAt uint64
 }
 
-const (
-	// minCensus is how many cells it takes for one to be rare.
-	minCensus = 20
-	// rarity is one in how many.
-	rarity = 10
-	// maxBatches is how many lengths a file of codes that programs made may have.
-	maxBatches = 3
-)
-
-func (c *census) add(cell string) {
-	if cell == "" || len(cell) > maxJudgedBytes {
-		return
+func (c *census) add(s shape, digitPlaces uint64) {
+	c.counts[s]++
+	if s.has(digit) {
+		c.noDigitAt |= ^digitPlaces
 	}
-	c.total++
-	c.byLength[min(lengthOf(cell), maxJudgedBytes)]++
-	c.byTraits[traitsOf(cell)]++
 }
 
-func (c *census) isRare(count int) bool { return count*rarity <= c.total }
-
-func (c *census) countWith(wanted traits) (count int) {
-	for t, n := range c.byTraits {
-		if traits(t)&wanted != 0 {
-			count += n
+func (c *census) count(matches func(shape) bool) (rows int) {
+	for s, n := range c.counts {
+		if matches(s) {
+			rows += n
 		}
 	}
-	return count
+	return rows
 }
 
-func (c *census) close() {
-	for _, t := range []traits{lower, foreign, space, mark} {
-		if c.isRare(c.countWith(t)) {
-			c.rare |= t
+func (c *census) with(t traits) int { return c.count(func(s shape) bool { return s.has(t) }) }
+func (c *census) all() int          { return c.count(func(shape) bool { return true }) }
+
+// oddShapes takes away the rows that are odd by their characters, so that they hide no row that is odd by its length.
+func (c *census) oddShapes() map[shape]doubt {
+	odd := map[shape]doubt{}
+	for _, doubtOf := range []func(shape) doubt{c.doubtOfCharacters, c.doubtOfPattern} {
+		for s := range c.counts {
+			if found := doubtOf(s); found != "" {
+				odd[s] = found
+			}
 		}
+		maps.DeleteFunc(c.counts, func(s shape, _ int) bool { return odd[s] != "" })
 	}
-	c.allLetters = c.isRare(c.total - c.countWith(letter))
-	batches, covered := 0, 0
-	for length := len(c.byLength) - 1; length > 0; length-- {
-		if !c.isRare(c.byLength[length]) {
-			batches++
-			covered += c.byLength[length]
-			c.shortest = length
-		}
-	}
-	if batches > maxBatches || !c.isRare(c.total-covered) {
-		c.shortest = 0
-	}
+	return odd
 }
 
-// doubts reports whether a cell is of a rare form that codes seldom have.
-func (c *census) doubts(cell string) bool {
-	if c.total < minCensus || len(cell) > maxJudgedBytes {
-		return false
+func (c *census) doubtOfCharacters(own shape) doubt {
+	switch all := c.all(); {
+	case own.has(crosses) && 100*c.with(crosses) >= all: // a few in a million random codes have them by chance
+		return masked
+	case own.has(zeros) && c.with(zeros) == all && all >= minOthers:
+		return rounded
+	case own.has(label), own.has(foreign) && 2*c.with(foreign) <= all,
+		own.has(lower) && !own.has(digit) && 2*c.with(lower) <= all:
+		return word
 	}
-	own := traitsOf(cell)
-	rare := own & c.rare
-	length := min(lengthOf(cell), maxJudgedBytes)
-	switch {
-	case rare&(foreign|space) != 0, rare&lower != 0 && isWord(cell):
-		return true
-	case c.shortest == 0:
-		return false
-	case rare&mark != 0:
-		return true
-	case !c.isRare(c.byLength[length]):
-		return false
+	return ""
+}
+
+func (c *census) doubtOfPattern(own shape) doubt {
+	// Random codes often have no digit, but then the others have theirs in no fixed place.
+	hasFixedDigit := ^c.noDigitAt != 0 && c.with(digit) >= minOthers && 2*c.with(digit) > c.all()
+	if hasFixedDigit && !own.has(digit) {
+		return word
 	}
-	isMuchShorter := 2*length <= c.shortest && c.shortest >= longCode
-	return isWord(cell) || isMuchShorter || rare&lower != 0 || c.allLetters && own&letter == 0
+	if c.all() > minOthers && c.hasRareLength(own) {
+		return otherLength
+	}
+	return ""
+}
+
+func (c *census) hasRareLength(own shape) bool {
+	const minBatch = 10 // rows of one length that have both letters and digits
+	byLength, commonest, all := map[int32]int{}, 0, c.all()
+	for s, n := range c.counts {
+		byLength[s.length] += n
+		commonest = max(commonest, byLength[s.length])
+	}
+	isFew := func(rows int) bool { return rows == 1 || 10*rows <= all }
+	batch := c.count(func(s shape) bool { return s.length == own.length && s.has(digit) && s.has(letter) })
+	isRare := isFew(byLength[own.length]) && byLength[own.length] < commonest && batch < minBatch
+	isLoneWordOrNumber := !own.has(digit) && isFew(all-c.with(digit)) || !own.has(letter) && isFew(all-c.with(letter))
+	return isRare && (2*commonest > all || isLoneWordOrNumber)
+}
+
+// mayBeHeading is for a first row that is not odd. Less sets that apart, as a heading is likely there.
+func (c *census) mayBeHeading(own shape) bool {
+	const cases = upper | lower
+	isOnlyWord := !own.has(digit) && c.all() > 1 && c.with(digit) == c.all()-1
+	withBothCases := c.count(func(s shape) bool { return s.traits&cases == cases })
+	hasOwnCase := own.traits&cases == cases && withBothCases == 1 && c.all() > minOthers
+	return isOnlyWord || hasOwnCase || c.hasRareLength(own)
 }

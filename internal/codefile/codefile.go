@@ -1,172 +1,181 @@
-// Package codefile finds the codes in a table. It never guesses: a row that may not be a code is
-// rejected by its line, and where the whole file could be read in two ways, it says which setting decides.
+// Package codefile finds the codes in a table, and writes them out. It changes no code and drops none on a guess.
+// A row that a spreadsheet has damaged is rejected by its line. Any other doubt stops the import, with both readings
+// and the setting that decides.
 package codefile
 
 import (
+	"cmp"
 	"iter"
-	"strings"
 
-	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
+	"github.com/firstcome-go/firstcome/internal/typed"
 )
-
-// Heading is that of the codes' column, unless another is given.
-const Heading = "code"
 
 // Settings are those of coupon.ImportRequest.
 type Settings struct {
-	Column   string
-	Header   *bool
-	Verbatim bool
+	Column, Delimiter string
+	Header            *bool
+	Verbatim, SkipOdd bool
 }
 
-func (s Settings) hasHeader() bool   { return s.Header != nil && *s.Header }
-func (s Settings) hasNoHeader() bool { return s.Header != nil && !*s.Header }
-
-// ExpectedHeading returns the cell that tells which delimiter or sheet is meant.
-func (s Settings) ExpectedHeading() string {
-	if s.Column == "" || positionOf(s.Column) >= 0 {
-		return Heading
-	}
-	return s.Column
-}
-
-// Codes is a file that has been read to its end once.
+// Codes is a file that has been read to its end once, and leaves no doubt.
 type Codes struct {
 	// Column is the index of the codes' column.
 	Column int
 	// Header has no line if there is none.
 	Header table.Row
-	// Titles are the rows above the header that are skipped.
-	Titles []table.Row
 	// Rows counts all of the file's.
 	Rows int
 
-	// Notes is as for the file.
-	Notes []string
+	file     *table.File
+	settings Settings
+	width    int // of a typical row
+	// numbering is the index of a column that counts the rows, starting at firstNumber; or -1.
+	numbering, firstNumber int
 
-	file        *table.File
-	census      census
-	counted     bool // its cells start with countedMarker
-	settings    Settings
-	vouchedLine int            // the first, if the caller says that it is a code
-	rejected    map[int]string // by line, the reasons that depend on other rows
+	census    census
+	first     Entry // of those in the census
+	oddShapes map[shape]doubt
+	// With neither of these, the second reading is spared the checks.
+	hasRejected, hasOdd bool
+}
+
+// Entry is a row other than the header.
+type Entry struct {
+	Line int
+	Code string
+	// Rejection is why the row has no usable code, or "".
+	Rejection string
+	// Skipped is the start of the text of a title or an odd row, or "".
+	Skipped string
+
+	doubt       doubt
+	shape       shape
+	digitPlaces uint64
 }
 
 // Read works out where the codes are.
 func Read(file *table.File, settings Settings) (*Codes, error) {
 	if file.JSONLines {
-		return nil, fault.Field("file", "is JSON; codes come as text, CSV or xlsx")
+		readAsCodes(file)
 	}
 	first, err := file.Sample()
 	if err != nil {
 		return nil, err
 	}
-	c := &Codes{file: file, settings: settings, rejected: map[int]string{}}
-	if c.Column, c.Header, err = findColumn(first, settings); err != nil {
+	c := &Codes{file: file, settings: settings, census: census{counts: map[shape]int{}}}
+	if err := c.locate(first); err != nil {
 		return nil, err
 	}
-	var cells []string
+	if err := c.readToEnd(); err != nil {
+		return nil, err
+	}
+	c.settings.Verbatim = settings.Verbatim || file.IsVerbatim
+	c.judge()
 	for _, row := range first {
-		cells = append(cells, row.Cell(c.Column))
+		c.hasOdd = c.hasOdd || row.Line < c.Header.Line && !c.isTitle(row)
 	}
-	c.counted = areCounted(cells)
-	if settings.hasNoHeader() {
-		c.vouchedLine = first[0].Line
+	if c.hasOdd && !c.settings.Verbatim && !settings.SkipOdd {
+		err = c.askAboutOddRows(first[0].Line)
 	}
-	last, err := c.readToEnd(first[len(first)-1].Line)
-	if err != nil {
-		return nil, err
-	}
-	c.census.close()
-	c.Notes = file.Notes()
-	return c, c.judgeEnds(first, last)
+	return c, err
 }
 
-// readToEnd returns the last rows, of those after a line.
-func (c *Codes) readToEnd(after int) ([]table.Row, error) {
-	// A row can take 2 MiB, so few are kept.
-	const kept = maxOddRows + manyAlike
-	var ring [kept]table.Row
-	later := 0
+func (c *Codes) readToEnd() error {
+	var ruler ruler
+	number := c.firstNumber
 	for row, err := range c.file.Rows() {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		c.Rows++
-		if row.Line > c.Header.Line {
-			c.census.add(c.codeIn(row))
+		if row.Line <= c.Header.Line {
+			continue
 		}
-		if row.Line > after {
-			ring[later%kept] = row
-			later++
+		if c.settings.Column == "" && c.hasMoreThanACode(row, number) {
+			return c.askForColumn([]table.Row{row})
 		}
+		number++
+		c.count(c.check(row, &ruler))
 	}
-	var last []table.Row
-	for n := max(later-kept, 0); n < later; n++ {
-		last = append(last, ring[n%kept])
-	}
-	return last, nil
+	return nil
 }
 
-// Entry is a row that is neither the header nor a title.
-type Entry struct {
-	Line int
-	Code string
-	// Rejection is why the row is left out, or "".
-	Rejection string
+func (c *Codes) codeIn(row table.Row) string { return typed.Trim(row.Cell(c.Column)) }
+
+// check finds what can be known of a row by itself. It gives a shape to one that is neither rejected nor odd.
+func (c *Codes) check(row table.Row, ruler *ruler) Entry {
+	entry := Entry{Line: row.Line, Code: c.codeIn(row)}
+	own, digitPlaces := traitsOf(entry.Code)
+	if c.file.Sheet != "" {
+		own &^= zeros // a workbook says whether it is a number
+	}
+	if entry.Rejection = c.rejectionOf(row, entry.Code, own); entry.Rejection != "" {
+		return entry
+	}
+	if entry.doubt = c.doubtOf(row, entry.Code, own); entry.doubt == "" {
+		entry.shape = ruler.shapeOf(entry.Code, own)
+		entry.digitPlaces = digitPlaces
+	}
+	return entry
+}
+
+func (c *Codes) count(entry Entry) {
+	switch {
+	case entry.Rejection != "":
+		c.hasRejected = true
+	case entry.doubt != "":
+		c.hasOdd = true
+	default:
+		c.census.add(entry.shape, entry.digitPlaces)
+		if c.first.Line == 0 {
+			c.first = entry
+		}
+	}
+}
+
+// judge compares the rows, once all have been counted.
+func (c *Codes) judge() {
+	c.oddShapes = c.census.oddShapes()
+	c.first.doubt = c.oddShapes[c.first.shape]
+	if c.first.doubt == "" && c.mayStartWithHeading() && c.census.mayBeHeading(c.first.shape) {
+		c.first.doubt = word
+	}
+	c.hasOdd = c.hasOdd || len(c.oddShapes) > 0 || c.first.doubt != ""
+	if c.Header.Cells == nil && c.settings.Header != nil {
+		c.first.doubt = "" // the caller says that it is a code
+	}
 }
 
 // Entries reads the file again.
 func (c *Codes) Entries() iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
+		var ruler ruler
 		for row, err := range c.file.Rows() {
-			if err == nil && row.Line <= c.Header.Line && c.rejected[row.Line] == "" {
-				continue
-			}
-			code := c.codeIn(row)
-			if !yield(Entry{Line: row.Line, Code: code, Rejection: c.rejectionOf(row, code)}, err) {
+			if (err != nil || row.Line != c.Header.Line) && !yield(c.entryOf(row, &ruler), err) {
 				return
 			}
 		}
 	}
 }
 
-func (c *Codes) codeIn(row table.Row) string {
-	if c.settings.Verbatim {
-		return row.Cell(c.Column)
+func (c *Codes) entryOf(row table.Row, ruler *ruler) Entry {
+	entry := Entry{Line: row.Line, Code: c.codeIn(row)}
+	switch isAbove := row.Line < c.Header.Line; {
+	case isAbove && c.isTitle(row):
+		entry.Skipped = row.Excerpt()
+	case c.settings.Verbatim && entry.Code != "":
+	case isAbove:
+		entry.doubt = aboveHeader
+	case c.hasOdd || c.hasRejected:
+		entry = c.check(row, ruler)
+		entry.doubt = cmp.Or(entry.doubt, c.oddShapes[entry.shape])
+		if row.Line == c.first.Line {
+			entry.doubt = c.first.doubt
+		}
 	}
-	cell := row.Cell(c.Column)
-	if c.counted {
-		cell = cell[len(countedMarker.FindString(cell)):]
+	if entry.doubt != "" {
+		entry.Skipped = row.Excerpt()
 	}
-	return tidy(cell)
-}
-
-func (c *Codes) rejectionOf(row table.Row, code string) string {
-	flaw := c.flawOf(row, code)
-	if flaw == "" && !c.settings.Verbatim && row.Line != c.vouchedLine && c.census.doubts(code) {
-		return quote(code) + " is unlike the other codes, and may be a heading, a total or a note" + takeAnyway
-	}
-	return flaw
-}
-
-func (c *Codes) flawOf(row table.Row, code string) string {
-	switch {
-	case c.rejected[row.Line] != "":
-		return c.rejected[row.Line]
-	case code == "":
-		return "the row has no code: " + quote(row.Excerpt())
-	case c.settings.Verbatim:
-		return ""
-	case row.Unsplit:
-		return "the line has a delimiter, unlike most; if it is one code, quote it or give delimiter=none"
-	case c.Header.Line > 0 && c.file.Sheet == "" && row.Exceeds(len(c.Header.Cells)):
-		return "the row has more cells than the header, so its columns may have shifted"
-	case strings.EqualFold(code, c.Header.Cell(c.Column)):
-		return "the header is repeated"
-	case strings.EqualFold(code, Heading) && !c.settings.hasNoHeader():
-		return quote(code) + " is a heading"
-	}
-	return flawOf(code, row.Kind(c.Column))
+	return entry
 }

@@ -11,7 +11,7 @@ import (
 const CommonDelimiters = "\t|;,"
 
 var delimiterNames = map[string]string{
-	"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "none": "",
+	"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "none": "",
 }
 
 // ParseDelimiter returns the delimiter that a user has named, which is "" for none.
@@ -20,7 +20,7 @@ func ParseDelimiter(name string) (string, error) {
 		return delimiter, nil
 	}
 	if utf8.RuneCountInString(name) != 1 || strings.ContainsAny(name, "\"\r\n\ufffd") {
-		return "", fault.Field("delimiter", "must be one character, or tab, comma, semicolon, pipe or none")
+		return "", fault.Field("delimiter", "must be one character, or tab, comma, semicolon, pipe, space or none")
 	}
 	return name, nil
 }

@@ -21,6 +21,10 @@ const (
 	JSONLines = "jsonl"
 )
 
+// VerbatimMark can end a CSV export, after its last row. Other programs see at most an empty line, and no spreadsheet
+// keeps it, so a file that has it has not been damaged.
+const VerbatimMark = "\r"
+
 // Export describes how items are written.
 type Export[T any] struct {
 	Format, Delimiter string
@@ -89,7 +93,8 @@ func writeRow(w *bufio.Writer, cells []string, delimiter string) error {
 			return fault.Field("delimiter",
 				"%q cannot carry the line break in the row of %s; use a comma or JSON Lines", delimiter, cells[0])
 		}
-		if strings.ContainsAny(cell, needsQuotes) || typed.Trim(cell) != cell {
+		seemsEmpty := IsNull(cell) || IsError(cell) // quotes say that it is text
+		if strings.ContainsAny(cell, needsQuotes) || typed.Trim(cell) != cell || seemsEmpty {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 		}
 		if i > 0 {

@@ -36,6 +36,8 @@ type File struct {
 	Digest string
 	// JSONLines is set when each row is one cell that holds a line of JSON.
 	JSONLines bool
+	// IsVerbatim is set for an export which says that all its rows are to be taken as they are.
+	IsVerbatim bool
 	// Sheet is the one that is read, of a workbook.
 	Sheet string
 
@@ -46,9 +48,15 @@ type File struct {
 
 	// OpeningNotes and ReadingNotes are the two parts of [File.Notes]. Each Scan that reaches the end sets the second.
 	OpeningNotes, ReadingNotes []string
-	// MergedDown has, by column, a range of cells that a workbook shows as one, of which only the first has the
-	// value. It is known once Rows has reached its end.
-	MergedDown map[int]string
+	// MergedDown has the lowest merge that joins rows, by its column. It is known once Rows has reached its end.
+	MergedDown map[int]Merge
+}
+
+// Merge is a range of cells that a workbook shows as one, of which only the first has the value.
+type Merge struct {
+	// Range is as in B2:B4, which starts on Line 2.
+	Range string
+	Line  int
 }
 
 // Rows reads the file from its start. An error ends it.

@@ -14,19 +14,19 @@ import (
 type Row struct {
 	Line  int
 	Cells []string
-	// Unsplit is set when a file seemed to have one column, but this row holds a common delimiter.
-	Unsplit bool
-	// Kinds are those of a workbook's cells, as far as the last that is not Text. Read them with [Row.Kind].
+	// Hidden is set if a workbook hides the row, or filters it out.
+	Hidden bool
+	// Kinds are those of the cells, as far as the last that is not Text. Read them with [Row.Kind].
 	Kinds []Kind
 	// Untrimmed has, by their places, the cells that [Row.Exact] gives otherwise.
 	Untrimmed map[int]string
 }
 
-// Kind is what a workbook says that a cell is.
+// Kind is what a file says of a cell, beyond its text.
 type Kind uint8
 
 const (
-	// Text is also any whole number that a spreadsheet keeps exactly, and every cell of a text file.
+	// Text is also any whole number that a spreadsheet keeps exactly.
 	Text Kind = iota
 	// Fraction is a number that is not whole.
 	Fraction
@@ -34,6 +34,10 @@ const (
 	LongNumber
 	// Date is a date or a time of day.
 	Date
+	// Struck has a line through it, or through a part of it, whatever else it is.
+	Struck
+	// Quoted is between quotes, in a text file.
+	Quoted
 )
 
 // Cell returns a cell, or "" if the row is shorter.
@@ -58,6 +62,14 @@ func (r Row) Kind(i int) Kind {
 		return Text
 	}
 	return r.Kinds[i]
+}
+
+// SetKind takes the cells from left to right.
+func (r *Row) SetKind(i int, kind Kind) {
+	if kind != Text {
+		r.Kinds = append(r.Kinds, make([]Kind, i+1-len(r.Kinds))...)
+		r.Kinds[i] = kind
+	}
 }
 
 // Filled returns how many cells have something in them.
