@@ -1,10 +1,10 @@
 package ticket
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/table"
 )
 
@@ -22,6 +22,8 @@ type column struct {
 	field string
 	// declared is set if memberMark says that it is a member.
 	declared bool
+	// isHeadedAsNumber is set for a name such as invoice_number, which says that it could have the ids.
+	isHeadedAsNumber bool
 }
 
 var (
@@ -29,6 +31,7 @@ var (
 	stateHeadings  = []string{"status", "상태", "状態", "状态", "ステータス"}
 	ticketHeadings = []string{"ticket", "ticket#", "ticketid", "ticketno", "ticketnumber", "티켓", "티켓번호"}
 	numberHeadings = []string{"number", "no", "#", "번호", "番号", "编号"}
+	numberName     = regexp.MustCompile(`^(ticket|invoice)(id)?$|.(no|#)$|(number|nummer|번호|番号|编号)$`)
 
 	// exportSignature is the columns that every export has, in either format.
 	exportSignature = []string{"id", "state", "queue", "attempts", "created_at", "updated_at"}
@@ -66,6 +69,7 @@ func fieldsOf(names []string, isExport bool) []column {
 			c.field = unmarked
 		case !c.declared:
 			folded[n] = table.Fold(name)
+			c.isHeadedAsNumber = numberName.MatchString(folded[n])
 		}
 	}
 	for n, name := range folded {
@@ -83,121 +87,14 @@ func fieldsOf(names []string, isExport bool) []column {
 
 func isMarkedColumn(name string) bool { return slices.Contains(markedColumns, name) }
 
+// assign gives a field to the column at a place. Any other that had it becomes a member of the payload.
+func assign(columns []column, place int, field string) {
+	if other := placeOf(columns, field); other >= 0 {
+		columns[other].field = ""
+	}
+	columns[place].field = field
+}
+
 func placeOf(columns []column, field string) int {
 	return slices.IndexFunc(columns, func(c column) bool { return c.field == field })
-}
-
-// findColumns works out a table's columns, and where its header is.
-func (l *ledger) findColumns(first []table.Row, given []string) error {
-	if len(given) > 0 {
-		l.columns = columnsOf(given)
-		l.findHeaderAbove(first, placeOf(l.columns, "id"))
-		return nil
-	}
-	at, id := l.findHeader(first)
-	if at < 0 {
-		return fault.Field("columns", "is needed, as no header shows which column has the ids; "+
-			"name every column in order, as in columns=id,state,note")
-	}
-	l.header = first[at]
-	if problem := repeatedName(l.header.Cells); problem != "" {
-		return table.Problem(l.header.Line, "the header %s", problem)
-	}
-	l.columns = columnsOf(l.header.Cells)
-	l.columns[id].field = "id"
-	for _, above := range first[:at] {
-		if l.hasPrefixedID(above, id) {
-			return table.Problem(above.Line, "is a ticket, but the header comes later, on line %d", l.header.Line)
-		}
-	}
-	l.titles = first[:at]
-	return nil
-}
-
-// findHeaderAbove is for columns that were given. The file may have a header even so, with titles above it.
-func (l *ledger) findHeaderAbove(first []table.Row, id int) {
-	for at, row := range first {
-		if _, _, err := l.numberOf(row.Cell(id)); err == nil {
-			return
-		}
-		// A ticket whose id is mistyped must not pass for the header. It has a digit there, or a state.
-		state := row.Cell(placeOf(l.columns, "state"))
-		hasState := state != "" && l.states[stateWord(state)] != ""
-		isHeader := row.Cell(id) != "" && !strings.ContainsAny(row.Cell(id), digits) && !hasState
-		if isHeader && (row.Filled() > 1 || len(l.columns) == 1 || at == 0) {
-			l.header = row
-			l.titles = first[:at]
-		}
-		if row.Filled() > 1 {
-			return
-		}
-	}
-}
-
-// findHeader returns the places of the header and of the ids' column, or -1.
-func (l *ledger) findHeader(first []table.Row) (at, id int) {
-	if at := slices.IndexFunc(first, func(r table.Row) bool { return r.Find("id") >= 0 }); at >= 0 {
-		return at, first[at].Find("id")
-	}
-	for at := range len(first) - 1 {
-		header, below := first[at], first[at+1:]
-		for n := range header.Cells {
-			if l.hasPrefixedID(header, n) {
-				return -1, -1
-			}
-		}
-		if id := l.chooseIDs(header, below); id >= 0 && !below[0].Exceeds(len(header.Cells)) {
-			return at, id
-		}
-	}
-	return -1, -1
-}
-
-// chooseIDs takes the column headed as tickets, or else the only one that could have the ids; or -1.
-func (l *ledger) chooseIDs(header table.Row, below []table.Row) int {
-	var sure, rivals, tickets []int
-	for n, heading := range header.Cells {
-		folded := table.Fold(heading)
-		if heading == "" || strings.ContainsAny(heading, digits) || slices.Contains(foldedOwnColumns, folded) {
-			continue
-		}
-		_, _, err := l.numberOf(below[0].Cell(n))
-		hasAny := slices.ContainsFunc(below, func(r table.Row) bool { return l.hasPrefixedID(r, n) })
-		switch isNumber := slices.Contains(numberHeadings, folded); {
-		case slices.Contains(ticketHeadings, folded):
-			tickets = append(tickets, n)
-		case err == nil && (isNumber || l.hasPrefixedID(below[0], n)):
-			sure = append(sure, n)
-		case hasAny, err == nil && (n == 0 || strings.HasSuffix(folded, "id") || strings.HasSuffix(folded, "번호")):
-			rivals = append(rivals, n)
-		}
-	}
-	switch {
-	case len(tickets) == 1:
-		return tickets[0]
-	case len(tickets)+len(rivals) == 0 && len(sure) == 1:
-		return sure[0]
-	}
-	return -1
-}
-
-func (l *ledger) hasPrefixedID(row table.Row, column int) bool {
-	_, isBare, err := l.numberOf(row.Cell(column))
-	return err == nil && !isBare
-}
-
-// findStates is for a caller who mapped states, in a file with no column of that name. It takes the one that has them.
-func (l *ledger) findStates(first []table.Row, mapped map[string]State) {
-	var found []int
-	for n, c := range l.columns {
-		hasMappedWord := func(row table.Row) bool {
-			return row.Line > l.header.Line && mapped[stateWord(row.Cell(n))] != ""
-		}
-		if c.field == "" && !c.declared && slices.ContainsFunc(first, hasMappedWord) {
-			found = append(found, n)
-		}
-	}
-	if len(found) == 1 {
-		l.columns[found[0]].field = "state"
-	}
 }

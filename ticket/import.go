@@ -75,7 +75,7 @@ func (i *Issuer) Import(ctx context.Context, source rows.Source, req ImportReque
 		if err != nil {
 			return ImportResult{}, err
 		}
-		job := &importJob{scope: scope, sequence: s, dryRun: req.DryRun, mapsStates: len(req.States) > 0}
+		job := &importJob{scope: scope, sequence: s, dryRun: req.DryRun}
 		job.turn = turn{scope: scope, file: content, run: rand.Text()}
 		if job.ledger, err = newLedger(file, req.Layout, s.Prefix); err == nil {
 			err = job.run(ctx)
@@ -88,14 +88,13 @@ func (i *Issuer) Import(ctx context.Context, source rows.Source, req ImportReque
 }
 
 type importJob struct {
-	scope      engine.Scope
-	sequence   Sequence
-	dryRun     bool
-	mapsStates bool
-	turn       turn
-	ledger     *ledger
-	survey     *survey
-	result     ImportResult
+	scope    engine.Scope
+	sequence Sequence
+	dryRun   bool
+	turn     turn
+	ledger   *ledger
+	survey   *survey
+	result   ImportResult
 }
 
 func (j *importJob) run(ctx context.Context) (err error) {
@@ -107,10 +106,6 @@ func (j *importJob) run(ctx context.Context) (err error) {
 	latest := j.survey.latest
 	if len(latest) == 0 {
 		return j.passEndMark(ctx)
-	}
-	if j.mapsStates && j.ledger.stateColumn == "" {
-		return fault.Field("states",
-			"is given, but it is not clear which column has them; name it state, in the file or in columns")
 	}
 	j.noteGaps(latest)
 	used := sort.Search(len(latest), func(n int) bool { return latest[n].number() >= j.sequence.Next })

@@ -92,7 +92,7 @@ func TestABadLedgerWritesNothing(t *testing.T) {
 // ledgerFrom returns 450 tickets, which is three chunks.
 func ledgerFrom(first int) (text string) {
 	for n := range 450 {
-		text += fmt.Sprintf("{\"id\":\"T%d\",\"note\":%d}\n", first+n, n)
+		text += fmt.Sprintf("{\"id\":\"T%d\",\"payload\":{\"note\":%d}}\n", first+n, n)
 	}
 	return text
 }

@@ -39,6 +39,7 @@ type Layout struct {
 	// as is any name after "payload.". So are group, not_before and error, unless they come after "ticket.".
 	Columns []string
 	// States maps the file's words to states. The states' own names need no entry.
+	// The empty word gives the state of rows that have none.
 	States map[string]State
 }
 

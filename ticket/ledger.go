@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/firstcome-go/firstcome/internal/fault"
 	"github.com/firstcome-go/firstcome/internal/script/ticketscript"
 	"github.com/firstcome-go/firstcome/internal/table"
+	"github.com/firstcome-go/firstcome/internal/typed"
 )
 
 const digits = "0123456789"
@@ -27,13 +27,20 @@ const digits = "0123456789"
 type ledger struct {
 	file   *table.File
 	prefix string
-	states map[string]State // by stateWord
+	// plainPrefix is as it is in an id that has been trimmed, and folded to ordinary width.
+	plainPrefix string
+	// Both are by stateWord. mapped has the caller's, and states has those and the states' own names.
+	mapped, states map[string]State
 	// columns are those of a table, or of the latest row of JSON Lines, whose members were called names.
 	columns []column
 	names   []string
-	header  table.Row // with no line if there is none
-	titles  []table.Row
-	// isExport is set for a table that an export wrote, in which the spaces around a name are part of it.
+	// chosenMembers has, by their names, the fields of the members of JSON Lines that were found by their values.
+	chosenMembers map[string]string
+	// areColumnsGiven is set if the caller named them.
+	areColumnsGiven bool
+	header          table.Row // with no line if there is none
+	titles          []table.Row
+	// isExport is set for a table, or the latest row of JSON Lines, that has the names of an export.
 	isExport bool
 	// stateColumn is the name of what gave a state, once a row has been read that has one.
 	stateColumn string
@@ -50,6 +57,8 @@ type entry struct {
 	isBare bool
 	// isLone is set if its row has nothing but its id, and hasState if it has a state.
 	isLone, hasState bool
+	// hasNull is set if a cell such as NULL was read as empty.
+	hasNull bool
 	// isEndMark is set if it is no ticket, and has only a number.
 	isEndMark bool
 }
@@ -59,28 +68,37 @@ func stateWord(word string) string { return strings.ToLower(norm.NFKC.String(str
 
 func newLedger(file *table.File, layout Layout, prefix string) (*ledger, error) {
 	l := &ledger{file: file, prefix: prefix, states: map[string]State{"": Waiting, "canceled": Cancelled}}
+	l.plainPrefix = width.Fold.String(strings.TrimLeftFunc(prefix, typed.IsPadding))
 	for _, own := range states {
 		l.states[string(own.state)] = own.state
 	}
-	mapped := map[string]State{}
+	l.mapped = map[string]State{}
 	for word, state := range layout.States {
-		mapped[stateWord(word)] = state
+		l.mapped[stateWord(word)] = state
 	}
-	maps.Copy(l.states, mapped)
-	if file.JSONLines && len(layout.Columns) > 0 {
+	maps.Copy(l.states, l.mapped)
+	l.areColumnsGiven = len(layout.Columns) > 0
+	if file.JSONLines && l.areColumnsGiven {
 		return nil, fault.Field("columns", "do not apply to JSON Lines, whose members have their own names")
 	}
 	first, err := file.Sample()
-	if err != nil || file.JSONLines {
-		return l, err
+	if err != nil {
+		return nil, err
+	}
+	if file.JSONLines {
+		l.chooseMembers(first)
+		return l, nil
 	}
 	if err := l.findColumns(first, layout.Columns); err != nil {
 		return nil, err
 	}
 	l.isExport = hasAll(l.header.Cells, exportSignature)
-	if placeOf(l.columns, "state") < 0 {
-		delete(mapped, "")
-		l.findStates(first, mapped)
+	below := first
+	if l.header.Line > 0 {
+		below = first[len(l.titles)+1:]
+	}
+	if state := l.chooseStates(below); state >= 0 {
+		assign(l.columns, state, "state")
 	}
 	return l, nil
 }
@@ -116,17 +134,36 @@ func problemOn(line int, err error) error {
 	return table.Problem(line, "%v", err)
 }
 
-// numberOf reads an id. Its prefix may be missing or in another case, and its number may have leading zeros.
-func (l *ledger) numberOf(id string) (number int64, isBare bool, _ error) {
-	plain := width.Fold.String(id)
-	prefix := strings.TrimRight(plain, digits)
-	significant := strings.TrimLeft(plain[len(prefix):], "0")
-	isOurs := prefix == "" || strings.EqualFold(prefix, width.Fold.String(l.prefix))
-	if !isOurs || significant == "" || len(significant) > len(codec.Int(maxNumber)) {
-		return 0, false, fmt.Errorf("id %.40q is not like %s7, with a number from 1 to %d; "+
-			"if the file has another prefix, create the sequence with that", id, l.prefix, maxNumber)
+// maxIDBytes leaves room for a prefix and a number in full-width letters, and spares longer cells the work.
+const maxIDBytes = 256
+
+// numberOf reads an id, or returns 0. Its prefix may be missing or in another case, and its number may have
+// leading zeros.
+func (l *ledger) numberOf(id string) (number int64, isBare bool) {
+	if len(id) > maxIDBytes {
+		return 0, false
 	}
-	return codec.ParseInt(significant), prefix == "", nil
+	rest := width.Fold.String(id)
+	size := len(l.plainPrefix)
+	isBare = len(rest) <= size || !strings.EqualFold(rest[:size], l.plainPrefix)
+	if !isBare {
+		rest = rest[size:]
+	}
+	rest = strings.TrimLeft(rest, "0")
+	if rest == "" || len(rest) > maxDigits || strings.Trim(rest, digits) != "" {
+		return 0, false
+	}
+	return codec.ParseInt(rest), isBare
+}
+
+func (l *ledger) isPrefixedID(cell string) bool {
+	number, isBare := l.numberOf(cell)
+	return number > 0 && !isBare
+}
+
+func (l *ledger) isBareID(cell string) bool {
+	_, isBare := l.numberOf(cell)
+	return isBare
 }
 
 func (l *ledger) read(row table.Row) (entry, error) {
@@ -138,9 +175,11 @@ func (l *ledger) read(row table.Row) (entry, error) {
 	if err := parse(row, &r); err != nil {
 		return entry{}, err
 	}
-	number, isBare, err := l.numberOf(r.ID)
-	if err != nil {
-		return entry{}, err
+	number, isBare := l.numberOf(typed.Trim(r.ID))
+	if number == 0 {
+		return entry{}, fmt.Errorf("id %.40q is not like %s7, with a number from 1 to %d; "+
+			"remove the row if it is no ticket, or create the sequence anew if the file has another prefix",
+			r.ID, l.prefix, maxNumber)
 	}
 	state, known := l.states[stateWord(string(r.State))]
 	if !known && r.isEndMark() {
@@ -158,9 +197,15 @@ func (l *ledger) read(row table.Row) (entry, error) {
 		r.State = Waiting
 		r.Attempts = max(r.Attempts-1, 0)
 	}
+	if r.State == Waiting && slices.Contains(row.Kinds, table.Struck) {
+		return entry{}, fmt.Errorf("%.40q has text that is struck through, so it may be waiting or finished; "+
+			"give it a state such as cancelled, or take the line off its text", r.ID)
+	}
 	input, err := r.input(number)
-	return entry{line: row.Line, row: input, state: r.State, isBare: isBare, isLone: row.Filled() == 1,
-		hasState: hasState}, err
+	return entry{
+		line: row.Line, row: input, state: r.State,
+		isBare: isBare, isLone: row.Filled() == 1, hasState: hasState, hasNull: r.hasNull,
+	}, err
 }
 
 func (r *record) input(number int64) (ticketscript.RowInput, error) {
@@ -181,107 +226,4 @@ func (r *record) input(number int64) (ticketscript.RowInput, error) {
 	}
 	input.Digest = digest.Of(fields...)
 	return input, err
-}
-
-func (l *ledger) parseCells(row table.Row, r *record) error {
-	// Spreadsheets drop or add empty cells at the end of a row, but ledgers do not.
-	isShort := len(row.Cells) < len(l.columns) && l.header.Line == 0 && l.file.Sheet == ""
-	if isShort || row.Exceeds(len(l.columns)) {
-		return fmt.Errorf("has %d cells, but there are %d columns; a cell may hold the delimiter, "+
-			"or the delimiter may be another", len(row.Cells), len(l.columns))
-	}
-	hasState := row.Cell(l.noteStateColumn()) != ""
-	for n, c := range l.columns {
-		cell := row.Cell(n)
-		var err error
-		switch {
-		case c.field == "error", l.isExport && (c.field == "queue" || c.field == "parent"):
-			err = r.set(c, row.Exact(n))
-		case c.field != "":
-			err = r.set(c, cell)
-		case c.name == "" && cell != "":
-			err = fmt.Errorf("has %.40q in a column with no name", cell)
-		case c.name != "":
-			quoted, _ := jsontext.AppendQuote(nil, cell)
-			r.addMember(c.name, quoted)
-			err = l.checkIsNoState(c, cell, hasState)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// exportedOnly are in an export's JSON, and mean nothing to an import.
-var exportedOnly = []string{"number", "worker", "claimed_until"}
-
-func (l *ledger) parseJSON(row table.Row, r *record) error {
-	members, err := membersOf(row.Cells[0])
-	if err != nil {
-		return fmt.Errorf("is not a ticket in JSON: %w", err)
-	}
-	l.nameColumns(members)
-	state := l.noteStateColumn()
-	hasState := state >= 0 && members[state].text() != ""
-	for n, c := range l.columns {
-		m := members[n]
-		switch {
-		case slices.Contains(exportedOnly, m.name):
-		case c.field != "" && c.field != skipped:
-			err = r.setJSON(c, m)
-		default:
-			r.addMember(c.name, m.value)
-			err = l.checkIsNoState(c, m.text(), hasState)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (l *ledger) nameColumns(members []member) {
-	if slices.EqualFunc(members, l.names, func(m member, name string) bool { return m.name == name }) {
-		return
-	}
-	l.names = l.names[:0]
-	for _, m := range members {
-		l.names = append(l.names, m.name)
-	}
-	l.columns = fieldsOf(l.names, hasAll(l.names, exportSignature))
-	// Unlike a header, an object may have both "ID" and "id".
-	for n := range l.columns {
-		if c := &l.columns[n]; c.field != c.name && slices.Contains(l.names, c.field) {
-			c.field = ""
-		}
-	}
-}
-
-// noteStateColumn returns its place, or -1.
-func (l *ledger) noteStateColumn() int {
-	at := placeOf(l.columns, "state")
-	if at >= 0 {
-		l.stateColumn = l.columns[at].name
-	}
-	return at
-}
-
-// maxStateBytes spares long cells the work of stateWord.
-const maxStateBytes = 128
-
-// checkIsNoState keeps finished tickets from coming back as work because their states' column has another name.
-func (l *ledger) checkIsNoState(c column, cell string, hasState bool) error {
-	if hasState || c.declared || cell == "" || len(cell) > maxStateBytes {
-		return nil
-	}
-	isFinished := func(word string) bool {
-		return slices.Contains([]State{Done, Failed, Cancelled}, l.states[stateWord(word)])
-	}
-	isNo := slices.Contains([]string{"false", "no", "n", "0"}, strings.ToLower(cell))
-	if !isFinished(cell) && (isNo || !isFinished(c.name)) {
-		return nil
-	}
-	return fmt.Errorf("%.40q has %.40q, which may say that the ticket is finished; name that column state if so, "+
-		"or %s%.40[1]s if not, in the file or in columns", c.name, cell, memberMark)
 }

@@ -124,7 +124,7 @@ func TestAnExportHasEveryColumnAndAnImportNeedsNoneOfTheLastThree(t *testing.T) 
 func TestALedgersOwnGroupColumnStaysInThePayload(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, ticket.SequenceSpec{})
-	report := d.importText("s", "id,group\nT1,sales")
+	report := d.importText("s", "id,state,group\nT1,waiting,sales")
 	assert.JSONEq(t, `{"group":"sales"}`, string(d.get("T1").Payload))
 	assert.Contains(t, strings.Join(report.Notes, "\n"), "ticket.group")
 	d.importText("s", "id,state,queue,attempts,created_at,updated_at,group\nT2,waiting,q,0,,,sales")

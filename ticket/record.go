@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,6 +19,8 @@ type record struct {
 	Ticket
 	// others is a JSON object of the fields that a ticket does not have, less its closing brace.
 	others []byte
+	// hasNull is set if a cell such as NULL was read as empty.
+	hasNull bool
 }
 
 // set takes a cell of one of the ticket's own columns.
@@ -48,9 +49,11 @@ func (r *record) set(c column, cell string) (err error) {
 	case "result":
 		r.Result = asJSON(cell)
 	case "attempts":
-		if r.Attempts, err = strconv.Atoi(cmp.Or(cell, "0")); err != nil {
-			return fmt.Errorf("attempts %.40q is not a whole number", cell)
+		attempts, err := typed.Int(cmp.Or(cell, "0"))
+		if err != nil {
+			return fmt.Errorf("attempts %.40q %w", cell, err)
 		}
+		r.Attempts = int(attempts)
 	case "created_at":
 		r.CreatedAt, err = parseTime(c.name, cell)
 	case "updated_at":

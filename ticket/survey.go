@@ -34,10 +34,15 @@ type survey struct {
 	// latest has the last row of each number, in order of number.
 	latest []rowMark
 	// states has each row's, by its place, as an index into the list of states. A superseded row's is -1.
-	states    []int8
-	stateless int // rows
-	widest    int // the largest payload, in bytes
-	order     groupOrder
+	states []int8
+	// unclearLine is the first that has a column which could give its state under another name, and unclearColumns
+	// are all such. It is 0 if there is none.
+	unclearLine    int
+	unclearColumns []string
+	stateless      int // rows
+	withNulls      int // rows
+	widest         int // the largest payload, in bytes
+	order          groupOrder
 }
 
 func (s *survey) isSuperseded(place int) bool { return s.states[place] < 0 }
@@ -60,6 +65,12 @@ func surveyOf(ctx context.Context, l *ledger, sequence Sequence) (*survey, error
 		if !e.hasState {
 			s.stateless++
 		}
+		if e.hasNull {
+			s.withNulls++
+		}
+		if s.unclearLine == 0 && !e.hasState {
+			s.noteUnclear(e.line, l.columns)
+		}
 		s.order.note(e)
 		s.widest = max(s.widest, len(e.row.Payload)+1)
 		if !queues[e.row.Queue] {
@@ -76,11 +87,45 @@ func surveyOf(ctx context.Context, l *ledger, sequence Sequence) (*survey, error
 		return nil, table.Problem(last.line,
 			"has only a number; if that is a total, remove its row, or else give it its prefix")
 	}
-	if merged := l.file.MergedDown[placeOf(l.columns, "state")].Range; merged != "" && s.stateless > 0 {
-		return nil, fault.Field("file", "has the states of several rows in one merged cell, %s; give each row its own",
-			merged)
+	return s, cmp.Or(l.checkMerges(), s.order.check(), s.keepLatest(marks, sequence.Prefix), s.checkStates(l))
+}
+
+// checkMerges refuses a value that a workbook shows for several tickets, and stores for only the first.
+func (l *ledger) checkMerges() error {
+	for n, c := range l.columns {
+		if merge := l.file.MergedDown[n]; merge.Line > l.header.Line && c.field != skipped {
+			return table.Problem(merge.Line, "%.40q has a merged cell, %s, whose value may be that of one row or of "+
+				"all; unmerge the column, and give each row its own", c.name, merge.Range)
+		}
 	}
-	return s, cmp.Or(s.order.check(), s.keepLatest(marks, sequence.Prefix))
+	return nil
+}
+
+func (s *survey) noteUnclear(line int, columns []column) {
+	for _, c := range columns {
+		if c.field == "result" || c.field == "" && c.name != "" && !c.declared {
+			s.unclearLine = line
+			s.unclearColumns = append(s.unclearColumns, c.name)
+		}
+	}
+}
+
+// checkStates keeps finished tickets from coming back as work because nothing is known to give their states.
+func (s *survey) checkStates(l *ledger) error {
+	_, hasDefault := l.mapped[""]
+	switch {
+	case s.stateless < len(s.states), len(s.states) == 0, hasDefault && len(l.mapped) == 1:
+		return nil
+	case len(l.mapped) > 0:
+		return fault.Field("states",
+			"is given, but it is not clear which column has them; name it state, in the file or in columns")
+	case s.unclearLine == 0:
+		return nil
+	}
+	return fault.Field("states", "is needed, as no column headed state gives one: the ticket on line %d may be "+
+		"waiting, or %.400q may say that it is finished. Map such a column's words, as in "+
+		"states=open:waiting,shipped:done, or give every ticket one state, as in states=:waiting",
+		s.unclearLine, strings.Join(s.unclearColumns, ", "))
 }
 
 func indexOf(state State) int8 {
@@ -133,6 +178,9 @@ func (s *survey) describe(l *ledger, r *ImportResult) {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s goes into the payload; name it %s%s if it is the ticket's own",
 				c.name, ownMark, strings.ToLower(c.name)))
 		}
+	}
+	if s.withNulls > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("rows in which a word such as NULL was read as empty: %d", s.withNulls))
 	}
 	if len(s.latest) == 0 {
 		return
