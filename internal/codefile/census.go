@@ -61,7 +61,8 @@ func (c *census) doubtOfCharacters(own shape) doubt {
 func (c *census) doubtOfPattern(own shape) doubt {
 	// Random codes often have no digit, but then the others have theirs in no fixed place.
 	hasFixedDigit := ^c.noDigitAt != 0 && c.with(digit) >= minOthers && 2*c.with(digit) > c.all()
-	if hasFixedDigit && !own.has(digit) {
+	sameLength := c.count(func(s shape) bool { return s.length == own.length })
+	if hasFixedDigit && !own.has(digit) && 2*sameLength > c.all() {
 		return word
 	}
 	if c.all() > minOthers && c.hasRareLength(own) {
