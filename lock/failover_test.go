@@ -143,13 +143,17 @@ func TestABundleDoesNotKeepALeaseWhoseReleaseAFailoverLost(t *testing.T) {
 	r.stopReplication()
 	r.release(leases[0])
 	r.failOver()
+	failedOver := time.Now()
 
 	redistest.Eventually(t, "the key", func() bool {
 		status, err := r.Inspect(t.Context(), "k0")
 		return err == nil && !status.Held
 	})
-	for _, lease := range leases[1:] {
-		assert.NoError(t, lease.Release(t.Context()))
+	freedAfter := time.Since(failedOver)
+	for n, lease := range leases[1:] {
+		err := lease.Release(t.Context())
+		assert.NoError(t, err, "k%d, %v after the failover; k0 was free after %v", n+1, time.Since(failedOver),
+			freedAfter)
 	}
 }
 
